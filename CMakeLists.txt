@@ -1,0 +1,20 @@
+cmake_minimum_required(VERSION 3.25)
+project(depthwall VERSION 0.1.0 LANGUAGES C CXX)
+
+option(DEPTHWALL_TESTS "Build the tests" ON)
+
+include(cmake/compilers.cmake)
+include(cmake/dependencies.cmake)
+
+add_subdirectory(proto)
+add_subdirectory(common)
+add_subdirectory(kernels)
+add_subdirectory(node)
+add_subdirectory(aggregator)
+add_subdirectory(wall)
+add_subdirectory(tools)
+
+if(DEPTHWALL_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,108 @@
+#include "aggregator/aggregator.hpp"
+
+#include <algorithm>
+
+#include "aggregator/consolidate.hpp"
+#include "common/core/text.hpp"
+#include "common/service/log.hpp"
+#include "kernels/merge/ladder_merge.hpp"
+
+namespace depthwall {
+namespace {
+
+bool takes_over(const VenueImage& candidate, const VenueImage& in_use) {
+  return is_trusted(candidate.info.state) && !is_trusted(in_use.info.state);
+}
+
+}  // namespace
+
+void Aggregator::subscribe(std::unique_ptr<Uplink> uplink) {
+  std::string problem = uplink->problem();
+  sources_.push_back(std::make_unique<Source>(Source{Subscriber(std::move(uplink), metrics_), std::move(problem)}));
+}
+
+int Aggregator::step(Nanos now) {
+  int work = 0;
+  for (const auto& source : sources_) {
+    work += source->subscriber.step(*this, now);
+    const Uplink& uplink = source->subscriber.uplink();
+    if (uplink.problem() == source->logged_problem) continue;
+    source->logged_problem = uplink.problem();
+    if (uplink.problem().empty()) {
+      log_info("subscribed to {}", uplink.name());
+    } else {
+      log_warning("{}: {}; trying again", uplink.name(), uplink.problem());
+    }
+  }
+  return work;
+}
+
+void Aggregator::on_snapshot(const VenueImage& image, Nanos now) {
+  auto found = venues_.find(image.info.venue);
+  if (found == venues_.end()) {
+    const std::string name = image.name();
+    if (venues_.size() == kMergedVenuesMax) {
+      if (refused_.insert(image.info.venue).second) log_warning("{} is left out: the limit is 16 venues", name);
+      return;
+    }
+    const Venue venue{&image, VenueMeters(metrics_, name), metrics_.stage_latency("merge", {{"venue", name}})};
+    found = venues_.emplace(image.info.venue, venue).first;
+  }
+  Venue& venue = found->second;
+  if (venue.image != &image && !takes_over(image, *venue.image)) return;
+  venue.image = &image;
+  venue.meters.record(image);
+  listener_.on_snapshot(image, now);
+}
+
+void Aggregator::on_update(const VenueImage& image, const FrameRecords& records, Nanos received_unix, Nanos now) {
+  const auto found = venues_.find(image.info.venue);
+  if (found == venues_.end()) return;
+  Venue& venue = found->second;
+  if (venue.image != &image) {
+    if (takes_over(image, *venue.image)) on_snapshot(image, now);
+    return;
+  }
+  const Nanos start = steady_now();
+  venue.meters.record(image);
+  listener_.on_update(image, records, received_unix, now);
+  venue.latency.observe(steady_now() - start);
+}
+
+std::vector<const VenueImage*> Aggregator::venues() const {
+  std::vector<const VenueImage*> images;
+  images.reserve(venues_.size());
+  for (const auto& [name, venue] : venues_) images.push_back(venue.image);
+  return images;
+}
+
+bool Aggregator::is_ready() const {
+  return std::ranges::any_of(venues_, [](const auto& entry) { return is_trusted(entry.second.image->info.state); });
+}
+
+std::vector<std::string> Aggregator::unreached() const {
+  std::vector<std::string> names;
+  for (const auto& source : sources_) {
+    if (!source->subscriber.knows_venues()) names.push_back(source->subscriber.uplink().name());
+  }
+  for (const Name& venue : refused_) names.push_back(text_of(venue));
+  return names;
+}
+
+void Aggregator::describe(control::Status& status) const {
+  status.set_role("aggregator");
+  status.set_backend("cpu");
+  for (const std::string& name : unreached()) status.add_unreached(name);
+}
+
+void Aggregator::add_books(const std::string& symbol, u32 depth, control::Books& books) const {
+  const ConsolidatedBook merged = consolidate(venues(), symbol, depth);
+  control::Book& book = *books.add_books();
+  book.set_symbol(symbol);
+  book.set_state(std::string(name_of(merged.state)));
+  book.set_volume(merged.volume);
+  for (const Level& level : merged.sides[kBid]) add_level(level, *book.mutable_bids());
+  for (const Level& level : merged.sides[kAsk]) add_level(level, *book.mutable_asks());
+}
+
+}  // namespace depthwall

@@ -1,0 +1,51 @@
+// Gathers venues from nodes or other aggregators into one market, and passes their changes on to one listener.
+#pragma once
+
+#include "common/link/server.hpp"
+#include "common/link/subscriber.hpp"
+#include "common/link/venue_meters.hpp"
+
+namespace depthwall {
+
+// A venue that comes from two sources counts once: the one in use stays until it is in doubt and the other is not.
+class Aggregator final : public Market, public VenueListener {
+ public:
+  // The listener is a publisher, or the wall.
+  Aggregator(VenueListener& listener, Metrics& metrics) : listener_(listener), metrics_(metrics) {}
+
+  void subscribe(std::unique_ptr<Uplink> uplink);
+  int step(Nanos now);
+
+  // A venue in this process can also call these directly.
+  void on_snapshot(const VenueImage& image, Nanos now) override;
+  void on_update(const VenueImage& image, const FrameRecords& records, Nanos received_unix, Nanos now) override;
+
+  [[nodiscard]] std::vector<const VenueImage*> venues() const override;
+  void describe(control::Status& status) const override;
+  void add_books(const std::string& symbol, u32 depth, control::Books& books) const override;
+
+  [[nodiscard]] bool is_ready() const;
+
+  // Sources that have never answered.
+  [[nodiscard]] std::vector<std::string> unreached() const;
+
+ private:
+  struct Source {
+    Subscriber subscriber;
+    std::string logged_problem;
+  };
+
+  struct Venue {
+    const VenueImage* image;
+    VenueMeters meters;
+    Histogram& latency;
+  };
+
+  VenueListener& listener_;
+  Metrics& metrics_;
+  std::vector<std::unique_ptr<Source>> sources_;
+  std::map<Name, Venue> venues_;
+  std::set<Name> refused_;
+};
+
+}  // namespace depthwall

@@ -1,0 +1,16 @@
+depthwall_library(depthwall_core
+  SOURCES core/address.cpp core/backend.cpp core/buffer.cpp core/metrics.cpp core/rx_ring.cpp core/text.cpp
+  GPU core/gpu_devices.cpp core/gpu_memory.cpp core/resident_kernel.cpp
+  NO_GPU core/gpu_absent.cpp
+  PUBLIC fmt::fmt Threads::Threads)
+
+depthwall_library(depthwall_link
+  SOURCES link/control_socket.cpp link/frame.cpp link/publisher.cpp link/server.cpp link/subscriber.cpp
+          link/ucx_transport.cpp link/uplink.cpp link/venue_image.cpp link/venue_meters.cpp
+  PUBLIC depthwall_core depthwall_proto
+  PRIVATE PkgConfig::ucx PkgConfig::zmq)
+
+depthwall_library(depthwall_service
+  SOURCES service/flags.cpp service/log.cpp service/metrics_server.cpp service/run_loop.cpp
+  PUBLIC depthwall_core
+  PRIVATE CLI11::CLI11 spdlog::spdlog tomlplusplus::tomlplusplus PkgConfig::prometheus ${CIVETWEB_LIBRARY})

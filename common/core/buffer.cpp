@@ -1,0 +1,53 @@
+#include "common/core/buffer.hpp"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "common/core/error.hpp"
+#include "common/core/gpu_memory.hpp"
+
+namespace depthwall {
+namespace {
+
+std::shared_ptr<void> map_pages(std::size_t bytes) {
+  void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (pages == MAP_FAILED) throw Failure("cannot allocate {} MiB of memory: {}", bytes >> 20, errno_text());
+  madvise(pages, bytes, MADV_HUGEPAGE);  // Hash tables miss the TLB on nearly every look-up otherwise.
+  return {pages, [bytes](void* mapped) { munmap(mapped, bytes); }};
+}
+
+}  // namespace
+
+Buffer::Buffer(const Backend& backend, Placement placement, std::size_t bytes) : bytes_(std::max<std::size_t>(bytes, 1)) {
+  if (!backend.is_gpu()) {
+    memory_ = map_pages(bytes_);
+  } else if (placement == Placement::kPinned) {
+    memory_ = allocate_pinned(backend.gpu, bytes_);
+    zero();
+  } else {
+    device_ = backend.gpu;
+    memory_ = allocate_on_gpu(device_, bytes_);
+    zero();
+  }
+}
+
+void Buffer::zero() {
+  if (device_ >= 0) {
+    zero_on_gpu(device_, memory_.get(), bytes_);
+  } else {
+    std::memset(memory_.get(), 0, bytes_);
+  }
+}
+
+void Buffer::read(void* into, std::size_t bytes) const {
+  if (bytes == 0) return;
+  if (device_ >= 0) {
+    copy_from_gpu(device_, into, memory_.get(), bytes);
+  } else {
+    std::memcpy(into, memory_.get(), bytes);
+  }
+}
+
+}  // namespace depthwall

@@ -1,0 +1,43 @@
+#include "common/core/backend.hpp"
+#include "common/core/cuda_check.hpp"
+#include "common/core/error.hpp"
+
+namespace depthwall {
+namespace {
+
+// As nvidia-smi prints it.
+std::string uuid_text(const cudaUUID_t& uuid) {
+  std::string text = "GPU";
+  for (int i = 0; i < 16; ++i) {
+    if (i == 0 || i == 4 || i == 6 || i == 8 || i == 10) text += '-';
+    text += fmt::format("{:02x}", static_cast<unsigned char>(uuid.bytes[i]));
+  }
+  return text;
+}
+
+}  // namespace
+
+void check_cuda(cudaError_t status, std::string_view doing) {
+  if (status != cudaSuccess) throw Failure("CUDA failed while {}: {}", doing, cudaGetErrorString(status));
+}
+
+void use_gpu(int gpu) { check_cuda(cudaSetDevice(gpu), "selecting the GPU"); }
+
+GpuList find_gpus() {
+  int driver = 0;
+  if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) return {{}, "no NVIDIA driver is loaded"};
+  int count = 0;
+  if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess) {
+    return {{}, cudaGetErrorString(status)};
+  }
+  GpuList found{{}, "no GPU has compute capability 7.5 or later"};
+  for (int index = 0; index < count; ++index) {
+    cudaDeviceProp properties{};
+    check_cuda(cudaGetDeviceProperties(&properties, index), "listing GPUs");
+    if (properties.major * 10 + properties.minor < 75) continue;
+    found.gpus.push_back({index, properties.name, uuid_text(properties.uuid), properties.multiProcessorCount});
+  }
+  return found;
+}
+
+}  // namespace depthwall

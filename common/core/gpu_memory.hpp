@@ -1,0 +1,27 @@
+// CUDA's allocators, declared without CUDA's headers so that a build with no toolkit can name them.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+
+#include "common/core/descriptor.hpp"
+
+namespace depthwall {
+
+std::shared_ptr<void> allocate_pinned(int gpu, std::size_t bytes);
+std::shared_ptr<void> allocate_on_gpu(int gpu, std::size_t bytes);
+void zero_on_gpu(int gpu, void* memory, std::size_t bytes);
+void copy_from_gpu(int gpu, void* into, const void* from, std::size_t bytes);
+
+// GPU memory that a graphics API can import.
+struct ExportedMemory {
+  std::shared_ptr<void> memory;
+  std::size_t bytes;
+  Descriptor handle;
+};
+
+// Empty when the driver cannot export memory.
+std::optional<ExportedMemory> allocate_exported(int gpu, std::size_t bytes);
+
+}  // namespace depthwall

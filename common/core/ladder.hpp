@@ -1,0 +1,32 @@
+// A receiver's copy of one side's published levels, best first.
+#pragma once
+
+#include "common/core/records.hpp"
+
+namespace depthwall {
+
+// Returns false when a new level does not fit. Senders emit a side's removals first, so a valid stream always fits.
+DW_HD bool apply_to_ladder(Level* levels, u32& count, u32 capacity, const LevelDelta& delta) {
+  u32 at = 0;
+  while (at < count && is_better(delta.side, levels[at].price, delta.price)) ++at;
+  const bool present = at < count && levels[at].price == delta.price;
+  if (delta.shares == 0) {
+    if (!present) return true;
+    for (--count; at < count; ++at) levels[at] = levels[at + 1];
+    return true;
+  }
+  if (!present) {
+    if (count == capacity) return false;
+    for (u32 i = count++; i > at; --i) levels[i] = levels[i - 1];
+  }
+  levels[at] = {delta.price, delta.shares, delta.orders, 0};
+  return true;
+}
+
+// Summed over levels, this gives a checksum that can follow deltas one at a time.
+DW_HD u64 level_checksum(u16 symbol, Side side, const Level& level) {
+  const u64 place = scramble(static_cast<u64>(level.price) << 17 | u64{symbol} << 1 | side);
+  return scramble(scramble(place + level.shares) + level.orders);
+}
+
+}  // namespace depthwall

@@ -1,0 +1,44 @@
+#include "common/core/metrics.hpp"
+
+#include <algorithm>
+
+namespace depthwall {
+
+void Histogram::observe(Nanos span) {
+  span = std::max<Nanos>(span, 0);
+  std::size_t bucket = 0;
+  while (bucket < kBoundsUs.size() && span > kBoundsUs[bucket] * kMicrosecond) ++bucket;
+  buckets[bucket].add();
+  sum_ns.add(span);
+}
+
+Metrics::Family& Metrics::family(const std::string& name, const std::string& help, Kind kind) {
+  return families_.try_emplace("depthwall_" + name, Family{kind, help}).first->second;
+}
+
+Meter& Metrics::counter(const std::string& name, const std::string& help, const Labels& labels) {
+  const std::scoped_lock lock(mutex_);
+  return family(name, help, Kind::kCounter).meters[labels];
+}
+
+Meter& Metrics::gauge(const std::string& name, const std::string& help, const Labels& labels) {
+  const std::scoped_lock lock(mutex_);
+  return family(name, help, Kind::kGauge).meters[labels];
+}
+
+Histogram& Metrics::histogram(const std::string& name, const std::string& help, const Labels& labels) {
+  const std::scoped_lock lock(mutex_);
+  return family(name, help, Kind::kHistogram).histograms[labels];
+}
+
+Histogram& Metrics::stage_latency(const std::string& stage, Labels labels) {
+  labels["stage"] = stage;
+  return histogram("stage_latency_seconds", "Time spent in one stage of the path.", labels);
+}
+
+void Metrics::for_each(const std::function<void(const std::string&, const Family&)>& visit) const {
+  const std::scoped_lock lock(mutex_);
+  for (const auto& [name, family] : families_) visit(name, family);
+}
+
+}  // namespace depthwall

@@ -1,0 +1,64 @@
+// Counters, gauges and latency histograms. Each series has one writer, which never takes a lock.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <string>
+
+#include "common/core/clock.hpp"
+
+namespace depthwall {
+
+class Meter {
+ public:
+  void set(u64 value) { value_.store(value, std::memory_order_relaxed); }
+  void add(u64 amount = 1) { set(value() + amount); }
+  [[nodiscard]] u64 value() const { return value_.load(std::memory_order_relaxed); }
+
+ private:
+  std::atomic<u64> value_{0};
+};
+
+struct Histogram {
+  static constexpr std::array<Nanos, 19> kBoundsUs{1,    2,    5,     10,    20,    50,     100,    200,    500,    1000,
+                                                   2000, 5000, 10000, 20000, 50000, 100000, 200000, 500000, 1000000};
+
+  std::array<Meter, kBoundsUs.size() + 1> buckets;
+  Meter sum_ns;
+
+  // A negative span, which unsynchronised hosts can produce, counts as zero.
+  void observe(Nanos span);
+};
+
+using Labels = std::map<std::string, std::string>;
+
+// Owns a process's series. Asking twice for one name and labels gives the same series; references stay valid.
+class Metrics {
+ public:
+  enum class Kind : u8 { kCounter, kGauge, kHistogram };
+
+  struct Family {
+    Kind kind;
+    std::string help;
+    std::map<Labels, Meter> meters;
+    std::map<Labels, Histogram> histograms;
+  };
+
+  Meter& counter(const std::string& name, const std::string& help, const Labels& labels = {});
+  Meter& gauge(const std::string& name, const std::string& help, const Labels& labels = {});
+  Histogram& histogram(const std::string& name, const std::string& help, const Labels& labels = {});
+  Histogram& stage_latency(const std::string& stage, Labels labels = {});
+
+  void for_each(const std::function<void(const std::string& name, const Family&)>& visit) const;
+
+ private:
+  Family& family(const std::string& name, const std::string& help, Kind kind);
+
+  mutable std::mutex mutex_;
+  std::map<std::string, Family> families_;
+};
+
+}  // namespace depthwall

@@ -1,0 +1,89 @@
+// The records that kernels write and the link carries: little-endian, with no hidden padding.
+#pragma once
+
+#include <array>
+#include <type_traits>
+
+#include "common/core/clock.hpp"
+
+namespace depthwall {
+
+// Millionths of a dollar, which holds every US venue's prices exactly.
+using Price = i64;
+inline constexpr Price kDollar = 1'000'000;
+inline constexpr Price kPriceMax = 100'000'000 * kDollar;
+
+inline constexpr u32 kSymbolsMax = 65536;  // For each venue.
+inline constexpr u32 kDepthDefault = 32;
+inline constexpr u32 kDepthMax = 128;
+
+// A plain enum, because it indexes arrays.
+enum Side : u8 { kBid, kAsk };
+
+enum class State : u8 { kLive, kRecovering, kIncomplete, kStale, kClosed, kHalted };
+inline constexpr u32 kVenueStates = 5;  // Only a symbol can be halted.
+
+// Whether a book in this state equals the exchange's.
+DW_HD constexpr bool is_trusted(State state) {
+  return state == State::kLive || state == State::kClosed || state == State::kHalted;
+}
+
+enum class Feed : u8 { kItch, kIexDeep };
+DW_HD constexpr bool counts_orders(Feed feed) { return feed != Feed::kIexDeep; }
+
+enum class Origin : u8 { kNetwork, kReplay, kSimulated };
+
+// Zero-padded; not terminated when full.
+using Name = std::array<char, 16>;
+
+struct Level {
+  Price price;
+  u64 shares;
+  u32 orders;
+  u32 reserved;
+
+  bool operator==(const Level&) const = default;
+};
+static_assert(sizeof(Level) == 24 && std::has_unique_object_representations_v<Level>);
+
+// A level's new total, so it is safe to repeat. Zero shares takes the level off the published ladder.
+struct LevelDelta {
+  Price price;
+  u64 shares;
+  u32 orders;
+  u16 symbol;
+  Side side;
+  u8 reserved;
+};
+static_assert(sizeof(LevelDelta) == 24 && std::has_unique_object_representations_v<LevelDelta>);
+
+enum class TradeKind : u8 { kDisplayed, kHidden, kCross, kBreak };
+
+struct Trade {
+  u64 sequence;
+  u64 id;
+  Nanos time;  // Of day. On the link, a break repeats the time, price and shares of the trade that it cancels.
+  Price price;
+  u64 shares;
+  u16 symbol;
+  TradeKind kind;
+  std::array<u8, 5> reserved;
+
+  bool operator==(const Trade&) const = default;
+};
+static_assert(sizeof(Trade) == 48 && std::has_unique_object_representations_v<Trade>);
+
+struct SymbolUpdate {
+  Name name;  // Empty until a message names the symbol.
+  u16 symbol;
+  u8 halted;
+  u8 incomplete;
+  u32 reserved;
+};
+static_assert(sizeof(SymbolUpdate) == 24 && std::has_unique_object_representations_v<SymbolUpdate>);
+
+DW_HD constexpr bool is_better(Side side, Price price, Price than) {
+  return side == kBid ? price > than : price < than;
+}
+
+}  // namespace depthwall

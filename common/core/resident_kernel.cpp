@@ -1,0 +1,95 @@
+#include "common/core/resident_kernel.hpp"
+
+#include <atomic>
+#include <mutex>
+#include <vector>
+
+#include "common/core/cuda_check.hpp"
+
+namespace depthwall {
+namespace {
+
+struct Residents {
+  std::recursive_mutex mutex;  // Held for the length of a pause.
+  std::vector<ResidentKernel*> kernels;
+  int pauses = 0;
+};
+
+Residents& residents() {
+  static Residents all;
+  return all;
+}
+
+}  // namespace
+
+ResidentKernel::ResidentKernel(const Backend& backend, Launch launch)
+    : gpu_(backend.gpu), launch_(std::move(launch)), park_word_(backend, Placement::kPinned, sizeof(u32)) {
+  const GpuPause pause;
+  use_gpu(gpu_);
+  check_cuda(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "creating a stream");
+  // A first launch loads code and may resize the stack, and either can wait for ever behind another resident kernel.
+  ask_to_park();
+  const auto status = static_cast<cudaError_t>(launch_(stream_, park_word_.as<u32>()));
+  const cudaError_t outcome = status != cudaSuccess ? status : cudaStreamSynchronize(stream_);
+  if (outcome != cudaSuccess) cudaStreamDestroy(stream_);
+  check_cuda(outcome, "starting a kernel");
+  residents().kernels.push_back(this);
+}
+
+ResidentKernel::~ResidentKernel() {
+  const GpuPause pause;
+  std::erase(residents().kernels, this);
+  cudaStreamDestroy(stream_);
+}
+
+void ResidentKernel::keep_running() {
+  const std::unique_lock lock(residents().mutex, std::try_to_lock);
+  if (!lock || residents().pauses > 0) {
+    std::atomic_ref(wanted_).store(1, std::memory_order_relaxed);
+    return;
+  }
+  const cudaError_t status = cudaStreamQuery(stream_);
+  if (status == cudaErrorNotReady) return;
+  check_cuda(status, "running a kernel");
+  launch();
+  check_cuda(cudaGetLastError(), "launching a kernel");
+}
+
+void ResidentKernel::park() {
+  const std::scoped_lock lock(residents().mutex);
+  std::atomic_ref(wanted_).store(0, std::memory_order_relaxed);
+  ask_to_park();
+  check_cuda(cudaStreamSynchronize(stream_), "running a kernel");
+}
+
+void ResidentKernel::ask_to_park() { std::atomic_ref(*park_word_.as<u32>()).store(1, std::memory_order_release); }
+
+void ResidentKernel::launch() {
+  std::atomic_ref(wanted_).store(0, std::memory_order_relaxed);
+  std::atomic_ref(*park_word_.as<u32>()).store(0, std::memory_order_release);
+  cudaSetDevice(gpu_);
+  launch_(stream_, park_word_.as<u32>());
+}
+
+// Pauses run in destructors, so they leave a kernel's fault for its owner's next keep_running() to report.
+void GpuPause::begin() {
+  residents().mutex.lock();
+  if (residents().pauses++ > 0) return;
+  for (ResidentKernel* kernel : residents().kernels) {
+    if (cudaStreamQuery(kernel->stream_) != cudaErrorNotReady) continue;
+    std::atomic_ref(kernel->wanted_).store(1, std::memory_order_relaxed);
+    kernel->ask_to_park();
+  }
+  for (const ResidentKernel* kernel : residents().kernels) cudaStreamSynchronize(kernel->stream_);
+}
+
+void GpuPause::end() {
+  if (--residents().pauses == 0) {
+    for (ResidentKernel* kernel : residents().kernels) {
+      if (std::atomic_ref(kernel->wanted_).load(std::memory_order_relaxed) != 0) kernel->launch();
+    }
+  }
+  residents().mutex.unlock();
+}
+
+}  // namespace depthwall

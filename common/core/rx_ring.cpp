@@ -1,0 +1,37 @@
+#include "common/core/rx_ring.hpp"
+
+namespace depthwall {
+namespace {
+
+constexpr std::size_t align_up(std::size_t bytes) { return (bytes + 15) / 16 * 16; }
+
+}  // namespace
+
+RxRing::RxRing(const Backend& backend, u32 slots, std::size_t arena_bytes)
+    : slots_(slots),
+      descriptors_(Buffer::of<PacketDescriptor>(backend, Placement::kPinned, slots)),
+      arena_(backend, Placement::kPinned, align_up(arena_bytes)),
+      notes_(slots) {}
+
+u8* RxRing::reserve(std::size_t bytes) {
+  const u64 size = arena_.size();
+  u64 start = kept_;
+  // An empty ring starts over, which keeps a quiet feed in cache.
+  if (start % size + bytes > size || is_drained()) start = (start + size - 1) / size * size;
+  const u64 oldest = is_drained() ? start : notes_[tail_ & (slots_ - 1)].arena_position;
+  if (start + bytes - oldest > size) return nullptr;
+  reservation_ = kept_ = start;
+  return arena_.as<u8>() + start % size;
+}
+
+void RxRing::keep(std::size_t bytes) { kept_ = reservation_ + align_up(bytes); }
+
+void RxRing::push(PacketDescriptor packet, Nanos received_unix) {
+  const u32 slot = head_.packets++ & (slots_ - 1);
+  packet.ordinal = head_.messages;
+  head_.messages += packet.count - packet.skip;
+  descriptors_.as<PacketDescriptor>()[slot] = packet;
+  notes_[slot] = {reservation_, received_unix};
+}
+
+}  // namespace depthwall

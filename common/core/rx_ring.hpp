@@ -1,0 +1,79 @@
+// The receive ring: packets land once in pinned memory, and the engine reads them there through sequenced descriptors.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "common/core/buffer.hpp"
+#include "common/core/clock.hpp"
+
+namespace depthwall {
+
+enum class Framing : u8 {
+  kBare,  // Length-prefixed messages with no header, cut from a BinaryFILE.
+  kMoldUdp64,
+  kIexTp,
+};
+
+struct alignas(16) PacketDescriptor {
+  const u8* address;  // The packet's header. The aligned 16-byte blocks that it touches must be readable.
+  u64 sequence;       // Of the packet's first message.
+  u32 length;
+  u32 ordinal;  // How many messages were queued before this packet, modulo 2^32. The ring fills it in.
+  u16 count;
+  u16 skip;  // Leading messages that an earlier packet already carried.
+  Framing framing;
+};
+static_assert(sizeof(PacketDescriptor) == 32);
+
+// Packets and messages queued so far, in one word so that a kernel sees both with one read. Each wraps at 2^32.
+struct alignas(8) RingPosition {
+  u32 packets;
+  u32 messages;
+};
+
+// The producer's side; one thread. When it is full a file waits, and a socket's own buffer fills and then drops.
+class RxRing {
+ public:
+  static constexpr std::size_t kPacketBytesMax = 65536 + 64;
+
+  // `slots` is a power of two.
+  RxRing(const Backend& backend, u32 slots, std::size_t arena_bytes);
+
+  // Room to receive into, or null until the engine has caught up. It lasts until the next reserve() unless kept.
+  [[nodiscard]] u8* reserve(std::size_t bytes);
+
+  // Keeps the first `bytes` of the reservation, until the engine has read every packet pushed before the next reserve().
+  void keep(std::size_t bytes);
+
+  [[nodiscard]] u32 free_slots() const { return slots_ - (head_.packets - tail_); }
+  [[nodiscard]] bool is_drained() const { return head_.packets == tail_; }
+
+  // Needs a free slot. The packet may also lie in pinned memory that the caller owns.
+  void push(PacketDescriptor packet, Nanos received_unix);
+
+  // The engine has finished with every packet before this one.
+  void reclaim(u32 tail) { tail_ = tail; }
+
+  [[nodiscard]] Nanos received_at(u32 packet) const { return notes_[packet & (slots_ - 1)].received_unix; }
+  [[nodiscard]] RingPosition head() const { return head_; }
+  [[nodiscard]] const PacketDescriptor* descriptors() const { return descriptors_.as<PacketDescriptor>(); }
+  [[nodiscard]] u32 slots() const { return slots_; }
+
+ private:
+  struct Note {
+    u64 arena_position;  // Where the reservation that was current at push() began.
+    Nanos received_unix;
+  };
+
+  u32 slots_;
+  Buffer descriptors_;
+  Buffer arena_;
+  std::vector<Note> notes_;
+  RingPosition head_{};
+  u32 tail_ = 0;
+  u64 reservation_ = 0;  // Arena positions grow for ever, and are taken modulo its size.
+  u64 kept_ = 0;
+};
+
+}  // namespace depthwall

@@ -1,0 +1,73 @@
+#include "common/core/text.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <regex>
+
+#include "common/core/error.hpp"
+
+namespace depthwall {
+
+std::string_view name_of(State state) {
+  constexpr std::array kNames{"live", "recovering", "incomplete", "stale", "closed", "halted"};
+  return kNames.at(static_cast<std::size_t>(state));
+}
+
+std::string_view name_of(Feed feed) { return feed == Feed::kItch ? "itch" : "iex-deep"; }
+
+std::string_view name_of(Origin origin) {
+  constexpr std::array kNames{"network", "replay", "simulated"};
+  return kNames.at(static_cast<std::size_t>(origin));
+}
+
+Feed parse_feed(std::string_view text) {
+  for (const Feed feed : {Feed::kItch, Feed::kIexDeep}) {
+    if (text == name_of(feed)) return feed;
+  }
+  throw UsageError("--feed '{}' is not supported; use itch or iex-deep", printable(text));
+}
+
+std::string text_of(const Name& name) { return {name.data(), strnlen(name.data(), name.size())}; }
+
+Name to_name(std::string_view text) {
+  Name name{};
+  std::copy_n(text.begin(), std::min(text.size(), name.size()), name.begin());
+  return name;
+}
+
+std::string printable(std::string_view text) {
+  std::string shown;
+  for (const char c : text) {
+    if (c >= ' ' && c <= '~') {
+      shown += c;
+    } else {
+      shown += fmt::format("\\x{:02X}", static_cast<u8>(c));
+    }
+  }
+  return shown;
+}
+
+std::string format_price(Price price) {
+  std::string text = fmt::format("{}.{:06}", price / kDollar, price % kDollar);
+  for (int spare = 2; spare > 0 && text.back() == '0'; --spare) text.pop_back();
+  return text;
+}
+
+std::string format_time(Nanos time_of_day) {
+  return fmt::format("{:02}:{:02}:{:02}", time_of_day / kHour, time_of_day / kMinute % 60, time_of_day / kSecond % 60);
+}
+
+Nanos parse_time(const std::string& text, std::string_view setting) {
+  const std::regex pattern(R"(([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d)(?:\.(\d{1,9}))?)?)");
+  std::smatch parts;
+  if (!std::regex_match(text, parts, pattern)) {
+    throw UsageError("{} '{}' is not a time; write New York time as HH:MM[:SS[.fraction]], such as 09:30:00.5", setting,
+                     printable(text));
+  }
+  std::string fraction = parts[4];
+  fraction.resize(9, '0');
+  const Nanos seconds = parts[3].matched ? std::stoll(parts[3]) : 0;
+  return std::stoll(parts[1]) * kHour + std::stoll(parts[2]) * kMinute + seconds * kSecond + std::stoll(fraction);
+}
+
+}  // namespace depthwall

@@ -1,0 +1,31 @@
+// Market values to and from the text that people read and type.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "common/core/records.hpp"
+
+namespace depthwall {
+
+std::string_view name_of(State state);
+std::string_view name_of(Feed feed);
+std::string_view name_of(Origin origin);
+Feed parse_feed(std::string_view text);
+
+std::string text_of(const Name& name);
+Name to_name(std::string_view text);
+
+// Bytes outside printable ASCII become \xNN, so that feed bytes cannot steer a terminal or break UTF-8.
+std::string printable(std::string_view text);
+
+// Four decimals, more only when needed.
+std::string format_price(Price price);
+
+// HH:MM:SS.
+std::string format_time(Nanos time_of_day);
+
+// HH:MM[:SS[.fraction]]. Throws UsageError naming `setting`.
+Nanos parse_time(const std::string& text, std::string_view setting);
+
+}  // namespace depthwall

@@ -1,0 +1,94 @@
+#include "common/link/frame.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "common/core/text.hpp"
+
+namespace depthwall {
+namespace {
+
+template <class Record>
+void append(Bytes& bytes, std::span<const Record> records) {
+  const auto* first = reinterpret_cast<const u8*>(records.data());
+  bytes.insert(bytes.end(), first, first + records.size_bytes());
+}
+
+template <class Record>
+void take(const u8*& at, u32 count, std::span<const Record>& records) {
+  records = {reinterpret_cast<const Record*>(at), count};
+  at += records.size_bytes();
+}
+
+bool is_price(Price price) { return price >= 0 && price <= kPriceMax; }
+bool is_time(Nanos time) { return time >= 0 && time < Nanos{1} << 48; }
+
+bool is_valid(const FrameHeader& header) {
+  const VenueInfo& info = header.info;
+  return header.kind <= FrameKind::kSnapshot && is_venue_name(text_of(info.venue)) && info.depth >= 1 &&
+         info.depth <= kDepthMax && info.feed <= Feed::kIexDeep && info.origin <= Origin::kSimulated &&
+         info.state <= State::kClosed && is_time(info.time) && header.received_unix >= 0 && header.sent_unix >= 0;
+}
+
+bool are_valid(const FrameRecords& records) {
+  const auto delta_fits = [](const LevelDelta& delta) { return delta.side <= kAsk && is_price(delta.price); };
+  const auto trade_fits = [](const Trade& trade) {
+    return trade.kind <= TradeKind::kBreak && is_price(trade.price) && is_time(trade.time);
+  };
+  const auto bar_fits = [](const SymbolBar& entry) {
+    const Bar& bar = entry.bar;
+    return entry.width <= BarSeries::kWidest && is_time(bar.first_time) && is_time(bar.last_time) &&
+           is_price(bar.open) && is_price(bar.high) && is_price(bar.low) && is_price(bar.close);
+  };
+  return std::ranges::all_of(records.deltas, delta_fits) && std::ranges::all_of(records.trades, trade_fits) &&
+         std::ranges::all_of(records.bars, bar_fits);
+}
+
+u64 frame_bytes(const FrameHeader& header) {
+  return sizeof header + header.symbols * sizeof(SymbolUpdate) + header.deltas * sizeof(LevelDelta) +
+         header.trades * sizeof(Trade) + header.bars * sizeof(SymbolBar);
+}
+
+}  // namespace
+
+Bytes encode_frame(FrameHeader header, const FrameRecords& records) {
+  header.magic = kFrameMagic;
+  header.version = kLinkVersion;
+  header.symbols = static_cast<u32>(records.symbols.size());
+  header.deltas = static_cast<u32>(records.deltas.size());
+  header.trades = static_cast<u32>(records.trades.size());
+  header.bars = static_cast<u32>(records.bars.size());
+  Bytes bytes(sizeof header);
+  std::memcpy(bytes.data(), &header, sizeof header);
+  bytes.reserve(frame_bytes(header));
+  append(bytes, records.symbols);
+  append(bytes, records.deltas);
+  append(bytes, records.trades);
+  append(bytes, records.bars);
+  return bytes;
+}
+
+std::string decode_frame(const Bytes& bytes, Frame& frame) {
+  FrameHeader& header = frame.header;
+  if (bytes.size() < 8 || load_little<4>(bytes.data()) != kFrameMagic) return "not a Depthwall frame";
+  if (const u64 version = load_little<2>(bytes.data() + 4); version != kLinkVersion) {
+    return fmt::format("link format version {}, where this build reads {}", version, kLinkVersion);
+  }
+  if (bytes.size() < sizeof header) return "a frame shorter than its header";
+  std::memcpy(&header, bytes.data(), sizeof header);
+  if (bytes.size() != frame_bytes(header)) return "a frame whose length disagrees with its header";
+  const u8* at = bytes.data() + sizeof header;
+  take(at, header.symbols, frame.records.symbols);
+  take(at, header.deltas, frame.records.deltas);
+  take(at, header.trades, frame.records.trades);
+  take(at, header.bars, frame.records.bars);
+  return is_valid(header) && are_valid(frame.records) ? "" : "a frame with a field out of range";
+}
+
+bool is_venue_name(std::string_view name) {
+  const auto allowed = [](unsigned char c) { return std::isalnum(c) != 0 || c == '-' || c == '_' || c == '.'; };
+  return !name.empty() && name.size() <= sizeof(Name) && std::ranges::all_of(name, allowed);
+}
+
+}  // namespace depthwall

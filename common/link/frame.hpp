@@ -1,0 +1,78 @@
+// The link's unit: a header, then arrays of fixed records. docs/formats.md describes the layout.
+#pragma once
+
+#include <string>
+
+#include "common/core/bars.hpp"
+#include "common/core/bytes.hpp"
+
+namespace depthwall {
+
+inline constexpr u32 kFrameMagic = 0x4B4C5744;  // "DWLK"
+inline constexpr u16 kLinkVersion = 1;
+inline constexpr std::size_t kFrameBytesMax = std::size_t{1} << 30;  // Above the snapshot of a venue at every limit.
+
+struct VenueInfo {
+  Name venue;
+  u64 epoch;     // New whenever the books start over. Symbol numbers hold for one epoch.
+  u64 sequence;  // The last message applied.
+  u64 messages;  // This and the next are totals since the node started.
+  u64 messages_lost;
+  Nanos time;  // The latest time of day in the feed.
+  u16 depth;
+  u16 channel;
+  Feed feed;
+  Origin origin;
+  State state;
+  u8 volume_partial;
+};
+static_assert(sizeof(VenueInfo) == 64 && std::has_unique_object_representations_v<VenueInfo>);
+
+enum class FrameKind : u16 { kUpdate, kSnapshot };
+
+struct FrameHeader {
+  u32 magic;
+  u16 version;
+  FrameKind kind;
+  u64 number;           // Counts a venue's updates. A snapshot has the number of the last update that it includes.
+  u64 checksum;         // Of the published books after this frame.
+  Nanos received_unix;  // When the node got the oldest packet behind this frame, or zero.
+  Nanos sent_unix;
+  VenueInfo info;
+  u32 symbols;
+  u32 deltas;
+  u32 trades;
+  u32 bars;
+};
+static_assert(sizeof(FrameHeader) == 120 && std::has_unique_object_representations_v<FrameHeader>);
+
+struct SymbolBar {
+  Bar bar;
+  u16 symbol;
+  u16 width;
+  u32 reserved;
+};
+static_assert(sizeof(SymbolBar) == 72);
+
+struct FrameRecords {
+  std::span<const SymbolUpdate> symbols;
+  std::span<const LevelDelta> deltas;
+  std::span<const Trade> trades;  // In feed order.
+  std::span<const SymbolBar> bars;
+};
+
+struct Frame {
+  FrameHeader header;
+  FrameRecords records;
+};
+
+// Fills in the header's magic, version and counts.
+Bytes encode_frame(FrameHeader header, const FrameRecords& records);
+
+// Checks every field that a receiver indexes or divides with. Returns the fault, or nothing; `frame` borrows `bytes`.
+std::string decode_frame(const Bytes& bytes, Frame& frame);
+
+// 1 to 16 letters, digits, '-', '_' or '.'.
+bool is_venue_name(std::string_view name);
+
+}  // namespace depthwall

@@ -1,0 +1,82 @@
+#include "common/link/uplink.hpp"
+
+#include "common/core/text.hpp"
+#include "common/link/control_socket.hpp"
+#include "common/link/frame.hpp"
+#include "common/link/transport.hpp"
+
+namespace depthwall {
+namespace {
+
+constexpr Nanos kRetryPause = 200 * kMillisecond;
+constexpr Nanos kHelloWait = 2 * kSecond;
+constexpr Nanos kSilenceMax = 10 * kSecond;  // Long enough for a large snapshot; books turn stale much sooner.
+
+class UcxUplink final : public Uplink {
+ public:
+  explicit UcxUplink(const Address& server) : server_(server), transport_(dial_with_ucx(server)) {}
+
+  std::optional<Bytes> receive(Nanos now) override {
+    if (peer_ == 0) greet(now);
+    while (std::optional<TransportEvent> event = transport_->poll()) {
+      if (event->peer != peer_) continue;
+      if (event->kind != TransportEvent::Kind::kMessage) {
+        reconnect("the connection closed", now);
+        continue;
+      }
+      problem_.clear();
+      deadline_ = now + kSilenceMax;
+      return std::move(event->message);
+    }
+    if (peer_ != 0 && now > deadline_) reconnect("no frames for 10 s", now);
+    return {};
+  }
+
+  void reconnect(const std::string& why, Nanos now) override {
+    transport_->close(peer_);
+    peer_ = 0;
+    hello_.reset();
+    problem_ = why;
+    deadline_ = now + kRetryPause;
+  }
+
+  [[nodiscard]] const std::string& problem() const override { return problem_; }
+  [[nodiscard]] std::string name() const override { return server_.text(); }
+
+ private:
+  void greet(Nanos now) {
+    if (!hello_) {
+      if (now < deadline_) return;
+      control::Request request;
+      request.mutable_hello()->set_format_version(kLinkVersion);
+      hello_ = std::make_unique<ControlCall>(server_, request);
+      deadline_ = now + kHelloWait;
+    }
+    const std::optional<control::Reply> reply = hello_->reply();
+    if (!reply) {
+      if (now > deadline_) reconnect("no answer", now);
+    } else if (!reply->has_hello()) {
+      reconnect("refused: " + printable(reply->error()), now);
+    } else {
+      hello_.reset();
+      peer_ = transport_->connect({server_.ip, static_cast<u16>(reply->hello().ucx_port())});
+      Bytes token(sizeof(u64));
+      store_little<8>(token.data(), reply->hello().token());
+      transport_->send(peer_, std::make_shared<const Bytes>(std::move(token)));
+      deadline_ = now + kSilenceMax;
+    }
+  }
+
+  Address server_;
+  std::unique_ptr<Transport> transport_;
+  std::unique_ptr<ControlCall> hello_;
+  PeerId peer_ = 0;
+  Nanos deadline_ = 0;
+  std::string problem_ = "connecting";
+};
+
+}  // namespace
+
+std::unique_ptr<Uplink> connect_uplink(const Address& server) { return std::make_unique<UcxUplink>(server); }
+
+}  // namespace depthwall

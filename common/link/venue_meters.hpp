@@ -1,0 +1,22 @@
+// The series that every process exports for each venue it knows.
+#pragma once
+
+#include "common/core/metrics.hpp"
+#include "common/link/venue_image.hpp"
+
+namespace depthwall {
+
+class VenueMeters {
+ public:
+  VenueMeters(Metrics& metrics, const std::string& venue);
+
+  void record(const VenueImage& image);
+
+ private:
+  Meter& messages_;
+  Meter& lost_;
+  Meter& incomplete_symbols_;
+  std::array<Meter*, kVenueStates> states_{};
+};
+
+}  // namespace depthwall

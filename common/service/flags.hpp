@@ -1,0 +1,50 @@
+// A command's settings. Each can come from a flag or from a key of the same name in a TOML file; the flag wins.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/core/portable.hpp"
+
+namespace depthwall {
+
+// Variables must outlive the Flags. A variable's value when it is added is the default. Mistakes throw UsageError.
+class Flags {
+ public:
+  Flags(const std::string& command, const std::string& summary);
+  ~Flags();
+
+  // A name without leading dashes is a positional argument.
+  void add(const std::string& name, std::string& value, const std::string& placeholder, const std::string& help);
+  void add(const std::string& name, std::vector<std::string>& values, const std::string& placeholder,
+           const std::string& help);
+  void add(const std::string& name, bool& value, const std::string& help);
+  void add(const std::string& name, double& value, double least, double most, const std::string& help);
+
+  template <std::unsigned_integral Whole>
+  void add(const std::string& name, Whole& value, u64 least, u64 most, const std::string& help) {
+    add_whole(name, value, least, most, help, [&value](u64 parsed) { value = static_cast<Whole>(parsed); });
+  }
+
+  // Adds --config.
+  void accept_config();
+
+  // The config may hold [[key]] tables. For each, `declare` names the settings that the table can give.
+  void accept_tables(const std::string& key, std::function<void(Flags&)> declare);
+
+  // False when it has printed help, and the command should end.
+  bool parse(const std::vector<std::string>& arguments);
+
+ private:
+  struct Parser;
+
+  void add_whole(const std::string& name, u64 initial, u64 least, u64 most, const std::string& help,
+                 std::function<void(u64)> store);
+
+  std::unique_ptr<Parser> parser_;
+};
+
+}  // namespace depthwall

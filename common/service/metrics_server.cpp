@@ -1,0 +1,109 @@
+#include "common/service/metrics_server.hpp"
+
+#include <civetweb.h>
+#include <prometheus/metric_family.h>
+#include <prometheus/text_serializer.h>
+
+#include <limits>
+
+#include "common/core/error.hpp"
+
+// prometheus-cpp writes the text. Its own histograms lock and its Exposer takes no other routes, so neither is used.
+namespace depthwall {
+namespace {
+
+constexpr Nanos kStalledAfter = 5 * kSecond;
+
+prometheus::ClientMetric& add_series(prometheus::MetricFamily& family, const Labels& labels) {
+  prometheus::ClientMetric& series = family.metric.emplace_back();
+  for (const auto& [name, value] : labels) series.label.push_back({name, value});
+  return series;
+}
+
+void copy_histogram(const Histogram& from, prometheus::ClientMetric::Histogram& into) {
+  for (std::size_t i = 0; i < from.buckets.size(); ++i) {
+    into.sample_count += from.buckets[i].value();
+    const double bound = i < Histogram::kBoundsUs.size() ? to_seconds(Histogram::kBoundsUs[i] * kMicrosecond)
+                                                         : std::numeric_limits<double>::infinity();
+    into.bucket.push_back({into.sample_count, bound});
+  }
+  into.sample_sum = to_seconds(static_cast<Nanos>(from.sum_ns.value()));
+}
+
+std::string exposition(const Metrics& metrics) {
+  using prometheus::MetricType;
+  constexpr std::array kTypes{MetricType::Counter, MetricType::Gauge, MetricType::Histogram};
+  std::vector<prometheus::MetricFamily> families;
+  metrics.for_each([&](const std::string& name, const Metrics::Family& source) {
+    prometheus::MetricFamily family{name, source.help, kTypes.at(static_cast<std::size_t>(source.kind))};
+    for (const auto& [labels, meter] : source.meters) {
+      prometheus::ClientMetric& series = add_series(family, labels);
+      series.counter.value = series.gauge.value = static_cast<double>(meter.value());
+    }
+    for (const auto& [labels, histogram] : source.histograms) {
+      copy_histogram(histogram, add_series(family, labels).histogram);
+    }
+    families.push_back(std::move(family));
+  });
+  return prometheus::TextSerializer().Serialize(families);
+}
+
+int reply(mg_connection* connection, int status, const std::string& body) {
+  const std::string head = fmt::format(
+      "HTTP/1.1 {} {}\r\nContent-Type: text/plain; version=0.0.4; charset=utf-8\r\nContent-Length: {}\r\n"
+      "Connection: close\r\n\r\n",
+      status, mg_get_response_code_text(connection, status), body.size());
+  mg_write(connection, head.data(), head.size());
+  if (std::string_view(mg_get_request_info(connection)->request_method) != "HEAD") {
+    mg_write(connection, body.data(), body.size());
+  }
+  return status;
+}
+
+}  // namespace
+
+MetricsServer::MetricsServer(const Address& address, const Metrics& metrics)
+    : metrics_(metrics), address_(address), reported_at_(steady_now()) {
+  const std::string where = address.text();
+  std::array<const char*, 7> options{"listening_ports",    where.c_str(), "num_threads", "4",
+                                     "request_timeout_ms", "2000",        nullptr};
+  mg_callbacks callbacks{};
+  callbacks.begin_request = [](mg_connection* connection) {
+    return respond(connection, mg_get_request_info(connection)->user_data);
+  };
+  mg_init_library(0);
+  server_ = mg_start(&callbacks, this, options.data());
+  if (server_ == nullptr) {
+    mg_exit_library();
+    throw Failure("cannot serve metrics on {} (--metrics): the port is in use, or the address is not this host's", where);
+  }
+  mg_server_port bound{};
+  if (mg_get_server_ports(server_, 1, &bound) == 1) address_.port = static_cast<u16>(bound.port);
+}
+
+MetricsServer::~MetricsServer() {
+  mg_stop(server_);
+  mg_exit_library();
+}
+
+void MetricsServer::report(bool ready, Nanos now) {
+  reported_at_.store(now, std::memory_order_relaxed);
+  ready_.store(ready, std::memory_order_relaxed);
+}
+
+int MetricsServer::respond(mg_connection* connection, void* self) {
+  const auto& server = *static_cast<const MetricsServer*>(self);
+  const char* uri = mg_get_request_info(connection)->local_uri;
+  const std::string_view path = uri == nullptr ? "" : uri;
+  if (path == "/metrics") return reply(connection, 200, exposition(server.metrics_));
+  if (path != "/healthz" && path != "/readyz") return reply(connection, 404, "try /metrics, /healthz or /readyz\n");
+  if (steady_now() - server.reported_at_.load(std::memory_order_relaxed) > kStalledAfter) {
+    return reply(connection, 503, "the loop has stalled\n");
+  }
+  if (path == "/readyz" && !server.ready_.load(std::memory_order_relaxed)) {
+    return reply(connection, 503, "no venue is live or closed\n");
+  }
+  return reply(connection, 200, "ok\n");
+}
+
+}  // namespace depthwall

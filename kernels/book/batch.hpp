@@ -1,0 +1,108 @@
+// One batch from start to finish, over any executor.
+//
+// An executor has a Team type and:
+//   for_each(n, work)              calls work(i) for each i below n, in any order
+//   for_each_team(n, work)         the same with work(team, i)
+//   share_among_teams(n, cursor, work)  the same for uneven items; `cursor` is a zeroed word that it may use
+//   barrier()                      ends a phase
+#pragma once
+
+#include "kernels/book/read_packets.hpp"
+#include "kernels/book/refresh_book.hpp"
+#include "kernels/book/resolve_orders.hpp"
+
+namespace depthwall::book {
+
+// More than the two changes that a message can cause.
+DW_HD u32 change_slots_for(u32 messages) {
+  u32 slots = 64;
+  while (slots < 2 * messages + messages / 2) slots *= 2;
+  return slots;
+}
+
+// One thread. Takes whatever has arrived, up to `messages_max` but at least a packet. False when there is nothing to do.
+DW_HD bool plan_batch(const EngineView& engine, u64 head_word, u32 results_taken, u32 messages_max, Batch& batch) {
+  const Progress& progress = *engine.progress;
+  const RingPosition tail = progress.tail;
+  u32 packets = static_cast<u32>(head_word) - tail.packets;
+  u32 messages = static_cast<u32>(head_word >> 32) - tail.messages;
+  if (packets == 0 || progress.batches - results_taken == kResultSlots) return false;
+  while (messages > messages_max && packets > 1) {
+    // Aims a little low, because each further look at a descriptor crosses the bus.
+    packets = greater(static_cast<u32>(u64{packets} * (messages_max - messages_max / 32) / messages), 1U);
+    messages = engine.packets[(tail.packets + packets) & engine.ring_mask].ordinal - tail.messages;
+  }
+  batch = {tail.packets, packets, tail.messages, messages, change_slots_for(messages) - 1, progress.batches % kResultSlots};
+  return true;
+}
+
+template <class Executor>
+DW_HD void run_batch(Executor& executor, const EngineView& engine, const Batch& batch) {
+  using Team = Executor::Team;
+  constexpr u32 kLanes = Team::kLanes;
+  BatchCounters& counters = engine.session->batch;
+
+  const u32 group = batch.messages > 4 * batch.packets ? 1 : kLanes;
+  executor.for_each_team((batch.packets + group - 1) / group, [&](Team& team, u32 item) {
+    read_packets(team, engine, batch, item * group, lesser(group, batch.packets - item * group));
+  });
+  executor.barrier();
+
+  executor.for_each(batch.messages, [&](u32 index) { resolve_operation<kLanes>(engine, batch, index); });
+  executor.barrier();
+
+  if (const u32 waiting = counters.waiting; waiting != 0) {
+    if (counters.tangled != 0) {
+      executor.for_each(1, [&](u32) { resolve_in_series<kLanes>(engine, batch); });
+    } else {
+      executor.for_each(waiting, [&](u32 i) { resolve_replacement<kLanes>(engine, batch, engine.waiting[i]); });
+    }
+    executor.barrier();
+  }
+
+  auto* trades_out = reinterpret_cast<Word*>(engine.out_trades + u64{batch.result_slot} * engine.batch_messages);
+  executor.for_each(counters.trades * static_cast<u32>(sizeof(Trade) / sizeof(Word)),
+                    [&](u32 word) { trades_out[word] = reinterpret_cast<const Word*>(engine.trades)[word]; });
+  executor.share_among_teams(counters.touched, counters.next_team_item,
+                             [&](Team& team, u32 i) { refresh_book(team, engine, batch, engine.touched[i]); });
+  executor.barrier();
+}
+
+// One thread. Checks the sequence, reports the batch and hands its results to the host.
+DW_HD void finish_batch(const EngineView& engine, const Batch& batch) {
+  BatchCounters& counters = engine.session->batch;
+  SessionTotals totals = engine.session->totals;
+  const u32 batches = engine.progress->batches + 1;
+
+  // Packets come in rising order, so any shortfall between the last sequence and the messages seen is loss.
+  const u64 last = counters.next_sequence - 1;
+  const u64 expected_last = totals.sequence + batch.messages;
+  if (last > expected_last) totals.oddities[Oddity::kLost] += last - expected_last;
+  if (last < expected_last) ++totals.oddities[Oddity::kDamagedPacket];
+  if (counters.deltas > engine.deltas_max) ++totals.oddities[Oddity::kOutputFull];
+  totals.sequence = last;
+  totals.messages += batch.messages;
+
+  engine.reports[batch.result_slot] = {batch.first_packet, batch.packets,
+                                       batch.messages,     lesser(counters.deltas, engine.deltas_max),
+                                       counters.trades,    counters.symbols,
+                                       totals};
+  handoff::release(engine.cursors->results_ready, batches);
+
+  engine.session->totals = totals;
+  counters.touched = counters.waiting = counters.trades = counters.deltas = 0;
+  counters.next_team_item = counters.symbols = counters.tangled = 0;
+  engine.progress->tail = {batch.first_packet + batch.packets, batch.first_ordinal + batch.messages};
+  engine.progress->batches = batches;
+}
+
+// For backends that run on the calling thread.
+template <class Executor>
+void run_next_batch(Executor& executor, const EngineView& engine, u32 messages_max) {
+  Batch batch{};
+  if (!plan_batch(engine, engine.cursors->head, engine.cursors->results_taken, messages_max, batch)) return;
+  run_batch(executor, engine, batch);
+  finish_batch(engine, batch);
+}
+
+}  // namespace depthwall::book

@@ -1,0 +1,143 @@
+#include "kernels/book/engine.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <random>
+
+#include "common/core/resident_kernel.hpp"
+#include "common/core/text.hpp"
+#include "kernels/book/batch.hpp"
+
+namespace depthwall {
+namespace {
+
+using namespace book;
+
+constexpr std::size_t kSides = std::size_t{2} * kSymbolsMax;
+
+template <class T>
+std::vector<T> read_table(const std::vector<Buffer>& buffers, const T* table, std::size_t count) {
+  std::vector<T> copy(count);
+  std::ranges::find(buffers, table, &Buffer::as<T>)->read(copy.data(), count * sizeof(T));
+  return copy;
+}
+
+std::vector<Level> resting_levels(const std::vector<Level>& pool, const SideIndex& index, Side side) {
+  std::vector<Level> levels;
+  for (u32 at = index.count; at-- > 0;) {
+    Level level = pool[index.offset + at];
+    level.price = signed_for(side, level.price);
+    if (level.shares != 0) levels.push_back(level);
+  }
+  return levels;
+}
+
+}  // namespace
+
+template <class T>
+T* Engine::allocate(std::vector<Buffer>& owner, Placement placement, std::size_t count) {
+  return owner.emplace_back(Buffer::of<T>(backend_, placement, count)).template as<T>();
+}
+
+Engine::Engine(const Backend& backend, const EngineConfig& config)
+    : Engine(backend, config, backend.is_gpu() ? make_gpu_driver(backend, config.gpu) : make_cpu_driver()) {}
+
+Engine::Engine(const Backend& backend, const EngineConfig& config, std::unique_ptr<Driver> driver)
+    : backend_(backend), ring_(backend, config.ring_slots, config.ring_bytes), driver_(std::move(driver)) {
+  const GpuPause pause;
+  const u32 batch = std::max(config.batch_messages, 65536U);
+  std::random_device entropy;
+  view_ = {
+      .feed = config.feed,
+      .depth = config.depth,
+      .until = config.until,
+      .seed = u64{entropy()} << 32 | entropy(),
+      .batch_messages = batch,
+      .ring_mask = config.ring_slots - 1,
+      // At most half full, with room for the ids that only pass through one batch.
+      .order_slots = counts_orders(config.feed) ? 2 * config.orders_max + 2 * std::min(batch, config.orders_max) : 1,
+      // Doubling at three quarters full, with the outgrown blocks left behind, takes under six times the levels.
+      .pool_levels = 6 * config.levels_max,
+      // A message changes two levels, and each can push another off the ladder. The rest is for held-back events.
+      .deltas_max = config.depth == 0 ? 0 : 4 * batch + 65536,
+      .packets = ring_.descriptors(),
+  };
+  constexpr Placement kPinned = Placement::kPinned;
+  view_.cursors = allocate<Cursors>(lasting_, kPinned, 1);
+  view_.reports = allocate<BatchReport>(lasting_, kPinned, kResultSlots);
+  view_.out_deltas = allocate<LevelDelta>(lasting_, kPinned, std::size_t{kResultSlots} * view_.deltas_max);
+  view_.out_trades = allocate<Trade>(lasting_, kPinned, std::size_t{kResultSlots} * batch);
+  view_.out_symbols = allocate<SymbolUpdate>(lasting_, kPinned, std::size_t{kResultSlots} * kSymbolsMax);
+
+  constexpr Placement kDevice = Placement::kDevice;
+  view_.session = allocate<Session>(per_session_, kDevice, 1);
+  view_.orders = allocate<OrderSlot>(per_session_, kDevice, std::size_t{view_.order_slots} + 1);
+  view_.symbols = allocate<Symbol>(per_session_, kDevice, kSymbolsMax);
+  view_.symbol_names = allocate<u64>(per_session_, kDevice, kSymbolsMax);
+
+  view_.progress = allocate<Progress>(lasting_, kDevice, 1);
+  view_.pool = allocate<Level>(lasting_, kDevice, view_.pool_levels);
+  view_.ladders = allocate<Level>(lasting_, kDevice, kSides * config.depth);
+  view_.operations = allocate<Operation>(lasting_, kDevice, batch);
+  view_.sequences = allocate<u64>(lasting_, kDevice, batch);
+  view_.names = allocate<u64>(lasting_, kDevice, batch);
+  view_.ancestry = allocate<u32>(lasting_, kDevice, batch);
+  view_.trades = allocate<Trade>(lasting_, kDevice, batch);
+  view_.waiting = allocate<u32>(lasting_, kDevice, batch);
+  view_.touched = allocate<u32>(lasting_, kDevice, kSymbolsMax);
+  view_.changes = allocate<LevelChange>(lasting_, kDevice, change_slots_for(batch));
+  view_.change_lists = allocate<u32>(lasting_, kDevice, kSides * driver_->lanes());
+  driver_->attach(view_);
+}
+
+std::optional<BatchResult> Engine::poll() {
+  if (ring_.is_drained()) return {};
+  Cursors& cursors = *view_.cursors;
+  if (const auto head = std::bit_cast<u64>(ring_.head()); head != offered_) {
+    offered_ = head;
+    handoff::release(cursors.head, head);
+  }
+  if (handoff::acquire(cursors.results_ready) == taken_) {
+    driver_->advance();
+    if (handoff::acquire(cursors.results_ready) == taken_) return {};
+  }
+  const std::size_t slot = taken_ % kResultSlots;
+  const BatchReport& report = view_.reports[slot];
+  return BatchResult{report,
+                     {view_.out_symbols + slot * kSymbolsMax, report.symbols},
+                     {view_.out_deltas + slot * view_.deltas_max, report.deltas},
+                     {view_.out_trades + slot * view_.batch_messages, report.trades},
+                     ring_.received_at(report.first_packet)};
+}
+
+void Engine::release() {
+  const BatchReport& report = view_.reports[taken_ % kResultSlots];
+  ring_.reclaim(report.first_packet + report.packets);
+  handoff::release(view_.cursors->results_taken, ++taken_);
+}
+
+std::vector<FullBook> Engine::books() {
+  driver_->park();
+  const u64 pool_used = read_table(per_session_, view_.session, 1)[0].pool_used;
+  const std::vector<Level> pool = read_table(lasting_, view_.pool, std::min<u64>(pool_used, view_.pool_levels));
+  const std::vector<Symbol> symbols = read_table(per_session_, view_.symbols, kSymbolsMax);
+  std::vector<FullBook> books;
+  for (u32 number = 0; number < kSymbolsMax; ++number) {
+    const Symbol& symbol = symbols[number];
+    if (!symbol.announced) continue;
+    books.push_back({static_cast<u16>(number),
+                     text_of(unpacked_name(symbol.name)),
+                     symbol.not_trading || symbol.halted_operationally,
+                     symbol.doubted != 0,
+                     symbol.mid_event,
+                     {resting_levels(pool, symbol.sides[kBid], kBid), resting_levels(pool, symbol.sides[kAsk], kAsk)}});
+  }
+  return books;
+}
+
+void Engine::start_new_session() {
+  driver_->park();
+  for (Buffer& buffer : per_session_) buffer.zero();
+}
+
+}  // namespace depthwall

@@ -1,0 +1,75 @@
+// One venue's book engine: packets go into its ring, and batches of deltas, trades and status come out.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "kernels/book/driver.hpp"
+
+namespace depthwall {
+
+struct EngineConfig {
+  static constexpr u32 kOrdersLimit = 1'000'000'000;
+  static constexpr u32 kLevelsLimit = 500'000'000;
+
+  Feed feed = Feed::kItch;
+  u32 depth = kDepthDefault;   // Zero keeps books without publishing ladders.
+  Nanos until = kNever;        // Messages stamped later than this time of day are passed over.
+  u32 orders_max = 8'000'000;  // Half again Nasdaq's 2025 peak. Beyond these two, books may be marked incomplete.
+  u32 levels_max = 2'000'000;
+  u32 batch_messages = 65536;  // No less, because one packet can hold 65,535.
+  u32 ring_slots = 1U << 17;
+  std::size_t ring_bytes = std::size_t{64} << 20;
+  book::GpuSettings gpu;
+};
+
+// Valid until release(). Trades are in no order, and include void ones with zero shares.
+struct BatchResult {
+  const BatchReport& report;
+  std::span<const SymbolUpdate> symbols;
+  std::span<const LevelDelta> deltas;
+  std::span<const Trade> trades;
+  Nanos received_unix;  // Of the batch's oldest packet.
+};
+
+struct FullBook {
+  u16 symbol;
+  std::string name;
+  bool halted;
+  bool incomplete;
+  bool mid_event;
+  std::array<std::vector<Level>, 2> sides;  // Best first.
+};
+
+// One thread uses it.
+class Engine {
+ public:
+  Engine(const Backend& backend, const EngineConfig& config);
+  Engine(const Backend& backend, const EngineConfig& config, std::unique_ptr<book::Driver> driver);
+
+  RxRing& ring() { return ring_; }
+
+  // Offers the ring's packets to the backend, and returns the oldest finished batch if there is one.
+  std::optional<BatchResult> poll();
+  void release();
+
+  // Every level of every symbol seen. The ring must be drained for these two.
+  std::vector<FullBook> books();
+  void start_new_session();
+
+ private:
+  template <class T>
+  T* allocate(std::vector<Buffer>& owner, Placement placement, std::size_t count);
+
+  Backend backend_;
+  RxRing ring_;
+  std::vector<Buffer> lasting_;
+  std::vector<Buffer> per_session_;
+  book::EngineView view_{};
+  u64 offered_ = 0;
+  u32 taken_ = 0;
+  std::unique_ptr<book::Driver> driver_;  // Last, so that the kernel stops before its memory goes.
+};
+
+}  // namespace depthwall

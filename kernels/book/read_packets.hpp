@@ -1,0 +1,213 @@
+// Phase 1: decodes packets where they lie, and files each message under the order, level or symbol that it concerns.
+#pragma once
+
+#include "kernels/book/level_changes.hpp"
+#include "kernels/book/order_table.hpp"
+#include "kernels/book/team.hpp"
+#include "kernels/decode/decode.hpp"
+#include "kernels/decode/framing.hpp"
+
+namespace depthwall::book {
+
+DW_HD u32 symbol_numbered(const EngineView& engine, u64 name) {
+  if (name == 0) return kNoSlot;
+  auto slot = static_cast<u32>(scramble(name ^ engine.seed));
+  for (u32 probes = 0; probes < kProbesMax; ++probes, ++slot) {
+    slot %= kSymbolsMax;
+    u64 found = phase::load(engine.symbol_names[slot]);
+    if (found == 0) found = phase::claim(engine.symbol_names[slot], name);
+    if (found == 0 || found == name) return slot;
+  }
+  return kNoSlot;
+}
+
+// The first message to name a symbol wins. Which one that is can only be known after the barrier.
+DW_HD void propose_name(const EngineView& engine, u32 index, u64 name, Operation& operation) {
+  Symbol& symbol = engine.symbols[operation.symbol];
+  if (symbol.name == name) return;
+  if (symbol.name != 0) {
+    doubt_book(engine, operation.symbol, Oddity::kRenamedSymbol, index);
+    return;
+  }
+  engine.names[index] = name;
+  operation.names_symbol = true;
+  phase::raise(symbol.naming, earliest(index));
+  touch(engine, operation.symbol);
+}
+
+DW_HD u32 record_trade(const EngineView& engine, const Message& message, u16 symbol, u64 sequence) {
+  const u32 trade = phase::add(engine.session->batch.trades, 1);
+  engine.trades[trade] = {sequence, message.other_id,   message.time, message.price, message.shares,
+                          symbol,   message.trade_kind, {}};
+  return trade;
+}
+
+DW_HD void file_under_order(const EngineView& engine, const Message& message, u32 index, Operation& operation) {
+  operation.slot = find_or_claim_slot(engine, message.order);
+  if (operation.slot == kNoSlot) {
+    doubt_book(engine, operation.symbol, Oddity::kOrderTableFull, index);
+    return;
+  }
+  operation.action = message.action;
+  operation.next_step[0] = phase::exchange(engine.orders[operation.slot].steps, 2 * index + 1);
+  operation.leads_slot = operation.next_step[0] == 0;
+  if (message.action == Action::kExecute) {
+    operation.other = record_trade(engine, message, operation.symbol, engine.sequences[index]);
+  }
+  if (message.action != Action::kReplace) return;
+  operation.other = find_or_claim_slot(engine, message.other_id);
+  if (operation.other == kNoSlot) {
+    operation.action = Action::kDelete;
+    doubt_book(engine, operation.symbol, Oddity::kOrderTableFull, index);
+    return;
+  }
+  operation.next_step[1] = phase::exchange(engine.orders[operation.other].steps, 2 * index + 2);
+  operation.leads_other = operation.next_step[1] == 0;
+}
+
+template <u32 Lanes>
+DW_HD void file_under_symbol(const EngineView& engine, const Batch& batch, const Message& message, u32 index,
+                             Operation& operation) {
+  const u32 number = message.symbol_by_name ? symbol_numbered(engine, message.name) : message.symbol;
+  if (number == kNoSlot) {
+    note_doubt(engine, Oddity::kNoSymbol, engine.sequences[index]);
+    return;
+  }
+  Symbol& symbol = engine.symbols[number];
+  operation.symbol = static_cast<u16>(number);
+  operation.level = level_key(book_side(number, message.side), greater<Price>(message.price, 0));
+  operation.shares = static_cast<u32>(message.shares);
+  if (message.name != 0) propose_name(engine, index, message.name, operation);
+
+  switch (message.action) {
+    case Action::kDefine: break;
+    case Action::kUnusable: doubt_book(engine, number, Oddity::kUnusableField, index); break;
+    case Action::kTrade: record_trade(engine, message, operation.symbol, engine.sequences[index]); break;
+    case Action::kSetLevel:
+      set_level<Lanes>(engine, batch, operation.level, operation.shares, index);
+      phase::raise(symbol.event, latest(index, !message.event_complete));
+      break;
+    case Action::kTradingStatus:
+    case Action::kOperationalHalt:
+      phase::raise(message.action == Action::kTradingStatus ? symbol.trading_status : symbol.operational_halt,
+                   latest(index, message.halted));
+      touch(engine, number);
+      break;
+    default: file_under_order(engine, message, index, operation);
+  }
+}
+
+// A symbol that appears only after the time asked for has an empty book; it is not unknown.
+DW_HD Message only_its_symbol(const Message& message) {
+  Message rest;
+  rest.action = message.name == 0 ? Action::kNone : Action::kDefine;
+  rest.symbol_by_name = message.symbol_by_name;
+  rest.symbol = message.symbol;
+  rest.name = message.name;
+  return rest;
+}
+
+// `bytes` is null for a message that its packet promised but does not hold. Returns the message's time.
+template <u32 Lanes>
+DW_HD Nanos file_message(const EngineView& engine, const Batch& batch, const u8* bytes, u32 length, u32 index,
+                         u64 sequence) {
+  Operation operation{};
+  Message message;
+  if (bytes != nullptr) message = decode(engine.feed, bytes, length);
+  if (message.time > engine.until) message = only_its_symbol(message);
+  engine.sequences[index] = sequence;
+  if (message.extended) count(engine, Oddity::kExtended);
+  if (message.unlisted_code) count(engine, Oddity::kUnlistedCode);
+  switch (message.action) {
+    case Action::kNone: break;
+    case Action::kUnknown: count(engine, Oddity::kUnknownType); break;
+    case Action::kTruncated: note_doubt(engine, Oddity::kTruncatedMessage, sequence); break;
+    case Action::kEndOfMessages: phase::raise(engine.session->totals.end_sequence, sequence); break;
+    default: file_under_symbol<Lanes>(engine, batch, message, index, operation);
+  }
+  engine.operations[index] = operation;
+  return message.time;
+}
+
+// A CPU has no other warps to run during a cache miss, so it asks for a packet's order slots in advance.
+inline void prefetch_orders(const EngineView& engine, const PacketDescriptor& packet) {
+  if (!counts_orders(engine.feed)) return;
+  BlockWalk walk(packet.framing, packet.address, packet.length);
+  u32 length = 0;
+  while (const u8* bytes = walk.next(length)) {
+    const Message message = decode(engine.feed, bytes, length);
+    if (message.order != 0) __builtin_prefetch(&engine.orders[home_slot(engine, message.order + 1)], 1);
+    if (message.action == Action::kReplace) {
+      __builtin_prefetch(&engine.orders[home_slot(engine, message.other_id + 1)], 1);
+    }
+  }
+}
+
+// `readers` lanes each walk the whole packet, and reader n decodes every message whose turn is n.
+template <u32 Lanes>
+DW_HD Nanos read_packet(const EngineView& engine, const Batch& batch, const PacketDescriptor& packet, const u8* bytes,
+                        u32 reader, u32 readers) {
+  const bool in_sequence = packet.framing == Framing::kBare || (packet.length >= header_bytes(packet.framing) &&
+                                                                header_sequence(packet.framing, bytes) == packet.sequence);
+  BlockWalk walk(packet.framing, bytes, in_sequence ? packet.length : 0);
+  u32 length = 0;
+  for (u32 skipped = 0; skipped < packet.skip; ++skipped) walk.next(length);
+
+  Nanos time = 0;
+  for (u32 first = packet.skip; first < packet.count; first += readers) {
+    const u8* own = nullptr;
+    u32 own_length = 0;
+    const u32 turns = lesser(readers, packet.count - first);
+    for (u32 turn = 0; turn < turns; ++turn) {
+      const u8* message = walk.next(length);
+      if (turn != reader) continue;
+      own = message;
+      own_length = length;
+    }
+    if (reader >= turns) break;
+    const u32 position = first + reader;
+    const u32 index = packet.ordinal - batch.first_ordinal + position - packet.skip;
+    time = greater(time, file_message<Lanes>(engine, batch, own, own_length, index, packet.sequence + position));
+    // Bytes left over may be messages that the count left out.
+    if (position + 1 == packet.count && (own == nullptr || !walk.at_end())) {
+      note_doubt(engine, Oddity::kDamagedPacket, packet.sequence);
+    }
+  }
+  return time;
+}
+
+// Live packets mostly hold one message and get a lane each. Fuller ones get the whole team in turn.
+template <class Team>
+DW_HD void read_packets(Team& team, const EngineView& engine, const Batch& batch, u32 first, u32 packets) {
+  const auto descriptor = [&](u32 n) { return engine.packets[(batch.first_packet + first + n) & engine.ring_mask]; };
+  const bool has_packet = team.lane() < packets;
+  const PacketDescriptor own = has_packet ? descriptor(team.lane()) : PacketDescriptor{};
+  if (has_packet && first + team.lane() + 1 == batch.packets) {
+    engine.session->batch.next_sequence = own.sequence + own.count;
+  }
+  if constexpr (Team::kPrefetches) prefetch_orders(engine, own);
+
+  const bool small = has_packet && own.length <= kSmallPacketBytes;
+  u32 large = team.votes(has_packet && !small);
+  Nanos time = 0;
+  for (bool lanes_alone = team.votes(small) != 0; lanes_alone || large != 0; lanes_alone = false) {
+    PacketDescriptor packet = own;
+    const u8* bytes = nullptr;
+    if (lanes_alone) {
+      bytes = team.stage_own(own.address, small ? own.length : 0);
+    } else {
+      packet = team.from_lane(own, bits_set((large & (0 - large)) - 1));
+      large &= large - 1;
+      bytes = team.stage(packet.address, packet.length);
+    }
+    if (small || !lanes_alone) {
+      time = greater(time, read_packet<Team::kLanes>(engine, batch, packet, bytes, lanes_alone ? 0 : team.lane(),
+                                                     lanes_alone ? 1 : Team::kLanes));
+    }
+    team.sync();
+  }
+  const u64 latest_time = team_max(team, static_cast<u64>(time));
+  if (team.lane() == 0) phase::raise(engine.session->totals.event_time, latest_time);
+}
+
+}  // namespace depthwall::book

@@ -1,0 +1,57 @@
+// Phase 4: a team brings one touched symbol up to date and publishes what changed.
+#pragma once
+
+#include "kernels/book/publish_ladder.hpp"
+
+namespace depthwall::book {
+
+DW_HD bool flag_after(u32 latest_word, bool before) { return latest_word == 0 ? before : (latest_word & 1) != 0; }
+
+// One lane. Folds the batch's status messages into the symbol and readies it for the next batch.
+DW_HD void settle_symbol(const EngineView& engine, const Batch& batch, u32 number) {
+  Symbol& symbol = engine.symbols[number];
+  const bool was_halted = symbol.not_trading || symbol.halted_operationally;
+  symbol.not_trading = flag_after(symbol.trading_status, symbol.not_trading);
+  symbol.halted_operationally = flag_after(symbol.operational_halt, symbol.halted_operationally);
+  const bool halted = symbol.not_trading || symbol.halted_operationally;
+  const bool doubted = symbol.doubted != 0;
+  if (symbol.naming != 0) symbol.name = engine.names[earliest(symbol.naming)];
+
+  if (!symbol.announced || symbol.naming != 0 || halted != was_halted || doubted != symbol.announced_doubt) {
+    engine.out_symbols[batch.result_slot * kSymbolsMax + phase::add(engine.session->batch.symbols, 1)] = {
+        unpacked_name(symbol.name), static_cast<u16>(number), static_cast<u8>(halted), static_cast<u8>(doubted), 0};
+  }
+  symbol.announced = true;
+  symbol.announced_doubt = doubted;
+  symbol.changes = {};
+  symbol.touched = symbol.naming = symbol.trading_status = symbol.operational_halt = symbol.event = 0;
+}
+
+template <class Team>
+DW_HD void refresh_book(Team& team, const EngineView& engine, const Batch& batch, u32 number) {
+  Symbol& symbol = engine.symbols[number];
+  const bool was_mid_event = symbol.mid_event;
+  const bool mid_event = flag_after(symbol.event, was_mid_event);
+  for (u32 which = 0; which < 2; ++which) {
+    const u32 side = book_side(number, static_cast<Side>(which));
+    const u32 changes = symbol.changes[which];
+    if (changes == 0 && !was_mid_event) continue;
+    SideIndex index = symbol.sides[which];
+    const bool full_ladder = engine.depth != 0 && index.published == engine.depth;
+    const Price floor = full_ladder ? engine.ladders[u64{side + 1} * engine.depth - 1].price : INT64_MIN;
+    const SideOutcome outcome = apply_changes(team, engine, side, changes, floor, index);
+    // In the middle of an event the book is one that never existed, so the last ladder stands.
+    if (engine.depth != 0 && !mid_event && (outcome.reached_ladder || was_mid_event)) {
+      publish_ladder(team, engine, batch, side, index);
+    }
+    if (team.lane() != 0) continue;
+    symbol.sides[which] = index;
+    if (!outcome.fitted) doubt_book(engine, number, Oddity::kLevelPoolFull, 0);
+  }
+  team.sync();
+  if (team.lane() != 0) return;
+  symbol.mid_event = mid_event;
+  settle_symbol(engine, batch, number);
+}
+
+}  // namespace depthwall::book

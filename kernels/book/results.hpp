@@ -1,0 +1,65 @@
+// What the engine hands to the host after each batch.
+#pragma once
+
+#include "common/core/records.hpp"
+
+namespace depthwall {
+
+// Things the engine counts. Those from kUnknownOrder on put a book in doubt; those from kLost on, the whole venue.
+enum class Oddity : u8 {
+  kUnknownType,
+  kExtended,
+  kUnlistedCode,
+  kUnknownOrder,
+  kDuplicateOrder,
+  kExcessShares,
+  kUnusableField,
+  kRenamedSymbol,
+  kOrderTableFull,
+  kLevelPoolFull,
+  kLost,
+  kTruncatedMessage,
+  kDamagedPacket,
+  kNoSymbol,
+  kOutputFull,
+};
+inline constexpr u32 kOddities = static_cast<u32>(Oddity::kOutputFull) + 1;
+
+struct OddityCounts {
+  std::array<u64, kOddities> counts;
+
+  DW_HD u64& operator[](Oddity oddity) { return counts[static_cast<u32>(oddity)]; }
+  DW_HD u64 operator[](Oddity oddity) const { return counts[static_cast<u32>(oddity)]; }
+
+  [[nodiscard]] bool doubt_venue() const {
+    u64 total = 0;
+    for (auto i = static_cast<u32>(Oddity::kLost); i < kOddities; ++i) total += counts[i];
+    return total != 0;
+  }
+
+  bool operator==(const OddityCounts&) const = default;
+};
+
+// Running totals since the session began.
+struct SessionTotals {
+  u64 sequence;  // The last message applied.
+  u64 messages;
+  u64 event_time;     // The latest time of day seen.
+  u64 end_sequence;   // Of the feed's end-of-messages event, or zero.
+  u64 first_doubt;    // The complement of the first sequence that put a book in doubt, or zero.
+  OddityCounts oddities;
+
+  [[nodiscard]] u64 first_doubtful_sequence() const { return first_doubt == 0 ? 0 : ~first_doubt; }
+};
+
+struct alignas(128) BatchReport {
+  u32 first_packet;
+  u32 packets;
+  u32 messages;
+  u32 deltas;
+  u32 trades;
+  u32 symbols;
+  SessionTotals totals;
+};
+
+}  // namespace depthwall

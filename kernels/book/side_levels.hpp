@@ -1,0 +1,147 @@
+// Phase 4, first half: a team merges the batch's changes into one side's sorted levels.
+// Every lane holds its own copy of the SideIndex, and they change it alike.
+#pragma once
+
+#include "kernels/book/team.hpp"
+
+namespace depthwall::book {
+
+// The first level whose price is not below `price`.
+DW_HD u32 place_of(const Level* levels, u32 count, Price price) {
+  u32 low = 0;
+  while (count > 0) {
+    const u32 half = count / 2;
+    const bool below = levels[low + half].price < price;
+    low = below ? low + half + 1 : low;
+    count = below ? count - half - 1 : half;
+  }
+  return low;
+}
+
+// Drops the emptied levels from position `from` up.
+template <class Team>
+DW_HD void compact(Team& team, const EngineView& engine, SideIndex& index, u32 from) {
+  Level* levels = engine.pool + index.offset;
+  u32 kept = from;
+  for (u32 base = from; base < index.count; base += Team::kLanes) {
+    const u32 at = base + team.lane();
+    const Level level = at < index.count ? levels[at] : Level{};
+    const Tally resting = tally(team, level.shares != 0);
+    team.sync();
+    if (level.shares != 0) levels[kept + resting.before] = level;
+    kept += resting.total;
+  }
+  index.count = kept;
+  team.sync();
+}
+
+// A side only grows, by doubling, so the blocks that it leaves behind add up to less than the one it holds.
+template <class Team>
+DW_HD bool make_room(Team& team, const EngineView& engine, SideIndex& index, u32 extra) {
+  if (index.count + extra <= index.capacity) return true;
+  compact(team, engine, index, 0);
+  const u32 needed = index.count + extra;
+  if (needed <= index.capacity - index.capacity / 4) return true;
+
+  u32 capacity = greater(2 * index.capacity, 16U);
+  while (capacity < needed) capacity *= 2;
+  const u64 offset = team.from_lane(team.lane() == 0 ? phase::add(engine.session->pool_used, capacity) : u64{0}, 0);
+  if (offset + capacity > engine.pool_levels) return needed <= index.capacity;
+  for (u32 at = team.lane(); at < index.count; at += Team::kLanes) {
+    engine.pool[offset + at] = engine.pool[index.offset + at];
+  }
+  index.offset = static_cast<u32>(offset);
+  index.capacity = capacity;
+  team.sync();
+  return true;
+}
+
+// Merges in the first `count` of the scratch's new levels. False when the pool is full.
+template <class Team>
+DW_HD bool insert_levels(Team& team, const EngineView& engine, SideIndex& index, u32 count) {
+  team.sync();
+  if (!make_room(team, engine, index, count)) return false;
+  NewLevels& fresh = team.scratch().new_levels;
+  Level* levels = engine.pool + index.offset;
+  for (u32 i = team.lane(); i < count; i += Team::kLanes) {
+    const Level level = fresh.found[i];
+    u32 rank = 0;
+    for (u32 other = 0; other < count; ++other) rank += fresh.found[other].price < level.price ? 1 : 0;
+    fresh.sorted[rank] = level;
+    fresh.places[rank] = place_of(levels, index.count, level.price);
+  }
+  team.sync();
+
+  // From the top down, each old level moves up by the number of new ones below it.
+  const u32 lowest = fresh.places[0];
+  u32 shift = count;
+  for (u32 end = index.count; end > lowest; end -= lesser(end - lowest, Team::kLanes)) {
+    const bool moves = team.lane() < end - lowest;
+    const u32 at = end - 1 - team.lane();
+    const Level level = moves ? levels[at] : Level{};
+    while (moves && fresh.places[shift - 1] > at) --shift;
+    team.sync();
+    if (moves) levels[at + shift] = level;
+  }
+  team.sync();
+  for (u32 i = team.lane(); i < count; i += Team::kLanes) levels[fresh.places[i] + i] = fresh.sorted[i];
+  index.count += count;
+  team.sync();
+  return true;
+}
+
+DW_HD Level changed_level(const Level& level, const LevelChange& change) {
+  if (change.outright != 0) return {level.price, change.shares & UINT32_MAX, 0, 0};
+  const u64 shares = level.shares + change.shares;
+  // Negative only where a full pool dropped the level, and that book is already marked.
+  if (static_cast<i64>(shares) <= 0) return {level.price, 0, 0, 0};
+  return {level.price, shares, level.orders + change.orders, 0};
+}
+
+struct SideOutcome {
+  bool fitted = true;
+  bool reached_ladder = false;  // A change fell at or above `ladder_floor`.
+};
+
+template <class Team>
+DW_HD SideOutcome apply_changes(Team& team, const EngineView& engine, u32 side, u32 changes, Price ladder_floor,
+                                SideIndex& index) {
+  u32& list = engine.change_lists[side * Team::kLanes + team.lane()];
+  u32 link = list;
+  list = 0;
+  SideOutcome outcome;
+  u32 pending = 0;
+  for (u32 done = 0; done < changes; done += Team::kLanes) {
+    Level level{};
+    bool is_new = false;
+    if (link != 0) {
+      const LevelChange change = engine.changes[link - 1];
+      engine.changes[link - 1] = {};
+      link = change.next;
+      level.price = signed_for(static_cast<Side>(side % 2), price_of(change.key - 1));
+      outcome.reached_ladder |= level.price >= ladder_floor;
+      Level* levels = engine.pool + index.offset;
+      const u32 at = place_of(levels, index.count, level.price);
+      if (at < index.count && levels[at].price == level.price) {
+        level = changed_level(levels[at], change);
+        levels[at].shares = level.shares;
+        levels[at].orders = level.orders;
+      } else {
+        level = changed_level(level, change);
+        is_new = level.shares != 0;
+      }
+    }
+    const Tally added = tally(team, is_new);
+    if (is_new) team.scratch().new_levels.found[pending + added.before] = level;
+    pending += added.total;
+    if (pending > 0 && (pending + Team::kLanes > kNewLevelsMax || done + Team::kLanes >= changes)) {
+      outcome.fitted &= insert_levels(team, engine, index, pending);
+      pending = 0;
+    }
+  }
+  outcome.reached_ladder = team.votes(outcome.reached_ladder) != 0;
+  team.sync();
+  return outcome;
+}
+
+}  // namespace depthwall::book

@@ -1,0 +1,196 @@
+// The engine's memory, as its stages see it. Zeroed memory is an empty market; a link is an index plus one.
+#pragma once
+
+#include "common/core/atomics.hpp"
+#include "common/core/rx_ring.hpp"
+#include "kernels/book/results.hpp"
+#include "kernels/decode/message.hpp"
+
+namespace depthwall::book {
+
+inline constexpr u32 kResultSlots = 4;   // When the host holds them all, packets wait in the ring.
+inline constexpr u32 kProbesMax = 512;   // Past this, a hash table counts as full.
+inline constexpr u32 kNoSlot = UINT32_MAX;
+
+// Symbol, side and price in one word.
+inline constexpr u32 kPriceBits = 47;
+static_assert(kPriceMax < (Price{1} << kPriceBits) - 1 && u64{2} * kSymbolsMax == u64{1} << (64 - kPriceBits));
+
+DW_HD u32 book_side(u32 symbol, Side side) { return symbol * 2 + side; }
+DW_HD u64 level_key(u32 book_side, Price price) { return u64{book_side} << kPriceBits | static_cast<u64>(price); }
+DW_HD u32 book_side_of(u64 level) { return static_cast<u32>(level >> kPriceBits); }
+DW_HD u16 symbol_of(u64 level) { return static_cast<u16>(book_side_of(level) / 2); }
+DW_HD Price price_of(u64 level) { return static_cast<Price>(level & ((u64{1} << kPriceBits) - 1)); }
+
+// The engine stores asks negated, so that on both sides larger is better. This converts either way.
+DW_HD Price signed_for(Side side, Price price) { return side == kBid ? price : -price; }
+
+struct Order {
+  u64 level;
+  u32 shares;  // Zero when no order rests under the id.
+};
+
+struct alignas(32) OrderSlot {
+  u64 key;     // The id plus one.
+  u32 passed;  // Keys stored beyond this slot that probed through it. A search stops at zero, so no tombstones pile up.
+  u32 steps;   // Link to this batch's steps on the id.
+  u64 level;
+  u32 shares;
+  u32 waiting;  // A replace in this batch gives the id its side.
+};
+static_assert(sizeof(OrderSlot) == 32, "one DRAM sector for each look-up");
+
+// One message of the batch. Step 2i is operation i acting on its order; step 2i+1 is a replace creating its new one.
+struct alignas(16) Operation {
+  u64 level;
+  u32 shares;
+  u32 slot;
+  u32 other;  // A replace's new slot, or an execution's trade.
+  u16 symbol;
+  Action action;
+  bool leads_slot : 1;  // This step was first onto its slot's list, so its thread resolves the slot.
+  bool leads_other : 1;
+  bool names_symbol : 1;
+  std::array<u32, 2> next_step;
+};
+static_assert(sizeof(Operation) == 32);
+
+// What one batch does to one price level.
+struct alignas(32) LevelChange {
+  u64 key;     // The level key plus one.
+  u64 shares;  // A signed sum; or, when set outright, the last operation's link above the new size.
+  u32 orders;
+  u32 next;
+  u32 outright;
+};
+
+// A side's levels lie together in the pool, sorted with the best last, where most changes fall.
+struct SideIndex {
+  u32 offset;
+  u32 count;  // Includes emptied levels, which stay until compacted because their price often returns.
+  u32 capacity;
+  u32 published;
+};
+
+struct alignas(32) Symbol {
+  u64 name;
+  u32 touched;
+  u32 doubted;
+  std::array<u32, 2> changes;
+  // Within a batch, the greatest word wins: see latest() and earliest().
+  u32 naming;
+  u32 trading_status;
+  u32 operational_halt;
+  u32 event;
+  std::array<SideIndex, 2> sides;
+  bool announced;
+  bool announced_doubt;
+  bool not_trading;
+  bool halted_operationally;
+  bool mid_event;
+};
+
+DW_HD u32 latest(u32 operation, bool value) { return (operation + 1) << 1 | (value ? 1U : 0U); }
+DW_HD u32 earliest(u32 operation) { return ~operation; }
+
+struct Batch {
+  u32 first_packet;
+  u32 packets;
+  u32 first_ordinal;
+  u32 messages;
+  u32 change_mask;  // Small batches use a small corner of the change table, which stays in cache.
+  u32 result_slot;
+};
+
+// Counters that a batch's threads share. Busy ones have their own cache line.
+struct BatchCounters {
+  alignas(128) u32 touched;
+  alignas(128) u32 waiting;
+  alignas(128) u32 trades;
+  alignas(128) u32 deltas;
+  alignas(128) u32 next_team_item;
+  alignas(128) u32 symbols;
+  u32 tangled;  // An id was created twice in the batch, once by a replace.
+  u64 next_sequence;
+};
+
+// Outlives sessions.
+struct Progress {
+  RingPosition tail;
+  u32 batches;
+  u32 exiting;
+  Batch batch;
+};
+
+struct Session {
+  BatchCounters batch;
+  alignas(128) SessionTotals totals;
+  u64 pool_used;
+};
+
+// In pinned memory.
+struct Cursors {
+  alignas(128) u64 head;  // A RingPosition.
+  u32 results_taken;
+  alignas(128) u32 results_ready;
+};
+
+// Borrowed by the stages, and passed by value.
+struct EngineView {
+  Feed feed;
+  u32 depth;  // Zero publishes no ladders.
+  Nanos until;
+  u64 seed;
+  u32 batch_messages;
+  u32 ring_mask;
+  u32 order_slots;
+  u32 pool_levels;
+  u32 deltas_max;
+
+  const PacketDescriptor* packets;
+  Cursors* cursors;
+  BatchReport* reports;  // These four have kResultSlots parts each.
+  LevelDelta* out_deltas;
+  Trade* out_trades;
+  SymbolUpdate* out_symbols;
+
+  Progress* progress;
+  Session* session;
+  OrderSlot* orders;
+  Symbol* symbols;
+  u64* symbol_names;  // A hash table whose slot is the symbol's number, for feeds that send only names.
+  Level* pool;
+  Level* ladders;  // As last published, `depth` for each side, best first.
+
+  Operation* operations;
+  u64* sequences;  // One for each operation, as are the next three.
+  u64* names;
+  u32* ancestry;
+  Trade* trades;
+  u32* waiting;
+  u32* touched;
+  LevelChange* changes;
+  u32* change_lists;  // For each side, a list for each lane of a team.
+};
+
+DW_HD void count(const EngineView& engine, Oddity oddity) { phase::add(engine.session->totals.oddities[oddity], 1); }
+
+// Queues a symbol for the last phase.
+DW_HD void touch(const EngineView& engine, u32 symbol) {
+  u32& touched = engine.symbols[symbol].touched;
+  if (phase::load(touched) != 0 || phase::exchange(touched, 1) != 0) return;
+  engine.touched[phase::add(engine.session->batch.touched, 1)] = symbol;
+}
+
+DW_HD void note_doubt(const EngineView& engine, Oddity why, u64 sequence) {
+  count(engine, why);
+  phase::raise(engine.session->totals.first_doubt, ~sequence);
+}
+
+DW_HD void doubt_book(const EngineView& engine, u32 symbol, Oddity why, u32 operation) {
+  note_doubt(engine, why, engine.sequences[operation]);
+  phase::store(engine.symbols[symbol].doubted, 1U);
+  touch(engine, symbol);
+}
+
+}  // namespace depthwall::book

@@ -1,0 +1,93 @@
+// IEX DEEP: price levels, set outright.
+#pragma once
+
+#include "kernels/decode/message.hpp"
+
+namespace depthwall::iex_deep {
+
+inline constexpr Price kPriceUnit = kDollar / 10'000;
+
+// Zero for an unknown type.
+DW_HD constexpr u32 message_bytes(u8 type) {
+  switch (type) {
+    case 'S': return 10;
+    case 'E':
+    case 'I':
+    case 'O': return 18;
+    case 'P': return 19;
+    case 'H': return 22;
+    case 'X': return 26;
+    case '5':
+    case '8': return 30;
+    case 'D': return 31;
+    case 'B':
+    case 'T': return 38;
+    case 'A': return 80;
+    default: return 0;
+  }
+}
+
+DW_HD void decode_priced(const u8* bytes, Message& out) {
+  const u8 type = bytes[0];
+  const u64 price = load_little<8>(bytes + 22);
+  if (price > kPriceMax / kPriceUnit) {
+    out.action = Action::kUnusable;
+    return;
+  }
+  out.price = static_cast<Price>(price) * kPriceUnit;
+  out.shares = load_little<4>(bytes + 18);
+  if (type == '8' || type == '5') {
+    out.action = Action::kSetLevel;
+    out.side = type == '8' ? kBid : kAsk;
+    out.event_complete = (bytes[1] & 1) != 0;
+    out.unlisted_code = bytes[1] > 1;
+    return;
+  }
+  constexpr u8 kSinglePriceCross = 0x08;
+  out.action = Action::kTrade;
+  out.other_id = load_little<8>(bytes + 30);
+  if ((bytes[1] & kSinglePriceCross) != 0) out.trade_kind = TradeKind::kCross;
+  if (type == 'B') out.trade_kind = TradeKind::kBreak;
+}
+
+DW_HD Message decode(const u8* bytes, u32 length) {
+  Message out;
+  if (length == 0) return out;
+  const u8 type = bytes[0];
+  const u32 expected = message_bytes(type);
+  if (expected == 0 || length < expected) {
+    out.action = expected == 0 ? Action::kUnknown : Action::kTruncated;
+    return out;
+  }
+  const u8 code = bytes[1];
+  out.extended = length > expected;
+  out.time = new_york_time_of_day(static_cast<Nanos>(load_little<8>(bytes + 2)));
+  if (type == 'S') {
+    if (code == 'C') out.action = Action::kEndOfMessages;
+    out.unlisted_code = code != 'O' && code != 'S' && code != 'R' && code != 'M' && code != 'E' && code != 'C';
+    return out;
+  }
+  out.symbol_by_name = true;
+  out.name = packed_name(bytes + 10);
+  switch (type) {
+    case '8':
+    case '5':
+    case 'T':
+    case 'B': decode_priced(bytes, out); break;
+    case 'D': out.action = Action::kDefine; break;
+    case 'H':
+      out.halted = code == 'H' || code == 'O' || code == 'P';
+      out.unlisted_code = !out.halted && code != 'T';
+      out.action = out.unlisted_code ? Action::kDefine : Action::kTradingStatus;
+      break;
+    case 'O':
+      out.halted = code == 'O';
+      out.unlisted_code = !out.halted && code != 'N';
+      out.action = out.unlisted_code ? Action::kDefine : Action::kOperationalHalt;
+      break;
+    default: break;
+  }
+  return out;
+}
+
+}  // namespace depthwall::iex_deep

@@ -1,0 +1,138 @@
+// Nasdaq TotalView-ITCH 5.0.
+#pragma once
+
+#include "kernels/decode/message.hpp"
+
+namespace depthwall::itch {
+
+inline constexpr Price kPriceUnit = kDollar / 10'000;
+
+// Zero for an unknown type.
+DW_HD constexpr u32 message_bytes(u8 type) {
+  switch (type) {
+    case 'S':
+    case 'W': return 12;
+    case 'B':
+    case 'D': return 19;
+    case 'N':
+    case 'Y': return 20;
+    case 'h': return 21;
+    case 'X': return 23;
+    case 'H': return 25;
+    case 'L': return 26;
+    case 'K': return 28;
+    case 'E': return 31;
+    case 'J':
+    case 'U':
+    case 'V': return 35;
+    case 'A':
+    case 'C': return 36;
+    case 'R': return 39;
+    case 'F':
+    case 'Q': return 40;
+    case 'P': return 44;
+    case 'O': return 48;
+    case 'I': return 50;
+    default: return 0;
+  }
+}
+
+DW_HD Price price_at(const u8* at) { return static_cast<Price>(load_big<4>(at)) * kPriceUnit; }
+
+DW_HD void decode_order(const u8* bytes, Message& out) {
+  const u8 type = bytes[0];
+  out.order = load_big<8>(bytes + 11);
+  if (type == 'D') {
+    out.action = Action::kDelete;
+  } else if (type == 'A' || type == 'F') {
+    out.action = bytes[19] == 'B' || bytes[19] == 'S' ? Action::kAdd : Action::kUnusable;
+    out.side = bytes[19] == 'B' ? kBid : kAsk;
+    out.shares = load_big<4>(bytes + 20);
+    out.name = packed_name(bytes + 24);
+    out.price = price_at(bytes + 32);
+  } else if (type == 'U') {
+    out.action = Action::kReplace;
+    out.other_id = load_big<8>(bytes + 19);
+    out.shares = load_big<4>(bytes + 27);
+    out.price = price_at(bytes + 31);
+  } else {
+    // A cross reports the shares of non-printable executions in bulk, so those only reduce the order.
+    const bool prints = type == 'E' || (type == 'C' && bytes[31] == 'Y');
+    out.action = prints ? Action::kExecute : Action::kReduce;
+    out.unlisted_code = type == 'C' && bytes[31] != 'Y' && bytes[31] != 'N';
+    out.shares = load_big<4>(bytes + 19);
+    if (prints) out.other_id = load_big<8>(bytes + 23);
+    out.price = type == 'C' ? price_at(bytes + 32) : Price{kRestingPrice};
+  }
+}
+
+DW_HD void decode_trade(const u8* bytes, Message& out) {
+  out.action = Action::kTrade;
+  if (bytes[0] == 'P') {
+    out.trade_kind = TradeKind::kHidden;
+    out.shares = load_big<4>(bytes + 20);
+    out.name = packed_name(bytes + 24);
+    out.price = price_at(bytes + 32);
+    out.other_id = load_big<8>(bytes + 36);
+  } else if (bytes[0] == 'Q') {
+    out.trade_kind = TradeKind::kCross;
+    out.shares = load_big<8>(bytes + 11);
+    out.name = packed_name(bytes + 19);
+    out.price = price_at(bytes + 27);
+    out.other_id = load_big<8>(bytes + 31);
+  } else {
+    out.trade_kind = TradeKind::kBreak;
+    out.other_id = load_big<8>(bytes + 11);
+  }
+}
+
+DW_HD void decode_status(const u8* bytes, Message& out) {
+  const bool operational = bytes[0] == 'h';
+  const u8 code = bytes[operational ? 20 : 19];
+  out.name = packed_name(bytes + 11);
+  out.halted = code == 'H' || (!operational && (code == 'P' || code == 'Q'));
+  out.unlisted_code = !out.halted && code != 'T';
+  out.action = operational ? Action::kOperationalHalt : Action::kTradingStatus;
+  if (out.unlisted_code) out.action = Action::kDefine;
+}
+
+DW_HD Message decode(const u8* bytes, u32 length) {
+  Message out;
+  if (length == 0) return out;
+  const u32 expected = message_bytes(bytes[0]);
+  if (expected == 0 || length < expected) {
+    out.action = expected == 0 ? Action::kUnknown : Action::kTruncated;
+    return out;
+  }
+  out.extended = length > expected;
+  out.symbol = static_cast<u16>(load_big<2>(bytes + 1));
+  out.time = static_cast<Nanos>(load_big<6>(bytes + 5));
+  switch (bytes[0]) {
+    case 'A':
+    case 'F':
+    case 'E':
+    case 'C':
+    case 'X':
+    case 'D':
+    case 'U': decode_order(bytes, out); break;
+    case 'P':
+    case 'Q':
+    case 'B': decode_trade(bytes, out); break;
+    case 'H':
+    case 'h': decode_status(bytes, out); break;
+    case 'R':
+      out.action = Action::kDefine;
+      out.name = packed_name(bytes + 11);
+      break;
+    case 'S': {
+      const u8 event = bytes[11];
+      if (event == 'C') out.action = Action::kEndOfMessages;
+      out.unlisted_code = event != 'O' && event != 'S' && event != 'Q' && event != 'M' && event != 'E' && event != 'C';
+      break;
+    }
+    default: break;
+  }
+  return out;
+}
+
+}  // namespace depthwall::itch

@@ -1,0 +1,64 @@
+// The venue-neutral form that every decoder produces. The engine knows nothing else about a feed.
+#pragma once
+
+#include "common/core/bytes.hpp"
+#include "common/core/records.hpp"
+
+namespace depthwall {
+
+enum class Action : u8 {
+  kNone,       // No effect on books, trades or status.
+  kUnknown,    // A type that the decoder does not know.
+  kTruncated,  // Too short to read, so any book may have missed it.
+  kUnusable,   // Names a symbol, but its side or price cannot be placed.
+  kDefine,
+  kAdd,
+  kReduce,
+  kExecute,  // Reduces, and prints a trade.
+  kDelete,
+  kReplace,
+  kSetLevel,
+  kTrade,
+  kTradingStatus,
+  kOperationalHalt,
+  kEndOfMessages,
+};
+
+inline constexpr Price kRestingPrice = -1;  // An execution at the order's own price.
+
+struct Message {
+  Action action = Action::kNone;
+  Side side = kBid;
+  TradeKind trade_kind = TradeKind::kDisplayed;
+  bool halted = false;
+  bool event_complete = true;
+  bool extended = false;      // Longer than the known layout.
+  bool unlisted_code = false;
+  bool symbol_by_name = false;
+  u16 symbol = 0;
+  Nanos time = 0;  // Of day, in New York.
+  u64 name = 0;    // See packed_name(); zero when the message carries none.
+  u64 order = 0;
+  u64 other_id = 0;  // A replace's new order, or a trade's id.
+  Price price = 0;
+  u64 shares = 0;
+};
+
+// Eight space-padded characters as one word: first character highest, padding zero.
+DW_HD u64 packed_name(const u8* text) {
+  u64 name = load_big<8>(text);
+  for (u32 shift = 0; shift < 64 && (name >> shift & 0xDF) == 0; shift += 8) name &= ~(u64{0xFF} << shift);
+  return name;
+}
+
+DW_HD Name unpacked_name(u64 name) {
+  Name text{};
+  for (u32 i = 0; i < 8; ++i) {
+    const u64 rest = name << (8 * i);
+    const auto letter = static_cast<char>(rest >> 56);
+    text[i] = letter == 0 && rest != 0 ? '?' : letter;  // A zero inside would end the name early.
+  }
+  return text;
+}
+
+}  // namespace depthwall

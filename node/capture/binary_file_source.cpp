@@ -1,0 +1,154 @@
+#include "node/capture/binary_file_source.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "kernels/decode/itch.hpp"
+#include "node/capture/replay_pace.hpp"
+
+namespace depthwall {
+namespace {
+
+constexpr std::size_t kRunBytes = 1400;
+constexpr std::size_t kStepBytes = std::size_t{256} << 10;
+
+// Some generators write zero in every prefix, so that only a message's type tells its length.
+bool lacks_lengths(ByteView start) {
+  return start.size() > 2 && load_big<2>(start.data()) == 0 && itch::message_bytes(start[2]) != 0;
+}
+
+class BinaryFileSource final : public PacketSource {
+ public:
+  BinaryFileSource(std::unique_ptr<InputStream> stream, double speed)
+      : stream_(std::move(stream)), pace_(speed), lacks_lengths_(lacks_lengths(stream_->peek(3))) {}
+
+  int step(Sequencer& sequencer, Nanos now) override {
+    if (finished_) return 0;
+    const ByteView input = stream_->peek(RxRing::kPacketBytesMax);
+    if (past_end_marker_) return check_tail(input);
+    u8* room = sequencer.room() == 0 ? nullptr : sequencer.reserve(kStepBytes);
+    if (room == nullptr) return 0;
+
+    const ByteView window = input.first(std::min(input.size(), kStepBytes));
+    const Nanos received = unix_now();
+    std::size_t used = 0;
+    int runs = 0;
+    Stop stop = Stop::kRunFull;
+    while (stop == Stop::kRunFull && sequencer.room() > 0) {
+      const Run run = next_run(window.subspan(used), room + used, now);
+      if (run.count > 0) sequencer.offer_unframed({room + used, run.bytes}, run.count, received);
+      runs += run.count > 0 ? 1 : 0;
+      used += run.bytes;
+      stop = run.stop;
+    }
+    sequencer.keep(used);
+    stream_->consume(used);
+
+    if (stop == Stop::kNoLength) {
+      past_end_marker_ = true;
+      stream_->consume(2);
+    } else if (stop == Stop::kNeedsBytes && stream_->ended() && window.size() == input.size()) {
+      finish(used == input.size() ? "" : fmt::format("the file is cut short in the message at {}", stream_->where()));
+    }
+    return runs;
+  }
+
+  [[nodiscard]] Feed feed() const override { return Feed::kItch; }
+  [[nodiscard]] Origin origin() const override { return Origin::kReplay; }
+  [[nodiscard]] bool finished() const override { return finished_; }
+  [[nodiscard]] std::string damage() const override { return damage_; }
+  [[nodiscard]] std::optional<double> progress() const override { return stream_->progress(); }
+
+ private:
+  enum class Stop : u8 { kRunFull, kNotDue, kNeedsBytes, kNoLength };
+
+  struct Run {
+    std::size_t bytes = 0;
+    u16 count = 0;
+    Stop stop = Stop::kRunFull;
+  };
+
+  // Copies whole messages from the front of `input` to `out`.
+  Run next_run(ByteView input, u8* out, Nanos now) {
+    Run run;
+    while (run.bytes < kRunBytes) {
+      const u8* block = input.data() + run.bytes;
+      const std::size_t left = input.size() - run.bytes;
+      std::size_t length = left >= 2 ? load_big<2>(block) : 1;
+      if (length == 0 && lacks_lengths_ && (left > 2 || !stream_->ended())) {
+        length = left > 2 ? itch::message_bytes(block[2]) : 1;
+      }
+      if (length == 0) {
+        run.stop = Stop::kNoLength;
+      } else if (left < 2 + length) {
+        run.stop = Stop::kNeedsBytes;
+      } else if (!pace_.is_flat_out() && !is_due(block + 2, length, now)) {
+        run.stop = Stop::kNotDue;
+      }
+      if (run.stop != Stop::kRunFull) break;
+      run.bytes += 2 + length;
+      ++run.count;
+    }
+    if (run.bytes > 0) std::memcpy(out, input.data(), run.bytes);
+    for (std::size_t at = 0; lacks_lengths_ && at < run.bytes; at += 2 + load_big<2>(out + at)) {
+      if (load_big<2>(out + at) == 0) store_big<2>(out + at, itch::message_bytes(out[at + 2]));
+    }
+    return run;
+  }
+
+  // Hours can pass between a day's directory and its first order, so the clock starts with the order.
+  bool is_due(const u8* bytes, std::size_t length, Nanos now) {
+    const Message message = itch::decode(bytes, static_cast<u32>(length));
+    trading_ |= message.action == Action::kAdd;
+    return !trading_ || pace_.is_due(message.time, now);
+  }
+
+  int check_tail(ByteView input) {
+    const auto data = std::ranges::find_if(input, [](u8 byte) { return byte != 0; });
+    stream_->consume(data - input.begin());
+    if (data != input.end()) {
+      finish(fmt::format("a zero length ends the session, but more data follows at {}", stream_->where()));
+    } else if (stream_->ended()) {
+      finish("");
+    }
+    return input.empty() ? 0 : 1;
+  }
+
+  void finish(const std::string& damage) {
+    finished_ = true;
+    damage_ = stream_->damage().empty() ? damage : fmt::format("{}; read up to {}", stream_->damage(), stream_->where());
+  }
+
+  std::unique_ptr<InputStream> stream_;
+  ReplayPace pace_;
+  bool lacks_lengths_;
+  bool trading_ = false;
+  bool past_end_marker_ = false;
+  bool finished_ = false;
+  std::string damage_;
+};
+
+}  // namespace
+
+bool is_binary_file(ByteView start) {
+  constexpr std::size_t kExtensionMax = 64;
+  const bool by_type = lacks_lengths(start);
+  int known = 0;
+  int others = 0;
+  for (std::size_t at = 0; at + 3 <= start.size() && known + others < 16;) {
+    const std::size_t expected = itch::message_bytes(start[at + 2]);
+    const std::size_t prefix = load_big<2>(start.data() + at);
+    const std::size_t length = by_type && prefix == 0 ? expected : prefix;
+    if (length == 0) break;
+    ++(expected != 0 && length >= expected && length <= expected + kExtensionMax ? known : others);
+    at += 2 + length;
+  }
+  return known > 0 && 2 * known >= others;
+}
+
+std::unique_ptr<PacketSource> open_binary_file_source(std::unique_ptr<InputStream> stream, double speed) {
+  return std::make_unique<BinaryFileSource>(std::move(stream), speed);
+}
+
+}  // namespace depthwall

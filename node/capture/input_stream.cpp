@@ -1,0 +1,170 @@
+#include "node/capture/input_stream.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+
+#include "common/core/error.hpp"
+#include "common/service/run_loop.hpp"
+#include "node/capture/decompress.hpp"
+
+namespace depthwall {
+namespace {
+
+constexpr std::size_t kChunkBytes = std::size_t{1} << 20;
+constexpr std::size_t kChunksAhead = 8;
+
+}  // namespace
+
+// The reading thread's state.
+class InputStream::Reader {
+ public:
+  Reader(int file, std::stop_token stop) : file_(file), stop_(std::move(stop)) {
+    std::size_t have = 0;
+    while (have < 4 && !at_end_) have += read_some(std::span(raw_).subspan(have));
+    input_ = {raw_.data(), have};
+    decompressor_ = decompressor_for(input_);
+  }
+
+  // Returns as soon as it has something, so that a slow pipe is passed on as it comes.
+  void fill(Chunk& chunk) {
+    const std::span<u8> whole = std::span(chunk.storage).subspan(kPeekMax);
+    std::span<u8> room = whole;
+    if (decompressor_) {
+      while (room.size() == whole.size() && !chunk.last) chunk.last = !decompress(room);
+    } else {
+      const std::size_t bytes = input_.empty() ? read_some(room) : input_.size();
+      std::ranges::copy(std::exchange(input_, {}), room.begin());
+      room = room.subspan(bytes);
+      chunk.last = at_end_;
+    }
+    chunk.end = chunk.storage.size() - room.size();
+    chunk.file_position = position_ - input_.size();
+    chunk.compressed = decompressor_ != nullptr;
+    chunk.damage = damage_;
+  }
+
+ private:
+  std::size_t read_some(std::span<u8> into) {
+    while (!at_end_ && !stop_.stop_requested()) {
+      pollfd waiting{file_, POLLIN, 0};
+      if (poll(&waiting, 1, 50) <= 0) continue;
+      const ssize_t bytes = read(file_, into.data(), into.size());
+      if (bytes < 0 && (errno == EINTR || errno == EAGAIN)) continue;
+      if (bytes < 0) damage_ = fmt::format("reading failed at byte {}: {}", position_, errno_text());
+      if (bytes <= 0) break;
+      position_ += bytes;
+      return bytes;
+    }
+    at_end_ = true;
+    return 0;
+  }
+
+  // False when nothing more will come.
+  bool decompress(std::span<u8>& room) {
+    if (input_.empty() && wants_input_) input_ = {raw_.data(), read_some(raw_)};
+    const std::size_t room_before = room.size();
+    if (!decompressor_->run(input_, room)) {
+      damage_ = fmt::format("the {} data is corrupt at or before byte {} of the file", decompressor_->name(),
+                            position_ - input_.size());
+      return false;
+    }
+    wants_input_ = !room.empty();
+    if (!at_end_ || !input_.empty() || room.size() != room_before) return true;
+    if (damage_.empty() && !decompressor_->at_boundary()) {
+      damage_ = fmt::format("the {} data is cut short at byte {} of the file", decompressor_->name(), position_);
+    }
+    return false;
+  }
+
+  int file_;
+  std::stop_token stop_;
+  Bytes raw_ = Bytes(kChunkBytes / 4);
+  ByteView input_;
+  std::unique_ptr<Decompressor> decompressor_;
+  u64 position_ = 0;
+  bool at_end_ = false;
+  bool wants_input_ = false;
+  std::string damage_;
+};
+
+InputStream::InputStream(const std::string& path)
+    : name_(path == "-" ? "standard input" : path),
+      // Without O_NONBLOCK, opening a named pipe would wait for its writer, deaf to signals.
+      file_(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
+  struct stat status{};
+  if (file_.get() < 0 || fstat(file_.get(), &status) < 0) throw Failure("cannot open {}: {}", name_, errno_text());
+  if (S_ISDIR(status.st_mode)) throw Failure("{} is a directory, not a capture", name_);
+  if (S_ISREG(status.st_mode)) file_bytes_ = status.st_size;
+  thread_ = std::jthread([this](const std::stop_token& stop) { read_ahead(stop); });
+}
+
+void InputStream::read_ahead(const std::stop_token& stop) {
+  Reader reader(file_.get(), stop);
+  for (bool last = false; !last;) {
+    Chunk chunk;
+    {
+      std::unique_lock lock(mutex_);
+      if (!changed_.wait(lock, stop, [&] { return full_.size() < kChunksAhead; })) return;
+      if (!spare_.empty()) {
+        chunk.storage = std::move(spare_.back());
+        spare_.pop_back();
+      }
+    }
+    chunk.storage.resize(kPeekMax + kChunkBytes);
+    reader.fill(chunk);
+    last = chunk.last;
+    const std::scoped_lock lock(mutex_);
+    full_.push_back(std::move(chunk));
+    changed_.notify_all();
+  }
+}
+
+bool InputStream::take_chunk() {
+  const std::scoped_lock lock(mutex_);
+  if (full_.empty()) return false;
+  Chunk next = std::move(full_.front());
+  full_.pop_front();
+  u8* start = next.storage.data() + kPeekMax - unread_.size();
+  std::ranges::copy(unread_, start);
+  unread_ = {start, next.storage.data() + next.end};
+  spare_.push_back(std::exchange(current_, std::move(next)).storage);
+  changed_.notify_all();
+  return true;
+}
+
+ByteView InputStream::peek(std::size_t bytes) {
+  while (unread_.size() < bytes && !current_.last && take_chunk()) consume(std::exchange(owed_, 0));
+  ended_ = current_.last;
+  if (ended_) damage_ = current_.damage;
+  return unread_;
+}
+
+ByteView InputStream::peek_waiting(std::size_t bytes) {
+  while (peek(bytes).size() < bytes && !ended_) {
+    if (stop_requested()) throw Stopped();
+    std::unique_lock lock(mutex_);
+    changed_.wait_for(lock, std::chrono::milliseconds(50), [&] { return !full_.empty(); });
+  }
+  return unread_;
+}
+
+void InputStream::consume(std::size_t bytes) {
+  const std::size_t here = std::min(bytes, unread_.size());
+  unread_ = unread_.subspan(here);
+  position_ += here;
+  owed_ += bytes - here;
+}
+
+std::string InputStream::where() const {
+  return fmt::format("byte {}{}", position_, current_.compressed ? " of the decompressed data" : "");
+}
+
+std::optional<double> InputStream::progress() const {
+  if (file_bytes_ == 0) return {};
+  return std::min(1.0, static_cast<double>(current_.file_position) / static_cast<double>(file_bytes_));
+}
+
+}  // namespace depthwall

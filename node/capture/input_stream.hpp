@@ -1,0 +1,79 @@
+// The bytes of a file or pipe, decompressed, in bounded memory. A thread reads ahead, so the consumer never blocks.
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <deque>
+#include <optional>
+#include <string>
+#include <thread>
+
+#include "common/core/bytes.hpp"
+#include "common/core/descriptor.hpp"
+
+namespace depthwall {
+
+class InputStream {
+ public:
+  static constexpr std::size_t kPeekMax = std::size_t{320} << 10;  // Above the largest packet that tcpdump saves.
+
+  // "-" is standard input.
+  explicit InputStream(const std::string& path);
+
+  // At least `bytes` of what comes next, unless fewer have arrived. Valid until the next peek.
+  ByteView peek(std::size_t bytes);
+
+  // Waits for `bytes` or the end. Throws Stopped if the process is asked to stop first.
+  ByteView peek_waiting(std::size_t bytes);
+
+  // May pass what has arrived.
+  void consume(std::size_t bytes);
+
+  // The last peek returned all that there will ever be.
+  [[nodiscard]] bool ended() const { return ended_; }
+
+  // Once ended: what went wrong with reading or decompressing, or nothing.
+  [[nodiscard]] const std::string& damage() const { return damage_; }
+
+  // Once ended: consume() went past the end.
+  [[nodiscard]] bool overran() const { return owed_ != 0; }
+
+  // "byte N" for the next byte, saying so when that counts decompressed data.
+  [[nodiscard]] std::string where() const;
+  [[nodiscard]] std::optional<double> progress() const;
+  [[nodiscard]] const std::string& name() const { return name_; }
+
+ private:
+  // Data starts at kPeekMax, leaving room in front for the unread end of the chunk before.
+  struct Chunk {
+    Bytes storage;
+    std::size_t end = kPeekMax;
+    u64 file_position = 0;
+    bool compressed = false;
+    bool last = false;
+    std::string damage;
+  };
+  class Reader;
+
+  void read_ahead(const std::stop_token& stop);
+  bool take_chunk();
+
+  std::string name_;
+  Descriptor file_;
+  u64 file_bytes_ = 0;
+
+  Chunk current_;
+  ByteView unread_;
+  u64 position_ = 0;
+  std::size_t owed_ = 0;
+  bool ended_ = false;
+  std::string damage_;
+
+  std::mutex mutex_;
+  std::condition_variable_any changed_;
+  std::deque<Chunk> full_;
+  std::vector<Bytes> spare_;
+  std::jthread thread_;
+};
+
+}  // namespace depthwall

@@ -1,0 +1,63 @@
+#include "node/capture/open_capture.hpp"
+
+#include <algorithm>
+
+#include "common/core/error.hpp"
+#include "node/capture/binary_file_source.hpp"
+#include "node/capture/pcap_source.hpp"
+
+namespace depthwall {
+namespace {
+
+using namespace std::string_view_literals;
+
+// Empty when it is nothing that we recognise.
+std::string_view other_format(ByteView start) {
+  const std::string_view text(reinterpret_cast<const char*>(start.data()), std::min<std::size_t>(start.size(), 512));
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 11> kSignatures{{
+      {"PK\x03\x04", "a zip archive; unpack it first"},
+      {"BZh", "bzip2 data; pipe it through bzip2 -dc"},
+      {"\xFD\x37zXZ", "xz data; pipe it through xz -dc"},
+      {"\x04\x22\x4D\x18", "lz4 data; pipe it through lz4 -dc"},
+      {"\x1F\x8B", "gzip data that was compressed again; unpack one layer first"},
+      {"\x28\xB5\x2F\xFD", "zstd data that was compressed again; unpack one layer first"},
+      {"version https://git-lfs", "a Git LFS pointer; run git lfs pull"},
+      {"\0\x05T"sv, "ITCH 4, an older version; only ITCH 5.0 is supported"},
+      {"%PDF", "a PDF document"},
+      {"\xFF\xFE", "UTF-16 text"},
+      {"\xFE\xFF", "UTF-16 text"},
+  }};
+  for (const auto& [signature, what] : kSignatures) {
+    if (text.starts_with(signature)) return what;
+  }
+  if (text.size() > 262 && text.substr(257, 5) == "ustar") return "a tar archive; unpack it first";
+  if (!std::ranges::all_of(text, [](unsigned char c) { return c >= ' ' || std::isspace(c) != 0; })) return {};
+  const std::size_t first = text.find_first_not_of(" \t\r\n\xEF\xBB\xBF");
+  if (first != std::string_view::npos && text[first] == '<') return "an HTML or XML page, perhaps from a failed download";
+  const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
+  const bool itch_3 = text.size() > 6 && text[0] == 'T' && std::ranges::all_of(text.substr(1, 5), is_digit);
+  return itch_3 ? "ITCH 3, an older version; only ITCH 5.0 is supported" : "text";
+}
+
+}  // namespace
+
+std::unique_ptr<PacketSource> open_capture(const std::string& path, std::optional<Feed> feed, double speed) {
+  auto stream = std::make_unique<InputStream>(path);
+  const ByteView start = stream->peek_waiting(512);
+  if (start.empty()) {
+    if (stream->damage().empty()) throw Failure("{} is empty", stream->name());
+    throw Failure("{}: {}", stream->name(), stream->damage());
+  }
+  if (is_packet_capture(start)) return open_pcap_source(std::move(stream), feed, speed);
+
+  const std::string_view other = other_format(start);
+  if (!other.empty()) throw Failure("{} is not a market-data capture: it looks like {}", stream->name(), other);
+  if (feed == Feed::kIexDeep) throw Failure("{} is not a pcap file, which --feed iex-deep needs", stream->name());
+  if (!feed && !is_binary_file(start)) {
+    throw Failure("{} is not a market-data capture: it looks like neither pcap, pcapng nor an ITCH 5.0 BinaryFILE",
+                  stream->name());
+  }
+  return open_binary_file_source(std::move(stream), speed);
+}
+
+}  // namespace depthwall

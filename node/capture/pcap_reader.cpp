@@ -1,0 +1,134 @@
+#include "node/capture/pcap_reader.hpp"
+
+#include <fmt/core.h>
+
+namespace depthwall {
+namespace {
+
+constexpr u32 kMicrosecondMagic = 0xA1B2C3D4;
+constexpr u32 kNanosecondMagic = 0xA1B23C4D;
+constexpr u32 kSectionBlock = 0x0A0D0D0A;
+constexpr u32 kByteOrderMagic = 0x1A2B3C4D;
+constexpr u32 kInterfaceBlock = 1;
+constexpr u32 kSimplePacketBlock = 3;
+constexpr u32 kEnhancedPacketBlock = 6;
+
+bool is_pcap_magic(u64 magic) { return magic == kMicrosecondMagic || magic == kNanosecondMagic; }
+
+}  // namespace
+
+bool is_packet_capture(ByteView start) {
+  if (start.size() < 4) return false;
+  const u64 magic = load_little<4>(start.data());
+  return magic == kSectionBlock || is_pcap_magic(magic) || is_pcap_magic(load_big<4>(start.data()));
+}
+
+u32 PcapReader::half(const u8* at) const { return static_cast<u32>(big_endian_ ? load_big<2>(at) : load_little<2>(at)); }
+u32 PcapReader::word(const u8* at) const { return static_cast<u32>(big_endian_ ? load_big<4>(at) : load_little<4>(at)); }
+
+void PcapReader::finish(const std::string& damage) {
+  finished_ = true;
+  if (!stream_.damage().empty()) {
+    damage_ = fmt::format("{}; read up to {}", stream_.damage(), stream_.where());
+  } else if (!damage.empty()) {
+    damage_ = fmt::format("{} at {}", damage, stream_.where());
+  }
+}
+
+const u8* PcapReader::need(std::size_t bytes) {
+  if (bytes > InputStream::kPeekMax) {
+    finish("the capture is damaged: a record has an impossible length");
+    return nullptr;
+  }
+  const ByteView input = stream_.peek(bytes);
+  if (input.size() >= bytes) return input.data();
+  if (stream_.ended()) finish(input.empty() && !stream_.overran() ? "" : "the capture is cut short in the record");
+  return nullptr;
+}
+
+bool PcapReader::read_file_header() {
+  const u8* header = need(24);
+  if (header == nullptr) return false;
+  if (load_little<4>(header) == kSectionBlock) {
+    format_ = Format::kPcapng;
+    return true;
+  }
+  format_ = Format::kPcap;
+  big_endian_ = is_pcap_magic(load_big<4>(header));
+  interfaces_.push_back({word(header + 20) & 0xFFFF, word(header) == kNanosecondMagic ? 1'000'000'000U : 1'000'000U});
+  stream_.consume(24);
+  return true;
+}
+
+std::optional<CapturedFrame> PcapReader::front() {
+  if (finished_ || (format_ == Format::kUnread && !read_file_header())) return {};
+  return format_ == Format::kPcap ? next_record() : next_block();
+}
+
+std::optional<CapturedFrame> PcapReader::next_record() {
+  const u8* record = need(16);
+  const std::size_t length = record == nullptr ? 0 : word(record + 8);
+  if (record != nullptr) record = need(16 + length);
+  if (record == nullptr) return {};
+  front_bytes_ = 16 + length;
+  const Interface& interface = interfaces_.front();
+  const Nanos tick = kSecond / static_cast<Nanos>(interface.ticks_per_second);
+  return CapturedFrame{interface.link_type, word(record) * kSecond + word(record + 4) * tick, {record + 16, length}};
+}
+
+void PcapReader::add_interface(ByteView block) {
+  constexpr u32 kResolutionOption = 9;
+  Interface interface{half(block.data() + 8), 1'000'000};
+  for (std::size_t at = 16; at + 8 <= block.size(); at += 4 + (half(block.data() + at + 2) + 3) / 4 * 4) {
+    if (half(block.data() + at) != kResolutionOption) continue;
+    const u8 resolution = block[at + 4];
+    interface.ticks_per_second = 1;
+    for (int i = 0; i < (resolution & 0x7F) && interface.ticks_per_second < u64{1} << 60; ++i) {
+      interface.ticks_per_second *= resolution >= 0x80 ? 2 : 10;
+    }
+  }
+  interfaces_.push_back(interface);
+}
+
+std::optional<CapturedFrame> PcapReader::packet_in(u32 type, ByteView block) {
+  const u8* bytes = block.data();
+  if (type == kSimplePacketBlock && block.size() >= 16 && !interfaces_.empty()) {
+    return CapturedFrame{interfaces_[0].link_type, last_time_, block.subspan(12, block.size() - 16)};
+  }
+  if (type == kSimplePacketBlock || block.size() < 32 || word(bytes + 8) >= interfaces_.size() ||
+      word(bytes + 20) > block.size() - 32) {
+    finish("the capture is damaged: a packet block is malformed");
+    return {};
+  }
+  const Interface& interface = interfaces_[word(bytes + 8)];
+  const u64 ticks = u64{word(bytes + 12)} << 32 | word(bytes + 16);
+  last_time_ = static_cast<Nanos>(static_cast<__uint128_t>(ticks) * kSecond / interface.ticks_per_second % (u64{1} << 62));
+  return CapturedFrame{interface.link_type, last_time_, block.subspan(28, word(bytes + 20))};
+}
+
+std::optional<CapturedFrame> PcapReader::next_block() {
+  while (const u8* block = need(12)) {
+    const u32 type = word(block);
+    if (type == kSectionBlock) {
+      big_endian_ = load_big<4>(block + 8) == kByteOrderMagic;
+      interfaces_.clear();
+    }
+    const std::size_t length = word(block + 4);
+    if (length < (type == kInterfaceBlock ? 20 : 12) || length % 4 != 0) {
+      finish("the capture is damaged: a block has an impossible length");
+      break;
+    }
+    const bool is_packet = type == kEnhancedPacketBlock || type == kSimplePacketBlock;
+    if (is_packet || type == kInterfaceBlock) {
+      block = need(length);
+      if (block == nullptr) break;
+      front_bytes_ = length;
+      if (is_packet) return packet_in(type, {block, length});
+      add_interface({block, length});
+    }
+    stream_.consume(length);
+  }
+  return {};
+}
+
+}  // namespace depthwall

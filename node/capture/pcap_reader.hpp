@@ -1,0 +1,59 @@
+// Frames from pcap and pcapng. libpcap is not used: it blocks on a pipe, and refuses interfaces of mixed link types.
+#pragma once
+
+#include <utility>
+
+#include "common/core/clock.hpp"
+#include "node/capture/input_stream.hpp"
+
+namespace depthwall {
+
+bool is_packet_capture(ByteView start);
+
+struct CapturedFrame {
+  u32 link_type;
+  Nanos time;
+  ByteView bytes;
+};
+
+class PcapReader {
+ public:
+  explicit PcapReader(InputStream& stream) : stream_(stream) {}
+
+  // The next frame, again and again until pop(). Empty while none has arrived, and once finished.
+  std::optional<CapturedFrame> front();
+  void pop() { stream_.consume(std::exchange(front_bytes_, 0)); }
+
+  [[nodiscard]] bool finished() const { return finished_; }
+  [[nodiscard]] const std::string& damage() const { return damage_; }
+
+ private:
+  enum class Format : u8 { kUnread, kPcap, kPcapng };
+
+  struct Interface {
+    u32 link_type;
+    u64 ticks_per_second;
+  };
+
+  // Null until that many bytes have arrived.
+  const u8* need(std::size_t bytes);
+  void finish(const std::string& damage);
+  bool read_file_header();
+  std::optional<CapturedFrame> next_record();
+  std::optional<CapturedFrame> next_block();
+  void add_interface(ByteView block);
+  std::optional<CapturedFrame> packet_in(u32 type, ByteView block);
+  [[nodiscard]] u32 half(const u8* at) const;
+  [[nodiscard]] u32 word(const u8* at) const;
+
+  InputStream& stream_;
+  Format format_ = Format::kUnread;
+  bool big_endian_ = false;
+  std::vector<Interface> interfaces_;
+  std::size_t front_bytes_ = 0;
+  Nanos last_time_ = 0;
+  bool finished_ = false;
+  std::string damage_;
+};
+
+}  // namespace depthwall

@@ -1,0 +1,124 @@
+#include "node/ingest.hpp"
+
+#include <fmt/core.h>
+
+namespace depthwall {
+namespace {
+
+struct OddityText {
+  std::string_view label;
+  std::string_view meaning;
+};
+
+constexpr std::array<OddityText, kOddities> kOddityTexts{{
+    {"unknown_type", "messages of an unknown type, skipped"},
+    {"extended", "messages longer than their known layout"},
+    {"unlisted_code", "fields with an unlisted code"},
+    {"unknown_order", "messages for an unknown order"},
+    {"duplicate_order", "duplicate adds of a live order"},
+    {"excess_shares", "messages taking more shares than remained"},
+    {"unusable_field", "messages with an unusable side or price"},
+    {"renamed_symbol", "messages naming a symbol differently than before"},
+    {"order_table_full", "orders that did not fit (raise --max-orders)"},
+    {"level_pool_full", "book sides that could not grow (raise --max-levels)"},
+    {"lost", "messages missing from the sequence"},
+    {"truncated_message", "messages too short for their type"},
+    {"damaged_packet", "packets whose contents disagree with their header"},
+    {"no_symbol", "messages with a blank symbol, or past the limit on symbols"},
+    {"output_full", "batches whose deltas did not fit"},
+}};
+
+EngineConfig with_feed(EngineConfig config, Feed feed) {
+  config.feed = feed;
+  return config;
+}
+
+void describe(const OddityCounts& oddities, Oddity first, Oddity last, std::vector<std::string>& lines) {
+  for (auto i = static_cast<u32>(first); i <= static_cast<u32>(last); ++i) {
+    if (oddities.counts[i] == 0 || static_cast<Oddity>(i) == Oddity::kLost) continue;  // The sequencer tells of gaps.
+    lines.push_back(fmt::format("{}: {}", kOddityTexts[i].meaning, oddities.counts[i]));
+  }
+}
+
+}  // namespace
+
+std::string_view name_of(Oddity oddity) { return kOddityTexts.at(static_cast<u32>(oddity)).label; }
+
+Ingest::Ingest(std::unique_ptr<PacketSource> source, const Backend& backend, EngineConfig config)
+    : source_(std::move(source)),
+      engine_(backend, with_feed(config, source_->feed())),
+      ring_(engine_.ring()),
+      // Two lines that were captured apart and then merged can be much further out of step than live ones.
+      sequencer_(source_->feed(), ring_, source_->origin() == Origin::kNetwork ? 50 * kMillisecond : kSecond) {}
+
+int Ingest::step(Nanos now, const Handlers& handlers) {
+  int work = source_->step(sequencer_, now);
+  work += sequencer_.step(source_->gap_clock(now), source_->finished());
+  const SequencerCounters& counters = sequencer_.counters();
+  if (const u64 packets = counters.packets[kLineA] + counters.packets[kLineB] - counters.malformed;
+      packets != feed_packets_) {
+    feed_packets_ = packets;
+    heard_at_ = now;
+  }
+
+  if (const std::optional<BatchResult> batch = engine_.poll()) {
+    totals_ = batch->report.totals;
+    if (handlers.on_batch) handlers.on_batch(*batch);
+    engine_.release();
+    ++work;
+  }
+  if (sequencer_.awaits_new_session() && ring_.is_drained()) {
+    engine_.start_new_session();
+    sequencer_.begin_new_session();
+    totals_ = {};
+    if (handlers.on_new_session) handlers.on_new_session();
+    ++work;
+  }
+  return work + (ring_.is_drained() ? 0 : 1);  // Results are microseconds away, so the caller should not nap.
+}
+
+bool Ingest::is_settled() const {
+  return ring_.is_drained() && sequencer_.is_caught_up() && !sequencer_.awaits_new_session();
+}
+
+State Ingest::state(Nanos now) const {
+  if (sequencer_.awaits_new_session()) return State::kRecovering;
+  if (sequencer_.first_gap() || sequencer_.saw_unsequenced() || totals_.oddities.doubt_venue() ||
+      !source_->damage().empty()) {
+    return State::kIncomplete;
+  }
+  if (sequencer_.has_open_gap()) return State::kRecovering;
+  const bool said_last = totals_.end_sequence != 0 && totals_.end_sequence == totals_.sequence;
+  if (is_settled() && (source_->finished() || sequencer_.session_ended() || said_last)) return State::kClosed;
+  if (source_->origin() == Origin::kNetwork && (!heard_at_ || now - *heard_at_ > kSilenceMax)) return State::kStale;
+  return State::kLive;
+}
+
+std::vector<std::string> Ingest::doubts() const {
+  std::vector<std::string> lines;
+  if (std::string damage = source_->damage(); !damage.empty()) lines.push_back(std::move(damage));
+  if (const std::optional<Gap>& gap = sequencer_.first_gap()) {
+    const SequencerCounters& counters = sequencer_.counters();
+    lines.push_back(gap->first == 1 ? fmt::format("the input begins mid-session, at sequence {}", gap->last + 1)
+                                    : fmt::format("a gap: sequences {} to {} are missing", gap->first, gap->last));
+    if (counters.gaps > 1) lines.back() += fmt::format(" ({} gaps and {} messages in all)", counters.gaps, counters.lost);
+  }
+  if (sequencer_.saw_unsequenced()) lines.emplace_back("packets carry sequence number 0, so loss cannot be ruled out");
+  describe(totals_.oddities, Oddity::kUnknownOrder, Oddity::kOutputFull, lines);
+  if (const u64 first = totals_.first_doubtful_sequence(); first != 0) {
+    lines.push_back(fmt::format("the first message that put a book in doubt is at sequence {}", first));
+  }
+  return lines;
+}
+
+std::vector<std::string> Ingest::notices() const {
+  std::vector<std::string> lines;
+  if (std::string notice = source_->notice(); !notice.empty()) lines.push_back(std::move(notice));
+  const SequencerCounters& counters = sequencer_.counters();
+  if (counters.sessions > 1) lines.push_back(fmt::format("{} sessions; the books are the last one's", counters.sessions));
+  if (counters.malformed > 0) lines.push_back(fmt::format("malformed packets, skipped: {}", counters.malformed));
+  describe(totals_.oddities, Oddity::kUnknownType, Oddity::kUnlistedCode, lines);
+  return lines;
+}
+
+}  // namespace depthwall

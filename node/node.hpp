@@ -1,0 +1,32 @@
+// A node: one or more venues behind one --listen address.
+#pragma once
+
+#include "common/link/server.hpp"
+#include "node/venue.hpp"
+
+namespace depthwall {
+
+class Node final : private Market {
+ public:
+  Node(Backend backend, const Address& listen, u16 ucx_port, Metrics& metrics);
+
+  void add_venue(const std::string& name, std::unique_ptr<PacketSource> source, const EngineConfig& config);
+
+  int step(Nanos now);
+
+  [[nodiscard]] bool is_ready() const;
+  [[nodiscard]] const Address& address() const { return server_.address(); }
+  [[nodiscard]] const Venue& venue(std::size_t index) const { return *venues_.at(index); }
+
+ private:
+  [[nodiscard]] std::vector<const VenueImage*> venues() const override;
+  void describe(control::Status& status) const override;
+  void add_books(const std::string& symbol, u32 depth, control::Books& books) const override;
+
+  Backend backend_;
+  Metrics& metrics_;
+  std::vector<std::unique_ptr<Venue>> venues_;
+  Server server_;
+};
+
+}  // namespace depthwall

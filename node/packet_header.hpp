@@ -1,0 +1,26 @@
+// The host's reading of MoldUDP64 and IEX-TP headers.
+#pragma once
+
+#include <optional>
+
+#include "kernels/decode/framing.hpp"
+
+namespace depthwall {
+
+using SessionId = std::array<u8, 10>;
+
+struct PacketHeader {
+  SessionId session{};
+  u64 sequence = 0;  // Of the first message, or of the next to come when there are none.
+  u16 count = 0;
+  bool ends_session = false;
+};
+
+// Empty when the datagram cannot be a packet of the feed.
+std::optional<PacketHeader> read_header(Feed feed, ByteView packet);
+
+// Whether the blocks are as many as the header says and fill the packet exactly. It reads them all, so it is kept for
+// packets that would change the session or open a gap.
+bool is_well_formed(Feed feed, ByteView packet, const PacketHeader& header);
+
+}  // namespace depthwall

@@ -1,0 +1,34 @@
+// Where a venue's packets come from: sockets, a file, or a simulator.
+#pragma once
+
+#include <string>
+
+#include "node/sequencer.hpp"
+
+namespace depthwall {
+
+class PacketSource {
+ public:
+  virtual ~PacketSource() = default;
+
+  // Offers a bounded number of packets without blocking, and says how many.
+  virtual int step(Sequencer& sequencer, Nanos now) = 0;
+
+  [[nodiscard]] virtual Feed feed() const = 0;
+  [[nodiscard]] virtual Origin origin() const = 0;
+  [[nodiscard]] virtual bool finished() const { return false; }
+
+  // The clock that times gaps. A capture has its own, so that its books do not depend on how fast it is read.
+  [[nodiscard]] virtual Nanos gap_clock(Nanos now) const { return now; }
+
+  // What is wrong with the input and where, or nothing.
+  [[nodiscard]] virtual std::string damage() const { return {}; }
+
+  // Something that a user should know, but that leaves the books whole.
+  [[nodiscard]] virtual std::string notice() const { return {}; }
+
+  // From 0 to 1, when it is known.
+  [[nodiscard]] virtual std::optional<double> progress() const { return {}; }
+};
+
+}  // namespace depthwall

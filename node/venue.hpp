@@ -1,0 +1,45 @@
+// One exchange inside a node: its ingest, its published image and its metrics.
+#pragma once
+
+#include "common/link/venue_listener.hpp"
+#include "common/link/venue_meters.hpp"
+#include "node/ingest.hpp"
+#include "node/trade_ledger.hpp"
+
+namespace depthwall {
+
+class Venue {
+ public:
+  Venue(const std::string& name, std::unique_ptr<PacketSource> source, const Backend& backend,
+        const EngineConfig& config, Metrics& metrics);
+
+  // The first step gives the listener a snapshot.
+  int step(VenueListener& listener, Nanos now);
+
+  [[nodiscard]] const VenueImage& image() const { return image_; }
+  [[nodiscard]] const Ingest& ingest() const { return ingest_; }
+
+ private:
+  void start_epoch(VenueListener& listener, Nanos now);
+  void publish(const BatchResult& batch, VenueListener& listener, Nanos now);
+  bool refresh_info(Nanos now);
+  void record_metrics();
+
+  Ingest ingest_;
+  VenueImage image_;
+  TradeLedger ledger_;
+  OddityCounts past_oddities_{};  // From earlier sessions.
+  OddityCounts oddities_{};
+
+  VenueMeters meters_;
+  std::array<Meter*, 2> packets_{};
+  std::array<Meter*, kOddities> oddity_meters_{};
+  Meter& recovered_;
+  Meter& gaps_;
+  Meter& duplicates_;
+  Meter& malformed_;
+  Histogram& book_latency_;
+  Histogram& publish_latency_;
+};
+
+}  // namespace depthwall

@@ -1,0 +1,19 @@
+// Printable ASCII in JetBrains Mono, as a grid of equal cells.
+#pragma once
+
+#include "common/core/bytes.hpp"
+
+namespace depthwall {
+
+struct FontAtlas {
+  static constexpr int kColumns = 16;
+  static constexpr int kRows = 6;
+
+  int width;
+  int height;
+  Bytes coverage;
+};
+
+FontAtlas draw_font_atlas();
+
+}  // namespace depthwall

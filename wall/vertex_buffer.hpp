@@ -1,0 +1,39 @@
+// The OpenGL buffer that staging writes marks into. It is mapped once, for its whole life.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "common/core/buffer.hpp"
+#include "kernels/stage/mark.hpp"
+
+namespace depthwall {
+
+// With a GPU backend it is CUDA's memory, imported by OpenGL. Where OpenGL runs on another device or cannot import,
+// the kernel writes pinned memory and each frame is copied.
+class VertexBuffer {
+ public:
+  VertexBuffer(const Backend& backend, u32 marks, bool allow_sharing);
+  VertexBuffer(const VertexBuffer&) = delete;
+  VertexBuffer& operator=(const VertexBuffer&) = delete;
+  ~VertexBuffer();
+
+  // An address for the backend, which the host may not be able to read.
+  [[nodiscard]] stage::Mark* marks() const { return marks_; }
+  [[nodiscard]] unsigned name() const { return buffer_; }
+  [[nodiscard]] std::string_view path() const;
+
+  // Call between staging and drawing.
+  void flush(u32 marks) const;
+
+ private:
+  bool share_with_gpu(const Backend& backend, std::size_t bytes);
+
+  unsigned buffer_ = 0;
+  unsigned memory_object_ = 0;
+  std::shared_ptr<void> shared_;
+  std::optional<Buffer> pinned_;
+  stage::Mark* marks_ = nullptr;
+};
+
+}  // namespace depthwall
