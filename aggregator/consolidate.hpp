@@ -11,7 +11,8 @@ struct ConsolidatedBook {
   std::array<std::vector<Level>, 2> sides;
 };
 
-// Venues that are neither live nor closed are left out. The result stops where a venue's published depth would hide size.
+// Venues that are neither live nor closed are left out. The result stops where a venue's published depth would hide
+// size.
 ConsolidatedBook consolidate(std::span<const VenueImage* const> venues, const std::string& symbol, u32 depth);
 
 }  // namespace depthwall

@@ -101,7 +101,8 @@ std::vector<std::string> Ingest::doubts() const {
     const SequencerCounters& counters = sequencer_.counters();
     lines.push_back(gap->first == 1 ? fmt::format("the input begins mid-session, at sequence {}", gap->last + 1)
                                     : fmt::format("a gap: sequences {} to {} are missing", gap->first, gap->last));
-    if (counters.gaps > 1) lines.back() += fmt::format(" ({} gaps and {} messages in all)", counters.gaps, counters.lost);
+    if (counters.gaps > 1)
+      lines.back() += fmt::format(" ({} gaps and {} messages in all)", counters.gaps, counters.lost);
   }
   if (sequencer_.saw_unsequenced()) lines.emplace_back("packets carry sequence number 0, so loss cannot be ruled out");
   describe(totals_.oddities, Oddity::kUnknownOrder, Oddity::kOutputFull, lines);
@@ -115,7 +116,8 @@ std::vector<std::string> Ingest::notices() const {
   std::vector<std::string> lines;
   if (std::string notice = source_->notice(); !notice.empty()) lines.push_back(std::move(notice));
   const SequencerCounters& counters = sequencer_.counters();
-  if (counters.sessions > 1) lines.push_back(fmt::format("{} sessions; the books are the last one's", counters.sessions));
+  if (counters.sessions > 1)
+    lines.push_back(fmt::format("{} sessions; the books are the last one's", counters.sessions));
   if (counters.malformed > 0) lines.push_back(fmt::format("malformed packets, skipped: {}", counters.malformed));
   describe(totals_.oddities, Oddity::kUnknownType, Oddity::kUnlistedCode, lines);
   return lines;

@@ -18,7 +18,9 @@ u32 Sequencer::room() const {
   return ring_.free_slots();
 }
 
-void Sequencer::offer(Line line, std::span<u8> packet, Nanos received_unix) { admit(line, packet, received_unix, true); }
+void Sequencer::offer(Line line, std::span<u8> packet, Nanos received_unix) {
+  admit(line, packet, received_unix, true);
+}
 
 void Sequencer::offer_copy(Line line, std::span<u8> packet, Nanos received_unix) {
   admit(line, packet, received_unix, false);
@@ -26,7 +28,8 @@ void Sequencer::offer_copy(Line line, std::span<u8> packet, Nanos received_unix)
 
 void Sequencer::offer_unframed(ByteView messages, u16 count, Nanos received_unix) {
   ++counters_.packets[kLineA];
-  ring_.push({messages.data(), expected_, static_cast<u32>(messages.size()), 0, count, 0, Framing::kBare}, received_unix);
+  ring_.push({messages.data(), expected_, static_cast<u32>(messages.size()), 0, count, 0, Framing::kBare},
+             received_unix);
   announced_ = expected_ += count;
 }
 
@@ -91,8 +94,8 @@ void Sequencer::admit(Line line, std::span<u8> packet, Nanos received_unix, bool
 }
 
 void Sequencer::push(ByteView packet, u64 sequence, u16 count, Nanos received_unix) {
-  ring_.push({packet.data(), sequence, static_cast<u32>(packet.size()), 0, count, static_cast<u16>(expected_ - sequence),
-              network_framing(feed_)},
+  ring_.push({packet.data(), sequence, static_cast<u32>(packet.size()), 0, count,
+              static_cast<u16>(expected_ - sequence), network_framing(feed_)},
              received_unix);
   expected_ = sequence + count;
 }

@@ -13,9 +13,9 @@ enum Line : u8 { kLineA, kLineB };
 // Totals over every session.
 struct SequencerCounters {
   std::array<u64, 2> packets{};
-  u64 duplicates = 0;   // Packets with nothing new, or from a past session.
-  u64 malformed = 0;    // Datagrams that are not packets of the feed.
-  u64 recovered = 0;    // Messages that filled a gap before it was given up.
+  u64 duplicates = 0;  // Packets with nothing new, or from a past session.
+  u64 malformed = 0;   // Datagrams that are not packets of the feed.
+  u64 recovered = 0;   // Messages that filled a gap before it was given up.
   u64 lost = 0;
   u64 gaps = 0;
   u64 sessions = 0;

@@ -26,8 +26,8 @@ Descriptor open_line(const Address& line, const Address& interface) {
   socklen_t size = sizeof granted;
   getsockopt(socket.get(), SOL_SOCKET, SO_RCVBUF, &granted, &size);
   if (granted / 2 < kSocketBufferBytes) {  // Linux reports double.
-    log_warning("line {} has a {} KiB socket buffer; to ride out bursts, run sysctl -w net.core.rmem_max={}", line.text(),
-                granted / 2048, kSocketBufferBytes);
+    log_warning("line {} has a {} KiB socket buffer; to ride out bursts, run sysctl -w net.core.rmem_max={}",
+                line.text(), granted / 2048, kSocketBufferBytes);
   }
 
   if (line.is_multicast()) require(set(SOL_SOCKET, SO_REUSEADDR, 1), "share the port");

@@ -1,5 +1,7 @@
 #include "node/venue.hpp"
 
+#include <utility>
+
 #include "common/core/text.hpp"
 #include "common/service/log.hpp"
 
@@ -90,8 +92,8 @@ void Venue::record_metrics() {
 
 int Venue::step(VenueListener& listener, Nanos now) {
   if (image_.info.epoch == 0) start_epoch(listener, now);
-  const int work = ingest_.step(now, {[&](const BatchResult& batch) { publish(batch, listener, now); },
-                                      [&] { start_epoch(listener, now); }});
+  const int work = ingest_.step(
+      now, {[&](const BatchResult& batch) { publish(batch, listener, now); }, [&] { start_epoch(listener, now); }});
   if (refresh_info(now)) listener.on_update(image_, {}, 0, now);
   record_metrics();
   return work;

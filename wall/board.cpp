@@ -49,14 +49,15 @@ void Board::on_snapshot(const VenueImage& image, Nanos /*now*/) {
   }
   rates_.erase(image.info.venue);
   needs_reload_ = true;
-  choose_at_ = 0;
+  reconsider();
 }
 
 void Board::on_update(const VenueImage& image, const FrameRecords& records, Nanos received_unix, Nanos /*now*/) {
   if (received_unix != 0) oldest_receipt_ = std::min(oldest_receipt_.value_or(kNever), received_unix);
   // A shown symbol may have just appeared on this venue, and a break rewrites history.
-  needs_reload_ |= !records.symbols.empty() ||
-                   std::ranges::any_of(records.trades, [](const Trade& trade) { return trade.kind == TradeKind::kBreak; });
+  needs_reload_ |= !records.symbols.empty() || std::ranges::any_of(records.trades, [](const Trade& trade) {
+    return trade.kind == TradeKind::kBreak;
+  });
   if (needs_reload_) return;
 
   const std::size_t venue = place_of(image);

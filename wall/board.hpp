@@ -22,6 +22,9 @@ class Board final : public VenueListener {
   // Brings the stager's panes up to date and describes them. A still picture has no measured rates.
   stage::Scene compose(Size canvas, Nanos now, bool still);
 
+  // The next compose() chooses the panes again, as it otherwise does each second.
+  void reconsider() { choose_at_ = 0; }
+
   // When the node received the oldest packet that has come since the last call.
   std::optional<Nanos> take_oldest_receipt() { return std::exchange(oldest_receipt_, std::nullopt); }
 

@@ -31,8 +31,8 @@ FontAtlas draw_font_atlas() {
     stbtt_GetCodepointBitmapBox(&font, letter, scale, scale, &left, &top, &right, &bottom);
     const std::ptrdiff_t x = (letter - ' ') % FontAtlas::kColumns * cell_width + pixels(stage::kCellLeft) + left;
     const std::ptrdiff_t y = (letter - ' ') / FontAtlas::kColumns * cell_height + pixels(stage::kCellTop) + top;
-    stbtt_MakeCodepointBitmap(&font, atlas.coverage.data() + y * atlas.width + x, right - left, bottom - top, atlas.width,
-                              scale, scale, letter);
+    stbtt_MakeCodepointBitmap(&font, atlas.coverage.data() + y * atlas.width + x, right - left, bottom - top,
+                              atlas.width, scale, scale, letter);
   }
   return atlas;
 }

@@ -7,7 +7,7 @@ namespace depthwall {
 
 class FramePacer {
  public:
-  static constexpr u32 kBacklogMax = 256;                // Link frames taken since the input last ran dry.
+  static constexpr u32 kBacklogMax = 256;               // Link frames taken since the input last ran dry.
   static constexpr Nanos kGapMax = 250 * kMillisecond;  // No backlog freezes the picture for longer.
 
   // Zero draws as fast as it can.

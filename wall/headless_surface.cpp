@@ -25,7 +25,8 @@ std::vector<EGLDisplay> candidate_displays(const Backend& backend) {
   if (list == nullptr || attribute == nullptr || list(devices.size(), devices.data(), &count) == EGL_FALSE) count = 0;
   for (EGLint i = 0; i < count; ++i) {
     EGLAttrib gpu = -1;
-    const bool is_own = backend.is_gpu() && attribute(devices[i], EGL_CUDA_DEVICE_NV, &gpu) == EGL_TRUE && gpu == backend.gpu;
+    const bool is_own =
+        backend.is_gpu() && attribute(devices[i], EGL_CUDA_DEVICE_NV, &gpu) == EGL_TRUE && gpu == backend.gpu;
     displays.insert(is_own ? displays.begin() : displays.end(),
                     eglGetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, devices[i], nullptr));
   }
@@ -51,8 +52,9 @@ class Headless final : public Surface {
   bool open(EGLDisplay display) {
     if (eglInitialize(display, nullptr, nullptr) == EGL_FALSE) return false;
     display_ = display;
-    constexpr std::array<EGLint, 7> kVersion{EGL_CONTEXT_MAJOR_VERSION,       4, EGL_CONTEXT_MINOR_VERSION, 5,
-                                             EGL_CONTEXT_OPENGL_PROFILE_MASK, EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT, EGL_NONE};
+    constexpr std::array<EGLint, 7> kVersion{
+        EGL_CONTEXT_MAJOR_VERSION,           4,       EGL_CONTEXT_MINOR_VERSION, 5, EGL_CONTEXT_OPENGL_PROFILE_MASK,
+        EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT, EGL_NONE};
     eglBindAPI(EGL_OPENGL_API);
     EGLContext context = eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, kVersion.data());
     if (context != EGL_NO_CONTEXT && eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context) == EGL_TRUE &&

@@ -14,8 +14,9 @@ bool share_time_axis(const VenueInfo& a, const VenueInfo& b) {
 std::vector<u32> time_axes(std::span<const VenueImage* const> venues) {
   std::vector<u32> axes;
   for (std::size_t venue = 0; venue < venues.size(); ++venue) {
-    const auto axis = std::ranges::find_if(
-        axes, [&](u32 members) { return share_time_axis(venues[std::countr_zero(members)]->info, venues[venue]->info); });
+    const auto axis = std::ranges::find_if(axes, [&](u32 members) {
+      return share_time_axis(venues[std::countr_zero(members)]->info, venues[venue]->info);
+    });
     (axis == axes.end() ? axes.emplace_back() : *axis) |= 1U << venue;
   }
   return axes;
@@ -55,7 +56,8 @@ std::vector<std::string> rank_symbols(std::span<const VenueImage* const> venues,
 
 void keep_places(std::vector<PaneChoice>& chosen, const std::vector<PaneChoice>& shown) {
   for (std::size_t place = 0; place < std::min(chosen.size(), shown.size()); ++place) {
-    if (const auto stays = std::ranges::find(chosen, shown[place]); stays != chosen.end()) std::swap(*stays, chosen[place]);
+    if (const auto stays = std::ranges::find(chosen, shown[place]); stays != chosen.end())
+      std::swap(*stays, chosen[place]);
   }
 }
 

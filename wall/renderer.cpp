@@ -59,7 +59,8 @@ void main() {
 GLuint link_program() {
   const GLuint program = glCreateProgram();
   std::array<char, 2048> log{};
-  for (const auto& [kind, source] : {std::pair{GL_VERTEX_SHADER, kVertexShader}, {GL_FRAGMENT_SHADER, kFragmentShader}}) {
+  for (const auto& [kind, source] :
+       {std::pair{GL_VERTEX_SHADER, kVertexShader}, {GL_FRAGMENT_SHADER, kFragmentShader}}) {
     const GLuint shader = glCreateShader(kind);
     glShaderSource(shader, 1, &source, nullptr);
     glCompileShader(shader);
@@ -119,7 +120,8 @@ std::string Renderer::device() { return reinterpret_cast<const char*>(glGetStrin
 void Renderer::resize(Size size) {
   glNamedRenderbufferStorage(picture_, GL_RGBA8, size.width, size.height);
   glNamedFramebufferRenderbuffer(framebuffer_, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, picture_);
-  if (glGetError() != GL_NO_ERROR || glCheckNamedFramebufferStatus(framebuffer_, GL_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE) {
+  if (glGetError() != GL_NO_ERROR ||
+      glCheckNamedFramebufferStatus(framebuffer_, GL_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE) {
     throw Failure("OpenGL cannot make a {}x{} picture; split the canvas with --viewport", size.width, size.height);
   }
   size_ = size;
@@ -141,7 +143,8 @@ void Renderer::draw(u32 marks, const Viewport& viewport) {
   glBindVertexArray(layout_);
   glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, static_cast<GLsizei>(marks));
   glFinish();
-  if (const GLenum error = glGetError(); error != GL_NO_ERROR) throw Failure("OpenGL failed to draw (error {:#x})", error);
+  if (const GLenum error = glGetError(); error != GL_NO_ERROR)
+    throw Failure("OpenGL failed to draw (error {:#x})", error);
 }
 
 void Renderer::save_png(const std::string& path) const {
@@ -156,7 +159,8 @@ void Renderer::save_png(const std::string& path) const {
     static_cast<std::ofstream*>(out)->write(static_cast<const char*>(data), bytes);
   };
   stbi_flip_vertically_on_write(1);
-  const bool encoded = stbi_write_png_to_func(write, &file, size_.width, size_.height, 3, pixels.data(), row_bytes) != 0;
+  const bool encoded =
+      stbi_write_png_to_func(write, &file, size_.width, size_.height, 3, pixels.data(), row_bytes) != 0;
   if (!encoded || !file.flush()) throw Failure("cannot write {}: {}", path, errno_text());
 }
 

@@ -73,7 +73,8 @@ void caption_market(std::span<const VenueImage* const> venues, stage::Scene& sce
   if (any(Origin::kReplay)) scene.mode.add(scene.mode.length == 0 ? "REPLAY" : ", REPLAY");
   if (venues.empty()) return;
   // Recordings of different times have no clock in common; the strip gives each its own.
-  const auto [earliest, latest] = std::ranges::minmax(venues, {}, [](const VenueImage* venue) { return venue->info.time; });
+  const auto [earliest, latest] =
+      std::ranges::minmax(venues, {}, [](const VenueImage* venue) { return venue->info.time; });
   if (any(Origin::kReplay) && latest->info.time - earliest->info.time > kMinute) return;
   if (latest->info.time != 0) scene.clock.add_time(latest->info.time, true).add(" NY");
 }

@@ -38,8 +38,8 @@ Wall::Wall(const WallConfig& config, const Backend& backend, Metrics& metrics)
       frames_(metrics.counter("frames_total", "Frames drawn.")),
       skipped_(metrics.counter("frames_skipped_total", "Frames given up to keep pace. No update is lost with them.")),
       marks_dropped_(metrics.counter("marks_dropped_total", "Marks that did not fit the vertex buffer.")),
-      ingest_to_pixel_(metrics.histogram("ingest_to_pixel_seconds",
-                                         "From a node receiving a frame's oldest new packet to that frame being drawn.")),
+      ingest_to_pixel_(metrics.histogram(
+          "ingest_to_pixel_seconds", "From a node receiving a frame's oldest new packet to that frame being drawn.")),
       stage_latency_(metrics.stage_latency("stage")),
       draw_latency_(metrics.stage_latency("draw")) {}
 
@@ -48,7 +48,8 @@ void Wall::update_pace_label(Nanos now) {
   if (now - pace_.since < kSecond) return;
   std::string text = fmt::format("{:.0f} fps", static_cast<double>(pace_.frames) / to_seconds(now - pace_.since));
   if (pace_.timed_frames > 0) {
-    text += fmt::format("  {:.1f} ms to pixel", 1000 * to_seconds(pace_.latency_sum) / static_cast<double>(pace_.timed_frames));
+    text += fmt::format("  {:.1f} ms to pixel",
+                        1000 * to_seconds(pace_.latency_sum) / static_cast<double>(pace_.timed_frames));
   }
   pace_label_ = label_of(text);
   pace_ = {now};
@@ -65,7 +66,8 @@ void Wall::draw_frame(Nanos now, bool still) {
   stage::Scene scene = board_.compose(canvas, now, still);
   scene.pace = pace_label_;
   if (const std::vector<std::string> missing = market_.unreached(); !missing.empty()) {
-    (scene.venue_count == 0 ? scene.message : scene.pace) = label_of(fmt::format("waiting for {}", fmt::join(missing, ", ")));
+    (scene.venue_count == 0 ? scene.message : scene.pace) =
+        label_of(fmt::format("waiting for {}", fmt::join(missing, ", ")));
   }
   marks_dropped_.add(stager_->stage(scene));
   const std::optional<Nanos> receipt = board_.take_oldest_receipt();
@@ -92,10 +94,15 @@ void Wall::draw_frame(Nanos now, bool still) {
   surface_->present(renderer_.framebuffer(), drawn_);
 }
 
+bool Wall::is_closing() const {
+  return stop_requested() || surface_->was_closed() || closing_.load(std::memory_order_relaxed);
+}
+
 void Wall::run(Nanos duration, const Step& feed) {
   std::atomic<u32> backlog{0};
   BackgroundLoop feeder([&](Nanos now) {
-    if (frame_waiting_.load(std::memory_order_relaxed)) return 0;  // A mutex alone would let a busy feed starve the frames.
+    if (frame_waiting_.load(std::memory_order_relaxed))
+      return 0;  // A mutex alone would let a busy feed starve the frames.
     const std::scoped_lock lock(market_mutex_);
     const int frames = market_.step(now);
     backlog.store(frames == 0 ? 0 : backlog.load(std::memory_order_relaxed) + frames, std::memory_order_relaxed);
@@ -104,26 +111,25 @@ void Wall::run(Nanos duration, const Step& feed) {
 
   FramePacer pacer(config_.frames_per_second);
   const Nanos deadline = deadline_after(duration);
-  for (bool last = false; !last;) {
-    const Nanos now = steady_now();
-    last = now >= deadline || stop_requested() || surface_->was_closed();
-    if (now < pacer.next_frame_at() && !last) {
+  for (Nanos now = steady_now(); now < deadline && !is_closing(); now = steady_now()) {
+    if (now < pacer.next_frame_at()) {
       const Nanos nap = std::min(pacer.next_frame_at() - now, 20 * kMillisecond);
       std::this_thread::sleep_for(std::chrono::nanoseconds(nap));
-    } else if (last || pacer.begin_frame(now, backlog.load(std::memory_order_relaxed))) {
+    } else if (pacer.begin_frame(now, backlog.load(std::memory_order_relaxed))) {
       draw_frame(now, false);
-      if (!last) pacer.end_frame(steady_now());
+      pacer.end_frame(steady_now());
     }
     skipped_.set(pacer.skipped());
   }
   feeder.finish();
+  board_.reconsider();
+  draw_frame(steady_now(), false);  // A screenshot then shows everything that was received.
 }
 
 void Wall::draw_still() { draw_frame(steady_now(), true); }
 
 void Wall::linger(Nanos duration) {
-  for (const Nanos deadline = deadline_after(duration);
-       steady_now() < deadline && !stop_requested() && !surface_->was_closed();) {
+  for (const Nanos deadline = deadline_after(duration); steady_now() < deadline && !is_closing();) {
     surface_->present(renderer_.framebuffer(), drawn_);
     std::this_thread::sleep_for(std::chrono::milliseconds(30));
   }
@@ -135,9 +141,10 @@ std::string Wall::describe() const {
 }
 
 std::string Wall::summary() const {
-  std::string text = fmt::format("{} frames drawn, {} skipped; mean {:.2f} ms to stage, {:.2f} ms to draw", frames_.value(),
-                                 skipped_.value(), mean_ms(stage_latency_), mean_ms(draw_latency_));
-  if (const double latency = mean_ms(ingest_to_pixel_); latency > 0) text += fmt::format(", {:.1f} ms ingest to pixel", latency);
+  std::string text = fmt::format("{} frames drawn, {} skipped; mean {:.2f} ms to stage, {:.2f} ms to draw",
+                                 frames_.value(), skipped_.value(), mean_ms(stage_latency_), mean_ms(draw_latency_));
+  if (const double latency = mean_ms(ingest_to_pixel_); latency > 0)
+    text += fmt::format(", {:.1f} ms ingest to pixel", latency);
   return text;
 }
 

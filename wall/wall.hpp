@@ -31,6 +31,9 @@ class Wall {
   // Draws until a stop is requested, the window closes or `duration` has passed. `feed` runs on the background thread.
   void run(Nanos duration, const Step& feed);
 
+  // Ends run() after one more frame. Any thread.
+  void close() { closing_.store(true, std::memory_order_relaxed); }
+
   // Draws the market as it stands, without measured rates.
   void draw_still();
 
@@ -50,6 +53,7 @@ class Wall {
     Nanos latency_sum = 0;
   };
 
+  [[nodiscard]] bool is_closing() const;
   void draw_frame(Nanos now, bool still);
   void update_pace_label(Nanos now);
 
@@ -63,6 +67,7 @@ class Wall {
   Board board_;
   Aggregator market_;
   std::atomic<bool> frame_waiting_{false};
+  std::atomic<bool> closing_{false};
 
   Size drawn_{};
   PaceWindow pace_;

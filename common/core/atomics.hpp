@@ -9,7 +9,8 @@
 #include <cuda/atomic>
 #endif
 
-// Between the threads of one phase. Relaxed atomics on the GPU; plain accesses on the CPU, where one thread runs a phase.
+// Between the threads of one phase. Relaxed atomics on the GPU; plain accesses on the CPU, where one thread runs a
+// phase.
 namespace depthwall::phase {
 
 #ifdef __CUDA_ARCH__

@@ -25,7 +25,8 @@ Backend choose_backend(const std::string& backend, const std::string& gpu) {
   }
   std::string choices;
   for (const Backend& candidate : found.gpus) {
-    if (gpu.empty() || gpu == std::to_string(candidate.gpu) || gpu == candidate.uuid || "GPU-" + gpu == candidate.uuid) {
+    if (gpu.empty() || gpu == std::to_string(candidate.gpu) || gpu == candidate.uuid ||
+        "GPU-" + gpu == candidate.uuid) {
       return candidate;
     }
     choices += fmt::format("\n  {} or {} ({})", candidate.gpu, candidate.uuid, candidate.name);

@@ -20,7 +20,8 @@ std::shared_ptr<void> map_pages(std::size_t bytes) {
 
 }  // namespace
 
-Buffer::Buffer(const Backend& backend, Placement placement, std::size_t bytes) : bytes_(std::max<std::size_t>(bytes, 1)) {
+Buffer::Buffer(const Backend& backend, Placement placement, std::size_t bytes)
+    : bytes_(std::max<std::size_t>(bytes, 1)) {
   if (!backend.is_gpu()) {
     memory_ = map_pages(bytes_);
   } else if (placement == Placement::kPinned) {

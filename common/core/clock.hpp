@@ -17,8 +17,12 @@ inline constexpr Nanos kHour = 60 * kMinute;
 inline constexpr Nanos kDay = 24 * kHour;
 inline constexpr Nanos kNever = INT64_MAX;
 
-inline Nanos steady_now() { return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count(); }
-inline Nanos unix_now() { return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count(); }
+inline Nanos steady_now() {
+  return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+inline Nanos unix_now() {
+  return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
+}
 constexpr double to_seconds(Nanos span) { return static_cast<double>(span) / kSecond; }
 
 // By the daylight-saving rule in force since 2007, for years up to 2099. A kernel cannot read the zone database.

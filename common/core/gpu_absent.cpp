@@ -1,4 +1,5 @@
-// Stands in for the CUDA files in a build without nvcc. No GPU can be chosen there, so the allocators are never reached.
+// Stands in for the CUDA files in a build without nvcc. No GPU can be chosen there, so the allocators are never
+// reached.
 #include "common/core/error.hpp"
 #include "common/core/gpu_memory.hpp"
 #include "common/core/resident_kernel.hpp"

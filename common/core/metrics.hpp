@@ -23,8 +23,8 @@ class Meter {
 };
 
 struct Histogram {
-  static constexpr std::array<Nanos, 19> kBoundsUs{1,    2,    5,     10,    20,    50,     100,    200,    500,    1000,
-                                                   2000, 5000, 10000, 20000, 50000, 100000, 200000, 500000, 1000000};
+  static constexpr std::array<Nanos, 19> kBoundsUs{
+      1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10000, 20000, 50000, 100000, 200000, 500000, 1000000};
 
   std::array<Meter, kBoundsUs.size() + 1> buckets;
   Meter sum_ns;

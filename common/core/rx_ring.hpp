@@ -43,7 +43,8 @@ class RxRing {
   // Room to receive into, or null until the engine has caught up. It lasts until the next reserve() unless kept.
   [[nodiscard]] u8* reserve(std::size_t bytes);
 
-  // Keeps the first `bytes` of the reservation, until the engine has read every packet pushed before the next reserve().
+  // Keeps the first `bytes` of the reservation, until the engine has read every packet pushed before the next
+  // reserve().
   void keep(std::size_t bytes);
 
   [[nodiscard]] u32 free_slots() const { return slots_ - (head_.packets - tail_); }

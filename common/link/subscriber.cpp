@@ -20,8 +20,8 @@ std::string Subscriber::apply(const Frame& frame, VenueListener& listener, Nanos
   }
   Venue& venue = found->second;
   VenueImage& image = venue.image;
-  const bool follows =
-      header.info.epoch == image.info.epoch && header.info.depth == image.info.depth && header.number == venue.number + 1;
+  const bool follows = header.info.epoch == image.info.epoch && header.info.depth == image.info.depth &&
+                       header.number == venue.number + 1;
   if (!is_snapshot && !follows) return "a frame was missed";
 
   image.info = header.info;

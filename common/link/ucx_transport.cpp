@@ -22,8 +22,9 @@ void check(ucs_status_t status, std::string_view doing) {
 }
 
 // UCX logs to standard output, which carries our results.
-ucs_log_func_rc_t log_to_stderr(const char* /*file*/, unsigned /*line*/, const char* /*function*/, ucs_log_level_t level,
-                                const ucs_log_component_config_t* component, const char* format, va_list arguments) {
+ucs_log_func_rc_t log_to_stderr(const char* /*file*/, unsigned /*line*/, const char* /*function*/,
+                                ucs_log_level_t level, const ucs_log_component_config_t* component, const char* format,
+                                va_list arguments) {
   if (level <= component->log_level) {
     std::array<char, 1024> text{};
     std::vsnprintf(text.data(), text.size(), format, arguments);
@@ -31,6 +32,10 @@ ucs_log_func_rc_t log_to_stderr(const char* /*file*/, unsigned /*line*/, const c
   }
   return UCS_LOG_FUNC_RC_STOP;
 }
+
+// Lets a restarted listener have its port back. UCX 1.13 takes this only from the environment, which is safe to change
+// only before any thread has started.
+[[gnu::constructor]] void allow_port_reuse() { setenv("UCX_TCP_CM_REUSEADDR", "y", 0); }
 
 using Context = std::unique_ptr<ucp_context, decltype(&ucp_cleanup)>;
 
@@ -45,7 +50,6 @@ Context open_context(const Address& address) {
     if (std::getenv(("UCX_" + name).c_str()) == nullptr) check(ucp_config_modify(read, name.c_str(), value), name);
   };
   set_default("MM_ERROR_HANDLING", "y");  // Otherwise, asking to hear of dead peers gives up shared memory.
-  set_default("TCP_CM_REUSEADDR", "y");   // Lets a restarted listener have its port back.
   if (address.is_loopback()) set_default("NET_DEVICES", "lo");  // UCX would listen on every interface.
 
   const ucp_params_t parameters{.field_mask = UCP_PARAM_FIELD_FEATURES, .features = UCP_FEATURE_AM};
@@ -178,7 +182,8 @@ class UcxTransport final : public Transport {
     parameters.field_mask |= UCP_EP_PARAM_FIELD_ERR_HANDLING_MODE | UCP_EP_PARAM_FIELD_ERR_HANDLER;
     parameters.err_mode = UCP_ERR_HANDLING_MODE_PEER;
     parameters.err_handler = {[](void* self, ucp_ep_h endpoint, ucs_status_t /*status*/) {
-                                if (auto peer = static_cast<UcxTransport*>(self)->peer_at(endpoint)) peer->failed = true;
+                                if (auto peer = static_cast<UcxTransport*>(self)->peer_at(endpoint))
+                                  peer->failed = true;
                               },
                               this};
     auto peer = std::make_shared<Peer>();

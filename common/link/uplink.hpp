@@ -1,4 +1,5 @@
-// A subscriber's connection to one --listen address. It says hello, joins the link, and starts over whenever that breaks.
+// A subscriber's connection to one --listen address. It says hello, joins the link, and starts over whenever that
+// breaks.
 #pragma once
 
 #include <memory>

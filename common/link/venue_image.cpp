@@ -36,7 +36,8 @@ bool VenueImage::update(const LevelDelta& delta) {
   if (const auto old = std::ranges::find(ladder, delta.price, &Level::price); old != ladder.end()) {
     checksum_ -= level_checksum(delta.symbol, delta.side, *old);
   }
-  if (delta.shares != 0) checksum_ += level_checksum(delta.symbol, delta.side, {delta.price, delta.shares, delta.orders, 0});
+  if (delta.shares != 0)
+    checksum_ += level_checksum(delta.symbol, delta.side, {delta.price, delta.shares, delta.orders, 0});
   std::vector<Level>& storage = image.storage[delta.side];
   storage.resize(info.depth);
   return apply_to_ladder(storage.data(), image.counts[delta.side], info.depth, delta);

@@ -75,7 +75,8 @@ MetricsServer::MetricsServer(const Address& address, const Metrics& metrics)
   server_ = mg_start(&callbacks, this, options.data());
   if (server_ == nullptr) {
     mg_exit_library();
-    throw Failure("cannot serve metrics on {} (--metrics): the port is in use, or the address is not this host's", where);
+    throw Failure("cannot serve metrics on {} (--metrics): the port is in use, or the address is not this host's",
+                  where);
   }
   mg_server_port bound{};
   if (mg_get_server_ports(server_, 1, &bound) == 1) address_.port = static_cast<u16>(bound.port);

@@ -20,7 +20,8 @@ DW_HD u32 change_slots_for(u32 messages) {
   return slots;
 }
 
-// One thread. Takes whatever has arrived, up to `messages_max` but at least a packet. False when there is nothing to do.
+// One thread. Takes whatever has arrived, up to `messages_max` but at least a packet. False when there is nothing to
+// do.
 DW_HD bool plan_batch(const EngineView& engine, u64 head_word, u32 results_taken, u32 messages_max, Batch& batch) {
   const Progress& progress = *engine.progress;
   const RingPosition tail = progress.tail;
@@ -32,7 +33,8 @@ DW_HD bool plan_batch(const EngineView& engine, u64 head_word, u32 results_taken
     packets = greater(static_cast<u32>(u64{packets} * (messages_max - messages_max / 32) / messages), 1U);
     messages = engine.packets[(tail.packets + packets) & engine.ring_mask].ordinal - tail.messages;
   }
-  batch = {tail.packets, packets, tail.messages, messages, change_slots_for(messages) - 1, progress.batches % kResultSlots};
+  batch = {
+      tail.packets, packets, tail.messages, messages, change_slots_for(messages) - 1, progress.batches % kResultSlots};
   return true;
 }
 
@@ -83,10 +85,9 @@ DW_HD void finish_batch(const EngineView& engine, const Batch& batch) {
   totals.sequence = last;
   totals.messages += batch.messages;
 
-  engine.reports[batch.result_slot] = {batch.first_packet, batch.packets,
-                                       batch.messages,     lesser(counters.deltas, engine.deltas_max),
-                                       counters.trades,    counters.symbols,
-                                       totals};
+  engine.reports[batch.result_slot] = {
+      batch.first_packet, batch.packets,    batch.messages, lesser(counters.deltas, engine.deltas_max),
+      counters.trades,    counters.symbols, totals};
   handoff::release(engine.cursors->results_ready, batches);
 
   engine.session->totals = totals;

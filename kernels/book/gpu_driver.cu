@@ -14,7 +14,7 @@
 namespace depthwall::book {
 namespace {
 
-constexpr u32 kSmallBatchMessages = 16;  // Two books for each of a block's warps.
+constexpr u32 kSmallBatchMessages = 16;   // Two books for each of a block's warps.
 constexpr u64 kIdleExitNs = 2 * kSecond;  // Longer than a feed's heartbeat.
 
 enum class Next : u8 { kSmallBatch, kLargeBatch, kExit };
@@ -90,8 +90,8 @@ class GpuDriver final : public Driver {
                "loading the book kernel");
     const auto most = static_cast<u32>(per_multiprocessor * backend_.multiprocessors);
     const u32 blocks = settings_.blocks == 0 ? most : lesser(settings_.blocks, most);
-    kernel_.emplace(backend_, [view = engine, blocks, batches = settings_.batches_per_launch](
-                                  cudaStream_t stream, const u32* park) mutable {
+    kernel_.emplace(backend_, [view = engine, blocks, batches = settings_.batches_per_launch](cudaStream_t stream,
+                                                                                              const u32* park) mutable {
       std::array<void*, 3> arguments{&view, static_cast<void*>(&park), &batches};
       return static_cast<int>(cudaLaunchCooperativeKernel(reinterpret_cast<const void*>(build_books), blocks,
                                                           kBlockThreads, arguments.data(), 0, stream));

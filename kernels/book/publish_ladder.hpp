@@ -41,8 +41,8 @@ DW_HD void emit_deltas(Team& team, const EngineView& engine, const Batch& batch,
   LevelDelta* staged = team.scratch().ladder.deltas.data();
   if (emits) {
     const auto which = static_cast<Side>(side % 2);
-    staged[emitted.before] = {
-        signed_for(which, level.price), level.shares, level.orders, static_cast<u16>(side / 2), which, 0};
+    staged[emitted.before] = {signed_for(which, level.price), level.shares, level.orders,
+                              static_cast<u16>(side / 2),     which,        0};
   }
   const u32 first = team.from_lane(team.lane() == 0 ? phase::add(engine.session->batch.deltas, emitted.total) : 0U, 0);
   team.sync();

@@ -37,8 +37,8 @@ DW_HD void propose_name(const EngineView& engine, u32 index, u64 name, Operation
 
 DW_HD u32 record_trade(const EngineView& engine, const Message& message, u16 symbol, u64 sequence) {
   const u32 trade = phase::add(engine.session->batch.trades, 1);
-  engine.trades[trade] = {sequence, message.other_id,   message.time, message.price, message.shares,
-                          symbol,   message.trade_kind, {}};
+  engine.trades[trade] = {sequence,       message.other_id, message.time,       message.price,
+                          message.shares, symbol,           message.trade_kind, {}};
   return trade;
 }
 
@@ -147,8 +147,9 @@ inline void prefetch_orders(const EngineView& engine, const PacketDescriptor& pa
 template <u32 Lanes>
 DW_HD Nanos read_packet(const EngineView& engine, const Batch& batch, const PacketDescriptor& packet, const u8* bytes,
                         u32 reader, u32 readers) {
-  const bool in_sequence = packet.framing == Framing::kBare || (packet.length >= header_bytes(packet.framing) &&
-                                                                header_sequence(packet.framing, bytes) == packet.sequence);
+  const bool in_sequence =
+      packet.framing == Framing::kBare ||
+      (packet.length >= header_bytes(packet.framing) && header_sequence(packet.framing, bytes) == packet.sequence);
   BlockWalk walk(packet.framing, bytes, in_sequence ? packet.length : 0);
   u32 length = 0;
   for (u32 skipped = 0; skipped < packet.skip; ++skipped) walk.next(length);

@@ -44,9 +44,9 @@ struct OddityCounts {
 struct SessionTotals {
   u64 sequence;  // The last message applied.
   u64 messages;
-  u64 event_time;     // The latest time of day seen.
-  u64 end_sequence;   // Of the feed's end-of-messages event, or zero.
-  u64 first_doubt;    // The complement of the first sequence that put a book in doubt, or zero.
+  u64 event_time;    // The latest time of day seen.
+  u64 end_sequence;  // Of the feed's end-of-messages event, or zero.
+  u64 first_doubt;   // The complement of the first sequence that put a book in doubt, or zero.
   OddityCounts oddities;
 
   [[nodiscard]] u64 first_doubtful_sequence() const { return first_doubt == 0 ? 0 : ~first_doubt; }

@@ -8,8 +8,8 @@
 
 namespace depthwall::book {
 
-inline constexpr u32 kResultSlots = 4;   // When the host holds them all, packets wait in the ring.
-inline constexpr u32 kProbesMax = 512;   // Past this, a hash table counts as full.
+inline constexpr u32 kResultSlots = 4;  // When the host holds them all, packets wait in the ring.
+inline constexpr u32 kProbesMax = 512;  // Past this, a hash table counts as full.
 inline constexpr u32 kNoSlot = UINT32_MAX;
 
 // Symbol, side and price in one word.

@@ -14,7 +14,9 @@ inline constexpr u32 kIexTopsProtocol = 0x8003;
 inline constexpr u32 kIexDeepProtocol = 0x8004;
 inline constexpr u32 kIexDeepPlusProtocol = 0x8005;
 
-DW_HD constexpr Framing network_framing(Feed feed) { return feed == Feed::kItch ? Framing::kMoldUdp64 : Framing::kIexTp; }
+DW_HD constexpr Framing network_framing(Feed feed) {
+  return feed == Feed::kItch ? Framing::kMoldUdp64 : Framing::kIexTp;
+}
 
 DW_HD constexpr u32 header_bytes(Framing framing) {
   if (framing == Framing::kBare) return 0;

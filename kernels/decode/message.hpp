@@ -32,7 +32,7 @@ struct Message {
   TradeKind trade_kind = TradeKind::kDisplayed;
   bool halted = false;
   bool event_complete = true;
-  bool extended = false;      // Longer than the known layout.
+  bool extended = false;  // Longer than the known layout.
   bool unlisted_code = false;
   bool symbol_by_name = false;
   u16 symbol = 0;

@@ -26,7 +26,8 @@ class LadderMerge {
     const Level* best = nullptr;
     for (u32 venue = 0; venue < venues_; ++venue) {
       const Rest& rest = rest_[venue];
-      if (rest.next != rest.end && (best == nullptr || is_better(side_, rest.next->price, best->price))) best = rest.next;
+      if (rest.next != rest.end && (best == nullptr || is_better(side_, rest.next->price, best->price)))
+        best = rest.next;
     }
     if (best == nullptr) return false;
 

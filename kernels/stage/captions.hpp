@@ -61,7 +61,11 @@ DW_HD void draw_pane_title(Pen& pen, const PaneLayout& layout, const PaneCaption
     if (open > 0) {
       const auto hundredths = static_cast<u64>(((last >= open ? last - open : open - last) * 10'000 + open / 2) / open);
       Label change;
-      change.add(last >= open ? '+' : '-').add_number(hundredths / 100).add('.').add_number(hundredths % 100, 2).add('%');
+      change.add(last >= open ? '+' : '-')
+          .add_number(hundredths / 100)
+          .add('.')
+          .add_number(hundredths % 100, 2)
+          .add('%');
       x = pen.text(change, x + 22 * unit, box.middle() + 5 * unit, fitted(change, 32 * unit, 140 * unit),
                    dimmed ? ink : colour_of(last >= open ? kBid : kAsk));
     }
@@ -78,10 +82,12 @@ DW_HD void draw_pane_summary(Pen& pen, const PaneLayout& layout, const PaneCapti
   Label rest;
   rest.add("   VOL ").add_quantity(scale.volume).add(caption.partial_volume ? " (partial)   " : "   ");
   const Nanos interval = series.interval();
-  rest.add_number(interval / (interval < kMinute ? kSecond : kMinute)).add(interval < kMinute ? " s bars" : " min bars");
+  rest.add_number(interval / (interval < kMinute ? kSecond : kMinute))
+      .add(interval < kMinute ? " s bars" : " min bars");
   const Box& box = layout.summary;
   const float size = lesser(20 * layout.unit, box.width() / (width_of(trend, 1) + width_of(rest, 1)));
-  const float x = pen.text(trend, box.left, box.middle(), size, is_all_in_doubt(caption) ? Colour{kQuietInk} : Colour{kTrend});
+  const float x =
+      pen.text(trend, box.left, box.middle(), size, is_all_in_doubt(caption) ? Colour{kQuietInk} : Colour{kTrend});
   pen.text(rest, x, box.middle(), size, kQuietInk);
 }
 

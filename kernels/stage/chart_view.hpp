@@ -71,7 +71,8 @@ DW_HD void draw_price_axis(Pen& pen, const PaneLayout& layout, const BarSeries& 
   const Box& plot = layout.candles;
   const float unit = layout.unit;
   if (series.count == 0) {
-    pen.text(Label().add("no trades yet"), plot.left + plot.width() / 2, plot.middle(), 26 * unit, kQuietInk, Align::kCentre);
+    pen.text(Label().add("no trades yet"), plot.left + plot.width() / 2, plot.middle(), 26 * unit, kQuietInk,
+             Align::kCentre);
     return;
   }
   const Price step = scale.grid_step;
@@ -120,7 +121,8 @@ DW_HD void draw_candle(Pen& pen, const PaneLayout& layout, const BarSeries& seri
   pen.rectangle({x - wing, body_top, x + wick + wing, body_bottom}, hue);
   const float share = static_cast<float>(bar.volume) / static_cast<float>(scale.largest_volume);
   const Box& volume = layout.volume;
-  pen.rectangle({x - wing, volume.bottom - share * volume.height(), x + wick + wing, volume.bottom}, with_alpha(hue, 0x60));
+  pen.rectangle({x - wing, volume.bottom - share * volume.height(), x + wick + wing, volume.bottom},
+                with_alpha(hue, 0x60));
 }
 
 DW_HD void draw_trend(Pen& pen, const PaneLayout& layout, const BarSeries& series, const ChartScale& scale, u32 index,

@@ -15,7 +15,8 @@ struct DepthSide {
 
 DW_HD bool is_all_in_doubt(const PaneCaption& caption) { return caption.in_doubt == caption.venues; }
 
-// Venues in doubt set no price while any other quotes the symbol. Their size still shows, in grey, at the others' prices.
+// Venues in doubt set no price while any other quotes the symbol. Their size still shows, in grey, at the others'
+// prices.
 DW_HD void measure_depth(const PaneState& pane, const PaneCaption& caption, Side side, u32 rows, DepthSide& out) {
   const u32 pricing = is_all_in_doubt(caption) ? caption.venues : caption.venues & ~caption.in_doubt;
   LadderMerge merge(side);
@@ -88,8 +89,8 @@ DW_HD void draw_spread(Pen& pen, const PaneLayout& layout, const PaneCaption& ca
     if (!is_all_in_doubt(caption)) colour = kWarning;
   }
   const Box& box = layout.ladder;
-  pen.text(label, box.left + 122 * layout.unit, box.middle(), fitted(label, 18 * layout.unit, box.width() - 122 * layout.unit),
-           colour);
+  pen.text(label, box.left + 122 * layout.unit, box.middle(),
+           fitted(label, 18 * layout.unit, box.width() - 122 * layout.unit), colour);
 }
 
 }  // namespace depthwall::stage

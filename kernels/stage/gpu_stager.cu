@@ -60,7 +60,8 @@ __device__ void stage_frame(const Mailbox& mailbox, WallState& wall, Mark* marks
   __syncthreads();
 }
 
-__global__ void __launch_bounds__(kThreads) stage_wall(Mailbox* mailbox, WallState* wall, Mark* marks, const u32* park) {
+__global__ void __launch_bounds__(kThreads)
+    stage_wall(Mailbox* mailbox, WallState* wall, Mark* marks, const u32* park) {
   __shared__ u32 queued;
   __shared__ u32 wanted;
   __shared__ u32 parking;

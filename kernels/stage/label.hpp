@@ -43,7 +43,10 @@ struct Label {
   DW_HD Label& add_quantity(u64 value) {
     if (value < 1'000'000) return add_number(value, 1, true);
     const u64 unit = value < 1'000'000'000 ? 1'000'000 : 1'000'000'000;
-    return add_number(value / unit).add('.').add_number(value % unit / (unit / 100), 2).add(unit == 1'000'000 ? 'M' : 'B');
+    return add_number(value / unit)
+        .add('.')
+        .add_number(value % unit / (unit / 100), 2)
+        .add(unit == 1'000'000 ? 'M' : 'B');
   }
 
   DW_HD Label& add_time(Nanos time_of_day, bool with_seconds) {

@@ -1,4 +1,5 @@
-// Writes marks into one stretch of the vertex buffer. Stretches are fixed, so threads need no atomics and order is stable.
+// Writes marks into one stretch of the vertex buffer. Stretches are fixed, so threads need no atomics and order is
+// stable.
 #pragma once
 
 #include <cmath>
@@ -51,7 +52,8 @@ class Pen {
     for (u32 i = 0; i < label.length; ++i, x += kAdvance * size) {
       if (label.letters[i] == ' ') continue;
       const float left = x - kCellLeft * size;
-      put({left, top, left + kCellWidth * size, top + kCellHeight * size, colour, static_cast<u32>(label.letters[i]), 0, 0});
+      put({left, top, left + kCellWidth * size, top + kCellHeight * size, colour, static_cast<u32>(label.letters[i]), 0,
+           0});
     }
     return x;
   }

@@ -117,7 +117,8 @@ class BinaryFileSource final : public PacketSource {
 
   void finish(const std::string& damage) {
     finished_ = true;
-    damage_ = stream_->damage().empty() ? damage : fmt::format("{}; read up to {}", stream_->damage(), stream_->where());
+    damage_ =
+        stream_->damage().empty() ? damage : fmt::format("{}; read up to {}", stream_->damage(), stream_->where());
   }
 
   std::unique_ptr<InputStream> stream_;

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "common/core/error.hpp"
 #include "common/service/run_loop.hpp"

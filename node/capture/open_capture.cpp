@@ -33,7 +33,8 @@ std::string_view other_format(ByteView start) {
   if (text.size() > 262 && text.substr(257, 5) == "ustar") return "a tar archive; unpack it first";
   if (!std::ranges::all_of(text, [](unsigned char c) { return c >= ' ' || std::isspace(c) != 0; })) return {};
   const std::size_t first = text.find_first_not_of(" \t\r\n\xEF\xBB\xBF");
-  if (first != std::string_view::npos && text[first] == '<') return "an HTML or XML page, perhaps from a failed download";
+  if (first != std::string_view::npos && text[first] == '<')
+    return "an HTML or XML page, perhaps from a failed download";
   const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
   const bool itch_3 = text.size() > 6 && text[0] == 'T' && std::ranges::all_of(text.substr(1, 5), is_digit);
   return itch_3 ? "ITCH 3, an older version; only ITCH 5.0 is supported" : "text";

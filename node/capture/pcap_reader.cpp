@@ -23,8 +23,12 @@ bool is_packet_capture(ByteView start) {
   return magic == kSectionBlock || is_pcap_magic(magic) || is_pcap_magic(load_big<4>(start.data()));
 }
 
-u32 PcapReader::half(const u8* at) const { return static_cast<u32>(big_endian_ ? load_big<2>(at) : load_little<2>(at)); }
-u32 PcapReader::word(const u8* at) const { return static_cast<u32>(big_endian_ ? load_big<4>(at) : load_little<4>(at)); }
+u32 PcapReader::half(const u8* at) const {
+  return static_cast<u32>(big_endian_ ? load_big<2>(at) : load_little<2>(at));
+}
+u32 PcapReader::word(const u8* at) const {
+  return static_cast<u32>(big_endian_ ? load_big<4>(at) : load_little<4>(at));
+}
 
 void PcapReader::finish(const std::string& damage) {
   finished_ = true;
@@ -102,7 +106,8 @@ std::optional<CapturedFrame> PcapReader::packet_in(u32 type, ByteView block) {
   }
   const Interface& interface = interfaces_[word(bytes + 8)];
   const u64 ticks = u64{word(bytes + 12)} << 32 | word(bytes + 16);
-  last_time_ = static_cast<Nanos>(static_cast<__uint128_t>(ticks) * kSecond / interface.ticks_per_second % (u64{1} << 62));
+  last_time_ =
+      static_cast<Nanos>(static_cast<__uint128_t>(ticks) * kSecond / interface.ticks_per_second % (u64{1} << 62));
   return CapturedFrame{interface.link_type, last_time_, block.subspan(28, word(bytes + 20))};
 }
 

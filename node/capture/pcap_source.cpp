@@ -114,8 +114,9 @@ class PcapSource final : public PacketSource {
       reader_.pop();
     }
     throw Failure("{} holds no {} packets among its {} frames{}{}{}{}", stream_->name(),
-                  wanted ? name_of(*wanted) : "ITCH 5.0 or IEX DEEP", frames, looks_like.empty() ? "" : ": it looks like ",
-                  looks_like, reader_.damage().empty() ? "" : "; ", reader_.damage());
+                  wanted ? name_of(*wanted) : "ITCH 5.0 or IEX DEEP", frames,
+                  looks_like.empty() ? "" : ": it looks like ", looks_like, reader_.damage().empty() ? "" : "; ",
+                  reader_.damage());
   }
 
   // A further address is line B if it carries the same session.

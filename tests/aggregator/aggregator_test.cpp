@@ -1,0 +1,68 @@
+#include "aggregator/aggregator.hpp"
+
+#include <gmock/gmock.h>
+
+#include "aggregator/consolidate.hpp"
+#include "tests/support/images.hpp"
+#include "tests/support/messages.hpp"
+
+namespace depthwall::test {
+namespace {
+
+using testing::ElementsAre;
+
+class Consolidation : public testing::Test, public VenueListener {
+ protected:
+  void SetUp() override {
+    orders.apply(Changes().symbol(1, "ABC").level(1, kBid, 10, 100, 2).level(1, kBid, 8, 5, 1).trade(1, 10, 7));
+    levels.apply(Changes().symbol(9, "ABC").level(9, kBid, 10, 30, 0).level(9, kBid, 9, 1, 0).trade(9, 10, 3));
+  }
+
+  void on_snapshot(const VenueImage& /*image*/, Nanos /*now*/) override {}
+  void on_update(const VenueImage& /*image*/, const FrameRecords& /*records*/, Nanos /*received*/,
+                 Nanos /*now*/) override {}
+
+  [[nodiscard]] ConsolidatedBook merged() const { return consolidate(std::array{&orders, &levels}, "ABC", 10); }
+
+  VenueImage orders = venue_named("XNAS");
+  VenueImage levels = venue_named("IEXG");
+};
+
+TEST_F(Consolidation, SumsBySymbolNameAndPrice) {
+  EXPECT_THAT(merged().sides[kBid], ElementsAre(level(100'000, 130, 0), level(90'000, 1, 0), level(80'000, 5, 1)));
+  EXPECT_EQ(merged().volume, 10);
+  EXPECT_EQ(merged().state, State::kLive);
+}
+
+TEST_F(Consolidation, LeavesOutVenuesThatAreNeitherLiveNorClosed) {
+  orders.info.state = State::kClosed;
+  for (const State state : {State::kRecovering, State::kIncomplete, State::kStale}) {
+    levels.info.state = state;
+    EXPECT_THAT(merged().sides[kBid], ElementsAre(level(100'000, 100, 2), level(80'000, 5, 1)));
+  }
+}
+
+TEST_F(Consolidation, OneIncompletePartMarksTheSum) {
+  levels.apply(Changes().symbol(9, "ABC", true));
+  EXPECT_EQ(merged().state, State::kIncomplete);
+}
+
+TEST_F(Consolidation, StopsAtTheShallowestPublishedDepth) {
+  levels.info.depth = 2;
+  EXPECT_EQ(merged().sides[kBid].size(), 2);
+}
+
+TEST_F(Consolidation, AVenueFromTwoSourcesCountsOnceAndFailsOver) {
+  Metrics metrics;
+  Aggregator aggregator(*this, metrics);
+  const VenueImage standby = venue_named("XNAS");
+  aggregator.on_snapshot(orders, 0);
+  aggregator.on_snapshot(standby, 0);
+  EXPECT_THAT(aggregator.venues(), ElementsAre(&orders));
+  orders.info.state = State::kStale;
+  aggregator.on_update(standby, {}, 0, 0);
+  EXPECT_THAT(aggregator.venues(), ElementsAre(&standby));
+}
+
+}  // namespace
+}  // namespace depthwall::test

@@ -1,0 +1,39 @@
+#include "common/link/transport.hpp"
+#include "tests/support/process.hpp"
+
+namespace depthwall::test {
+namespace {
+
+using Kind = TransportEvent::Kind;
+
+TEST(UcxTransport, CarriesSmallAndLargeMessagesInOrderAndReportsAClosedPeer) {
+  const std::unique_ptr<Transport> server = listen_with_ucx({});
+  std::unique_ptr<Transport> client = dial_with_ucx({});
+  client->send(client->connect({.port = server->listening_port()}), std::make_shared<const Bytes>(8, 1));
+
+  std::vector<Bytes> sent;
+  for (const std::size_t size : {120, 20 << 20, 120, 70'000, 120})
+    sent.emplace_back(size, static_cast<u8>(sent.size()));
+  std::vector<Bytes> received;
+  PeerId subscriber = 0;
+  ASSERT_TRUE(eventually([&] {
+    for (int round = 0; round < 1000; ++round) {
+      if (const auto event = server->poll(); event && event->kind == Kind::kMessage) {
+        subscriber = event->peer;
+        for (const Bytes& message : sent) server->send(subscriber, std::make_shared<const Bytes>(message));
+      }
+      if (auto event = client->poll()) received.push_back(std::move(event->message));
+    }
+    return received.size() >= sent.size() && server->backlog(subscriber) == 0;
+  }));
+  EXPECT_TRUE(received == sent);
+
+  client.reset();
+  EXPECT_TRUE(eventually([&] {
+    const auto event = server->poll();
+    return event && event->kind == Kind::kClosed && event->peer == subscriber;
+  }));
+}
+
+}  // namespace
+}  // namespace depthwall::test

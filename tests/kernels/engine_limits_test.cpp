@@ -1,0 +1,115 @@
+// Odd packets, full tables and new sessions.
+#include "common/core/resident_kernel.hpp"
+#include "tests/support/engine_rig.hpp"
+
+namespace depthwall::test {
+namespace {
+
+using testing::ElementsAre;
+
+class EngineLimits : public OnBackend {
+ protected:
+  [[nodiscard]] Messages adds(u32 first, u32 count) const {
+    Messages messages;
+    for (u32 id = first; id < first + count; ++id) messages.push_back(abc.add(id, 'B', 1, id));
+    return messages;
+  }
+
+  Itch abc;
+};
+
+TEST_P(EngineLimits, CountsLossOnItsOwn) {
+  EngineRig rig(GetParam());
+  rig.send(adds(1, 2));
+  rig.next_sequence += 5;
+  rig.run(adds(3, 1));
+  EXPECT_EQ(rig.count(Oddity::kLost), 5);
+  EXPECT_EQ(rig.totals.sequence, 8);
+}
+
+TEST_P(EngineLimits, SkipsMessagesThatAnEarlierPacketCarried) {
+  EngineRig rig(GetParam());
+  rig.send(adds(1, 3));
+  rig.send_raw(mold_packet(2, adds(2, 9)), 9, 2);
+  EXPECT_EQ(rig.run({}).sides[kBid].size(), 10);
+  EXPECT_EQ(rig.totals.oddities, OddityCounts{});
+}
+
+TEST_P(EngineLimits, ReadsTheLargestDatagram) {
+  EngineRig rig(GetParam());
+  rig.send(adds(1, 1700));
+  EXPECT_EQ(rig.run({}).sides[kBid].size(), 1700);
+}
+
+TEST_P(EngineLimits, APacketThatDisagreesWithItsHeaderPutsTheVenueInDoubt) {
+  const Bytes whole = mold_packet(1, adds(1, 5));
+  const std::vector<std::pair<Bytes, u16>> damaged{{Bytes(whole.begin(), whole.end() - 1), 5},
+                                                   {whole, 6},
+                                                   {whole, 4},
+                                                   {mold_packet(2, adds(1, 5)), 5},
+                                                   {Bytes(3), 1}};
+  for (const auto& [packet, count] : damaged) {
+    EngineRig rig(GetParam());
+    rig.send_raw(packet, count);
+    rig.drain();
+    EXPECT_EQ(rig.count(Oddity::kDamagedPacket), 1) << packet.size() << " bytes said to hold " << count;
+  }
+}
+
+TEST_P(EngineLimits, AMessageTooShortForItsTypePutsTheVenueInDoubt) {
+  EngineRig rig(GetParam());
+  rig.run({abc.directory(), abc.start('A')});
+  EXPECT_TRUE(rig.totals.oddities.doubt_venue());
+}
+
+TEST_P(EngineLimits, FullTablesMarkTheBook) {
+  for (const Oddity full : {Oddity::kOrderTableFull, Oddity::kLevelPoolFull}) {
+    EngineConfig config = small_engine();
+    (full == Oddity::kOrderTableFull ? config.orders_max : config.levels_max) = 20;
+    EngineRig rig(GetParam(), config);
+    EXPECT_TRUE(rig.run(adds(1, 1000)).incomplete);
+    EXPECT_GT(rig.count(full), 0);
+  }
+}
+
+TEST_P(EngineLimits, SmallTablesLastAllDayWhenFewOrdersRestAtOnce) {
+  EngineConfig config = small_engine();
+  config.orders_max = config.levels_max = 60;
+  EngineRig rig(GetParam(), config);
+  for (u32 first = 1; first < 6000; first += 30) {
+    rig.send(adds(first, 30));
+    rig.drain();
+    for (u32 id = first; id < first + 30; ++id) rig.send(Messages{abc.remove(id)});
+    rig.drain();
+  }
+  EXPECT_EQ(rig.totals.oddities, OddityCounts{});
+}
+
+TEST_P(EngineLimits, ANewSessionStartsFromNothing) {
+  EngineRig rig(GetParam());
+  rig.run({abc.add(1, 'B', 100, 5000), abc.remove(99)});
+  rig.engine.start_new_session();
+  rig.image.clear();
+  rig.next_sequence = 1;
+  EXPECT_FALSE(rig.run({Itch{1, "NEW"}.add(1, 'B', 7, 4000)}).incomplete);
+  EXPECT_THAT(rig.published("NEW").ladder(kBid), ElementsAre(level(4000, 7, 1)));
+}
+
+TEST_P(EngineLimits, BooksSurviveParkingAndKernelsThatEnd) {
+  for (const u32 batches_per_launch : {0, 1}) {
+    EngineConfig config = small_engine();
+    config.gpu.batches_per_launch = batches_per_launch;
+    EngineRig rig(GetParam(), config);
+    for (u32 first = 1; first < 1000; first += 50) {
+      rig.send(adds(first, 50));
+      rig.engine.poll();
+      const GpuPause pause;
+    }
+    EXPECT_EQ(rig.run({}).sides[kBid].size(), 1000);
+  }
+}
+
+DW_TEST_ON(EngineLimits, "cpu", "shuffled", "gpu");
+
+}  // namespace
+}  // namespace depthwall::test

@@ -1,0 +1,173 @@
+// Every executor equals the reference book at many points of a day, wherever packets and batches are cut.
+#include "kernels/decode/framing.hpp"
+#include "tests/support/engine_rig.hpp"
+#include "tools/reference/reference_book.hpp"
+#include "tools/sim/sim_feed.hpp"
+
+namespace depthwall::test {
+namespace {
+
+using sim::Random;
+
+Messages simulated_day(Feed feed, const std::string& profile, u64 seed, u64 count) {
+  sim::SimFeed source(feed, {.profile = sim::profile_named(profile).fitted_to(count), .seed = seed}, count);
+  Messages messages;
+  Bytes packet(sim::SimFeed::kPacketBytesMax);
+  while (!source.finished()) {
+    BlockWalk walk(network_framing(feed), packet.data(),
+                   source.write_packet(network_framing(feed), packet.data()).bytes);
+    u32 length = 0;
+    while (const u8* message = walk.next(length)) messages.emplace_back(message, message + length);
+  }
+  return messages;
+}
+
+// Ids are drawn from so few that they collide, return, and come before their adds.
+Messages hostile_orders(Random& random, u64 count, u32 ids) {
+  Messages messages;
+  const auto id = [&] { return u64{random.below(ids)} - 2; };
+  while (messages.size() < count) {
+    const auto locate = static_cast<u16>(1 + random.below(40));
+    const Itch itch{locate, "S" + std::to_string(locate)};
+    const u32 shares = random.below(6) * 50;
+    const u32 price = 10'000 + random.below(random.chance(50) ? 8 : 300) * 100;
+    const u32 roll = random.below(100);
+    if (roll < 35) {
+      messages.push_back(itch.add(id(), random.chance(50) ? 'B' : 'S', shares, price));
+    } else if (roll < 65) {
+      const u64 old_id = id();
+      messages.push_back(itch.replace(old_id, id(), shares, price));
+    } else if (roll < 95) {
+      const u64 order = id();
+      const std::array choices{itch.remove(order), itch.cancel(order, shares), itch.execute(order, shares),
+                               itch.execute_at(order, shares, 'Y', price), itch.execute_at(order, shares, 'N', price)};
+      messages.push_back(choices.at(random.below(choices.size())));
+    } else {
+      messages.push_back(roll < 98 ? itch.status("THPQ"[random.below(4)]) : itch.operational("TH"[random.below(2)]));
+    }
+  }
+  return messages;
+}
+
+// A sound day with messages missing, so that chains of replaces break in the middle.
+Messages with_holes(Messages messages, Random& random) {
+  std::erase_if(messages, [&](const Bytes& message) { return message[0] != 'R' && random.below(400) == 0; });
+  return messages;
+}
+
+Messages hostile_levels(Random& random, u64 count) {
+  Messages messages;
+  while (messages.size() < count) {
+    const Deep deep{"S" + std::to_string(random.below(6))};
+    const auto side = static_cast<Side>(random.below(2));
+    const u32 shares = random.below(3) * 100;
+    const u32 price = 10'000 + random.below(200) * 100;
+    messages.push_back(random.chance(3) ? deep.status("THOP"[random.below(4)])
+                                        : deep.level(side, shares, price, random.chance(70)));
+  }
+  return messages;
+}
+
+void expect_same_book(const FullBook& book, const ReferenceBook::Book& expected, const EngineRig& rig) {
+  SCOPED_TRACE(book.name);
+  const bool halted = expected.not_trading || expected.halted_operationally;
+  EXPECT_EQ(std::tuple(book.name, book.incomplete, book.halted, book.mid_event),
+            std::tuple(expected.name, expected.incomplete, halted, expected.mid_event));
+  for (const Side side : {kBid, kAsk}) EXPECT_EQ(book.sides[side], expected.levels(side));
+  if (book.name.empty() || expected.mid_event) return;
+  const SymbolImage& published = rig.published(book.name);
+  EXPECT_EQ(std::pair(published.incomplete, published.halted), std::pair(expected.incomplete, halted));
+  for (const Side side : {kBid, kAsk}) {
+    EXPECT_THAT(published.ladder(side), testing::ElementsAreArray(expected.levels(side, rig.image.info.depth)));
+  }
+}
+
+void expect_same(EngineRig& rig, ReferenceBook& reference) {
+  const std::vector<FullBook> books = rig.engine.books();
+  ASSERT_EQ(books.size(), reference.books().size());
+  std::map<u16, std::string> names;
+  for (const FullBook& book : books) {
+    const auto by_name = [&](const auto& entry) { return entry.second.name == book.name; };
+    const auto expected = rig.feed == Feed::kItch ? reference.books().find(book.symbol)
+                                                  : std::ranges::find_if(reference.books(), by_name);
+    ASSERT_NE(expected, reference.books().end());
+    expect_same_book(book, expected->second, rig);
+    names[book.symbol] = book.name;
+  }
+  std::vector<ReferenceBook::Print> tape;
+  for (const Trade& trade : std::exchange(rig.tape, {}))
+    tape.push_back({names[trade.symbol], trade.price, trade.shares});
+  EXPECT_EQ(tape, std::exchange(reference.tape, {}));
+}
+
+class EngineProperty : public OnBackend {
+ protected:
+  // Fibres are slow, and a GPU needs large batches to use all its blocks.
+  static u64 day_length() { return GetParam() == "shuffled" ? 12'000 : 150'000; }
+
+  static void check(Feed feed, const Messages& day, u64 seed) {
+    SCOPED_TRACE("seed " + std::to_string(seed));
+    Random random(seed, 1);
+    EngineConfig config = small_engine(feed);
+    config.depth = std::array{32U, 3U, 100U}.at(seed % 3);
+    EngineRig rig(GetParam(), config, seed);
+    ReferenceBook reference;
+    std::size_t at = 0;
+    std::size_t check_at = 0;
+    while (at < day.size() && !HasFailure()) {
+      const u32 octaves = random.chance(10) ? std::bit_width(day.size() / 16) : 5;
+      const std::size_t batch_end = std::min(day.size(), at + random.spread(1, octaves));
+      const u32 per_packet = random.chance(50) ? 3 : 45;
+      while (at < batch_end) {
+        const auto packet =
+            std::span(day).subspan(at, std::min<std::size_t>(1 + random.below(per_packet), batch_end - at));
+        rig.send(packet);
+        for (const Bytes& message : packet) reference.apply(feed, message);
+        at += packet.size();
+      }
+      rig.drain();
+      if (at < check_at && at < day.size()) continue;
+      check_at = at + day.size() / 50;
+      expect_same(rig, reference);
+    }
+    EXPECT_EQ(rig.totals.sequence, day.size());
+    EXPECT_FALSE(rig.totals.oddities.doubt_venue());
+  }
+};
+
+TEST_P(EngineProperty, SimulatedItchDays) {
+  u64 seed = 0;
+  for (const char* profile : {"2019", "2025", "hot"}) {
+    ++seed;
+    check(Feed::kItch, simulated_day(Feed::kItch, profile, seed, day_length()), seed);
+  }
+}
+
+TEST_P(EngineProperty, SimulatedDeepDay) {
+  check(Feed::kIexDeep, simulated_day(Feed::kIexDeep, "2025", 6, day_length()), 6);
+}
+
+TEST_P(EngineProperty, DayWithMissingMessages) {
+  Random random(9, 0);
+  check(Feed::kItch, with_holes(simulated_day(Feed::kItch, "hot", 9, day_length()), random), 9);
+}
+
+TEST_P(EngineProperty, CollidingOrderIds) {
+  u64 seed = 10;
+  for (const u32 ids : {6, 200, 5000}) {
+    Random random(++seed, 0);
+    check(Feed::kItch, hostile_orders(random, day_length() / 4, ids), seed);
+  }
+}
+
+TEST_P(EngineProperty, LevelsSetAgainAndAgain) {
+  for (const u64 seed : {21, 22}) {
+    Random random(seed, 0);
+    check(Feed::kIexDeep, hostile_levels(random, day_length() / 4), seed);
+  }
+}
+
+DW_TEST_ON(EngineProperty, "cpu", "shuffled", "gpu");
+
+}  // namespace
+}  // namespace depthwall::test

@@ -1,0 +1,220 @@
+// Captures as people really save them.
+#include <isa-l/igzip_lib.h>
+#include <zstd.h>
+
+#include "common/core/error.hpp"
+#include "node/capture/open_capture.hpp"
+#include "node/ingest.hpp"
+#include "tests/support/engine_rig.hpp"
+#include "tests/support/files.hpp"
+
+namespace depthwall::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+Bytes gzip(Bytes plain) {
+  Bytes packed(2 * plain.size() + 1024);
+  isal_zstream stream{};
+  isal_deflate_stateless_init(&stream);
+  stream.gzip_flag = IGZIP_GZIP;
+  stream.next_in = plain.data();
+  stream.avail_in = static_cast<u32>(plain.size());
+  stream.next_out = packed.data();
+  stream.avail_out = static_cast<u32>(packed.size());
+  isal_deflate_stateless(&stream);
+  packed.resize(stream.total_out);
+  return packed;
+}
+
+Bytes zstd(const Bytes& plain) {
+  Bytes packed(ZSTD_compressBound(plain.size()));
+  packed.resize(ZSTD_compress(packed.data(), packed.size(), plain.data(), plain.size(), 1));
+  return packed;
+}
+
+Bytes part(const Bytes& whole, std::size_t from, std::size_t to) { return {whole.data() + from, whole.data() + to}; }
+
+Bytes udp(const Bytes& payload, u16 port = 26477) {
+  Fields ip;
+  ip.big(2, 0x4500).big(2, 28 + payload.size()).big(4, 0).big(2, 0x4011).big(6, 0).big(4, 0xE9FC0001);
+  return ip.big(2, 1).big(2, port).big(2, 8 + payload.size()).big(2, 0).raw(payload);
+}
+
+Bytes ethernet(const Bytes& ip, int vlan_tags = 0) {
+  Fields frame;
+  frame.big(12, 0);
+  for (int tag = vlan_tags; tag > 0; --tag) frame.big(2, tag == 2 ? 0x88A8 : 0x8100).big(2, 5);
+  return frame.big(2, 0x0800).raw(ip).big(10, 0xFF);
+}
+
+Bytes cooked(const Bytes& ip) { return Fields().big(14, 0).big(2, 0x0800).raw(ip); }
+
+Bytes pcap(const Messages& frames, u32 link_type = 1, bool big_endian = false, u32 magic = 0xA1B2C3D4) {
+  Fields file;
+  const auto put = [&](int width, u64 value) { big_endian ? file.big(width, value) : file.little(width, value); };
+  put(4, magic);
+  put(2, 2);
+  put(2, 4);
+  for (const u32 word : {0U, 0U, 65535U, link_type}) put(4, word);
+  for (const Bytes& frame : frames) {
+    for (const u64 word : {u64{1}, u64{0}, frame.size(), frame.size()}) put(4, word);
+    file.raw(frame);
+  }
+  return file;
+}
+
+Bytes pcapng_block(u32 type, Bytes body) {
+  body.resize((body.size() + 3) / 4 * 4);
+  return Fields().little(4, type).little(4, body.size() + 12).raw(body).little(4, body.size() + 12);
+}
+
+class Capture : public testing::Test {
+ protected:
+  // Enough to span several of the reader's chunks.
+  static constexpr u64 kMessages = 90'000;
+
+  struct Result {
+    u64 shares;
+    std::vector<std::string> doubts;
+
+    bool operator==(const Result&) const = default;
+  };
+
+  Capture() {
+    for (u64 id = 1; id <= kMessages; ++id) messages.push_back(Itch().add(id, 'B', 1, 5000));
+    for (u64 at = 0; at < kMessages; at += 30)
+      packets.push_back(mold_packet(at + 1, std::span(messages).subspan(at, 30)));
+    plain = binary_file(messages);
+  }
+
+  [[nodiscard]] Result read(const Bytes& file) const {
+    Ingest ingest(open_capture(folder.write("capture.pcap", file), {}, kFlatOut), {}, small_engine());
+    while (!ingest.finished()) ingest.step(0);
+    EXPECT_EQ(ingest.state(0), ingest.doubts().empty() ? State::kClosed : State::kIncomplete);
+    return {ingest.engine().books().at(0).sides[kBid].at(0).shares, ingest.doubts()};
+  }
+
+  template <class Wrap>
+  [[nodiscard]] Messages frames(const Wrap& wrap) const {
+    Messages wrapped;
+    for (const Bytes& packet : packets) wrapped.push_back(wrap(udp(packet)));
+    return wrapped;
+  }
+
+  [[nodiscard]] Messages ethernet_frames(int vlan_tags = 0) const {
+    return frames([&](const Bytes& ip) { return ethernet(ip, vlan_tags); });
+  }
+
+  const Result whole{kMessages, {}};
+  TempFolder folder;
+  Messages messages;
+  Messages packets;
+  Bytes plain;
+};
+
+TEST_F(Capture, CompressionIsFoundFromContent) {
+  EXPECT_EQ(read(plain), whole);
+  for (const auto& pack : std::array<std::function<Bytes(const Bytes&)>, 2>{gzip, zstd}) {
+    EXPECT_EQ(read(pack(plain)), whole);
+    EXPECT_EQ(read(Fields().raw(pack(part(plain, 0, 1001))).raw(pack(part(plain, 1001, plain.size())))), whole);
+    EXPECT_EQ(read(pack(pcap(ethernet_frames()))), whole);
+  }
+}
+
+TEST_F(Capture, BinaryFileMayEndWithAMarkerOrLackLengths) {
+  EXPECT_EQ(read(Fields().raw(plain).big(2, 0)), whole);
+  EXPECT_THAT(read(Fields().raw(plain).big(2, 0).raw(plain)).doubts, ElementsAre(HasSubstr("more data follows")));
+  Fields without_lengths;
+  for (const Bytes& message : messages) without_lengths.big(2, 0).raw(message);
+  EXPECT_EQ(read(without_lengths), whole);
+}
+
+TEST_F(Capture, EveryKindOfPcapGivesTheSameBook) {
+  for (const int tags : {0, 1, 2}) EXPECT_EQ(read(pcap(ethernet_frames(tags))), whole);
+  EXPECT_EQ(read(pcap(ethernet_frames(), 1, true, 0xA1B23C4D)), whole);
+  EXPECT_EQ(read(pcap(frames(cooked), 113)), whole);
+}
+
+TEST_F(Capture, PcapngMayMixInterfacesAndOtherBlocks) {
+  Fields file;
+  file.raw(pcapng_block(0x0A0D0D0A, Fields().little(4, 0x1A2B3C4D).little(4, 1).little(8, UINT64_MAX)));
+  for (const u32 link_type : {1, 113}) file.raw(pcapng_block(1, Fields().little(4, link_type).little(4, 0)));
+  file.raw(pcapng_block(0xBAD, Bytes(2 << 20)));
+  for (std::size_t i = 0; i < packets.size(); ++i) {
+    const Bytes frame = i % 2 == 0 ? ethernet(udp(packets[i])) : cooked(udp(packets[i]));
+    file.raw(pcapng_block(
+        6, Fields().little(4, i % 2).little(8, 0).little(4, frame.size()).little(4, frame.size()).raw(frame)));
+  }
+  EXPECT_EQ(read(file), whole);
+}
+
+TEST_F(Capture, BothLinesAndOtherTrafficInOneCapture) {
+  Messages mixed{ethernet(udp(Bytes(64, 7), 53)), Bytes(60, 0)};
+  for (std::size_t i = 0; i < packets.size(); ++i) {
+    if (i % 7 != 3) mixed.push_back(ethernet(udp(packets[i])));
+    if (i >= 2) mixed.push_back(ethernet(udp(packets[i - 2], 26478)));
+    mixed.push_back(ethernet(udp(mold_packet(i + 1, {&messages[i], 1}, "OTHER"), 9)));
+  }
+  for (const Bytes& packet : std::span(packets).last(2)) mixed.push_back(ethernet(udp(packet, 26478)));
+  EXPECT_EQ(read(pcap(mixed)), whole);
+}
+
+TEST_F(Capture, AMissingPacketIsNamed) {
+  packets.erase(packets.begin() + 1);
+  const Result result = read(pcap(ethernet_frames()));
+  EXPECT_EQ(result.shares, kMessages - 30);
+  EXPECT_THAT(result.doubts, ElementsAre(HasSubstr("31 to 60")));
+}
+
+TEST_F(Capture, ACutFileGivesTheBookUpToTheCutAndTheOffset) {
+  EXPECT_EQ(read(part(plain, 0, 3800)), (Result{100, {}}));
+  EXPECT_EQ(read(part(plain, 0, 3801)), (Result{100, {"the file is cut short in the message at byte 3800"}}));
+  const Bytes capture = pcap(ethernet_frames());
+  EXPECT_THAT(read(part(capture, 0, capture.size() - 1)).doubts, ElementsAre(HasSubstr("cut short")));
+  for (const Bytes& packed : {gzip(plain), zstd(plain)}) {
+    const Result result = read(part(packed, 0, packed.size() / 2));
+    EXPECT_GT(result.shares, kMessages / 3);
+    EXPECT_THAT(result.doubts, ElementsAre(HasSubstr("cut short at byte " + std::to_string(packed.size() / 2))));
+  }
+}
+
+TEST_F(Capture, AWrongGzipChecksumIsDamage) {
+  Bytes packed = gzip(plain);
+  packed[packed.size() - 6] ^= 1;
+  EXPECT_THAT(read(packed).doubts, ElementsAre(HasSubstr("corrupt")));
+}
+
+TEST_F(Capture, OtherFilesAreRefusedWithWhatTheyLookLike) {
+  Bytes tops = iex_packet(1, {});
+  tops[2] = 0x03;
+  const std::vector<std::pair<Bytes, std::string>> cases{{{}, "is empty"},
+                                                         {Fields().text("\n<!DOCTYPE html><html>"), "HTML"},
+                                                         {gzip(Fields().text("a,b\n1,2\n")), "text"},
+                                                         {Fields().big(2, 5).letter('T').big(4, 14400), "ITCH 4"},
+                                                         {Bytes(999, 1), "neither pcap"},
+                                                         {pcap({ethernet(udp(tops))}), "TOPS"},
+                                                         {pcap({}), "holds no"}};
+  for (const auto& [bytes, cause] : cases) {
+    const std::string path = folder.write("file", bytes);
+    EXPECT_THAT([&] { open_capture(path, {}, kFlatOut); }, testing::ThrowsMessage<Failure>(HasSubstr(cause)));
+  }
+  EXPECT_THAT([&] { open_capture(folder.path(""), {}, kFlatOut); },
+              testing::ThrowsMessage<Failure>(HasSubstr("directory")));
+}
+
+TEST_F(Capture, AReplayKeepsTheFilesPace) {
+  const Messages spaced{Itch{.time = kHour}.add(1, 'B', 1, 1), Itch{.time = kHour + 10 * kSecond}.add(2, 'B', 1, 1)};
+  Ingest ingest(open_capture(folder.write("day", binary_file(spaced)), {}, 5), {}, small_engine());
+  for (const auto& [now, sequence] : {std::pair<Nanos, u64>{0, 1}, {2 * kSecond - 1, 1}, {2 * kSecond, 2}}) {
+    while (ingest.step(now) > 0) {
+    }
+    EXPECT_EQ(ingest.totals().sequence, sequence);
+  }
+  EXPECT_THAT(ingest.doubts(), IsEmpty());
+}
+
+}  // namespace
+}  // namespace depthwall::test

@@ -1,0 +1,158 @@
+// What a node makes of lost, repeated and reordered packets, on a fake clock.
+#include <deque>
+
+#include "node/ingest.hpp"
+#include "tests/support/engine_rig.hpp"
+
+namespace depthwall::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+struct ScriptedLines final : PacketSource {
+  explicit ScriptedLines(std::deque<std::pair<Line, Bytes>>& script) : packets(script) {}
+
+  int step(Sequencer& sequencer, Nanos /*now*/) override {
+    if (packets.empty() || sequencer.room() == 0) return 0;
+    const auto [line, packet] = packets.front();
+    packets.pop_front();
+    u8* room = sequencer.reserve(packet.size());
+    std::ranges::copy(packet, room);
+    sequencer.keep(packet.size());
+    sequencer.offer(line, {room, packet.size()}, 0);
+    return 1;
+  }
+  [[nodiscard]] Feed feed() const override { return Feed::kItch; }
+  [[nodiscard]] Origin origin() const override { return Origin::kNetwork; }
+
+  std::deque<std::pair<Line, Bytes>>& packets;
+};
+
+class Lines : public testing::Test {
+ protected:
+  // Message n adds one share under id n, so the book's size says how many were applied.
+  void send(u64 first, u64 last, Line line = kLineA, const std::string& session = "DAY1") {
+    Messages messages;
+    for (u64 id = first; id <= last; ++id) messages.push_back(itch.add(id, 'B', 1, 5000));
+    deliver(mold_packet(first, messages, session), line);
+  }
+
+  void deliver(const Bytes& packet, Line line = kLineA) {
+    script.emplace_back(line, packet);
+    wait(0);
+  }
+
+  void wait(Nanos span) {
+    now += span;
+    while (ingest.step(now) > 0) {
+    }
+  }
+
+  u64 shares() { return ingest.engine().books().at(0).sides[kBid].at(0).shares; }
+  [[nodiscard]] State state() const { return ingest.state(now); }
+  [[nodiscard]] const SequencerCounters& counters() const { return ingest.sequencer().counters(); }
+
+  Itch itch;
+  Nanos now = kHour;
+  std::deque<std::pair<Line, Bytes>> script;
+  Ingest ingest{std::make_unique<ScriptedLines>(script), {}, small_engine()};
+};
+
+TEST_F(Lines, RepeatedAndOverlappingPacketsApplyEachMessageOnce) {
+  send(1, 3);
+  send(4, 6);
+  send(1, 3);
+  send(5, 8);
+  EXPECT_EQ(shares(), 8);
+  EXPECT_EQ(state(), State::kLive);
+  EXPECT_TRUE(ingest.doubts().empty());
+}
+
+TEST_F(Lines, LineBCoversALossOnLineA) {
+  send(1, 1);
+  send(10, 10);
+  send(2, 2, kLineB);
+  EXPECT_EQ(state(), State::kRecovering);
+  send(3, 10, kLineB);
+  wait(kSecond);
+  EXPECT_EQ(state(), State::kLive);
+  EXPECT_EQ(shares(), 10);
+  EXPECT_EQ(counters().lost, 0);
+}
+
+TEST_F(Lines, AGapIsCountedAndMarksTheVenue) {
+  send(1, 3);
+  send(8, 9);
+  wait(kSecond);
+  send(10, 10);
+  EXPECT_EQ(state(), State::kIncomplete);
+  EXPECT_EQ(shares(), 6);
+  EXPECT_EQ(counters().lost, 4);
+  EXPECT_EQ(ingest.totals().oddities[Oddity::kLost], 4);
+  EXPECT_THAT(ingest.doubts(), ElementsAre(HasSubstr("4 to 7")));
+}
+
+TEST_F(Lines, ALostLastPacketIsFoundFromTheHeartbeat) {
+  send(1, 3);
+  deliver(mold_packet(6, {}));
+  wait(kSecond);
+  EXPECT_EQ(state(), State::kIncomplete);
+  EXPECT_EQ(counters().lost, 2);
+}
+
+TEST_F(Lines, PacketsHeldBehindAGapAreBounded) {
+  send(1, 1);
+  for (u64 id = 3; id < 3 + Sequencer::kHeldPacketsMax; ++id) send(id, id);
+  EXPECT_EQ(shares(), 1 + Sequencer::kHeldPacketsMax);
+  EXPECT_EQ(state(), State::kIncomplete);
+}
+
+TEST_F(Lines, JoiningLateIsIncomplete) {
+  send(500, 501);
+  wait(kSecond);
+  EXPECT_EQ(state(), State::kIncomplete);
+  EXPECT_THAT(ingest.doubts(), ElementsAre(HasSubstr("mid-session, at sequence 500")));
+}
+
+TEST_F(Lines, SilenceIsStaleButTheEndOfTheSessionIsClosed) {
+  EXPECT_EQ(state(), State::kStale);
+  send(1, 3);
+  wait(4 * kSecond);
+  EXPECT_EQ(state(), State::kStale);
+  deliver(Fields().text("DAY1", 10).big(8, 4).big(2, 0xFFFF));
+  wait(kMinute);
+  EXPECT_EQ(state(), State::kClosed);
+  EXPECT_EQ(ingest.totals().sequence, 3);
+}
+
+TEST_F(Lines, ANewSessionClearsTheBooksAndALateOldPacketIsIgnored) {
+  send(1, 5);
+  send(9, 9);
+  wait(kSecond);
+  send(1, 2, kLineA, "DAY2");
+  send(10, 12);
+  EXPECT_EQ(shares(), 2);
+  EXPECT_EQ(state(), State::kLive);
+}
+
+TEST_F(Lines, ASequenceRestartUnderOneSessionClearsTheBooks) {
+  send(1, 5);
+  itch.time += kMinute;
+  send(1, 2);
+  EXPECT_EQ(shares(), 2);
+  EXPECT_EQ(state(), State::kLive);
+}
+
+TEST_F(Lines, StrayDatagramsChangeNothing) {
+  send(1, 3);
+  deliver(Bytes(5, 'x'));
+  deliver(Fields().text("GET / HTTP/1.1 and a good deal more"));
+  deliver(Bytes(20, 0));
+  EXPECT_EQ(counters().malformed, 3);
+  EXPECT_EQ(shares(), 3);
+  EXPECT_EQ(state(), State::kLive);
+}
+
+}  // namespace
+}  // namespace depthwall::test

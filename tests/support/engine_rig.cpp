@@ -1,0 +1,73 @@
+#include "tests/support/engine_rig.hpp"
+
+#include "kernels/decode/framing.hpp"
+#include "tests/support/shuffled_driver.hpp"
+
+namespace depthwall::test {
+namespace {
+
+Engine make_engine(const std::string& executor, const EngineConfig& config, u64 seed) {
+  if (executor == "shuffled") return {Backend{}, config, make_shuffled_driver(seed)};
+  return {choose_backend(executor, ""), config};
+}
+
+}  // namespace
+
+void OnBackend::SetUp() {
+  if (GetParam() != "gpu") return;
+  const GpuList found = find_gpus();
+  if (found.gpus.empty()) GTEST_SKIP() << "needs a GPU: " << found.why_empty;
+}
+
+Backend OnBackend::backend() { return choose_backend(GetParam(), ""); }
+
+EngineRig::EngineRig(const std::string& executor, const EngineConfig& config, u64 seed)
+    : feed(config.feed),
+      engine(make_engine(executor, config, seed)),
+      image({.depth = static_cast<u16>(config.depth)}) {}
+
+void EngineRig::send(std::span<const Bytes> messages) {
+  send_raw(feed == Feed::kItch ? mold_packet(next_sequence, messages) : iex_packet(next_sequence, messages),
+           static_cast<u16>(messages.size()));
+}
+
+void EngineRig::send_raw(const Bytes& packet, u16 count, u16 skip) {
+  RxRing& ring = engine.ring();
+  const std::size_t misalignment = next_sequence % 16;
+  if (ring.free_slots() == 0 || ring.reserve(misalignment + packet.size()) == nullptr) drain();
+  u8* room = ring.reserve(misalignment + packet.size()) + misalignment;
+  std::ranges::copy(packet, room);
+  ring.keep(misalignment + packet.size());
+  ring.push({room, next_sequence - skip, static_cast<u32>(packet.size()), 0, count, skip, network_framing(feed)}, 0);
+  next_sequence += count - skip;
+}
+
+void EngineRig::drain() {
+  while (!engine.ring().is_drained()) {
+    const std::optional<BatchResult> batch = engine.poll();
+    if (!batch) continue;
+    const std::span<const Trade> trades = ledger.record(batch->trades);
+    tape.insert(tape.end(), trades.begin(), trades.end());
+    EXPECT_TRUE(image.apply({batch->symbols, batch->deltas, trades, {}})) << "a ladder overflowed";
+    totals = batch->report.totals;
+    engine.release();
+  }
+}
+
+FullBook EngineRig::run(const Messages& messages) {
+  for (std::size_t at = 0; at < messages.size(); at += 30) {
+    send(std::span(messages).subspan(at, std::min<std::size_t>(30, messages.size() - at)));
+  }
+  drain();
+  const std::vector<FullBook> books = engine.books();
+  EXPECT_EQ(books.size(), 1);
+  return books.at(0);
+}
+
+const SymbolImage& EngineRig::published(const std::string& name) const {
+  const auto found = image.by_name().find(name);
+  if (found == image.by_name().end()) throw std::out_of_range("no symbol " + name + " was published");
+  return *found->second;
+}
+
+}  // namespace depthwall::test

@@ -1,0 +1,54 @@
+// An engine on one of three executors, with what a receiver would make of its output.
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include "common/link/venue_image.hpp"
+#include "kernels/book/engine.hpp"
+#include "node/trade_ledger.hpp"
+#include "tests/support/messages.hpp"
+
+namespace depthwall::test {
+
+// The parameter is cpu, gpu or shuffled. The gpu case is skipped where there is none.
+class OnBackend : public testing::TestWithParam<std::string> {
+ protected:
+  void SetUp() override;
+
+  [[nodiscard]] static Backend backend();
+};
+
+#define DW_TEST_ON(suite, ...) \
+  INSTANTIATE_TEST_SUITE_P(On, suite, testing::Values(__VA_ARGS__), [](const auto& test) { return test.param; })
+
+inline EngineConfig small_engine(Feed feed = Feed::kItch) {
+  return {.feed = feed, .orders_max = 100'000, .levels_max = 100'000, .ring_bytes = std::size_t{16} << 20};
+}
+
+class EngineRig {
+ public:
+  explicit EngineRig(const std::string& executor, const EngineConfig& config = small_engine(), u64 seed = 1);
+
+  // Queues one packet.
+  void send(std::span<const Bytes> messages);
+  void send_raw(const Bytes& packet, u16 count, u16 skip = 0);
+
+  // Everything queued so far goes into as few batches as the backend allows.
+  void drain();
+
+  // Sends full packets, drains, and returns the one book that there should then be.
+  FullBook run(const Messages& messages);
+
+  [[nodiscard]] u64 count(Oddity oddity) const { return totals.oddities[oddity]; }
+  [[nodiscard]] const SymbolImage& published(const std::string& name) const;
+
+  Feed feed;
+  Engine engine;
+  VenueImage image;
+  TradeLedger ledger;
+  std::vector<Trade> tape;
+  SessionTotals totals{};
+  u64 next_sequence = 1;
+};
+
+}  // namespace depthwall::test

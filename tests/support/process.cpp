@@ -1,0 +1,93 @@
+#include "tests/support/process.hpp"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#include <thread>
+
+#include "common/core/address.hpp"
+#include "common/core/clock.hpp"
+#include "common/core/descriptor.hpp"
+
+namespace depthwall::test {
+
+std::string depthwall_program() { return std::filesystem::read_symlink("/proc/self/exe").parent_path() / "depthwall"; }
+
+Process::Process(const Words& arguments, const std::string& program) {
+  Words words{program};
+  words.insert(words.end(), arguments.begin(), arguments.end());
+  std::vector<char*> pointers(words.size() + 1);
+  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
+
+  posix_spawn_file_actions_t files;
+  posix_spawn_file_actions_init(&files);
+  posix_spawn_file_actions_addopen(&files, 0, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_addopen(&files, 1, folder_.path("out").c_str(), O_WRONLY | O_CREAT, 0600);
+  posix_spawn_file_actions_addopen(&files, 2, folder_.path("err").c_str(), O_WRONLY | O_CREAT, 0600);
+  const int error = posix_spawnp(&id_, program.c_str(), &files, nullptr, pointers.data(), environ);
+  posix_spawn_file_actions_destroy(&files);
+  if (error != 0) throw std::system_error(error, std::generic_category(), "cannot start " + program);
+}
+
+Process::~Process() {
+  if (id_ == 0) return;
+  kill(id_, SIGKILL);
+  waitpid(id_, nullptr, 0);
+}
+
+Outcome Process::wait() {
+  int status = 0;
+  if (!eventually([&] { return waitpid(id_, &status, WNOHANG) == id_; })) {
+    throw std::runtime_error("the process did not end:\n" + read_text(folder_.path("err")));
+  }
+  id_ = 0;
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status), read_text(folder_.path("out")),
+          read_text(folder_.path("err"))};
+}
+
+void Process::signal(int number) const {
+  if (id_ != 0) kill(id_, number);
+}
+
+Outcome Process::stop() {
+  signal(SIGTERM);
+  return wait();
+}
+
+std::string Process::logged(const std::string& lead) const {
+  std::string log;
+  if (!eventually([&] {
+        log = read_text(folder_.path("err"));
+        return log.find('\n', log.find(lead)) != std::string::npos;
+      })) {
+    throw std::runtime_error("'" + lead + "' was never logged:\n" + log);
+  }
+  const std::size_t start = log.find(lead) + lead.size();
+  return log.substr(start, log.find('\n', start) - start);
+}
+
+std::string Process::get(const std::string& path) const {
+  const sockaddr_in where = Address::parse(logged("metrics on "), "").socket_address();
+  const Descriptor socket(::socket(AF_INET, SOCK_STREAM, 0));
+  const std::string request = "GET " + path + " HTTP/1.0\r\n\r\n";
+  if (connect(socket.get(), reinterpret_cast<const sockaddr*>(&where), sizeof where) != 0) return {};
+  send(socket.get(), request.data(), request.size(), MSG_NOSIGNAL);
+  std::string response;
+  std::array<char, 4096> part{};
+  for (ssize_t got = 0; (got = recv(socket.get(), part.data(), part.size(), 0)) > 0;) response.append(part.data(), got);
+  return response;
+}
+
+Outcome run(const Words& arguments) { return Process(arguments).wait(); }
+
+bool eventually(const std::function<bool()>& condition) {
+  for (const Nanos deadline = steady_now() + 2 * kMinute; steady_now() < deadline;) {
+    if (condition()) return true;
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
+  return false;
+}
+
+}  // namespace depthwall::test

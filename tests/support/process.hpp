@@ -1,0 +1,51 @@
+// Runs the depthwall command that lies beside the tests, as a user would.
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <functional>
+
+#include "tests/support/files.hpp"
+
+namespace depthwall::test {
+
+using Words = std::vector<std::string>;
+
+struct Outcome {
+  int code;
+  std::string out;
+  std::string err;
+};
+
+std::string depthwall_program();
+
+// Killed when it goes out of scope.
+class Process {
+ public:
+  explicit Process(const Words& arguments, const std::string& program = depthwall_program());
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+  ~Process();
+
+  Outcome wait();
+  void signal(int number) const;
+  Outcome stop();
+
+  // Waits for a log line with this lead, and returns the rest of it.
+  [[nodiscard]] std::string logged(const std::string& lead) const;
+  [[nodiscard]] std::string address() const { return logged("listening on "); }
+
+  // The whole HTTP response from its --metrics address.
+  [[nodiscard]] std::string get(const std::string& path) const;
+
+ private:
+  TempFolder folder_;
+  int id_ = 0;
+};
+
+Outcome run(const Words& arguments);
+
+// Polls until the condition holds. The limit only ends a test that has already failed.
+[[nodiscard]] bool eventually(const std::function<bool()>& condition);
+
+}  // namespace depthwall::test

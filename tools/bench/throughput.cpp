@@ -1,0 +1,174 @@
+#include "tools/bench/throughput.hpp"
+
+#include <bit>
+
+#include "common/core/error.hpp"
+#include "common/core/ladder.hpp"
+#include "common/link/venue_image.hpp"
+#include "tools/parallel.hpp"
+#include "tools/reference/reference_book.hpp"
+#include "tools/sim/sim_feed.hpp"
+
+namespace depthwall::bench {
+namespace {
+
+constexpr u64 kStretches = 10;
+
+struct Digest {
+  u64 full_books = 0;
+  u64 ladders = 0;
+  u64 volume = 0;
+
+  bool operator==(const Digest&) const = default;
+};
+
+u64 checksum(u64 locate, Side side, const std::vector<Level>& levels) {
+  u64 sum = 0;
+  for (const Level& level : levels) sum += level_checksum(static_cast<u16>(locate), side, level);
+  return sum;
+}
+
+// A reference book for each core. The simulator's orders never leave their symbol, so symbols can be dealt out.
+class SplitReference {
+ public:
+  Digest apply(std::span<const PacketDescriptor> packets, u32 depth) {
+    in_parallel(parts_.size(), [&](unsigned worker) { apply_share(worker, packets, depth); });
+    Digest total;
+    for (const Part& part : parts_) {
+      total = {total.full_books + part.digest.full_books, total.ladders + part.digest.ladders,
+               total.volume + part.digest.volume};
+    }
+    return total;
+  }
+
+ private:
+  struct Part {
+    ReferenceBook book;
+    Digest digest;
+  };
+
+  void apply_share(unsigned worker, std::span<const PacketDescriptor> packets, u32 depth) {
+    auto& [reference, digest] = parts_[worker];
+    const auto workers = static_cast<u32>(parts_.size());
+    for (const PacketDescriptor& packet : packets) {
+      BlockWalk walk(packet.framing, packet.address, packet.length);
+      u32 length = 0;
+      while (const u8* message = walk.next(length)) {
+        if (static_cast<u32>(load_big<2>(message + 1)) % workers == worker)
+          reference.apply(Feed::kItch, {message, length});
+      }
+    }
+    digest.full_books = digest.ladders = 0;
+    for (const auto& [locate, book] : reference.books()) {
+      for (const Side side : {kBid, kAsk}) {
+        digest.full_books += checksum(locate, side, book.levels(side));
+        digest.ladders += checksum(locate, side, book.levels(side, depth));
+      }
+    }
+    for (const ReferenceBook::Print& print : reference.tape) digest.volume += print.shares;
+    reference.tape.clear();
+  }
+
+  std::vector<Part> parts_{usable_cores()};
+};
+
+class Run {
+ public:
+  Run(const Backend& backend, const ThroughputConfig& config)
+      : config_(config),
+        feed_(Feed::kItch, {.profile = config.profile, .threads = usable_cores()}, UINT64_MAX),
+        stretch_(std::max<u64>(config.messages / kStretches, 1)),
+        engine_(backend, engine_config()),
+        image_({.depth = static_cast<u16>(config.engine.depth)}) {
+    // Touched now, so that page faults stay off the clock.
+    deltas_.resize(2 * stretch_);
+    trades_.resize(stretch_ / 8);
+  }
+
+  Throughput measure() {
+    Throughput result;
+    for (Throughput untimed; feed_.sent() < feed_.opening_events() + stretch_;) run_stretch(untimed);
+    for (u64 stretch = 0; stretch < kStretches; ++stretch) run_stretch(result);
+    return result;
+  }
+
+ private:
+  [[nodiscard]] EngineConfig engine_config() const {
+    EngineConfig engine = config_.engine;
+    engine.ring_slots = static_cast<u32>(std::bit_ceil(config_.one_message_packets ? stretch_ : stretch_ / 16 + 2));
+    engine.ring_bytes = stretch_ * (config_.one_message_packets ? 80 : 56) + RxRing::kPacketBytesMax;
+    return engine;
+  }
+
+  void fill_ring(Throughput& result) {
+    RxRing& ring = engine_.ring();
+    packets_.clear();
+    for (const u64 end = feed_.sent() + stretch_; feed_.sent() < end;) {
+      u8* room = ring.reserve(sim::SimFeed::kPacketBytesMax);
+      if (room == nullptr || ring.free_slots() == 0) throw Failure("the benchmark's ring is too small for a stretch");
+      const sim::Packet packet = feed_.write_packet(Framing::kMoldUdp64, room,
+                                                    {.messages = config_.one_message_packets ? 1 : end - feed_.sent()});
+      ring.keep(packet.bytes);
+      packets_.push_back({room, packet.sequence, packet.bytes, 0, packet.count, 0, Framing::kMoldUdp64});
+      ring.push(packets_.back(), 0);
+      result.bytes += packet.bytes + sizeof(PacketDescriptor);
+    }
+    result.packets += packets_.size();
+  }
+
+  void run_stretch(Throughput& result) {
+    fill_ring(result);
+    deltas_.clear();
+    trades_.clear();
+    const Nanos start = steady_now();
+    while (!engine_.ring().is_drained()) {
+      const std::optional<BatchResult> batch = engine_.poll();
+      if (!batch) continue;
+      deltas_.insert(deltas_.end(), batch->deltas.begin(), batch->deltas.end());
+      trades_.insert(trades_.end(), batch->trades.begin(), batch->trades.end());
+      result.messages += batch->report.messages;
+      ++result.batches;
+      oddities_ = batch->report.totals.oddities;
+      engine_.release();
+    }
+    const double seconds = to_seconds(steady_now() - start);
+    result.seconds += seconds;
+    result.stretch_rates.push_back(static_cast<double>(stretch_) / seconds);
+    result.deltas += deltas_.size();
+    result.trades += trades_.size();
+    verify();
+  }
+
+  void verify() {
+    const bool fitted = image_.apply({.deltas = deltas_});
+    digest_.ladders = image_.checksum();
+    for (const Trade& trade : trades_) digest_.volume += trade.shares;
+    digest_.full_books = 0;
+    for (const FullBook& book : engine_.books()) {
+      for (const Side side : {kBid, kAsk}) digest_.full_books += checksum(book.symbol, side, book.sides[side]);
+    }
+    if (!fitted || oddities_ != OddityCounts{} || digest_ != reference_.apply(packets_, config_.engine.depth)) {
+      throw Failure("the engine's books differ from the reference's at message {}", feed_.sent());
+    }
+  }
+
+  ThroughputConfig config_;
+  sim::SimFeed feed_;
+  u64 stretch_;
+  Engine engine_;
+  VenueImage image_;
+  SplitReference reference_;
+  std::vector<PacketDescriptor> packets_;
+  std::vector<LevelDelta> deltas_;
+  std::vector<Trade> trades_;
+  OddityCounts oddities_{};
+  Digest digest_;
+};
+
+}  // namespace
+
+Throughput measure_throughput(const Backend& backend, const ThroughputConfig& config) {
+  return Run(backend, config).measure();
+}
+
+}  // namespace depthwall::bench

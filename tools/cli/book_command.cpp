@@ -1,0 +1,151 @@
+#include <fmt/format.h>
+
+#include <charconv>
+
+#include "common/core/error.hpp"
+#include "common/core/text.hpp"
+#include "common/link/control_socket.hpp"
+#include "common/service/log.hpp"
+#include "node/capture/open_capture.hpp"
+#include "node/ingest.hpp"
+#include "tools/cli/book_format.hpp"
+#include "tools/cli/commands.hpp"
+#include "tools/cli/progress_bar.hpp"
+#include "tools/cli/shared_flags.hpp"
+
+namespace depthwall::cli {
+namespace {
+
+struct BookSettings {
+  std::string file;
+  std::string from;
+  std::vector<std::string> symbols;
+  std::string depth = "10";
+  std::string at;
+  std::string format = "table";
+  std::string feed;
+  BackendFlags backend;
+  EngineConfig engine{.depth = 0};
+};
+
+struct Findings {
+  PrintedBooks books;
+  std::vector<std::string> doubts;
+
+  void add_doubt(std::string_view what, const std::vector<std::string>& symbols) {
+    if (symbols.empty()) return;
+    const std::span shown = std::span(symbols).first(std::min<std::size_t>(symbols.size(), 10));
+    doubts.push_back(fmt::format("{}: {}", what, fmt::join(shown, " ")));
+    if (shown.size() < symbols.size()) doubts.back() += fmt::format(" and {} more", symbols.size() - shown.size());
+  }
+};
+
+u32 parse_depth(const std::string& text) {
+  if (text == "all") return UINT32_MAX;
+  u32 depth = 0;
+  const char* end = text.data() + text.size();
+  if (std::from_chars(text.data(), end, depth).ptr == end && depth > 0) return depth;
+  throw UsageError("--depth '{}' is not valid; give a whole number from 1, or all", printable(text));
+}
+
+void keep_only(const std::vector<std::string>& symbols, PrintedBooks& books) {
+  PrintedBooks kept;
+  for (const std::string& symbol : symbols) {
+    if (!books.contains(symbol)) throw Failure("unknown symbol '{}' ({} are known)", printable(symbol), books.size());
+    kept[symbol] = books[symbol];
+  }
+  if (!symbols.empty()) books = std::move(kept);
+}
+
+Findings read_file(BookSettings& settings) {
+  if (!settings.at.empty()) settings.engine.until = parse_time(settings.at, "--at");
+  const std::optional<Feed> feed = parse_optional_feed(settings.feed);
+  const Backend backend = settings.backend.choose();
+  Ingest ingest(open_capture(settings.file, feed, kFlatOut), backend, settings.engine);
+  read_to_end(ingest);
+  for (const std::string& notice : ingest.notices()) log_info("{}", notice);
+
+  Findings found{.doubts = ingest.doubts()};
+  const bool all_in_doubt = !is_trusted(ingest.state(0));
+  std::vector<std::string> incomplete;
+  std::vector<std::string> mid_event;
+  for (const FullBook& book : ingest.engine().books()) {
+    const bool is_empty = book.sides[kBid].empty() && book.sides[kAsk].empty();
+    const std::string name = book.name.empty() ? fmt::format("locate-{}", book.symbol) : book.name;
+    if (book.incomplete) incomplete.push_back(printable(name));
+    if (book.mid_event) mid_event.push_back(printable(name));
+    if (book.name.empty() && is_empty) continue;
+    PrintedBook& printed = found.books[name];
+    if (book.halted && printed.note.empty()) printed.note = name_of(State::kHalted);
+    if (book.incomplete || book.mid_event || all_in_doubt) printed.note = name_of(State::kIncomplete);
+    for (const Side side : {kBid, kAsk}) printed.merge(side, book.sides[side]);
+  }
+  std::ranges::sort(incomplete);
+  std::ranges::sort(mid_event);
+  found.add_doubt("incomplete books", incomplete);
+  found.add_doubt("the input ends inside an event for", mid_event);
+  keep_only(settings.symbols, found.books);
+  return found;
+}
+
+std::vector<Level> levels_of(const control::Ladder& ladder) {
+  std::vector<Level> levels(std::min({ladder.prices_size(), ladder.shares_size(), ladder.orders_size()}));
+  int i = 0;
+  for (Level& level : levels) {
+    level = {ladder.prices(i), ladder.shares(i), ladder.orders(i), 0};
+    ++i;
+  }
+  return levels;
+}
+
+Findings ask_server(const BookSettings& settings, u32 depth) {
+  if (!settings.at.empty()) throw UsageError("--at needs a file; a running service has only the present book");
+  control::Request request;
+  request.mutable_books()->set_depth(depth);
+  for (const std::string& symbol : settings.symbols) request.mutable_books()->add_symbols(symbol);
+  const control::Reply reply = ask(Address::parse(settings.from, "--from"), request);
+
+  Findings found{.doubts = doubts_in(reply.books().status())};
+  std::vector<std::string> incomplete;
+  for (const control::Book& book : reply.books().books()) {
+    PrintedBook& printed = found.books[book.symbol()];
+    if (book.state() != name_of(State::kLive) && book.state() != name_of(State::kClosed))
+      printed.note = printable(book.state());
+    if (book.state() == name_of(State::kIncomplete)) incomplete.push_back(printable(book.symbol()));
+    printed.merge(kBid, levels_of(book.bids()));
+    printed.merge(kAsk, levels_of(book.asks()));
+  }
+  found.add_doubt("incomplete books", incomplete);
+  // Past the published depth, a sum of several venues could miss one's size.
+  for (const control::Venue& venue : reply.books().status().venues()) depth = std::min(depth, venue.depth());
+  for (auto& [symbol, book] : found.books) {
+    for (std::vector<Level>& side : book.sides) side.resize(std::min<std::size_t>(side.size(), depth));
+  }
+  return found;
+}
+
+}  // namespace
+
+int run_book(const Arguments& arguments) {
+  BookSettings settings;
+  Flags flags("book", "Prints books from a capture, or from a running node or aggregator to its published depth.");
+  flags.add("file", settings.file, "F", "A capture, plain, gzip or zstd; - is standard input");
+  flags.add("--from", settings.from, "ADDR", "A node's or aggregator's --listen address");
+  flags.add("--symbol", settings.symbols, "S", "Only this symbol; may repeat");
+  flags.add("--depth", settings.depth, "N|all", "Levels on each side");
+  flags.add("--at", settings.at, "TIME", "The books at this New York time, HH:MM[:SS[.fraction]]");
+  flags.add("--format", settings.format, "table|csv|json", "");
+  flags.add("--feed", settings.feed, "itch|iex-deep", "By default, found from the file's content");
+  settings.backend.add_to(flags);
+  add_table_flags(flags, settings.engine);
+  if (!flags.parse(arguments)) return kDone;
+  if (settings.file.empty() == settings.from.empty()) throw UsageError("give either a file or --from ADDR");
+  require_one_of("--format", settings.format, {"table", "csv", "json"});
+  const u32 depth = parse_depth(settings.depth);
+
+  const Findings found = settings.from.empty() ? read_file(settings) : ask_server(settings, depth);
+  print_books(found.books, depth, settings.format);
+  return report_doubts(found.doubts);
+}
+
+}  // namespace depthwall::cli

@@ -1,0 +1,148 @@
+#include <list>
+
+#include "common/core/error.hpp"
+#include "common/core/text.hpp"
+#include "common/service/log.hpp"
+#include "node/capture/open_capture.hpp"
+#include "node/node.hpp"
+#include "tools/cli/commands.hpp"
+#include "tools/cli/wall_flags.hpp"
+#include "tools/sim/output.hpp"
+
+namespace depthwall::cli {
+namespace {
+
+constexpr Nanos kHistory = 20 * kMinute;  // Traded before the wall opens, so that it has charts to show.
+
+// A node for each venue and an aggregator, joined over UCX as separate processes would be, and stepped by one thread.
+class Cluster {
+ public:
+  explicit Cluster(Backend backend) : backend_(std::move(backend)) {}
+
+  void add_node(const std::string& venue, std::unique_ptr<PacketSource> source, const EngineConfig& engine) {
+    Node& node = nodes_.emplace_back(backend_, Address{}, 0, metrics_.emplace_back());
+    node.add_venue(venue, std::move(source), engine);
+  }
+
+  int step_nodes(Nanos now) {
+    int work = 0;
+    for (Node& node : nodes_) work += node.step(now);
+    return work;
+  }
+
+  void connect() {
+    for (const Node& node : nodes_) aggregator_.subscribe(connect_uplink(node.address()));
+  }
+
+  int step(Nanos now) { return step_nodes(now) + aggregator_.step(now) + server_.step(aggregator_, now); }
+
+  [[nodiscard]] const Address& address() const { return server_.address(); }
+
+ private:
+  Backend backend_;
+  std::list<Metrics> metrics_{1};
+  std::list<Node> nodes_;
+  Server server_{Address{}, 0, metrics_.front()};
+  Aggregator aggregator_{server_.publisher(), metrics_.front()};
+};
+
+void add_simulated_venues(Cluster& cluster, const Backend& backend, const sim::MarketClock& clock, u64 seed) {
+  constexpr std::array kFeeds{Feed::kItch, Feed::kItch, Feed::kIexDeep};
+  constexpr std::array<u64, kFeeds.size()> kRates{1200, 900, 600};
+  EngineConfig engine{.orders_max = 100'000, .levels_max = 100'000, .ring_bytes = std::size_t{8} << 20};
+  share_gpu(engine, backend, kFeeds.size());
+  for (u64 venue = 0; venue < kFeeds.size(); ++venue) {
+    sim::Profile profile = sim::profile_named("2019");
+    profile.symbols = 12;
+    profile.resting_orders = 3 * kRates[venue];
+    profile.messages_per_second = kRates[venue];
+    sim::SimFeed feed(kFeeds[venue], {.profile = profile, .seed = seed, .venue = venue}, UINT64_MAX);
+    cluster.add_node(fmt::format("SIM-{:c}", static_cast<char>('A' + venue)), sim::open_source(std::move(feed), clock),
+                     engine);
+  }
+}
+
+void add_replayed_venues(Cluster& cluster, const Backend& backend, const std::vector<std::string>& files,
+                         double speed) {
+  EngineConfig engine;
+  share_gpu(engine, backend, files.size());
+  std::set<std::string> names;
+  for (const std::string& file : files) {
+    std::unique_ptr<PacketSource> source = open_capture(file, {}, speed);
+    const std::string name = name_replayed_venue(source->feed(), names);
+    cluster.add_node(name, std::move(source), engine);
+  }
+}
+
+void print_summary(Wall& wall, const Backend& backend, const std::string& screenshot) {
+  constexpr const char* kRow = "{:<8} {:<9} {:<10} {:<11} {:>8} {:>11} {:>6}\n";
+  fmt::print(kRow, "venue", "feed", "origin", "state", "symbols", "messages", "lost");
+  for (const VenueImage* venue : wall.market().venues()) {
+    const VenueInfo& info = venue->info;
+    fmt::print(kRow, venue->name(), name_of(info.feed), name_of(info.origin), name_of(info.state),
+               venue->by_name().size(), info.messages, info.messages_lost);
+  }
+  fmt::print("backend: {}\nwall:    {}\n         {}\n", backend.describe(), wall.describe(), wall.summary());
+  if (!screenshot.empty()) fmt::print("picture: {}\n", screenshot);
+}
+
+}  // namespace
+
+int run_demo(const Arguments& arguments) {
+  std::vector<std::string> files;
+  std::string speed;
+  u64 seed = 1;
+  WallFlags options;
+  Flags flags("demo", "Runs three simulated exchanges, or captures, through a node each and an aggregator to a wall.");
+  flags.add("--file", files, "F", "A capture in place of the simulated exchanges; may repeat");
+  flags.add("--speed", speed, "X|max", "The captures' pace; by default 60 in a window, and max without one");
+  flags.add("--seed", seed, 0, UINT64_MAX, "Chooses the simulated day");
+  options.add_to(flags);
+  if (!flags.parse(arguments)) return kDone;
+  options.config.headless |= !has_display();
+  if (options.config.headless && options.seconds < 0) options.seconds = 10;
+  if (options.config.headless && options.screenshot.empty()) options.screenshot = "depthwall-demo.png";
+  if (speed.empty()) speed = options.config.headless ? "max" : "60";
+  options.resolve();
+
+  catch_stop_signals();
+  const Backend backend = options.backend.choose();
+  Metrics metrics;
+  Wall wall(options.config, backend, metrics);
+  sim::MarketClock clock{sim::kOpeningTime + kHistory};
+  Cluster cluster(backend);
+  if (files.empty()) {
+    log_info("simulating the first {} minutes of trading on three venues", kHistory / kMinute);
+    add_simulated_venues(cluster, backend, clock, seed);
+    while (cluster.step_nodes(steady_now()) > 0) {
+      if (stop_requested()) return kDone;
+    }
+  } else {
+    add_replayed_venues(cluster, backend, files, parse_speed(speed));
+  }
+  cluster.connect();
+  wall.market().subscribe(connect_uplink(cluster.address()));
+  const std::unique_ptr<MetricsServer> exporter = options.metrics.serve(metrics);
+  log_info("the aggregator is listening on {}", cluster.address().text());
+
+  clock.started_at = steady_now();
+  BackgroundLoop services([&](Nanos now) { return cluster.step(now); });
+  // However short the run, it should show the whole path working.
+  const Nanos deadline = steady_now() + 30 * kSecond;
+  for (Idler idler; wall.market().venues().size() < (files.empty() ? 3 : files.size()) && !stop_requested();) {
+    const Nanos now = steady_now();
+    if (now > deadline) throw Failure("the wall heard from no aggregator in 30 s; UCX_LOG_LEVEL=info may show why");
+    idler.after(wall.market().step(now), now);
+  }
+  wall.run(options.duration(), [&](Nanos now) {
+    exporter->report(wall.market().is_ready(), now);
+    return 0;
+  });
+  services.finish();
+
+  if (!options.screenshot.empty()) wall.save_png(options.screenshot);
+  print_summary(wall, backend, options.screenshot);
+  return stop_requested() ? kDone : report_doubts(doubts_on(wall));
+}
+
+}  // namespace depthwall::cli

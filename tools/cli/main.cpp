@@ -1,0 +1,69 @@
+#include <array>
+#include <csignal>
+#include <cstdio>
+
+#include "common/core/error.hpp"
+#include "common/core/text.hpp"
+#include "common/service/run_loop.hpp"
+#include "tools/cli/commands.hpp"
+
+namespace depthwall::cli {
+namespace {
+
+struct Command {
+  std::string_view name;
+  int (*run)(const Arguments&);
+  std::string_view summary;
+};
+
+constexpr std::array<Command, 8> kCommands{{
+    {"demo", run_demo, "Run simulated exchanges through nodes and an aggregator to a wall"},
+    {"node", run_node, "Build one exchange's books from its feed, and serve them"},
+    {"aggregator", run_aggregator, "Merge nodes into one market, and serve it"},
+    {"wall", run_wall, "Draw the market"},
+    {"book", run_book, "Print books from a file, a node or an aggregator"},
+    {"status", run_status, "Print the state of a node's or aggregator's venues"},
+    {"sim", run_sim, "Simulate an exchange, to a file or the network"},
+    {"bench", run_bench, "Measure the book engine"},
+}};
+
+std::string overview() {
+  std::string text =
+      "Market-data feed handlers and a display wall, on the GPU.\n\nUsage: depthwall COMMAND [FLAGS]\n\n";
+  for (const Command& command : kCommands) text += fmt::format("  {:<12}{}\n", command.name, command.summary);
+  return text + "\n`depthwall COMMAND --help` lists a command's flags.\n";
+}
+
+int dispatch(const Arguments& arguments) {
+  if (arguments.empty()) throw UsageError("name a command\n\n{}", overview());
+  const std::string& name = arguments.front();
+  for (const Command& command : kCommands) {
+    if (name == command.name) return command.run({arguments.begin() + 1, arguments.end()});
+  }
+  if (name == "--version") {
+    fmt::print("depthwall {}\n", DEPTHWALL_VERSION);
+  } else if (name == "--help" || name == "-h" || name == "help") {
+    fmt::print("{}", overview());
+  } else {
+    throw UsageError("'{}' is not a command; see `depthwall --help`", printable(name));
+  }
+  return kDone;
+}
+
+}  // namespace
+}  // namespace depthwall::cli
+
+int main(int argc, char** argv) {
+  using namespace depthwall;
+  std::signal(SIGHUP, SIG_DFL);  // UCX takes it on loading, to raise its log level.
+  try {
+    const int code = cli::dispatch({argv + 1, argv + argc});
+    if (std::fflush(stdout) != 0) throw Failure("cannot write the results: {}", errno_text());
+    return code;
+  } catch (const Stopped&) {
+    return cli::kDone;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "depthwall: %s\n", error.what());
+    return dynamic_cast<const UsageError*>(&error) != nullptr ? cli::kBadUsage : cli::kFailed;
+  }
+}

@@ -1,0 +1,126 @@
+#include "tools/cli/shared_flags.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <charconv>
+#include <filesystem>
+
+#include "common/core/error.hpp"
+#include "common/core/text.hpp"
+#include "common/service/log.hpp"
+#include "node/capture/replay_pace.hpp"
+#include "proto/control.pb.h"
+#include "tools/cli/commands.hpp"
+
+namespace depthwall::cli {
+
+void BackendFlags::add_to(Flags& flags) {
+  flags.add("--backend", backend, "auto|gpu|cpu", "auto takes a GPU when there is one");
+  flags.add("--gpu", gpu, "INDEX|UUID", "Which GPU; the first by default");
+}
+
+Backend BackendFlags::choose() const {
+  Backend chosen = choose_backend(backend, gpu);
+  if (backend == "auto") log_info("backend: {}", chosen.describe());
+  return chosen;
+}
+
+void ListenFlags::add_to(Flags& flags) {
+  flags.add("--listen", listen, "ADDR", "Where subscribers and `status` connect");
+  flags.add("--ucx-port", ucx_port, 0, 65535, "The link's port on the same host; by default the system chooses");
+}
+
+Address ListenFlags::address() const {
+  if (listen.empty()) throw UsageError("--listen is missing; give the HOST:PORT to serve on, such as 127.0.0.1:7000");
+  const Address address = Address::parse(listen, "--listen", true);
+  if (!address.is_loopback()) log_warning("anyone who can reach {} can subscribe; the link is not encrypted", listen);
+  return address;
+}
+
+void MetricsFlags::add_to(Flags& flags) {
+  flags.add("--metrics", metrics, "ADDR", "Serves /metrics, /healthz and /readyz; port 0 lets the system choose");
+}
+
+std::unique_ptr<MetricsServer> MetricsFlags::serve(const Metrics& series) const {
+  auto server = std::make_unique<MetricsServer>(Address::parse(metrics, "--metrics", true), series);
+  log_info("metrics on {}", server->address().text());
+  return server;
+}
+
+void LineFlags::add_to(Flags& flags) {
+  flags.add("--line-a", line_a, "ADDR", "A multicast group or a unicast address");
+  flags.add("--line-b", line_b, "ADDR", "A second line with the same messages");
+  flags.add("--interface", interface, "IP", "The address of the network interface for multicast");
+}
+
+std::vector<Address> LineFlags::lines() const {
+  if (line_a.empty() && !line_b.empty()) throw UsageError("--line-b needs --line-a; give a single line as --line-a");
+  std::vector<Address> addresses;
+  if (!line_a.empty()) addresses.push_back(Address::parse(line_a, "--line-a"));
+  if (!line_b.empty()) addresses.push_back(Address::parse(line_b, "--line-b"));
+  return addresses;
+}
+
+void add_table_flags(Flags& flags, EngineConfig& config) {
+  flags.add("--max-orders", config.orders_max, 1, EngineConfig::kOrdersLimit, "Live orders to make room for");
+  flags.add("--max-levels", config.levels_max, 1, EngineConfig::kLevelsLimit, "Price levels to make room for");
+}
+
+void share_gpu(EngineConfig& config, const Backend& backend, std::size_t engines) {
+  config.gpu.blocks = std::max<u32>(backend.multiprocessors / (2 * engines), 1);
+}
+
+std::optional<Feed> parse_optional_feed(const std::string& text) {
+  return text.empty() ? std::nullopt : std::optional(parse_feed(text));
+}
+
+double parse_speed(const std::string& text) {
+  if (text == "max") return kFlatOut;
+  double speed = 0;
+  const char* end = text.data() + text.size();
+  if (std::from_chars(text.data(), end, speed).ptr == end && speed > 0 && speed <= 1e9) return speed;
+  throw UsageError("--speed '{}' is not valid; give a number above 0, or max", printable(text));
+}
+
+std::vector<Address> parse_sources(const std::vector<std::string>& texts) {
+  std::vector<Address> addresses;
+  addresses.reserve(texts.size());
+  for (const std::string& text : texts) addresses.push_back(Address::parse(text, "--from"));
+  return addresses;
+}
+
+void require_one_of(const std::string& setting, const std::string& value, const std::vector<std::string>& choices) {
+  if (std::ranges::find(choices, value) != choices.end()) return;
+  throw UsageError("{} '{}' is unknown; use one of {}", setting, printable(value), fmt::join(choices, ", "));
+}
+
+void require_writable(const std::string& path) {
+  namespace fs = std::filesystem;
+  if (path.empty()) return;
+  std::error_code ignored;
+  if (fs::is_directory(path, ignored)) throw Failure("cannot write {}: it is a directory", path);
+  const fs::path target = fs::exists(path, ignored) ? fs::path(path) : fs::absolute(path).parent_path();
+  if (access(target.c_str(), W_OK) != 0) throw Failure("cannot write {}: {}", path, errno_text());
+}
+
+std::vector<std::string> doubts_in(const control::Status& status) {
+  std::vector<std::string> doubts;
+  for (const control::Venue& venue : status.venues()) {
+    if (venue.state() == name_of(State::kLive) || venue.state() == name_of(State::kClosed)) continue;
+    doubts.push_back(fmt::format("{} is {} at sequence {}, with {} messages lost", printable(venue.venue()),
+                                 printable(venue.state()), venue.sequence(), venue.messages_lost()));
+  }
+  for (const std::string& source : status.unreached()) doubts.push_back("nothing has come from " + printable(source));
+  return doubts;
+}
+
+int report_doubts(const std::vector<std::string>& doubts) {
+  std::fflush(stdout);
+  if (std::ferror(stdout) != 0) throw Failure("cannot write the results: {}", errno_text());
+  for (const std::string& doubt : doubts) fmt::print(stderr, "depthwall: {}\n", doubt);
+  return doubts.empty() ? kDone : kInDoubt;
+}
+
+}  // namespace depthwall::cli

@@ -1,0 +1,66 @@
+// Settings and reports that several commands have in common.
+#pragma once
+
+#include "common/service/flags.hpp"
+#include "common/service/metrics_server.hpp"
+#include "kernels/book/engine.hpp"
+
+namespace depthwall::control {
+class Status;
+}
+
+namespace depthwall::cli {
+
+struct BackendFlags {
+  std::string backend = "auto";
+  std::string gpu;
+
+  void add_to(Flags& flags);
+
+  // Logs the choice.
+  [[nodiscard]] Backend choose() const;
+};
+
+struct ListenFlags {
+  std::string listen;
+  u16 ucx_port = 0;
+
+  void add_to(Flags& flags);
+  [[nodiscard]] Address address() const;
+};
+
+struct MetricsFlags {
+  std::string metrics = "127.0.0.1:0";
+
+  void add_to(Flags& flags);
+  [[nodiscard]] std::unique_ptr<MetricsServer> serve(const Metrics& series) const;
+};
+
+struct LineFlags {
+  std::string line_a;
+  std::string line_b;
+  std::string interface = "127.0.0.1";
+
+  void add_to(Flags& flags);
+  [[nodiscard]] std::vector<Address> lines() const;
+};
+
+void add_table_flags(Flags& flags, EngineConfig& config);
+
+// Shrinks an engine's grid so that this many fit on the GPU together, with room for a wall's kernel.
+void share_gpu(EngineConfig& config, const Backend& backend, std::size_t engines);
+
+std::optional<Feed> parse_optional_feed(const std::string& text);
+double parse_speed(const std::string& text);
+std::vector<Address> parse_sources(const std::vector<std::string>& texts);
+void require_one_of(const std::string& setting, const std::string& value, const std::vector<std::string>& choices);
+
+// Fails now, instead of after a long run.
+void require_writable(const std::string& path);
+
+std::vector<std::string> doubts_in(const control::Status& status);
+
+// Prints each doubt on standard error, and returns the exit code that they call for.
+int report_doubts(const std::vector<std::string>& doubts);
+
+}  // namespace depthwall::cli

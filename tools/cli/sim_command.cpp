@@ -1,0 +1,59 @@
+#include "common/core/error.hpp"
+#include "common/core/text.hpp"
+#include "common/service/log.hpp"
+#include "common/service/run_loop.hpp"
+#include "tools/cli/commands.hpp"
+#include "tools/cli/shared_flags.hpp"
+#include "tools/parallel.hpp"
+#include "tools/sim/output.hpp"
+
+namespace depthwall::cli {
+
+int run_sim(const Arguments& arguments) {
+  std::string feed = "itch";
+  std::string profile = "2019";
+  std::string load = "steady";
+  std::string output;
+  u64 messages = 1'000'000;
+  u64 rate = 0;
+  LineFlags line_flags;
+  sim::ExchangeConfig config;
+  Flags flags("sim", "Simulates an exchange with a matching book. The same flags give the same bytes on every host.");
+  flags.add("--feed", feed, "itch|iex-deep", "");
+  flags.add("--profile", profile, "2019|2025|hot", "The shape of the day");
+  flags.add("--load", load, "steady|bursts|auction", "How messages are spread in time");
+  flags.add("--seed", config.seed, 0, UINT64_MAX, "Chooses the prices and the orders");
+  flags.add("--venue-number", config.venue, 0, 65535,
+            "Venues with one seed and different numbers share prices, not orders");
+  flags.add("--messages", messages, 1, u64{1} << 40, "How many; a short run has fewer symbols and orders");
+  flags.add("--rate", rate, 1, 1'000'000'000, "Messages a second, outside bursts; by default the profile's daily mean");
+  flags.add("--output", output, "F",
+            "BinaryFILE for itch, or pcap if F ends in .pcap; pcap for iex-deep; - is standard output");
+  line_flags.add_to(flags);
+  if (!flags.parse(arguments)) return kDone;
+  const std::vector<Address> lines = line_flags.lines();
+  if (lines.empty() == output.empty()) throw UsageError("give either --output F or --line-a ADDR");
+  if (output.ends_with(".gz") || output.ends_with(".zst")) {
+    throw UsageError("--output is never compressed; write to - and pipe it through gzip or zstd");
+  }
+  config.profile = sim::profile_named(profile).fitted_to(messages);
+  config.load = sim::load_named(load);
+  if (rate != 0) config.profile.messages_per_second = rate;
+  if (const u64 least = messages / ((kDay - sim::kOpeningTime) / kSecond) + 1;
+      config.profile.messages_per_second < least) {
+    throw UsageError("{} messages would run past midnight; give --rate {} or more", messages, least);
+  }
+  if (lines.empty()) config.threads = usable_cores();
+
+  sim::SimFeed source(parse_feed(feed), config, messages);
+  if (lines.empty()) {
+    sim::write_file(source, output);
+  } else {
+    catch_stop_signals();
+    sim::send_packets(source, lines, Address::parse_host(line_flags.interface, "--interface"));
+  }
+  log_info("simulated {} messages in {} symbols", source.sent(), config.profile.symbols);
+  return kDone;
+}
+
+}  // namespace depthwall::cli

@@ -1,0 +1,133 @@
+#include <list>
+
+#include "common/core/error.hpp"
+#include "common/core/text.hpp"
+#include "common/service/log.hpp"
+#include "node/capture/open_capture.hpp"
+#include "node/venue.hpp"
+#include "tools/cli/commands.hpp"
+#include "tools/cli/progress_bar.hpp"
+#include "tools/cli/wall_flags.hpp"
+
+namespace depthwall::cli {
+namespace {
+
+struct WallSettings {
+  std::vector<std::string> from;
+  std::vector<std::string> files;
+  std::string feed;
+  std::string speed = "1";
+  std::string at;
+  EngineConfig engine;
+  WallFlags wall;
+
+  void resolve() {
+    if (from.empty() == files.empty()) throw UsageError("give either --from ADDR or --file F");
+    if (!at.empty() && files.empty())
+      throw UsageError("--at needs --file; a running service has only the present book");
+    if (!at.empty()) engine.until = parse_time(at, "--at");
+    wall.resolve();
+    if (wall.config.headless || has_display()) return;
+    if (wall.screenshot.empty()) throw Failure("there is no display; set DISPLAY, or add --headless");
+    wall.config.headless = true;
+  }
+};
+
+// Files that the wall reads itself, each as a venue.
+class Replays {
+ public:
+  Replays(WallSettings& settings, const Backend& backend) {
+    const double speed = settings.at.empty() ? parse_speed(settings.speed) : kFlatOut;
+    std::set<std::string> names;
+    for (const std::string& file : settings.files) {
+      std::unique_ptr<PacketSource> source = open_capture(file, parse_optional_feed(settings.feed), speed);
+      const std::string name = name_replayed_venue(source->feed(), names);
+      share_gpu(settings.engine, backend, settings.files.size());
+      venues_.emplace_back(name, std::move(source), backend, settings.engine, metrics_);
+    }
+  }
+
+  int step(Aggregator& market, Nanos now) {
+    int work = 0;
+    for (Venue& venue : venues_) work += venue.step(market, now);
+    return work;
+  }
+
+  void read_to_end(Aggregator& market) {
+    ProgressBar bar;
+    for (Venue& venue : venues_) {
+      for (Idler idler; !venue.ingest().finished();) {
+        if (stop_requested()) throw Stopped();
+        const Nanos now = steady_now();
+        idler.after(venue.step(market, now), now);
+        bar.update(venue.ingest().source().progress(), venue.ingest().totals().messages, now);
+      }
+    }
+  }
+
+  [[nodiscard]] bool finished() const {
+    return !venues_.empty() &&
+           std::ranges::all_of(venues_, [](const Venue& venue) { return venue.ingest().finished(); });
+  }
+
+ private:
+  Metrics metrics_;  // Not served: the wall's aggregator exports the same venues.
+  std::list<Venue> venues_;
+};
+
+void require_known(const std::vector<std::string>& symbols, const Aggregator& market) {
+  for (const std::string& symbol : symbols) {
+    const auto quotes_it = [&](const VenueImage* venue) { return venue->by_name().contains(symbol); };
+    if (std::ranges::none_of(market.venues(), quotes_it)) throw Failure("unknown symbol '{}'", printable(symbol));
+  }
+}
+
+}  // namespace
+
+int run_wall(const Arguments& arguments) {
+  WallSettings settings;
+  Flags flags("wall", "Draws the market from nodes, aggregators or captures.");
+  flags.add("--from", settings.from, "ADDR", "A node's or aggregator's --listen address; may repeat");
+  flags.add("--file", settings.files, "F", "A capture to replay; may repeat");
+  flags.add("--feed", settings.feed, "itch|iex-deep", "By default, found from the file's content");
+  flags.add("--speed", settings.speed, "X|max", "A file's pace, as a multiple of real time");
+  flags.add("--at", settings.at, "TIME", "A still picture of the file at this New York time");
+  add_table_flags(flags, settings.engine);
+  settings.wall.add_to(flags);
+  if (!flags.parse(arguments)) return kDone;
+  const std::vector<Address> sources = parse_sources(settings.from);
+  settings.resolve();
+  const WallFlags& options = settings.wall;
+
+  catch_stop_signals();
+  const Backend backend = options.backend.choose();
+  Metrics metrics;
+  Replays replays(settings, backend);
+  Wall wall(options.config, backend, metrics);
+  for (const Address& source : sources) wall.market().subscribe(connect_uplink(source));
+  log_info("drawing {}", wall.describe());
+
+  if (settings.at.empty()) {
+    const std::unique_ptr<MetricsServer> exporter = options.metrics.serve(metrics);
+    const bool ends_with_files = options.config.headless && options.duration() == kNever;
+    wall.run(options.duration(), [&](Nanos now) {
+      exporter->report(wall.market().is_ready(), now);
+      if (ends_with_files && replays.finished()) wall.close();
+      return replays.step(wall.market(), now);
+    });
+    log_info("{}", wall.summary());
+  } else {
+    replays.read_to_end(wall.market());
+    require_known(options.config.symbols, wall.market());
+    wall.draw_still();
+  }
+  if (!options.screenshot.empty()) wall.save_png(options.screenshot);
+  const bool lingers = options.screenshot.empty() || options.duration() != kNever;
+  if (!settings.at.empty() && !options.config.headless && lingers) wall.linger(options.duration());
+  if (stop_requested()) return kDone;
+  const std::vector<std::string> doubts = doubts_on(wall);
+  if (doubts.empty()) require_known(options.config.symbols, wall.market());
+  return report_doubts(doubts);
+}
+
+}  // namespace depthwall::cli

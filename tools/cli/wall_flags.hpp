@@ -1,0 +1,35 @@
+// The settings of a wall, for `wall` and `demo`.
+#pragma once
+
+#include <set>
+
+#include "tools/cli/shared_flags.hpp"
+#include "wall/wall.hpp"
+
+namespace depthwall::cli {
+
+struct WallFlags {
+  WallConfig config;
+  std::string size;
+  std::string viewport;
+  double seconds = -1;
+  std::string screenshot;
+  bool copy_vertices = false;
+  MetricsFlags metrics;
+  BackendFlags backend;
+
+  void add_to(Flags& flags);
+
+  // Checks the flags and completes the config.
+  void resolve();
+
+  [[nodiscard]] Nanos duration() const { return seconds < 0 ? kNever : static_cast<Nanos>(seconds * kSecond); }
+};
+
+// The usual name for a feed's venue, numbered if it is among `taken`, to which it is added.
+std::string name_replayed_venue(Feed feed, std::set<std::string>& taken);
+
+// A line for each venue, source or pane that is not live or closed.
+std::vector<std::string> doubts_on(Wall& wall);
+
+}  // namespace depthwall::cli

@@ -1,0 +1,140 @@
+#include "tools/reference/reference_book.hpp"
+
+#include <algorithm>
+
+namespace depthwall {
+namespace {
+
+u64 big(ByteView message, std::size_t at, std::size_t bytes) {
+  u64 value = 0;
+  for (const u8 byte : message.subspan(at, bytes)) value = value * 256 + byte;
+  return value;
+}
+
+u64 little(ByteView message, std::size_t at, std::size_t bytes) {
+  u64 value = 0;
+  for (std::size_t i = bytes; i-- > 0;) value = value * 256 + message[at + i];
+  return value;
+}
+
+Price dollars_e4(u64 value) { return static_cast<Price>(value) * 100; }
+
+void name_book(ReferenceBook::Book& book, ByteView message, std::size_t at) {
+  std::string name(reinterpret_cast<const char*>(&message[at]), 8);
+  name.erase(name.find_last_not_of(' ') + 1);
+  if (book.name.empty()) book.name = name;
+  if (!name.empty() && name != book.name) book.incomplete = true;
+}
+
+}  // namespace
+
+std::vector<Level> ReferenceBook::Book::levels(Side side, std::size_t depth) const {
+  std::vector<Level> best_first;
+  for (const auto& [price, level] : sides[side]) best_first.push_back(level);
+  if (side == kBid) std::ranges::reverse(best_first);
+  if (best_first.size() > depth) best_first.resize(depth);
+  return best_first;
+}
+
+void ReferenceBook::apply(Feed feed, ByteView message) {
+  if (feed == Feed::kItch) {
+    apply_itch(message);
+  } else {
+    apply_deep(message);
+  }
+}
+
+void ReferenceBook::add(u64 id, const Order& order) {
+  if (orders_.contains(id)) {
+    order.book->incomplete = true;
+    return;
+  }
+  if (order.shares == 0) return;
+  orders_[id] = order;
+  Level& level = order.book->sides[order.side][order.price];
+  level = {order.price, level.shares + order.shares, level.orders + 1, 0};
+}
+
+void ReferenceBook::reduce(u64 id, u64 shares) {
+  Order& order = orders_.at(id);
+  if (shares > order.shares) order.book->incomplete = true;
+  shares = std::min(shares, order.shares);
+  std::map<Price, Level>& levels = order.book->sides[order.side];
+  Level& level = levels.at(order.price);
+  level.shares -= shares;
+  order.shares -= shares;
+  if (order.shares > 0) return;
+  if (--level.orders == 0) levels.erase(order.price);
+  orders_.erase(id);
+}
+
+void ReferenceBook::apply_to_order(ByteView message, Book& named) {
+  const u64 id = big(message, 11, 8);
+  if (!orders_.contains(id)) {
+    named.incomplete = true;
+    return;
+  }
+  const Order order = orders_.at(id);
+  const u8 type = message[0];
+  const u64 shares = type == 'D' || type == 'U' ? order.shares : big(message, 19, 4);
+  reduce(id, shares);
+  if (type == 'U')
+    add(big(message, 19, 8), {order.book, order.side, dollars_e4(big(message, 31, 4)), big(message, 27, 4)});
+  if (shares == 0) return;
+  if (type == 'E') tape.push_back({order.book->name, order.price, shares});
+  if (type == 'C' && message[31] == 'Y') tape.push_back({order.book->name, dollars_e4(big(message, 32, 4)), shares});
+}
+
+void ReferenceBook::apply_itch(ByteView message) {
+  if (std::string_view("RHhAFECXDUPQ").find(static_cast<char>(message[0])) == std::string_view::npos) return;
+  Book& book = books_[big(message, 1, 2)];
+  switch (message[0]) {
+    case 'R': name_book(book, message, 11); break;
+    case 'H':
+      name_book(book, message, 11);
+      book.not_trading = message[19] != 'T';
+      break;
+    case 'h':
+      name_book(book, message, 11);
+      book.halted_operationally = message[20] == 'H';
+      break;
+    case 'A':
+    case 'F':
+      name_book(book, message, 24);
+      add(big(message, 11, 8),
+          {&book, message[19] == 'B' ? kBid : kAsk, dollars_e4(big(message, 32, 4)), big(message, 20, 4)});
+      break;
+    case 'P':
+      name_book(book, message, 24);
+      if (big(message, 20, 4) != 0) tape.push_back({book.name, dollars_e4(big(message, 32, 4)), big(message, 20, 4)});
+      break;
+    case 'Q':
+      name_book(book, message, 19);
+      if (big(message, 11, 8) != 0) tape.push_back({book.name, dollars_e4(big(message, 27, 4)), big(message, 11, 8)});
+      break;
+    default: apply_to_order(message, book);
+  }
+}
+
+void ReferenceBook::apply_deep(ByteView message) {
+  const u8 type = message[0];
+  if (std::string_view("DHOTB85").find(static_cast<char>(type)) == std::string_view::npos) return;
+  Book& book = books_[big(message, 10, 8)];
+  name_book(book, message, 10);
+  if (type == 'H') book.not_trading = message[1] != 'T';
+  if (type == 'O') book.halted_operationally = message[1] == 'O';
+  if (type != 'T' && type != '8' && type != '5') return;
+
+  const u64 shares = little(message, 18, 4);
+  const Price price = dollars_e4(little(message, 22, 8));
+  if (type == 'T') {
+    if (shares != 0) tape.push_back({book.name, price, shares});
+    return;
+  }
+  std::map<Price, Level>& levels = book.sides[type == '8' ? kBid : kAsk];
+  levels[price] = {price, shares, 0, 0};
+  if (shares == 0) levels.erase(price);
+  book.mid_event = message[1] == 0;
+}
+
+}  // namespace depthwall

@@ -1,0 +1,63 @@
+// The books by the plainest means: one message at a time, in ordered maps. It shares no decoding or book code with the
+// engine, which tests and benchmarks check against it.
+#pragma once
+
+#include <map>
+#include <string>
+#include <unordered_map>
+
+#include "common/core/bytes.hpp"
+#include "common/core/records.hpp"
+
+namespace depthwall {
+
+class ReferenceBook {
+ public:
+  struct Book {
+    std::string name;
+    std::array<std::map<Price, Level>, 2> sides;
+    bool incomplete = false;
+    bool not_trading = false;
+    bool halted_operationally = false;
+    bool mid_event = false;
+
+    // Best first.
+    [[nodiscard]] std::vector<Level> levels(Side side, std::size_t depth = SIZE_MAX) const;
+  };
+
+  // A print on the tape; breaks are left out.
+  struct Print {
+    std::string symbol;
+    Price price;
+    u64 shares;
+
+    bool operator==(const Print&) const = default;
+  };
+
+  // The message must be whole and of a known layout.
+  void apply(Feed feed, ByteView message);
+
+  // Keyed by locate for ITCH, and by the padded symbol for DEEP.
+  [[nodiscard]] const std::map<u64, Book>& books() const { return books_; }
+
+  std::vector<Print> tape;
+
+ private:
+  struct Order {
+    Book* book;
+    Side side;
+    Price price;
+    u64 shares;
+  };
+
+  void apply_itch(ByteView message);
+  void apply_to_order(ByteView message, Book& named);
+  void apply_deep(ByteView message);
+  void add(u64 id, const Order& order);
+  void reduce(u64 id, u64 shares);
+
+  std::map<u64, Book> books_;
+  std::unordered_map<u64, Order> orders_;
+};
+
+}  // namespace depthwall

@@ -1,0 +1,77 @@
+#include "tools/sim/exchange.hpp"
+
+#include <bit>
+
+#include "tools/parallel.hpp"
+
+namespace depthwall::sim {
+namespace {
+
+constexpr u64 kLotteryTickets = 1 << 18;
+
+// How many times the usual rate holds at this time.
+u64 surge(Load load, u64 seed, Nanos time) {
+  if (load == Load::kAuction) return (time - kOpeningTime) % (10 * kSecond) < 100 * kMillisecond ? 50 : 1;
+  if (load == Load::kSteady) return 1;
+  // A burst every 100 ms. Half last 1 ms, a quarter 2 ms, an eighth 4 ms, and so on up to 16.
+  constexpr Nanos kPeriod = 100 * kMillisecond;
+  const int doublings = std::countr_zero(scramble(seed + time / kPeriod) | 16);
+  return time % kPeriod < kMillisecond << doublings ? 10 : 1;
+}
+
+}  // namespace
+
+Exchange::Exchange(const ExchangeConfig& config) : config_(config), random_(config.seed, ~config.venue) {
+  const Profile& profile = config.profile;
+  u64 total = 0;
+  for (u32 rank = 0; rank < profile.symbols; ++rank) total += activity_of(rank, profile.symbols);
+
+  std::vector<Scheduled> fills;
+  opening_.push_back({0, EventKind::kStartOfDay});
+  for (u32 rank = 0; rank < profile.symbols; ++rank) {
+    const auto symbol = static_cast<u16>(rank);
+    const u64 activity = activity_of(rank, profile.symbols);
+    // Even the quietest symbol has a book; the rest of the orders follow the traffic.
+    const auto orders = static_cast<u32>(profile.resting_orders * u64{2} / 5 / profile.symbols +
+                                         profile.resting_orders * u64{3} / 5 * activity / total);
+    flows_.emplace_back(OrderFlow::Settings{config.seed, config.venue, symbol, orders, profile.mix,
+                                            profile.has_hot_symbol && rank == 0});
+    opening_.insert(opening_.end(), {{symbol, EventKind::kListing}, {symbol, EventKind::kTrading}});
+    fills.insert(fills.end(), orders, {symbol, EventKind::kAdd});
+    lottery_.insert(lottery_.end(), (kLotteryTickets * activity + total / 2) / total, symbol);
+  }
+  if (profile.has_hot_symbol) lottery_.insert(lottery_.end(), lottery_.size(), 0);
+  for (std::size_t left = fills.size(); left > 1; --left) std::swap(fills[left - 1], fills[random_.below(left)]);
+  opening_.insert(opening_.end(), fills.begin(), fills.end());
+}
+
+Nanos Exchange::advance_clock() {
+  const u64 rate = config_.profile.messages_per_second * surge(config_.load, config_.seed, clock_);
+  clock_fraction_ += (u64{kSecond} << 10) / rate;
+  clock_ += static_cast<Nanos>(clock_fraction_ >> 10);
+  clock_fraction_ &= 1023;
+  return clock_;
+}
+
+// Which symbol acts when is drawn first. Each symbol then plays its own events, so threads need not meet.
+void Exchange::generate(std::span<Event> events) {
+  const u64 first = events_;
+  std::vector<u16> symbols(events.size());
+  for (std::size_t i = 0; i < events.size(); ++i, ++events_) {
+    const Scheduled next = events_ < opening_.size()
+                               ? opening_[events_]
+                               : Scheduled{lottery_[random_.below(lottery_.size())], EventKind::kImbalance};
+    events[i] = {.time = advance_clock(), .symbol = next.symbol, .kind = next.kind};
+    symbols[i] = next.symbol;
+  }
+  std::vector<u8> worker_of(flows_.size());
+  for (std::size_t symbol = 0; symbol < flows_.size(); ++symbol) worker_of[symbol] = symbol % config_.threads;
+  in_parallel(config_.threads, [&](unsigned worker) {
+    for (std::size_t i = 0; i < events.size(); ++i) {
+      if (worker_of[symbols[i]] != worker || events[i].kind < EventKind::kAdd) continue;
+      flows_[symbols[i]].play(events[i], first + i);
+    }
+  });
+}
+
+}  // namespace depthwall::sim

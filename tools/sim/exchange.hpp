@@ -1,0 +1,47 @@
+// A simulated exchange's day: the listings, orders that fill the books, and then trading without end.
+#pragma once
+
+#include <span>
+
+#include "tools/sim/order_flow.hpp"
+
+namespace depthwall::sim {
+
+inline constexpr Nanos kOpeningTime = 9 * kHour + 30 * kMinute;
+
+struct ExchangeConfig {
+  Profile profile;
+  Load load = Load::kSteady;
+  u64 seed = 1;          // Venues with one seed quote the same symbols around the same prices,
+  u64 venue = 0;         // each with orders of its own.
+  unsigned threads = 1;  // No effect on the result.
+};
+
+class Exchange {
+ public:
+  explicit Exchange(const ExchangeConfig& config);
+
+  void generate(std::span<Event> events);
+
+  // How many events come before the books are full.
+  [[nodiscard]] u64 opening_events() const { return opening_.size(); }
+
+ private:
+  struct Scheduled {
+    u16 symbol;
+    EventKind kind;
+  };
+
+  Nanos advance_clock();
+
+  ExchangeConfig config_;
+  Random random_;
+  std::vector<OrderFlow> flows_;
+  std::vector<Scheduled> opening_;
+  std::vector<u16> lottery_;  // Each symbol, as often as it is active.
+  u64 events_ = 0;
+  Nanos clock_ = kOpeningTime;
+  u64 clock_fraction_ = 0;
+};
+
+}  // namespace depthwall::sim
