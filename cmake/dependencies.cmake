@@ -1,4 +1,4 @@
-# Third-party libraries. cmake/packages.txt names their Debian packages.
+# Third-party libraries. scripts/install.sh names their Debian packages.
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(Protobuf REQUIRED)

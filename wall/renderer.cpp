@@ -129,7 +129,7 @@ void Renderer::resize(Size size) {
 
 void Renderer::draw(u32 marks, const Viewport& viewport) {
   if (viewport.size != size_) resize(viewport.size);
-  const auto channel = [](int shift) { return static_cast<float>(stage::kGround >> shift & 255) / 255; };
+  const auto channel = [](int shift) { return static_cast<float>(stage::kPaneGround >> shift & 255) / 255; };
   glBindFramebuffer(GL_FRAMEBUFFER, framebuffer_);
   glViewport(0, 0, size_.width, size_.height);
   glClearColor(channel(24), channel(16), channel(8), 1);

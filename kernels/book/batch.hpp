@@ -4,7 +4,7 @@
 //   for_each(n, work)              calls work(i) for each i below n, in any order
 //   for_each_team(n, work)         the same with work(team, i)
 //   share_among_teams(n, cursor, work)  the same for uneven items; `cursor` is a zeroed word that it may use
-//   barrier()                      ends a phase
+//   end_phase(elapsed_ns)          a barrier, which may note how long the phase took
 #pragma once
 
 #include "kernels/book/read_packets.hpp"
@@ -48,10 +48,10 @@ DW_HD void run_batch(Executor& executor, const EngineView& engine, const Batch& 
   executor.for_each_team((batch.packets + group - 1) / group, [&](Team& team, u32 item) {
     read_packets(team, engine, batch, item * group, lesser(group, batch.packets - item * group));
   });
-  executor.barrier();
+  executor.end_phase(counters.phase_ns[kReadPackets]);
 
   executor.for_each(batch.messages, [&](u32 index) { resolve_operation<kLanes>(engine, batch, index); });
-  executor.barrier();
+  executor.end_phase(counters.phase_ns[kResolveOrders]);
 
   if (const u32 waiting = counters.waiting; waiting != 0) {
     if (counters.tangled != 0) {
@@ -59,7 +59,7 @@ DW_HD void run_batch(Executor& executor, const EngineView& engine, const Batch& 
     } else {
       executor.for_each(waiting, [&](u32 i) { resolve_replacement<kLanes>(engine, batch, engine.waiting[i]); });
     }
-    executor.barrier();
+    executor.end_phase(counters.phase_ns[kResolveReplaces]);
   }
 
   auto* trades_out = reinterpret_cast<Word*>(engine.out_trades + u64{batch.result_slot} * engine.batch_messages);
@@ -67,7 +67,7 @@ DW_HD void run_batch(Executor& executor, const EngineView& engine, const Batch& 
                     [&](u32 word) { trades_out[word] = reinterpret_cast<const Word*>(engine.trades)[word]; });
   executor.share_among_teams(counters.touched, counters.next_team_item,
                              [&](Team& team, u32 i) { refresh_book(team, engine, batch, engine.touched[i]); });
-  executor.barrier();
+  executor.end_phase(counters.phase_ns[kRefreshBooks]);
 }
 
 // One thread. Checks the sequence, reports the batch and hands its results to the host.
@@ -86,13 +86,14 @@ DW_HD void finish_batch(const EngineView& engine, const Batch& batch) {
   totals.messages += batch.messages;
 
   engine.reports[batch.result_slot] = {
-      batch.first_packet, batch.packets,    batch.messages, lesser(counters.deltas, engine.deltas_max),
-      counters.trades,    counters.symbols, totals};
+      batch.first_packet, batch.packets,    batch.messages,    lesser(counters.deltas, engine.deltas_max),
+      counters.trades,    counters.symbols, counters.phase_ns, totals};
   handoff::release(engine.cursors->results_ready, batches);
 
   engine.session->totals = totals;
   counters.touched = counters.waiting = counters.trades = counters.deltas = 0;
   counters.next_team_item = counters.symbols = counters.tangled = 0;
+  counters.phase_ns = {};
   engine.progress->tail = {batch.first_packet + batch.packets, batch.first_ordinal + batch.messages};
   engine.progress->batches = batches;
 }

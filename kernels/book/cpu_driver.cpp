@@ -49,7 +49,7 @@ class CpuDriver final : public Driver {
     for_each_team(items, work);
   }
 
-  static void barrier() {}
+  static void end_phase(u32& /*elapsed_ns*/) {}
 
  private:
   EngineView engine_{};

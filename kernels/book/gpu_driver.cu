@@ -19,12 +19,6 @@ constexpr u64 kIdleExitNs = 2 * kSecond;  // Longer than a feed's heartbeat.
 
 enum class Next : u8 { kSmallBatch, kLargeBatch, kExit };
 
-__device__ u64 gpu_time_ns() {
-  u64 time = 0;
-  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(time));
-  return time;
-}
-
 template <class T>
 __device__ T peek(const T& word) {
   return *static_cast<const volatile T*>(&word);

@@ -9,6 +9,12 @@ namespace depthwall::book {
 
 inline constexpr u32 kBlockThreads = 256;
 
+__device__ inline u64 gpu_time_ns() {
+  u64 time = 0;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(time));
+  return time;
+}
+
 class Warp {
  public:
   static constexpr u32 kLanes = 32;
@@ -108,12 +114,15 @@ class GpuExecutor {
     }
   }
 
-  __device__ void barrier() const {
+  __device__ void end_phase(u32& elapsed_ns) {
     if (blocks_ == 1) {
       __syncthreads();
-    } else {
-      cooperative_groups::this_grid().sync();
+      return;
     }
+    cooperative_groups::this_grid().sync();
+    const auto now = static_cast<u32>(gpu_time_ns());
+    if (blockIdx.x == 0 && threadIdx.x == 0) elapsed_ns = now - phase_began_;
+    phase_began_ = now;
   }
 
  private:
@@ -123,6 +132,7 @@ class GpuExecutor {
 
   Warp warp_;
   u32 blocks_;
+  u32 phase_began_ = static_cast<u32>(gpu_time_ns());
 };
 
 }  // namespace depthwall::book

@@ -52,6 +52,9 @@ struct SessionTotals {
   [[nodiscard]] u64 first_doubtful_sequence() const { return first_doubt == 0 ? 0 : ~first_doubt; }
 };
 
+enum Phase : u8 { kReadPackets, kResolveOrders, kResolveReplaces, kRefreshBooks };
+inline constexpr u32 kPhases = kRefreshBooks + 1;
+
 struct alignas(128) BatchReport {
   u32 first_packet;
   u32 packets;
@@ -59,6 +62,7 @@ struct alignas(128) BatchReport {
   u32 deltas;
   u32 trades;
   u32 symbols;
+  std::array<u32, kPhases> phase_ns;  // Timed only for batches that span a GPU's grid.
   SessionTotals totals;
 };
 

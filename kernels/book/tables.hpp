@@ -112,6 +112,7 @@ struct BatchCounters {
   alignas(128) u32 symbols;
   u32 tangled;  // An id was created twice in the batch, once by a replace.
   u64 next_sequence;
+  std::array<u32, kPhases> phase_ns;
 };
 
 // Outlives sessions.

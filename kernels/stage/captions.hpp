@@ -23,6 +23,7 @@ DW_HD float draw_state(Pen& pen, const Label& label, State state, float x, float
 DW_HD void draw_strip(Pen& pen, const Scene& scene) {
   const float unit = strip_unit(scene);
   const float right = scene.width - 22 * unit;
+  pen.rectangle(strip_box(scene), kGround);
   pen.text(Label().add("DEPTHWALL"), 26 * unit, 31 * unit, 30 * unit, kInk);
   pen.text(scene.mode, 26 * unit, 64 * unit, fitted(scene.mode, 22 * unit, 230 * unit), kWarning);
   pen.text(scene.clock, right, 31 * unit, 36 * unit, kInk, Align::kRight);
@@ -51,7 +52,10 @@ DW_HD void draw_pane_title(Pen& pen, const PaneLayout& layout, const PaneCaption
   const Box& box = layout.title;
   const bool dimmed = is_all_in_doubt(caption);
   const Colour ink = dimmed ? Colour{kQuietInk} : Colour{kInk};
-  pen.rectangle(layout.whole, kPaneGround);
+  const Box& whole = layout.whole;
+  pen.rectangle({whole.left - layout.gap, whole.top, whole.left, whole.bottom}, kGround);
+  pen.rectangle({whole.right, whole.top, whole.right + layout.gap, whole.bottom}, kGround);
+  pen.rectangle({whole.left - layout.gap, whole.bottom, whole.right + layout.gap, whole.bottom + layout.gap}, kGround);
   float x = pen.text(caption.symbol, box.left, box.middle(), fitted(caption.symbol, 48 * unit, 180 * unit), ink);
   if (series.count > 0) {
     const Price last = series.bars[series.count - 1].close;

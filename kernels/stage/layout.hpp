@@ -18,6 +18,7 @@ DW_HD u32 panes_for(float width, float height) {
 
 struct PaneLayout {
   float unit;
+  float gap;
   Box whole;
   Box title;
   Box summary;
@@ -49,6 +50,7 @@ DW_HD PaneLayout layout_pane(const Scene& scene, u32 pane) {
   const float volume_top = axis - (axis - body) * 0.15F;
   const Box ladder{split, body - 42 * unit, inner.right, inner.bottom};
   return {unit,
+          gap,
           whole,
           {inner.left, inner.top, inner.right, inner.top + 56 * unit},
           {inner.left, inner.top + 58 * unit, split - 12 * unit, inner.top + 88 * unit},

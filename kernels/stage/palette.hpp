@@ -7,7 +7,8 @@
 namespace depthwall::stage {
 
 inline constexpr Colour kGround = 0x07090DFF;
-inline constexpr Colour kPaneGround = 0x10151CFF;
+inline constexpr Colour kPaneGround =
+    0x10151CFF;  // The picture is cleared to this, which is far cheaper than drawing it.
 inline constexpr Colour kGrid = 0x1E2631FF;
 inline constexpr Colour kInk = 0xEDF1F6FF;
 inline constexpr Colour kQuietInk = 0x8F9BABFF;

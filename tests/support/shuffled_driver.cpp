@@ -72,7 +72,7 @@ class ShuffledDriver final : public book::Driver {
   [[nodiscard]] u32 lanes() const override { return kTeamLanes; }
   void attach(const book::EngineView& engine) override { engine_ = engine; }
   void advance() override { book::run_next_batch(*this, engine_, engine_.batch_messages); }
-  static void barrier() {}
+  static void end_phase(u32& /*elapsed_ns*/) {}
 
   template <class Work>
   void for_each(u32 items, const Work& work) {

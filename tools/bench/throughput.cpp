@@ -128,6 +128,8 @@ class Run {
       trades_.insert(trades_.end(), batch->trades.begin(), batch->trades.end());
       result.messages += batch->report.messages;
       ++result.batches;
+      for (u32 phase = 0; phase < kPhases; ++phase)
+        result.phase_seconds[phase] += to_seconds(batch->report.phase_ns[phase]);
       oddities_ = batch->report.totals.oddities;
       engine_.release();
     }

@@ -62,6 +62,7 @@ Json run_simulated(const Benchmark& benchmark, const Backend& backend, const Eng
           {"trades", run.trades},
           {"batches", run.batches},
           {"seconds", run.seconds},
+          {"gpu_phase_seconds", run.phase_seconds},
           {"messages_per_second", rate},
           {"stretch_messages_per_second", run.stretch_rates}};
 }

@@ -17,6 +17,8 @@ u64 little(ByteView message, std::size_t at, std::size_t bytes) {
   return value;
 }
 
+bool is_among(u8 type, std::string_view types) { return types.find(static_cast<char>(type)) != std::string_view::npos; }
+
 Price dollars_e4(u64 value) { return static_cast<Price>(value) * 100; }
 
 void name_book(ReferenceBook::Book& book, ByteView message, std::size_t at) {
@@ -68,10 +70,10 @@ void ReferenceBook::reduce(u64 id, u64 shares) {
   orders_.erase(id);
 }
 
-void ReferenceBook::apply_to_order(ByteView message, Book& named) {
+void ReferenceBook::apply_to_order(ByteView message) {
   const u64 id = big(message, 11, 8);
   if (!orders_.contains(id)) {
-    named.incomplete = true;
+    books_[big(message, 1, 2)].incomplete = true;
     return;
   }
   const Order order = orders_.at(id);
@@ -86,7 +88,8 @@ void ReferenceBook::apply_to_order(ByteView message, Book& named) {
 }
 
 void ReferenceBook::apply_itch(ByteView message) {
-  if (std::string_view("RHhAFECXDUPQ").find(static_cast<char>(message[0])) == std::string_view::npos) return;
+  if (is_among(message[0], "ECXDU")) apply_to_order(message);
+  if (!is_among(message[0], "RHhAFPQ")) return;
   Book& book = books_[big(message, 1, 2)];
   switch (message[0]) {
     case 'R': name_book(book, message, 11); break;
@@ -112,13 +115,13 @@ void ReferenceBook::apply_itch(ByteView message) {
       name_book(book, message, 19);
       if (big(message, 11, 8) != 0) tape.push_back({book.name, dollars_e4(big(message, 27, 4)), big(message, 11, 8)});
       break;
-    default: apply_to_order(message, book);
+    default: break;
   }
 }
 
 void ReferenceBook::apply_deep(ByteView message) {
   const u8 type = message[0];
-  if (std::string_view("DHOTB85").find(static_cast<char>(type)) == std::string_view::npos) return;
+  if (!is_among(type, "DHOTB85")) return;
   Book& book = books_[big(message, 10, 8)];
   name_book(book, message, 10);
   if (type == 'H') book.not_trading = message[1] != 'T';

@@ -51,7 +51,7 @@ class ReferenceBook {
   };
 
   void apply_itch(ByteView message);
-  void apply_to_order(ByteView message, Book& named);
+  void apply_to_order(ByteView message);
   void apply_deep(ByteView message);
   void add(u64 id, const Order& order);
   void reduce(u64 id, u64 shares);

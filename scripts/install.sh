@@ -1,0 +1,37 @@
+# The Debian 12 packages that ./dev needs, and their installation.
+# shellcheck shell=bash disable=SC2034
+
+build_packages=(
+  g++ cmake ninja-build ccache pkg-config
+  libucx-dev libzmq3-dev cppzmq-dev libprotobuf-dev protobuf-compiler
+  libglfw3-dev python3-glad libegl-dev libopengl-dev libegl-mesa0 libgl1-mesa-dri libglx-mesa0 libgl1
+  libstb-dev fonts-jetbrains-mono
+  prometheus-cpp-dev libcivetweb-dev zlib1g-dev
+  libcli11-dev libtomlplusplus-dev libspdlog-dev libfmt-dev nlohmann-json3-dev
+  libisal-dev libzstd-dev
+)
+test_packages=(libgtest-dev libgmock-dev xvfb xauth)
+lint_packages=(clang-format-22 clang-tidy-22 shellcheck)
+
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    echo "dev: this system has no apt-get, so it must already have the equivalents of: $*" >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null; then
+      echo "dev: packages are missing and there is no sudo. As root, run: apt-get install ${missing[*]}" >&2
+      exit 1
+    fi
+    as_root=(sudo)
+  fi
+  echo "dev: installing ${missing[*]}" >&2
+  "${as_root[@]}" apt-get update -qq >&2 || echo "dev: apt-get update failed; trying the package lists already here" >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends -o DPkg::Lock::Timeout=300 "${missing[@]}" >/dev/null
+}

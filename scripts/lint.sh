@@ -1,0 +1,62 @@
+# The checks behind ./dev lint.
+# shellcheck shell=bash
+
+: "${root:?}"
+
+# What each folder may include, besides itself.
+declare -A may_include=(
+  [common/core]=''
+  [common/link]='common/core proto'
+  [common/service]='common/core'
+  [kernels]='common/core'
+  [node]='common proto kernels'
+  [aggregator]='common proto kernels'
+  [wall]='common proto kernels aggregator'
+  [tools]='common proto kernels node aggregator wall'
+  [tests]='common proto kernels node aggregator wall tools'
+)
+
+cpp_files() {
+  (cd "$root" && find "${!may_include[@]}" -regextype posix-extended -regex '.*\.(cpp|hpp|cu|cuh)' | sort)
+}
+
+check_includes() {
+  local folder allowed status=0
+  for folder in "${!may_include[@]}"; do
+    allowed=$(xargs <<<"$folder ${may_include[$folder]}")
+    if grep -rn '^#include "' "$folder" | grep -Ev "#include \"(${allowed// /|})/[^.]*(\.[a-z]+)+\""; then
+      echo "dev: $folder may include only from: $allowed" >&2
+      status=1
+    fi
+  done
+  return "$status"
+}
+
+# A build compiles either the CUDA files or their stand-ins, and nvcc's flags mean nothing to clang.
+tidy_one() {
+  local file=$1 cuda=$2 flags=(-std=c++20 -I. -Wall -Wextra -Wno-missing-field-initializers)
+  if [[ $file != *.cu ]] && grep -qF "/$file\"" build/compile_commands.json; then
+    clang-tidy-22 --quiet -p build "$file"
+  elif [[ $file == *_absent.cpp ]]; then
+    clang-tidy-22 --quiet "$file" -- "${flags[@]}"
+  elif [[ -n $cuda ]]; then
+    clang-tidy-22 --quiet "$file" -- "${flags[@]}" -x cuda "--cuda-path=$cuda" --cuda-gpu-arch=sm_80 -nocudalib \
+      --cuda-host-only -Wno-unknown-cuda-version -isystem "$cuda/include/cccl"
+  else
+    echo "dev: not linted, for want of a CUDA toolkit: $file" >&2
+  fi
+}
+
+lint() {
+  cd "$root" || return
+  local nvcc cuda=''
+  nvcc=$(find_nvcc)
+  if [[ -n $nvcc ]]; then cuda=$(dirname "$(dirname "$(realpath "$nvcc")")"); fi
+  shellcheck -x dev .ci/run scripts/*.sh
+  check_includes
+  cpp_files | xargs clang-format-22 --dry-run --Werror
+  export -f tidy_one
+  # shellcheck disable=SC2016
+  cpp_files | grep -E '\.(cpp|cu)$' | xargs -P "$(nproc)" -I{} bash -c 'tidy_one "$@"' tidy {} "$cuda"
+  echo "dev: lint is clean" >&2
+}
