@@ -133,7 +133,8 @@ int Sequencer::step(Nanos now, bool no_more_input) {
   while (true) {
     while (!deadlines_.empty() && deadlines_.front().second <= expected_) deadlines_.pop_front();
     const bool overdue = !deadlines_.empty() && deadlines_.front().first <= now;
-    if (!has_open_gap() || !(overdue || no_more_input || held_.size() >= kHeldPacketsMax)) return work;
+    const bool hopeless = overdue || no_more_input || held_.size() >= kHeldPacketsMax;
+    if (!has_open_gap() || !hopeless) return work;
     give_up_gap();
     work += 1 + release_held();
   }

@@ -1,5 +1,5 @@
 depthwall_library(depthwall_tools
-  SOURCES bench/throughput.cpp
+  SOURCES bench/throughput.cpp bench/verifier.cpp
           reference/reference_book.cpp
           sim/encoder.cpp sim/exchange.cpp sim/fair_price.cpp sim/matching_book.cpp sim/order_flow.cpp sim/output.cpp
           sim/profile.cpp sim/sim_feed.cpp

@@ -1,9 +1,10 @@
-// Runs one piece of work on several threads and waits for them all.
+// Shares items of work among threads.
 #pragma once
 
 #include <sched.h>
 
 #include <algorithm>
+#include <atomic>
 #include <thread>
 #include <vector>
 
@@ -16,10 +17,14 @@ inline unsigned usable_cores() {
 }
 
 template <class Work>
-void in_parallel(unsigned workers, const Work& work) {
-  std::vector<std::jthread> threads;
-  for (unsigned worker = 1; worker < workers; ++worker) threads.emplace_back([&work, worker] { work(worker); });
-  work(0U);
+void for_each_in_parallel(std::size_t items, unsigned threads, const Work& work) {
+  std::atomic<std::size_t> next{0};
+  const auto drain = [&] {
+    for (std::size_t item = 0; (item = next.fetch_add(1, std::memory_order_relaxed)) < items;) work(item);
+  };
+  std::vector<std::jthread> helpers;
+  for (unsigned thread = 1; thread < threads; ++thread) helpers.emplace_back(drain);
+  drain();
 }
 
 }  // namespace depthwall

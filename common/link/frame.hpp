@@ -28,12 +28,13 @@ struct VenueInfo {
 };
 static_assert(sizeof(VenueInfo) == 64 && std::has_unique_object_representations_v<VenueInfo>);
 
-enum class FrameKind : u16 { kUpdate, kSnapshot };
+enum class FrameKind : u8 { kUpdate, kSnapshot };
 
 struct FrameHeader {
   u32 magic;
   u16 version;
   FrameKind kind;
+  u8 reserved;
   u64 number;           // Counts a venue's updates. A snapshot has the number of the last update that it includes.
   u64 checksum;         // Of the published books after this frame.
   Nanos received_unix;  // When the node got the oldest packet behind this frame, or zero.

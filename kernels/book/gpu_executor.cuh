@@ -29,11 +29,11 @@ class Warp {
 
   template <class T>
   __device__ static T from_lane(T value, u32 source) {
-    std::array<u32, sizeof(T) / sizeof(u32)> words;
-    memcpy(words.data(), &value, sizeof(T));
+    std::array<u32, sizeof(T) / 4> words;
+    memcpy(words.data(), static_cast<const void*>(&value), sizeof(T));
 #pragma unroll
     for (u32& word : words) word = __shfl_sync(kAllLanes, word, static_cast<int>(source));
-    memcpy(&value, words.data(), sizeof(T));
+    memcpy(static_cast<void*>(&value), words.data(), sizeof(T));
     return value;
   }
 

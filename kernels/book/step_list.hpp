@@ -22,6 +22,19 @@ DW_HD u32 cut_after(const EngineView& engine, u32 list, u32 length) {
   return rest;
 }
 
+// Merges two sorted lists into `*tail`, and returns where the next one should go.
+DW_HD u32* merge_onto(const EngineView& engine, u32* tail, u32 left, u32 right) {
+  while (left != 0 || right != 0) {
+    const bool from_left = right == 0 || (left != 0 && left < right);
+    const u32 taken = from_left ? left : right;
+    *tail = taken;
+    tail = &step_after(engine, taken);
+    left = from_left ? *tail : left;
+    right = from_left ? right : *tail;
+  }
+  return tail;
+}
+
 // Threads join a list in any order. A merge sort, because a large order can be filled thousands of times in a batch.
 DW_HD u32 in_message_order(const EngineView& engine, u32 list) {
   const u32 second = step_after(engine, list);
@@ -33,26 +46,13 @@ DW_HD u32 in_message_order(const EngineView& engine, u32 list) {
     return second;
   }
   for (u32 run = 1;; run *= 2) {
-    u32 rest = list;
-    u32 last = 0;
+    u32* tail = &list;
     u32 merges = 0;
-    for (; rest != 0; ++merges) {
-      u32 left = rest;
-      u32 right = cut_after(engine, left, run);
+    for (u32 rest = list; rest != 0; ++merges) {
+      const u32 left = rest;
+      const u32 right = cut_after(engine, left, run);
       rest = cut_after(engine, right, run);
-      while (left != 0 || right != 0) {
-        const bool take_left = right == 0 || (left != 0 && left < right);
-        const u32 taken = take_left ? left : right;
-        const u32 following = step_after(engine, taken);
-        left = take_left ? following : left;
-        right = take_left ? right : following;
-        if (last == 0) {
-          list = taken;
-        } else {
-          step_after(engine, last) = taken;
-        }
-        last = taken;
-      }
+      tail = merge_onto(engine, tail, left, right);
     }
     if (merges == 1) return list;
   }

@@ -13,7 +13,7 @@ DW_HD Box strip_box(const Scene& scene) { return {0, 0, scene.width, 88 * strip_
 
 // How many panes suit a canvas: two rows, of panes about twice as wide as tall.
 DW_HD u32 panes_for(float width, float height) {
-  return 2 * lesser(greater(static_cast<u32>(width / height * 1.125F + 0.5F), 1U), kPanesMax / 2);
+  return 2 * lesser(greater(static_cast<u32>(lroundf(width / height * 1.125F)), 1U), kPanesMax / 2);
 }
 
 struct PaneLayout {

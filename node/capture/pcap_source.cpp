@@ -85,6 +85,23 @@ class PcapSource final : public PacketSource {
   }
 
  private:
+  // Settles on the datagram's feed and session if it can; otherwise it may say what the datagram looks like.
+  bool adopt(const UdpDatagram& datagram, std::optional<Feed> wanted, std::string_view& looks_like) {
+    for (const Feed feed : {Feed::kIexDeep, Feed::kItch}) {
+      const std::optional<PacketHeader> header = recognise(feed, datagram.payload);
+      if (!header || (feed == Feed::kItch && !holds_itch(datagram.payload))) continue;
+      looks_like = name_of(feed);
+      if (wanted && wanted != feed) continue;
+      feed_ = feed;
+      session_ = header->session;
+      flows_.push_back(datagram.flow);
+      return true;
+    }
+    if (looks_like.empty()) looks_like = unsupported_feed(datagram.payload);
+    if (looks_like.empty() && !datagram.whole) looks_like = "packets cut by a short snapshot length";
+    return false;
+  }
+
   void find_feed(std::optional<Feed> wanted) {
     std::string_view looks_like;
     u64 frames = 0;
@@ -95,28 +112,15 @@ class PcapSource final : public PacketSource {
         std::this_thread::sleep_for(std::chrono::microseconds(200));
         continue;
       }
-      if (const std::optional<UdpDatagram> datagram = udp_in_frame(frame->link_type, frame->bytes)) {
-        const ByteView packet = datagram->payload;
-        for (const Feed feed : {Feed::kIexDeep, Feed::kItch}) {
-          const std::optional<PacketHeader> header = recognise(feed, packet);
-          if (!header || (feed == Feed::kItch && !holds_itch(packet))) continue;
-          looks_like = name_of(feed);
-          if (wanted && wanted != feed) continue;
-          feed_ = feed;
-          session_ = header->session;
-          flows_.push_back(datagram->flow);
-          return;
-        }
-        if (looks_like.empty()) looks_like = unsupported_feed(packet);
-        if (looks_like.empty() && !datagram->whole) looks_like = "packets cut by a short snapshot length";
-      }
+      const std::optional<UdpDatagram> datagram = udp_in_frame(frame->link_type, frame->bytes);
+      if (datagram && adopt(*datagram, wanted, looks_like)) return;
       ++frames;
       reader_.pop();
     }
-    throw Failure("{} holds no {} packets among its {} frames{}{}{}{}", stream_->name(),
-                  wanted ? name_of(*wanted) : "ITCH 5.0 or IEX DEEP", frames,
-                  looks_like.empty() ? "" : ": it looks like ", looks_like, reader_.damage().empty() ? "" : "; ",
-                  reader_.damage());
+    std::string detail = looks_like.empty() ? "" : fmt::format(": it looks like {}", looks_like);
+    if (!reader_.damage().empty()) detail += "; " + reader_.damage();
+    throw Failure("{} holds no {} packets among its {} frames{}", stream_->name(),
+                  wanted ? name_of(*wanted) : "ITCH 5.0 or IEX DEEP", frames, detail);
   }
 
   // A further address is line B if it carries the same session.

@@ -3,74 +3,14 @@
 #include <bit>
 
 #include "common/core/error.hpp"
-#include "common/core/ladder.hpp"
-#include "common/link/venue_image.hpp"
+#include "tools/bench/verifier.hpp"
 #include "tools/parallel.hpp"
-#include "tools/reference/reference_book.hpp"
 #include "tools/sim/sim_feed.hpp"
 
 namespace depthwall::bench {
 namespace {
 
 constexpr u64 kStretches = 10;
-
-struct Digest {
-  u64 full_books = 0;
-  u64 ladders = 0;
-  u64 volume = 0;
-
-  bool operator==(const Digest&) const = default;
-};
-
-u64 checksum(u64 locate, Side side, const std::vector<Level>& levels) {
-  u64 sum = 0;
-  for (const Level& level : levels) sum += level_checksum(static_cast<u16>(locate), side, level);
-  return sum;
-}
-
-// A reference book for each core. The simulator's orders never leave their symbol, so symbols can be dealt out.
-class SplitReference {
- public:
-  Digest apply(std::span<const PacketDescriptor> packets, u32 depth) {
-    in_parallel(parts_.size(), [&](unsigned worker) { apply_share(worker, packets, depth); });
-    Digest total;
-    for (const Part& part : parts_) {
-      total = {total.full_books + part.digest.full_books, total.ladders + part.digest.ladders,
-               total.volume + part.digest.volume};
-    }
-    return total;
-  }
-
- private:
-  struct Part {
-    ReferenceBook book;
-    Digest digest;
-  };
-
-  void apply_share(unsigned worker, std::span<const PacketDescriptor> packets, u32 depth) {
-    auto& [reference, digest] = parts_[worker];
-    const auto workers = static_cast<u32>(parts_.size());
-    for (const PacketDescriptor& packet : packets) {
-      BlockWalk walk(packet.framing, packet.address, packet.length);
-      u32 length = 0;
-      while (const u8* message = walk.next(length)) {
-        if (static_cast<u32>(load_big<2>(message + 1)) % workers == worker)
-          reference.apply(Feed::kItch, {message, length});
-      }
-    }
-    digest.full_books = digest.ladders = 0;
-    for (const auto& [locate, book] : reference.books()) {
-      for (const Side side : {kBid, kAsk}) {
-        digest.full_books += checksum(locate, side, book.levels(side));
-        digest.ladders += checksum(locate, side, book.levels(side, depth));
-      }
-    }
-    for (const ReferenceBook::Print& print : reference.tape) digest.volume += print.shares;
-    reference.tape.clear();
-  }
-
-  std::vector<Part> parts_{usable_cores()};
-};
 
 class Run {
  public:
@@ -79,7 +19,7 @@ class Run {
         feed_(Feed::kItch, {.profile = config.profile, .threads = usable_cores()}, UINT64_MAX),
         stretch_(std::max<u64>(config.messages / kStretches, 1)),
         engine_(backend, engine_config()),
-        image_({.depth = static_cast<u16>(config.engine.depth)}) {
+        verifier_(config.profile.symbols, config.engine.depth) {
     // Touched now, so that page faults stay off the clock.
     deltas_.resize(2 * stretch_);
     trades_.resize(stretch_ / 8);
@@ -138,18 +78,7 @@ class Run {
     result.stretch_rates.push_back(static_cast<double>(stretch_) / seconds);
     result.deltas += deltas_.size();
     result.trades += trades_.size();
-    verify();
-  }
-
-  void verify() {
-    const bool fitted = image_.apply({.deltas = deltas_});
-    digest_.ladders = image_.checksum();
-    for (const Trade& trade : trades_) digest_.volume += trade.shares;
-    digest_.full_books = 0;
-    for (const FullBook& book : engine_.books()) {
-      for (const Side side : {kBid, kAsk}) digest_.full_books += checksum(book.symbol, side, book.sides[side]);
-    }
-    if (!fitted || oddities_ != OddityCounts{} || digest_ != reference_.apply(packets_, config_.engine.depth)) {
+    if (oddities_ != OddityCounts{} || !verifier_.agrees(packets_, deltas_, trades_, engine_.books())) {
       throw Failure("the engine's books differ from the reference's at message {}", feed_.sent());
     }
   }
@@ -158,13 +87,11 @@ class Run {
   sim::SimFeed feed_;
   u64 stretch_;
   Engine engine_;
-  VenueImage image_;
-  SplitReference reference_;
+  Verifier verifier_;
   std::vector<PacketDescriptor> packets_;
   std::vector<LevelDelta> deltas_;
   std::vector<Trade> trades_;
   OddityCounts oddities_{};
-  Digest digest_;
 };
 
 }  // namespace

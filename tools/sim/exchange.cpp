@@ -21,7 +21,8 @@ u64 surge(Load load, u64 seed, Nanos time) {
 
 }  // namespace
 
-Exchange::Exchange(const ExchangeConfig& config) : config_(config), random_(config.seed, ~config.venue) {
+Exchange::Exchange(const ExchangeConfig& config)
+    : config_(config), random_(config.seed, ~config.venue), turns_(config.profile.symbols) {
   const Profile& profile = config.profile;
   u64 total = 0;
   for (u32 rank = 0; rank < profile.symbols; ++rank) total += activity_of(rank, profile.symbols);
@@ -53,24 +54,27 @@ Nanos Exchange::advance_clock() {
   return clock_;
 }
 
-// Which symbol acts when is drawn first. Each symbol then plays its own events, so threads need not meet.
+// Which symbol acts when is drawn first. Each symbol then plays all its events at once, so that its book stays in
+// cache and threads need not meet.
 void Exchange::generate(std::span<Event> events) {
   const u64 first = events_;
-  std::vector<u16> symbols(events.size());
-  for (std::size_t i = 0; i < events.size(); ++i, ++events_) {
+  std::vector<u16> acting;
+  for (u32 i = 0; i < events.size(); ++i, ++events_) {
     const Scheduled next = events_ < opening_.size()
                                ? opening_[events_]
                                : Scheduled{lottery_[random_.below(lottery_.size())], EventKind::kImbalance};
     events[i] = {.time = advance_clock(), .symbol = next.symbol, .kind = next.kind};
-    symbols[i] = next.symbol;
+    if (next.kind < EventKind::kAdd) continue;
+    if (turns_[next.symbol].empty()) acting.push_back(next.symbol);
+    turns_[next.symbol].push_back(i);
   }
-  std::vector<u8> worker_of(flows_.size());
-  for (std::size_t symbol = 0; symbol < flows_.size(); ++symbol) worker_of[symbol] = symbol % config_.threads;
-  in_parallel(config_.threads, [&](unsigned worker) {
-    for (std::size_t i = 0; i < events.size(); ++i) {
-      if (worker_of[symbols[i]] != worker || events[i].kind < EventKind::kAdd) continue;
-      flows_[symbols[i]].play(events[i], first + i);
+  for_each_in_parallel(acting.size(), config_.threads, [&](std::size_t item) {
+    std::vector<u32>& turns = turns_[acting[item]];
+    for (std::size_t turn = 0; turn < turns.size(); ++turn) {
+      if (turn + 4 < turns.size()) __builtin_prefetch(&events[turns[turn + 4]], 1);
+      flows_[acting[item]].play(events[turns[turn]], first + turns[turn]);
     }
+    turns.clear();
   });
 }
 

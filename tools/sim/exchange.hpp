@@ -37,6 +37,7 @@ class Exchange {
   ExchangeConfig config_;
   Random random_;
   std::vector<OrderFlow> flows_;
+  std::vector<std::vector<u32>> turns_;  // For each symbol, its events among those being generated.
   std::vector<Scheduled> opening_;
   std::vector<u16> lottery_;  // Each symbol, as often as it is active.
   u64 events_ = 0;

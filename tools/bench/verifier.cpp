@@ -1,0 +1,58 @@
+#include "tools/bench/verifier.hpp"
+
+#include <utility>
+
+#include "common/core/ladder.hpp"
+#include "kernels/decode/framing.hpp"
+#include "tools/parallel.hpp"
+
+namespace depthwall::bench {
+
+bool Verifier::check(Symbol& symbol) const {
+  for (std::size_t i = 0; i < symbol.messages.size(); ++i) {
+    if (i + 4 < symbol.messages.size()) __builtin_prefetch(symbol.messages[i + 4]);
+    symbol.reference.apply(Feed::kItch, {symbol.messages[i], load_big<2>(symbol.messages[i] - 2)});
+  }
+  symbol.messages.clear();
+  for (const ReferenceBook::Print& print : std::exchange(symbol.reference.tape, {})) symbol.volume -= print.shares;
+  bool same = symbol.volume == 0;
+
+  for (const LevelDelta* delta : symbol.deltas) {
+    std::vector<Level>& ladder = symbol.ladders.at(delta->side);
+    auto count = static_cast<u32>(ladder.size());
+    ladder.resize(count + 1);
+    same &= apply_to_ladder(ladder.data(), count, depth_, *delta);
+    ladder.resize(count);
+  }
+  symbol.deltas.clear();
+
+  const FullBook* book = std::exchange(symbol.book, nullptr);
+  if (book == nullptr || symbol.reference.books().empty()) return book == nullptr && symbol.reference.books().empty();
+  for (const Side side : {kBid, kAsk}) {
+    std::vector<Level> expected = symbol.reference.books().begin()->second.levels(side);
+    same &= book->sides[side] == expected;
+    expected.resize(std::min<std::size_t>(expected.size(), depth_));
+    same &= symbol.ladders[side] == expected;
+  }
+  return same;
+}
+
+bool Verifier::agrees(std::span<const PacketDescriptor> packets, std::span<const LevelDelta> deltas,
+                      std::span<const Trade> trades, const std::vector<FullBook>& books) {
+  for (const PacketDescriptor& packet : packets) {
+    BlockWalk walk(packet.framing, packet.address, packet.length);
+    u32 length = 0;
+    while (const u8* message = walk.next(length)) symbols_.at(load_big<2>(message + 1)).messages.push_back(message);
+  }
+  for (const LevelDelta& delta : deltas) symbols_.at(delta.symbol).deltas.push_back(&delta);
+  for (const Trade& trade : trades) symbols_.at(trade.symbol).volume += trade.shares;
+  for (const FullBook& book : books) symbols_.at(book.symbol).book = &book;
+
+  std::atomic<bool> same{true};
+  for_each_in_parallel(symbols_.size(), usable_cores(), [&](std::size_t locate) {
+    if (!check(symbols_[locate])) same.store(false, std::memory_order_relaxed);
+  });
+  return same.load(std::memory_order_relaxed);
+}
+
+}  // namespace depthwall::bench
