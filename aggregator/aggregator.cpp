@@ -11,6 +11,7 @@ namespace depthwall {
 namespace {
 
 bool takes_over(const VenueImage& candidate, const VenueImage& in_use) {
+  if (in_use.info.state == State::kClosed) return candidate.info.state == State::kLive;
   return is_trusted(candidate.info.state) && !is_trusted(in_use.info.state);
 }
 
@@ -49,6 +50,7 @@ void Aggregator::on_snapshot(const VenueImage& image, Nanos now) {
     found = venues_.emplace(image.info.venue, venue).first;
   }
   Venue& venue = found->second;
+  if (venue.image != &image) log_warning("{} comes from two sources; only one counts at a time", image.name());
   if (venue.image != &image && !takes_over(image, *venue.image)) return;
   venue.image = &image;
   venue.meters.record(image);
@@ -76,6 +78,13 @@ std::vector<const VenueImage*> Aggregator::venues() const {
   return images;
 }
 
+bool Aggregator::lacks_sources() const {
+  const auto lacks = [](const auto& source) {
+    return !source->subscriber.knows_venues() || source->subscriber.lacks_sources();
+  };
+  return !refused_.empty() || std::ranges::any_of(sources_, lacks);
+}
+
 bool Aggregator::is_ready() const {
   return std::ranges::any_of(venues_, [](const auto& entry) { return is_trusted(entry.second.image->info.state); });
 }
@@ -84,6 +93,7 @@ std::vector<std::string> Aggregator::unreached() const {
   std::vector<std::string> names;
   for (const auto& source : sources_) {
     if (!source->subscriber.knows_venues()) names.push_back(source->subscriber.uplink().name());
+    if (source->subscriber.lacks_sources()) names.push_back("a source of " + source->subscriber.uplink().name());
   }
   for (const Name& venue : refused_) names.push_back(text_of(venue));
   return names;

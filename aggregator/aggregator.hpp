@@ -7,7 +7,7 @@
 
 namespace depthwall {
 
-// A venue that comes from two sources counts once: the one in use stays until it is in doubt and the other is not.
+// A venue that comes from two sources counts once: the one in use stays until the other is in a better state.
 class Aggregator final : public Market, public VenueListener {
  public:
   // The listener is a publisher, or the wall.
@@ -24,6 +24,7 @@ class Aggregator final : public Market, public VenueListener {
   void describe(control::Status& status) const override;
   void add_books(const std::string& symbol, u32 depth, control::Books& books) const override;
 
+  [[nodiscard]] bool lacks_sources() const override;
   [[nodiscard]] bool is_ready() const;
 
   // Sources that have never answered.

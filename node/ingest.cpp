@@ -54,9 +54,7 @@ Ingest::Ingest(std::unique_ptr<PacketSource> source, const Backend& backend, Eng
 int Ingest::step(Nanos now, const Handlers& handlers) {
   int work = source_->step(sequencer_, now);
   work += sequencer_.step(source_->gap_clock(now), source_->finished());
-  const SequencerCounters& counters = sequencer_.counters();
-  if (const u64 packets = counters.packets[kLineA] + counters.packets[kLineB] - counters.malformed;
-      packets != feed_packets_) {
+  if (const u64 packets = sequencer_.counters().in_session; packets != feed_packets_) {
     feed_packets_ = packets;
     heard_at_ = now;
   }
@@ -81,14 +79,16 @@ bool Ingest::is_settled() const {
   return ring_.is_drained() && sequencer_.is_caught_up() && !sequencer_.awaits_new_session();
 }
 
+bool Ingest::ends_inside_event() const { return totals_.open_events != 0 && finished(); }
+
 State Ingest::state(Nanos now) const {
   if (sequencer_.awaits_new_session()) return State::kRecovering;
   if (sequencer_.first_gap() || sequencer_.saw_unsequenced() || totals_.oddities.doubt_venue() ||
-      !source_->damage().empty()) {
+      !source_->damage().empty() || totals_.holds_two_days() || ends_inside_event()) {
     return State::kIncomplete;
   }
   if (sequencer_.has_open_gap()) return State::kRecovering;
-  const bool said_last = totals_.end_sequence != 0 && totals_.end_sequence == totals_.sequence;
+  const bool said_last = totals_.first_end == ~totals_.sequence;
   if (is_settled() && (source_->finished() || sequencer_.session_ended() || said_last)) return State::kClosed;
   if (source_->origin() == Origin::kNetwork && (!heard_at_ || now - *heard_at_ > kSilenceMax)) return State::kStale;
   return State::kLive;
@@ -105,6 +105,9 @@ std::vector<std::string> Ingest::doubts() const {
       lines.back() += fmt::format(" ({} gaps and {} messages in all)", counters.gaps, counters.lost);
   }
   if (sequencer_.saw_unsequenced()) lines.emplace_back("packets carry sequence number 0, so loss cannot be ruled out");
+  if (totals_.holds_two_days())
+    lines.push_back(fmt::format("a second day begins at sequence {}, in the same session", totals_.last_start));
+  if (ends_inside_event()) lines.emplace_back("the input ends in the middle of an event");
   describe(totals_.oddities, Oddity::kUnknownOrder, Oddity::kOutputFull, lines);
   if (const u64 first = totals_.first_doubtful_sequence(); first != 0) {
     lines.push_back(fmt::format("the first message that put a book in doubt is at sequence {}", first));
@@ -116,6 +119,9 @@ std::vector<std::string> Ingest::notices() const {
   std::vector<std::string> lines;
   if (std::string notice = source_->notice(); !notice.empty()) lines.push_back(std::move(notice));
   const SequencerCounters& counters = sequencer_.counters();
+  if (counters.sessions == 0 && totals_.last_start == 0 && totals_.oddities[Oddity::kUnknownOrder] != 0) {
+    lines.emplace_back("the file has no start-of-day event; if it begins mid-session, every book lacks earlier orders");
+  }
   if (counters.sessions > 1)
     lines.push_back(fmt::format("{} sessions; the books are the last one's", counters.sessions));
   if (counters.malformed > 0) lines.push_back(fmt::format("malformed packets, skipped: {}", counters.malformed));

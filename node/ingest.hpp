@@ -42,6 +42,7 @@ class Ingest {
 
  private:
   [[nodiscard]] bool is_settled() const;
+  [[nodiscard]] bool ends_inside_event() const;
 
   std::unique_ptr<PacketSource> source_;
   Engine engine_;

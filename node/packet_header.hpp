@@ -20,7 +20,7 @@ struct PacketHeader {
 std::optional<PacketHeader> read_header(Feed feed, ByteView packet);
 
 // Whether the blocks are as many as the header says and fill the packet exactly. It reads them all, so it is kept for
-// packets that would change the session or open a gap.
+// packets that are out of sequence.
 bool is_well_formed(Feed feed, ByteView packet, const PacketHeader& header);
 
 }  // namespace depthwall

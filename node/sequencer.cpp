@@ -3,15 +3,6 @@
 #include <algorithm>
 
 namespace depthwall {
-namespace {
-
-ByteView first_message(Feed feed, ByteView packet) {
-  u32 length = 0;
-  const u8* message = BlockWalk(network_framing(feed), packet.data(), static_cast<u32>(packet.size())).next(length);
-  return message == nullptr ? ByteView{} : ByteView{message, length};
-}
-
-}  // namespace
 
 u32 Sequencer::room() const {
   if (switching_ || held_.size() >= kHeldPacketsMax || holds_expected()) return 0;
@@ -33,49 +24,47 @@ void Sequencer::offer_unframed(ByteView messages, u16 count, Nanos received_unix
   announced_ = expected_ += count;
 }
 
-bool Sequencer::is_restart(const PacketHeader& header, ByteView packet) const {
-  if (header.sequence != 1 || header.count == 0 || expected_ == 1) return false;
-  return !std::ranges::equal(first_message(feed_, packet), opening_message_);
-}
-
-void Sequencer::switch_session(const SessionId& session) {
-  if (session_ && *session_ != session) past_sessions_.push_back(*session_);
-  if (past_sessions_.size() > 16) past_sessions_.pop_front();
-  switching_ = session_.has_value();
-  session_ = session;
+void Sequencer::start_session() {
+  switching_ = counters_.sessions++ > 0;
   expected_ = announced_ = 1;
   held_.clear();
   deadlines_.clear();
-  opening_message_.clear();
   first_gap_.reset();
   ended_ = unsequenced_ = false;
-  ++counters_.sessions;
+}
+
+// The header of a packet that belongs to the session in progress, or that has just begun one.
+std::optional<PacketHeader> Sequencer::vet(Line line, ByteView packet) {
+  constexpr u64 kBelievableJump = 1 << 20;
+  const std::optional<PacketHeader> header = read_header(feed_, packet);
+  const bool is_current = header && sessions_.is_current(*header);
+  const bool routine = is_current && header->sequence == expected_;  // The engine checks these itself.
+  if (!header || (!routine && !is_well_formed(feed_, packet, *header))) {
+    ++counters_.malformed;
+    if (is_current && header->sequence < expected_ + kBelievableJump) {
+      announced_ = std::max(announced_, header->sequence + header->count);
+    }
+    return {};
+  }
+  const SessionTracker::Verdict verdict = sessions_.judge(line, *header, packet, expected_, now_);
+  if (verdict == SessionTracker::Verdict::kOther) {
+    ++counters_.duplicates;
+    return {};
+  }
+  if (verdict == SessionTracker::Verdict::kNew) start_session();
+  ++counters_.in_session;
+  return header;
 }
 
 void Sequencer::admit(Line line, std::span<u8> packet, Nanos received_unix, bool in_ring) {
   ++counters_.packets[line];
-  std::optional<PacketHeader> header = read_header(feed_, packet);
-  const bool routine = header && header->session == session_ && header->sequence <= expected_ && header->sequence > 1;
-  if (!header || (!routine && !is_well_formed(feed_, packet, *header))) {
-    ++counters_.malformed;
-    return;
-  }
-  if (!routine) {
-    if (std::ranges::find(past_sessions_, header->session) != past_sessions_.end()) {
-      ++counters_.duplicates;
-      return;
-    }
-    if (header->session != session_ || is_restart(*header, packet)) switch_session(header->session);
-    if (header->sequence == 0 && feed_ == Feed::kItch) {
-      // Some tools zero the field when they rewrap messages. Arrival order is then all there is to go by.
-      unsequenced_ = true;
-      header->sequence = announced_;
-      store_big<8>(packet.data() + 10, announced_);
-    }
-    if (header->sequence == 1 && header->count != 0) {
-      const ByteView opening = first_message(feed_, packet);
-      opening_message_.assign(opening.begin(), opening.end());
-    }
+  std::optional<PacketHeader> header = vet(line, packet);
+  if (!header) return;
+  if (header->sequence == 0 && feed_ == Feed::kItch) {
+    // Some tools zero the field when they rewrap messages. Arrival order is then all there is to go by.
+    unsequenced_ = true;
+    header->sequence = announced_;
+    store_big<8>(packet.data() + 10, announced_);
   }
 
   const u64 end = header->sequence + header->count;
@@ -125,6 +114,7 @@ void Sequencer::give_up_gap() {
 }
 
 int Sequencer::step(Nanos now, bool no_more_input) {
+  now_ = now;
   if (switching_) return 0;
   int work = release_held();
   if (has_open_gap() && (deadlines_.empty() || deadlines_.back().second < announced_)) {

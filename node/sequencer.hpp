@@ -4,16 +4,15 @@
 #include <deque>
 #include <map>
 
-#include "node/packet_header.hpp"
+#include "node/session_tracker.hpp"
 
 namespace depthwall {
-
-enum Line : u8 { kLineA, kLineB };
 
 // Totals over every session.
 struct SequencerCounters {
   std::array<u64, 2> packets{};
-  u64 duplicates = 0;  // Packets with nothing new, or from a past session.
+  u64 in_session = 0;  // Packets of the session in progress.
+  u64 duplicates = 0;  // Packets with nothing new, or from another session.
   u64 malformed = 0;   // Datagrams that are not packets of the feed.
   u64 recovered = 0;   // Messages that filled a gap before it was given up.
   u64 lost = 0;
@@ -31,7 +30,8 @@ class Sequencer {
   static constexpr std::size_t kHeldPacketsMax = 4096;  // Past this, a gap is given up without further waiting.
 
   // A gap is lost once it has been open for `gap_wait` of the clock that step() is given.
-  Sequencer(Feed feed, RxRing& ring, Nanos gap_wait) : feed_(feed), ring_(ring), gap_wait_(gap_wait) {}
+  Sequencer(Feed feed, RxRing& ring, Nanos gap_wait)
+      : feed_(feed), ring_(ring), gap_wait_(gap_wait), sessions_(feed, 20 * gap_wait) {}
 
   // How many packets a source may offer before the next step().
   [[nodiscard]] u32 room() const;
@@ -69,8 +69,8 @@ class Sequencer {
   };
 
   void admit(Line line, std::span<u8> packet, Nanos received_unix, bool in_ring);
-  [[nodiscard]] bool is_restart(const PacketHeader& header, ByteView packet) const;
-  void switch_session(const SessionId& session);
+  std::optional<PacketHeader> vet(Line line, ByteView packet);
+  void start_session();
   void push(ByteView packet, u64 sequence, u16 count, Nanos received_unix);
   [[nodiscard]] bool holds_expected() const { return !held_.empty() && held_.begin()->first <= expected_; }
   int release_held();
@@ -79,9 +79,8 @@ class Sequencer {
   Feed feed_;
   RxRing& ring_;
   Nanos gap_wait_;
-  std::optional<SessionId> session_;
-  std::deque<SessionId> past_sessions_;
-  Bytes opening_message_;  // Tells a restart under the same session id from a repeated first packet.
+  SessionTracker sessions_;
+  Nanos now_ = 0;
   u64 expected_ = 1;
   u64 announced_ = 1;  // One past the highest sequence that any packet or heartbeat has shown.
   std::map<u64, Held> held_;

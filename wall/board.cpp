@@ -115,9 +115,9 @@ stage::Scene Board::compose(Size canvas, Nanos now, bool still) {
 
   caption_market(venues_, scene);
   for (const VenueImage* venue : venues_) {
-    scene.venues[scene.venue_count++] = caption_venue(*venue, still ? std::nullopt : measure_rate(*venue, now));
+    scene.venues[scene.venue_count++] = caption_venue(*venue, still ? std::nullopt : measure_rate(*venue, now), still);
   }
-  for (const PaneChoice& pane : panes_) scene.panes[scene.pane_count++] = caption_pane(pane, venues_);
+  for (const PaneChoice& pane : panes_) scene.panes[scene.pane_count++] = caption_pane(pane, venues_, still);
   if (panes_.empty()) scene.message.add(wanted_.empty() ? "no books yet" : "no venue quotes the chosen symbols");
   return scene;
 }

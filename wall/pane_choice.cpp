@@ -22,11 +22,11 @@ std::vector<u32> time_axes(std::span<const VenueImage* const> venues) {
   return axes;
 }
 
-// Before any trade, the fullest book wins.
+// Before any trade, the fullest book wins. An empty book comes last.
 double interest_in(const SymbolImage& symbol) {
   double interest = symbol.counts[kBid] + symbol.counts[kAsk];
   for (u32 i = 0; symbol.bars && i < symbol.bars->count; ++i) interest += std::max(0.0, symbol.bars->bars[i].turnover);
-  return interest;
+  return symbol.counts[kBid] + symbol.counts[kAsk] == 0 ? interest * 1e-12 : interest;
 }
 
 std::vector<std::string> rank_symbols(std::span<const VenueImage* const> venues, u32 axis,

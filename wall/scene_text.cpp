@@ -8,7 +8,9 @@
 namespace depthwall {
 namespace {
 
-std::string word_for(State state) {
+// A still picture is of a moment within the day, when the market had not closed.
+std::string word_for(State state, bool still) {
+  if (still && state == State::kClosed) return "STILL";
   std::string word(name_of(state));
   for (char& letter : word) letter = static_cast<char>(std::toupper(letter));
   return word;
@@ -29,20 +31,20 @@ stage::Label label_of(std::string_view text) {
   return label;
 }
 
-stage::VenueCaption caption_venue(const VenueImage& venue, std::optional<u64> messages_per_second) {
+stage::VenueCaption caption_venue(const VenueImage& venue, std::optional<u64> messages_per_second, bool still) {
   const VenueInfo& info = venue.info;
   stage::Label detail;
   if (info.origin == Origin::kReplay || info.state != State::kLive) detail.add_time(info.time, true).add("  ");
   if (messages_per_second && info.state != State::kClosed) {
     detail.add_quantity(*messages_per_second).add(" msg/s");
-  } else {
+  } else if (!still) {
     detail.add_quantity(info.messages).add(" msgs");
   }
   if (info.messages_lost > 0) detail.add("  ").add_quantity(info.messages_lost).add(" lost");
-  return {label_of(venue.name()), label_of(word_for(info.state)), detail, info.state};
+  return {label_of(venue.name()), label_of(word_for(info.state, still)), detail, info.state};
 }
 
-stage::PaneCaption caption_pane(const PaneChoice& pane, std::span<const VenueImage* const> venues) {
+stage::PaneCaption caption_pane(const PaneChoice& pane, std::span<const VenueImage* const> venues, bool still) {
   stage::PaneCaption caption{.symbol = label_of(pane.symbol), .note_state = State::kClosed};
   std::vector<std::string> culprits;  // The venues in the most urgent state.
   for (std::size_t place = 0; place < venues.size(); ++place) {
@@ -51,6 +53,7 @@ stage::PaneCaption caption_pane(const PaneChoice& pane, std::span<const VenueIma
     if ((pane.venues >> place & 1) == 0 || symbol == venue.by_name().end()) continue;
     const State state = venue.by_name().count(pane.symbol) > 1 ? State::kIncomplete : venue.state_of(*symbol->second);
     caption.venues |= 1U << place;
+    caption.time = std::max(caption.time, venue.info.time);
     if (!is_trusted(state)) caption.in_doubt |= 1U << place;
     caption.partial_volume |= venue.info.volume_partial != 0 || state == State::kIncomplete;
     if (urgency(state) > urgency(caption.note_state)) {
@@ -61,7 +64,7 @@ stage::PaneCaption caption_pane(const PaneChoice& pane, std::span<const VenueIma
   }
   if (culprits.empty()) return caption;
   const std::string who = culprits.size() == 1 ? culprits[0] : std::to_string(culprits.size()) + " VENUES";
-  caption.note = label_of(who + " " + word_for(caption.note_state));
+  caption.note = label_of(who + " " + word_for(caption.note_state, still));
   return caption;
 }
 

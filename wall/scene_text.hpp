@@ -10,10 +10,10 @@ namespace depthwall {
 
 stage::Label label_of(std::string_view text);
 
-// Without a rate, as for a still picture, it gives the total.
-stage::VenueCaption caption_venue(const VenueImage& venue, std::optional<u64> messages_per_second);
+// Without a rate, it gives the total.
+stage::VenueCaption caption_venue(const VenueImage& venue, std::optional<u64> messages_per_second, bool still);
 
-stage::PaneCaption caption_pane(const PaneChoice& pane, std::span<const VenueImage* const> venues);
+stage::PaneCaption caption_pane(const PaneChoice& pane, std::span<const VenueImage* const> venues, bool still);
 
 // Sets the mode and the clock.
 void caption_market(std::span<const VenueImage* const> venues, stage::Scene& scene);

@@ -70,13 +70,17 @@ struct BarSeries {
     }
   }
 
-  // Takes a broken trade out of the volume. The candle keeps its prices.
+  // Takes a broken trade out of the volume. A candle with other trades keeps its prices.
   DW_HD void withdraw(const Bar& broken) {
+    u32 kept = 0;
     for (u32 i = 0; i < count; ++i) {
-      if (column_of(bars[i]) != column_of(broken)) continue;
-      bars[i].volume -= lesser(bars[i].volume, broken.volume);
-      bars[i].turnover -= broken.turnover;
+      if (column_of(bars[i]) == column_of(broken)) {
+        bars[i].volume -= lesser(bars[i].volume, broken.volume);
+        bars[i].turnover -= broken.turnover;
+      }
+      if (bars[i].volume != 0) bars[kept++] = bars[i];
     }
+    count = kept;
   }
 
   DW_HD void widen() {

@@ -34,7 +34,7 @@ struct FrameHeader {
   u32 magic;
   u16 version;
   FrameKind kind;
-  u8 reserved;
+  u8 lacks_sources;     // The sender has a source that has never answered, so the market is partial.
   u64 number;           // Counts a venue's updates. A snapshot has the number of the last update that it includes.
   u64 checksum;         // Of the published books after this frame.
   Nanos received_unix;  // When the node got the oldest packet behind this frame, or zero.

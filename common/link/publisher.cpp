@@ -24,8 +24,9 @@ void Publisher::on_snapshot(const VenueImage& image, Nanos /*now*/) {
   for (auto& [peer, subscription] : subscribers_) subscription.current.erase(image.info.venue);
 }
 
-FrameHeader Publisher::header_of(const Stream& stream) {
-  return {.number = stream.number,
+FrameHeader Publisher::header_of(const Stream& stream) const {
+  return {.lacks_sources = static_cast<u8>(lacks_sources_),
+          .number = stream.number,
           .checksum = stream.image->checksum(),
           .sent_unix = unix_now(),
           .info = stream.image->info};

@@ -27,6 +27,8 @@ class Publisher final : public VenueListener {
   void on_snapshot(const VenueImage& image, Nanos now) override;
   void on_update(const VenueImage& image, const FrameRecords& records, Nanos received_unix, Nanos now) override;
 
+  void set_lacks_sources(bool lacks) { lacks_sources_ = lacks; }
+
   int step(Nanos now);
 
   [[nodiscard]] std::size_t subscribers() const { return subscribers_.size(); }
@@ -43,11 +45,12 @@ class Publisher final : public VenueListener {
     std::size_t snapshot_bytes = 0;
   };
 
-  static FrameHeader header_of(const Stream& stream);
+  [[nodiscard]] FrameHeader header_of(const Stream& stream) const;
   void handle(const TransportEvent& event, Nanos now);
   int send_snapshots(PeerId peer, Subscription& subscription);
 
   Transport& transport_;
+  bool lacks_sources_ = false;
   std::map<Name, Stream> streams_;
   std::map<PeerId, Subscription> subscribers_;
   std::map<PeerId, Nanos> strangers_;  // Connected, with a deadline to show a token.

@@ -38,6 +38,7 @@ Server::Server(const Address& listen, u16 ucx_port, Metrics& metrics)
     : control_(listen), transport_(listen_with_ucx({listen.ip, ucx_port})), publisher_(*transport_, metrics) {}
 
 int Server::step(const Market& market, Nanos now) {
+  publisher_.set_lacks_sources(market.lacks_sources());
   int work = publisher_.step(now);
   if (now >= next_control_poll_) {
     next_control_poll_ = now + kMillisecond;  // A poll is a system call.

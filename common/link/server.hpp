@@ -13,6 +13,9 @@ class Market {
 
   [[nodiscard]] virtual std::vector<const VenueImage*> venues() const = 0;
 
+  // Whether venues may be missing from the list.
+  [[nodiscard]] virtual bool lacks_sources() const { return false; }
+
   // Everything but the venues.
   virtual void describe(control::Status& status) const = 0;
 

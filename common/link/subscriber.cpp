@@ -30,6 +30,7 @@ std::string Subscriber::apply(const Frame& frame, VenueListener& listener, Nanos
   if (!agrees) image.info.state = State::kStale;
   venue.number = header.number;
   venue.heard_at = now;
+  lacks_sources_ = header.lacks_sources != 0;
   venue.latency->observe(unix_now() - header.sent_unix);
   if (is_snapshot || !agrees) {
     listener.on_snapshot(image, now);

@@ -20,6 +20,8 @@ class Subscriber {
   [[nodiscard]] const Uplink& uplink() const { return *uplink_; }
   [[nodiscard]] bool knows_venues() const { return !venues_.empty(); }
 
+  [[nodiscard]] bool lacks_sources() const { return lacks_sources_; }
+
  private:
   struct Venue {
     VenueImage image;
@@ -33,6 +35,7 @@ class Subscriber {
   std::unique_ptr<Uplink> uplink_;
   Metrics& metrics_;
   Meter& faults_;
+  bool lacks_sources_ = false;
   std::map<Name, Venue> venues_;
 };
 

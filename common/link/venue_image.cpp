@@ -94,7 +94,7 @@ std::string VenueImage::name() const { return text_of(info.venue); }
 State VenueImage::state_of(const SymbolImage& symbol) const {
   if (!is_trusted(info.state)) return info.state;
   if (symbol.incomplete) return State::kIncomplete;
-  return symbol.halted && info.state == State::kLive ? State::kHalted : info.state;
+  return symbol.halted ? State::kHalted : info.state;
 }
 
 }  // namespace depthwall

@@ -122,7 +122,8 @@ DW_HD Nanos file_message(const EngineView& engine, const Batch& batch, const u8*
     case Action::kNone: break;
     case Action::kUnknown: count(engine, Oddity::kUnknownType); break;
     case Action::kTruncated: note_doubt(engine, Oddity::kTruncatedMessage, sequence); break;
-    case Action::kEndOfMessages: phase::raise(engine.session->totals.end_sequence, sequence); break;
+    case Action::kStartOfMessages: phase::raise(engine.session->totals.last_start, sequence); break;
+    case Action::kEndOfMessages: phase::raise(engine.session->totals.first_end, ~sequence); break;
     default: file_under_symbol<Lanes>(engine, batch, message, index, operation);
   }
   engine.operations[index] = operation;

@@ -50,6 +50,7 @@ DW_HD void refresh_book(Team& team, const EngineView& engine, const Batch& batch
   }
   team.sync();
   if (team.lane() != 0) return;
+  if (mid_event != was_mid_event) phase::add(engine.session->totals.open_events, mid_event ? 1 : UINT64_MAX);
   symbol.mid_event = mid_event;
   settle_symbol(engine, batch, number);
 }

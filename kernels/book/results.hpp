@@ -44,11 +44,14 @@ struct OddityCounts {
 struct SessionTotals {
   u64 sequence;  // The last message applied.
   u64 messages;
-  u64 event_time;    // The latest time of day seen.
-  u64 end_sequence;  // Of the feed's end-of-messages event, or zero.
-  u64 first_doubt;   // The complement of the first sequence that put a book in doubt, or zero.
+  u64 event_time;   // The latest time of day seen.
+  u64 open_events;  // Symbols in the middle of an event.
+  u64 last_start;   // The sequence of the last start-of-messages event, or zero.
+  u64 first_end;    // The complement of the sequence of the first end-of-messages event, or zero.
+  u64 first_doubt;  // The complement of the first sequence that put a book in doubt, or zero.
   OddityCounts oddities;
 
+  [[nodiscard]] bool holds_two_days() const { return last_start > ~first_end; }
   [[nodiscard]] u64 first_doubtful_sequence() const { return first_doubt == 0 ? 0 : ~first_doubt; }
 };
 

@@ -63,6 +63,7 @@ DW_HD Message decode(const u8* bytes, u32 length) {
   out.extended = length > expected;
   out.time = new_york_time_of_day(static_cast<Nanos>(load_little<8>(bytes + 2)));
   if (type == 'S') {
+    if (code == 'O') out.action = Action::kStartOfMessages;
     if (code == 'C') out.action = Action::kEndOfMessages;
     out.unlisted_code = code != 'O' && code != 'S' && code != 'R' && code != 'M' && code != 'E' && code != 'C';
     return out;

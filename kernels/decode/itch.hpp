@@ -126,6 +126,7 @@ DW_HD Message decode(const u8* bytes, u32 length) {
       break;
     case 'S': {
       const u8 event = bytes[11];
+      if (event == 'O') out.action = Action::kStartOfMessages;
       if (event == 'C') out.action = Action::kEndOfMessages;
       out.unlisted_code = event != 'O' && event != 'S' && event != 'Q' && event != 'M' && event != 'E' && event != 'C';
       break;

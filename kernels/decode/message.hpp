@@ -21,6 +21,7 @@ enum class Action : u8 {
   kTrade,
   kTradingStatus,
   kOperationalHalt,
+  kStartOfMessages,
   kEndOfMessages,
 };
 

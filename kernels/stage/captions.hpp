@@ -72,6 +72,8 @@ DW_HD void draw_pane_title(Pen& pen, const PaneLayout& layout, const PaneCaption
           .add('%');
       x = pen.text(change, x + 22 * unit, box.middle() + 5 * unit, fitted(change, 32 * unit, 140 * unit),
                    dimmed ? ink : colour_of(last >= open ? kBid : kAsk));
+      const Label since = Label().add("vs ").add_time(series.bars[0].first_time, false);
+      x = pen.text(since, x + 10 * unit, box.middle() + 10 * unit, 18 * unit, kQuietInk);
     }
   }
   const float size = fitted(caption.note, 26 * unit, box.right - x - 36 * unit);

@@ -27,7 +27,7 @@ DW_HD Price round_step(Price least, Price tick) {
   }
 }
 
-DW_HD void measure_chart(const BarSeries& series, ChartScale& scale) {
+DW_HD void measure_chart(const BarSeries& series, Nanos time, ChartScale& scale) {
   scale.low = kPriceMax;
   scale.high = 0;
   scale.largest_volume = 1;
@@ -51,7 +51,8 @@ DW_HD void measure_chart(const BarSeries& series, ChartScale& scale) {
   scale.high += margin;
   scale.grid_step = round_step((scale.high - scale.low) / 6, tick);
   scale.first_column = series.column_of(series.bars[0]);
-  scale.columns = greater<i64>(series.column_of(series.bars[series.count - 1]) - scale.first_column + 1, 30);
+  const i64 last_column = greater(series.column_of(series.bars[series.count - 1]), time / series.interval());
+  scale.columns = greater<i64>(last_column - scale.first_column + 1, 30);
 }
 
 DW_HD float y_of(const PaneLayout& layout, const ChartScale& scale, Price price) {

@@ -26,6 +26,6 @@ DW_HD Colour colour_of(State state) {
 }
 
 // Tells venues apart within a depth bar. The strip shows the same shade beside each name.
-DW_HD Colour venue_shade(Colour hue, u32 venue) { return with_alpha(hue, 0xA0 - 0x34 * (venue % 3)); }
+DW_HD Colour venue_shade(Colour hue, u32 venue) { return with_alpha(hue, 0xB4 - 0x32 * (venue % 3)); }
 
 }  // namespace depthwall::stage

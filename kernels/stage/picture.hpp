@@ -35,7 +35,7 @@ DW_HD void measure_item(WallState& wall, u32 item) {
   const u32 pane = item / 3;
   const u32 part = item % 3;
   if (part == 2) {
-    measure_chart(wall.panes[pane].bars, wall.measures[pane].chart);
+    measure_chart(wall.panes[pane].bars, wall.scene.panes[pane].time, wall.measures[pane].chart);
   } else {
     measure_depth(wall.panes[pane], wall.scene.panes[pane], static_cast<Side>(part), layout_pane(wall.scene, pane).rows,
                   wall.measures[pane].depth[part]);

@@ -20,6 +20,7 @@ struct VenueCaption {
 struct PaneCaption {
   Label symbol;
   Label note;
+  Nanos time;  // The chart runs up to here, so that an old last trade looks old.
   State note_state;
   bool partial_volume;
   u32 venues;    // A bit for each venue that quotes the symbol, by its place in Scene::venues.

@@ -55,13 +55,17 @@ TEST_F(Consolidation, StopsAtTheShallowestPublishedDepth) {
 TEST_F(Consolidation, AVenueFromTwoSourcesCountsOnceAndFailsOver) {
   Metrics metrics;
   Aggregator aggregator(*this, metrics);
-  const VenueImage standby = venue_named("XNAS");
+  VenueImage standby = venue_named("XNAS");
   aggregator.on_snapshot(orders, 0);
   aggregator.on_snapshot(standby, 0);
   EXPECT_THAT(aggregator.venues(), ElementsAre(&orders));
   orders.info.state = State::kStale;
   aggregator.on_update(standby, {}, 0, 0);
   EXPECT_THAT(aggregator.venues(), ElementsAre(&standby));
+  standby.info.state = State::kClosed;
+  orders.info.state = State::kLive;
+  aggregator.on_update(orders, {}, 0, 0);
+  EXPECT_THAT(aggregator.venues(), ElementsAre(&orders));
 }
 
 }  // namespace

@@ -65,6 +65,16 @@ TEST(BarSeries, ALateTradeFindsItsPlace) {
   EXPECT_EQ(std::pair(series.bars[1].open, series.bars[1].close), (std::pair<Price, Price>(5'100, 5'900)));
 }
 
+TEST(BarSeries, ACandleWhoseOnlyTradeIsBrokenGoes) {
+  BarSeries series{};
+  const Bar mistake = bar_of({.time = 9 * kSecond, .price = 1, .shares = 5});
+  series.add(bar_of({.price = 1000, .shares = 1}));
+  series.add(mistake);
+  series.withdraw(mistake);
+  ASSERT_EQ(series.count, 1);
+  EXPECT_EQ(series.bars[0].close, 1000);
+}
+
 TEST(RxRing, NeverHandsOutMemoryThatTheEngineMayStillRead) {
   RxRing ring({}, 8, 1024);
   const auto receive = [&] {

@@ -174,6 +174,13 @@ TEST_F(Link, ACutFrameIsRefused) {
   expect_fault("length");
 }
 
+TEST_F(Link, ASubscriberLearnsThatTheMarketIsPartial) {
+  EXPECT_FALSE(subscriber.lacks_sources());
+  publisher.set_lacks_sources(true);
+  step(Publisher::kHeartbeat);
+  EXPECT_TRUE(subscriber.lacks_sources());
+}
+
 TEST_F(Link, ATokenWorksOnce) {
   wire.dial(2, token);
   step();

@@ -181,6 +181,18 @@ TEST_F(Capture, ACutFileGivesTheBookUpToTheCutAndTheOffset) {
   }
 }
 
+TEST_F(Capture, TwoJoinedDaysAreNotOneBook) {
+  const Itch itch;
+  const Messages days{itch.start('S').letter('O'), itch.add(1, 'B', 1, 1), itch.start('S').letter('C'),
+                      itch.start('S').letter('O'), itch.add(2, 'B', 1, 1), itch.start('S').letter('C')};
+  EXPECT_THAT(read(binary_file(days)).doubts, ElementsAre(HasSubstr("second day begins at sequence 4")));
+}
+
+TEST_F(Capture, EndingInsideAnEventIsIncomplete) {
+  const Bytes packet = iex_packet(1, Messages{Deep().level(kBid, 5, 100), Deep().level(kAsk, 5, 200, false)});
+  EXPECT_THAT(read(pcap({ethernet(udp(packet))})).doubts, ElementsAre(HasSubstr("middle of an event")));
+}
+
 TEST_F(Capture, AWrongGzipChecksumIsDamage) {
   Bytes packed = gzip(plain);
   packed[packed.size() - 6] ^= 1;

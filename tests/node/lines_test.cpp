@@ -144,6 +144,53 @@ TEST_F(Lines, ASequenceRestartUnderOneSessionClearsTheBooks) {
   EXPECT_EQ(state(), State::kLive);
 }
 
+TEST_F(Lines, ARestartWhoseFirstPacketIsLostIsIncomplete) {
+  send(1, 5);
+  itch.time += kMinute;
+  send(3, 7);
+  wait(kSecond);
+  EXPECT_EQ(shares(), 5);
+  EXPECT_EQ(state(), State::kIncomplete);
+}
+
+TEST_F(Lines, ALineThatLagsAcrossARestartDoesNotLeakTheOldDay) {
+  send(1, 5);
+  send(1, 2, kLineB);
+  const Nanos old_time = std::exchange(itch.time, itch.time + kMinute);
+  send(1, 2);
+  const Nanos new_time = std::exchange(itch.time, old_time);
+  send(3, 5, kLineB);
+  EXPECT_EQ(shares(), 2);
+  itch.time = new_time;
+  send(1, 4, kLineB);
+  EXPECT_EQ(shares(), 4);
+  EXPECT_EQ(state(), State::kLive);
+}
+
+TEST_F(Lines, AnotherSessionsHeartbeatNeitherClearsTheBooksNorKeepsThemLive) {
+  send(1, 3);
+  wait(4 * kSecond);
+  deliver(mold_packet(1, {}, "OTHER"));
+  EXPECT_EQ(shares(), 3);
+  EXPECT_EQ(state(), State::kStale);
+}
+
+TEST_F(Lines, ASessionThatCarriesOnAfterAStrayPacketIsRejoinedAsIncomplete) {
+  send(1, 3);
+  send(1, 1, kLineA, "OTHER");
+  for (u64 id = 4; id <= 9; ++id) send(id, id);
+  wait(kSecond);
+  EXPECT_EQ(ingest.totals().sequence, 9);
+  EXPECT_EQ(state(), State::kIncomplete);
+}
+
+TEST_F(Lines, ADamagedPacketStillRevealsAGap) {
+  send(1, 3);
+  deliver(Fields().text("DAY1", 10).big(8, 6).big(2, 1).big(2, 99));
+  wait(kSecond);
+  EXPECT_THAT(ingest.doubts(), ElementsAre(HasSubstr("4 to 6")));
+}
+
 TEST_F(Lines, StrayDatagramsChangeNothing) {
   send(1, 3);
   deliver(Bytes(5, 'x'));

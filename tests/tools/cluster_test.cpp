@@ -76,8 +76,8 @@ TEST_P(Cluster, ThreeProcessesShowTheRealCaptures) {
                              "'\r\n[[venues]]\r\nvenue = 'XNAS'\r\nfile = '" + aapl + "'\r\n";
   Process both = node({"--config", folder.write("node.toml", config)});
   Process aggregator({"aggregator", "--from", both.address(), "--listen", ":0"});
-  Process wall({"wall", "--from", aggregator.address(), "--headless", "--fps", "5", "--screenshot",
-                folder.path("wall.png"), "--backend", GetParam()});
+  Process wall({"wall", "--from", aggregator.address(), "--headless", "--fps", "5", "--symbol", "AAPL", "--symbol",
+                "SPY", "--screenshot", folder.path("wall.png"), "--backend", GetParam()});
   ASSERT_TRUE(reaches(aggregator, "IEXG closed, XNAS closed"));
   EXPECT_EQ(books({"--from", aggregator.address(), "--symbol", "SPY"}), books({iex, "--symbol", "SPY"}));
   for (const auto& [venue, messages] : {std::pair<std::string, std::string>{"IEXG", "203110"}, {"XNAS", "92082"}}) {
@@ -87,12 +87,14 @@ TEST_P(Cluster, ThreeProcessesShowTheRealCaptures) {
   for (Process* service : {&wall, &aggregator, &both}) EXPECT_EQ(service->stop().code, 0);
 
   // What came over the link is what the wall makes of the files directly.
-  ASSERT_EQ(run({"wall", "--file", iex, "--file", aapl, "--at", "23:59", "--headless", "--screenshot",
-                 folder.path("still.png"), "--backend", GetParam()})
+  ASSERT_EQ(run({"wall", "--file", iex, "--file", aapl, "--at", "23:59", "--symbol", "AAPL", "--symbol", "SPY",
+                 "--headless", "--screenshot", folder.path("still.png"), "--backend", GetParam()})
                 .code,
             0);
-  const Picture::Area panes{0, 90, 1920, 990};
-  EXPECT_TRUE(Picture(folder.path("wall.png")).crop(panes) == Picture(folder.path("still.png")).crop(panes));
+  for (const int top : {160, 660}) {  // Below the headings, whose words differ.
+    const Picture::Area panes{0, top, 1920, 410};
+    EXPECT_TRUE(Picture(folder.path("wall.png")).crop(panes) == Picture(folder.path("still.png")).crop(panes));
+  }
 }
 
 TEST_P(Cluster, LiveLinesGiveTheSameBooksAsTheFile) {

@@ -63,27 +63,27 @@ Findings read_file(BookSettings& settings) {
   const Backend backend = settings.backend.choose();
   Ingest ingest(open_capture(settings.file, feed, kFlatOut), backend, settings.engine);
   read_to_end(ingest);
-  for (const std::string& notice : ingest.notices()) log_info("{}", notice);
+  if (ingest.totals().messages == 0 && ingest.doubts().empty()) throw Failure("{} holds no messages", settings.file);
+  for (const std::string& notice : ingest.notices()) log_warning("{}", notice);
 
   Findings found{.doubts = ingest.doubts()};
   const bool all_in_doubt = !is_trusted(ingest.state(0));
   std::vector<std::string> incomplete;
-  std::vector<std::string> mid_event;
+
   for (const FullBook& book : ingest.engine().books()) {
     const bool is_empty = book.sides[kBid].empty() && book.sides[kAsk].empty();
     const std::string name = book.name.empty() ? fmt::format("locate-{}", book.symbol) : book.name;
-    if (book.incomplete) incomplete.push_back(printable(name));
-    if (book.mid_event) mid_event.push_back(printable(name));
+    if (book.incomplete || book.mid_event) incomplete.push_back(printable(name));
     if (book.name.empty() && is_empty) continue;
     PrintedBook& printed = found.books[name];
     if (book.halted && printed.note.empty()) printed.note = name_of(State::kHalted);
-    if (book.incomplete || book.mid_event || all_in_doubt) printed.note = name_of(State::kIncomplete);
+    if (book.incomplete || all_in_doubt) printed.note = name_of(State::kIncomplete);
     for (const Side side : {kBid, kAsk}) printed.merge(side, book.sides[side]);
   }
   std::ranges::sort(incomplete);
-  std::ranges::sort(mid_event);
+
   found.add_doubt("incomplete books", incomplete);
-  found.add_doubt("the input ends inside an event for", mid_event);
+
   keep_only(settings.symbols, found.books);
   return found;
 }

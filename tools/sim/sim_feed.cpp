@@ -6,7 +6,7 @@ namespace depthwall::sim {
 
 SimFeed::SimFeed(Feed feed, const ExchangeConfig& config, u64 messages)
     : feed_(feed),
-      session_(scramble(scramble(config.seed) + config.venue) % 10'000'000),
+      session_(scramble(scramble(scramble(config.seed) + config.venue) + config.profile.resting_orders) % 10'000'000),
       messages_(messages),
       exchange_(config),
       encoder_(make_encoder(feed, config.profile.symbols)),

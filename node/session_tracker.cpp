@@ -1,0 +1,70 @@
+#include "node/session_tracker.hpp"
+
+#include <algorithm>
+#include <string_view>
+
+namespace depthwall {
+
+// Also remembers the messages that it has not seen before.
+bool SessionTracker::contradicts_opening(const PacketHeader& header, ByteView packet) {
+  BlockWalk walk(network_framing(feed_), packet.data(), static_cast<u32>(packet.size()));
+  u32 length = 0;
+  for (u64 sequence = header.sequence; sequence != 0 && sequence < kOpeningMessages; ++sequence) {
+    const u8* message = walk.next(length);
+    if (message == nullptr) break;
+    const u64 fingerprint = std::hash<std::string_view>()({reinterpret_cast<const char*>(message), length}) | 1;
+    if (opening_[sequence] != 0 && opening_[sequence] != fingerprint) return true;
+    opening_[sequence] = fingerprint;
+  }
+  return false;
+}
+
+bool SessionTracker::has_restarted(Line line, const PacketHeader& header, ByteView packet, u64 expected) {
+  if (header.count == 0 || header.sequence == 0 || header.sequence >= kOpeningMessages) return false;
+  // After a late join there is nothing to compare with, but so far back cannot be a repeat.
+  const bool unseen = opening_[header.sequence] == 0 && expected > (header.sequence == 1 ? 1 : 16 * kOpeningMessages);
+  return unseen || (header.sequence == 1 && lines_[line].ended) || contradicts_opening(header, packet);
+}
+
+bool SessionTracker::is_worth_entering(const PacketHeader& header, Nanos now) {
+  if (!current_) return true;
+  if (header.count == 0) return false;
+  const auto past = std::ranges::find(past_, header.session, &Past::session);
+  if (past == past_.end()) return true;
+  if (header.sequence == 1) return now - heard_at_ > patience_;
+  return header.sequence >= past->expected && ++fresh_past_packets_ >= kPacketsToReturn;
+}
+
+SessionTracker::Verdict SessionTracker::judge(Line line, const PacketHeader& header, ByteView packet, u64 expected,
+                                              Nanos now) {
+  LineState& own = lines_[line];
+  Verdict verdict = Verdict::kNew;
+  if (!is_current(header)) {
+    if (!is_worth_entering(header, now)) return Verdict::kOther;
+    std::erase_if(past_, [&](const Past& past) { return past.session == header.session; });
+    if (current_) past_.push_back({*current_, expected});
+    if (past_.size() > 16) past_.pop_front();
+    current_ = header.session;
+    lines_ = {};
+  } else if (now < own.lagging_until && header.sequence >= own.latest) {
+    own.latest = header.sequence;
+    return Verdict::kOther;
+  } else if (has_restarted(line, header, packet, expected)) {
+    LineState& other = lines_[1 - line];
+    other = {other.latest, false, other.latest == 0 ? 0 : now + patience_};
+    own = {};
+  } else {
+    verdict = Verdict::kCurrent;
+  }
+
+  if (verdict == Verdict::kNew) {
+    std::ranges::fill(opening_, 0);
+    contradicts_opening(header, packet);
+  }
+  own = {header.sequence, own.ended || header.ends_session, 0};
+  heard_at_ = now;
+  fresh_past_packets_ = 0;
+  return verdict;
+}
+
+}  // namespace depthwall
