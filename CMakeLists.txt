@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(depthwall VERSION 0.1.0 LANGUAGES C CXX)
 
-option(DEPTHWALL_TESTS "Build the tests" ON)
+option(DEPTHWALL_TESTS "Build the tests" OFF)
 
 include(cmake/compilers.cmake)
 include(cmake/dependencies.cmake)
