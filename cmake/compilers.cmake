@@ -20,8 +20,8 @@ if(DEPTHWALL_CUDA)
     set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90-real 100-real 120 CACHE STRING "GPU architectures")
   endif()
   enable_language(CUDA)
-  if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12.8)
-    message(FATAL_ERROR "The GPU backend needs CUDA 12.8 or later, not ${CMAKE_CUDA_COMPILER_VERSION}. "
+  if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 13.0)
+    message(FATAL_ERROR "The GPU backend needs CUDA 13.0 or later, not ${CMAKE_CUDA_COMPILER_VERSION}. "
                         "Set CUDACXX to a newer nvcc, or DEPTHWALL_CUDA=OFF to build for the CPU alone.")
   endif()
   find_package(CUDAToolkit REQUIRED)

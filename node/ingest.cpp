@@ -44,9 +44,10 @@ void describe(const OddityCounts& oddities, Oddity first, Oddity last, std::vect
 
 std::string_view name_of(Oddity oddity) { return kOddityTexts.at(static_cast<u32>(oddity)).label; }
 
-Ingest::Ingest(std::unique_ptr<PacketSource> source, const Backend& backend, EngineConfig config)
+Ingest::Ingest(std::unique_ptr<PacketSource> source, const Backend& backend, EngineConfig config,
+               std::unique_ptr<book::Driver> driver)
     : source_(std::move(source)),
-      engine_(backend, with_feed(config, source_->feed())),
+      engine_(backend, with_feed(config, source_->feed()), std::move(driver)),
       ring_(engine_.ring()),
       // Two lines that were captured apart and then merged can be much further out of step than live ones.
       sequencer_(source_->feed(), ring_, source_->origin() == Origin::kNetwork ? 50 * kMillisecond : kSecond) {}
@@ -63,8 +64,10 @@ int Ingest::step(Nanos now, const Handlers& handlers) {
     totals_ = batch->report.totals;
     if (handlers.on_batch) handlers.on_batch(*batch);
     engine_.release();
+    waiting_since_.reset();
     ++work;
   }
+  if (!waiting_since_ && !ring_.is_drained()) waiting_since_ = now;
   if (sequencer_.awaits_new_session() && ring_.is_drained()) {
     engine_.start_new_session();
     sequencer_.begin_new_session();
@@ -87,6 +90,7 @@ State Ingest::state(Nanos now) const {
       !source_->damage().empty() || totals_.holds_two_days() || ends_inside_event()) {
     return State::kIncomplete;
   }
+  if (is_stalled(now)) return State::kStale;
   if (sequencer_.has_open_gap()) return State::kRecovering;
   const bool said_last = totals_.first_end == ~totals_.sequence;
   if (is_settled() && (source_->finished() || sequencer_.session_ended() || said_last)) return State::kClosed;

@@ -14,17 +14,23 @@ class Ingest {
  public:
   static constexpr Nanos kSilenceMax = 3 * kSecond;  // Feeds send a heartbeat each second.
 
+  static constexpr Nanos kStalledAfter = kSecond;
+
   struct Handlers {
     std::function<void(const BatchResult&)> on_batch;
     std::function<void()> on_new_session;
   };
 
-  // The source sets the config's feed.
-  Ingest(std::unique_ptr<PacketSource> source, const Backend& backend, EngineConfig config);
+  // The source sets the config's feed. Without a driver, the backend's own is used.
+  Ingest(std::unique_ptr<PacketSource> source, const Backend& backend, EngineConfig config,
+         std::unique_ptr<book::Driver> driver = nullptr);
 
   int step(Nanos now, const Handlers& handlers = {});
 
   [[nodiscard]] State state(Nanos now) const;
+
+  // Packets are waiting, and the engine has finished no batch for a while.
+  [[nodiscard]] bool is_stalled(Nanos now) const { return waiting_since_ && now - *waiting_since_ > kStalledAfter; }
 
   // A finite source has ended, and everything from it has been applied.
   [[nodiscard]] bool finished() const { return source_->finished() && is_settled(); }
@@ -51,6 +57,7 @@ class Ingest {
   SessionTotals totals_{};
   u64 feed_packets_ = 0;
   std::optional<Nanos> heard_at_;
+  std::optional<Nanos> waiting_since_;
 };
 
 }  // namespace depthwall

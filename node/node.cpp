@@ -27,6 +27,10 @@ bool Node::is_ready() const {
   return std::ranges::any_of(venues_, [](const auto& venue) { return is_trusted(venue->image().info.state); });
 }
 
+bool Node::is_stalled(Nanos now) const {
+  return std::ranges::any_of(venues_, [&](const auto& venue) { return venue->ingest().is_stalled(now); });
+}
+
 std::vector<const VenueImage*> Node::venues() const {
   std::vector<const VenueImage*> images;
   images.reserve(venues_.size());

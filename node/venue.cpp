@@ -18,6 +18,8 @@ Venue::Venue(const std::string& name, std::unique_ptr<PacketSource> source, cons
       meters_(metrics, name),
       recovered_(metrics.counter("messages_recovered_total", "Messages that filled a gap in time.", {{"venue", name}})),
       gaps_(metrics.counter("gaps_total", "Gaps that were given up as lost.", {{"venue", name}})),
+      batches_(
+          metrics.counter("engine_batches_total", "Batches that the book engine has finished.", {{"venue", name}})),
       duplicates_(metrics.counter("packets_duplicate_total", "Packets with no new message.", {{"venue", name}})),
       malformed_(metrics.counter("packets_malformed_total", "Datagrams that are not the feed's.", {{"venue", name}})),
       book_latency_(metrics.stage_latency("book", {{"venue", name}})),
@@ -60,6 +62,7 @@ bool Venue::refresh_info(Nanos now) {
   if (is_routine(before) && is_routine(info.state)) return true;
   log_info("{} is {} at sequence {}", image_.name(), name_of(info.state), info.sequence);
   if (info.state == State::kLive) return true;
+  if (ingest_.is_stalled(now)) log_warning("{}: the book engine has stalled with packets waiting", image_.name());
   for (const std::string& doubt : ingest_.doubts()) log_warning("{}: {}", image_.name(), doubt);
   for (const std::string& notice : ingest_.notices()) log_info("{}: {}", image_.name(), notice);
   return true;
@@ -70,6 +73,7 @@ void Venue::publish(const BatchResult& batch, VenueListener& listener, Nanos now
   book_latency_.observe(built - batch.received_unix);
   const FrameRecords records{batch.symbols, batch.deltas, ledger_.record(batch.trades), {}};
   image_.apply(records);
+  batches_.add();
   image_.info.messages += batch.report.messages;
   for (u32 i = 0; i < kOddities; ++i) {
     oddities_.counts[i] = past_oddities_.counts[i] + batch.report.totals.oddities.counts[i];

@@ -36,6 +36,7 @@ class Venue {
   std::array<Meter*, kOddities> oddity_meters_{};
   Meter& recovered_;
   Meter& gaps_;
+  Meter& batches_;
   Meter& duplicates_;
   Meter& malformed_;
   Histogram& book_latency_;

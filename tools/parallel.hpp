@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <future>
 #include <thread>
 #include <vector>
 
@@ -16,15 +17,17 @@ inline unsigned usable_cores() {
   return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? std::clamp(CPU_COUNT(&allowed), 1, 32) : 1;
 }
 
+// Rethrows the first exception once every thread has ended.
 template <class Work>
 void for_each_in_parallel(std::size_t items, unsigned threads, const Work& work) {
   std::atomic<std::size_t> next{0};
   const auto drain = [&] {
     for (std::size_t item = 0; (item = next.fetch_add(1, std::memory_order_relaxed)) < items;) work(item);
   };
-  std::vector<std::jthread> helpers;
-  for (unsigned thread = 1; thread < threads; ++thread) helpers.emplace_back(drain);
+  std::vector<std::future<void>> helpers;
+  for (unsigned thread = 1; thread < threads; ++thread) helpers.push_back(std::async(std::launch::async, drain));
   drain();
+  for (std::future<void>& helper : helpers) helper.get();
 }
 
 }  // namespace depthwall

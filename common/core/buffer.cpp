@@ -45,7 +45,7 @@ void Buffer::zero() {
 void Buffer::read(void* into, std::size_t bytes) const {
   if (bytes == 0) return;
   if (device_ >= 0) {
-    copy_from_gpu(device_, into, memory_.get(), bytes);
+    copy_with_gpu(device_, into, memory_.get(), bytes);
   } else {
     std::memcpy(into, memory_.get(), bytes);
   }

@@ -18,7 +18,7 @@ GpuList find_gpus() { return {{}, kReason}; }
 std::shared_ptr<void> allocate_pinned(int /*gpu*/, std::size_t /*bytes*/) { refuse(); }
 std::shared_ptr<void> allocate_on_gpu(int /*gpu*/, std::size_t /*bytes*/) { refuse(); }
 void zero_on_gpu(int /*gpu*/, void* /*memory*/, std::size_t /*bytes*/) { refuse(); }
-void copy_from_gpu(int /*gpu*/, void* /*into*/, const void* /*from*/, std::size_t /*bytes*/) { refuse(); }
+void copy_with_gpu(int /*gpu*/, void* /*into*/, const void* /*from*/, std::size_t /*bytes*/) { refuse(); }
 std::optional<ExportedMemory> allocate_exported(int /*gpu*/, std::size_t /*bytes*/) { refuse(); }
 
 void GpuPause::begin() {}

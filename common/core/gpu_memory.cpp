@@ -1,25 +1,9 @@
 #include "common/core/gpu_memory.hpp"
 
-#include <cuda.h>
-
-#include "common/core/cuda_check.hpp"
-#include "common/core/error.hpp"
+#include "common/core/cuda_driver.hpp"
 #include "common/core/resident_kernel.hpp"
 
 namespace depthwall {
-namespace {
-
-// Looked up at run time, so that the program starts on a host with no driver.
-template <class Function>
-Function* driver_function(const char* name) {
-  void* address = nullptr;
-  check_cuda(cudaGetDriverEntryPointByVersion(name, &address, 12000, cudaEnableDefault, nullptr), name);
-  if (address == nullptr) throw Failure("the NVIDIA driver lacks {}", name);
-  return reinterpret_cast<Function*>(address);
-}
-#define DW_DRIVER(name) driver_function<decltype(name)>(#name)
-
-}  // namespace
 
 // Allocating and freeing can wait for every running kernel, and a resident one never ends: hence the pauses.
 std::shared_ptr<void> allocate_pinned(int gpu, std::size_t bytes) {
@@ -51,10 +35,10 @@ void zero_on_gpu(int gpu, void* memory, std::size_t bytes) {
   check_cuda(cudaStreamSynchronize(nullptr), "clearing GPU memory");
 }
 
-void copy_from_gpu(int gpu, void* into, const void* from, std::size_t bytes) {
+void copy_with_gpu(int gpu, void* into, const void* from, std::size_t bytes) {
   const GpuPause pause;
   use_gpu(gpu);
-  check_cuda(cudaMemcpy(into, from, bytes, cudaMemcpyDeviceToHost), "reading GPU memory");
+  check_cuda(cudaMemcpy(into, from, bytes, cudaMemcpyDefault), "copying GPU memory");
 }
 
 std::optional<ExportedMemory> allocate_exported(int gpu, std::size_t bytes) {

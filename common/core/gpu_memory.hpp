@@ -12,7 +12,8 @@ namespace depthwall {
 std::shared_ptr<void> allocate_pinned(int gpu, std::size_t bytes);
 std::shared_ptr<void> allocate_on_gpu(int gpu, std::size_t bytes);
 void zero_on_gpu(int gpu, void* memory, std::size_t bytes);
-void copy_from_gpu(int gpu, void* into, const void* from, std::size_t bytes);
+// In either direction.
+void copy_with_gpu(int gpu, void* into, const void* from, std::size_t bytes);
 
 // GPU memory that a graphics API can import.
 struct ExportedMemory {

@@ -22,24 +22,27 @@ Residents& residents() {
 
 }  // namespace
 
-ResidentKernel::ResidentKernel(const Backend& backend, Launch launch)
-    : gpu_(backend.gpu), launch_(std::move(launch)), park_word_(backend, Placement::kPinned, sizeof(u32)) {
+ResidentKernel::ResidentKernel(const Backend& backend, const GpuLane& lane, Launch launch)
+    : gpu_(backend.gpu),
+      lane_(lane),
+      launch_(std::move(launch)),
+      park_word_(backend, Placement::kPinned, sizeof(u32)),
+      stream_(lane.stream()) {
   const GpuPause pause;
-  use_gpu(gpu_);
-  check_cuda(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "creating a stream");
   // A first launch loads code and may resize the stack, and either can wait for ever behind another resident kernel.
   ask_to_park();
+  lane_.enter();
   const auto status = static_cast<cudaError_t>(launch_(stream_, park_word_.as<u32>()));
-  const cudaError_t outcome = status != cudaSuccess ? status : cudaStreamSynchronize(stream_);
-  if (outcome != cudaSuccess) cudaStreamDestroy(stream_);
-  check_cuda(outcome, "starting a kernel");
+  use_gpu(gpu_);
+  check_cuda(status, "starting a kernel");
+  check_cuda(cudaStreamSynchronize(stream_), "starting a kernel");
   residents().kernels.push_back(this);
 }
 
 ResidentKernel::~ResidentKernel() {
   const GpuPause pause;
   std::erase(residents().kernels, this);
-  cudaStreamDestroy(stream_);
+  launch_ = {};  // It may own graphs, which are destroyed while nothing runs.
 }
 
 void ResidentKernel::keep_running() {
@@ -67,8 +70,9 @@ void ResidentKernel::ask_to_park() { std::atomic_ref(*park_word_.as<u32>()).stor
 void ResidentKernel::launch() {
   std::atomic_ref(wanted_).store(0, std::memory_order_relaxed);
   std::atomic_ref(*park_word_.as<u32>()).store(0, std::memory_order_release);
-  cudaSetDevice(gpu_);
+  lane_.enter();
   launch_(stream_, park_word_.as<u32>());
+  cudaSetDevice(gpu_);
 }
 
 // Pauses run in destructors, so they leave a kernel's fault for its owner's next keep_running() to report.

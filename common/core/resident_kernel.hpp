@@ -4,9 +4,7 @@
 #include <functional>
 
 #include "common/core/buffer.hpp"
-#include "common/core/portable.hpp"
-
-struct CUstream_st;
+#include "common/core/gpu_lane.hpp"
 
 namespace depthwall {
 
@@ -16,7 +14,8 @@ class ResidentKernel {
   // Launches on the stream and returns CUDA's status.
   using Launch = std::function<int(CUstream_st* stream, const u32* park)>;
 
-  ResidentKernel(const Backend& backend, Launch launch);
+  // The lane must outlive it.
+  ResidentKernel(const Backend& backend, const GpuLane& lane, Launch launch);
   ResidentKernel(const ResidentKernel&) = delete;
   ResidentKernel& operator=(const ResidentKernel&) = delete;
   ~ResidentKernel();
@@ -34,9 +33,10 @@ class ResidentKernel {
   void launch();
 
   int gpu_;
+  const GpuLane& lane_;
   Launch launch_;
   Buffer park_word_;
-  CUstream_st* stream_ = nullptr;
+  CUstream_st* stream_;
   u32 wanted_ = 0;  // Atomic: set without the lock by a thread that finds the GPU paused.
 };
 

@@ -4,7 +4,8 @@
 //   for_each(n, work)              calls work(i) for each i below n, in any order
 //   for_each_team(n, work)         the same with work(team, i)
 //   share_among_teams(n, cursor, work)  the same for uneven items; `cursor` is a zeroed word that it may use
-//   end_phase(elapsed_ns)          a barrier, which may note how long the phase took
+//   teams()                        how many work at once
+//   end_phase(engine, phase)       a barrier, which may note how long the phase took
 #pragma once
 
 #include "kernels/book/read_packets.hpp"
@@ -20,54 +21,66 @@ DW_HD u32 change_slots_for(u32 messages) {
   return slots;
 }
 
-// One thread. Takes whatever has arrived, up to `messages_max` but at least a packet. False when there is nothing to
-// do.
-DW_HD bool plan_batch(const EngineView& engine, u64 head_word, u32 results_taken, u32 messages_max, Batch& batch) {
-  const Progress& progress = *engine.progress;
-  const RingPosition tail = progress.tail;
+// Takes whatever lies between `tail` and the head, up to `messages_max` but at least a packet. False when nothing does.
+DW_HD bool plan_batch(const EngineView& engine, RingPosition tail, u64 head_word, u32 messages_max, Batch& batch) {
   u32 packets = static_cast<u32>(head_word) - tail.packets;
   u32 messages = static_cast<u32>(head_word >> 32) - tail.messages;
-  if (packets == 0 || progress.batches - results_taken == kResultSlots) return false;
+  if (packets == 0) return false;
   while (messages > messages_max && packets > 1) {
     // Aims a little low, because each further look at a descriptor crosses the bus.
     packets = greater(static_cast<u32>(u64{packets} * (messages_max - messages_max / 32) / messages), 1U);
     messages = engine.packets[(tail.packets + packets) & engine.ring_mask].ordinal - tail.messages;
   }
-  batch = {
-      tail.packets, packets, tail.messages, messages, change_slots_for(messages) - 1, progress.batches % kResultSlots};
+  batch = {tail.packets, packets, tail.messages, messages, change_slots_for(messages) - 1, 0, 0};
   return true;
 }
 
-template <class Executor>
-DW_HD void run_batch(Executor& executor, const EngineView& engine, const Batch& batch) {
+template <Phase Which, class Executor>
+DW_HD void run_phase(Executor& executor, const EngineView& engine, const Batch& batch) {
   using Team = Executor::Team;
   constexpr u32 kLanes = Team::kLanes;
   BatchCounters& counters = engine.session->batch;
 
-  const u32 group = batch.messages > 4 * batch.packets ? 1 : kLanes;
-  executor.for_each_team((batch.packets + group - 1) / group, [&](Team& team, u32 item) {
-    read_packets(team, engine, batch, item * group, lesser(group, batch.packets - item * group));
-  });
-  executor.end_phase(counters.phase_ns[kReadPackets]);
-
-  executor.for_each(batch.messages, [&](u32 index) { resolve_operation<kLanes>(engine, batch, index); });
-  executor.end_phase(counters.phase_ns[kResolveOrders]);
-
-  if (const u32 waiting = counters.waiting; waiting != 0) {
+  if constexpr (Which == kReadPackets) {
+    // Small packets share a team only when there are too many for a team each.
+    const u32 group =
+        batch.messages > 4 * batch.packets ? 1 : lesser((batch.packets - 1) / executor.teams() + 1, kLanes);
+    executor.for_each_team((batch.packets + group - 1) / group, [&](Team& team, u32 item) {
+      read_packets(team, engine, batch, item * group, lesser(group, batch.packets - item * group));
+    });
+  } else if constexpr (Which == kResolveOrders) {
+    executor.for_each(batch.messages, [&](u32 index) { resolve_operation<kLanes>(engine, batch, index); });
+  } else if constexpr (Which == kResolveReplaces) {
     if (counters.tangled != 0) {
       executor.for_each(1, [&](u32) { resolve_in_series<kLanes>(engine, batch); });
     } else {
-      executor.for_each(waiting, [&](u32 i) { resolve_replacement<kLanes>(engine, batch, engine.waiting[i]); });
+      executor.for_each(counters.waiting,
+                        [&](u32 i) { resolve_replacement<kLanes>(engine, batch, engine.waiting[i]); });
     }
-    executor.end_phase(counters.phase_ns[kResolveReplaces]);
+  } else {
+    executor.share_among_teams(counters.touched, counters.next_team_item,
+                               [&](Team& team, u32 i) { refresh_book(team, engine, batch, engine.touched[i]); });
+    auto* trades_out = reinterpret_cast<Word*>(engine.out_trades + u64{batch.result_slot} * engine.batch_messages);
+    const u32 words = engine.depth == 0 ? 0 : counters.trades * static_cast<u32>(sizeof(Trade) / sizeof(Word));
+    executor.for_each_team((words + kLanes - 1) / kLanes, [&](Team& team, u32 item) {
+      const u32 word = item * kLanes + team.lane();
+      if (word < words) trades_out[word] = reinterpret_cast<const Word*>(engine.trades)[word];
+    });
   }
+}
 
-  auto* trades_out = reinterpret_cast<Word*>(engine.out_trades + u64{batch.result_slot} * engine.batch_messages);
-  executor.for_each(counters.trades * static_cast<u32>(sizeof(Trade) / sizeof(Word)),
-                    [&](u32 word) { trades_out[word] = reinterpret_cast<const Word*>(engine.trades)[word]; });
-  executor.share_among_teams(counters.touched, counters.next_team_item,
-                             [&](Team& team, u32 i) { refresh_book(team, engine, batch, engine.touched[i]); });
-  executor.end_phase(counters.phase_ns[kRefreshBooks]);
+// The caller ends the last phase.
+template <class Executor>
+DW_HD void run_batch(Executor& executor, const EngineView& engine, const Batch& batch) {
+  run_phase<kReadPackets>(executor, engine, batch);
+  executor.end_phase(engine, kReadPackets);
+  run_phase<kResolveOrders>(executor, engine, batch);
+  executor.end_phase(engine, kResolveOrders);
+  if (engine.session->batch.waiting != 0) {
+    run_phase<kResolveReplaces>(executor, engine, batch);
+    executor.end_phase(engine, kResolveReplaces);
+  }
+  run_phase<kRefreshBooks>(executor, engine, batch);
 }
 
 // One thread. Checks the sequence, reports the batch and hands its results to the host.
@@ -85,24 +98,30 @@ DW_HD void finish_batch(const EngineView& engine, const Batch& batch) {
   totals.sequence = last;
   totals.messages += batch.messages;
 
-  engine.reports[batch.result_slot] = {
-      batch.first_packet, batch.packets,    batch.messages,    lesser(counters.deltas, engine.deltas_max),
-      counters.trades,    counters.symbols, counters.phase_ns, totals};
+  engine.reports[batch.result_slot] = {batch.first_packet,
+                                       batch.packets,
+                                       batch.messages,
+                                       lesser(counters.deltas, engine.deltas_max),
+                                       engine.depth == 0 ? 0 : counters.trades,
+                                       counters.symbols,
+                                       counters.phase_ns,
+                                       totals};
   handoff::release(engine.cursors->results_ready, batches);
 
   engine.session->totals = totals;
   counters.touched = counters.waiting = counters.trades = counters.deltas = 0;
   counters.next_team_item = counters.symbols = counters.tangled = 0;
   counters.phase_ns = {};
-  engine.progress->tail = {batch.first_packet + batch.packets, batch.first_ordinal + batch.messages};
+  engine.progress->tail = end_of(batch);
   engine.progress->batches = batches;
 }
 
-// For backends that run on the calling thread.
+// For backends that run on the calling thread, which asks only when it has taken every result.
 template <class Executor>
 void run_next_batch(Executor& executor, const EngineView& engine, u32 messages_max) {
   Batch batch{};
-  if (!plan_batch(engine, engine.cursors->head, engine.cursors->results_taken, messages_max, batch)) return;
+  if (!plan_batch(engine, engine.progress->tail, engine.cursors->head, messages_max, batch)) return;
+  batch.result_slot = engine.progress->batches % kResultSlots;
   run_batch(executor, engine, batch);
   finish_batch(engine, batch);
 }

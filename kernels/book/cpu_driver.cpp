@@ -49,7 +49,8 @@ class CpuDriver final : public Driver {
     for_each_team(items, work);
   }
 
-  static void end_phase(u32& /*elapsed_ns*/) {}
+  static u32 teams() { return 1; }
+  static void end_phase(const EngineView& /*engine*/, Phase /*phase*/) {}
 
  private:
   EngineView engine_{};

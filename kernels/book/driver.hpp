@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <string_view>
 
 #include "kernels/book/tables.hpp"
 
@@ -19,13 +20,34 @@ class Driver {
   // Called again and again while packets wait. Must not block for longer than a batch.
   virtual void advance() = 0;
 
+  // A batch has finished.
+  virtual void note_progress() {}
+
   // On return, the tables are still until the next advance().
   virtual void park() {}
 };
 
+// The last four are there to be measured against the first two.
+enum class Loop : u8 {
+  kPersistent,
+  kGraph,       // A WHILE conditional graph.
+  kTailLaunch,  // Graphs that launch each other from the device.
+  kFused,       // The host launches the persistent kernel for each batch.
+  kUnfused,     // The host launches a kernel for each phase.
+  kCopies,      // The same, after copying the packets to the GPU.
+};
+
+inline constexpr std::array<std::string_view, 6> kLoopNames{"persistent", "graph",   "tail-launch",
+                                                            "fused",      "unfused", "copies"};
+
+constexpr bool is_resident(Loop loop) { return loop <= Loop::kTailLaunch; }
+
 struct GpuSettings {
-  u32 blocks = 0;              // Zero fills the GPU.
-  u32 batches_per_launch = 0;  // Zero stays resident. Profilers and sanitizers need a kernel that ends.
+  Loop loop = Loop::kPersistent;
+  u32 multiprocessors = 0;     // A partition of the GPU for this engine alone; zero for none.
+  u32 blocks = 0;              // Zero fills the GPU or the partition.
+  u32 idle_sleep_ns = 0;       // Between looks at an empty ring.
+  u32 batches_per_launch = 0;  // Zero stays resident. Profilers need a kernel that ends.
 };
 
 std::unique_ptr<Driver> make_cpu_driver();

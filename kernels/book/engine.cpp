@@ -39,13 +39,11 @@ T* Engine::allocate(std::vector<Buffer>& owner, Placement placement, std::size_t
   return owner.emplace_back(Buffer::of<T>(backend_, placement, count)).template as<T>();
 }
 
-Engine::Engine(const Backend& backend, const EngineConfig& config)
-    : Engine(backend, config, backend.is_gpu() ? make_gpu_driver(backend, config.gpu) : make_cpu_driver()) {}
-
 Engine::Engine(const Backend& backend, const EngineConfig& config, std::unique_ptr<Driver> driver)
     : backend_(backend), ring_(backend, config.ring_slots, config.ring_bytes), driver_(std::move(driver)) {
   const GpuPause pause;
-  const u32 batch = std::max(config.batch_messages, 65536U);
+  if (!driver_) driver_ = backend.is_gpu() ? make_gpu_driver(backend, config.gpu) : make_cpu_driver();
+  const u32 batch = backend.is_gpu() ? std::max(config.batch_messages, 65536U) : 65536;
   std::random_device entropy;
   view_ = {
       .feed = config.feed,
@@ -60,13 +58,15 @@ Engine::Engine(const Backend& backend, const EngineConfig& config, std::unique_p
       .pool_levels = 6 * config.levels_max,
       // A message changes two levels, and each can push another off the ladder. The rest is for held-back events.
       .deltas_max = config.depth == 0 ? 0 : 4 * batch + 65536,
+      // Enough for one small message a packet. What does not fit is read from the ring.
+      .copy_bytes = backend.is_gpu() ? u64{72} * batch : 0,
       .packets = ring_.descriptors(),
   };
   constexpr Placement kPinned = Placement::kPinned;
   view_.cursors = allocate<Cursors>(lasting_, kPinned, 1);
   view_.reports = allocate<BatchReport>(lasting_, kPinned, kResultSlots);
   view_.out_deltas = allocate<LevelDelta>(lasting_, kPinned, std::size_t{kResultSlots} * view_.deltas_max);
-  view_.out_trades = allocate<Trade>(lasting_, kPinned, std::size_t{kResultSlots} * batch);
+  view_.out_trades = allocate<Trade>(lasting_, kPinned, config.depth == 0 ? 0 : std::size_t{kResultSlots} * batch);
   view_.out_symbols = allocate<SymbolUpdate>(lasting_, kPinned, std::size_t{kResultSlots} * kSymbolsMax);
 
   constexpr Placement kDevice = Placement::kDevice;
@@ -78,6 +78,8 @@ Engine::Engine(const Backend& backend, const EngineConfig& config, std::unique_p
   view_.progress = allocate<Progress>(lasting_, kDevice, 1);
   view_.pool = allocate<Level>(lasting_, kDevice, view_.pool_levels);
   view_.ladders = allocate<Level>(lasting_, kDevice, kSides * config.depth);
+  view_.copied_descriptors = allocate<PacketDescriptor>(lasting_, kDevice, backend.is_gpu() ? 2 * batch : 0);
+  view_.copied_packets = allocate<u8>(lasting_, kDevice, 2 * view_.copy_bytes);
   view_.operations = allocate<Operation>(lasting_, kDevice, batch);
   view_.sequences = allocate<u64>(lasting_, kDevice, batch);
   view_.names = allocate<u64>(lasting_, kDevice, batch);
@@ -114,6 +116,7 @@ void Engine::release() {
   const BatchReport& report = view_.reports[taken_ % kResultSlots];
   ring_.reclaim(report.first_packet + report.packets);
   handoff::release(view_.cursors->results_taken, ++taken_);
+  driver_->note_progress();
 }
 
 std::vector<FullBook> Engine::books() {

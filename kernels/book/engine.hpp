@@ -14,7 +14,7 @@ struct EngineConfig {
   static constexpr u32 kLevelsLimit = 500'000'000;
 
   Feed feed = Feed::kItch;
-  u32 depth = kDepthDefault;   // Zero keeps books without publishing ladders.
+  u32 depth = kDepthDefault;   // Zero keeps books without publishing ladders or trades.
   Nanos until = kNever;        // Messages stamped later than this time of day are passed over.
   u32 orders_max = 8'000'000;  // Half again Nasdaq's 2025 peak. Beyond these two, books may be marked incomplete.
   u32 levels_max = 2'000'000;
@@ -45,8 +45,8 @@ struct FullBook {
 // One thread uses it.
 class Engine {
  public:
-  Engine(const Backend& backend, const EngineConfig& config);
-  Engine(const Backend& backend, const EngineConfig& config, std::unique_ptr<book::Driver> driver);
+  // Without a driver, the backend's own is used.
+  Engine(const Backend& backend, const EngineConfig& config, std::unique_ptr<book::Driver> driver = nullptr);
 
   RxRing& ring() { return ring_; }
 

@@ -181,7 +181,10 @@ DW_HD Nanos read_packet(const EngineView& engine, const Batch& batch, const Pack
 // Live packets mostly hold one message and get a lane each. Fuller ones get the whole team in turn.
 template <class Team>
 DW_HD void read_packets(Team& team, const EngineView& engine, const Batch& batch, u32 first, u32 packets) {
-  const auto descriptor = [&](u32 n) { return engine.packets[(batch.first_packet + first + n) & engine.ring_mask]; };
+  const auto descriptor = [&](u32 n) {
+    return batch.copy == 0 ? engine.packets[(batch.first_packet + first + n) & engine.ring_mask]
+                           : engine.copied_descriptors[(batch.copy - 1) * engine.batch_messages + first + n];
+  };
   const bool has_packet = team.lane() < packets;
   const PacketDescriptor own = has_packet ? descriptor(team.lane()) : PacketDescriptor{};
   if (has_packet && first + team.lane() + 1 == batch.packets) {

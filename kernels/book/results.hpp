@@ -65,7 +65,7 @@ struct alignas(128) BatchReport {
   u32 deltas;
   u32 trades;
   u32 symbols;
-  std::array<u32, kPhases> phase_ns;  // Timed only for batches that span a GPU's grid.
+  std::array<u32, kPhases> phase_ns;  // On a GPU only.
   SessionTotals totals;
 };
 

@@ -100,6 +100,19 @@ struct Batch {
   u32 messages;
   u32 change_mask;  // Small batches use a small corner of the change table, which stays in cache.
   u32 result_slot;
+  u32 copy;  // Which copy on the GPU holds its packets, from 1; or zero when they are read from the ring.
+};
+
+DW_HD RingPosition end_of(const Batch& batch) {
+  return {batch.first_packet + batch.packets, batch.first_ordinal + batch.messages};
+}
+
+// One time round a GPU's loop.
+struct Turn {
+  Batch batch;
+  Batch ahead;  // To be read ahead meanwhile, if it has packets.
+  u32 workers;
+  u32 blocks;
 };
 
 // Counters that a batch's threads share. Busy ones have their own cache line.
@@ -119,8 +132,16 @@ struct BatchCounters {
 struct Progress {
   RingPosition tail;
   u32 batches;
-  u32 exiting;
-  Batch batch;
+
+  // The rest is for GPUs.
+  u32 batches_at_launch;
+  u64 phase_began;
+  Batch ahead;
+  alignas(128) Turn turn;
+  alignas(128) u64 call;
+  alignas(128) u32 arrivals;
+  alignas(128) u32 departures;
+  alignas(128) u64 copied_bytes;
 };
 
 struct Session {
@@ -139,7 +160,7 @@ struct Cursors {
 // Borrowed by the stages, and passed by value.
 struct EngineView {
   Feed feed;
-  u32 depth;  // Zero publishes no ladders.
+  u32 depth;  // Zero publishes no ladders and no trades.
   Nanos until;
   u64 seed;
   u32 batch_messages;
@@ -147,6 +168,7 @@ struct EngineView {
   u32 order_slots;
   u32 pool_levels;
   u32 deltas_max;
+  u64 copy_bytes;
 
   const PacketDescriptor* packets;
   Cursors* cursors;
@@ -162,6 +184,9 @@ struct EngineView {
   u64* symbol_names;  // A hash table whose slot is the symbol's number, for feeds that send only names.
   Level* pool;
   Level* ladders;  // As last published, `depth` for each side, best first.
+
+  PacketDescriptor* copied_descriptors;  // Two copies each.
+  u8* copied_packets;
 
   Operation* operations;
   u64* sequences;  // One for each operation, as are the next three.

@@ -101,7 +101,8 @@ class GpuStager final : public Stager {
       : mailbox_memory_(Buffer::of<Mailbox>(backend, Placement::kPinned, 1)),
         wall_(Buffer::of<WallState>(backend, Placement::kDevice, 1)),
         mailbox_(*mailbox_memory_.as<Mailbox>()),
-        kernel_(backend, [this, marks](cudaStream_t stream, const u32* park) {
+        lane_(backend, 0),
+        kernel_(backend, lane_, [this, marks](cudaStream_t stream, const u32* park) {
           stage_wall<<<1, kThreads, 0, stream>>>(&mailbox_, wall_.as<WallState>(), marks, park);
           return static_cast<int>(cudaPeekAtLastError());
         }) {}
@@ -135,6 +136,7 @@ class GpuStager final : public Stager {
   Mailbox& mailbox_;
   u32 queued_ = 0;
   u32 frames_ = 0;
+  GpuLane lane_;
   ResidentKernel kernel_;
 };
 

@@ -109,6 +109,28 @@ TEST_P(EngineLimits, BooksSurviveParkingAndKernelsThatEnd) {
   }
 }
 
+using GpuLoops = EngineLimits;
+
+// Small batches, a backlog deep enough to be read ahead, and parking between them.
+TEST_P(GpuLoops, EveryFormBuildsTheSameBookOnTheWholeGpuAndInAPartition) {
+  for (u32 form = 0; form < 2 * book::kLoopNames.size(); ++form) {
+    SCOPED_TRACE(std::string(book::kLoopNames.at(form / 2)) + (form % 2 == 0 ? "" : " in a partition"));
+    EngineConfig config = small_engine();
+    config.orders_max = 400'000;
+    config.gpu = {.loop = static_cast<book::Loop>(form / 2), .multiprocessors = form % 2 * 8, .idle_sleep_ns = 1000};
+    EngineRig rig(GetParam(), config);
+    u32 next = 0;
+    for (const u32 count : {1, 5, 40, 700, 200'000, 3}) {
+      Messages messages;
+      for (u32 i = 0; i < count; ++i, ++next) messages.push_back(abc.add(next, 'B', 1, 1 + next % 2));
+      const FullBook book = rig.run(messages);
+      ASSERT_EQ(book.sides[kBid].back().shares, (next + 1) / 2);
+      ASSERT_THAT(rig.published("ABC").ladder(kBid), testing::ElementsAreArray(book.sides[kBid]));
+    }
+  }
+}
+
+DW_TEST_ON(GpuLoops, "gpu");
 DW_TEST_ON(EngineLimits, "cpu", "shuffled", "gpu");
 
 }  // namespace

@@ -191,6 +191,20 @@ TEST_F(Lines, ADamagedPacketStillRevealsAGap) {
   EXPECT_THAT(ingest.doubts(), ElementsAre(HasSubstr("4 to 6")));
 }
 
+TEST_F(Lines, AnEngineThatStopsAdvancingIsReportedAndItsVenueIsStale) {
+  struct Frozen final : book::Driver {
+    [[nodiscard]] u32 lanes() const override { return 1; }
+    void attach(const book::EngineView& /*engine*/) override {}
+    void advance() override {}
+  };
+  Ingest frozen(std::make_unique<ScriptedLines>(script), {}, small_engine(), std::make_unique<Frozen>());
+  script.emplace_back(kLineA, mold_packet(1, Messages{itch.directory()}));
+  frozen.step(now);
+  EXPECT_EQ(frozen.state(now + kSecond / 2), State::kLive);
+  EXPECT_TRUE(frozen.is_stalled(now + 2 * kSecond));
+  EXPECT_EQ(frozen.state(now + 2 * kSecond), State::kStale);
+}
+
 TEST_F(Lines, StrayDatagramsChangeNothing) {
   send(1, 3);
   deliver(Bytes(5, 'x'));

@@ -72,7 +72,8 @@ class ShuffledDriver final : public book::Driver {
   [[nodiscard]] u32 lanes() const override { return kTeamLanes; }
   void attach(const book::EngineView& engine) override { engine_ = engine; }
   void advance() override { book::run_next_batch(*this, engine_, engine_.batch_messages); }
-  static void end_phase(u32& /*elapsed_ns*/) {}
+  static u32 teams() { return 1; }
+  static void end_phase(const book::EngineView& /*engine*/, Phase /*phase*/) {}
 
   template <class Work>
   void for_each(u32 items, const Work& work) {

@@ -119,22 +119,5 @@ TEST_F(BookCommand, WrongSettingsExit2AndNameTheSetting) {
   }
 }
 
-using Bench = OnBackend;
-
-TEST_P(Bench, EveryBenchmarkRunsTinyAndVerifiesItsBooks) {
-  const TempFolder folder;
-  const Outcome outcome = run({"bench", "books-2019", "books-2025", "books-hot", "packets-2019", "--messages", "50000",
-                               "--backend", GetParam(), "--output", folder.path("bench.json")});
-  ASSERT_EQ(outcome.code, 0) << outcome.err;
-  const nlohmann::json results = nlohmann::json::parse(read_text(folder.path("bench.json")))["results"];
-  ASSERT_EQ(results.size(), 4);
-  for (const nlohmann::json& result : results) {
-    EXPECT_EQ(result["messages"], 50'000);
-    EXPECT_GT(result["deltas"], 0);
-  }
-}
-
-DW_TEST_ON(Bench, "cpu", "gpu");
-
 }  // namespace
 }  // namespace depthwall::test

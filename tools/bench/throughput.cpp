@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "common/core/error.hpp"
+#include "tools/bench/gpu_monitor.hpp"
 #include "tools/bench/verifier.hpp"
 #include "tools/parallel.hpp"
 #include "tools/sim/sim_feed.hpp"
@@ -21,14 +22,15 @@ class Run {
         engine_(backend, engine_config()),
         verifier_(config.profile.symbols, config.engine.depth) {
     // Touched now, so that page faults stay off the clock.
-    deltas_.resize(2 * stretch_);
+    deltas_.resize(stretch_);
     trades_.resize(stretch_ / 8);
   }
 
   Throughput measure() {
     Throughput result;
-    for (Throughput untimed; feed_.sent() < feed_.opening_events() + stretch_;) run_stretch(untimed);
-    for (u64 stretch = 0; stretch < kStretches; ++stretch) run_stretch(result);
+    const u64 warm_up = feed_.opening_events() + std::min<u64>(stretch_, 4'000'000);
+    for (Throughput untimed; feed_.sent() < warm_up;) run_stretch(std::min(stretch_, warm_up - feed_.sent()), untimed);
+    for (u64 stretch = 0; stretch < kStretches; ++stretch) run_stretch(stretch_, result);
     return result;
   }
 
@@ -40,10 +42,10 @@ class Run {
     return engine;
   }
 
-  void fill_ring(Throughput& result) {
+  void fill_ring(u64 messages, Throughput& result) {
     RxRing& ring = engine_.ring();
     packets_.clear();
-    for (const u64 end = feed_.sent() + stretch_; feed_.sent() < end;) {
+    for (const u64 end = feed_.sent() + messages; feed_.sent() < end;) {
       u8* room = ring.reserve(sim::SimFeed::kPacketBytesMax);
       if (room == nullptr || ring.free_slots() == 0) throw Failure("the benchmark's ring is too small for a stretch");
       const sim::Packet packet = feed_.write_packet(Framing::kMoldUdp64, room,
@@ -56,8 +58,8 @@ class Run {
     result.packets += packets_.size();
   }
 
-  void run_stretch(Throughput& result) {
-    fill_ring(result);
+  void run_stretch(u64 messages, Throughput& result) {
+    fill_ring(messages, result);
     deltas_.clear();
     trades_.clear();
     const Nanos start = steady_now();
@@ -75,7 +77,7 @@ class Run {
     }
     const double seconds = to_seconds(steady_now() - start);
     result.seconds += seconds;
-    result.stretch_rates.push_back(static_cast<double>(stretch_) / seconds);
+    result.stretch_rates.push_back(static_cast<double>(messages) / seconds);
     result.deltas += deltas_.size();
     result.trades += trades_.size();
     if (oddities_ != OddityCounts{} || !verifier_.agrees(packets_, deltas_, trades_, engine_.books())) {
@@ -97,7 +99,10 @@ class Run {
 }  // namespace
 
 Throughput measure_throughput(const Backend& backend, const ThroughputConfig& config) {
-  return Run(backend, config).measure();
+  Run run(backend, config);
+  Throughput result = run.measure();
+  if (const auto bytes = GpuMonitor(backend).memory_used_bytes()) result.gpu_memory_gb = *bytes / 1e9;
+  return result;
 }
 
 }  // namespace depthwall::bench

@@ -21,6 +21,7 @@ struct Throughput {
   u64 trades = 0;
   u64 batches = 0;
   double seconds = 0;
+  std::optional<double> gpu_memory_gb;  // In use on the whole card at the end.
   std::array<double, kPhases> phase_seconds{};
   std::vector<double> stretch_rates;  // Messages a second.
 };

@@ -1,87 +1,89 @@
 #include <fstream>
-#include <nlohmann/json.hpp>
 
 #include "common/core/error.hpp"
 #include "common/core/text.hpp"
 #include "node/capture/open_capture.hpp"
-#include "node/ingest.hpp"
-#include "tools/bench/throughput.hpp"
+#include "tools/bench/gpu_monitor.hpp"
+#include "tools/bench/suite.hpp"
+#include "tools/bench/whole_process.hpp"
 #include "tools/cli/commands.hpp"
-#include "tools/cli/progress_bar.hpp"
 #include "tools/cli/shared_flags.hpp"
+#include "tools/parallel.hpp"
 
 namespace depthwall::cli {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using bench::Row;
 
-struct Benchmark {
-  const char* name;
-  const char* profile;
-  bool one_message_packets;
-  const char* summary;
+std::string cell(const Row& value) {
+  if (value.is_string()) return value.get<std::string>();
+  if (value.is_number_float()) return fmt::format("{:.{}f}", value.get<double>(), value < 1 ? 3 : value < 10 ? 2 : 1);
+  if (!value.is_array()) return value.dump();
+  std::string text;
+  for (const Row& part : value) text += (text.empty() ? "" : "/") + cell(part);
+  return text;
+}
+
+// Rows are printed as they come, so columns take their width from the headings.
+class Table {
+ public:
+  void print(const Row& row) {
+    std::string heading;
+    std::string line;
+    for (const auto& [key, value] : row.items()) {
+      const std::size_t width = std::max<std::size_t>(key.size(), value.is_number() ? 7 : 11);
+      heading += fmt::format("{:>{}}  ", key, width);
+      line += fmt::format("{:>{}}  ", cell(value), width);
+    }
+    if (std::exchange(heading_, heading) != heading) fmt::print("{}\n", heading);
+    fmt::print("{}\n", line);
+    std::fflush(stdout);
+  }
+
+ private:
+  std::string heading_;
 };
 
-constexpr std::array<Benchmark, 4> kBenchmarks{{
-    {"books-2019", "2019", false, "RX ring to deltas, full packets, profile 2019 (the default)"},
-    {"books-2025", "2025", false, "The same on profile 2025"},
-    {"books-hot", "hot", false, "The same on profile hot"},
-    {"packets-2019", "2019", true, "Profile 2019 with one message a packet"},
-}};
-
-constexpr const char* kRow = "{:<14} {:>12} {:>10} {:>18} {:>8}  {}\n";
-
-std::string millions(double rate) { return fmt::format("{:.1f}", rate / 1e6); }
-
-const Benchmark& benchmark_named(const std::string& name) {
-  for (const Benchmark& benchmark : kBenchmarks) {
+const bench::Benchmark& benchmark_named(const std::string& name) {
+  for (const bench::Benchmark& benchmark : bench::benchmarks()) {
     if (name == benchmark.name) return benchmark;
   }
   throw UsageError("'{}' is not a benchmark; `depthwall bench --list` names them", printable(name));
 }
 
-Json run_simulated(const Benchmark& benchmark, const Backend& backend, const EngineConfig& engine, u64 messages) {
-  const sim::Profile profile = sim::profile_named(benchmark.profile).fitted_to(messages);
-  const bench::Throughput run =
-      bench::measure_throughput(backend, {profile, messages, benchmark.one_message_packets, engine});
-  const double rate = static_cast<double>(run.messages) / run.seconds;
-  const auto [slowest, fastest] = std::ranges::minmax(run.stretch_rates);
-  fmt::print(kRow, benchmark.name, run.messages, millions(rate), millions(slowest) + " to " + millions(fastest),
-             fmt::format("{:.2f}", static_cast<double>(run.bytes) / run.seconds / 1e9),
-             fmt::format("simulated, {} symbols, {} orders; books verified", profile.symbols, profile.resting_orders));
-  std::fflush(stdout);
-  return {{"name", benchmark.name},
-          {"simulated", true},
-          {"verified", true},
-          {"symbols", profile.symbols},
-          {"resting_orders", profile.resting_orders},
-          {"messages", run.messages},
-          {"packets", run.packets},
-          {"bytes", run.bytes},
-          {"deltas", run.deltas},
-          {"trades", run.trades},
-          {"batches", run.batches},
-          {"seconds", run.seconds},
-          {"gpu_phase_seconds", run.phase_seconds},
-          {"messages_per_second", rate},
-          {"stretch_messages_per_second", run.stretch_rates}};
+Row describe_machine(const Backend& backend) {
+  Row machine{{"backend", backend.is_gpu() ? "gpu" : "cpu"}, {"host_cores", usable_cores()}};
+  if (!backend.is_gpu()) return machine;
+  const bench::GpuMonitor monitor(backend);
+  machine.update({{"gpu", backend.name}, {"multiprocessors", backend.multiprocessors}});
+  if (const auto mhz = monitor.core_mhz()) machine["core_mhz"] = *mhz;
+  if (const auto mhz = monitor.memory_mhz()) machine["memory_mhz"] = *mhz;
+  return machine;
 }
 
-Json run_file(const std::string& file, const Backend& backend, const EngineConfig& engine,
-              std::vector<std::string>& doubts) {
-  Ingest ingest(open_capture(file, {}, kFlatOut), backend, engine);
-  const Nanos start = steady_now();
-  read_to_end(ingest);
-  const double seconds = to_seconds(steady_now() - start);
-  const u64 messages = ingest.totals().messages;
-  const double rate = static_cast<double>(messages) / seconds;
-  doubts = ingest.doubts();
-  fmt::print(kRow, "file", messages, millions(rate), "", "", "reading and decompression included; books not verified");
-  return {{"name", "file"},
-          {"verified", false},
-          {"messages", messages},
-          {"seconds", seconds},
-          {"messages_per_second", rate}};
+// Returns a line for each program that did not exit 0.
+std::vector<std::string> time_file(const bench::Bench& settings, const std::string& file,
+                                   const std::vector<std::string>& peers) {
+  std::vector<std::pair<std::string, std::string>> programs{
+      {"book, cpu", R"("$0" book "$1" --format csv --backend cpu)"}};
+  if (settings.backend.is_gpu()) {
+    programs.emplace_back("book, gpu",
+                          fmt::format(R"("$0" book "$1" --format csv --backend gpu --gpu {})", settings.backend.gpu));
+  }
+  for (const std::string& peer : peers) programs.emplace_back(printable(peer), peer);
+  std::vector<std::string> doubts;
+  for (const auto& [name, command] : programs) {
+    for (u32 run = 0; run < settings.repeats; ++run) {
+      const bench::ProcessCost cost = bench::time_command(command, file);
+      settings.report({{"program", name},
+                       {"seconds", cost.seconds},
+                       {"host_cores", cost.host_cores},
+                       {"peak_memory_gb", cost.peak_memory_gb},
+                       {"exit_code", cost.exit_code}});
+      if (cost.exit_code != 0) doubts.push_back(fmt::format("{} exited with {}", name, cost.exit_code));
+    }
+  }
+  return doubts;
 }
 
 }  // namespace
@@ -90,48 +92,73 @@ int run_bench(const Arguments& arguments) {
   std::vector<std::string> names;
   bool list = false;
   std::string file;
+  std::vector<std::string> peers;
   std::string output;
-  u64 messages = 0;
   BackendFlags backend_flags;
-  EngineConfig engine{.batch_messages = 1U << 19};
-  Flags flags("bench", "Measures the book engine.");
+  LoopFlags loop_flags{.every_form = true};
+  bench::Bench settings{.engine = {.batch_messages = 1U << 21}};
+  Flags flags("bench", "Measures the book engine on simulated days, and verifies its books in every run.");
   flags.add("names", names, "NAME", "Benchmarks to run");
   flags.add("--list", list, "Name the benchmarks");
-  flags.add("--file", file, "F", "Time a capture, from the file to deltas");
+  flags.add("--file", file, "F", "Time `depthwall book` on a capture, as a whole process");
+  flags.add("--peer", peers, "COMMAND", "A shell command to time beside it, with the file as $1 and on standard input");
   flags.add("--output", output, "F.json", "Also write the results as JSON");
-  flags.add("--messages", messages, 10'000, 1'000'000'000,
-            "Messages timed; by default 100 M on a GPU and 10 M on the CPU");
-  flags.add("--depth", engine.depth, 1, kDepthMax, "Levels published on each side");
-  flags.add("--batch", engine.batch_messages, 65536, 1U << 22, "The most messages in one batch on a GPU");
-  flags.add("--batches-per-launch", engine.gpu.batches_per_launch, 0, UINT32_MAX,
+  flags.add("--repeat", settings.repeats, 1, 1000,
+            "Runs of each; figures are medians, and the headline gets its range");
+  flags.add("--messages", settings.messages, 10'000, 1'000'000'000,
+            "Messages timed; a short run also has smaller books");
+  flags.add("--depth", settings.engine.depth, 1, kDepthMax, "Levels published on each side");
+  flags.add("--batch", settings.engine.batch_messages, 65536, 1U << 22,
+            "The most messages in a batch, flat out on a GPU");
+  flags.add("--batches-per-launch", settings.engine.gpu.batches_per_launch, 0, UINT32_MAX,
             "Ends the kernel that often, for profilers");
+  loop_flags.add_to(flags);
   backend_flags.add_to(flags);
   if (!flags.parse(arguments)) return kDone;
   if (list) {
-    for (const Benchmark& benchmark : kBenchmarks) fmt::print("{:<14} {}\n", benchmark.name, benchmark.summary);
+    for (const bench::Benchmark& benchmark : bench::benchmarks()) {
+      fmt::print("{:<14}{}{}\n", benchmark.name, benchmark.summary, benchmark.needs_gpu ? " (needs a GPU)" : "");
+    }
     return kDone;
   }
-  if (names.empty() && file.empty()) names.emplace_back(kBenchmarks[0].name);
+  if (!peers.empty() && file.empty()) throw UsageError("--peer needs --file, the capture to give it");
+  if (names.empty() && file.empty()) names.emplace_back(bench::benchmarks().front().name);
   for (const std::string& name : names) benchmark_named(name);
+  loop_flags.apply(settings.engine.gpu);
   require_writable(output);
+  if (!file.empty()) open_capture(file, {}, kFlatOut);  // Only to refuse a wrong file now.
+  settings.backend = backend_flags.choose();
+  for (const std::string& name : names) {
+    if (benchmark_named(name).needs_gpu && !settings.backend.is_gpu()) throw Failure("{} needs a GPU", name);
+  }
 
-  const Backend backend = backend_flags.choose();
-  if (messages == 0) messages = backend.is_gpu() ? 100'000'000 : 10'000'000;
-  fmt::print("{}, depth {}\n", backend.describe(), engine.depth);
-  fmt::print(kRow, "benchmark", "messages", "M msg/s", "range of tenths", "GB/s", "");
-  Json results = Json::array();
+  Row results = Row::array();
+  const auto start = [&](const std::string& name, std::string_view summary, bool simulated) {
+    fmt::print("\n{}: {}\n", name, summary);
+    settings.report = [&results, name, simulated, table = Table()](Row row) mutable {
+      table.print(row);
+      row.update({{"name", name}, {"simulated_and_verified", simulated}});
+      results.push_back(std::move(row));
+    };
+  };
+  fmt::print("{}, depth {}. Named benchmarks use simulated data.\n", settings.backend.describe(),
+             settings.engine.depth);
+  for (const std::string& name : names) {
+    start(name, benchmark_named(name).summary, true);
+    benchmark_named(name).run(settings);
+  }
   std::vector<std::string> doubts;
-  for (const std::string& name : names)
-    results.push_back(run_simulated(benchmark_named(name), backend, engine, messages));
-  if (!file.empty()) results.push_back(run_file(file, backend, engine, doubts));
+  if (!file.empty()) {
+    start("file", file, false);
+    doubts = time_file(settings, file, peers);
+  }
 
-  if (!output.empty()) {
-    const Json whole{{"backend", backend.is_gpu() ? "gpu" : "cpu"},
-                     {"gpu", backend.is_gpu() ? Json(backend.name) : Json()},
-                     {"depth", engine.depth},
-                     {"results", results}};
-    if (!(std::ofstream(output) << whole.dump(2) << '\n' << std::flush))
-      throw Failure("cannot write {}: {}", output, errno_text());
+  Row whole = describe_machine(settings.backend);
+  fmt::print("\n");
+  Table().print(whole);
+  whole.update({{"depth", settings.engine.depth}, {"repeats", settings.repeats}, {"results", results}});
+  if (!output.empty() && !(std::ofstream(output) << whole.dump(2) << '\n' << std::flush)) {
+    throw Failure("cannot write {}: {}", output, errno_text());
   }
   return report_doubts(doubts);
 }

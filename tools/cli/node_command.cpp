@@ -56,16 +56,21 @@ int run_node(const Arguments& arguments) {
   ListenFlags listen;
   MetricsFlags metrics_flags;
   BackendFlags backend_flags;
+  LoopFlags loop_flags;
   Flags flags("node", "Builds an exchange's books from its feed and serves them, until it is signalled.");
   common.add_to(flags);
   listen.add_to(flags);
   metrics_flags.add_to(flags);
   backend_flags.add_to(flags);
+  loop_flags.add_to(flags);
   flags.accept_config();
   flags.accept_tables("venues", [&](Flags& table) { venues.emplace_back(common).add_to(table); });
   if (!flags.parse(arguments)) return kDone;
   if (venues.empty()) venues.push_back(common);
-  for (const VenueSettings& venue : venues) venue.check();
+  for (VenueSettings& venue : venues) {
+    venue.check();
+    loop_flags.apply(venue.engine.gpu);
+  }
   const Address address = listen.address();
 
   catch_stop_signals();
@@ -73,13 +78,13 @@ int run_node(const Arguments& arguments) {
   Metrics metrics;
   Node node(backend, address, listen.ucx_port, metrics);
   for (VenueSettings& venue : venues) {
-    if (venues.size() > 1) share_gpu(venue.engine, backend, venues.size());
+    if (venues.size() > 1 && loop_flags.multiprocessors == 0) share_gpu(venue.engine, backend, venues.size());
     node.add_venue(venue.name, venue.open(), venue.engine);
   }
   const std::unique_ptr<MetricsServer> exporter = metrics_flags.serve(metrics);
   log_info("listening on {}", node.address().text());
   run_until_stopped([&](Nanos now) {
-    exporter->report(node.is_ready(), now);
+    if (!node.is_stalled(now)) exporter->report(node.is_ready(), now);
     return node.step(now);
   });
   return kDone;

@@ -27,6 +27,21 @@ Backend BackendFlags::choose() const {
   return chosen;
 }
 
+void LoopFlags::add_to(Flags& flags) {
+  flags.add("--loop", loop, every_form ? "FORM" : "persistent|graph", "How the engine stays on the GPU");
+  flags.add("--multiprocessors", multiprocessors, 0, 4096, "Confine each engine to a partition of this many");
+  flags.add("--idle-sleep-us", idle_sleep_us, 0, 1000, "The GPU's sleep between looks at an empty ring");
+}
+
+void LoopFlags::apply(book::GpuSettings& settings) const {
+  const std::vector<std::string> forms(book::kLoopNames.begin(),
+                                       every_form ? book::kLoopNames.end() : &book::kLoopNames[2]);
+  require_one_of("--loop", loop, forms);
+  settings.loop = static_cast<book::Loop>(std::ranges::find(forms, loop) - forms.begin());
+  settings.multiprocessors = multiprocessors;
+  settings.idle_sleep_ns = idle_sleep_us * 1000;
+}
+
 void ListenFlags::add_to(Flags& flags) {
   flags.add("--listen", listen, "ADDR", "Where subscribers and `status` connect");
   flags.add("--ucx-port", ucx_port, 0, 65535, "The link's port on the same host; by default the system chooses");

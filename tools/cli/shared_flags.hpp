@@ -21,6 +21,16 @@ struct BackendFlags {
   [[nodiscard]] Backend choose() const;
 };
 
+struct LoopFlags {
+  bool every_form = false;  // Also those that are there only to be measured.
+  std::string loop = "persistent";
+  u32 multiprocessors = 0;
+  u32 idle_sleep_us = 0;
+
+  void add_to(Flags& flags);
+  void apply(book::GpuSettings& settings) const;
+};
+
 struct ListenFlags {
   std::string listen;
   u16 ucx_port = 0;

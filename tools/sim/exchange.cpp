@@ -1,6 +1,6 @@
 #include "tools/sim/exchange.hpp"
 
-#include <bit>
+#include <utility>
 
 #include "tools/parallel.hpp"
 
@@ -8,16 +8,6 @@ namespace depthwall::sim {
 namespace {
 
 constexpr u64 kLotteryTickets = 1 << 18;
-
-// How many times the usual rate holds at this time.
-u64 surge(Load load, u64 seed, Nanos time) {
-  if (load == Load::kAuction) return (time - kOpeningTime) % (10 * kSecond) < 100 * kMillisecond ? 50 : 1;
-  if (load == Load::kSteady) return 1;
-  // A burst every 100 ms. Half last 1 ms, a quarter 2 ms, an eighth 4 ms, and so on up to 16.
-  constexpr Nanos kPeriod = 100 * kMillisecond;
-  const int doublings = std::countr_zero(scramble(seed + time / kPeriod) | 16);
-  return time % kPeriod < kMillisecond << doublings ? 10 : 1;
-}
 
 }  // namespace
 
@@ -47,7 +37,7 @@ Exchange::Exchange(const ExchangeConfig& config)
 }
 
 Nanos Exchange::advance_clock() {
-  const u64 rate = config_.profile.messages_per_second * surge(config_.load, config_.seed, clock_);
+  const u64 rate = config_.profile.messages_per_second * surge(config_.load, config_.seed, clock_ - kOpeningTime);
   clock_fraction_ += (u64{kSecond} << 10) / rate;
   clock_ += static_cast<Nanos>(clock_fraction_ >> 10);
   clock_fraction_ &= 1023;
@@ -57,13 +47,15 @@ Nanos Exchange::advance_clock() {
 // Which symbol acts when is drawn first. Each symbol then plays all its events at once, so that its book stays in
 // cache and threads need not meet.
 void Exchange::generate(std::span<Event> events) {
-  const u64 first = events_;
   std::vector<u16> acting;
   for (u32 i = 0; i < events.size(); ++i, ++events_) {
     const Scheduled next = events_ < opening_.size()
                                ? opening_[events_]
                                : Scheduled{lottery_[random_.below(lottery_.size())], EventKind::kImbalance};
-    events[i] = {.time = advance_clock(), .symbol = next.symbol, .kind = next.kind};
+    events[i] = {.time = advance_clock(),
+                 .given = {.id = ++numbered_[next.symbol % 4]},
+                 .symbol = next.symbol,
+                 .kind = next.kind};
     if (next.kind < EventKind::kAdd) continue;
     if (turns_[next.symbol].empty()) acting.push_back(next.symbol);
     turns_[next.symbol].push_back(i);
@@ -72,7 +64,7 @@ void Exchange::generate(std::span<Event> events) {
     std::vector<u32>& turns = turns_[acting[item]];
     for (std::size_t turn = 0; turn < turns.size(); ++turn) {
       if (turn + 4 < turns.size()) __builtin_prefetch(&events[turns[turn + 4]], 1);
-      flows_[acting[item]].play(events[turns[turn]], first + turns[turn]);
+      flows_[acting[item]].play(events[turns[turn]], std::exchange(events[turns[turn]].given.id, 0));
     }
     turns.clear();
   });

@@ -41,6 +41,7 @@ class Exchange {
   std::vector<Scheduled> opening_;
   std::vector<u16> lottery_;  // Each symbol, as often as it is active.
   u64 events_ = 0;
+  std::array<u64, 4> numbered_{};  // Events so far for the symbols that are alike modulo 4.
   Nanos clock_ = kOpeningTime;
   u64 clock_fraction_ = 0;
 };

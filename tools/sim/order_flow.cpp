@@ -111,7 +111,7 @@ bool OrderFlow::take(Event& event, u64 number) {
   event.kind = EventKind::kExecute;
   event.side = opposite(taker_.side);
   event.taken = *fill;
-  event.given = {number + 1, fill->price, fill->shares};
+  event.given = {order_id(number), fill->price, fill->shares};
   return true;
 }
 
@@ -157,7 +157,7 @@ void OrderFlow::play(Event& event, u64 number) {
   }
   if (event.kind == EventKind::kImbalance) return;
   if (event.kind == EventKind::kHiddenTrade) {
-    event.given = {number + 1, touch_[side], order_size()};
+    event.given = {order_id(number), touch_[side], order_size()};
     return;
   }
   if (event.kind == EventKind::kExecute) {

@@ -20,7 +20,8 @@ class OrderFlow {
 
   explicit OrderFlow(const Settings& settings);
 
-  // Fills in an event whose time is set; `number` is its place in the day. An event that is already an add stays one.
+  // Fills in an event whose time is set; `number` is unique among symbols alike modulo 4. An event that is already an
+  // add stays one.
   void play(Event& event, u64 number);
 
  private:

@@ -1,6 +1,7 @@
 #include "tools/sim/profile.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "common/core/error.hpp"
 #include "common/core/text.hpp"
@@ -26,6 +27,15 @@ Load load_named(const std::string& name) {
   if (name == "bursts") return Load::kBursts;
   if (name == "auction") return Load::kAuction;
   throw UsageError("--load '{}' is unknown; use steady, bursts or auction", printable(name));
+}
+
+u64 surge(Load load, u64 seed, Nanos elapsed) {
+  if (load == Load::kAuction) return (elapsed + 800 * kMillisecond) % kSecond < 10 * kMillisecond ? 50 : 1;
+  if (load == Load::kSteady) return 1;
+  // A burst every 100 ms. Half last 1 ms, a quarter 2 ms, an eighth 4 ms, and so on up to 16.
+  constexpr Nanos kPeriod = 100 * kMillisecond;
+  const int doublings = std::countr_zero(scramble(seed + elapsed / kPeriod) | 16);
+  return (elapsed + kPeriod / 2) % kPeriod < kMillisecond << doublings ? 10 : 1;
 }
 
 // The busiest 1, 10, 100 and 1,000 symbols have 0.8, 5, 22 and 70 percent of a day.

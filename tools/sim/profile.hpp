@@ -35,6 +35,9 @@ enum class Load : u8 { kSteady, kBursts, kAuction };
 
 Load load_named(const std::string& name);
 
+// How many times the usual rate holds, this long after the start.
+u64 surge(Load load, u64 seed, Nanos elapsed);
+
 // The share of traffic, in billionths, of the symbol at this rank in a full-sized market.
 u64 activity_of(u32 rank, u32 symbols);
 

@@ -11,7 +11,7 @@ SimFeed::SimFeed(Feed feed, const ExchangeConfig& config, u64 messages)
       exchange_(config),
       encoder_(make_encoder(feed, config.profile.symbols)),
       // Threads need a large share each to pay their way; a live feed needs short pauses.
-      events_(std::min<u64>(config.threads > 1 ? 1 << 19 : 1 << 9, messages)) {}
+      events_(std::min<u64>(config.threads > 1 ? 1 << 21 : 1 << 9, messages)) {}
 
 void SimFeed::refill() {
   blocks_.clear();

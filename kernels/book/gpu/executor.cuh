@@ -1,13 +1,13 @@
-// The engine's executor on a GPU: a team is a warp, and a phase spans one block or the whole grid.
+// The engine's executor on a GPU: a team is a warp, and a phase spans the first so many blocks of the grid.
 #pragma once
-
-#include <cooperative_groups.h>
 
 #include "kernels/book/team.hpp"
 
 namespace depthwall::book {
 
 inline constexpr u32 kBlockThreads = 256;
+inline constexpr u32 kBlockWarps = kBlockThreads / 32;
+inline constexpr u32 kBlocksPerMultiprocessor = 4;
 
 __device__ inline u64 gpu_time_ns() {
   u64 time = 0;
@@ -88,51 +88,78 @@ class Warp {
   TeamScratch* scratch_;
 };
 
+// One thread of a block, after the block's own barrier.
+__device__ inline void arrive(u32& counter) {
+  cuda::atomic_ref<u32, cuda::thread_scope_device>(counter).fetch_add(1, cuda::memory_order_release);
+}
+
+__device__ inline void await(u32& counter, u32 count) {
+  while (phase::load(counter) < count) {
+  }
+  cuda::atomic_thread_fence(cuda::memory_order_acquire, cuda::thread_scope_device);
+}
+
+// One thread.
+__device__ inline void note_phase_end(const EngineView& engine, Phase phase) {
+  const u64 now = gpu_time_ns();
+  engine.session->batch.phase_ns[phase] = static_cast<u32>(now - engine.progress->phase_began);
+  engine.progress->phase_began = now;
+}
+
 class GpuExecutor {
  public:
   using Team = Warp;
 
-  // With `whole_grid` false, only block 0 may use it.
-  __device__ GpuExecutor(TeamScratch& scratch, bool whole_grid) : warp_(scratch), blocks_(whole_grid ? gridDim.x : 1) {}
+  // `arrivals` starts at zero.
+  __device__ GpuExecutor(TeamScratch& scratch, u32 blocks, u32& arrivals)
+      : warp_(scratch), blocks_(blocks), arrivals_(&arrivals) {}
 
+  [[nodiscard]] __device__ u32 teams() const { return blocks_ * kBlockWarps; }
+
+  // Items take different paths, which a warp runs one after another. So a few items are spread thinly over the warps.
   template <class Work>
   __device__ void for_each(u32 items, const Work& work) const {
-    for (u32 i = warp_number() * Warp::kLanes + Warp::lane(); i < items; i += blocks_ * kBlockThreads) work(i);
+    const u32 lanes = lesser((items + teams() - 1) / teams(), Warp::kLanes);
+    if (Warp::lane() >= lanes) return;
+    for (u32 i = warp_number() * lanes + Warp::lane(); i < items; i += teams() * lanes) work(i);
   }
 
   template <class Work>
   __device__ void for_each_team(u32 items, const Work& work) {
-    for (u32 i = warp_number(); i < items; i += warps()) work(warp_, i);
+    for (u32 i = warp_number(); i < items; i += teams()) work(warp_, i);
   }
 
   template <class Work>
   __device__ void share_among_teams(u32 items, u32& cursor, const Work& work) {
     for (u32 i = warp_number(); i < items;) {
       work(warp_, i);
-      if (items <= warps()) break;
-      i = warps() + Warp::from_lane(Warp::lane() == 0 ? phase::add(cursor, 1) : 0U, 0);
+      if (items <= teams()) break;
+      i = teams() + Warp::from_lane(Warp::lane() == 0 ? phase::add(cursor, 1) : 0U, 0);
     }
   }
 
-  __device__ void end_phase(u32& elapsed_ns) {
-    if (blocks_ == 1) {
+  // CUDA's grid barrier would involve every block, however small the batch.
+  __device__ void end_phase(const EngineView& engine, Phase phase) {
+    __syncthreads();
+    if (blocks_ > 1) {
+      expected_ += blocks_;
+      if (threadIdx.x == 0) {
+        arrive(*arrivals_);
+        await(*arrivals_, expected_);
+      }
       __syncthreads();
-      return;
     }
-    cooperative_groups::this_grid().sync();
-    const auto now = static_cast<u32>(gpu_time_ns());
-    if (blockIdx.x == 0 && threadIdx.x == 0) elapsed_ns = now - phase_began_;
-    phase_began_ = now;
+    if (blockIdx.x == 0 && threadIdx.x == kBlockThreads - 1) note_phase_end(engine, phase);
   }
 
  private:
   // Neighbouring numbers fall in different blocks, so a middling batch spreads over every multiprocessor.
   [[nodiscard]] __device__ u32 warp_number() const { return threadIdx.x / Warp::kLanes * blocks_ + blockIdx.x; }
-  [[nodiscard]] __device__ u32 warps() const { return blocks_ * (kBlockThreads / Warp::kLanes); }
 
   Warp warp_;
   u32 blocks_;
-  u32 phase_began_ = static_cast<u32>(gpu_time_ns());
+  u32* arrivals_;
+  u32 expected_ = 0;
 };
 
 }  // namespace depthwall::book

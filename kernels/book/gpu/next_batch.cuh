@@ -1,0 +1,82 @@
+// The top of every GPU loop: one thread waits for packets and decides what to run.
+#pragma once
+
+#include "kernels/book/batch.hpp"
+#include "kernels/book/driver.hpp"
+#include "kernels/book/gpu/executor.cuh"
+
+namespace depthwall::book {
+
+inline constexpr u64 kIdleExitNs = 2 * kSecond;  // Longer than a feed's heartbeat.
+
+// Reading ahead pays only when there is a backlog this deep.
+inline constexpr u32 kReadAheadMessages = 32768;
+
+struct LoopShape {
+  u32 blocks;
+  u32 readers;  // Of those blocks, how many read the next batch ahead when there is one.
+  u32 idle_sleep_ns;
+  u32 batches_max;  // For each launch, or zero.
+};
+
+inline LoopShape shape_loop(const GpuSettings& settings, u32 blocks_that_fit) {
+  const u32 blocks = settings.blocks == 0 ? blocks_that_fit : lesser(settings.blocks, blocks_that_fit);
+  return {blocks, blocks < 16 ? 0 : lesser(blocks / 8, 16U), settings.idle_sleep_ns, settings.batches_per_launch};
+}
+
+template <class T>
+__device__ T peek(const T& word) {
+  return *static_cast<const volatile T*>(&word);
+}
+
+// Takes the batch that was read ahead, or else whatever has arrived, and plans the one to read ahead next.
+__device__ inline bool plan_turn(const EngineView& engine, const LoopShape& shape, u64 head, Turn& turn) {
+  Progress& progress = *engine.progress;
+  turn.batch = progress.ahead;
+  if (turn.batch.packets == 0 && !plan_batch(engine, progress.tail, head, engine.batch_messages, turn.batch))
+    return false;
+  turn.batch.result_slot = progress.batches % kResultSlots;
+
+  const RingPosition end = end_of(turn.batch);
+  turn.ahead = {};
+  if (shape.readers != 0 && static_cast<u32>(head >> 32) - end.messages >= kReadAheadMessages) {
+    plan_batch(engine, end, head, engine.batch_messages, turn.ahead);
+    turn.ahead.copy = 1 + progress.batches % 2;
+    progress.copied_bytes = 0;
+  }
+  progress.ahead = turn.ahead;
+  progress.phase_began = gpu_time_ns();
+  return true;
+}
+
+// False when the loop should end. Each launch runs a waiting batch before it parks, so that frequent pauses cannot
+// starve the books.
+__device__ inline bool wait_for_turn(const EngineView& engine, const LoopShape& shape, const u32* park, Turn& turn) {
+  Progress& progress = *engine.progress;
+  const u32 done = progress.batches - progress.batches_at_launch;
+  const u32 tail = progress.tail.packets;
+  const u32 batches = progress.batches;
+  for (const u64 since = gpu_time_ns(); shape.batches_max == 0 || done < shape.batches_max;) {
+    // Three reads that cross the bus together, ordered by the one fence.
+    const u64 head = peek(engine.cursors->head);
+    const u32 taken = peek(engine.cursors->results_taken);
+    const bool parking = peek(*park) != 0;
+    if (parking && done != 0) break;
+    if (static_cast<u32>(head) != tail && batches - taken < kResultSlots) {
+      cuda::atomic_thread_fence(cuda::memory_order_acquire, cuda::thread_scope_system);
+      return plan_turn(engine, shape, head, turn);
+    }
+    if (parking || shape.batches_max != 0 || gpu_time_ns() - since > kIdleExitNs) break;
+    if (shape.idle_sleep_ns != 0) __nanosleep(shape.idle_sleep_ns);
+  }
+  progress.batches_at_launch = batches;
+  return false;
+}
+
+// A warp for each message, so that every touched book has one. More blocks than that would only slow the barriers.
+__device__ inline u32 workers_for(const Turn& turn, const LoopShape& shape) {
+  if (turn.ahead.packets != 0) return shape.blocks - shape.readers;
+  return lesser((turn.batch.messages + kBlockWarps - 1) / kBlockWarps, shape.blocks);
+}
+
+}  // namespace depthwall::book

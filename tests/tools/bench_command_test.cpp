@@ -1,0 +1,44 @@
+// Every benchmark runs tiny, so that it keeps working. No speed is asserted.
+#include "tests/support/engine_rig.hpp"
+#include "tests/support/process.hpp"
+#include "tools/bench/suite.hpp"
+#include "tools/bench/workload.hpp"
+
+namespace depthwall::test {
+namespace {
+
+using BenchCommand = OnBackend;
+
+TEST_P(BenchCommand, EveryBenchmarkRunsAndVerifiesItsBooks) {
+  const TempFolder folder;
+  for (const bench::Benchmark& benchmark : bench::benchmarks()) {
+    if (benchmark.needs_gpu && GetParam() != "gpu") continue;
+    const Outcome outcome = run({"bench", std::string(benchmark.name), "--messages", "20000", "--batch", "65536",
+                                 "--backend", GetParam(), "--output", folder.path("bench.json")});
+    ASSERT_EQ(outcome.code, 0) << benchmark.name << '\n' << outcome.err;
+    const nlohmann::json results = nlohmann::json::parse(read_text(folder.path("bench.json")))["results"];
+    EXPECT_FALSE(results.empty());
+    for (const nlohmann::json& row : results) EXPECT_GT(row["m_msg_per_s"], 0) << benchmark.name;
+  }
+}
+
+TEST_P(BenchCommand, RepeatsGiveARangeAndAFailingPeerIsNamed) {
+  const TempFolder folder;
+  const std::string file = folder.write("day", binary_file(Messages{Itch().add(1, 'B', 1, 1)}));
+  const Outcome outcome = run({"bench", "books-2019", "--messages", "10000", "--batch", "65536", "--repeat", "2",
+                               "--backend", GetParam(), "--file", file, "--peer", R"(cmp - "$1" && exit 7)"});
+  EXPECT_EQ(outcome.code, 3);
+  EXPECT_THAT(outcome.out, testing::HasSubstr("m_msg_per_s_range"));
+  EXPECT_THAT(outcome.err, testing::HasSubstr("exited with 7"));
+}
+
+DW_TEST_ON(BenchCommand, "cpu", "gpu");
+
+TEST(Workload, RefusesBooksThatAreNotTheReferences) {
+  const bench::Workload workload({}, sim::profile_named("2019").fitted_to(1000), 1000, false, kDepthDefault);
+  Engine untouched({}, small_engine());
+  EXPECT_ANY_THROW(workload.verify(untouched, {}));
+}
+
+}  // namespace
+}  // namespace depthwall::test

@@ -1,0 +1,241 @@
+#include "tools/bench/suite.hpp"
+
+#include "tools/bench/open_loop.hpp"
+#include "tools/bench/throughput.hpp"
+
+namespace depthwall::bench {
+namespace {
+
+using book::Loop;
+using sim::Load;
+
+constexpr u64 kLiveRate = 2'000'000;
+constexpr u32 kLiveBatch = 65536;
+
+u64 length(const Bench& bench, u64 on_gpu, u64 on_cpu) {
+  if (bench.messages != 0) return bench.messages;
+  return bench.backend.is_gpu() ? on_gpu : on_cpu;
+}
+
+// Books are full-sized unless a short run was asked for.
+sim::Profile profile_for(const Bench& bench, const std::string& name) {
+  const sim::Profile profile = sim::profile_named(name);
+  return bench.messages == 0 ? profile : profile.fitted_to(bench.messages);
+}
+
+void add(Row& row, const char* key, std::optional<double> value) {
+  if (value) row[key] = *value;
+}
+
+// Runs a measurement as often as asked. Each figure is the median, and `headline` also gets its range.
+void repeat(const Bench& bench, const std::string& headline, const std::function<Row()>& measure) {
+  std::vector<Row> runs;
+  while (runs.size() < bench.repeats) runs.push_back(measure());
+  Row row = runs.front();
+  for (const auto& [key, value] : runs.front().items()) {
+    if (!value.is_number() || runs.size() == 1) continue;
+    std::vector<Row> values(runs.size());
+    std::ranges::transform(runs, values.begin(), [&](const Row& run) { return run.value(key, value); });
+    std::ranges::sort(values);
+    row[key] = values[values.size() / 2];
+    if (key == headline) row[key + "_range"] = {values.front(), values.back()};
+  }
+  bench.report(std::move(row));
+}
+
+void run_books(const Bench& bench, const std::string& name, u64 messages, bool one_message_packets) {
+  const sim::Profile profile = profile_for(bench, name);
+  const double bus = bench.backend.is_gpu() ? measure_bus(bench.backend) : 0;
+  repeat(bench, "m_msg_per_s", [&] {
+    const Throughput run = measure_throughput(bench.backend, {profile, messages, one_message_packets, bench.engine});
+    const auto [slowest, fastest] = std::ranges::minmax(run.stretch_rates);
+    const double bytes_per_second = static_cast<double>(run.bytes) / run.seconds;
+    Row row{{"m_msg_per_s", static_cast<double>(run.messages) / run.seconds / 1e6},
+            {"tenths_range", {slowest / 1e6, fastest / 1e6}},
+            {"last_vs_first_tenth", run.stretch_rates.back() / run.stretch_rates.front()},
+            {"gb_per_s", bytes_per_second / 1e9}};
+    if (bus != 0) row.update({{"bus_gb_per_s", bus / 1e9}, {"bus_percent", 100 * bytes_per_second / bus}});
+    add(row, "gpu_memory_gb", run.gpu_memory_gb);
+    row.update({{"messages", run.messages},
+                {"symbols", profile.symbols},
+                {"resting_orders", profile.resting_orders},
+                {"deltas", run.deltas},
+                {"trades", run.trades},
+                {"batches", run.batches}});
+    if (bus != 0) row["phase_seconds"] = run.phase_seconds;
+    return row;
+  });
+}
+
+void run_offer(const Bench& bench, const Row& label, const Backend& backend, const EngineConfig& engine,
+               const Workload& workload, const Offer& offer) {
+  repeat(bench, offer.packets_per_second == 0 ? "m_msg_per_s" : "p99.9_us", [&] {
+    const Served served = serve(backend, engine, workload, offer);
+    Row row = label;
+    row["m_msg_per_s"] = static_cast<double>(served.messages) / served.seconds / 1e6;
+    if (offer.packets_per_second == 0) return row;
+    row.update({{"p50_us", served.percentile_us(50)},
+                {"p90_us", served.percentile_us(90)},
+                {"p99_us", served.percentile_us(99)},
+                {"p99.9_us", served.percentile_us(99.9)},
+                {"max_us", served.percentile_us(100)},
+                {"jitter_us", served.percentile_us(100) - served.percentile_us(0)},
+                {"drops", served.drops},
+                {"host_cores", served.host_cores}});
+    add(row, "gpu_percent", served.gpu_percent);
+    if (served.gpu_joules) row["gpu_watts"] = *served.gpu_joules / served.seconds;
+    row["batches"] = served.batches;
+    for (const double seconds : served.phase_seconds)
+      row["phase_us"].push_back(1e6 * seconds / static_cast<double>(served.batches));
+    return row;
+  });
+}
+
+// As a node sets it up.
+EngineConfig live_engine(const Bench& bench) {
+  EngineConfig engine = bench.engine;
+  engine.batch_messages = kLiveBatch;
+  engine.ring_bytes = 0;
+  return engine;
+}
+
+Workload live_workload(const Bench& bench, u64 messages = 3'000'000) {
+  return {bench.backend, profile_for(bench, "2019"), length(bench, messages, messages / 3), true, bench.engine.depth};
+}
+
+Workload full_workload(const Bench& bench, u64 messages) {
+  return {bench.backend, profile_for(bench, "2019"), length(bench, messages, 10'000'000), false, bench.engine.depth};
+}
+
+EngineConfig flat_out_engine(const Bench& bench) {
+  EngineConfig engine = bench.engine;
+  engine.ring_slots = 1U << 18;
+  engine.ring_bytes = 0;
+  return engine;
+}
+
+void run_latency(const Bench& bench) {
+  const Workload workload = live_workload(bench);
+  for (const bool busy : {false, true}) {
+    run_offer(bench, {{"host", busy ? "busy" : "quiet"}}, bench.backend, live_engine(bench), workload,
+              {kLiveRate, Load::kBursts, 1, busy});
+  }
+}
+
+// Calls `run` for the CPU and then for every GPU loop.
+void for_each_form(const Bench& bench, EngineConfig engine,
+                   const std::function<void(std::string_view, const Backend&, const EngineConfig&)>& run) {
+  run("cpu", {}, engine);
+  for (std::size_t loop = book::kLoopNames.size(); bench.backend.is_gpu() && loop-- > 0;) {
+    engine.gpu.loop = static_cast<Loop>(loop);
+    run(book::kLoopNames[loop], bench.backend, engine);
+  }
+}
+
+void run_forms(const Bench& bench) {
+  const Workload full = full_workload(bench, 20'000'000);
+  for_each_form(bench, flat_out_engine(bench),
+                [&](std::string_view form, const Backend& backend, const EngineConfig& engine) {
+                  run_offer(bench, {{"form", form}, {"load", "flat out"}}, backend, engine, full, {});
+                });
+  const Workload live = live_workload(bench, 2'000'000);
+  for (const char* load : {"steady", "bursts", "auction"}) {
+    for_each_form(
+        bench, live_engine(bench), [&](std::string_view form, const Backend& backend, const EngineConfig& engine) {
+          run_offer(bench, {{"form", form}, {"load", load}}, backend, engine, live, {kLiveRate, sim::load_named(load)});
+        });
+  }
+}
+
+void run_loops(const Bench& bench) {
+  constexpr u32 kLoopsMax = 20;
+  const u64 messages = length(bench, 200'000, 0);
+  const Workload workload(bench.backend, sim::profile_named("2019").fitted_to(messages), messages, true,
+                          bench.engine.depth);
+  EngineConfig engine = live_engine(bench);
+  engine.orders_max = engine.levels_max = 200'000;
+  engine.gpu.multiprocessors = std::max(bench.backend.multiprocessors / kLoopsMax / 2 * 2, 2U);
+  for (const u32 loops : {1U, 5U, 10U, kLoopsMax}) {
+    run_offer(bench, {{"loops", loops}, {"multiprocessors_each", engine.gpu.multiprocessors}}, bench.backend, engine,
+              workload, {kLiveRate / kLoopsMax, Load::kBursts, loops});
+  }
+}
+
+void run_batch_sweep(const Bench& bench) {
+  const Workload workload = full_workload(bench, 40'000'000);
+  EngineConfig engine = flat_out_engine(bench);
+  for (engine.batch_messages = 1U << 16; engine.batch_messages <= 1U << 21; engine.batch_messages *= 2) {
+    run_offer(bench, {{"batch", engine.batch_messages}}, bench.backend, engine, workload, {});
+  }
+}
+
+void run_ring_sweep(const Bench& bench) {
+  const Workload workload = live_workload(bench, 1'500'000);
+  EngineConfig engine = live_engine(bench);
+  for (const u32 slots : {1U << 10, 1U << 12, 1U << 14, 1U << 17}) {
+    engine.ring_slots = slots;
+    run_offer(bench, {{"ring_slots", slots}}, bench.backend, engine, workload, {kLiveRate, Load::kBursts});
+  }
+}
+
+void run_idle_sweep(const Bench& bench) {
+  const Workload workload = live_workload(bench, 10'000);
+  EngineConfig engine = live_engine(bench);
+  for (const u32 sleep_us : {0, 1, 10, 100}) {
+    engine.gpu.idle_sleep_ns = sleep_us * 1000;
+    run_offer(bench, {{"idle_sleep_us", sleep_us}}, bench.backend, engine, workload,
+              {bench.messages == 0 ? 5000 : kLiveRate});
+  }
+}
+
+void run_empty_loop(const Bench& bench) {
+  sim::Profile profile = sim::profile_named("2019").fitted_to(100);
+  profile.mix = {};  // Nothing but notices that touch no book.
+  const Workload workload(bench.backend, profile, std::min<u64>(length(bench, 2000, 2000), 2000), true,
+                          bench.engine.depth);
+  for_each_form(bench, live_engine(bench),
+                [&](std::string_view form, const Backend& backend, const EngineConfig& engine) {
+                  run_offer(bench, {{"form", form}}, backend, engine, workload, {5000});
+                });
+}
+
+void run_energy(const Bench& bench) {
+  const Workload workload = full_workload(bench, 80'000'000);
+  repeat(bench, "m_msg_per_joule", [&] {
+    const Served served =
+        serve_repeatedly(bench.backend, flat_out_engine(bench), workload, bench.messages == 0 ? 10 * kSecond : kSecond);
+    const double millions = static_cast<double>(served.messages) / 1e6;
+    Row row{{"m_msg_per_s", millions / served.seconds}, {"seconds", served.seconds}};
+    if (served.gpu_joules)
+      row.update(
+          {{"gpu_watts", *served.gpu_joules / served.seconds}, {"m_msg_per_joule", millions / *served.gpu_joules}});
+    return row;
+  });
+}
+
+constexpr std::array<Benchmark, 13> kBenchmarks{{
+    {"books-2019", "RX ring to deltas, full packets, profile 2019 (the default)", false,
+     [](const Bench& bench) { run_books(bench, "2019", length(bench, 200'000'000, 10'000'000), false); }},
+    {"books-2025", "The same on profile 2025", false,
+     [](const Bench& bench) { run_books(bench, "2025", length(bench, 200'000'000, 10'000'000), false); }},
+    {"books-hot", "The same on profile hot", false,
+     [](const Bench& bench) { run_books(bench, "hot", length(bench, 60'000'000, 10'000'000), false); }},
+    {"packets-2019", "Profile 2019 with one message a packet", false,
+     [](const Bench& bench) { run_books(bench, "2019", length(bench, 80'000'000, 10'000'000), true); }},
+    {"day-2025", "A whole day of 650 M messages", false,
+     [](const Bench& bench) { run_books(bench, "2025", length(bench, 650'000'000, 650'000'000), false); }},
+    {"latency", "Packet to delta at 2 M packets/s with tenfold bursts, on a quiet and a busy host", false, run_latency},
+    {"forms", "The CPU and every GPU loop, flat out and under each load", false, run_forms},
+    {"empty-loop", "What each form costs when a packet changes nothing", false, run_empty_loop},
+    {"loops", "1, 5, 10 and 20 engines on one GPU, each in a partition", true, run_loops},
+    {"batch-sweep", "Throughput against the largest batch", true, run_batch_sweep},
+    {"ring-sweep", "Drops and latency against the ring's depth", false, run_ring_sweep},
+    {"idle-sweep", "Latency and power against the idle sleep", true, run_idle_sweep},
+    {"energy", "Whole-board energy over 10 s at full rate", true, run_energy},
+}};
+
+}  // namespace
+
+std::span<const Benchmark> benchmarks() { return kBenchmarks; }
+
+}  // namespace depthwall::bench

@@ -1,0 +1,30 @@
+// The named benchmarks. Each gives one or more rows of figures.
+#pragma once
+
+#include <functional>
+#include <nlohmann/json.hpp>
+
+#include "kernels/book/engine.hpp"
+
+namespace depthwall::bench {
+
+using Row = nlohmann::ordered_json;
+
+struct Bench {
+  Backend backend;
+  EngineConfig engine;
+  u64 messages = 0;  // Zero leaves each benchmark its own length.
+  u32 repeats = 1;
+  std::function<void(Row)> report;
+};
+
+struct Benchmark {
+  std::string_view name;
+  std::string_view summary;
+  bool needs_gpu;
+  void (*run)(const Bench&);
+};
+
+std::span<const Benchmark> benchmarks();
+
+}  // namespace depthwall::bench

@@ -1,0 +1,31 @@
+// Simulated packets in pinned memory, made once and replayed to many engines, with the books that they must produce.
+#pragma once
+
+#include "kernels/book/engine.hpp"
+#include "tools/sim/profile.hpp"
+
+namespace depthwall::bench {
+
+class Workload {
+ public:
+  // Full packets that fill the books, and then `messages` more.
+  Workload(const Backend& backend, const sim::Profile& profile, u64 messages, bool one_message_packets, u32 depth);
+
+  [[nodiscard]] std::span<const PacketDescriptor> opening() const { return std::span(packets_).first(opening_); }
+  [[nodiscard]] std::span<const PacketDescriptor> timed() const { return std::span(packets_).subspan(opening_); }
+  [[nodiscard]] u64 timed_messages() const { return messages_; }
+
+  // Throws unless the engine's books, and the ladders that all its deltas build, are the reference's.
+  void verify(Engine& engine, std::span<const LevelDelta> deltas) const;
+
+ private:
+  u64 messages_;
+  u32 depth_;
+  std::optional<Buffer> bytes_;
+  std::vector<PacketDescriptor> packets_;
+  std::size_t opening_ = 0;
+  u64 books_checksum_ = 0;
+  u64 ladders_checksum_ = 0;
+};
+
+}  // namespace depthwall::bench
