@@ -1,5 +1,6 @@
 #include "kernels/book/batch.hpp"
 #include "kernels/book/driver.hpp"
+#include "kernels/book/prefetch.hpp"
 
 namespace depthwall::book {
 namespace {
@@ -7,7 +8,6 @@ namespace {
 class SingleLane {
  public:
   static constexpr u32 kLanes = 1;
-  static constexpr bool kPrefetches = true;
 
   static u32 lane() { return 0; }
   static void sync() {}
@@ -32,28 +32,42 @@ class CpuDriver final : public Driver {
   void attach(const EngineView& engine) override { engine_ = engine; }
 
   // Small enough that what one phase touches is still in cache for the next.
-  void advance() override { run_next_batch(*this, engine_, lesser(engine_.batch_messages, 8192U)); }
+  [[gnu::flatten]] void advance() override {
+    phase_ = kReadPackets;
+    if (plan_next_batch(engine_, 8192, batch_)) run_whole_batch(*this, engine_, batch_);
+  }
 
   template <class Work>
-  static void for_each(u32 items, const Work& work) {
-    for (u32 i = 0; i < items; ++i) work(i);
+  void for_each(u32 items, const Work& work) {
+    for (u32 i = 0; i < items; ++i) {
+      if (phase_ == kResolveOrders) prefetch_for_resolving(engine_, batch_, i);
+      work(i);
+    }
   }
 
   template <class Work>
   void for_each_team(u32 items, const Work& work) {
-    for (u32 i = 0; i < items; ++i) work(team_, i);
+    for (u32 i = 0; i < items; ++i) {
+      if (phase_ == kReadPackets) prefetch_for_reading(engine_, batch_, i);
+      work(team_, i);
+    }
   }
 
   template <class Work>
   void share_among_teams(u32 items, u32& /*cursor*/, const Work& work) {
-    for_each_team(items, work);
+    for (u32 i = 0; i < items; ++i) {
+      prefetch_for_refreshing(engine_, i, items);
+      work(team_, i);
+    }
   }
 
   static u32 teams() { return 1; }
-  static void end_phase(const EngineView& /*engine*/, Phase /*phase*/) {}
+  void end_phase(const EngineView& /*engine*/, Phase ended) { phase_ = static_cast<Phase>(ended + 1); }
 
  private:
   EngineView engine_{};
+  Batch batch_{};
+  Phase phase_ = kReadPackets;
   Team team_;
 };
 

@@ -130,20 +130,6 @@ DW_HD Nanos file_message(const EngineView& engine, const Batch& batch, const u8*
   return message.time;
 }
 
-// A CPU has no other warps to run during a cache miss, so it asks for a packet's order slots in advance.
-inline void prefetch_orders(const EngineView& engine, const PacketDescriptor& packet) {
-  if (!counts_orders(engine.feed)) return;
-  BlockWalk walk(packet.framing, packet.address, packet.length);
-  u32 length = 0;
-  while (const u8* bytes = walk.next(length)) {
-    const Message message = decode(engine.feed, bytes, length);
-    if (message.order != 0) __builtin_prefetch(&engine.orders[home_slot(engine, message.order + 1)], 1);
-    if (message.action == Action::kReplace) {
-      __builtin_prefetch(&engine.orders[home_slot(engine, message.other_id + 1)], 1);
-    }
-  }
-}
-
 // `readers` lanes each walk the whole packet, and reader n decodes every message whose turn is n.
 template <u32 Lanes>
 DW_HD Nanos read_packet(const EngineView& engine, const Batch& batch, const PacketDescriptor& packet, const u8* bytes,
@@ -190,7 +176,6 @@ DW_HD void read_packets(Team& team, const EngineView& engine, const Batch& batch
   if (has_packet && first + team.lane() + 1 == batch.packets) {
     engine.session->batch.next_sequence = own.sequence + own.count;
   }
-  if constexpr (Team::kPrefetches) prefetch_orders(engine, own);
 
   const bool small = has_packet && own.length <= kSmallPacketBytes;
   u32 large = team.votes(has_packet && !small);

@@ -8,7 +8,10 @@ namespace depthwall::book {
 
 // The first level whose price is not below `price`.
 DW_HD u32 place_of(const Level* levels, u32 count, Price price) {
-  u32 low = 0;
+  // Most changes fall among the best few levels, which share a few cache lines.
+  constexpr u32 kNear = 15;
+  u32 low = count > 2 * kNear && levels[count - kNear - 1].price < price ? count - kNear : 0;
+  count -= low;
   while (count > 0) {
     const u32 half = count / 2;
     const bool below = levels[low + half].price < price;

@@ -31,12 +31,17 @@ class BinaryFileSource final : public PacketSource {
     if (room == nullptr) return 0;
 
     const ByteView window = input.first(std::min(input.size(), kStepBytes));
+    // Flat out, one large copy is quicker than many small ones, and leaves the bytes in cache for the walk.
+    const bool in_bulk = pace_.is_flat_out() && !lacks_lengths_;
+    if (in_bulk) std::ranges::copy(window, room);
     const Nanos received = unix_now();
     std::size_t used = 0;
     int runs = 0;
     Stop stop = Stop::kRunFull;
     while (stop == Stop::kRunFull && sequencer.room() > 0) {
-      const Run run = next_run(window.subspan(used), room + used, now);
+      const bool is_inside = in_bulk && window.size() - used > 2 * kRunBytes;
+      Run run = is_inside ? whole_messages(room + used) : Run{};
+      if (run.count == 0) run = next_run(window.subspan(used), room + used, now);
       if (run.count > 0) sequencer.offer_unframed({room + used, run.bytes}, run.count, received);
       runs += run.count > 0 ? 1 : 0;
       used += run.bytes;
@@ -68,6 +73,17 @@ class BinaryFileSource final : public PacketSource {
     u16 count = 0;
     Stop stop = Stop::kRunFull;
   };
+
+  // The common case of next_run(): twice kRunBytes are already in place. It stops before anything unusual.
+  static Run whole_messages(const u8* input) {
+    Run run;
+    for (; run.bytes < kRunBytes; ++run.count) {
+      const std::size_t length = input[run.bytes + 1];
+      if (input[run.bytes] != 0 || length == 0) break;
+      run.bytes += 2 + length;
+    }
+    return run;
+  }
 
   // Copies whole messages from the front of `input` to `out`.
   Run next_run(ByteView input, u8* out, Nanos now) {

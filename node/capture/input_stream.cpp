@@ -99,27 +99,64 @@ InputStream::InputStream(const std::string& path)
   if (file_.get() < 0 || fstat(file_.get(), &status) < 0) throw Failure("cannot open {}: {}", name_, errno_text());
   if (S_ISDIR(status.st_mode)) throw Failure("{} is a directory, not a capture", name_);
   if (S_ISREG(status.st_mode)) file_bytes_ = status.st_size;
-  thread_ = std::jthread([this](const std::stop_token& stop) { read_ahead(stop); });
+
+  // One thread copies out of the page cache far more slowly than a GPU reads, so a plain file gets several.
+  std::array<u8, 4> magic{};
+  if (path != "-" && file_bytes_ > kChunkBytes && pread(file_.get(), magic.data(), magic.size(), 0) > 0 &&
+      !decompressor_for(magic)) {
+    const u64 readers = std::clamp(std::thread::hardware_concurrency() / 2, 2U, 4U);
+    for (u64 first = 0; first < readers; ++first) {
+      threads_.emplace_back([this, first, readers](const std::stop_token& stop) { read_share(first, readers, stop); });
+    }
+  } else {
+    threads_.emplace_back([this](const std::stop_token& stop) { read_in_order(stop); });
+  }
 }
 
-void InputStream::read_ahead(const std::stop_token& stop) {
+InputStream::Chunk InputStream::empty_chunk() {
+  Chunk chunk;
+  if (const std::scoped_lock lock(mutex_); !spare_.empty()) {
+    chunk.storage = std::move(spare_.back());
+    spare_.pop_back();
+  }
+  chunk.storage.resize(kPeekMax + kChunkBytes);
+  return chunk;
+}
+
+bool InputStream::queue(Chunk chunk, u64 number, const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  const auto is_turn = [&] { return queued_last_ || (queued_ == number && full_.size() < kChunksAhead); };
+  if (!changed_.wait(lock, stop, is_turn) || queued_last_) return false;
+  ++queued_;
+  queued_last_ = chunk.last;
+  full_.push_back(std::move(chunk));
+  changed_.notify_all();
+  return !queued_last_;
+}
+
+void InputStream::read_in_order(const std::stop_token& stop) {
   Reader reader(file_.get(), stop);
-  for (bool last = false; !last;) {
-    Chunk chunk;
-    {
-      std::unique_lock lock(mutex_);
-      if (!changed_.wait(lock, stop, [&] { return full_.size() < kChunksAhead; })) return;
-      if (!spare_.empty()) {
-        chunk.storage = std::move(spare_.back());
-        spare_.pop_back();
-      }
-    }
-    chunk.storage.resize(kPeekMax + kChunkBytes);
+  for (u64 number = 0;; ++number) {
+    Chunk chunk = empty_chunk();
     reader.fill(chunk);
-    last = chunk.last;
-    const std::scoped_lock lock(mutex_);
-    full_.push_back(std::move(chunk));
-    changed_.notify_all();
+    if (!queue(std::move(chunk), number, stop)) return;
+  }
+}
+
+void InputStream::read_share(u64 first, u64 stride, const std::stop_token& stop) {
+  for (u64 number = first;; number += stride) {
+    Chunk chunk = empty_chunk();
+    chunk.file_position = number * kChunkBytes;
+    while (chunk.end < chunk.storage.size() && !chunk.last) {
+      const ssize_t bytes = pread(file_.get(), &chunk.storage[chunk.end], chunk.storage.size() - chunk.end,
+                                  static_cast<off_t>(chunk.file_position));
+      if (bytes < 0 && errno == EINTR) continue;
+      if (bytes < 0) chunk.damage = fmt::format("reading failed at byte {}: {}", chunk.file_position, errno_text());
+      chunk.last = bytes <= 0;
+      chunk.end += std::max<ssize_t>(bytes, 0);
+      chunk.file_position += std::max<ssize_t>(bytes, 0);
+    }
+    if (!queue(std::move(chunk), number, stop)) return;
   }
 }
 

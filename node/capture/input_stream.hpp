@@ -1,4 +1,4 @@
-// The bytes of a file or pipe, decompressed, in bounded memory. A thread reads ahead, so the consumer never blocks.
+// The bytes of a file or pipe, decompressed, in bounded memory. Threads read ahead, so the consumer never blocks.
 #pragma once
 
 #include <atomic>
@@ -56,7 +56,12 @@ class InputStream {
   };
   class Reader;
 
-  void read_ahead(const std::stop_token& stop);
+  Chunk empty_chunk();
+
+  // Waits for the chunk's turn. False when no more are wanted.
+  bool queue(Chunk chunk, u64 number, const std::stop_token& stop);
+  void read_in_order(const std::stop_token& stop);
+  void read_share(u64 first, u64 stride, const std::stop_token& stop);
   bool take_chunk();
 
   std::string name_;
@@ -74,7 +79,9 @@ class InputStream {
   std::condition_variable_any changed_;
   std::deque<Chunk> full_;
   std::vector<Bytes> spare_;
-  std::jthread thread_;
+  u64 queued_ = 0;
+  bool queued_last_ = false;
+  std::vector<std::jthread> threads_;
 };
 
 }  // namespace depthwall

@@ -28,7 +28,6 @@ struct Fibres {
 class Lane {
  public:
   static constexpr u32 kLanes = kTeamLanes;
-  static constexpr bool kPrefetches = false;
 
   Lane(Fibres& fibres, u32 lane) : fibres_(fibres), lane_(lane) {}
 
@@ -71,7 +70,10 @@ class ShuffledDriver final : public book::Driver {
 
   [[nodiscard]] u32 lanes() const override { return kTeamLanes; }
   void attach(const book::EngineView& engine) override { engine_ = engine; }
-  void advance() override { book::run_next_batch(*this, engine_, engine_.batch_messages); }
+  void advance() override {
+    book::Batch batch{};
+    if (book::plan_next_batch(engine_, engine_.batch_messages, batch)) book::run_whole_batch(*this, engine_, batch);
+  }
   static u32 teams() { return 1; }
   static void end_phase(const book::EngineView& /*engine*/, Phase /*phase*/) {}
 

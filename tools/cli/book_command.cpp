@@ -25,7 +25,7 @@ struct BookSettings {
   std::string format = "table";
   std::string feed;
   BackendFlags backend;
-  EngineConfig engine{.depth = 0};
+  EngineConfig engine{.depth = 0, .batch_messages = 1U << 20};
 };
 
 struct Findings {

@@ -18,7 +18,6 @@ __device__ inline u64 gpu_time_ns() {
 class Warp {
  public:
   static constexpr u32 kLanes = 32;
-  static constexpr bool kPrefetches = false;
 
   __device__ explicit Warp(TeamScratch& scratch) : scratch_(&scratch) {}
 
