@@ -20,9 +20,10 @@ class GpuDriver final : public Driver {
 
   void attach(const EngineView& engine) override {
     const GpuPause pause;
-    const auto make = settings_.loop == Loop::kPersistent || settings_.loop == Loop::kFused ? persistent_loop
-                      : is_resident(settings_.loop)                                         ? graph_loop
-                                                                                            : separate_kernels;
+    constexpr std::array kMakers{persistent_loop, graph_loop,       tail_launch_loop,
+                                 persistent_loop, separate_kernels, separate_kernels};
+    static_assert(kMakers.size() == kLoopNames.size());
+    const auto make = kMakers.at(static_cast<std::size_t>(settings_.loop));
     lane_.enter();
     ResidentKernel::Launch launch = make(engine, settings_, lane_.multiprocessors());
     kernel_.emplace(backend_, lane_, std::move(launch));

@@ -1,38 +1,20 @@
 // The engine's stages as a kernel each, for loops in which the ends of kernels are the barriers.
+// They all work on Progress::turn.
 #pragma once
 
-#include "common/core/cuda_check.hpp"
 #include "kernels/book/gpu/next_batch.cuh"
-#include "kernels/book/gpu/read_ahead.cuh"
 
 namespace depthwall::book {
 
-template <Phase Which>
-__global__ void __launch_bounds__(kBlockThreads, kBlocksPerMultiprocessor)
-    run_one_phase(const __grid_constant__ EngineView engine) {
-  __shared__ std::array<TeamScratch, kBlockWarps> scratch;
-  __shared__ Batch batch;
-  if (threadIdx.x == 0) batch = engine.progress->turn.batch;
-  if (threadIdx.x == 0 && blockIdx.x == 0 && Which != kReadPackets)
-    note_phase_end(engine, static_cast<Phase>(Which - 1));
-  __syncthreads();
-  if (batch.packets == 0) return;
-  GpuExecutor executor(scratch[threadIdx.x / Warp::kLanes], gridDim.x, engine.progress->arrivals);
-  run_phase<Which>(executor, engine, batch);
-}
+using StageKernel = void (*)(EngineView);
 
-using PhaseKernel = void (*)(EngineView);
+struct StageKernels {
+  std::array<StageKernel, kPhases> phases;
+  StageKernel read_next;
+  StageKernel hand_over;  // One thread.
+};
 
-inline std::array<PhaseKernel, kPhases> phase_kernels() {
-  return {run_one_phase<kReadPackets>, run_one_phase<kResolveOrders>, run_one_phase<kResolveReplaces>,
-          run_one_phase<kRefreshBooks>};
-}
-
-inline LoopShape shape_phase_loop(const GpuSettings& settings, u32 multiprocessors) {
-  int fitting = 0;
-  check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&fitting, run_one_phase<kReadPackets>, kBlockThreads, 0),
-             "loading the book kernels");
-  return shape_loop(settings, fitting * multiprocessors);
-}
+StageKernels stage_kernels();
+LoopShape shape_phase_loop(const GpuSettings& settings, u32 multiprocessors);
 
 }  // namespace depthwall::book

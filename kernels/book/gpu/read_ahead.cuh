@@ -5,10 +5,28 @@
 
 namespace depthwall::book {
 
+// A whole warp. Starting on a 128-byte line keeps each request within one; the first lanes' indices wrap, and sit out.
+__device__ inline void copy_blocks(uint4* into, const uint4* from, u32 count) {
+  constexpr u32 kLanes = Warp::kLanes;
+  constexpr u32 kInFlight = 8;
+  const u32 lead = reinterpret_cast<u64>(from) / 16 % 8;
+  for (u32 done = 0; done < count + lead; done += kInFlight * kLanes) {
+    const u32 base = done + Warp::lane() - lead;
+    std::array<uint4, kInFlight> loaded;
+#pragma unroll
+    for (u32 i = 0; i < kInFlight; ++i) {
+      if (base + i * kLanes < count) loaded[i] = __ldcs(from + (base + i * kLanes));
+    }
+#pragma unroll
+    for (u32 i = 0; i < kInFlight; ++i) {
+      if (base + i * kLanes < count) into[base + i * kLanes] = loaded[i];
+    }
+  }
+}
+
 // Copies packets that lie end to end, 32 at a time. Any others, and any that do not fit, stay where they are.
 __device__ inline void read_ahead(const EngineView& engine, const Batch& batch, u32 block, u32 blocks) {
   constexpr u32 kLanes = Warp::kLanes;
-  constexpr u32 kInFlight = 8;
   const u32 lane = Warp::lane();
   const u32 warp = block * kBlockWarps + threadIdx.x / kLanes;
   for (u32 first = warp * kLanes; first < batch.packets; first += blocks * kBlockWarps * kLanes) {
@@ -29,19 +47,7 @@ __device__ inline void read_ahead(const EngineView& engine, const Batch& batch, 
       if (offset + u64{16} * span <= engine.copy_bytes) {
         u8* room = engine.copied_packets + (batch.copy - 1) * engine.copy_bytes + offset;
         const auto* from = reinterpret_cast<const uint4*>(Warp::from_lane(own.address - address % 16, 0));
-        // Starting on a 128-byte line keeps each request within one.
-        const u32 lead = span_begin % 8;
-        for (u32 base = lane - lead; base + lead < span + lead + kLanes; base += kInFlight * kLanes) {
-          std::array<uint4, kInFlight> loaded;
-#pragma unroll
-          for (u32 i = 0; i < kInFlight; ++i) {
-            if (base + i * kLanes < span) loaded[i] = __ldcs(from + (base + i * kLanes));
-          }
-#pragma unroll
-          for (u32 i = 0; i < kInFlight; ++i) {
-            if (base + i * kLanes < span) __stcs(reinterpret_cast<uint4*>(room) + (base + i * kLanes), loaded[i]);
-          }
-        }
+        copy_blocks(reinterpret_cast<uint4*>(room), from, span);
         own.address = room + (address - 16 * span_begin);
       }
     }

@@ -1,0 +1,49 @@
+#include "common/core/cuda_check.hpp"
+#include "kernels/book/gpu/phase_kernels.cuh"
+#include "kernels/book/gpu/read_ahead.cuh"
+
+namespace depthwall::book {
+namespace {
+
+template <Phase Which>
+__global__ void __launch_bounds__(kBlockThreads, kBlocksPerMultiprocessor)
+    run_one_phase(const __grid_constant__ EngineView engine) {
+  __shared__ std::array<TeamScratch, kBlockWarps> scratch;
+  __shared__ Batch batch;
+  if (threadIdx.x == 0) batch = engine.progress->turn.batch;
+  if (threadIdx.x == 0 && blockIdx.x == 0 && Which != kReadPackets)
+    note_phase_end(engine, static_cast<Phase>(Which - 1));
+  __syncthreads();
+  if (batch.packets == 0) return;
+  GpuExecutor executor(scratch[threadIdx.x / Warp::kLanes], gridDim.x, engine.progress->arrivals);
+  run_phase<Which>(executor, engine, batch);
+}
+
+__global__ void __launch_bounds__(kBlockThreads, kBlocksPerMultiprocessor)
+    read_next(const __grid_constant__ EngineView engine) {
+  read_ahead(engine, Batch{engine.progress->turn.ahead}, blockIdx.x, gridDim.x);
+}
+
+__global__ void hand_over(const __grid_constant__ EngineView engine) {
+  if (engine.progress->turn.batch.packets == 0) return;
+  note_phase_end(engine, kRefreshBooks);
+  finish_batch(engine, engine.progress->turn.batch);
+}
+
+}  // namespace
+
+StageKernels stage_kernels() {
+  return {{run_one_phase<kReadPackets>, run_one_phase<kResolveOrders>, run_one_phase<kResolveReplaces>,
+           run_one_phase<kRefreshBooks>},
+          read_next,
+          hand_over};
+}
+
+LoopShape shape_phase_loop(const GpuSettings& settings, u32 multiprocessors) {
+  int fitting = 0;
+  check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&fitting, run_one_phase<kReadPackets>, kBlockThreads, 0),
+             "loading the book kernels");
+  return shape_loop(settings, fitting * multiprocessors);
+}
+
+}  // namespace depthwall::book
