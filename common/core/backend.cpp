@@ -1,5 +1,7 @@
 #include "common/core/backend.hpp"
 
+#include <cstdlib>
+
 #include "common/core/error.hpp"
 #include "common/core/text.hpp"
 
@@ -8,6 +10,14 @@ namespace depthwall {
 std::string Backend::describe() const {
   if (is_gpu()) return fmt::format("gpu {} ({})", gpu, name);
   return why_not_gpu.empty() ? "cpu" : fmt::format("cpu ({})", why_not_gpu);
+}
+
+// By default a process has eight hardware queues, and a resident kernel holds up whatever shares its queue. More
+// are asked for only when needed, since each is set up with the context.
+void expect_resident_kernels(std::size_t count) {
+  constexpr std::size_t kQueuesMax = 32;
+  if (count >= kQueuesMax) throw UsageError("one process runs at most 30 venues; split them among several");
+  if (count > 4) setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 0);
 }
 
 Backend choose_backend(const std::string& backend, const std::string& gpu) {

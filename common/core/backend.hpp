@@ -22,6 +22,9 @@ struct GpuList {
   std::string why_empty;
 };
 
+// Call before anything uses CUDA, and before any thread starts.
+void expect_resident_kernels(std::size_t count);
+
 GpuList find_gpus();
 
 // `backend` is auto, gpu or cpu. `gpu` is an index, a UUID, or empty for the first.

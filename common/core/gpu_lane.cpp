@@ -1,6 +1,5 @@
 #include "common/core/gpu_lane.hpp"
 
-#include <cstdlib>
 #include <map>
 #include <set>
 
@@ -9,10 +8,6 @@
 
 namespace depthwall {
 namespace {
-
-// By default a process has eight hardware queues, and a ninth resident kernel would wait for ever behind another.
-// The environment is safe to change only before any thread has started.
-[[gnu::constructor]] void ask_for_more_queues() { setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 0); }
 
 struct Partitions {
   u32 size = 0;

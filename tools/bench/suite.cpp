@@ -148,7 +148,6 @@ void run_forms(const Bench& bench) {
 }
 
 void run_loops(const Bench& bench) {
-  constexpr u32 kLoopsMax = 20;
   const u64 messages = length(bench, 200'000, 0);
   const Workload workload(bench.backend, sim::profile_named("2019").fitted_to(messages), messages, true,
                           bench.engine.depth);

@@ -10,6 +10,8 @@ namespace depthwall::bench {
 
 using Row = nlohmann::ordered_json;
 
+inline constexpr u32 kLoopsMax = 20;  // Engines at once, in `loops`.
+
 struct Bench {
   Backend backend;
   EngineConfig engine;

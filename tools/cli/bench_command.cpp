@@ -124,6 +124,7 @@ int run_bench(const Arguments& arguments) {
   if (!peers.empty() && file.empty()) throw UsageError("--peer needs --file, the capture to give it");
   if (names.empty() && file.empty()) names.emplace_back(bench::benchmarks().front().name);
   for (const std::string& name : names) benchmark_named(name);
+  if (std::ranges::find(names, "loops") != names.end()) expect_resident_kernels(bench::kLoopsMax);
   loop_flags.apply(settings.engine.gpu);
   require_writable(output);
   if (!file.empty()) open_capture(file, {}, kFlatOut);  // Only to refuse a wrong file now.

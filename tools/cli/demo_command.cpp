@@ -105,6 +105,7 @@ int run_demo(const Arguments& arguments) {
   if (speed.empty()) speed = options.config.headless ? "max" : "60";
   options.resolve();
 
+  expect_resident_kernels(files.size() + 1);
   catch_stop_signals();
   const Backend backend = options.backend.choose();
   Metrics metrics;

@@ -73,6 +73,7 @@ int run_node(const Arguments& arguments) {
   }
   const Address address = listen.address();
 
+  expect_resident_kernels(venues.size() + 1);
   catch_stop_signals();
   const Backend backend = backend_flags.choose();
   Metrics metrics;

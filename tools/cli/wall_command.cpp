@@ -99,6 +99,7 @@ int run_wall(const Arguments& arguments) {
   settings.resolve();
   const WallFlags& options = settings.wall;
 
+  expect_resident_kernels(settings.files.size() + 1);
   catch_stop_signals();
   const Backend backend = options.backend.choose();
   Metrics metrics;
