@@ -17,7 +17,6 @@ class Node final : private Market {
   [[nodiscard]] bool is_ready() const;
   [[nodiscard]] bool is_stalled(Nanos now) const;
   [[nodiscard]] const Address& address() const { return server_.address(); }
-  [[nodiscard]] const Venue& venue(std::size_t index) const { return *venues_.at(index); }
 
  private:
   [[nodiscard]] std::vector<const VenueImage*> venues() const override;

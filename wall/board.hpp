@@ -28,8 +28,6 @@ class Board final : public VenueListener {
   // When the node received the oldest packet that has come since the last call.
   std::optional<Nanos> take_oldest_receipt() { return std::exchange(oldest_receipt_, std::nullopt); }
 
-  [[nodiscard]] const std::vector<PaneChoice>& panes() const { return panes_; }
-
  private:
   struct Rate {
     u64 messages = 0;

@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "common/core/ladder.hpp"
 #include "kernels/decode/framing.hpp"
+#include "tools/bench/rebuilt_ladder.hpp"
 #include "tools/parallel.hpp"
 
 namespace depthwall::bench {
@@ -18,11 +18,7 @@ bool Verifier::check(Symbol& symbol) const {
   bool same = symbol.volume == 0;
 
   for (const LevelDelta* delta : symbol.deltas) {
-    std::vector<Level>& ladder = symbol.ladders.at(delta->side);
-    auto count = static_cast<u32>(ladder.size());
-    ladder.resize(count + 1);
-    same &= apply_to_ladder(ladder.data(), count, depth_, *delta);
-    ladder.resize(count);
+    same &= apply_delta(symbol.ladders.at(delta->side), depth_, *delta);
   }
   symbol.deltas.clear();
 

@@ -2,6 +2,7 @@
 
 #include "common/core/error.hpp"
 #include "common/core/ladder.hpp"
+#include "tools/bench/rebuilt_ladder.hpp"
 #include "tools/parallel.hpp"
 #include "tools/reference/reference_book.hpp"
 #include "tools/sim/sim_feed.hpp"
@@ -61,12 +62,7 @@ void Workload::verify(Engine& engine, std::span<const LevelDelta> deltas) const 
   for_each_in_parallel(shares, shares, [&](std::size_t share) {
     std::vector<std::vector<Level>> sides(2 * kSymbolsMax);
     for (const LevelDelta& delta : deltas) {
-      if (delta.symbol % shares != share) continue;
-      std::vector<Level>& ladder = sides[2 * delta.symbol + delta.side];
-      auto count = static_cast<u32>(ladder.size());
-      ladder.resize(count + 1);
-      apply_to_ladder(ladder.data(), count, depth_, delta);
-      ladder.resize(count);
+      if (delta.symbol % shares == share) apply_delta(sides[2 * delta.symbol + delta.side], depth_, delta);
     }
     u64 sum = 0;
     for (std::size_t side = 0; side < sides.size(); ++side)

@@ -62,7 +62,7 @@ Findings read_file(BookSettings& settings) {
   const std::optional<Feed> feed = parse_optional_feed(settings.feed);
   const Backend backend = settings.backend.choose();
   Ingest ingest(open_capture(settings.file, feed, kFlatOut), backend, settings.engine);
-  read_to_end(ingest);
+  read_to_end(ingest, [&](Nanos now) { return ingest.step(now); });
   if (ingest.totals().messages == 0 && ingest.doubts().empty()) throw Failure("{} holds no messages", settings.file);
   for (const std::string& notice : ingest.notices()) log_warning("{}", notice);
 

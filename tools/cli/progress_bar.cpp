@@ -3,10 +3,27 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "common/service/run_loop.hpp"
 #include "node/ingest.hpp"
 
 namespace depthwall::cli {
+
+namespace {
+
+class ProgressBar {
+ public:
+  ProgressBar();
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
+  ~ProgressBar();
+
+  // A pipe has no known share.
+  void update(std::optional<double> share, u64 messages, Nanos now);
+
+ private:
+  Nanos began_at_;
+  Nanos next_at_;
+  bool shown_ = false;
+};
 
 ProgressBar::ProgressBar()
     : began_at_(steady_now()), next_at_(isatty(STDERR_FILENO) != 0 ? began_at_ + 300 * kMillisecond : kNever) {}
@@ -27,11 +44,14 @@ void ProgressBar::update(std::optional<double> share, u64 messages, Nanos now) {
   fmt::print(stderr, "\r{}{:.1f} M messages, {:.1f} M/s\x1B[K", bar, millions, millions / to_seconds(now - began_at_));
 }
 
-void read_to_end(Ingest& ingest) {
+}  // namespace
+
+void read_to_end(const Ingest& ingest, const Step& step) {
   ProgressBar bar;
   for (Idler idler; !ingest.finished();) {
+    if (stop_requested()) throw Stopped();
     const Nanos now = steady_now();
-    idler.after(ingest.step(now), now);
+    idler.after(step(now), now);
     bar.update(ingest.source().progress(), ingest.totals().messages, now);
   }
 }

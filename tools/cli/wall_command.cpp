@@ -54,15 +54,7 @@ class Replays {
   }
 
   void read_to_end(Aggregator& market) {
-    ProgressBar bar;
-    for (Venue& venue : venues_) {
-      for (Idler idler; !venue.ingest().finished();) {
-        if (stop_requested()) throw Stopped();
-        const Nanos now = steady_now();
-        idler.after(venue.step(market, now), now);
-        bar.update(venue.ingest().source().progress(), venue.ingest().totals().messages, now);
-      }
-    }
+    for (Venue& venue : venues_) cli::read_to_end(venue.ingest(), [&](Nanos now) { return venue.step(market, now); });
   }
 
   [[nodiscard]] bool finished() const {
