@@ -32,6 +32,17 @@ check_includes() {
   return "$status"
 }
 
+# Asks nvcc itself, because the one on PATH may be a wrapper script that lies outside its toolkit.
+toolkit_of() {
+  local top
+  top=$("$1" --dryrun -E -x cu /dev/null 2>&1 | sed -n 's/^#\$ TOP=//p')
+  if [[ ! -f $top/include/cuda.h ]]; then
+    echo "dev: $1 gives its toolkit as '$top', which has no include/cuda.h" >&2
+    return 1
+  fi
+  realpath "$top"
+}
+
 # A build compiles either the CUDA files or their stand-ins, and nvcc's flags mean nothing to clang.
 tidy_one() {
   local file=$1 cuda=$2 flags=(-std=c++20 -I. -Wall -Wextra -Wno-missing-field-initializers)
@@ -51,7 +62,7 @@ lint() {
   cd "$root" || return
   local nvcc cuda=''
   nvcc=$(find_nvcc)
-  if [[ -n $nvcc ]]; then cuda=$(dirname "$(dirname "$(realpath "$nvcc")")"); fi
+  if [[ -n $nvcc ]]; then cuda=$(toolkit_of "$nvcc"); fi
   shellcheck -x dev .ci/run scripts/*.sh
   check_includes
   cpp_files | xargs clang-format-22 --dry-run --Werror
