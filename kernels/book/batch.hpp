@@ -116,17 +116,11 @@ DW_HD void finish_batch(const EngineView& engine, const Batch& batch) {
   engine.progress->batches = batches;
 }
 
-// These two are for backends that run on the calling thread, which asks only when it has taken every result.
+// For backends that run on the calling thread, which asks only when it has taken every result.
 inline bool plan_next_batch(const EngineView& engine, u32 messages_max, Batch& batch) {
   if (!plan_batch(engine, engine.progress->tail, engine.cursors->head, messages_max, batch)) return false;
   batch.result_slot = engine.progress->batches % kResultSlots;
   return true;
-}
-
-template <class Executor>
-void run_whole_batch(Executor& executor, const EngineView& engine, const Batch& batch) {
-  run_batch(executor, engine, batch);
-  finish_batch(engine, batch);
 }
 
 }  // namespace depthwall::book

@@ -54,6 +54,9 @@ class Engine {
   std::optional<BatchResult> poll();
   void release();
 
+  // Waits for the backend to stop. It starts again when packets are next polled for.
+  void park() { driver_->park(); }
+
   // Every level of every symbol seen. The ring must be drained for these two.
   std::vector<FullBook> books();
   void start_new_session();

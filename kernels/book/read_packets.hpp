@@ -65,9 +65,19 @@ DW_HD void file_under_order(const EngineView& engine, const Message& message, u3
   operation.leads_other = operation.next_step[1] == 0;
 }
 
-template <u32 Lanes>
+// What becomes of the names and orders in messages. Many threads file them for phase 2; one thread has a quicker way.
+struct ParallelFiler {
+  DW_HD static void name(const EngineView& engine, u32 index, u64 name, Operation& operation) {
+    propose_name(engine, index, name, operation);
+  }
+  DW_HD static void order(const EngineView& engine, const Message& message, u32 index, Operation& operation) {
+    file_under_order(engine, message, index, operation);
+  }
+};
+
+template <u32 Lanes, class Filer>
 DW_HD void file_under_symbol(const EngineView& engine, const Batch& batch, const Message& message, u32 index,
-                             Operation& operation) {
+                             Operation& operation, Filer& filer) {
   const u32 number = message.symbol_by_name ? symbol_numbered(engine, message.name) : message.symbol;
   if (number == kNoSlot) {
     note_doubt(engine, Oddity::kNoSymbol, engine.sequences[index]);
@@ -77,7 +87,7 @@ DW_HD void file_under_symbol(const EngineView& engine, const Batch& batch, const
   operation.symbol = static_cast<u16>(number);
   operation.level = level_key(book_side(number, message.side), greater<Price>(message.price, 0));
   operation.shares = static_cast<u32>(message.shares);
-  if (message.name != 0) propose_name(engine, index, message.name, operation);
+  if (message.name != 0) filer.name(engine, index, message.name, operation);
 
   switch (message.action) {
     case Action::kDefine: break;
@@ -93,7 +103,7 @@ DW_HD void file_under_symbol(const EngineView& engine, const Batch& batch, const
                    latest(index, message.halted));
       touch(engine, number);
       break;
-    default: file_under_order(engine, message, index, operation);
+    default: filer.order(engine, message, index, operation);
   }
 }
 
@@ -108,9 +118,9 @@ DW_HD Message only_its_symbol(const Message& message) {
 }
 
 // `bytes` is null for a message that its packet promised but does not hold. Returns the message's time.
-template <u32 Lanes>
+template <u32 Lanes, class Filer>
 DW_HD Nanos file_message(const EngineView& engine, const Batch& batch, const u8* bytes, u32 length, u32 index,
-                         u64 sequence) {
+                         u64 sequence, Filer& filer) {
   Operation operation{};
   Message message;
   if (bytes != nullptr) message = decode(engine.feed, bytes, length);
@@ -124,16 +134,16 @@ DW_HD Nanos file_message(const EngineView& engine, const Batch& batch, const u8*
     case Action::kTruncated: note_doubt(engine, Oddity::kTruncatedMessage, sequence); break;
     case Action::kStartOfMessages: phase::raise(engine.session->totals.last_start, sequence); break;
     case Action::kEndOfMessages: phase::raise(engine.session->totals.first_end, ~sequence); break;
-    default: file_under_symbol<Lanes>(engine, batch, message, index, operation);
+    default: file_under_symbol<Lanes>(engine, batch, message, index, operation, filer);
   }
   engine.operations[index] = operation;
   return message.time;
 }
 
 // `readers` lanes each walk the whole packet, and reader n decodes every message whose turn is n.
-template <u32 Lanes>
+template <u32 Lanes, class Filer>
 DW_HD Nanos read_packet(const EngineView& engine, const Batch& batch, const PacketDescriptor& packet, const u8* bytes,
-                        u32 reader, u32 readers) {
+                        u32 reader, u32 readers, Filer& filer) {
   const bool in_sequence =
       packet.framing == Framing::kBare ||
       (packet.length >= header_bytes(packet.framing) && header_sequence(packet.framing, bytes) == packet.sequence);
@@ -155,7 +165,7 @@ DW_HD Nanos read_packet(const EngineView& engine, const Batch& batch, const Pack
     if (reader >= turns) break;
     const u32 position = first + reader;
     const u32 index = packet.ordinal - batch.first_ordinal + position - packet.skip;
-    time = greater(time, file_message<Lanes>(engine, batch, own, own_length, index, packet.sequence + position));
+    time = greater(time, file_message<Lanes>(engine, batch, own, own_length, index, packet.sequence + position, filer));
     // Bytes left over may be messages that the count left out.
     if (position + 1 == packet.count && (own == nullptr || !walk.at_end())) {
       note_doubt(engine, Oddity::kDamagedPacket, packet.sequence);
@@ -165,8 +175,9 @@ DW_HD Nanos read_packet(const EngineView& engine, const Batch& batch, const Pack
 }
 
 // Live packets mostly hold one message and get a lane each. Fuller ones get the whole team in turn.
-template <class Team>
-DW_HD void read_packets(Team& team, const EngineView& engine, const Batch& batch, u32 first, u32 packets) {
+template <class Team, class Filer = ParallelFiler>
+DW_HD void read_packets(Team& team, const EngineView& engine, const Batch& batch, u32 first, u32 packets,
+                        Filer&& filer = {}) {
   const auto descriptor = [&](u32 n) {
     return batch.copy == 0 ? engine.packets[(batch.first_packet + first + n) & engine.ring_mask]
                            : engine.copied_descriptors[(batch.copy - 1) * engine.batch_messages + first + n];
@@ -192,7 +203,7 @@ DW_HD void read_packets(Team& team, const EngineView& engine, const Batch& batch
     }
     if (small || !lanes_alone) {
       time = greater(time, read_packet<Team::kLanes>(engine, batch, packet, bytes, lanes_alone ? 0 : team.lane(),
-                                                     lanes_alone ? 1 : Team::kLanes));
+                                                     lanes_alone ? 1 : Team::kLanes, filer));
     }
     team.sync();
   }

@@ -39,13 +39,6 @@ DW_HD constexpr u32 message_bytes(u8 type) {
 
 DW_HD Price price_at(const u8* at) { return static_cast<Price>(load_big<4>(at)) * kPriceUnit; }
 
-// For prefetching: quicker than decoding, and it may also visit a field that is no order's id.
-template <class Visit>
-void for_each_order_id(const u8* bytes, u32 length, const Visit& visit) {
-  if (length >= 19) visit(load_big<8>(bytes + 11));
-  if (length >= 27 && bytes[0] == 'U') visit(load_big<8>(bytes + 19));
-}
-
 DW_HD void decode_order(const u8* bytes, Message& out) {
   const u8 type = bytes[0];
   out.order = load_big<8>(bytes + 11);

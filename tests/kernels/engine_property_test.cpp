@@ -49,6 +49,25 @@ Messages hostile_orders(Random& random, u64 count, u32 ids) {
   return messages;
 }
 
+// One side grows deep and then drains, in random order, so that emptied levels pile up below the ladder and rise into
+// it.
+Messages tides(Random& random, u64 count) {
+  Messages messages;
+  std::vector<u64> live;
+  while (messages.size() < count) {
+    const bool rising = messages.size() / 700 % 2 == 0;
+    if (live.empty() || random.chance(rising ? 75 : 15)) {
+      live.push_back(messages.size());
+      messages.push_back(Itch().add(live.back(), 'S', 100, 10'000 + random.below(500) * 100));
+    } else {
+      std::swap(live[random.below(static_cast<u32>(live.size()))], live.back());
+      messages.push_back(Itch().remove(live.back()));
+      live.pop_back();
+    }
+  }
+  return messages;
+}
+
 // A sound day with messages missing, so that chains of replaces break in the middle.
 Messages with_holes(Messages messages, Random& random) {
   std::erase_if(messages, [&](const Bytes& message) { return message[0] != 'R' && random.below(400) == 0; });
@@ -157,6 +176,13 @@ TEST_P(EngineProperty, CollidingOrderIds) {
   for (const u32 ids : {6, 200, 5000}) {
     Random random(++seed, 0);
     check(Feed::kItch, hostile_orders(random, day_length() / 4, ids), seed);
+  }
+}
+
+TEST_P(EngineProperty, ADeepSideThatFillsAndDrains) {
+  for (const u64 seed : {15, 16, 17}) {
+    Random random(seed, 0);
+    check(Feed::kItch, tides(random, day_length() / 8), seed);
   }
 }
 

@@ -72,7 +72,9 @@ class ShuffledDriver final : public book::Driver {
   void attach(const book::EngineView& engine) override { engine_ = engine; }
   void advance() override {
     book::Batch batch{};
-    if (book::plan_next_batch(engine_, engine_.batch_messages, batch)) book::run_whole_batch(*this, engine_, batch);
+    if (!book::plan_next_batch(engine_, engine_.batch_messages, batch)) return;
+    book::run_batch(*this, engine_, batch);
+    book::finish_batch(engine_, batch);
   }
   static u32 teams() { return 1; }
   static void end_phase(const book::EngineView& /*engine*/, Phase /*phase*/) {}

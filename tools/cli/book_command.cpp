@@ -61,6 +61,7 @@ Findings read_file(BookSettings& settings) {
   if (!settings.at.empty()) settings.engine.until = parse_time(settings.at, "--at");
   const std::optional<Feed> feed = parse_optional_feed(settings.feed);
   const Backend backend = settings.backend.choose();
+  if (!backend.is_gpu()) settings.engine.ring_bytes = std::size_t{1} << 20;  // Read again while still in cache.
   Ingest ingest(open_capture(settings.file, feed, kFlatOut), backend, settings.engine);
   read_to_end(ingest, [&](Nanos now) { return ingest.step(now); });
   if (ingest.totals().messages == 0 && ingest.doubts().empty()) throw Failure("{} holds no messages", settings.file);
@@ -109,8 +110,7 @@ Findings ask_server(const BookSettings& settings, u32 depth) {
   std::vector<std::string> incomplete;
   for (const control::Book& book : reply.books().books()) {
     PrintedBook& printed = found.books[book.symbol()];
-    if (book.state() != name_of(State::kLive) && book.state() != name_of(State::kClosed))
-      printed.note = printable(book.state());
+    if (!is_live_or_closed(book.state())) printed.note = printable(book.state());
     if (book.state() == name_of(State::kIncomplete)) incomplete.push_back(printable(book.symbol()));
     printed.merge(kBid, levels_of(book.bids()));
     printed.merge(kAsk, levels_of(book.asks()));

@@ -120,10 +120,14 @@ void require_writable(const std::string& path) {
   if (access(target.c_str(), W_OK) != 0) throw Failure("cannot write {}: {}", path, errno_text());
 }
 
+bool is_live_or_closed(std::string_view state) {
+  return state == name_of(State::kLive) || state == name_of(State::kClosed);
+}
+
 std::vector<std::string> doubts_in(const control::Status& status) {
   std::vector<std::string> doubts;
   for (const control::Venue& venue : status.venues()) {
-    if (venue.state() == name_of(State::kLive) || venue.state() == name_of(State::kClosed)) continue;
+    if (is_live_or_closed(venue.state())) continue;
     doubts.push_back(fmt::format("{} is {} at sequence {}, with {} messages lost", printable(venue.venue()),
                                  printable(venue.state()), venue.sequence(), venue.messages_lost()));
   }

@@ -68,6 +68,9 @@ void require_one_of(const std::string& setting, const std::string& value, const 
 // Fails now, instead of after a long run.
 void require_writable(const std::string& path);
 
+// Takes the name of a state, as a control reply gives it.
+bool is_live_or_closed(std::string_view state);
+
 std::vector<std::string> doubts_in(const control::Status& status);
 
 // Prints each doubt on standard error, and returns the exit code that they call for.

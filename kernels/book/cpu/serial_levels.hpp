@@ -1,0 +1,132 @@
+// Applies orders' effects to their sides one by one, and emits each one's deltas at once.
+//
+// The best levels of a side are kept free of emptied ones, so a level's position alone says whether it is on the
+// ladder. Deeper down an emptied level stays as a hole, which saves moving the rest now and again at the next
+// insertion.
+#pragma once
+
+#include <algorithm>
+
+#include "kernels/book/cpu/group_search.hpp"
+#include "kernels/book/cpu/single_lane.hpp"
+#include "kernels/book/side_levels.hpp"
+
+namespace depthwall::book {
+
+class SerialLevels {
+ public:
+  SerialLevels(const EngineView& engine, const Batch& batch) : engine_(engine), batch_(batch) {}
+
+  void adjust(u64 level, i64 shares, int orders, u32 operation) {
+    if (waiting_.lacks_room_for(1)) finish();
+    const u32 side = book_side_of(level);
+    waiting_.push({signed_for(static_cast<Side>(side % 2), price_of(level)), shares, orders, side, operation});
+  }
+
+  void finish() {
+    const std::span<Adjustment> group = waiting_.take();
+    for (const Adjustment& adjustment : group) prefetch(&index_of(adjustment.side));
+    for (const Adjustment& adjustment : group) {
+      const SideIndex& index = index_of(adjustment.side);
+      search_.add(engine_.pool + index.offset, index.count, adjustment.price);
+    }
+    const LevelSearch* found = search_.run().data();
+    for (const Adjustment& adjustment : group) apply(adjustment, found++->place());
+  }
+
+ private:
+  static constexpr u32 kHoleFreeMin = 8;
+
+  struct Adjustment {
+    Price price;
+    i64 shares;
+    int orders;
+    u32 side;
+    u32 operation;
+  };
+
+  [[nodiscard]] SideIndex& index_of(u32 side) const { return engine_.symbols[side / 2].sides[side % 2]; }
+
+  // The search is rough, and earlier adjustments of the group may have moved the place since.
+  [[nodiscard]] u32 place_near(const SideIndex& index, Price price, u32 at) const {
+    const Level* levels = engine_.pool + index.offset;
+    at = lesser(at, index.count);
+    while (at > 0 && levels[at - 1].price >= price) --at;
+    while (at < index.count && levels[at].price < price) ++at;
+    return at;
+  }
+
+  void apply(const Adjustment& adjustment, u32 near) {
+    SideIndex& index = index_of(adjustment.side);
+    Level* levels = engine_.pool + index.offset;
+    const u32 at = place_near(index, adjustment.price, near);
+    const bool exists = at < index.count && levels[at].price == adjustment.price;
+    const Level level =
+        changed_level(exists ? levels[at] : Level{adjustment.price, 0, 0, 0},
+                      {.shares = static_cast<u64>(adjustment.shares), .orders = static_cast<u32>(adjustment.orders)});
+    if (!exists) {
+      if (level.shares != 0) insert(adjustment, index, at, level);
+      return;
+    }
+    levels[at].shares = level.shares;
+    levels[at].orders = level.orders;
+    const bool on_ladder = index.count - at <= engine_.depth;
+    if (on_ladder) emit(adjustment.side, level);
+    if (level.shares != 0) return;
+    close_holes(index, at);
+    if (on_ladder && index.count >= engine_.depth) emit(adjustment.side, levels[index.count - engine_.depth]);
+  }
+
+  // Takes out the hole at `at` if it is among the best levels, and then any that this lifts in among them.
+  void close_holes(SideIndex& index, u32 at) const {
+    const u32 hole_free = greater(engine_.depth, kHoleFreeMin);
+    if (index.count - at > hole_free) return;
+    Level* levels = engine_.pool + index.offset;
+    std::copy(levels + at + 1, levels + index.count, levels + at);
+    if (--index.count < hole_free) return;
+    const u32 end = index.count - hole_free + 1;
+    u32 first = end;
+    while (first > 0 && levels[first - 1].shares == 0) --first;
+    if (first == end) return;
+    std::copy(levels + end, levels + index.count, levels + first);
+    index.count -= end - first;
+  }
+
+  void insert(const Adjustment& adjustment, SideIndex& index, u32 at, const Level& level) {
+    if (index.count == index.capacity) {
+      touch(engine_, adjustment.side / 2);  // A symbol that no message has named is announced with its first level.
+      if (!make_room(lane_, engine_, index, 1)) {
+        doubt_book(engine_, adjustment.side / 2, Oddity::kLevelPoolFull, adjustment.operation);
+        return;
+      }
+      at = place_of(engine_.pool + index.offset, index.count, level.price);
+    }
+    Level* levels = engine_.pool + index.offset;
+    if (index.count - at < engine_.depth) {
+      // The removal comes first, so that a receiver never holds more than the published depth.
+      if (index.count >= engine_.depth) emit(adjustment.side, {levels[index.count - engine_.depth].price, 0, 0, 0});
+      emit(adjustment.side, level);
+    }
+    if (at > 0 && levels[at - 1].shares == 0) --at;
+    u32 hole = at;
+    while (hole < index.count && levels[hole].shares != 0) ++hole;
+    std::copy_backward(levels + at, levels + hole, levels + hole + 1);
+    levels[at] = level;
+    index.count = greater(index.count, hole + 1);
+  }
+
+  // A message makes at most four, and deltas_max allows for that.
+  void emit(u32 side, const Level& level) {
+    const auto which = static_cast<Side>(side % 2);
+    engine_.out_deltas[u64{batch_.result_slot} * engine_.deltas_max + engine_.session->batch.deltas++] = {
+        signed_for(which, level.price), level.shares, level.orders, static_cast<u16>(side / 2), which, 0};
+  }
+
+  const EngineView& engine_;
+  const Batch& batch_;
+  SingleLane lane_;
+  WorkGroup<Adjustment> waiting_;
+  GroupSearch search_;
+};
+
+}  // namespace depthwall::book
