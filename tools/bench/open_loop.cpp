@@ -168,6 +168,10 @@ Served serve(const Backend& backend, const EngineConfig& config, const Workload&
   served.gpu_percent = monitor.busy_percent();
   spinners.clear();
 
+  const Nanos stopping = steady_now();
+  for (Player& player : players) player.engine.park();
+  served.stop_seconds = to_seconds(steady_now() - stopping);
+
   for (Player& player : players) {
     workload.verify(player.engine, player.deltas);
     add_results(player, arrivals, served);

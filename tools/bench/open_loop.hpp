@@ -19,6 +19,7 @@ struct Served {
   u64 batches = 0;
   u64 drops = 0;  // Packets that found the ring full. They wait here, so that the books can be verified.
   double host_cores = 0;
+  double stop_seconds = 0;  // For every loop to leave the GPU afterwards.
   std::optional<double> gpu_joules;
   std::optional<double> gpu_percent;
   std::array<double, kPhases> phase_seconds{};

@@ -83,6 +83,7 @@ void run_offer(const Bench& bench, const Row& label, const Backend& backend, con
                 {"drops", served.drops},
                 {"host_cores", served.host_cores}});
     add(row, "gpu_percent", served.gpu_percent);
+    if (backend.is_gpu()) row["stop_ms"] = 1000 * served.stop_seconds;
     if (served.gpu_joules) row["gpu_watts"] = *served.gpu_joules / served.seconds;
     row["batches"] = served.batches;
     for (const double seconds : served.phase_seconds)

@@ -11,8 +11,16 @@
 
 #include "common/core/clock.hpp"
 #include "common/core/error.hpp"
+#include "node/capture/input_stream.hpp"
 
 namespace depthwall::bench {
+
+double time_reading(const std::string& file) {
+  const Nanos start = steady_now();
+  InputStream stream(file);
+  while (!stream.ended()) stream.consume(stream.peek_waiting(1).size());
+  return to_seconds(steady_now() - start);
+}
 
 ProcessCost time_command(const std::string& command, const std::string& file) {
   const std::string self = std::filesystem::read_symlink("/proc/self/exe");

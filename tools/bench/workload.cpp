@@ -59,17 +59,19 @@ void Workload::verify(Engine& engine, std::span<const LevelDelta> deltas) const 
   }
   const unsigned shares = usable_cores();
   std::atomic<u64> ladders{0};
+  std::atomic<bool> overflowed{false};
   for_each_in_parallel(shares, shares, [&](std::size_t share) {
     std::vector<std::vector<Level>> sides(2 * kSymbolsMax);
     for (const LevelDelta& delta : deltas) {
-      if (delta.symbol % shares == share) apply_delta(sides[2 * delta.symbol + delta.side], depth_, delta);
+      if (delta.symbol % shares != share) continue;
+      if (!apply_delta(sides[2 * delta.symbol + delta.side], depth_, delta)) overflowed = true;
     }
     u64 sum = 0;
     for (std::size_t side = 0; side < sides.size(); ++side)
       sum += checksum(side / 2, static_cast<Side>(side % 2), sides[side]);
     ladders += sum;
   });
-  if (books != books_checksum_ || ladders != ladders_checksum_)
+  if (overflowed || books != books_checksum_ || ladders != ladders_checksum_)
     throw Failure("the engine's books differ from the reference's");
 }
 

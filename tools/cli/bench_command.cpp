@@ -72,8 +72,10 @@ std::vector<std::string> time_file(const bench::Bench& settings, const std::stri
   }
   for (const std::string& peer : peers) programs.emplace_back(printable(peer), peer);
   std::vector<std::string> doubts;
-  for (const auto& [name, command] : programs) {
-    for (u32 run = 0; run < settings.repeats; ++run) {
+  // The programs take turns, so that a host whose speed drifts treats them alike.
+  for (u32 run = 0; run < settings.repeats; ++run) {
+    settings.report({{"program", "reading"}, {"seconds", bench::time_reading(file)}});
+    for (const auto& [name, command] : programs) {
       const bench::ProcessCost cost = bench::time_command(command, file);
       settings.report({{"program", name},
                        {"seconds", cost.seconds},
