@@ -11,6 +11,6 @@ depthwall_library(depthwall_link
   PRIVATE PkgConfig::ucx PkgConfig::zmq)
 
 depthwall_library(depthwall_service
-  SOURCES service/flags.cpp service/log.cpp service/metrics_server.cpp service/run_loop.cpp
+  SOURCES service/flags.cpp service/log.cpp service/metrics_server.cpp service/run_loop.cpp service/text_file.cpp
   PUBLIC depthwall_core
   PRIVATE CLI11::CLI11 spdlog::spdlog tomlplusplus::tomlplusplus PkgConfig::prometheus ${CIVETWEB_LIBRARY})

@@ -10,7 +10,7 @@ build_packages=(
   libcli11-dev libtomlplusplus-dev libspdlog-dev libfmt-dev nlohmann-json3-dev
   libisal-dev libzstd-dev
 )
-test_packages=(libgtest-dev libgmock-dev xvfb xauth)
+test_packages=(libgtest-dev libgmock-dev xvfb xauth xdotool x11-xserver-utils)
 lint_packages=(clang-format-22 clang-tidy-22 shellcheck)
 
 install_packages() {

@@ -7,8 +7,9 @@ add_library(depthwall_glad STATIC ${glad_dir}/src/gl.c)
 target_include_directories(depthwall_glad SYSTEM PUBLIC ${glad_dir}/include)
 
 depthwall_library(depthwall_wall
-  SOURCES board.cpp font_atlas.cpp frame_pacer.cpp headless_surface.cpp pane_choice.cpp renderer.cpp scene_text.cpp
-          vertex_buffer.cpp wall.cpp window_surface.cpp
+  SOURCES board.cpp delimited_text.cpp desk.cpp font_atlas.cpp frame_meters.cpp frame_pacer.cpp headless_surface.cpp
+          overlay.cpp pane_choice.cpp renderer.cpp scene_text.cpp screenshot.cpp selection.cpp state_ages.cpp
+          vertex_buffer.cpp wall.cpp watchlist.cpp window_surface.cpp
   PUBLIC depthwall_aggregator
   PRIVATE depthwall_glad glfw PkgConfig::egl PkgConfig::stb)
 set_source_files_properties(font_atlas.cpp PROPERTIES COMPILE_DEFINITIONS DEPTHWALL_FONT="${DEPTHWALL_FONT}")

@@ -1,6 +1,7 @@
 #include "wall/board.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "kernels/stage/layout.hpp"
 #include "wall/scene_text.hpp"
@@ -9,6 +10,8 @@ namespace depthwall {
 namespace {
 
 using stage::PaneUpdate;
+
+constexpr std::size_t kReceiptsMax = 65536;  // Later ones join the last, and so count as older than they are.
 
 PaneUpdate level_update(std::size_t pane, std::size_t venue, const LevelDelta& delta) {
   PaneUpdate update{PaneUpdate::Kind::kLevel, static_cast<u8>(pane), static_cast<u8>(venue)};
@@ -40,7 +43,7 @@ std::size_t Board::place_of(const VenueImage& image) const {
   return std::ranges::lower_bound(venues_, image.info.venue, {}, name) - venues_.begin();
 }
 
-void Board::on_snapshot(const VenueImage& image, Nanos /*now*/) {
+void Board::on_snapshot(const VenueImage& image, Nanos now) {
   const std::size_t place = place_of(image);
   if (place < venues_.size() && venues_[place]->info.venue == image.info.venue) {
     venues_[place] = &image;
@@ -48,12 +51,22 @@ void Board::on_snapshot(const VenueImage& image, Nanos /*now*/) {
     venues_.insert(venues_.begin() + static_cast<std::ptrdiff_t>(place), &image);
   }
   rates_.erase(image.info.venue);
+  ages_.on_snapshot(image, now);
+  messages_seen_[image.info.venue] = image.info.messages;
   needs_reload_ = true;
   reconsider();
 }
 
-void Board::on_update(const VenueImage& image, const FrameRecords& records, Nanos received_unix, Nanos /*now*/) {
-  if (received_unix != 0) oldest_receipt_ = std::min(oldest_receipt_.value_or(kNever), received_unix);
+void Board::note_receipt(const VenueImage& image, Nanos received_unix) {
+  const u64 seen = std::exchange(messages_seen_[image.info.venue], image.info.messages);
+  if (received_unix == 0 || image.info.messages <= seen) return;
+  if (receipts_.size() < kReceiptsMax) receipts_.push_back({received_unix, 0});
+  receipts_.back().messages += image.info.messages - seen;
+}
+
+void Board::on_update(const VenueImage& image, const FrameRecords& records, Nanos received_unix, Nanos now) {
+  note_receipt(image, received_unix);
+  ages_.on_update(image, records.symbols, now);
   // A shown symbol may have just appeared on this venue, and a break rewrites history.
   needs_reload_ |= !records.symbols.empty() || std::ranges::any_of(records.trades, [](const Trade& trade) {
     return trade.kind == TradeKind::kBreak;
@@ -102,23 +115,65 @@ std::optional<u64> Board::measure_rate(const VenueImage& venue, Nanos now) {
   return rate.per_second;
 }
 
+void Board::show(std::vector<std::string> symbols) {
+  wanted_ = std::move(symbols);
+  unzoomed_.clear();  // The old choice has no claim on any place.
+  reconsider();
+}
+
+void Board::zoom(std::string symbol) {
+  zoomed_ = std::move(symbol);
+  reconsider();
+}
+
+std::vector<std::string> Board::shown() const {
+  std::vector<std::string> symbols(panes_.size());
+  std::ranges::transform(panes_, symbols.begin(), &PaneChoice::symbol);
+  return symbols;
+}
+
+bool Board::knows(const std::string& symbol) const {
+  return std::ranges::any_of(venues_, [&](const VenueImage* venue) { return venue->by_name().contains(symbol); });
+}
+
+std::vector<std::string> Board::symbols_starting(const std::string& prefix, std::size_t most) const {
+  std::set<std::string> found;
+  for (const VenueImage* venue : venues_) {
+    auto entry = venue->by_name().lower_bound(prefix);
+    for (std::size_t taken = 0; taken < most && entry != venue->by_name().end(); ++taken, ++entry) {
+      if (entry->first.starts_with(prefix)) found.insert(entry->first);
+    }
+  }
+  std::vector<std::string> symbols(found.begin(), found.end());
+  symbols.resize(std::min(symbols.size(), most));
+  return symbols;
+}
+
+void Board::choose(const stage::Scene& scene, Nanos now) {
+  const bool ranks = wanted_.empty() || wanted_.size() > stage::kPanesMax;
+  const std::size_t room = ranks ? stage::panes_for(scene.width, scene.height) : stage::kPanesMax;
+  // Chosen behind a zoom too, so that its panes come back in the places that they had.
+  unzoomed_ = choose_panes(venues_, wanted_, unzoomed_, room);
+  std::vector<PaneChoice> chosen = is_zoomed() ? choose_panes(venues_, {zoomed_}, {}, room) : unzoomed_;
+  needs_reload_ |= chosen != panes_;
+  panes_ = std::move(chosen);
+  choose_at_ = now + (panes_.empty() ? 100 * kMillisecond : kSecond);
+}
+
 stage::Scene Board::compose(Size canvas, Nanos now, bool still) {
   stage::Scene scene{.width = static_cast<float>(canvas.width), .height = static_cast<float>(canvas.height)};
-  if (now >= choose_at_) {
-    const std::size_t room = wanted_.empty() ? stage::panes_for(scene.width, scene.height) : stage::kPanesMax;
-    std::vector<PaneChoice> chosen = choose_panes(venues_, wanted_, panes_, room);
-    needs_reload_ |= chosen != panes_;
-    panes_ = std::move(chosen);
-    choose_at_ = now + (panes_.empty() ? 100 * kMillisecond : kSecond);
-  }
+  if (now >= choose_at_) choose(scene, now);
   if (needs_reload_) reload_panes();
 
+  const Moment moment{ages_, now, still};
   caption_market(venues_, scene);
   for (const VenueImage* venue : venues_) {
-    scene.venues[scene.venue_count++] = caption_venue(*venue, still ? std::nullopt : measure_rate(*venue, now), still);
+    scene.venues[scene.venue_count++] = caption_venue(*venue, still ? std::nullopt : measure_rate(*venue, now), moment);
   }
-  for (const PaneChoice& pane : panes_) scene.panes[scene.pane_count++] = caption_pane(pane, venues_, still);
-  if (panes_.empty()) scene.message.add(wanted_.empty() ? "no books yet" : "no venue quotes the chosen symbols");
+  for (const PaneChoice& pane : panes_) scene.panes[scene.pane_count++] = caption_pane(pane, venues_, moment);
+  if (panes_.empty()) {
+    scene.message.add(wanted_.empty() && !is_zoomed() ? "no books yet" : "no venue quotes the chosen symbols");
+  }
   return scene;
 }
 

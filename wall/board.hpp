@@ -6,7 +6,9 @@
 
 #include "common/link/venue_listener.hpp"
 #include "kernels/stage/stager.hpp"
+#include "wall/frame_meters.hpp"
 #include "wall/pane_choice.hpp"
+#include "wall/state_ages.hpp"
 #include "wall/surface.hpp"
 
 namespace depthwall {
@@ -14,7 +16,7 @@ namespace depthwall {
 // One thread at a time.
 class Board final : public VenueListener {
  public:
-  Board(stage::Stager& stager, std::vector<std::string> symbols) : stager_(stager), wanted_(std::move(symbols)) {}
+  explicit Board(stage::Stager& stager) : stager_(stager) {}
 
   void on_snapshot(const VenueImage& image, Nanos now) override;
   void on_update(const VenueImage& image, const FrameRecords& records, Nanos received_unix, Nanos now) override;
@@ -25,8 +27,21 @@ class Board final : public VenueListener {
   // The next compose() chooses the panes again, as it otherwise does each second.
   void reconsider() { choose_at_ = 0; }
 
-  // When the node received the oldest packet that has come since the last call.
-  std::optional<Nanos> take_oldest_receipt() { return std::exchange(oldest_receipt_, std::nullopt); }
+  // With none, or more than there can be panes, the most traded are shown.
+  void show(std::vector<std::string> symbols);
+
+  // Gives one symbol the whole canvas, until it is called with none.
+  void zoom(std::string symbol);
+  [[nodiscard]] bool is_zoomed() const { return !zoomed_.empty(); }
+
+  // As of the last compose(), one for each pane.
+  [[nodiscard]] std::vector<std::string> shown() const;
+
+  [[nodiscard]] bool knows(const std::string& symbol) const;
+  [[nodiscard]] std::vector<std::string> symbols_starting(const std::string& prefix, std::size_t most) const;
+
+  // What has come since the last call.
+  std::vector<Receipt> take_receipts() { return std::exchange(receipts_, {}); }
 
  private:
   struct Rate {
@@ -36,19 +51,25 @@ class Board final : public VenueListener {
   };
 
   [[nodiscard]] std::size_t place_of(const VenueImage& image) const;
+  void note_receipt(const VenueImage& image, Nanos received_unix);
+  void choose(const stage::Scene& scene, Nanos now);
   void reload_panes();
   std::optional<u64> measure_rate(const VenueImage& venue, Nanos now);
 
   stage::Stager& stager_;
   std::vector<std::string> wanted_;
+  std::string zoomed_;
   std::vector<const VenueImage*> venues_;  // By name.
   std::map<Name, Rate> rates_;
+  std::vector<PaneChoice> unzoomed_;
   std::vector<PaneChoice> panes_;
   std::vector<std::map<u16, u8>> pane_of_symbol_;  // For each venue.
   bool needs_reload_ = false;
   Nanos choose_at_ = 0;
   std::vector<stage::PaneUpdate> updates_;
-  std::optional<Nanos> oldest_receipt_;
+  StateAges ages_;
+  std::map<Name, u64> messages_seen_;
+  std::vector<Receipt> receipts_;
 };
 
 }  // namespace depthwall

@@ -13,7 +13,7 @@ bool FramePacer::begin_frame(Nanos now, u32 backlog) {
     skipped_ += missed;
     next_at_ += missed * interval_;
   }
-  if (!is_first && backlog > kBacklogMax && now - began_at_ < kGapMax) {
+  if (!is_first && backlog > backlog_max_ && now - began_at_ < kGapMax) {
     ++skipped_;
     next_at_ += interval_ == 0 ? kMillisecond : interval_;
     return false;

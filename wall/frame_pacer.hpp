@@ -7,11 +7,12 @@ namespace depthwall {
 
 class FramePacer {
  public:
-  static constexpr u32 kBacklogMax = 256;               // Link frames taken since the input last ran dry.
+  static constexpr u32 kBacklogDefault = 256;
   static constexpr Nanos kGapMax = 250 * kMillisecond;  // No backlog freezes the picture for longer.
 
-  // Zero draws as fast as it can.
-  explicit FramePacer(u32 frames_per_second) : interval_(frames_per_second == 0 ? 0 : kSecond / frames_per_second) {}
+  // Zero frames a second draws as fast as it can. A backlog is the link frames taken since the input last ran dry.
+  explicit FramePacer(u32 frames_per_second, u32 backlog_max = kBacklogDefault)
+      : interval_(frames_per_second == 0 ? 0 : kSecond / frames_per_second), backlog_max_(backlog_max) {}
 
   [[nodiscard]] Nanos next_frame_at() const { return next_at_; }
 
@@ -23,6 +24,7 @@ class FramePacer {
 
  private:
   Nanos interval_;
+  u32 backlog_max_;
   Nanos next_at_ = 0;
   Nanos began_at_ = 0;
   Nanos predicted_draw_ = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <set>
 
 namespace depthwall {
 namespace {
@@ -38,7 +39,10 @@ std::vector<std::string> rank_symbols(std::span<const VenueImage* const> venues,
     for (const auto& [name, symbol] : venues[venue]->by_name()) interest[name] += interest_in(*symbol);
   }
   std::vector<std::string> ranked;
-  if (!wanted.empty()) {
+  if (wanted.size() > most) {
+    const std::set<std::string_view> listed(wanted.begin(), wanted.end());
+    std::erase_if(interest, [&](const auto& entry) { return !listed.contains(entry.first); });
+  } else if (!wanted.empty()) {
     std::ranges::copy_if(wanted, std::back_inserter(ranked), [&](const auto& name) { return interest.contains(name); });
     return ranked;
   }
@@ -76,7 +80,7 @@ std::vector<PaneChoice> choose_panes(std::span<const VenueImage* const> venues, 
       if (rank < ranked[axis].size()) chosen.push_back({ranked[axis][rank], axes[axis]});
     }
   }
-  if (wanted.empty()) keep_places(chosen, shown);
+  if (wanted.empty() || wanted.size() > panes) keep_places(chosen, shown);
   return chosen;
 }
 

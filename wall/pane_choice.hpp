@@ -12,8 +12,9 @@ struct PaneChoice {
   bool operator==(const PaneChoice&) const = default;
 };
 
-// The `wanted` symbols, or else those with the most money traded. Replays of different times are never merged, and take
-// turns at the panes. A symbol in `shown` keeps its place until another has traded twice as much.
+// The `wanted` symbols in order, if they fit; else those with the most money traded, among them or among all.
+// Replays of different times are never merged, and take turns at the panes. A symbol in `shown` keeps its place until
+// another has traded twice as much.
 std::vector<PaneChoice> choose_panes(std::span<const VenueImage* const> venues, const std::vector<std::string>& wanted,
                                      const std::vector<PaneChoice>& shown, std::size_t panes);
 

@@ -1,9 +1,6 @@
 #include "wall/renderer.hpp"
 
 #include <glad/gl.h>
-#include <stb_image_write.h>
-
-#include <fstream>
 
 #include "common/core/error.hpp"
 #include "kernels/stage/palette.hpp"
@@ -127,7 +124,17 @@ void Renderer::resize(Size size) {
   size_ = size;
 }
 
-void Renderer::draw(u32 marks, const Viewport& viewport) {
+void Renderer::draw_overlay(std::span<const stage::Mark> overlay) {
+  if (overlay_buffer_ == 0) {
+    glCreateBuffers(1, &overlay_buffer_);
+    overlay_layout_ = describe_marks(overlay_buffer_);
+  }
+  glNamedBufferData(overlay_buffer_, static_cast<GLsizeiptr>(overlay.size_bytes()), overlay.data(), GL_STREAM_DRAW);
+  glBindVertexArray(overlay_layout_);
+  glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, static_cast<GLsizei>(overlay.size()));
+}
+
+void Renderer::draw(u32 marks, std::span<const stage::Mark> overlay, const Viewport& viewport) {
   if (viewport.size != size_) resize(viewport.size);
   const auto channel = [](int shift) { return static_cast<float>(stage::kPaneGround >> shift & 255) / 255; };
   glBindFramebuffer(GL_FRAMEBUFFER, framebuffer_);
@@ -142,26 +149,18 @@ void Renderer::draw(u32 marks, const Viewport& viewport) {
   glBindTextureUnit(0, font_);
   glBindVertexArray(layout_);
   glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, static_cast<GLsizei>(marks));
+  if (!overlay.empty()) draw_overlay(overlay);
   glFinish();
   if (const GLenum error = glGetError(); error != GL_NO_ERROR)
     throw Failure("OpenGL failed to draw (error {:#x})", error);
 }
 
-void Renderer::save_png(const std::string& path) const {
-  const int row_bytes = 3 * size_.width;
-  Bytes pixels(static_cast<std::size_t>(row_bytes) * size_.height);
+Screenshot Renderer::screenshot() const {
+  Screenshot shot{size_, std::string(std::size_t{3} * size_.width * size_.height, '\0')};
   glBindFramebuffer(GL_FRAMEBUFFER, framebuffer_);
   glPixelStorei(GL_PACK_ALIGNMENT, 1);
-  glReadPixels(0, 0, size_.width, size_.height, GL_RGB, GL_UNSIGNED_BYTE, pixels.data());
-
-  std::ofstream file(path, std::ios::binary);
-  const auto write = [](void* out, void* data, int bytes) {
-    static_cast<std::ofstream*>(out)->write(static_cast<const char*>(data), bytes);
-  };
-  stbi_flip_vertically_on_write(1);
-  const bool encoded =
-      stbi_write_png_to_func(write, &file, size_.width, size_.height, 3, pixels.data(), row_bytes) != 0;
-  if (!encoded || !file.flush()) throw Failure("cannot write {}: {}", path, errno_text());
+  glReadPixels(0, 0, size_.width, size_.height, GL_RGB, GL_UNSIGNED_BYTE, shot.rgb.data());
+  return shot;
 }
 
 }  // namespace depthwall

@@ -9,11 +9,10 @@ namespace depthwall {
 namespace {
 
 // A still picture is of a moment within the day, when the market had not closed.
-std::string word_for(State state, bool still) {
+std::string words_for(State state, Age age, bool still) {
   if (still && state == State::kClosed) return "STILL";
-  std::string word(name_of(state));
-  for (char& letter : word) letter = static_cast<char>(std::toupper(letter));
-  return word;
+  const std::string word = in_capitals(name_of(state));
+  return still || state == State::kLive ? word : word + " " + format_age(age);
 }
 
 // What a reader most needs to hear comes last.
@@ -31,22 +30,26 @@ stage::Label label_of(std::string_view text) {
   return label;
 }
 
-stage::VenueCaption caption_venue(const VenueImage& venue, std::optional<u64> messages_per_second, bool still) {
+stage::VenueCaption caption_venue(const VenueImage& venue, std::optional<u64> messages_per_second,
+                                  const Moment& moment) {
   const VenueInfo& info = venue.info;
   stage::Label detail;
   if (info.origin == Origin::kReplay || info.state != State::kLive) detail.add_time(info.time, true).add("  ");
   if (messages_per_second && info.state != State::kClosed) {
     detail.add_quantity(*messages_per_second).add(" msg/s");
-  } else if (!still) {
+  } else if (!moment.still) {
     detail.add_quantity(info.messages).add(" msgs");
   }
   if (info.messages_lost > 0) detail.add("  ").add_quantity(info.messages_lost).add(" lost");
-  return {label_of(venue.name()), label_of(word_for(info.state, still)), detail, info.state};
+  return {label_of(venue.name()), label_of(words_for(info.state, moment.ages.of(venue, moment.now), moment.still)),
+          detail, info.state};
 }
 
-stage::PaneCaption caption_pane(const PaneChoice& pane, std::span<const VenueImage* const> venues, bool still) {
+stage::PaneCaption caption_pane(const PaneChoice& pane, std::span<const VenueImage* const> venues,
+                                const Moment& moment) {
   stage::PaneCaption caption{.symbol = label_of(pane.symbol), .note_state = State::kClosed};
   std::vector<std::string> culprits;  // The venues in the most urgent state.
+  Age oldest;
   for (std::size_t place = 0; place < venues.size(); ++place) {
     const VenueImage& venue = *venues[place];
     const auto symbol = venue.by_name().find(pane.symbol);
@@ -60,12 +63,24 @@ stage::PaneCaption caption_pane(const PaneChoice& pane, std::span<const VenueIma
       caption.note_state = state;
       culprits.clear();
     }
-    if (state == caption.note_state) culprits.push_back(venue.name());
+    if (state != caption.note_state) continue;
+    const Age age = moment.ages.of(venue, *symbol->second, moment.now);
+    if (culprits.empty() || age.span > oldest.span) oldest = age;
+    culprits.push_back(venue.name());
   }
   if (culprits.empty()) return caption;
   const std::string who = culprits.size() == 1 ? culprits[0] : std::to_string(culprits.size()) + " VENUES";
-  caption.note = label_of(who + " " + word_for(caption.note_state, still));
+  caption.note = label_of(who + " " + words_for(caption.note_state, oldest, moment.still));
   return caption;
+}
+
+void caption_as_paused(stage::Scene& scene) {
+  for (stage::PaneCaption& pane : scene.panes) {
+    // A warning stays, since it still holds for the frozen book.
+    if (pane.note_state != State::kLive) continue;
+    pane.note = label_of("PAUSED");
+    pane.note_state = State::kStale;
+  }
 }
 
 void caption_market(std::span<const VenueImage* const> venues, stage::Scene& scene) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 
 #include "common/core/backend.hpp"
 
@@ -14,18 +15,33 @@ struct Size {
   bool operator==(const Size&) const = default;
 };
 
+inline constexpr int kPictureMax = 16384;  // Pixels each way that one process draws.
+
+inline constexpr char kEnterKey = '\n';
+inline constexpr char kBackspaceKey = '\b';
+inline constexpr char kEscapeKey = '\x1B';
+
+struct WindowConfig {
+  bool vsync = false;
+  bool kiosk = false;   // Full screen, with no cursor and no keys but Ctrl+Q.
+  std::string monitor;  // A kiosk's, by name or by number from 1; empty for the primary one.
+};
+
 class Surface {
  public:
   virtual ~Surface() = default;
 
-  // Shows a framebuffer's picture, and handles the window's events.
+  // Shows a framebuffer's picture.
   virtual void present(unsigned /*framebuffer*/, Size /*size*/) {}
+
+  // Handles the window's events. Returns the printable ASCII and the keys above that were pressed since the last call.
+  virtual std::string take_keys() { return {}; }
   [[nodiscard]] virtual bool was_closed() const { return false; }
   [[nodiscard]] virtual Size size() const = 0;
 };
 
 bool has_display();
-std::unique_ptr<Surface> open_window(Size size, bool vsync);
+std::unique_ptr<Surface> open_window(Size size, const WindowConfig& config);
 
 // On the backend's GPU when EGL offers it.
 std::unique_ptr<Surface> open_headless(Size size, const Backend& backend);

@@ -2,27 +2,25 @@
 
 #include <fmt/format.h>
 
+#include "common/core/error.hpp"
 #include "common/core/resident_kernel.hpp"
+#include "common/service/log.hpp"
 #include "kernels/stage/picture.hpp"
-#include "wall/frame_pacer.hpp"
+#include "wall/overlay.hpp"
 #include "wall/scene_text.hpp"
 
 namespace depthwall {
 namespace {
 
+constexpr Nanos kInputInterval = 20 * kMillisecond;
+
 std::unique_ptr<Surface> open_surface(const WallConfig& config, const Backend& backend) {
   const GpuPause pause;
   const Size size = config.viewport ? config.viewport->size : config.canvas;
-  return config.headless ? open_headless(size, backend) : open_window(size, config.vsync);
+  return config.headless ? open_headless(size, backend) : open_window(size, config.window);
 }
 
 Nanos deadline_after(Nanos duration) { return duration == kNever ? kNever : steady_now() + duration; }
-
-double mean_ms(const Histogram& histogram) {
-  u64 count = 0;
-  for (const Meter& bucket : histogram.buckets) count += bucket.value();
-  return count == 0 ? 0 : static_cast<double>(histogram.sum_ns.value()) / static_cast<double>(count) / kMillisecond;
-}
 
 }  // namespace
 
@@ -33,119 +31,155 @@ Wall::Wall(const WallConfig& config, const Backend& backend, Metrics& metrics)
       renderer_(vertices_.name()),
       stager_(backend.is_gpu() ? stage::make_gpu_stager(backend, vertices_.marks())
                                : stage::make_cpu_stager(vertices_.marks())),
-      board_(*stager_, config.symbols),
+      board_(*stager_),
       market_(board_, metrics),
-      frames_(metrics.counter("frames_total", "Frames drawn.")),
-      skipped_(metrics.counter("frames_skipped_total", "Frames given up to keep pace. No update is lost with them.")),
-      marks_dropped_(metrics.counter("marks_dropped_total", "Marks that did not fit the vertex buffer.")),
-      ingest_to_pixel_(metrics.histogram(
-          "ingest_to_pixel_seconds", "From a node receiving a frame's oldest new packet to that frame being drawn.")),
-      stage_latency_(metrics.stage_latency("stage")),
-      draw_latency_(metrics.stage_latency("draw")) {}
-
-void Wall::update_pace_label(Nanos now) {
-  if (pace_.since == 0) pace_.since = now;
-  if (now - pace_.since < kSecond) return;
-  std::string text = fmt::format("{:.0f} fps", static_cast<double>(pace_.frames) / to_seconds(now - pace_.since));
-  if (pace_.timed_frames > 0) {
-    text += fmt::format("  {:.1f} ms to pixel",
-                        1000 * to_seconds(pace_.latency_sum) / static_cast<double>(pace_.timed_frames));
-  }
-  pace_label_ = label_of(text);
-  pace_ = {now};
+      selection_(board_, config.symbols, config.watchlist),
+      desk_(board_),
+      meters_(metrics) {
+  if (config.listen) log_info("the wall takes ctl on {}", remote_.emplace(*config.listen).address().text());
 }
 
-void Wall::draw_frame(Nanos now, bool still) {
-  const Size canvas = config_.follows_window ? surface_->size() : config_.canvas;
-  const Viewport viewport = config_.viewport.value_or(Viewport{0, 0, canvas});
-  if (!still) update_pace_label(now);
-
+// A mutex alone would let a busy feed starve the frames.
+std::unique_lock<std::mutex> Wall::lock_market() {
   frame_waiting_.store(true, std::memory_order_relaxed);
   std::unique_lock lock(market_mutex_);
   frame_waiting_.store(false, std::memory_order_relaxed);
-  stage::Scene scene = board_.compose(canvas, now, still);
-  scene.pace = pace_label_;
+  return lock;
+}
+
+// Returns how many marks did not fit.
+u32 Wall::stage_frame(Nanos now) {
+  const Size canvas = config_.follows_window ? surface_->size() : config_.canvas;
+  stage::Scene scene = board_.compose(canvas, now, still_);
+  if (!still_) scene.pace = label_of(meters_.pace());
   if (const std::vector<std::string> missing = market_.unreached(); !missing.empty()) {
     (scene.venue_count == 0 ? scene.message : scene.pace) =
         label_of(fmt::format("waiting for {}", fmt::join(missing, ", ")));
   }
-  marks_dropped_.add(stager_->stage(scene));
-  const std::optional<Nanos> receipt = board_.take_oldest_receipt();
+  if (desk_.paused_at()) caption_as_paused(scene);
+  staged_ = {canvas, stage::marks_for(scene.pane_count), desk_.paused_at()};
+  return stager_->stage(scene);
+}
+
+void Wall::draw_frame(Nanos now) {
+  std::unique_lock lock = lock_market();
+  const bool frozen = desk_.paused_at() && desk_.paused_at() == staged_.paused_at;
+  const u32 dropped = frozen ? 0 : stage_frame(now);
+  std::vector<Receipt> receipts = board_.take_receipts();
   lock.unlock();
+  if (frozen || still_) receipts.clear();
   const Nanos staged = steady_now();
 
+  const Viewport viewport = config_.viewport.value_or(Viewport{0, 0, staged_.canvas});
   {
     const GpuPause pause;
-    const u32 marks = stage::marks_for(scene.pane_count);
-    vertices_.flush(marks);
-    renderer_.draw(marks, viewport);
+    vertices_.flush(staged_.marks);
+    renderer_.draw(staged_.marks, draw_overlay(desk_, staged_.canvas, now), viewport);
   }
-  drawn_ = viewport.size;
-  draw_latency_.observe(steady_now() - staged);
-  stage_latency_.observe(staged - now);
-  frames_.add();
-  ++pace_.frames;
-  if (receipt && !still) {
-    const Nanos latency = std::max<Nanos>(unix_now() - *receipt, 0);
-    ingest_to_pixel_.observe(latency);
-    pace_.latency_sum += latency;
-    ++pace_.timed_frames;
+  meters_.record({now, staged, steady_now(), unix_now()}, receipts, dropped);
+  surface_->present(renderer_.framebuffer(), viewport.size);
+}
+
+bool Wall::take_input(Nanos now) {
+  const std::string keys = surface_->take_keys();
+  {
+    const std::unique_lock lock = lock_market();
+    for (const char key : keys) desk_.press(key, now);
+    selection_.step(now);
   }
-  surface_->present(renderer_.framebuffer(), drawn_);
+  if (remote_) remote_->serve_one([this](const control::Request& request) { return answer(request); });
+  return !keys.empty();
+}
+
+control::Reply Wall::answer(const control::Request& request) {
+  control::Reply reply;
+  try {
+    if (!request.has_wall()) throw Failure("this is a wall, which answers only `ctl`");
+    if (request.wall().change_symbols()) {
+      const std::unique_lock lock = lock_market();
+      selection_.override_with({request.wall().symbols().begin(), request.wall().symbols().end()});
+      desk_.resume();
+    }
+  } catch (const Failure& refusal) {
+    reply.set_error(refusal.what());
+    return reply;
+  }
+  draw_frame(steady_now());
+  control::Wall& wall = *reply.mutable_wall();
+  if (request.wall().screenshot()) {
+    Screenshot shot = screenshot();
+    wall.set_width(shot.size.width);
+    wall.set_height(shot.size.height);
+    wall.set_rgb(std::move(shot.rgb));
+  }
+  wall.set_paused(desk_.paused_at().has_value());
+  const std::unique_lock lock = lock_market();
+  for (const std::string& symbol : board_.shown()) wall.add_symbols(symbol);
+  return reply;
 }
 
 bool Wall::is_closing() const {
-  return stop_requested() || surface_->was_closed() || closing_.load(std::memory_order_relaxed);
+  return stop_requested() || surface_->was_closed() || desk_.wants_to_quit() ||
+         closing_.load(std::memory_order_relaxed);
 }
 
 void Wall::run(Nanos duration, const Step& feed) {
   std::atomic<u32> backlog{0};
   BackgroundLoop feeder([&](Nanos now) {
-    if (frame_waiting_.load(std::memory_order_relaxed))
-      return 0;  // A mutex alone would let a busy feed starve the frames.
+    if (frame_waiting_.load(std::memory_order_relaxed)) return 0;
     const std::scoped_lock lock(market_mutex_);
     const int frames = market_.step(now);
     backlog.store(frames == 0 ? 0 : backlog.load(std::memory_order_relaxed) + frames, std::memory_order_relaxed);
     return frames + feed(now);
   });
 
-  FramePacer pacer(config_.frames_per_second);
+  FramePacer pacer(config_.frames_per_second, config_.backlog_max);
   const Nanos deadline = deadline_after(duration);
+  Nanos input_at = 0;
   for (Nanos now = steady_now(); now < deadline && !is_closing(); now = steady_now()) {
     if (now < pacer.next_frame_at()) {
-      const Nanos nap = std::min(pacer.next_frame_at() - now, 20 * kMillisecond);
-      std::this_thread::sleep_for(std::chrono::nanoseconds(nap));
+      std::this_thread::sleep_for(std::chrono::nanoseconds(std::min(pacer.next_frame_at() - now, kInputInterval)));
     } else if (pacer.begin_frame(now, backlog.load(std::memory_order_relaxed))) {
-      draw_frame(now, false);
+      draw_frame(now);
       pacer.end_frame(steady_now());
     }
-    skipped_.set(pacer.skipped());
+    meters_.set_skipped(pacer.skipped());
+    if (now < input_at) continue;
+    input_at = now + kInputInterval;
+    take_input(steady_now());
   }
   feeder.finish();
+  selection_.log_unknown();
   board_.reconsider();
-  draw_frame(steady_now(), false);  // A screenshot then shows everything that was received.
+  draw_frame(steady_now());  // A screenshot then shows everything that was received.
 }
 
-void Wall::draw_still() { draw_frame(steady_now(), true); }
+void Wall::draw_still() {
+  still_ = true;
+  selection_.log_unknown();
+  draw_frame(steady_now());
+}
 
 void Wall::linger(Nanos duration) {
+  Nanos draw_at = 0;
   for (const Nanos deadline = deadline_after(duration); steady_now() < deadline && !is_closing();) {
-    surface_->present(renderer_.framebuffer(), drawn_);
-    std::this_thread::sleep_for(std::chrono::milliseconds(30));
+    // Drawn again now and then, in case the window was uncovered or resized.
+    if (const Nanos now = steady_now(); take_input(now) || now >= draw_at) {
+      draw_frame(now);
+      draw_at = now + kSecond / 4;
+    }
+    std::this_thread::sleep_for(std::chrono::nanoseconds(kInputInterval));
   }
+}
+
+Screenshot Wall::screenshot() const {
+  const GpuPause pause;
+  return renderer_.screenshot();
 }
 
 std::string Wall::describe() const {
   return fmt::format("{} on {}; vertex buffer {}", config_.headless ? "headless" : "in a window", Renderer::device(),
                      vertices_.path());
-}
-
-std::string Wall::summary() const {
-  std::string text = fmt::format("{} frames drawn, {} skipped; mean {:.2f} ms to stage, {:.2f} ms to draw",
-                                 frames_.value(), skipped_.value(), mean_ms(stage_latency_), mean_ms(draw_latency_));
-  if (const double latency = mean_ms(ingest_to_pixel_); latency > 0)
-    text += fmt::format(", {:.1f} ms ingest to pixel", latency);
-  return text;
 }
 
 }  // namespace depthwall

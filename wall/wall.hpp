@@ -3,8 +3,10 @@
 
 #include "aggregator/aggregator.hpp"
 #include "common/service/run_loop.hpp"
-#include "wall/board.hpp"
+#include "wall/desk.hpp"
+#include "wall/frame_pacer.hpp"
 #include "wall/renderer.hpp"
+#include "wall/selection.hpp"
 #include "wall/vertex_buffer.hpp"
 
 namespace depthwall {
@@ -14,10 +16,13 @@ struct WallConfig {
   std::optional<Viewport> viewport;
   bool follows_window = false;  // The canvas takes the window's size.
   bool headless = false;
-  bool vsync = false;
+  WindowConfig window;
   bool share_vertices = true;
   u32 frames_per_second = 60;
+  u32 backlog_max = FramePacer::kBacklogDefault;
   std::vector<std::string> symbols;
+  std::string watchlist;
+  std::optional<Address> listen;
 };
 
 // Use it on the thread that made it, which holds the OpenGL context.
@@ -37,25 +42,31 @@ class Wall {
   // Draws the market as it stands, without measured rates.
   void draw_still();
 
-  // Keeps the last picture in the window.
+  // Keeps the still picture in the window.
   void linger(Nanos duration);
 
-  void save_png(const std::string& path) const { renderer_.save_png(path); }
+  [[nodiscard]] Screenshot screenshot() const;
 
   [[nodiscard]] std::string describe() const;
-  [[nodiscard]] std::string summary() const;
+  [[nodiscard]] std::string summary() const { return meters_.summary(); }
 
  private:
-  struct PaceWindow {
-    Nanos since = 0;
-    u64 frames = 0;
-    u64 timed_frames = 0;
-    Nanos latency_sum = 0;
+  // What the vertex buffer holds.
+  struct Staged {
+    Size canvas;
+    u32 marks;
+    std::optional<Nanos> paused_at;
   };
 
   [[nodiscard]] bool is_closing() const;
-  void draw_frame(Nanos now, bool still);
-  void update_pace_label(Nanos now);
+  std::unique_lock<std::mutex> lock_market();
+
+  // Handles keys, `ctl` and the watchlist. True when a key was pressed.
+  bool take_input(Nanos now);
+  control::Reply answer(const control::Request& request);
+
+  u32 stage_frame(Nanos now);
+  void draw_frame(Nanos now);
 
   WallConfig config_;
   std::unique_ptr<Surface> surface_;
@@ -63,21 +74,18 @@ class Wall {
   Renderer renderer_;
   std::unique_ptr<stage::Stager> stager_;
 
-  std::mutex market_mutex_;  // Guards the stager and the next two.
+  std::mutex market_mutex_;  // Guards the stager and the board, and so every call to the next three that uses them.
   Board board_;
   Aggregator market_;
+  Selection selection_;
+  Desk desk_;
   std::atomic<bool> frame_waiting_{false};
   std::atomic<bool> closing_{false};
 
-  Size drawn_{};
-  PaceWindow pace_;
-  stage::Label pace_label_;
-  Meter& frames_;
-  Meter& skipped_;
-  Meter& marks_dropped_;
-  Histogram& ingest_to_pixel_;
-  Histogram& stage_latency_;
-  Histogram& draw_latency_;
+  std::optional<ControlListener> remote_;
+  FrameMeters meters_;
+  Staged staged_{};
+  bool still_ = false;
 };
 
 }  // namespace depthwall

@@ -2,11 +2,15 @@
 
 #define GLFW_INCLUDE_NONE
 #include <GLFW/glfw3.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdlib>
+#include <span>
+#include <utility>
 
 #include "common/core/error.hpp"
+#include "common/core/text.hpp"
 #include "wall/surface.hpp"
 
 namespace depthwall {
@@ -20,18 +24,49 @@ namespace {
   throw Failure("cannot open an OpenGL 4.5 window ({}); --headless draws without one", cause);
 }
 
+std::span<GLFWmonitor*> monitors() {
+  int count = 0;
+  GLFWmonitor** first = glfwGetMonitors(&count);
+  return {first, static_cast<std::size_t>(count)};
+}
+
+GLFWmonitor* choose_monitor(const std::string& wanted) {
+  std::vector<std::string> known;
+  for (GLFWmonitor* monitor : monitors()) {
+    const std::string name = glfwGetMonitorName(monitor);
+    const std::string number = std::to_string(known.size() + 1);
+    if (wanted.empty() || wanted == name || wanted == number) return monitor;
+    known.push_back(fmt::format("{} ({})", number, printable(name)));
+  }
+  glfwTerminate();
+  if (known.empty()) throw Failure("--kiosk needs a monitor, and none is connected");
+  throw UsageError("--monitor '{}' is not connected; use one of {}", printable(wanted), fmt::join(known, ", "));
+}
+
 class Window final : public Surface {
  public:
-  Window(Size size, bool vsync) {
+  Window(Size size, const WindowConfig& config) : kiosk_(config.kiosk) {
     if (glfwInit() == GLFW_FALSE) fail();
     glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 4);
     glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 5);
     glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
-    window_ = glfwCreateWindow(size.width, size.height, "Depthwall", nullptr, nullptr);
+    glfwWindowHint(GLFW_AUTO_ICONIFY, GLFW_FALSE);  // Or a kiosk would vanish on losing focus.
+    GLFWmonitor* monitor = kiosk_ ? choose_monitor(config.monitor) : nullptr;
+    if (monitor != nullptr) {
+      monitor_name_ = glfwGetMonitorName(monitor);
+      const GLFWvidmode* mode = glfwGetVideoMode(monitor);
+      if (mode == nullptr) fail();
+      size = {mode->width, mode->height};
+      glfwWindowHint(GLFW_REFRESH_RATE, mode->refreshRate);
+    }
+    // GLFW turns the screen saver off while a window is full screen.
+    window_ = glfwCreateWindow(size.width, size.height, "Depthwall", monitor, nullptr);
     if (window_ == nullptr) fail();
     glfwMakeContextCurrent(window_);
     if (gladLoadGL(glfwGetProcAddress) == 0) fail();
-    glfwSwapInterval(vsync ? 1 : 0);
+    glfwSwapInterval(config.vsync ? 1 : 0);
+    if (kiosk_) glfwSetInputMode(window_, GLFW_CURSOR, GLFW_CURSOR_HIDDEN);
+    listen_for_keys();
   }
 
   Window(const Window&) = delete;
@@ -49,12 +84,17 @@ class Window final : public Surface {
     glBlitNamedFramebuffer(framebuffer, 0, 0, 0, picture.width, picture.height, left, bottom, left + shown.width,
                            bottom + shown.height, GL_COLOR_BUFFER_BIT, shown == picture ? GL_NEAREST : GL_LINEAR);
     glfwSwapBuffers(window_);
-    glfwPollEvents();
   }
 
-  [[nodiscard]] bool was_closed() const override {
-    return glfwWindowShouldClose(window_) != 0 || glfwGetKey(window_, GLFW_KEY_ESCAPE) == GLFW_PRESS;
+  std::string take_keys() override {
+    glfwPollEvents();
+    if (!kiosk_) return std::exchange(keys_, {});
+    keys_.clear();
+    return_to_monitor();
+    return {};
   }
+
+  [[nodiscard]] bool was_closed() const override { return glfwWindowShouldClose(window_) != 0; }
 
   [[nodiscard]] Size size() const override {
     Size size{};
@@ -63,6 +103,36 @@ class Window final : public Surface {
   }
 
  private:
+  static std::string& keys_of(GLFWwindow* window) {
+    return *static_cast<std::string*>(glfwGetWindowUserPointer(window));
+  }
+
+  void listen_for_keys() {
+    glfwSetWindowUserPointer(window_, &keys_);
+    glfwSetCharCallback(window_, [](GLFWwindow* window, unsigned letter) {
+      if (letter >= ' ' && letter <= '~') keys_of(window) += static_cast<char>(letter);
+    });
+    glfwSetKeyCallback(window_, [](GLFWwindow* window, int key, int /*scancode*/, int action, int modifiers) {
+      if (key == GLFW_KEY_BACKSPACE && action != GLFW_RELEASE) keys_of(window) += kBackspaceKey;
+      if (action != GLFW_PRESS) return;  // A held Escape should not back out of everything and close the wall.
+      if (key == GLFW_KEY_ESCAPE) keys_of(window) += kEscapeKey;
+      if (key == GLFW_KEY_ENTER || key == GLFW_KEY_KP_ENTER) keys_of(window) += kEnterKey;
+      if (key == GLFW_KEY_Q && (modifiers & GLFW_MOD_CONTROL) != 0) glfwSetWindowShouldClose(window, GLFW_TRUE);
+    });
+  }
+
+  // When its monitor is unplugged, GLFW turns a full-screen window into an ordinary one.
+  void return_to_monitor() {
+    if (glfwGetWindowMonitor(window_) != nullptr) return;
+    for (GLFWmonitor* monitor : monitors()) {
+      const GLFWvidmode* mode = monitor_name_ == glfwGetMonitorName(monitor) ? glfwGetVideoMode(monitor) : nullptr;
+      if (mode != nullptr) glfwSetWindowMonitor(window_, monitor, 0, 0, mode->width, mode->height, mode->refreshRate);
+    }
+  }
+
+  bool kiosk_;
+  std::string monitor_name_;
+  std::string keys_;
   GLFWwindow* window_ = nullptr;
 };
 
@@ -73,6 +143,8 @@ bool has_display() {
   return display != nullptr && *display != 0;
 }
 
-std::unique_ptr<Surface> open_window(Size size, bool vsync) { return std::make_unique<Window>(size, vsync); }
+std::unique_ptr<Surface> open_window(Size size, const WindowConfig& config) {
+  return std::make_unique<Window>(size, config);
+}
 
 }  // namespace depthwall

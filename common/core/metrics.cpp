@@ -4,12 +4,18 @@
 
 namespace depthwall {
 
-void Histogram::observe(Nanos span) {
+void Histogram::observe(Nanos span, u64 times) {
   span = std::max<Nanos>(span, 0);
   std::size_t bucket = 0;
   while (bucket < kBoundsUs.size() && span > kBoundsUs[bucket] * kMicrosecond) ++bucket;
-  buckets[bucket].add();
-  sum_ns.add(span);
+  buckets[bucket].add(times);
+  sum_seconds_.store(sum_seconds() + to_seconds(span) * static_cast<double>(times), std::memory_order_relaxed);
+}
+
+u64 Histogram::count() const {
+  u64 total = 0;
+  for (const Meter& bucket : buckets) total += bucket.value();
+  return total;
 }
 
 Metrics::Family& Metrics::family(const std::string& name, const std::string& help, Kind kind) {

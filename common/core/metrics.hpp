@@ -27,10 +27,15 @@ struct Histogram {
       1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10000, 20000, 50000, 100000, 200000, 500000, 1000000};
 
   std::array<Meter, kBoundsUs.size() + 1> buckets;
-  Meter sum_ns;
 
   // A negative span, which unsynchronised hosts can produce, counts as zero.
-  void observe(Nanos span);
+  void observe(Nanos span, u64 times = 1);
+
+  [[nodiscard]] u64 count() const;
+  [[nodiscard]] double sum_seconds() const { return sum_seconds_.load(std::memory_order_relaxed); }
+
+ private:
+  std::atomic<double> sum_seconds_{0};  // Nanoseconds for each message would wrap 64 bits within days.
 };
 
 using Labels = std::map<std::string, std::string>;

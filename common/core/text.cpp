@@ -47,6 +47,14 @@ std::string printable(std::string_view text) {
   return shown;
 }
 
+std::string in_capitals(std::string_view text) {
+  std::string capitals(text);
+  for (char& letter : capitals) {
+    if (letter >= 'a' && letter <= 'z') letter += 'A' - 'a';
+  }
+  return capitals;
+}
+
 std::string format_price(Price price) {
   std::string text = fmt::format("{}.{:06}", price / kDollar, price % kDollar);
   for (int spare = 2; spare > 0 && text.back() == '0'; --spare) text.pop_back();

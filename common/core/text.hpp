@@ -19,6 +19,9 @@ Name to_name(std::string_view text);
 // Bytes outside printable ASCII become \xNN, so that feed bytes cannot steer a terminal or break UTF-8.
 std::string printable(std::string_view text);
 
+// ASCII letters only.
+std::string in_capitals(std::string_view text);
+
 // Four decimals, more only when needed.
 std::string format_price(Price price);
 

@@ -94,7 +94,10 @@ std::optional<control::Reply> ControlCall::reply(Nanos wait) {
 
 control::Reply ask(const Address& server, const control::Request& request) {
   std::optional<control::Reply> reply = ControlCall(server, request).reply(5 * kSecond);
-  if (!reply) throw Failure("no answer from {} in 5 s; is a node or aggregator listening there?", server.text());
+  if (!reply) {
+    throw Failure("no answer from {} in 5 s; is a {} listening there?", server.text(),
+                  request.has_wall() ? "wall" : "node or aggregator");
+  }
   if (reply->has_error()) throw Failure("{}: {}", server.text(), printable(reply->error()));
   return std::move(*reply);
 }

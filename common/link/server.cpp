@@ -75,6 +75,8 @@ control::Reply Server::answer(const control::Request& request, const Market& mar
   } else if (request.has_books()) {
     fill_books(request.books(), market, reply);
     if (reply.has_books()) fill_status(market, *reply.mutable_books()->mutable_status());
+  } else if (request.has_wall()) {
+    reply.set_error("this is a node or aggregator; give the --listen address of a wall");
   } else if (!request.has_hello()) {
     reply.set_error("not a request that this version knows");
   } else if (request.hello().format_version() != kLinkVersion) {

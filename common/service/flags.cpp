@@ -4,10 +4,10 @@
 
 #include <CLI/CLI.hpp>
 #include <charconv>
-#include <filesystem>
 
 #include "common/core/error.hpp"
 #include "common/core/text.hpp"
+#include "common/service/text_file.hpp"
 
 namespace depthwall {
 namespace {
@@ -31,15 +31,7 @@ std::string scalar_text(const std::string& key, const toml::node& node) {
 }
 
 toml::table read_config(const std::string& path) {
-  std::ifstream file(path, std::ios::binary);
-  if (!file) throw UsageError("--config: cannot open {}: {}", path, errno_text());
-  if (std::filesystem::is_directory(path)) throw UsageError("--config: {} is a directory; name a TOML file", path);
-  std::string text(std::size_t{1} << 20, '\0');
-  text.resize(file.read(text.data(), static_cast<std::streamsize>(text.size())).gcount());
-  if (!file.eof()) throw UsageError("--config: {} is over 1 MiB; name a TOML file", path);
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-    throw UsageError("--config: {} is UTF-16; save it as UTF-8", path);
-  }
+  const std::string text = read_text_file(path, "--config");
   try {
     return toml::parse(text, path);
   } catch (const toml::parse_error& error) {

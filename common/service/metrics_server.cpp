@@ -27,7 +27,7 @@ void copy_histogram(const Histogram& from, prometheus::ClientMetric::Histogram& 
                                                          : std::numeric_limits<double>::infinity();
     into.bucket.push_back({into.sample_count, bound});
   }
-  into.sample_sum = to_seconds(static_cast<Nanos>(from.sum_ns.value()));
+  into.sample_sum = from.sum_seconds();
 }
 
 std::string exposition(const Metrics& metrics) {

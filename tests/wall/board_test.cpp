@@ -1,9 +1,8 @@
 // From venue images to marks, without OpenGL.
 #include "wall/board.hpp"
 
-#include "kernels/stage/picture.hpp"
 #include "tests/support/engine_rig.hpp"
-#include "tests/support/images.hpp"
+#include "tests/support/staging.hpp"
 
 namespace depthwall::test {
 namespace {
@@ -12,39 +11,6 @@ using stage::Mark;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Not;
-
-struct Staging {
-  explicit Staging(const Backend& backend)
-      : memory(Buffer::of<Mark>(backend, Placement::kPinned, stage::marks_for(stage::kPanesMax))),
-        stager(backend.is_gpu() ? stage::make_gpu_stager(backend, memory.as<Mark>())
-                                : stage::make_cpu_stager(memory.as<Mark>())) {}
-
-  std::vector<Mark> draw() {
-    const stage::Scene scene = board.compose({1920, 1080}, 0, true);
-    EXPECT_EQ(stager->stage(scene), 0);
-    std::vector<Mark> marks(memory.as<Mark>(), memory.as<Mark>() + stage::marks_for(scene.pane_count));
-    std::erase_if(marks, [](const Mark& mark) { return mark.shape == stage::kNothing; });
-    return marks;
-  }
-
-  // Every glyph, or those of one colour. Spaces leave no mark.
-  std::string text(stage::Colour colour = 0) {
-    std::string letters;
-    for (const Mark& mark : draw()) {
-      if (mark.shape >= ' ' && (colour == 0 || mark.colour == colour)) letters += static_cast<char>(mark.shape);
-    }
-    return letters;
-  }
-
-  void update(VenueImage& venue, const Changes& changes) {
-    venue.apply(changes);
-    board.on_update(venue, changes, 0, 0);
-  }
-
-  Buffer memory;
-  std::unique_ptr<stage::Stager> stager;
-  Board board{*stager, {}};
-};
 
 void expect_same_picture(const std::vector<Mark>& a, const std::vector<Mark>& b) {
   ASSERT_EQ(a.size(), b.size());
@@ -124,7 +90,52 @@ TEST_P(Staged, FollowingEveryUpdateGivesThePictureThatTheCpuDrawsFromASnapshot) 
   expect_same_picture(following.draw(), fresh.draw());
 }
 
+TEST_P(Staged, EveryStateButLiveShowsItsAge) {
+  Staging staging(backend());
+  staging.still = false;
+  first.info.state = State::kIncomplete;
+  show(staging);
+  staging.now = 10 * kSecond;
+  EXPECT_THAT(staging.text(), testing::AllOf(HasSubstr("ONEINCOMPLETE10s+"), HasSubstr("TWOLIVE0msgs")));
+
+  first.info.state = State::kLive;
+  staging.update(first, {});
+  staging.update(second, Changes().symbol(2, "ABC", false, true));
+  staging.now += 3 * kMinute;
+  EXPECT_THAT(staging.text(stage::kGround), testing::EndsWith("TWOHALTED3m"));
+
+  second.info.state = State::kStale;
+  staging.update(second, {});
+  staging.now += 2 * kSecond;
+  EXPECT_EQ(staging.text(stage::kGround), "STALE2sTWOSTALE2s");
+}
+
 DW_TEST_ON(Staged, "cpu", "gpu");
+
+TEST(Board, LatencyIsWeightedByMessage) {
+  Staging staging({});
+  VenueImage venue = venue_named("A");
+  venue.info.messages = 500;  // From before the wall joined.
+  staging.board.on_snapshot(venue, 0);
+  for (const auto& [messages, received] : {std::pair{1, 2 * kSecond}, {0, kSecond}, {9, 12 * kSecond}}) {
+    venue.info.messages += messages;
+    staging.board.on_update(venue, {}, received, 0);
+  }
+  Metrics metrics;
+  FrameMeters(metrics).record({0, kSecond, 2 * kSecond, 13 * kSecond}, staging.board.take_receipts(), 0);
+  EXPECT_EQ(metrics.histogram("ingest_to_pixel_seconds", "").count(), 10);
+  EXPECT_DOUBLE_EQ(metrics.histogram("ingest_to_pixel_seconds", "").sum_seconds(), 11 + 9 * 1);
+  EXPECT_DOUBLE_EQ(metrics.histogram("ingest_to_vertex_seconds", "").sum_seconds(), 10);
+  EXPECT_TRUE(staging.board.take_receipts().empty());
+}
+
+TEST(PaneChoice, OfAListTooLongToShowTheMostTradedAreChosen) {
+  VenueImage venue = venue_named("A");
+  venue.apply(
+      Changes().symbol(1, "LOW").trade(1, 1, 1).symbol(2, "MID").trade(2, 1, 5).symbol(3, "TOP").trade(3, 1, 9));
+  const std::array<const VenueImage*, 1> venues{&venue};
+  EXPECT_THAT(choose_panes(venues, {"LOW", "MID"}, {}, 1), ElementsAre(PaneChoice{"MID", 1}));
+}
 
 TEST(PaneChoice, ReplaysOfDifferentTimesAreNeverMerged) {
   VenueImage morning = venue_named("A", Origin::kReplay, 8 * kHour);

@@ -6,8 +6,8 @@ namespace depthwall {
 namespace {
 
 // Ten seconds at 100 frames a second. Returns the frames drawn and skipped.
-std::pair<u64, u64> pace(Nanos draw_time, u32 backlog) {
-  FramePacer pacer(100);
+std::pair<u64, u64> pace(Nanos draw_time, u32 backlog, u32 backlog_max = FramePacer::kBacklogDefault) {
+  FramePacer pacer(100, backlog_max);
   u64 drawn = 0;
   for (Nanos now = kSecond; now < 11 * kSecond; now = std::max(now, pacer.next_frame_at())) {
     if (!pacer.begin_frame(now, backlog)) continue;
@@ -26,7 +26,8 @@ TEST(FramePacer, SkipsAndCountsFramesThatASlowDrawWouldOverrun) {
 }
 
 TEST(FramePacer, YieldsToABacklogButNeverFreezes) {
-  EXPECT_EQ(pace(kMillisecond, FramePacer::kBacklogMax + 1), (std::pair<u64, u64>(40, 960)));
+  EXPECT_EQ(pace(kMillisecond, FramePacer::kBacklogDefault + 1), (std::pair<u64, u64>(40, 960)));
+  EXPECT_EQ(pace(kMillisecond, 5000, 5000), (std::pair<u64, u64>(1000, 0)));
 }
 
 }  // namespace

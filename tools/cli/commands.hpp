@@ -17,6 +17,7 @@ inline constexpr int kInDoubt = 3;
 int run_aggregator(const Arguments& arguments);
 int run_bench(const Arguments& arguments);
 int run_book(const Arguments& arguments);
+int run_ctl(const Arguments& arguments);
 int run_demo(const Arguments& arguments);
 int run_node(const Arguments& arguments);
 int run_sim(const Arguments& arguments);

@@ -141,7 +141,7 @@ int run_demo(const Arguments& arguments) {
   });
   services.finish();
 
-  if (!options.screenshot.empty()) wall.save_png(options.screenshot);
+  if (!options.screenshot.empty()) wall.screenshot().save_png(options.screenshot);
   print_summary(wall, backend, options.screenshot);
   return stop_requested() ? kDone : report_doubts(doubts_on(wall));
 }

@@ -16,11 +16,12 @@ struct Command {
   std::string_view summary;
 };
 
-constexpr std::array<Command, 8> kCommands{{
+constexpr std::array<Command, 9> kCommands{{
     {"demo", run_demo, "Run simulated exchanges through nodes and an aggregator to a wall"},
     {"node", run_node, "Build one exchange's books from its feed, and serve them"},
     {"aggregator", run_aggregator, "Merge nodes into one market, and serve it"},
     {"wall", run_wall, "Draw the market"},
+    {"ctl", run_ctl, "Change a running wall's symbols, or fetch its picture"},
     {"book", run_book, "Print books from a file, a node or an aggregator"},
     {"status", run_status, "Print the state of a node's or aggregator's venues"},
     {"sim", run_sim, "Simulate an exchange, to a file or the network"},

@@ -28,6 +28,7 @@ struct WallSettings {
     if (!at.empty()) engine.until = parse_time(at, "--at");
     wall.resolve();
     if (wall.config.headless || has_display()) return;
+    if (wall.config.window.kiosk) throw Failure("there is no display for --kiosk; set DISPLAY");
     if (wall.screenshot.empty()) throw Failure("there is no display; set DISPLAY, or add --headless");
     wall.config.headless = true;
   }
@@ -114,7 +115,7 @@ int run_wall(const Arguments& arguments) {
     require_known(options.config.symbols, wall.market());
     wall.draw_still();
   }
-  if (!options.screenshot.empty()) wall.save_png(options.screenshot);
+  if (!options.screenshot.empty()) wall.screenshot().save_png(options.screenshot);
   const bool lingers = options.screenshot.empty() || options.duration() != kNever;
   if (!settings.at.empty() && !options.config.headless && lingers) wall.linger(options.duration());
   if (stop_requested()) return kDone;

@@ -4,13 +4,13 @@
 
 #include "common/core/error.hpp"
 #include "common/core/text.hpp"
+#include "common/service/log.hpp"
 
 namespace depthwall::cli {
 namespace {
 
 constexpr int kCanvasMin = 64;
 constexpr int kCanvasMax = 65536;
-constexpr int kPictureMax = 16384;
 
 // Empty unless the whole text is whole numbers from 0 to kCanvasMax between separators.
 std::vector<int> numbers_in(const std::string& text, char separator) {
@@ -31,11 +31,17 @@ void WallFlags::add_to(Flags& flags) {
   flags.add("--size", size, "WxH", "The whole canvas; by default 1920x1080, or the window's size");
   flags.add("--viewport", viewport, "X,Y,W,H", "This process's part of the canvas, from its top left");
   flags.add("--symbol", config.symbols, "S", "Show this symbol, not the most traded; may repeat, up to 8");
+  flags.add("--watchlist", config.watchlist, "F", "Symbols from a text or CSV file, which is followed as it changes");
+  flags.add("--listen", listen, "ADDR", "Where `ctl` connects; nowhere by default");
+  flags.add("--kiosk", config.window.kiosk, "Full screen, with no cursor, screen saver or keys; Ctrl+Q closes it");
+  flags.add("--monitor", config.window.monitor, "N|NAME", "The kiosk's monitor; the primary one by default");
   flags.add("--headless", config.headless, "Draw without a window");
   flags.add("--seconds", seconds, 0, 1e7, "Stop after this long");
   flags.add("--screenshot", screenshot, "F.png", "Save the last frame");
   flags.add("--fps", config.frames_per_second, 0, 10000, "Frames a second; 0 draws as fast as it can");
-  flags.add("--vsync", config.vsync, "Wait for the monitor");
+  flags.add("--skip-backlog", config.backlog_max, 1, UINT32_MAX,
+            "Skip frames once this many link frames have come without a break");
+  flags.add("--vsync", config.window.vsync, "Wait for the monitor");
   flags.add("--copy-vertices", copy_vertices, "Copy each frame's vertices to OpenGL instead of sharing GPU memory");
   metrics.add_to(flags);
   backend.add_to(flags);
@@ -71,6 +77,12 @@ void WallFlags::resolve() {
   config.symbols = distinct;
   if (distinct.size() > stage::kPanesMax)
     throw UsageError("a wall has {} panes; give fewer --symbol", stage::kPanesMax);
+  if (!distinct.empty() && !config.watchlist.empty()) throw UsageError("give either --symbol or --watchlist");
+  if (config.window.kiosk && config.headless) throw UsageError("--kiosk needs a display, and cannot be --headless");
+  if (!config.window.monitor.empty() && !config.window.kiosk) throw UsageError("--monitor needs --kiosk");
+  if (!listen.empty()) config.listen = Address::parse(listen, "--listen", true);
+  if (config.listen && !config.listen->is_loopback())
+    log_warning("anyone who can reach {} can see and steer this wall", listen);
   config.follows_window = size.empty() && viewport.empty();
   config.share_vertices = !copy_vertices;
   require_writable(screenshot);

@@ -12,6 +12,7 @@ struct WallFlags {
   WallConfig config;
   std::string size;
   std::string viewport;
+  std::string listen;
   double seconds = -1;
   std::string screenshot;
   bool copy_vertices = false;

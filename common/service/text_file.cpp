@@ -1,0 +1,48 @@
+#include "common/service/text_file.hpp"
+
+#include <iconv.h>
+
+#include <filesystem>
+#include <fstream>
+#include <optional>
+
+#include "common/core/error.hpp"
+
+namespace depthwall {
+namespace {
+
+std::optional<std::string> from_utf16(std::string& text) {
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) return {};
+  std::string converted(2 * text.size(), '\0');
+  char* from = text.data();
+  char* into = converted.data();
+  std::size_t left = text.size();
+  std::size_t room = converted.size();
+  iconv(converter, &from, &left, &into, &room);
+  iconv_close(converter);
+  if (left != 0) return {};
+  converted.resize(converted.size() - room);
+  return converted;
+}
+
+}  // namespace
+
+std::string read_text_file(const std::string& path, std::string_view setting) {
+  std::ifstream file(path, std::ios::binary);
+  if (!file) throw UsageError("{}: cannot open {}: {}", setting, path, errno_text());
+  if (std::filesystem::is_directory(path)) throw UsageError("{}: {} is a directory; name a file", setting, path);
+  std::string text((std::size_t{1} << 20) + 1, '\0');
+  text.resize(file.read(text.data(), static_cast<std::streamsize>(text.size())).gcount());
+  if (!file.eof()) throw UsageError("{}: {} is over the limit of 1 MiB", setting, path);
+
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
+    text = from_utf16(text).value_or(std::string(1, '\0'));
+  if (text.find('\0') != std::string::npos) {
+    throw UsageError("{}: {} is not plain text; save it as UTF-8 text", setting, path);
+  }
+  return text;
+}
+
+}  // namespace depthwall

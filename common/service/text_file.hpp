@@ -1,0 +1,12 @@
+// Reads a small file that a person saved.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace depthwall {
+
+// As UTF-8 with no byte-order mark; UTF-16 with one is converted. Throws UsageError naming `setting`, also past 1 MiB.
+std::string read_text_file(const std::string& path, std::string_view setting);
+
+}  // namespace depthwall

@@ -1,0 +1,138 @@
+// A running wall, steered by `ctl`, its watchlist and the keyboard of a real window.
+#include "kernels/stage/palette.hpp"
+#include "tests/support/engine_rig.hpp"
+#include "tests/support/picture.hpp"
+#include "tests/support/process.hpp"
+
+namespace depthwall::test {
+namespace {
+
+using testing::HasSubstr;
+
+class Steering : public OnBackend {
+ protected:
+  [[nodiscard]] Words wall_flags(Words more) const {
+    const Messages day{Itch{1, "AAA"}.add(1, 'B', 100, 10'000), Itch{1, "AAA"}.add(2, 'S', 100, 20'000),
+                       Itch{2, "BBB"}.add(3, 'B', 100, 10'000)};
+    more.insert(more.begin(), {"wall", "--file", folder.write("day", binary_file(day)), "--max-orders", "1000", "--fps",
+                               "10", "--seconds", "600", "--listen", ":0", "--backend", GetParam()});
+    return more;
+  }
+
+  static Outcome ctl(const Process& wall, Words more = {}) {
+    more.insert(more.begin(), {"ctl", "--to", wall.logged("takes ctl on ")});
+    return run(more);
+  }
+
+  static bool comes_to_show(const Process& wall, const std::string& symbols) {
+    return eventually([&] { return ctl(wall).out == symbols; });
+  }
+
+  [[nodiscard]] Picture fetch(const Process& wall) const {
+    EXPECT_EQ(ctl(wall, {"--screenshot", folder.path("fetched.png")}).code, 0);
+    return Picture(folder.path("fetched.png"));
+  }
+
+  TempFolder folder;
+};
+
+TEST_P(Steering, CtlChangesTheSymbolsAndFetchesThePicture) {
+  Process wall(wall_flags({"--headless", "--size", "961x540", "--screenshot", folder.path("own.png")}));
+  ASSERT_TRUE(comes_to_show(wall, "AAA\nBBB\n"));
+  const Outcome refused = ctl(wall, {"--symbol", "bbb", "--symbol", "ZZZ"});
+  EXPECT_EQ(refused.code, 1);
+  EXPECT_THAT(refused.err, HasSubstr("unknown symbol 'ZZZ'"));
+  EXPECT_EQ(ctl(wall).out, "AAA\nBBB\n");
+  EXPECT_EQ(ctl(wall, {"--symbol", "bbb"}).out, "BBB\n");
+  EXPECT_THAT(run({"status", "--from", wall.logged("takes ctl on ")}).err, HasSubstr("this is a wall"));
+  EXPECT_EQ(ctl(wall, {"--reset"}).out, "AAA\nBBB\n");
+
+  const Picture fetched = fetch(wall);
+  EXPECT_EQ(wall.stop().code, 0);
+  ASSERT_EQ(std::pair(fetched.width, fetched.height), std::pair(961, 540));
+  const Picture::Area ladder{0, 80, 961, 200};
+  EXPECT_THAT(fetched.crop(ladder), testing::Contains(stage::kRising));
+  EXPECT_TRUE(fetched.crop(ladder) == Picture(folder.path("own.png")).crop(ladder));
+}
+
+TEST_P(Steering, TheWallFollowsItsWatchlistAndNamesWhatNoVenueHas) {
+  Process wall(wall_flags({"--headless", "--size", "640x360", "--watchlist", folder.write("list.csv", "bbb\r\n")}));
+  EXPECT_TRUE(comes_to_show(wall, "BBB\n"));
+  std::filesystem::rename(folder.write("saved", "Symbol\nBBB\nTYPO\nAAA\n"), folder.path("list.csv"));
+  EXPECT_TRUE(comes_to_show(wall, "BBB\nAAA\n"));
+  EXPECT_THAT(wall.stop().err, HasSubstr("no venue has 1 of the watchlist's symbols: TYPO"));
+}
+
+DW_TEST_ON(Steering, "cpu", "gpu");
+
+class SteeringInAWindow : public Steering {
+ protected:
+  void SetUp() override {
+    Steering::SetUp();
+    if (IsSkipped()) return;
+    if (Process({"-c", "command -v Xvfb && command -v xdotool && command -v xset"}, "sh").wait().code != 0) {
+      GTEST_SKIP() << "needs Xvfb, xdotool and xset";
+    }
+    // Xvfb picks a free display, and writes its number once it is ready.
+    const std::string start = R"(exec Xvfb -displayfd 3 -noreset -nolisten tcp -screen 0 800x450x24 3>"$0")";
+    screen_ = std::make_unique<Process>(Words{"-c", start, folder.path("display")}, "sh");
+    ASSERT_TRUE(eventually([&] { return read_text(folder.path("display")).ends_with('\n'); }));
+    display_ = "DISPLAY=:" + std::to_string(std::stoi(read_text(folder.path("display"))));
+  }
+
+  void TearDown() override {
+    if (screen_) screen_->stop();  // So that it removes its lock and socket.
+  }
+
+  [[nodiscard]] Process on_screen(const std::string& program, Words arguments) const {
+    arguments.insert(arguments.begin(), {display_, program});
+    return Process(arguments, "env");
+  }
+
+  void press(Words keys) const {
+    keys.insert(keys.begin(), {"mousemove", "200", "200", "key"});  // With no window manager, keys follow the pointer.
+    EXPECT_EQ(on_screen("xdotool", keys).wait().code, 0);
+  }
+
+ private:
+  std::unique_ptr<Process> screen_;
+  std::string display_;
+};
+
+TEST_P(SteeringInAWindow, KeysSearchZoomPauseAndClose) {
+  Process wall = on_screen(depthwall_program(), wall_flags({"--size", "800x450"}));
+  ASSERT_TRUE(comes_to_show(wall, "AAA\nBBB\n"));
+  press({"slash", "x", "BackSpace", "b", "Return"});
+  EXPECT_TRUE(comes_to_show(wall, "BBB\n"));
+  press({"space"});
+  EXPECT_TRUE(eventually([&] { return fetch(wall).pixels.front() == stage::kWarning; }));
+  EXPECT_THAT(ctl(wall).err, HasSubstr("paused"));
+  press({"Escape", "Escape"});
+  EXPECT_TRUE(comes_to_show(wall, "AAA\nBBB\n"));
+  EXPECT_EQ(fetch(wall).pixels.front(), stage::kGround);
+  press({"Escape"});
+  EXPECT_EQ(wall.wait().code, 0);
+}
+
+TEST_P(SteeringInAWindow, AKioskFillsItsMonitorAndKeepsItAwake) {
+  const Outcome absent = on_screen(depthwall_program(), wall_flags({"--kiosk", "--monitor", "2"})).wait();
+  EXPECT_EQ(absent.code, 2);
+  EXPECT_THAT(absent.err, HasSubstr("use one of 1 ("));
+
+  const auto screen_saver = [&] { return on_screen("xset", {"q"}).wait().out; };
+  ASSERT_EQ(on_screen("xset", {"s", "300"}).wait().code, 0);
+  Process wall = on_screen(depthwall_program(), wall_flags({"--kiosk", "--monitor", "1"}));
+  ASSERT_TRUE(comes_to_show(wall, "AAA\nBBB\n"));
+  EXPECT_EQ(fetch(wall).width, 800);
+  EXPECT_THAT(screen_saver(), HasSubstr("timeout:  0 "));
+  press({"Escape", "1"});
+  for (int round = 0; round < 3; ++round) EXPECT_EQ(ctl(wall).out, "AAA\nBBB\n");  // Keys are read before each answer.
+  press({"ctrl+q"});
+  EXPECT_EQ(wall.wait().code, 0);
+  EXPECT_TRUE(eventually([&] { return screen_saver().find("timeout:  300 ") != std::string::npos; }));
+}
+
+DW_TEST_ON(SteeringInAWindow, "cpu", "gpu");
+
+}  // namespace
+}  // namespace depthwall::test

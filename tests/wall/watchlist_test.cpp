@@ -1,0 +1,64 @@
+#include "wall/watchlist.hpp"
+
+#include <gmock/gmock.h>
+
+#include "common/core/error.hpp"
+#include "tests/support/files.hpp"
+
+namespace depthwall::test {
+namespace {
+
+using namespace std::string_literals;
+using testing::ElementsAre;
+
+TEST(Watchlist, ReadsFilesAsPeopleSaveThem) {
+  const TempFolder folder;
+  for (const std::string& text : {
+           "AAPL\nBRK.A\n"s,
+           "\xEF\xBB\xBF aapl \r\n\r\nBrk.a\xC2\xA0\r\nAAPL"s,
+           "AAPL\rBRK.A\r"s,
+           "# Mine, and the desk's\n$AAPL  # Phones, mostly\nBRK.A\n"s,
+           "###Tech,NASDAQ:AAPL,NYSE:BRK.A"s,
+           "AAPL,Apple Inc.\nBRK.A,Berkshire\n"s,
+           "My list,,\n,,\nName,Ticker,Last\n\"Apple, \"\"Inc\"\"\nUSA\",AAPL,1\n,,\nBerkshire,\"BRK.A\",2\n"s,
+           "sep=;\nKurs;Symbol\n1,5;AAPL\n2,5;BRK.A\n"s,
+           "Name\tSYMBOL\nApple, Inc.\tAAPL\n\tBRK.A\n"s,
+           "\xFF\xFE\x41\0A\0P\0L\0\r\0\n\0B\0R\0K\0.\0A\0"s,
+           "\xFE\xFF\0A\0A\0P\0L\0\n\0B\0R\0K\0.\0A"s,
+       }) {
+    EXPECT_THAT(Watchlist(folder.write("list", text)).symbols(), ElementsAre("AAPL", "BRK.A")) << text;
+  }
+}
+
+TEST(Watchlist, AMistakeNamesItsLine) {
+  const TempFolder folder;
+  for (const auto& [text, complaint] : {
+           std::pair{"\r\n\r\n"s, "list lists no symbols"},
+           {"AAPL\r\n\r\nInternational Business Machines\r\n", "list:3: 'International"},
+           {"AAPL\n\"MSFT\nIBM\n", "list:2: a quote is never closed"},
+           {"AAPL,MSFT\nIBM,SPY\n", "list:1: 'MSFT' may or may not be a symbol"},
+           {"PK\3\4\0\0"s, "is not plain text"},
+           {"\xFF\xFE\x41"s, "is not plain text"},
+           {std::string((1 << 20) + 1, '\n'), "over the limit of 1 MiB"},
+       }) {
+    const std::string path = folder.write("list", text);
+    EXPECT_THAT([&] { return Watchlist(path); }, testing::ThrowsMessage<UsageError>(testing::HasSubstr(complaint)));
+  }
+}
+
+TEST(Watchlist, FollowsItsFileAndOutlivesABadSave) {
+  const TempFolder folder;
+  Watchlist list(folder.write("list", "AAPL"));
+  EXPECT_FALSE(list.reload(kSecond));
+  std::ofstream(folder.path("list")) << "";
+  EXPECT_FALSE(list.reload(2 * kSecond));
+  std::filesystem::remove(folder.path("list"));
+  EXPECT_FALSE(list.reload(3 * kSecond));
+  EXPECT_THAT(list.symbols(), ElementsAre("AAPL"));
+  std::ofstream(folder.path("list")) << "spy";
+  EXPECT_TRUE(list.reload(4 * kSecond));
+  EXPECT_THAT(list.symbols(), ElementsAre("SPY"));
+}
+
+}  // namespace
+}  // namespace depthwall::test

@@ -1,0 +1,62 @@
+#include "wall/desk.hpp"
+
+#include "common/core/text.hpp"
+
+namespace depthwall {
+namespace {
+
+constexpr std::size_t kMatchesMax = 6;
+
+}  // namespace
+
+void Desk::press(char key, Nanos now) {
+  if (key == kEscapeKey) {
+    back_out();
+  } else if (search_) {
+    type(*search_, key);
+  } else if (key == '/') {
+    shows_help_ = false;
+    search_.emplace();
+  } else if (key == '?' || key == 'h') {
+    shows_help_ = !shows_help_;
+  } else if (key == ' ') {
+    paused_at_ = paused_at_ ? std::nullopt : std::optional(now);
+  } else if (key == '0') {
+    zoom("");
+  } else if (const std::vector<std::string> shown = board_.shown(); key >= '1' && key - '1' < std::ssize(shown)) {
+    zoom(shown[key - '1']);
+  }
+}
+
+void Desk::type(Search& search, char key) {
+  if (key == kEnterKey) {
+    if (search.matches.empty()) return;
+    zoom(search.matches.front());
+    search_.reset();
+    return;
+  }
+  if (key == kBackspaceKey && !search.typed.empty()) search.typed.pop_back();
+  if (key >= ' ' && search.typed.size() < Name().size()) search.typed = in_capitals(search.typed + key);
+  search.matches.clear();
+  if (!search.typed.empty()) search.matches = board_.symbols_starting(search.typed, kMatchesMax);
+}
+
+void Desk::zoom(const std::string& symbol) {
+  board_.zoom(symbol);
+  resume();  // A paused picture could not show the change.
+}
+
+void Desk::back_out() {
+  if (search_ || shows_help_) {
+    search_.reset();
+    shows_help_ = false;
+  } else if (paused_at_) {
+    resume();
+  } else if (board_.is_zoomed()) {
+    zoom("");
+  } else {
+    wants_to_quit_ = true;
+  }
+}
+
+}  // namespace depthwall

@@ -1,0 +1,25 @@
+#include "wall/screenshot.hpp"
+
+#include <stb_image_write.h>
+
+#include <fstream>
+
+#include "common/core/error.hpp"
+
+namespace depthwall {
+
+void Screenshot::save_png(const std::string& path) const {
+  if (size.width <= 0 || size.height <= 0 || std::max(size.width, size.height) > kPictureMax ||
+      rgb.size() != std::size_t{3} * size.width * size.height) {
+    throw Failure("{} bytes are not a {}x{} picture", rgb.size(), size.width, size.height);
+  }
+  std::ofstream file(path, std::ios::binary);
+  const auto write = [](void* out, void* data, int bytes) {
+    static_cast<std::ofstream*>(out)->write(static_cast<const char*>(data), bytes);
+  };
+  stbi_flip_vertically_on_write(1);
+  const bool encoded = stbi_write_png_to_func(write, &file, size.width, size.height, 3, rgb.data(), 0) != 0;
+  if (!encoded || !file.flush()) throw Failure("cannot write {}: {}", path, errno_text());
+}
+
+}  // namespace depthwall

@@ -1,0 +1,44 @@
+// How long each venue and symbol has been in its state, as far as this wall has seen.
+#pragma once
+
+#include "common/link/venue_image.hpp"
+
+namespace depthwall {
+
+struct Age {
+  Nanos span = 0;
+  bool at_least = false;  // The state began before the wall was watching.
+};
+
+// Such as 45s, 12m or 3h+.
+std::string format_age(Age age);
+
+class StateAges {
+ public:
+  void on_snapshot(const VenueImage& image, Nanos now);
+  void on_update(const VenueImage& image, std::span<const SymbolUpdate> symbols, Nanos now);
+
+  [[nodiscard]] Age of(const VenueImage& venue, Nanos now) const;
+
+  // Of the state that state_of() gives.
+  [[nodiscard]] Age of(const VenueImage& venue, const SymbolImage& symbol, Nanos now) const;
+
+ private:
+  struct Start {
+    State state;
+    Nanos time;
+    bool witnessed;
+
+    [[nodiscard]] Age age(Nanos now) const { return {std::max<Nanos>(now - time, 0), !witnessed}; }
+  };
+
+  struct Venue {
+    Start start;
+    Nanos snapshot_at;
+    std::map<u16, Start> symbols;  // Those that were halted or became incomplete since the snapshot.
+  };
+
+  std::map<Name, Venue> venues_;
+};
+
+}  // namespace depthwall
