@@ -48,12 +48,13 @@ void draw_card(Pen& pen, const Scene& scene, const std::vector<Line>& lines, std
   }
 }
 
-// It covers the strip, whose states and rates are no longer true.
+// It covers the venues, whose states and rates may no longer be true. The mode and the stopped clock stay in view.
 void draw_pause(Pen& pen, const Scene& scene, Nanos paused_for) {
-  const Box strip = strip_box(scene);
+  const float unit = strip_unit(scene);
+  const Box strip{270 * unit, 0, scene.width - 380 * unit, strip_box(scene).bottom};
   pen.rectangle(strip, kWarning);
-  pen.text(label_of("PAUSED " + format_age({paused_for}) + "   Space resumes"), scene.width / 2, strip.middle(),
-           48 * strip_unit(scene), kGround, Align::kCentre);
+  pen.text(label_of("PAUSED " + format_age({paused_for}) + "   Space resumes"), strip.left + strip.width() / 2,
+           strip.middle(), 48 * unit, kGround, Align::kCentre);
 }
 
 }  // namespace

@@ -75,6 +75,7 @@ stage::PaneCaption caption_pane(const PaneChoice& pane, std::span<const VenueIma
 }
 
 void caption_as_paused(stage::Scene& scene) {
+  scene.pace = {};
   for (stage::PaneCaption& pane : scene.panes) {
     // A warning stays, since it still holds for the frozen book.
     if (pane.note_state != State::kLive) continue;

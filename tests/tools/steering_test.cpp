@@ -104,12 +104,13 @@ TEST_P(SteeringInAWindow, KeysSearchZoomPauseAndClose) {
   ASSERT_TRUE(comes_to_show(wall, "AAA\nBBB\n"));
   press({"slash", "x", "BackSpace", "b", "Return"});
   EXPECT_TRUE(comes_to_show(wall, "BBB\n"));
+  const auto top_middle = [&] { return fetch(wall).pixels.at(400); };
   press({"space"});
-  EXPECT_TRUE(eventually([&] { return fetch(wall).pixels.front() == stage::kWarning; }));
+  EXPECT_TRUE(eventually([&] { return top_middle() == stage::kWarning; }));
   EXPECT_THAT(ctl(wall).err, HasSubstr("paused"));
   press({"Escape", "Escape"});
   EXPECT_TRUE(comes_to_show(wall, "AAA\nBBB\n"));
-  EXPECT_EQ(fetch(wall).pixels.front(), stage::kGround);
+  EXPECT_EQ(top_middle(), stage::kGround);
   press({"Escape"});
   EXPECT_EQ(wall.wait().code, 0);
 }
