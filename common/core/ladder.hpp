@@ -5,7 +5,8 @@
 
 namespace depthwall {
 
-// Returns false when a new level does not fit. Senders emit a side's removals first, so a valid stream always fits.
+// Returns false when a new level does not fit. Senders emit a removal before the level that needs its room, so a valid
+// stream always fits.
 DW_HD bool apply_to_ladder(Level* levels, u32& count, u32 capacity, const LevelDelta& delta) {
   u32 at = 0;
   while (at < count && is_better(delta.side, levels[at].price, delta.price)) ++at;

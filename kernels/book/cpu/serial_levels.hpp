@@ -6,6 +6,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 
 #include "kernels/book/cpu/group_search.hpp"
 #include "kernels/book/cpu/single_lane.hpp"
@@ -110,9 +111,13 @@ class SerialLevels {
     if (at > 0 && levels[at - 1].shares == 0) --at;
     u32 hole = at;
     while (hole < index.count && levels[hole].shares != 0) ++hole;
-    std::copy_backward(levels + at, levels + hole, levels + hole + 1);
+    // A long move leaves holes behind, or a side built from its best level down would move whole for every level.
+    const bool is_long = hole == index.count && hole - at > kDepthMax;
+    const u32 spare = is_long ? lesser(static_cast<u32>(std::sqrt(hole - at)), index.capacity - hole - 1) : 0;
+    std::copy_backward(levels + at, levels + hole, levels + hole + 1 + spare);
     levels[at] = level;
-    index.count = greater(index.count, hole + 1);
+    std::fill_n(levels + at + 1, spare, Level{level.price, 0, 0, 0});  // A search stops at the first of equal prices.
+    index.count = greater(index.count, hole + 1 + spare);
   }
 
   // A message makes at most four, and deltas_max allows for that.
