@@ -16,11 +16,9 @@ struct Line {
   std::string quiet;
 };
 
-const std::vector<Line>& help_lines() {
-  static const std::vector<Line> kLines{{"/", "Search for a symbol"},    {"1 to 8", "Zoom to that pane"},
-                                        {"0", "Back to all panes"},      {"Space", "Pause or resume"},
-                                        {"?", "Show or hide this help"}, {"Esc", "Back out, then close"}};
-  return kLines;
+std::vector<Line> help_lines() {
+  return {{"/", "Search for a symbol"}, {"1 to 8", "Zoom to that pane"}, {"0", "Back to all panes"},
+          {"Space", "Pause or resume"}, {"?", "Show or hide this help"}, {"Esc", "Back out, then close"}};
 }
 
 std::vector<Line> search_lines(const Desk::Search& search) {

@@ -22,9 +22,9 @@ struct Entry {
 };
 
 bool is_heading(const std::string& cell) {
-  static const std::set<std::string> kHeadings{"SYMBOL",       "SYMBOLS",       "TICKER",      "TICKERS",
-                                               "STOCK SYMBOL", "TICKER SYMBOL", "STOCK TICKER"};
-  return kHeadings.contains(in_capitals(cell));
+  constexpr std::array<std::string_view, 7> kHeadings{"SYMBOL",       "SYMBOLS",       "TICKER",      "TICKERS",
+                                                      "STOCK SYMBOL", "TICKER SYMBOL", "STOCK TICKER"};
+  return std::ranges::find(kHeadings, in_capitals(cell)) != kHeadings.end();
 }
 
 bool looks_like_symbol(const std::string& cell) {
