@@ -33,6 +33,7 @@ class Board final : public VenueListener {
   // Gives one symbol the whole canvas, until it is called with none.
   void zoom(std::string symbol);
   [[nodiscard]] bool is_zoomed() const { return !zoomed_.empty(); }
+  [[nodiscard]] const std::vector<PaneChoice>& unzoomed() const { return unzoomed_; }
 
   // As of the last compose(), one for each pane.
   [[nodiscard]] std::vector<std::string> shown() const;

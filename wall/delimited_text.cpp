@@ -13,7 +13,7 @@ std::string tidied(std::string cell) {
   for (std::size_t at = 0; (at = cell.find(kNoBreakSpace, at)) != std::string::npos;) cell.erase(at, 1)[at] = ' ';
   cell.erase(0, cell.find_first_not_of(" \t"));
   cell.erase(cell.find_last_not_of(" \t") + 1);
-  return cell.starts_with('#') ? "" : cell;
+  return cell;
 }
 
 class Splitter {
@@ -25,6 +25,7 @@ class Splitter {
 
   TextRow next_row() {
     TextRow row{line_, {}};
+    skip_comment();
     while (true) {
       row.cells.push_back(tidied(next_cell()));
       if (at_end() || take() == '\n') return row;
@@ -43,14 +44,18 @@ class Splitter {
 
   [[nodiscard]] bool at_line_end() const { return at_end() || rest_.front() == '\r' || rest_.front() == '\n'; }
 
+  [[nodiscard]] bool is_delimiter(char letter) const { return delimiters_.find(letter) != std::string_view::npos; }
+
+  void skip_comment() {
+    while (rest_.starts_with(' ')) take();
+    if (!rest_.starts_with('#') || rest_.starts_with("###") || (rest_.size() > 1 && is_delimiter(rest_[1]))) return;
+    while (!at_line_end()) take();
+  }
+
   std::string next_cell() {
     while (rest_.starts_with(' ')) take();
     std::string cell = rest_.starts_with('"') ? quoted() : "";
-    while (!at_line_end() && delimiters_.find(rest_.front()) == std::string_view::npos) {
-      const bool comments = rest_.starts_with("# ") && (cell.empty() || cell.back() == ' ');
-      while (comments && !at_line_end()) take();
-      if (!comments) cell += take();
-    }
+    while (!at_line_end() && !is_delimiter(rest_.front())) cell += take();
     return cell;
   }
 

@@ -11,8 +11,8 @@ struct TextRow {
   std::vector<std::string> cells;
 };
 
-// Cells lose their quotes and outer spaces. A cell that starts with '#' is a comment and comes back empty; a line that
-// starts with "# " is one as a whole. Rows with nothing in them are left out. Throws UsageError for an unclosed quote.
+// Cells lose their quotes and outer spaces. Empty rows are left out, and so are lines that start with '#', unless that
+// is a column's whole heading or the "###" of a section. Throws UsageError for an unclosed quote.
 std::vector<TextRow> split_rows(std::string_view text, std::string_view delimiters, const std::string& path);
 
 }  // namespace depthwall

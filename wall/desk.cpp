@@ -23,8 +23,8 @@ void Desk::press(char key, Nanos now) {
     paused_at_ = paused_at_ ? std::nullopt : std::optional(now);
   } else if (key == '0') {
     zoom("");
-  } else if (const std::vector<std::string> shown = board_.shown(); key >= '1' && key - '1' < std::ssize(shown)) {
-    zoom(shown[key - '1']);
+  } else if (key >= '1' && key - '1' < std::ssize(board_.unzoomed())) {
+    zoom(board_.unzoomed()[key - '1'].symbol);
   }
 }
 

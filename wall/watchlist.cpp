@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <optional>
 #include <set>
+#include <thread>
 #include <utility>
 
 #include "common/core/error.hpp"
@@ -16,6 +18,8 @@ namespace {
 
 constexpr std::string_view kDelimiters = ",;\t|";
 
+constexpr std::string_view kAdvice = "put one on each line, or head their column Symbol";
+
 struct Entry {
   std::size_t line;
   std::string text;
@@ -27,8 +31,30 @@ bool is_heading(const std::string& cell) {
   return std::ranges::find(kHeadings, in_capitals(cell)) != kHeadings.end();
 }
 
-bool looks_like_symbol(const std::string& cell) {
-  return !cell.empty() && std::ranges::all_of(cell, [](char letter) { return letter >= 'A' && letter <= 'Z'; });
+// Charting sites write NASDAQ:AAPL and ###Section, and chat rooms $AAPL.
+std::string undecorated(std::string cell) {
+  if (cell.starts_with('#')) return "";
+  cell = cell.substr(0, cell.find(" #"));
+  cell.erase(cell.find_last_not_of(' ') + 1);
+  cell.erase(0, cell.rfind(':') + 1);
+  return cell.substr(cell.starts_with('$') ? 1 : 0);
+}
+
+// A name has mixed case or spaces, and a figure has digits.
+bool could_both_be_symbols(const std::string& first, const std::string& second) {
+  const auto are_of = [&](std::string_view letters) {
+    return (first + second).find_first_not_of(letters) == std::string::npos;
+  };
+  return !first.empty() && second.find_first_not_of(".-/") != std::string::npos &&
+         (are_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ.-/") || are_of("abcdefghijklmnopqrstuvwxyz.-/"));
+}
+
+// A comment runs to the end of its line, past any commas.
+void drop_trailing_comment(std::vector<std::string>& cells) {
+  const auto last = std::ranges::find_if(cells, [](const std::string& cell) {
+    return !cell.starts_with("###") && (cell.starts_with('#') || cell.find(" #") != std::string::npos);
+  });
+  if (last != cells.end()) cells.erase(last + 1, cells.end());
 }
 
 // Whatever stands above the heading is a title.
@@ -45,37 +71,32 @@ std::optional<std::vector<Entry>> entries_under_heading(const std::vector<TextRo
   return column ? std::optional(entries) : std::nullopt;
 }
 
-std::vector<Entry> entries_in(std::string_view text, const std::string& path) {
-  for (const char& delimiter : kDelimiters) {
-    if (auto entries = entries_under_heading(split_rows(text, {&delimiter, 1}, path))) return *entries;
+std::vector<Entry> entries_without_heading(std::vector<TextRow> rows, const std::string& path) {
+  std::size_t column = SIZE_MAX;  // The first that holds anything.
+  for (auto& [line, cells] : rows) {
+    drop_trailing_comment(cells);
+    column = std::min<std::size_t>(column, std::ranges::find_if_not(cells, &std::string::empty) - cells.begin());
   }
-  std::vector<TextRow> rows = split_rows(text, kDelimiters, path);
   std::vector<Entry> entries;
   for (auto& [line, cells] : rows) {
-    std::erase(cells, "");
-    if (rows.size() > 1 && cells.size() > 1 && looks_like_symbol(cells[1])) {
-      throw UsageError("{}:{}: '{}' may or may not be a symbol; put one on each line, or head their column Symbol",
-                       path, line, cells[1]);
+    if (rows.size() > 1) {
+      cells.resize(column + 2);
+      if (could_both_be_symbols(undecorated(cells[column]), undecorated(cells[column + 1]))) {
+        throw UsageError("{}:{}: '{}' may or may not be a symbol; {}", path, line, printable(cells[column + 1]),
+                         kAdvice);
+      }
+      cells.pop_back();
     }
-    if (rows.size() > 1) cells.resize(1);
     for (const std::string& cell : cells) entries.push_back({line, cell});
   }
   return entries;
 }
 
-// Charting sites write NASDAQ:AAPL, and chat rooms $AAPL.
-std::string symbol_in(const Entry& entry, const std::string& path) {
-  std::string symbol = in_capitals(entry.text.substr(entry.text.rfind(':') + 1));
-  if (symbol.starts_with('$')) symbol.erase(0, 1);
-  if (symbol.empty() || symbol.size() > Name().size() || printable(symbol) != symbol) {
-    throw UsageError("{}:{}: '{}' is not a symbol; put one on each line, or head their column Symbol", path, entry.line,
-                     printable(entry.text.substr(0, 40)));
+std::vector<Entry> entries_in(std::string_view text, const std::string& path) {
+  for (const char& delimiter : kDelimiters) {
+    if (auto entries = entries_under_heading(split_rows(text, {&delimiter, 1}, path))) return *entries;
   }
-  return symbol;
-}
-
-std::vector<std::string> read_watchlist(const std::string& path) {
-  return parse_watchlist(read_text_file(path, "--watchlist"), path);
+  return entries_without_heading(split_rows(text, kDelimiters, path), path);
 }
 
 }  // namespace
@@ -84,31 +105,54 @@ std::vector<std::string> parse_watchlist(std::string_view text, const std::strin
   std::vector<std::string> symbols;
   std::set<std::string> seen;
   for (const Entry& entry : entries_in(text, path)) {
-    if (entry.text.empty()) continue;
-    std::string symbol = symbol_in(entry, path);
+    std::string symbol = in_capitals(undecorated(entry.text));
+    if (symbol.empty()) continue;
+    if (symbol.size() > Name().size() || printable(symbol) != symbol) {
+      throw UsageError("{}:{}: '{}' is not a symbol; {}", path, entry.line, printable(entry.text.substr(0, 40)),
+                       kAdvice);
+    }
     if (seen.insert(symbol).second) symbols.push_back(std::move(symbol));
   }
   if (symbols.empty()) throw UsageError("{} lists no symbols; put one on each line", path);
   return symbols;
 }
 
-Watchlist::Watchlist(std::string path) : path_(std::move(path)), symbols_(read_watchlist(path_)) {
-  if (!std::filesystem::is_regular_file(path_)) reload_at_ = kNever;  // A pipe can be read only once.
+Watchlist::Contents Watchlist::read(const std::string& path, const Contents& last) {
+  std::string text = read_text_file(path, "--watchlist");
+  if (!text.empty() && text == last.text) return last;
+  std::vector<std::string> symbols = parse_watchlist(text, path);
+  return {std::move(text), std::move(symbols)};
+}
+
+Watchlist::Watchlist(std::string path) : path_(std::move(path)), contents_(read(path_, {})) {
+  if (!std::filesystem::is_regular_file(path_)) read_at_ = kNever;  // A pipe can be read only once.
+}
+
+void Watchlist::complain(const std::string& problem) {
+  if (std::exchange(logged_problem_, problem) != problem) log_warning("keeping the last watchlist: {}", problem);
 }
 
 bool Watchlist::reload(Nanos now) {
-  if (now < reload_at_) return false;
-  reload_at_ = now + kSecond / 2;
+  if (!reading_.valid()) {
+    if (now < read_at_) return false;
+    read_at_ = now + kSecond / 2;
+    // Detached, because a read from a hung share may never end, and must hold up neither the picture nor a stop.
+    std::packaged_task<Contents()> task([path = path_, last = contents_] { return read(path, last); });
+    reading_ = task.get_future();
+    std::thread(std::move(task)).detach();
+  }
+  if (reading_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) {
+    if (now - read_at_ > 5 * kSecond) complain("reading " + path_ + " is taking over 5 s");
+    return false;
+  }
   try {
-    const std::vector<std::string> before = std::exchange(symbols_, read_watchlist(path_));
-    logged_mistake_.clear();
-    if (symbols_ == before) return false;
-    log_info("{} now lists {} symbols", path_, symbols_.size());
+    const Contents before = std::exchange(contents_, reading_.get());
+    logged_problem_.clear();
+    if (symbols() == before.symbols) return false;
+    log_info("{} now lists {} symbols", path_, symbols().size());
     return true;
-  } catch (const UsageError& error) {
-    if (std::exchange(logged_mistake_, error.what()) != error.what()) {
-      log_warning("keeping the last watchlist: {}", error.what());
-    }
+  } catch (const std::runtime_error& error) {
+    complain(error.what());
     return false;
   }
 }

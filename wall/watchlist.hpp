@@ -1,7 +1,7 @@
 // Symbols from a file: one a line, all on one line, or a column of a spreadsheet's CSV.
 #pragma once
 
-#include <optional>
+#include <future>
 #include <string>
 #include <vector>
 
@@ -16,16 +16,28 @@ class Watchlist {
  public:
   explicit Watchlist(std::string path);
 
-  [[nodiscard]] const std::vector<std::string>& symbols() const { return symbols_; }
+  [[nodiscard]] const std::vector<std::string>& symbols() const { return contents_.symbols; }
 
-  // Reads the file again, at most twice a second. True when the symbols changed. A mistake is logged, and they stay.
+  // Has the file read again twice a second, and never waits for that. True when the symbols have changed.
+  // A mistake is logged, and they stay.
   bool reload(Nanos now);
 
+  [[nodiscard]] const std::string& problem() const { return logged_problem_; }
+
  private:
+  struct Contents {
+    std::string text;
+    std::vector<std::string> symbols;
+  };
+
+  static Contents read(const std::string& path, const Contents& last);
+  void complain(const std::string& problem);
+
   std::string path_;
-  std::vector<std::string> symbols_;
-  std::string logged_mistake_;
-  Nanos reload_at_ = 0;
+  Contents contents_;
+  std::future<Contents> reading_;
+  std::string logged_problem_;
+  Nanos read_at_ = 0;
 };
 
 }  // namespace depthwall

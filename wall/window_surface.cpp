@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
 #include <span>
 #include <utility>
 
@@ -103,21 +104,28 @@ class Window final : public Surface {
   }
 
  private:
-  static std::string& keys_of(GLFWwindow* window) {
-    return *static_cast<std::string*>(glfwGetWindowUserPointer(window));
+  static Window& owner_of(GLFWwindow* window) { return *static_cast<Window*>(glfwGetWindowUserPointer(window)); }
+
+  // GLFW's key codes are places on a US keyboard. They decide only where the layout has no Latin letter there.
+  static bool is_q(int key, int scancode) {
+    const char* name = glfwGetKeyName(key, scancode);
+    return name != nullptr && std::strlen(name) == 1 ? *name == 'q' : key == GLFW_KEY_Q;
   }
 
   void listen_for_keys() {
-    glfwSetWindowUserPointer(window_, &keys_);
+    glfwSetWindowUserPointer(window_, this);
     glfwSetCharCallback(window_, [](GLFWwindow* window, unsigned letter) {
-      if (letter >= ' ' && letter <= '~') keys_of(window) += static_cast<char>(letter);
+      Window& self = owner_of(window);
+      if (!self.repeating_ && letter >= ' ' && letter <= '~') self.keys_ += static_cast<char>(letter);
     });
-    glfwSetKeyCallback(window_, [](GLFWwindow* window, int key, int /*scancode*/, int action, int modifiers) {
-      if (key == GLFW_KEY_BACKSPACE && action != GLFW_RELEASE) keys_of(window) += kBackspaceKey;
-      if (action != GLFW_PRESS) return;  // A held Escape should not back out of everything and close the wall.
-      if (key == GLFW_KEY_ESCAPE) keys_of(window) += kEscapeKey;
-      if (key == GLFW_KEY_ENTER || key == GLFW_KEY_KP_ENTER) keys_of(window) += kEnterKey;
-      if (key == GLFW_KEY_Q && (modifiers & GLFW_MOD_CONTROL) != 0) glfwSetWindowShouldClose(window, GLFW_TRUE);
+    glfwSetKeyCallback(window_, [](GLFWwindow* window, int key, int scancode, int action, int modifiers) {
+      Window& self = owner_of(window);
+      self.repeating_ = action == GLFW_REPEAT;  // A held key should not toggle a pause, or back out of everything.
+      if (key == GLFW_KEY_BACKSPACE && action != GLFW_RELEASE) self.keys_ += kBackspaceKey;
+      if (action != GLFW_PRESS) return;
+      if (key == GLFW_KEY_ESCAPE) self.keys_ += kEscapeKey;
+      if (key == GLFW_KEY_ENTER || key == GLFW_KEY_KP_ENTER) self.keys_ += kEnterKey;
+      if ((modifiers & GLFW_MOD_CONTROL) != 0 && is_q(key, scancode)) glfwSetWindowShouldClose(window, GLFW_TRUE);
     });
   }
 
@@ -133,6 +141,7 @@ class Window final : public Surface {
   bool kiosk_;
   std::string monitor_name_;
   std::string keys_;
+  bool repeating_ = false;
   GLFWwindow* window_ = nullptr;
 };
 

@@ -37,6 +37,7 @@ class AtTheDesk : public testing::Test {
 };
 
 TEST_F(AtTheDesk, ANumberZoomsToItsPaneAndZeroComesBack) {
+  EXPECT_THAT(shown_after("1"), ElementsAre("ABC"));
   EXPECT_THAT(shown_after("2"), ElementsAre("ABD"));
   EXPECT_THAT(shown_after("0"), ElementsAre("ABC", "ABD"));
   EXPECT_THAT(shown_after("3"), ElementsAre("ABC", "ABD"));

@@ -1,9 +1,9 @@
 #include "wall/watchlist.hpp"
 
-#include <gmock/gmock.h>
+#include <sys/stat.h>
 
 #include "common/core/error.hpp"
-#include "tests/support/files.hpp"
+#include "tests/support/process.hpp"
 
 namespace depthwall::test {
 namespace {
@@ -18,6 +18,9 @@ TEST(Watchlist, ReadsFilesAsPeopleSaveThem) {
            "\xEF\xBB\xBF aapl \r\n\r\nBrk.a\xC2\xA0\r\nAAPL"s,
            "AAPL\rBRK.A\r"s,
            "# Mine, and the desk's\n$AAPL  # Phones, mostly\nBRK.A\n"s,
+           "AAPL #phones, all\n#TSLA,Tesla\nBRK.A,#big, old\n"s,
+           ",AAPL,Apple\n,,Banks\n,BRK.A,Berkshire\n"s,
+           "#,Name,Symbol\n1,Fund #1,AAPL\n#2,Tesla,TSLA\n3,B,BRK.A\n"s,
            "###Tech,NASDAQ:AAPL,NYSE:BRK.A"s,
            "AAPL,Apple Inc.\nBRK.A,Berkshire\n"s,
            "My list,,\n,,\nName,Ticker,Last\n\"Apple, \"\"Inc\"\"\nUSA\",AAPL,1\n,,\nBerkshire,\"BRK.A\",2\n"s,
@@ -37,6 +40,8 @@ TEST(Watchlist, AMistakeNamesItsLine) {
            {"AAPL\r\n\r\nInternational Business Machines\r\n", "list:3: 'International"},
            {"AAPL\n\"MSFT\nIBM\n", "list:2: a quote is never closed"},
            {"AAPL,MSFT\nIBM,SPY\n", "list:1: 'MSFT' may or may not be a symbol"},
+           {"aapl,msft\nibm\n", "list:1: 'msft' may or may not"},
+           {"$IBM\nNYSE:F,NYSE:BRK.A\n", "list:2: 'NYSE:BRK.A' may or may not"},
            {"PK\3\4\0\0"s, "is not plain text"},
            {"\xFF\xFE\x41"s, "is not plain text"},
            {std::string((1 << 20) + 1, '\n'), "over the limit of 1 MiB"},
@@ -46,18 +51,37 @@ TEST(Watchlist, AMistakeNamesItsLine) {
   }
 }
 
-TEST(Watchlist, FollowsItsFileAndOutlivesABadSave) {
-  const TempFolder folder;
-  Watchlist list(folder.write("list", "AAPL"));
-  EXPECT_FALSE(list.reload(kSecond));
-  std::ofstream(folder.path("list")) << "";
-  EXPECT_FALSE(list.reload(2 * kSecond));
-  std::filesystem::remove(folder.path("list"));
-  EXPECT_FALSE(list.reload(3 * kSecond));
+class FollowedWatchlist : public testing::Test {
+ protected:
+  bool reload() { return list.reload(now += kSecond); }
+
+  bool comes_to_complain(const std::string& words) {
+    return eventually([&] { return !reload() && list.problem().find(words) != std::string::npos; });
+  }
+
+  TempFolder folder;
+  std::string path = folder.write("list", "AAPL");
+  Watchlist list{path};
+  Nanos now = 0;
+};
+
+TEST_F(FollowedWatchlist, OutlivesABadSave) {
+  std::ofstream(path) << "";
+  EXPECT_TRUE(comes_to_complain("lists no symbols"));
+  std::filesystem::remove(path);
+  EXPECT_TRUE(comes_to_complain("cannot open"));
   EXPECT_THAT(list.symbols(), ElementsAre("AAPL"));
-  std::ofstream(folder.path("list")) << "spy";
-  EXPECT_TRUE(list.reload(4 * kSecond));
+  std::filesystem::rename(folder.write("saved", "spy"), path);
+  EXPECT_TRUE(eventually([&] { return reload(); }));
   EXPECT_THAT(list.symbols(), ElementsAre("SPY"));
+}
+
+TEST_F(FollowedWatchlist, NeverWaitsForAReadThatHangs) {
+  std::filesystem::remove(path);
+  ASSERT_EQ(mkfifo(path.c_str(), 0600), 0);
+  EXPECT_TRUE(comes_to_complain("is taking over 5 s"));
+  std::ofstream(path) << "spy";
+  EXPECT_TRUE(eventually([&] { return reload(); }));
 }
 
 }  // namespace
