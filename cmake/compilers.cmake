@@ -24,6 +24,10 @@ if(DEPTHWALL_CUDA)
     message(FATAL_ERROR "The GPU backend needs CUDA 13.0 or later, not ${CMAKE_CUDA_COMPILER_VERSION}. "
                         "Set CUDACXX to a newer nvcc, or DEPTHWALL_CUDA=OFF to build for the CPU alone.")
   endif()
+  if(CMAKE_VERSION VERSION_LESS 3.26)
+    # Debian 12's FindCUDAToolkit sets a property on this library, and fails because CUDA 13 no longer has it.
+    add_library(CUDA::nvToolsExt INTERFACE IMPORTED)
+  endif()
   find_package(CUDAToolkit REQUIRED)
   # CMake 3.25 does not know nvcc's flag for C++20.
   set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
