@@ -22,6 +22,19 @@ TEST_P(BenchCommand, EveryBenchmarkRunsAndVerifiesItsBooks) {
   }
 }
 
+TEST_P(BenchCommand, ThroughputRunsTimeTheMessagesAskedForAndPublishDeltas) {
+  const TempFolder folder;
+  const Outcome outcome = run({"bench", "books-2019", "books-2025", "books-hot", "packets-2019", "--messages", "50000",
+                               "--backend", GetParam(), "--output", folder.path("bench.json")});
+  ASSERT_EQ(outcome.code, 0) << outcome.err;
+  const nlohmann::json results = nlohmann::json::parse(read_text(folder.path("bench.json")))["results"];
+  ASSERT_EQ(results.size(), 4);
+  for (const nlohmann::json& result : results) {
+    EXPECT_EQ(result["messages"], 50'000);
+    EXPECT_GT(result["deltas"], 0);
+  }
+}
+
 TEST_P(BenchCommand, RepeatsGiveARangeAndAFailingPeerIsNamed) {
   const TempFolder folder;
   const std::string file = folder.write("day", binary_file(Messages{Itch().add(1, 'B', 1, 1)}));
