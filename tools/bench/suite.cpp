@@ -10,7 +10,6 @@ using book::Loop;
 using sim::Load;
 
 constexpr u64 kLiveRate = 2'000'000;
-constexpr u32 kLiveBatch = 65536;
 
 u64 length(const Bench& bench, u64 on_gpu, u64 on_cpu) {
   if (bench.messages != 0) return bench.messages;
@@ -95,7 +94,7 @@ void run_offer(const Bench& bench, const Row& label, const Backend& backend, con
 // As a node sets it up.
 EngineConfig live_engine(const Bench& bench) {
   EngineConfig engine = bench.engine;
-  engine.batch_messages = kLiveBatch;
+  engine.batch_messages = EngineConfig{}.batch_messages;
   engine.ring_bytes = 0;
   return engine;
 }

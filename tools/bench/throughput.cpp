@@ -55,7 +55,6 @@ class Run {
       ring.push(packets_.back(), 0);
       result.bytes += packet.bytes + sizeof(PacketDescriptor);
     }
-    result.packets += packets_.size();
   }
 
   void run_stretch(u64 messages, Throughput& result) {

@@ -15,7 +15,6 @@ struct ThroughputConfig {
 
 struct Throughput {
   u64 messages = 0;
-  u64 packets = 0;
   u64 bytes = 0;  // Of packets and their descriptors.
   u64 deltas = 0;
   u64 trades = 0;

@@ -125,18 +125,19 @@ int run_bench(const Arguments& arguments) {
   }
   if (!peers.empty() && file.empty()) throw UsageError("--peer needs --file, the capture to give it");
   if (names.empty() && file.empty()) names.emplace_back(bench::benchmarks().front().name);
-  for (const std::string& name : names) benchmark_named(name);
+  std::vector<bench::Benchmark> chosen(names.size());
+  std::ranges::transform(names, chosen.begin(), benchmark_named);
   if (std::ranges::find(names, "loops") != names.end()) expect_resident_kernels(bench::kLoopsMax);
   loop_flags.apply(settings.engine.gpu);
   require_writable(output);
   if (!file.empty()) open_capture(file, {}, kFlatOut);  // Only to refuse a wrong file now.
   settings.backend = backend_flags.choose();
-  for (const std::string& name : names) {
-    if (benchmark_named(name).needs_gpu && !settings.backend.is_gpu()) throw Failure("{} needs a GPU", name);
+  for (const bench::Benchmark& benchmark : chosen) {
+    if (benchmark.needs_gpu && !settings.backend.is_gpu()) throw Failure("{} needs a GPU", benchmark.name);
   }
 
   Row results = Row::array();
-  const auto start = [&](const std::string& name, std::string_view summary, bool simulated) {
+  const auto start = [&](std::string_view name, std::string_view summary, bool simulated) {
     fmt::print("\n{}: {}\n", name, summary);
     settings.report = [&results, name, simulated, table = Table()](Row row) mutable {
       table.print(row);
@@ -146,9 +147,9 @@ int run_bench(const Arguments& arguments) {
   };
   fmt::print("{}, depth {}. Named benchmarks use simulated data.\n", settings.backend.describe(),
              settings.engine.depth);
-  for (const std::string& name : names) {
-    start(name, benchmark_named(name).summary, true);
-    benchmark_named(name).run(settings);
+  for (const bench::Benchmark& benchmark : chosen) {
+    start(benchmark.name, benchmark.summary, true);
+    benchmark.run(settings);
   }
   std::vector<std::string> doubts;
   if (!file.empty()) {
