@@ -132,10 +132,6 @@ std::vector<std::string> Board::shown() const {
   return symbols;
 }
 
-bool Board::knows(const std::string& symbol) const {
-  return std::ranges::any_of(venues_, [&](const VenueImage* venue) { return venue->by_name().contains(symbol); });
-}
-
 std::vector<std::string> Board::symbols_starting(const std::string& prefix, std::size_t most) const {
   std::set<std::string> found;
   for (const VenueImage* venue : venues_) {

@@ -38,7 +38,7 @@ class Board final : public VenueListener {
   // As of the last compose(), one for each pane.
   [[nodiscard]] std::vector<std::string> shown() const;
 
-  [[nodiscard]] bool knows(const std::string& symbol) const;
+  [[nodiscard]] bool knows(const std::string& symbol) const { return is_quoted(venues_, symbol); }
   [[nodiscard]] std::vector<std::string> symbols_starting(const std::string& prefix, std::size_t most) const;
 
   // What has come since the last call.

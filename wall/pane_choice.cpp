@@ -67,6 +67,10 @@ void keep_places(std::vector<PaneChoice>& chosen, const std::vector<PaneChoice>&
 
 }  // namespace
 
+bool is_quoted(std::span<const VenueImage* const> venues, const std::string& symbol) {
+  return std::ranges::any_of(venues, [&](const VenueImage* venue) { return venue->by_name().contains(symbol); });
+}
+
 std::vector<PaneChoice> choose_panes(std::span<const VenueImage* const> venues, const std::vector<std::string>& wanted,
                                      const std::vector<PaneChoice>& shown, std::size_t panes) {
   const std::vector<u32> axes = time_axes(venues);

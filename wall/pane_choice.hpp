@@ -12,6 +12,8 @@ struct PaneChoice {
   bool operator==(const PaneChoice&) const = default;
 };
 
+bool is_quoted(std::span<const VenueImage* const> venues, const std::string& symbol);
+
 // The `wanted` symbols in order, if they fit; else those with the most money traded, among them or among all.
 // Replays of different times are never merged, and take turns at the panes. A symbol in `shown` keeps its place until
 // another has traded twice as much.

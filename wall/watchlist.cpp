@@ -99,8 +99,6 @@ std::vector<Entry> entries_in(std::string_view text, const std::string& path) {
   return entries_without_heading(split_rows(text, kDelimiters, path), path);
 }
 
-}  // namespace
-
 std::vector<std::string> parse_watchlist(std::string_view text, const std::string& path) {
   std::vector<std::string> symbols;
   std::set<std::string> seen;
@@ -116,6 +114,8 @@ std::vector<std::string> parse_watchlist(std::string_view text, const std::strin
   if (symbols.empty()) throw UsageError("{} lists no symbols; put one on each line", path);
   return symbols;
 }
+
+}  // namespace
 
 Watchlist::Contents Watchlist::read(const std::string& path, const Contents& last) {
   std::string text = read_text_file(path, "--watchlist");

@@ -9,13 +9,12 @@
 
 namespace depthwall {
 
-// In capitals, each once, in the file's order. Throws UsageError naming `path` and the line.
-std::vector<std::string> parse_watchlist(std::string_view text, const std::string& path);
-
 class Watchlist {
  public:
+  // Throws UsageError naming `path` and the line.
   explicit Watchlist(std::string path);
 
+  // In capitals, each once, in the file's order.
   [[nodiscard]] const std::vector<std::string>& symbols() const { return contents_.symbols; }
 
   // Has the file read again twice a second, and never waits for that. True when the symbols have changed.

@@ -70,8 +70,7 @@ class Replays {
 
 void require_known(const std::vector<std::string>& symbols, const Aggregator& market) {
   for (const std::string& symbol : symbols) {
-    const auto quotes_it = [&](const VenueImage* venue) { return venue->by_name().contains(symbol); };
-    if (std::ranges::none_of(market.venues(), quotes_it)) throw Failure("unknown symbol '{}'", printable(symbol));
+    if (!is_quoted(market.venues(), symbol)) throw Failure("unknown symbol '{}'", printable(symbol));
   }
 }
 
