@@ -38,6 +38,7 @@ class Sequencer {
 
   // Room for a source to receive into; see RxRing.
   [[nodiscard]] u8* reserve(std::size_t bytes) { return ring_.reserve(bytes); }
+  [[nodiscard]] std::size_t ring_bytes() const { return ring_.arena_bytes(); }
   void keep(std::size_t bytes) { ring_.keep(bytes); }
 
   // `packet` lies in kept ring memory.

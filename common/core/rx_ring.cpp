@@ -1,11 +1,6 @@
 #include "common/core/rx_ring.hpp"
 
 namespace depthwall {
-namespace {
-
-constexpr std::size_t align_up(std::size_t bytes) { return (bytes + 15) / 16 * 16; }
-
-}  // namespace
 
 RxRing::RxRing(const Backend& backend, u32 slots, std::size_t arena_bytes)
     : slots_(slots),

@@ -15,6 +15,9 @@ enum class Framing : u8 {
   kIexTp,
 };
 
+// Kernels fetch packets in aligned 16-byte blocks.
+constexpr std::size_t align_up(std::size_t bytes) { return (bytes + 15) / 16 * 16; }
+
 struct alignas(16) PacketDescriptor {
   const u8* address;  // The packet's header. The aligned 16-byte blocks that it touches must be readable.
   u64 sequence;       // Of the packet's first message.
@@ -59,6 +62,7 @@ class RxRing {
   [[nodiscard]] Nanos received_at(u32 packet) const { return notes_[packet & (slots_ - 1)].received_unix; }
   [[nodiscard]] RingPosition head() const { return head_; }
   [[nodiscard]] const PacketDescriptor* descriptors() const { return descriptors_.as<PacketDescriptor>(); }
+  [[nodiscard]] std::size_t arena_bytes() const { return arena_.size(); }
   [[nodiscard]] u32 slots() const { return slots_; }
 
  private:

@@ -4,14 +4,16 @@
 
 #include <algorithm>
 
+#include "common/core/parallel.hpp"
 #include "kernels/decode/itch.hpp"
+#include "node/capture/message_runs.hpp"
 #include "node/capture/replay_pace.hpp"
 
 namespace depthwall {
 namespace {
 
-constexpr std::size_t kRunBytes = 1400;
 constexpr std::size_t kStepBytes = std::size_t{256} << 10;
+constexpr std::size_t kStretchBytesMax = std::size_t{16} << 20;  // Enough to repay starting the threads.
 
 // Some generators write zero in every prefix, so that only a message's type tells its length.
 bool lacks_lengths(ByteView start) {
@@ -21,29 +23,86 @@ bool lacks_lengths(ByteView start) {
 class BinaryFileSource final : public PacketSource {
  public:
   BinaryFileSource(std::unique_ptr<InputStream> stream, double speed)
-      : stream_(std::move(stream)), pace_(speed), lacks_lengths_(lacks_lengths(stream_->peek(3))) {}
+      : stream_(std::move(stream)), pace_(speed), lacks_lengths_(lacks_lengths(stream_->peek(3))) {
+    if (pace_.is_flat_out() && !lacks_lengths_ && stream_->seekable_bytes() != 0) direct_position_ = 0;
+  }
 
   int step(Sequencer& sequencer, Nanos now) override {
-    if (finished_) return 0;
+    if (offered_ == runs_.size() && !read_all_) {
+      runs_.clear();
+      offered_ = 0;
+      if (direct_position_) read_directly(sequencer, *direct_position_);
+      if (!direct_position_) return read_stream(sequencer, now) + offer_runs(sequencer);
+    }
+    return offer_runs(sequencer);
+  }
+
+  [[nodiscard]] Feed feed() const override { return Feed::kItch; }
+  [[nodiscard]] Origin origin() const override { return Origin::kReplay; }
+  [[nodiscard]] bool finished() const override { return read_all_ && offered_ == runs_.size(); }
+  [[nodiscard]] std::string damage() const override { return damage_; }
+  [[nodiscard]] std::optional<double> progress() const override {
+    if (!direct_position_) return stream_->progress();
+    return static_cast<double>(*direct_position_) / static_cast<double>(stream_->seekable_bytes());
+  }
+
+ private:
+  enum class Stop : u8 { kRunFull, kNotDue, kNeedsBytes, kNoLength };
+
+  struct Run {
+    std::size_t bytes = 0;
+    u16 count = 0;
+    Stop stop = Stop::kRunFull;
+  };
+
+  int offer_runs(Sequencer& sequencer) {
+    const std::span<const MessageRun> runs =
+        std::span(runs_).subspan(offered_, lesser<std::size_t>(sequencer.room(), runs_.size() - offered_));
+    const Nanos received = unix_now();
+    for (const MessageRun& run : runs) sequencer.offer_unframed({room_ + run.offset, run.bytes}, run.count, received);
+    offered_ += runs.size();
+    return static_cast<int>(runs.size());
+  }
+
+  [[nodiscard]] std::size_t bytes_in_runs() const {
+    return runs_.empty() ? 0 : runs_.back().offset + runs_.back().bytes;
+  }
+
+  // Flat out, a plain file goes from the page cache straight into the ring. Its end, or anything that cannot be read
+  // or cut, is left to read_stream().
+  void read_directly(Sequencer& sequencer, u64 position) {
+    const std::size_t stretch = std::clamp(sequencer.ring_bytes() / 4, kStepBytes, kStretchBytesMax);
+    const std::size_t bytes = lesser<u64>(stretch, stream_->seekable_bytes() - position);
+    room_ = sequencer.reserve(stretch);
+    if (room_ == nullptr) return;
+    cutter_.fill_and_cut(
+        {room_, bytes},
+        [&](std::size_t offset, std::span<u8> slice) { return stream_->read_at(position + offset, slice); }, runs_);
+    sequencer.keep(bytes_in_runs());
+    direct_position_ = position + bytes_in_runs();
+    if (!runs_.empty()) return;
+    stream_->seek(position);
+    direct_position_.reset();
+  }
+
+  // Returns work done besides the runs that it cuts.
+  int read_stream(Sequencer& sequencer, Nanos now) {
     const ByteView input = stream_->peek(RxRing::kPacketBytesMax);
     if (past_end_marker_) return check_tail(input);
-    u8* room = sequencer.room() == 0 ? nullptr : sequencer.reserve(kStepBytes);
-    if (room == nullptr) return 0;
+    room_ = sequencer.room() == 0 ? nullptr : sequencer.reserve(kStepBytes);
+    if (room_ == nullptr) return 0;
 
     const ByteView window = input.first(std::min(input.size(), kStepBytes));
     // Flat out, one large copy is quicker than many small ones, and leaves the bytes in cache for the walk.
-    const bool in_bulk = pace_.is_flat_out() && !lacks_lengths_;
-    if (in_bulk) std::ranges::copy(window, room);
-    const Nanos received = unix_now();
-    std::size_t used = 0;
-    int runs = 0;
+    if (pace_.is_flat_out() && !lacks_lengths_) {
+      std::ranges::copy(window, room_);
+      cut_runs({room_, window.size()}, 0, runs_);
+    }
+    std::size_t used = bytes_in_runs();
     Stop stop = Stop::kRunFull;
-    while (stop == Stop::kRunFull && sequencer.room() > 0) {
-      const bool is_inside = in_bulk && window.size() - used > 2 * kRunBytes;
-      Run run = is_inside ? whole_messages(room + used) : Run{};
-      if (run.count == 0) run = next_run(window.subspan(used), room + used, now);
-      if (run.count > 0) sequencer.offer_unframed({room + used, run.bytes}, run.count, received);
-      runs += run.count > 0 ? 1 : 0;
+    while (stop == Stop::kRunFull) {
+      const Run run = next_run(window.subspan(used), room_ + used, now);
+      if (run.count > 0) runs_.push_back({static_cast<u32>(used), static_cast<u32>(run.bytes), run.count});
       used += run.bytes;
       stop = run.stop;
     }
@@ -56,33 +115,7 @@ class BinaryFileSource final : public PacketSource {
     } else if (stop == Stop::kNeedsBytes && stream_->ended() && window.size() == input.size()) {
       finish(used == input.size() ? "" : fmt::format("the file is cut short in the message at {}", stream_->where()));
     }
-    return runs;
-  }
-
-  [[nodiscard]] Feed feed() const override { return Feed::kItch; }
-  [[nodiscard]] Origin origin() const override { return Origin::kReplay; }
-  [[nodiscard]] bool finished() const override { return finished_; }
-  [[nodiscard]] std::string damage() const override { return damage_; }
-  [[nodiscard]] std::optional<double> progress() const override { return stream_->progress(); }
-
- private:
-  enum class Stop : u8 { kRunFull, kNotDue, kNeedsBytes, kNoLength };
-
-  struct Run {
-    std::size_t bytes = 0;
-    u16 count = 0;
-    Stop stop = Stop::kRunFull;
-  };
-
-  // The common case of next_run(): twice kRunBytes are already in place. It stops before anything unusual.
-  static Run whole_messages(const u8* input) {
-    Run run;
-    for (; run.bytes < kRunBytes; ++run.count) {
-      const std::size_t length = input[run.bytes + 1];
-      if (input[run.bytes] != 0 || length == 0) break;
-      run.bytes += 2 + length;
-    }
-    return run;
+    return 0;
   }
 
   // Copies whole messages from the front of `input` to `out`.
@@ -132,7 +165,7 @@ class BinaryFileSource final : public PacketSource {
   }
 
   void finish(const std::string& damage) {
-    finished_ = true;
+    read_all_ = true;
     damage_ =
         stream_->damage().empty() ? damage : fmt::format("{}; read up to {}", stream_->damage(), stream_->where());
   }
@@ -142,8 +175,14 @@ class BinaryFileSource final : public PacketSource {
   bool lacks_lengths_;
   bool trading_ = false;
   bool past_end_marker_ = false;
-  bool finished_ = false;
+  bool read_all_ = false;
   std::string damage_;
+
+  std::optional<u64> direct_position_;  // While the stream is bypassed.
+  ParallelCutter cutter_{kStepBytes, std::clamp(usable_cores() / 2, 1U, 8U)};
+  u8* room_ = nullptr;
+  std::vector<MessageRun> runs_;  // In the room.
+  std::size_t offered_ = 0;
 };
 
 }  // namespace

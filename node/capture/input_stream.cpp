@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "common/core/error.hpp"
+#include "common/core/parallel.hpp"
 #include "common/service/run_loop.hpp"
 #include "node/capture/decompress.hpp"
 
@@ -100,16 +101,31 @@ InputStream::InputStream(const std::string& path)
   if (S_ISDIR(status.st_mode)) throw Failure("{} is a directory, not a capture", name_);
   if (S_ISREG(status.st_mode)) file_bytes_ = status.st_size;
 
-  // One thread copies out of the page cache far more slowly than a GPU reads, so a plain file gets several.
   std::array<u8, 4> magic{};
-  if (path != "-" && file_bytes_ > kChunkBytes && pread(file_.get(), magic.data(), magic.size(), 0) > 0 &&
-      !decompressor_for(magic)) {
-    const u64 readers = std::clamp(std::thread::hardware_concurrency() / 2, 2U, 4U);
-    for (u64 first = 0; first < readers; ++first) {
-      threads_.emplace_back([this, first, readers](const std::stop_token& stop) { read_share(first, readers, stop); });
-    }
+  is_seekable_ = path != "-" && file_bytes_ > kChunkBytes && read_at(0, magic) && !decompressor_for(magic);
+  if (is_seekable_) {
+    seek(0);
   } else {
     threads_.emplace_back([this](const std::stop_token& stop) { read_in_order(stop); });
+  }
+}
+
+bool InputStream::read_at(u64 position, std::span<u8> into) const {
+  return std::cmp_equal(pread(file_.get(), into.data(), into.size(), static_cast<off_t>(position)), into.size());
+}
+
+void InputStream::seek(u64 position) {
+  threads_.clear();
+  full_.clear();
+  queued_ = owed_ = 0;
+  queued_last_ = ended_ = false;
+  unread_ = {};
+  current_ = {.file_position = position};
+  position_ = position;
+  // One thread copies out of the page cache far more slowly than a GPU reads.
+  const u64 readers = std::clamp(usable_cores() / 2, 2U, 4U);
+  for (u64 first = 0; first < readers; ++first) {
+    threads_.emplace_back([=, this](const std::stop_token& stop) { read_share(position, first, readers, stop); });
   }
 }
 
@@ -143,10 +159,10 @@ void InputStream::read_in_order(const std::stop_token& stop) {
   }
 }
 
-void InputStream::read_share(u64 first, u64 stride, const std::stop_token& stop) {
+void InputStream::read_share(u64 start, u64 first, u64 stride, const std::stop_token& stop) {
   for (u64 number = first;; number += stride) {
     Chunk chunk = empty_chunk();
-    chunk.file_position = number * kChunkBytes;
+    chunk.file_position = start + number * kChunkBytes;
     while (chunk.end < chunk.storage.size() && !chunk.last) {
       const ssize_t bytes = pread(file_.get(), &chunk.storage[chunk.end], chunk.storage.size() - chunk.end,
                                   static_cast<off_t>(chunk.file_position));

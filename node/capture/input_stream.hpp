@@ -30,6 +30,13 @@ class InputStream {
   // May pass what has arrived.
   void consume(std::size_t bytes);
 
+  // The size of a large uncompressed file, which may also be read out of order; otherwise zero.
+  [[nodiscard]] u64 seekable_bytes() const { return is_seekable_ ? file_bytes_ : 0; }
+
+  // These two need a seekable file. Any thread may read, and false means that `into` was not filled.
+  [[nodiscard]] bool read_at(u64 position, std::span<u8> into) const;
+  void seek(u64 position);
+
   // The last peek returned all that there will ever be.
   [[nodiscard]] bool ended() const { return ended_; }
 
@@ -61,12 +68,13 @@ class InputStream {
   // Waits for the chunk's turn. False when no more are wanted.
   bool queue(Chunk chunk, u64 number, const std::stop_token& stop);
   void read_in_order(const std::stop_token& stop);
-  void read_share(u64 first, u64 stride, const std::stop_token& stop);
+  void read_share(u64 start, u64 first, u64 stride, const std::stop_token& stop);
   bool take_chunk();
 
   std::string name_;
   Descriptor file_;
   u64 file_bytes_ = 0;
+  bool is_seekable_ = false;
 
   Chunk current_;
   ByteView unread_;

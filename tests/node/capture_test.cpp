@@ -170,6 +170,8 @@ TEST_F(Capture, AMissingPacketIsNamed) {
 }
 
 TEST_F(Capture, ACutFileGivesTheBookUpToTheCutAndTheOffset) {
+  EXPECT_EQ(read(part(plain, 0, 3'040'007)),
+            (Result{80'000, {"the file is cut short in the message at byte 3040000"}}));
   EXPECT_EQ(read(part(plain, 0, 3800)), (Result{100, {}}));
   EXPECT_EQ(read(part(plain, 0, 3801)), (Result{100, {"the file is cut short in the message at byte 3800"}}));
   const Bytes capture = pcap(ethernet_frames());

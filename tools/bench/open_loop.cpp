@@ -4,7 +4,7 @@
 #include <list>
 
 #include "common/core/error.hpp"
-#include "tools/parallel.hpp"
+#include "common/core/parallel.hpp"
 
 namespace depthwall::bench {
 namespace {

@@ -3,9 +3,9 @@
 #include <bit>
 
 #include "common/core/error.hpp"
+#include "common/core/parallel.hpp"
 #include "tools/bench/gpu_monitor.hpp"
 #include "tools/bench/verifier.hpp"
-#include "tools/parallel.hpp"
 #include "tools/sim/sim_feed.hpp"
 
 namespace depthwall::bench {

@@ -2,9 +2,9 @@
 
 #include <utility>
 
+#include "common/core/parallel.hpp"
 #include "kernels/decode/framing.hpp"
 #include "tools/bench/rebuilt_ladder.hpp"
-#include "tools/parallel.hpp"
 
 namespace depthwall::bench {
 

@@ -2,8 +2,8 @@
 
 #include "common/core/error.hpp"
 #include "common/core/ladder.hpp"
+#include "common/core/parallel.hpp"
 #include "tools/bench/rebuilt_ladder.hpp"
-#include "tools/parallel.hpp"
 #include "tools/reference/reference_book.hpp"
 #include "tools/sim/sim_feed.hpp"
 
@@ -33,7 +33,7 @@ Workload::Workload(const Backend& backend, const sim::Profile& profile, u64 mess
       BlockWalk walk(Framing::kMoldUdp64, out, packet.bytes);
       u32 length = 0;
       while (const u8* message = walk.next(length)) by_locate.at(load_big<2>(message + 1)).push_back(message);
-      out += (packet.bytes + 15) / 16 * 16;
+      out += align_up(packet.bytes);
     }
   };
   write_until(feed.opening_events(), UINT64_MAX);

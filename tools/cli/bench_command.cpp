@@ -1,6 +1,7 @@
 #include <fstream>
 
 #include "common/core/error.hpp"
+#include "common/core/parallel.hpp"
 #include "common/core/text.hpp"
 #include "node/capture/open_capture.hpp"
 #include "tools/bench/gpu_monitor.hpp"
@@ -8,7 +9,6 @@
 #include "tools/bench/whole_process.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/shared_flags.hpp"
-#include "tools/parallel.hpp"
 
 namespace depthwall::cli {
 namespace {

@@ -1,10 +1,10 @@
 #include "common/core/error.hpp"
+#include "common/core/parallel.hpp"
 #include "common/core/text.hpp"
 #include "common/service/log.hpp"
 #include "common/service/run_loop.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/shared_flags.hpp"
-#include "tools/parallel.hpp"
 #include "tools/sim/output.hpp"
 
 namespace depthwall::cli {

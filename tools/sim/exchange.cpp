@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "tools/parallel.hpp"
+#include "common/core/parallel.hpp"
 
 namespace depthwall::sim {
 namespace {
