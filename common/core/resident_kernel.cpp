@@ -23,19 +23,15 @@ Residents& residents() {
 }  // namespace
 
 ResidentKernel::ResidentKernel(const Backend& backend, const GpuLane& lane, Launch launch)
-    : gpu_(backend.gpu),
-      lane_(lane),
-      launch_(std::move(launch)),
-      park_word_(backend, Placement::kPinned, sizeof(u32)),
-      stream_(lane.stream()) {
+    : gpu_(backend.gpu), lane_(lane), launch_(std::move(launch)), park_word_(backend, Placement::kPinned, sizeof(u32)) {
   const GpuPause pause;
   // A first launch loads code and may resize the stack, and either can wait for ever behind another resident kernel.
   ask_to_park();
   lane_.enter();
-  const auto status = static_cast<cudaError_t>(launch_(stream_, park_word_.as<u32>()));
+  const auto status = static_cast<cudaError_t>(launch_(lane_.stream(), park_word_.as<u32>()));
   use_gpu(gpu_);
   check_cuda(status, "starting a kernel");
-  check_cuda(cudaStreamSynchronize(stream_), "starting a kernel");
+  check_cuda(cudaStreamSynchronize(lane_.stream()), "starting a kernel");
   residents().kernels.push_back(this);
 }
 
@@ -51,7 +47,7 @@ void ResidentKernel::keep_running() {
     std::atomic_ref(wanted_).store(1, std::memory_order_relaxed);
     return;
   }
-  const cudaError_t status = cudaStreamQuery(stream_);
+  const cudaError_t status = cudaStreamQuery(lane_.stream());
   if (status == cudaErrorNotReady) return;
   check_cuda(status, "running a kernel");
   launch();
@@ -62,7 +58,7 @@ void ResidentKernel::park() {
   const std::scoped_lock lock(residents().mutex);
   std::atomic_ref(wanted_).store(0, std::memory_order_relaxed);
   ask_to_park();
-  check_cuda(cudaStreamSynchronize(stream_), "running a kernel");
+  check_cuda(cudaStreamSynchronize(lane_.stream()), "running a kernel");
 }
 
 void ResidentKernel::ask_to_park() { std::atomic_ref(*park_word_.as<u32>()).store(1, std::memory_order_release); }
@@ -71,7 +67,7 @@ void ResidentKernel::launch() {
   std::atomic_ref(wanted_).store(0, std::memory_order_relaxed);
   std::atomic_ref(*park_word_.as<u32>()).store(0, std::memory_order_release);
   lane_.enter();
-  launch_(stream_, park_word_.as<u32>());
+  launch_(lane_.stream(), park_word_.as<u32>());
   cudaSetDevice(gpu_);
 }
 
@@ -80,11 +76,11 @@ void GpuPause::begin() {
   residents().mutex.lock();
   if (residents().pauses++ > 0) return;
   for (ResidentKernel* kernel : residents().kernels) {
-    if (cudaStreamQuery(kernel->stream_) != cudaErrorNotReady) continue;
+    if (cudaStreamQuery(kernel->lane_.stream()) != cudaErrorNotReady) continue;
     std::atomic_ref(kernel->wanted_).store(1, std::memory_order_relaxed);
     kernel->ask_to_park();
   }
-  for (const ResidentKernel* kernel : residents().kernels) cudaStreamSynchronize(kernel->stream_);
+  for (const ResidentKernel* kernel : residents().kernels) cudaStreamSynchronize(kernel->lane_.stream());
 }
 
 void GpuPause::end() {

@@ -36,7 +36,6 @@ class ResidentKernel {
   const GpuLane& lane_;
   Launch launch_;
   Buffer park_word_;
-  CUstream_st* stream_;
   u32 wanted_ = 0;  // Atomic: set without the lock by a thread that finds the GPU paused.
 };
 

@@ -54,8 +54,9 @@ DW_HD void run_phase(Executor& executor, const EngineView& engine, const Batch& 
     if (counters.tangled != 0) {
       executor.for_each(1, [&](u32) { resolve_in_series<kLanes>(engine, batch); });
     } else {
-      executor.for_each(counters.waiting,
-                        [&](u32 i) { resolve_replacement<kLanes>(engine, batch, engine.waiting[i]); });
+      executor.for_each_team(WaitingIds::lists_for(batch.messages), [&](Team& team, u32 list) {
+        resolve_replacements(team, engine, batch, engine.waiting[list]);
+      });
     }
   } else {
     executor.share_among_teams(counters.touched, counters.next_team_item,

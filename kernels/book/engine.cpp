@@ -85,7 +85,7 @@ Engine::Engine(const Backend& backend, const EngineConfig& config, std::unique_p
   view_.names = allocate<u64>(lasting_, kDevice, batch);
   view_.ancestry = allocate<u32>(lasting_, kDevice, batch);
   view_.trades = allocate<Trade>(lasting_, kDevice, batch);
-  view_.waiting = allocate<u32>(lasting_, kDevice, batch);
+  view_.waiting = allocate<WaitingIds>(lasting_, kDevice, WaitingIds::lists_for(batch));
   view_.touched = allocate<u32>(lasting_, kDevice, kSymbolsMax);
   view_.changes = allocate<LevelChange>(lasting_, kDevice, change_slots_for(batch));
   view_.change_lists = allocate<u32>(lasting_, kDevice, kSides * driver_->lanes());

@@ -10,6 +10,7 @@
 namespace depthwall::book {
 
 DW_HD u32 symbol_numbered(const EngineView& engine, u64 name) {
+  const Regroup regroup;
   if (name == 0) return kNoSlot;
   auto slot = static_cast<u32>(scramble(name ^ engine.seed));
   for (u32 probes = 0; probes < kProbesMax; ++probes, ++slot) {
@@ -23,6 +24,7 @@ DW_HD u32 symbol_numbered(const EngineView& engine, u64 name) {
 
 // The first message to name a symbol wins. Which one that is can only be known after the barrier.
 DW_HD void propose_name(const EngineView& engine, u32 index, u64 name, Operation& operation) {
+  const Regroup regroup;
   Symbol& symbol = engine.symbols[operation.symbol];
   if (symbol.name == name) return;
   if (symbol.name != 0) {
@@ -43,6 +45,7 @@ DW_HD u32 record_trade(const EngineView& engine, const Message& message, u16 sym
 }
 
 DW_HD void file_under_order(const EngineView& engine, const Message& message, u32 index, Operation& operation) {
+  if (message.action == Action::kReplace) prefetch(&engine.orders[home_slot(engine, message.other_id + 1)]);
   operation.slot = find_or_claim_slot(engine, message.order);
   if (operation.slot == kNoSlot) {
     doubt_book(engine, operation.symbol, Oddity::kOrderTableFull, index);
@@ -78,6 +81,7 @@ struct ParallelFiler {
 template <u32 Lanes, class Filer>
 DW_HD void file_under_symbol(const EngineView& engine, const Batch& batch, const Message& message, u32 index,
                              Operation& operation, Filer& filer) {
+  const Regroup regroup;
   const u32 number = message.symbol_by_name ? symbol_numbered(engine, message.name) : message.symbol;
   if (number == kNoSlot) {
     note_doubt(engine, Oddity::kNoSymbol, engine.sequences[index]);
@@ -117,14 +121,22 @@ DW_HD Message only_its_symbol(const Message& message) {
   return rest;
 }
 
-// `bytes` is null for a message that its packet promised but does not hold. Returns the message's time.
-template <u32 Lanes, class Filer>
-DW_HD Nanos file_message(const EngineView& engine, const Batch& batch, const u8* bytes, u32 length, u32 index,
-                         u64 sequence, Filer& filer) {
-  Operation operation{};
+// `bytes` is null for a message that its packet promised but does not hold.
+DW_HD Message read_message(const EngineView& engine, const u8* bytes, u32 length) {
+  const Regroup regroup;
   Message message;
   if (bytes != nullptr) message = decode(engine.feed, bytes, length);
   if (message.time > engine.until) message = only_its_symbol(message);
+  return message;
+}
+
+// Returns the message's time.
+template <u32 Lanes, class Filer>
+DW_HD Nanos file_message(const EngineView& engine, const Batch& batch, const u8* bytes, u32 length, u32 index,
+                         u64 sequence, Filer& filer) {
+  const Regroup regroup;
+  Draft<Operation> draft(engine.operations[index]);
+  const Message message = read_message(engine, bytes, length);
   engine.sequences[index] = sequence;
   if (message.extended) count(engine, Oddity::kExtended);
   if (message.unlisted_code) count(engine, Oddity::kUnlistedCode);
@@ -134,9 +146,8 @@ DW_HD Nanos file_message(const EngineView& engine, const Batch& batch, const u8*
     case Action::kTruncated: note_doubt(engine, Oddity::kTruncatedMessage, sequence); break;
     case Action::kStartOfMessages: phase::raise(engine.session->totals.last_start, sequence); break;
     case Action::kEndOfMessages: phase::raise(engine.session->totals.first_end, ~sequence); break;
-    default: file_under_symbol<Lanes>(engine, batch, message, index, operation, filer);
+    default: file_under_symbol<Lanes>(engine, batch, message, index, *draft, filer);
   }
-  engine.operations[index] = operation;
   return message.time;
 }
 

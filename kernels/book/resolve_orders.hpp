@@ -7,12 +7,17 @@
 #include "kernels/book/level_changes.hpp"
 #include "kernels/book/order_table.hpp"
 #include "kernels/book/step_list.hpp"
+#include "kernels/book/team.hpp"
 
 namespace depthwall::book {
 
 // A replace's ancestry: its old order was unknown, rested on a known side, or came from the replace it links to.
 inline constexpr u32 kNoAncestor = 0;
 inline constexpr u32 kKnownSide = 1U << 31;
+
+// In a batch this small, a thread that has played a replace goes on to the new id, which mostly saves all of phase 3.
+// A large batch needs that phase anyway, and keeps more lanes busy there.
+inline constexpr u32 kEagerReplaceMessages = 256;
 
 DW_HD Order order_in(const OrderSlot& slot) { return {slot.level, slot.shares}; }
 
@@ -56,11 +61,16 @@ DW_HD void take_step(const EngineView& engine, Order& order, u32 link) {
   order.shares -= partial ? lesser(order.shares, operation.shares) : order.shares;
 }
 
+DW_HD Order after_steps(const EngineView& engine, Order order, u32 steps) {
+  const Regroup regroup;
+  for (u32 link = steps; link != 0; link = step_after(engine, link)) take_step(engine, order, link);
+  return order;
+}
+
 template <u32 Lanes>
 DW_HD void play_steps(const EngineView& engine, const Batch& batch, u32 slot, u32 steps) {
   const Order before = order_in(engine.orders[slot]);
-  Order order = before;
-  for (u32 link = steps; link != 0; link = step_after(engine, link)) take_step(engine, order, link);
+  const Order order = after_steps(engine, before, steps);
   settle_slot(engine, slot, order);
   move_order<Lanes>(engine, batch, before, order);
 }
@@ -83,47 +93,72 @@ DW_HD void link_ancestry(const EngineView& engine, u32 steps) {
   }
 }
 
-template <u32 Lanes>
-DW_HD void resolve_or_defer(const EngineView& engine, const Batch& batch, u32 slot) {
-  OrderSlot& entry = engine.orders[slot];
-  const u32 steps = in_message_order(engine, entry.steps);
-  u32 replacements = 0;
-  u32 lives = entry.shares != 0 ? 1 : 0;
+struct Creations {
+  u32 by_add = 0;
+  u32 by_replace = 0;
+};
+
+DW_HD Creations count_creations(const EngineView& engine, u32 steps) {
+  const Regroup regroup;
+  Creations creations;
   for (u32 link = steps; link != 0; link = step_after(engine, link)) {
-    if (creates_replacement(link)) ++replacements;
-    if (creates_replacement(link) || engine.operations[operation_of(link)].action == Action::kAdd) ++lives;
+    if (creates_replacement(link)) {
+      ++creations.by_replace;
+    } else if (engine.operations[operation_of(link)].action == Action::kAdd) {
+      ++creations.by_add;
+    }
   }
-  if (replacements == 0) {
+  return creations;
+}
+
+// `sides_known` is how many of the replaces that create the id this thread has played. False if the id has to wait.
+template <u32 Lanes>
+DW_HD bool resolve_or_defer(const EngineView& engine, const Batch& batch, u32 slot, u32 sides_known,
+                            WaitingIds& waiting) {
+  OrderSlot& entry = engine.orders[slot];
+  const bool rests = entry.shares != 0;
+  const u32 steps = in_message_order(engine, entry.steps);
+  const Creations creations = count_creations(engine, steps);
+  if (creations.by_replace == sides_known) {
     play_steps<Lanes>(engine, batch, slot, steps);
-    return;
+    return true;
   }
   entry.steps = steps;
   entry.waiting = 1;
-  engine.waiting[phase::add(engine.session->batch.waiting, 1)] = slot;
-  if (lives == 1) {
+  const u32 place = phase::add(waiting.count, 1);
+  waiting.slots[place] = slot;
+  if (place == 0) phase::store(engine.session->batch.waiting, 1U);
+  if (!rests && creations.by_add + creations.by_replace == 1) {
     link_ancestry(engine, steps);
   } else {
     phase::store(engine.session->batch.tangled, 1U);
   }
+  return false;
 }
 
 // Phase 2, for one operation.
 template <u32 Lanes>
 DW_HD void resolve_operation(const EngineView& engine, const Batch& batch, u32 index) {
-  const Operation& operation = engine.operations[index];
+  const Operation operation = engine.operations[index];
   if (operation.names_symbol) {
     const u32 first = earliest(engine.symbols[operation.symbol].naming);
     if (engine.names[first] != engine.names[index]) doubt_book(engine, operation.symbol, Oddity::kRenamedSymbol, index);
   }
-  if (operation.leads_slot) resolve_or_defer<Lanes>(engine, batch, operation.slot);
-  if (operation.leads_other) resolve_or_defer<Lanes>(engine, batch, operation.other);
+  if (operation.leads_other) prefetch(&engine.orders[operation.other]);
+  u32 sides_known = 0;
+  for (u32 step = 0; step < (operation.leads_other ? 2 : 1); ++step) {
+    const Regroup regroup;
+    if (step == 0 && !operation.leads_slot) continue;
+    const bool played = resolve_or_defer<Lanes>(engine, batch, step == 0 ? operation.slot : operation.other,
+                                                sides_known, engine.waiting[index / WaitingIds::kOperations]);
+    sides_known = played && batch.messages <= kEagerReplaceMessages ? 1 : 0;
+  }
 }
 
-// Phase 3, for one waiting id. Each thread publishes every jump and others build on it, so a chain of n links takes
-// about log n jumps, and no thread ever waits for another.
-template <u32 Lanes>
-DW_HD void resolve_replacement(const EngineView& engine, const Batch& batch, u32 slot) {
-  const u32 steps = engine.orders[slot].steps;
+// Each thread publishes every jump and others build on it, so a chain of n links takes about log n jumps, and no
+// thread ever waits for another.
+DW_HD void trace_ancestry(const EngineView& engine, u32 steps) {
+  const Regroup regroup;
   u32 creation = steps;
   while (!creates_replacement(creation)) creation = step_after(engine, creation);
   u32& own = engine.ancestry[operation_of(creation)];
@@ -131,7 +166,22 @@ DW_HD void resolve_replacement(const EngineView& engine, const Batch& batch, u32
     ancestry = phase::load(engine.ancestry[ancestry - 1]);
     phase::store(own, ancestry);
   }
-  play_steps<Lanes>(engine, batch, slot, steps);
+}
+
+// Phase 3, for one list of waiting ids.
+template <class Team>
+DW_HD void resolve_replacements(Team& team, const EngineView& engine, const Batch& batch, WaitingIds& waiting) {
+  const u32 count = waiting.count;
+  for (u32 first = 0; first < count; first += Team::kLanes) {
+    if (first + team.lane() < count) {
+      const u32 slot = waiting.slots[first + team.lane()];
+      const u32 steps = engine.orders[slot].steps;
+      trace_ancestry(engine, steps);
+      play_steps<Team::kLanes>(engine, batch, slot, steps);
+    }
+    team.sync();
+  }
+  if (team.lane() == 0 && count != 0) waiting.count = 0;
 }
 
 // Phase 3 for a tangled batch, where which creation stands depends on other ids: one thread, in message order.
@@ -149,8 +199,11 @@ DW_HD void resolve_in_series(const EngineView& engine, const Batch& batch) {
     entry.shares = order.shares;
     move_order<Lanes>(engine, batch, before, order);
   }
-  for (u32 i = 0; i < engine.session->batch.waiting; ++i) {
-    settle_slot(engine, engine.waiting[i], order_in(engine.orders[engine.waiting[i]]));
+  for (u32 list = 0; list < WaitingIds::lists_for(batch.messages); ++list) {
+    for (WaitingIds& waiting = engine.waiting[list]; waiting.count != 0; --waiting.count) {
+      const u32 slot = waiting.slots[waiting.count - 1];
+      settle_slot(engine, slot, order_in(engine.orders[slot]));
+    }
   }
 }
 

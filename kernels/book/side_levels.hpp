@@ -63,6 +63,7 @@ DW_HD bool make_room(Team& team, const EngineView& engine, SideIndex& index, u32
 template <class Team>
 DW_HD bool insert_levels(Team& team, const EngineView& engine, SideIndex& index, u32 count) {
   team.sync();
+  const u32 count_searched = index.count;
   if (!make_room(team, engine, index, count)) return false;
   NewLevels& fresh = team.scratch().new_levels;
   Level* levels = engine.pool + index.offset;
@@ -71,7 +72,8 @@ DW_HD bool insert_levels(Team& team, const EngineView& engine, SideIndex& index,
     u32 rank = 0;
     for (u32 other = 0; other < count; ++other) rank += fresh.found[other].price < level.price ? 1 : 0;
     fresh.sorted[rank] = level;
-    fresh.places[rank] = place_of(levels, index.count, level.price);
+    fresh.places[rank] =
+        index.count == count_searched ? fresh.found_places[i] : place_of(levels, index.count, level.price);
   }
   team.sync();
 
@@ -111,20 +113,19 @@ DW_HD SideOutcome apply_changes(Team& team, const EngineView& engine, u32 side, 
                                 SideIndex& index) {
   u32& list = engine.change_lists[side * Team::kLanes + team.lane()];
   u32 link = list;
-  list = 0;
   SideOutcome outcome;
   u32 pending = 0;
   for (u32 done = 0; done < changes; done += Team::kLanes) {
     Level level{};
     bool is_new = false;
+    u32 at = 0;
     if (link != 0) {
       const LevelChange change = engine.changes[link - 1];
-      engine.changes[link - 1] = {};
-      link = change.next;
+      if (change.next != 0) prefetch(&engine.changes[change.next - 1]);
       level.price = signed_for(static_cast<Side>(side % 2), price_of(change.key - 1));
       outcome.reached_ladder |= level.price >= ladder_floor;
       Level* levels = engine.pool + index.offset;
-      const u32 at = place_of(levels, index.count, level.price);
+      at = place_of(levels, index.count, level.price);
       if (at < index.count && levels[at].price == level.price) {
         level = changed_level(levels[at], change);
         levels[at].shares = level.shares;
@@ -133,15 +134,22 @@ DW_HD SideOutcome apply_changes(Team& team, const EngineView& engine, u32 side, 
         level = changed_level(level, change);
         is_new = level.shares != 0;
       }
+      // Only now: a store to a line that is still on its way holds up every load of the multiprocessor.
+      engine.changes[link - 1] = {};
+      link = change.next;
     }
     const Tally added = tally(team, is_new);
-    if (is_new) team.scratch().new_levels.found[pending + added.before] = level;
+    if (is_new) {
+      team.scratch().new_levels.found[pending + added.before] = level;
+      team.scratch().new_levels.found_places[pending + added.before] = at;
+    }
     pending += added.total;
     if (pending > 0 && (pending + Team::kLanes > kNewLevelsMax || done + Team::kLanes >= changes)) {
       outcome.fitted &= insert_levels(team, engine, index, pending);
       pending = 0;
     }
   }
+  list = 0;
   outcome.reached_ladder = team.votes(outcome.reached_ladder) != 0;
   team.sync();
   return outcome;

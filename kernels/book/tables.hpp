@@ -3,6 +3,7 @@
 
 #include "common/core/atomics.hpp"
 #include "common/core/rx_ring.hpp"
+#include "kernels/book/memory_latency.hpp"
 #include "kernels/book/results.hpp"
 #include "kernels/decode/message.hpp"
 
@@ -54,6 +55,16 @@ struct alignas(16) Operation {
   std::array<u32, 2> next_step;
 };
 static_assert(sizeof(Operation) == 32);
+
+// The ids that wait for phase 3, listed for each few operations apart, because one shared counter cannot keep up.
+struct WaitingIds {
+  static constexpr u32 kOperations = 128;
+
+  DW_HD static constexpr u32 lists_for(u32 operations) { return (operations + kOperations - 1) / kOperations; }
+
+  u32 count;
+  std::array<u32, std::size_t{2} * kOperations> slots;
+};
 
 // What one batch does to one price level.
 struct alignas(32) LevelChange {
@@ -118,7 +129,7 @@ struct Turn {
 // Counters that a batch's threads share. Busy ones have their own cache line.
 struct BatchCounters {
   alignas(128) u32 touched;
-  alignas(128) u32 waiting;
+  alignas(128) u32 waiting;  // Nonzero when any id does.
   alignas(128) u32 trades;
   alignas(128) u32 deltas;
   alignas(128) u32 next_team_item;
@@ -193,7 +204,7 @@ struct EngineView {
   u64* names;
   u32* ancestry;
   Trade* trades;
-  u32* waiting;
+  WaitingIds* waiting;
   u32* touched;
   LevelChange* changes;
   u32* change_lists;  // For each side, a list for each lane of a team.
@@ -204,7 +215,7 @@ DW_HD void count(const EngineView& engine, Oddity oddity) { phase::add(engine.se
 // Queues a symbol for the last phase.
 DW_HD void touch(const EngineView& engine, u32 symbol) {
   u32& touched = engine.symbols[symbol].touched;
-  if (phase::load(touched) != 0 || phase::exchange(touched, 1) != 0) return;
+  if (phase::exchange(touched, 1) != 0) return;
   engine.touched[phase::add(engine.session->batch.touched, 1)] = symbol;
 }
 

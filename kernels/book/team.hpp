@@ -18,6 +18,7 @@ inline constexpr u32 kNewLevelsMax = 64;
 
 struct NewLevels {
   std::array<Level, kNewLevelsMax> found;
+  std::array<u32, kNewLevelsMax> found_places;
   std::array<Level, kNewLevelsMax> sorted;
   std::array<u32, kNewLevelsMax> places;
 };

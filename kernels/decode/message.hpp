@@ -47,15 +47,11 @@ struct Message {
 
 // Eight space-padded characters as one word: first character highest, padding zero.
 DW_HD u64 packed_name(const u8* text) {
-  u64 name = load_big<8>(text);
-#ifdef __CUDA_ARCH__
-  for (u32 shift = 0; shift < 64 && (name >> shift & 0xDF) == 0; shift += 8) name &= ~(u64{0xFF} << shift);
-#else
-  // A CPU would mispredict the length of most names.
+  const u64 name = load_big<8>(text);
+  // Without a loop, which names of different lengths would leave at different times.
   const u64 letters = name & 0xDFDFDFDFDFDFDFDF;
-  name = letters == 0 ? 0 : name & UINT64_MAX << (__builtin_ctzll(letters) & ~7);
-#endif
-  return name;
+  const u64 padding = (((letters - 1) & ~letters) >> 7 & 0x0101010101010101) * 0xFF;
+  return name & ~padding;
 }
 
 DW_HD Name unpacked_name(u64 name) {

@@ -7,7 +7,7 @@
 
 namespace depthwall::book {
 
-// A message's operation is stored only after it is filed, so a full group is finished before the push, never after.
+// A message's operation is complete only after it is filed, so a full group is finished before the push, never after.
 class SerialFiler {
  public:
   SerialFiler(const EngineView& engine, const Batch& batch) : engine_(engine), levels_(engine, batch) {}

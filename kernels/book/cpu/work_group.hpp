@@ -6,14 +6,9 @@
 #include <span>
 #include <utility>
 
-#include "common/core/portable.hpp"
+#include "kernels/book/memory_latency.hpp"
 
 namespace depthwall::book {
-
-inline void prefetch(const void* address) {
-  __builtin_prefetch(address);
-  asm volatile("");  // GCC drops calls to functions that do nothing but prefetch.
-}
 
 inline constexpr u32 kGroupItems = 128;
 

@@ -43,7 +43,7 @@ class Warp {
     const auto* from = reinterpret_cast<const uint4*>(bytes - lead);
     const u32 blocks = (lead + length + 15) / 16;
     for (u32 base = lane(); base < blocks; base += 3 * kLanes) {
-      std::array<uint4, 3> loaded;
+      std::array<uint4, 3> loaded{};
 #pragma unroll
       for (u32 i = 0; i < 3; ++i) {
         if (base + i * kLanes < blocks) loaded[i] = __ldcg(from + base + i * kLanes);
@@ -87,6 +87,20 @@ class Warp {
   TeamScratch* scratch_;
 };
 
+// CUDA's own fence also releases, and so waits for a round trip that an acquire has no need of.
+template <cuda::thread_scope Scope>
+__device__ void acquire_fence() {
+#if __CUDA_ARCH__ >= 900
+  if constexpr (Scope == cuda::thread_scope_system) {
+    asm volatile("fence.acquire.sys;" : : : "memory");
+  } else {
+    asm volatile("fence.acquire.gpu;" : : : "memory");
+  }
+#else
+  cuda::atomic_thread_fence(cuda::memory_order_acquire, Scope);
+#endif
+}
+
 // One thread of a block, after the block's own barrier.
 __device__ inline void arrive(u32& counter) {
   cuda::atomic_ref<u32, cuda::thread_scope_device>(counter).fetch_add(1, cuda::memory_order_release);
@@ -95,7 +109,7 @@ __device__ inline void arrive(u32& counter) {
 __device__ inline void await(u32& counter, u32 count) {
   while (phase::load(counter) < count) {
   }
-  cuda::atomic_thread_fence(cuda::memory_order_acquire, cuda::thread_scope_device);
+  acquire_fence<cuda::thread_scope_device>();
 }
 
 // One thread.
@@ -119,8 +133,10 @@ class GpuExecutor {
   template <class Work>
   __device__ void for_each(u32 items, const Work& work) const {
     const u32 lanes = lesser((items + teams() - 1) / teams(), Warp::kLanes);
-    if (Warp::lane() >= lanes) return;
-    for (u32 i = warp_number() * lanes + Warp::lane(); i < items; i += teams() * lanes) work(i);
+    for (u32 first = warp_number() * lanes; first < items; first += teams() * lanes) {
+      if (Warp::lane() < lanes && first + Warp::lane() < items) work(first + Warp::lane());
+      Warp::sync();
+    }
   }
 
   template <class Work>

@@ -63,7 +63,7 @@ __device__ inline bool wait_for_turn(const EngineView& engine, const LoopShape& 
     const bool parking = peek(*park) != 0;
     if (parking && done != 0) break;
     if (static_cast<u32>(head) != tail && batches - taken < kResultSlots) {
-      cuda::atomic_thread_fence(cuda::memory_order_acquire, cuda::thread_scope_system);
+      acquire_fence<cuda::thread_scope_system>();
       return plan_turn(engine, shape, head, turn);
     }
     if (parking || shape.batches_max != 0 || gpu_time_ns() - since > kIdleExitNs) break;

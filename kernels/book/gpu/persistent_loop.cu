@@ -30,14 +30,18 @@ __device__ void lead(const EngineView& engine, const LoopShape& shape, const u32
 
 // Another block's first thread.
 __device__ void follow(const EngineView& engine, const LoopShape& shape, u32 launch, u64& answered, Turn& turn) {
-  for (;; __nanosleep(greater(shape.idle_sleep_ns, blockIdx.x))) {  // Later blocks are needed only for longer batches.
+  // Later blocks are needed only for longer batches, and their polling would slow the first ones'.
+  const u32 nap_ns = greater(shape.idle_sleep_ns, blockIdx.x < 32 ? 0 : blockIdx.x);
+  while (true) {
     const u64 call = DeviceWord(engine.progress->call).load(cuda::memory_order_relaxed);
-    if (call == answered || call >> 48 != launch || blockIdx.x >= (call & 0xFFFF)) continue;
-    answered = call;
-    cuda::atomic_thread_fence(cuda::memory_order_acquire, cuda::thread_scope_device);
-    turn = engine.progress->turn;
-    return;
+    if (call != answered && call >> 48 == launch && blockIdx.x < (call & 0xFFFF)) {
+      answered = call;
+      break;
+    }
+    if (nap_ns != 0) __nanosleep(nap_ns);
   }
+  acquire_fence<cuda::thread_scope_device>();
+  turn = engine.progress->turn;
 }
 
 __global__ void __launch_bounds__(kBlockThreads, kBlocksPerMultiprocessor)

@@ -8,11 +8,11 @@ namespace depthwall::book {
 // A whole warp. Starting on a 128-byte line keeps each request within one; the first lanes' indices wrap, and sit out.
 __device__ inline void copy_blocks(uint4* into, const uint4* from, u32 count) {
   constexpr u32 kLanes = Warp::kLanes;
-  constexpr u32 kInFlight = 8;
+  constexpr u32 kInFlight = 8;  // With fewer, the bus idles.
   const u32 lead = reinterpret_cast<u64>(from) / 16 % 8;
   for (u32 done = 0; done < count + lead; done += kInFlight * kLanes) {
     const u32 base = done + Warp::lane() - lead;
-    std::array<uint4, kInFlight> loaded;
+    std::array<uint4, kInFlight> loaded{};  // Left unset, they spill, and the loads no longer overlap.
 #pragma unroll
     for (u32 i = 0; i < kInFlight; ++i) {
       if (base + i * kLanes < count) loaded[i] = __ldcs(from + (base + i * kLanes));

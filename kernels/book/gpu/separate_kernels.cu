@@ -25,7 +25,7 @@ void copy_batch(const EngineView& engine, Batch& batch, PacketDescriptor* staged
     if (used + (limit - begin) + 16 > engine.copy_bytes) continue;
     cudaMemcpyAsync(engine.copied_packets + used, begin, limit - begin, cudaMemcpyHostToDevice, stream);
     for (u32 n = first; n < end; ++n) staged[n].address = engine.copied_packets + used + (staged[n].address - begin);
-    used += (limit - begin + 15) / 16 * 16;
+    used += align_up(limit - begin);
   }
   cudaMemcpyAsync(engine.copied_descriptors, staged, batch.packets * sizeof(PacketDescriptor), cudaMemcpyHostToDevice,
                   stream);
