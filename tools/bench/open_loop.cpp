@@ -35,12 +35,12 @@ class Player {
     Nanos time;
   };
 
-  Player(const Backend& backend, const EngineConfig& config, const Workload& workload) : engine(backend, config) {
-    // Touched now, so that page faults stay off the clock.
-    deltas.resize(2 * workload.timed_messages() / (workload.timed().size() < workload.timed_messages() ? 4 : 1) +
-                  48 * workload.opening().size());
-    finishes.resize(workload.timed().size());
-    deltas.clear();
+  Player(const Backend& backend, const EngineConfig& config, const Workload& workload)
+      : engine(backend, config),
+        drain(2 * workload.timed_messages() / (workload.timed().size() < workload.timed_messages() ? 4 : 1) +
+                  48 * workload.opening().size(),
+              workload.timed_messages() / 16) {
+    finishes.resize(workload.timed().size());  // Touched now, so that page faults stay off the clock.
     finishes.clear();
   }
 
@@ -62,14 +62,10 @@ class Player {
     if (now - progress_at_ > kStalledAfter) throw Failure("an engine made no progress for 10 s");
     const std::optional<BatchResult> batch = engine.poll();
     if (!batch) return;
-    deltas.insert(deltas.end(), batch->deltas.begin(), batch->deltas.end());
-    trades_.assign(batch->trades.begin(), batch->trades.end());
+    drain.take(*batch);
     progress_at_ = steady_now();
     finishes.push_back({finished_ += batch->report.packets, progress_at_ - start});
-    tally.messages += batch->report.messages;
-    ++tally.batches;
-    for (u32 phase = 0; phase < kPhases; ++phase)
-      tally.phase_seconds[phase] += to_seconds(batch->report.phase_ns[phase]);
+    tally.add(batch->report);
     engine.release();
   }
 
@@ -79,7 +75,7 @@ class Player {
   }
 
   Engine engine;
-  std::vector<LevelDelta> deltas;
+  Drain drain;
   std::vector<Finish> finishes;
   Served tally;
 
@@ -99,7 +95,6 @@ class Player {
   std::size_t refused_ = 0;
   std::size_t finished_ = 0;
   Nanos progress_at_ = 0;
-  std::vector<Trade> trades_;
 };
 
 std::optional<double> joules_since(const GpuMonitor& monitor, std::optional<double> before) {
@@ -120,10 +115,8 @@ double drive(const std::vector<Player*>& players, Nanos start) {
 
 void add_results(const Player& player, std::span<const Nanos> arrivals, Served& served) {
   served.seconds = std::max(served.seconds, to_seconds(player.finishes.back().time));
-  served.messages += player.tally.messages;
-  served.batches += player.tally.batches;
+  served.add(player.tally);
   served.drops += player.tally.drops;
-  for (u32 phase = 0; phase < kPhases; ++phase) served.phase_seconds[phase] += player.tally.phase_seconds[phase];
   std::size_t packet = 0;
   for (const Player::Finish& finish : player.finishes) {
     for (; packet < std::min(finish.packets, arrivals.size()); ++packet)
@@ -173,7 +166,7 @@ Served serve(const Backend& backend, const EngineConfig& config, const Workload&
   served.stop_seconds = to_seconds(steady_now() - stopping);
 
   for (Player& player : players) {
-    workload.verify(player.engine, player.deltas);
+    workload.verify(player.engine, player.drain.deltas());
     add_results(player, arrivals, served);
   }
   served.host_cores /= served.seconds;
@@ -190,12 +183,12 @@ Served serve_repeatedly(const Backend& backend, const EngineConfig& config, cons
   for (const Nanos start = steady_now(); served.seconds < to_seconds(duration);
        served.seconds = to_seconds(steady_now() - start)) {
     player.engine.start_new_session();
-    player.deltas.clear();
+    player.drain.clear();
     player.play_at_once(whole);
     served.messages += player.tally.messages;
   }
   served.gpu_joules = joules_since(monitor, joules);
-  workload.verify(player.engine, player.deltas);
+  workload.verify(player.engine, player.drain.deltas());
   return served;
 }
 

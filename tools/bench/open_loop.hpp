@@ -1,6 +1,7 @@
 // Offers a workload's packets on a schedule that does not wait for the engine, so that queueing counts as latency.
 #pragma once
 
+#include "tools/bench/drain.hpp"
 #include "tools/bench/gpu_monitor.hpp"
 #include "tools/bench/workload.hpp"
 
@@ -13,16 +14,13 @@ struct Offer {
   bool busy_host = false;
 };
 
-struct Served {
+struct Served : BatchTally {
   double seconds = 0;
-  u64 messages = 0;
-  u64 batches = 0;
   u64 drops = 0;  // Packets that found the ring full. They wait here, so that the books can be verified.
   double host_cores = 0;
   double stop_seconds = 0;  // For every loop to leave the GPU afterwards.
   std::optional<double> gpu_joules;
   std::optional<double> gpu_percent;
-  std::array<double, kPhases> phase_seconds{};
   std::vector<Nanos> latencies;  // Sorted; from each packet's scheduled arrival until its deltas were copied out.
 
   [[nodiscard]] double percentile_us(double percent) const;

@@ -20,11 +20,8 @@ class Run {
         feed_(Feed::kItch, {.profile = config.profile, .threads = usable_cores()}, UINT64_MAX),
         stretch_(std::max<u64>(config.messages / kStretches, 1)),
         engine_(backend, engine_config()),
-        verifier_(config.profile.symbols, config.engine.depth) {
-    // Touched now, so that page faults stay off the clock.
-    deltas_.resize(stretch_);
-    trades_.resize(stretch_ / 8);
-  }
+        verifier_(config.profile.symbols, config.engine.depth),
+        drain_(stretch_ / 2, stretch_ / 16) {}
 
   Throughput measure() {
     Throughput result;
@@ -59,27 +56,22 @@ class Run {
 
   void run_stretch(u64 messages, Throughput& result) {
     fill_ring(messages, result);
-    deltas_.clear();
-    trades_.clear();
+    drain_.clear();
     const Nanos start = steady_now();
     while (!engine_.ring().is_drained()) {
       const std::optional<BatchResult> batch = engine_.poll();
       if (!batch) continue;
-      deltas_.insert(deltas_.end(), batch->deltas.begin(), batch->deltas.end());
-      trades_.insert(trades_.end(), batch->trades.begin(), batch->trades.end());
-      result.messages += batch->report.messages;
-      ++result.batches;
-      for (u32 phase = 0; phase < kPhases; ++phase)
-        result.phase_seconds[phase] += to_seconds(batch->report.phase_ns[phase]);
+      drain_.take(*batch);
+      result.add(batch->report);
       oddities_ = batch->report.totals.oddities;
       engine_.release();
     }
     const double seconds = to_seconds(steady_now() - start);
     result.seconds += seconds;
     result.stretch_rates.push_back(static_cast<double>(messages) / seconds);
-    result.deltas += deltas_.size();
-    result.trades += trades_.size();
-    if (oddities_ != OddityCounts{} || !verifier_.agrees(packets_, deltas_, trades_, engine_.books())) {
+    result.deltas += drain_.deltas().size();
+    result.trades += drain_.trades().size();
+    if (oddities_ != OddityCounts{} || !verifier_.agrees(packets_, drain_.deltas(), drain_.trades(), engine_.books())) {
       throw Failure("the engine's books differ from the reference's at message {}", feed_.sent());
     }
   }
@@ -89,9 +81,8 @@ class Run {
   u64 stretch_;
   Engine engine_;
   Verifier verifier_;
+  Drain drain_;
   std::vector<PacketDescriptor> packets_;
-  std::vector<LevelDelta> deltas_;
-  std::vector<Trade> trades_;
   OddityCounts oddities_{};
 };
 

@@ -1,7 +1,7 @@
 // Times the engine from a pre-filled RX ring to deltas copied out on the host, on a simulated day with full books.
 #pragma once
 
-#include "kernels/book/engine.hpp"
+#include "tools/bench/drain.hpp"
 #include "tools/sim/profile.hpp"
 
 namespace depthwall::bench {
@@ -13,16 +13,13 @@ struct ThroughputConfig {
   EngineConfig engine;
 };
 
-struct Throughput {
-  u64 messages = 0;
+struct Throughput : BatchTally {
   u64 bytes = 0;  // Of packets and their descriptors.
   u64 deltas = 0;
   u64 trades = 0;
-  u64 batches = 0;
   double seconds = 0;
   std::optional<double> gpu_memory_gb;  // In use on the whole card at the end.
-  std::array<double, kPhases> phase_seconds{};
-  std::vector<double> stretch_rates;  // Messages a second.
+  std::vector<double> stretch_rates;    // Messages a second.
 };
 
 // The run is cut into ten stretches. After each, off the clock, the full books, the ladders rebuilt from deltas and the

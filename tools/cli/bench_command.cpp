@@ -63,9 +63,9 @@ Row describe_machine(const Backend& backend) {
 
 // Returns a line for each program that did not exit 0.
 std::vector<std::string> time_file(const bench::Bench& settings, const std::string& file,
-                                   const std::vector<std::string>& peers) {
-  std::vector<std::pair<std::string, std::string>> programs{
-      {"book, cpu", R"("$0" book "$1" --format csv --backend cpu)"}};
+                                   const std::vector<std::string>& peers, bool with_cpu) {
+  std::vector<std::pair<std::string, std::string>> programs;
+  if (with_cpu) programs.emplace_back("book, cpu", R"("$0" book "$1" --format csv --backend cpu)");
   if (settings.backend.is_gpu()) {
     programs.emplace_back("book, gpu",
                           fmt::format(R"("$0" book "$1" --format csv --backend gpu --gpu {})", settings.backend.gpu));
@@ -102,7 +102,8 @@ int run_bench(const Arguments& arguments) {
   Flags flags("bench", "Measures the book engine on simulated days, and verifies its books in every run.");
   flags.add("names", names, "NAME", "Benchmarks to run");
   flags.add("--list", list, "Name the benchmarks");
-  flags.add("--file", file, "F", "Time `depthwall book` on a capture, as a whole process");
+  flags.add("--file", file, "F",
+            "Time `depthwall book` on a capture, as a whole process, on each backend unless one is named");
   flags.add("--peer", peers, "COMMAND", "A shell command to time beside it, with the file as $1 and on standard input");
   flags.add("--output", output, "F.json", "Also write the results as JSON");
   flags.add("--repeat", settings.repeats, 1, 1000,
@@ -154,7 +155,7 @@ int run_bench(const Arguments& arguments) {
   std::vector<std::string> doubts;
   if (!file.empty()) {
     start("file", file, false);
-    doubts = time_file(settings, file, peers);
+    doubts = time_file(settings, file, peers, backend_flags.backend != "gpu");
   }
 
   Row whole = describe_machine(settings.backend);
