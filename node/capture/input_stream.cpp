@@ -168,6 +168,9 @@ void InputStream::read_share(u64 start, u64 first, u64 stride, const std::stop_t
                                   static_cast<off_t>(chunk.file_position));
       if (bytes < 0 && errno == EINTR) continue;
       if (bytes < 0) chunk.damage = fmt::format("reading failed at byte {}: {}", chunk.file_position, errno_text());
+      if (bytes == 0 && chunk.file_position < file_bytes_) {
+        chunk.damage = fmt::format("the file shrank from {} bytes while it was being read", file_bytes_);
+      }
       chunk.last = bytes <= 0;
       chunk.end += std::max<ssize_t>(bytes, 0);
       chunk.file_position += std::max<ssize_t>(bytes, 0);

@@ -162,6 +162,17 @@ TEST_F(Capture, BothLinesAndOtherTrafficInOneCapture) {
   EXPECT_EQ(read(pcap(mixed)), whole);
 }
 
+TEST_F(Capture, AFileThatShrinksBehindTheReaderIsNotWhole) {
+  const std::string path = folder.write("day", plain);
+  EngineConfig config = small_engine();
+  config.ring_bytes = std::size_t{1} << 20;
+  Ingest ingest(open_capture(path, {}, kFlatOut), {}, config);
+  ingest.step(0);
+  std::filesystem::resize_file(path, 0);
+  while (!ingest.finished()) ingest.step(0);
+  EXPECT_THAT(ingest.doubts(), ElementsAre(HasSubstr("the file shrank")));
+}
+
 TEST_F(Capture, AMissingPacketIsNamed) {
   packets.erase(packets.begin() + 1);
   const Result result = read(pcap(ethernet_frames()));
