@@ -4,6 +4,7 @@
 #include <prometheus/metric_family.h>
 #include <prometheus/text_serializer.h>
 
+#include <future>
 #include <limits>
 
 #include "common/core/error.hpp"
@@ -83,7 +84,11 @@ MetricsServer::MetricsServer(const Address& address, const Metrics& metrics)
 }
 
 MetricsServer::~MetricsServer() {
-  mg_stop(server_);
+  // CivetWeb notices a stop only when a client connects or two seconds pass.
+  const std::future<void> stopping = std::async(std::launch::async, mg_stop, server_);
+  while (stopping.wait_for(std::chrono::milliseconds(5)) != std::future_status::ready) {
+    mg_close_connection(mg_connect_client(address_.host().c_str(), address_.port, 0, nullptr, 0));
+  }
   mg_exit_library();
 }
 
