@@ -1,6 +1,7 @@
 // Every benchmark runs tiny, so that it keeps working. No speed is asserted.
 #include "tests/support/engine_rig.hpp"
 #include "tests/support/process.hpp"
+#include "tools/bench/drain.hpp"
 #include "tools/bench/suite.hpp"
 #include "tools/bench/workload.hpp"
 
@@ -42,10 +43,21 @@ TEST_P(BenchCommand, RepeatsGiveARangeAndAFailingPeerIsNamed) {
                                "--backend", GetParam(), "--file", file, "--peer", R"(cmp - "$1" && exit 7)"});
   EXPECT_EQ(outcome.code, 3);
   EXPECT_THAT(outcome.out, testing::HasSubstr("m_msg_per_s_range"));
+  EXPECT_THAT(outcome.out, testing::HasSubstr("seconds_range"));
   EXPECT_THAT(outcome.err, testing::HasSubstr("exited with 7"));
 }
 
 DW_TEST_ON(BenchCommand, "cpu", "gpu");
+
+TEST(Drain, KeepsEverythingInOrderPastItsFirstRoom) {
+  std::vector<LevelDelta> deltas(100'000);
+  for (std::size_t i = 0; i < deltas.size(); ++i) deltas[i].shares = i;
+  bench::Drain drain(10, 0);
+  drain.take({{}, {}, std::span(deltas).first(7), {}, 0});
+  drain.take({{}, {}, std::span(deltas).subspan(7), {}, 0});
+  EXPECT_TRUE(std::ranges::equal(drain.deltas(), deltas, {}, &LevelDelta::shares, &LevelDelta::shares));
+  EXPECT_TRUE(drain.trades().empty());
+}
 
 TEST(Workload, RefusesBooksThatAreNotTheReferences) {
   const bench::Workload workload({}, sim::profile_named("2019").fitted_to(1000), 1000, false, kDepthDefault);

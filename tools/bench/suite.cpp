@@ -26,20 +26,10 @@ void add(Row& row, const char* key, std::optional<double> value) {
   if (value) row[key] = *value;
 }
 
-// Runs a measurement as often as asked. Each figure is the median, and `headline` also gets its range.
 void repeat(const Bench& bench, const std::string& headline, const std::function<Row()>& measure) {
   std::vector<Row> runs;
   while (runs.size() < bench.repeats) runs.push_back(measure());
-  Row row = runs.front();
-  for (const auto& [key, value] : runs.front().items()) {
-    if (!value.is_number() || runs.size() == 1) continue;
-    std::vector<Row> values(runs.size());
-    std::ranges::transform(runs, values.begin(), [&](const Row& run) { return run.value(key, value); });
-    std::ranges::sort(values);
-    row[key] = values[values.size() / 2];
-    if (key == headline) row[key + "_range"] = {values.front(), values.back()};
-  }
-  bench.report(std::move(row));
+  bench.report(median_of(runs, headline));
 }
 
 void run_books(const Bench& bench, const std::string& name, u64 messages, bool one_message_packets) {
@@ -168,6 +158,14 @@ void run_batch_sweep(const Bench& bench) {
   }
 }
 
+void run_load_sweep(const Bench& bench) {
+  const Workload workload = live_workload(bench, 2'000'000);
+  for (const u64 millions : {1, 2, 5, 10, 20, 50}) {
+    run_offer(bench, {{"offered_m_per_s", millions}}, bench.backend, live_engine(bench), workload,
+              {millions * 1'000'000});
+  }
+}
+
 void run_ring_sweep(const Bench& bench) {
   const Workload workload = live_workload(bench, 1'500'000);
   EngineConfig engine = live_engine(bench);
@@ -212,7 +210,7 @@ void run_energy(const Bench& bench) {
   });
 }
 
-constexpr std::array<Benchmark, 13> kBenchmarks{{
+constexpr std::array<Benchmark, 14> kBenchmarks{{
     {"books-2019", "RX ring to deltas, full packets, profile 2019 (the default)", false,
      [](const Bench& bench) { run_books(bench, "2019", length(bench, 200'000'000, 10'000'000), false); }},
     {"books-2025", "The same on profile 2025", false,
@@ -228,12 +226,26 @@ constexpr std::array<Benchmark, 13> kBenchmarks{{
     {"empty-loop", "What each form costs when a packet changes nothing", false, run_empty_loop},
     {"loops", "1, 5, 10 and 20 engines on one GPU, each in a partition", true, run_loops},
     {"batch-sweep", "Throughput against the largest batch", true, run_batch_sweep},
+    {"load-sweep", "Drops and latency against the steady rate offered", false, run_load_sweep},
     {"ring-sweep", "Drops and latency against the ring's depth", false, run_ring_sweep},
     {"idle-sweep", "Latency and power against the idle sleep", true, run_idle_sweep},
     {"energy", "Whole-board energy over 10 s at full rate", true, run_energy},
 }};
 
 }  // namespace
+
+Row median_of(const std::vector<Row>& runs, const std::string& headline) {
+  Row row = runs.front();
+  for (const auto& [key, value] : runs.front().items()) {
+    if (!value.is_number() || runs.size() == 1) continue;
+    std::vector<Row> values(runs.size());
+    std::ranges::transform(runs, values.begin(), [&](const Row& run) { return run.value(key, value); });
+    std::ranges::sort(values);
+    row[key] = values[values.size() / 2];
+    if (key == headline) row[key + "_range"] = {values.front(), values.back()};
+  }
+  return row;
+}
 
 std::span<const Benchmark> benchmarks() { return kBenchmarks; }
 

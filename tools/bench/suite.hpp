@@ -29,4 +29,7 @@ struct Benchmark {
 
 std::span<const Benchmark> benchmarks();
 
+// Each figure is the median of the runs, and `headline` also gets its range.
+Row median_of(const std::vector<Row>& runs, const std::string& headline);
+
 }  // namespace depthwall::bench

@@ -72,19 +72,24 @@ std::vector<std::string> time_file(const bench::Bench& settings, const std::stri
   }
   for (const std::string& peer : peers) programs.emplace_back(printable(peer), peer);
   std::vector<std::string> doubts;
+  std::vector<Row> readings;
+  std::vector<std::vector<Row>> runs(programs.size());
   // The programs take turns, so that a host whose speed drifts treats them alike.
-  for (u32 run = 0; run < settings.repeats; ++run) {
-    settings.report({{"program", "reading"}, {"seconds", bench::time_reading(file)}});
-    for (const auto& [name, command] : programs) {
+  while (readings.size() < settings.repeats) {
+    readings.push_back({{"program", "reading"}, {"seconds", bench::time_reading(file)}});
+    for (std::size_t program = 0; program < programs.size(); ++program) {
+      const auto& [name, command] = programs[program];
       const bench::ProcessCost cost = bench::time_command(command, file);
-      settings.report({{"program", name},
-                       {"seconds", cost.seconds},
-                       {"host_cores", cost.host_cores},
-                       {"peak_memory_gb", cost.peak_memory_gb},
-                       {"exit_code", cost.exit_code}});
+      runs[program].push_back({{"program", name},
+                               {"seconds", cost.seconds},
+                               {"host_cores", cost.host_cores},
+                               {"peak_memory_gb", cost.peak_memory_gb},
+                               {"exit_code", cost.exit_code}});
       if (cost.exit_code != 0) doubts.push_back(fmt::format("{} exited with {}", name, cost.exit_code));
     }
   }
+  settings.report(bench::median_of(readings, "seconds"));
+  for (const std::vector<Row>& rows : runs) settings.report(bench::median_of(rows, "seconds"));
   return doubts;
 }
 
