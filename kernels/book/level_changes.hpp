@@ -12,7 +12,6 @@ struct ClaimedChange {
 
 // The table has more slots than the batch can have changes, so the search always ends.
 DW_HD ClaimedChange claim_change(const EngineView& engine, const Batch& batch, u64 level) {
-  const Regroup regroup;
   const u64 key = level + 1;
   for (u32 slot = static_cast<u32>(scramble(key ^ engine.seed));; ++slot) {
     slot &= batch.change_mask;
@@ -23,7 +22,6 @@ DW_HD ClaimedChange claim_change(const EngineView& engine, const Batch& batch, u
 
 template <u32 Lanes>
 DW_HD LevelChange& change_for(const EngineView& engine, const Batch& batch, u64 level) {
-  const Regroup regroup;
   const ClaimedChange claimed = claim_change(engine, batch, level);
   LevelChange& change = engine.changes[claimed.slot];
   if (!claimed.is_new) return change;

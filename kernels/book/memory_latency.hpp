@@ -16,25 +16,6 @@ DW_HD void prefetch(const void* address) {
 #endif
 }
 
-// The lanes of a warp that enter its scope together leave together. Left to itself, the compiler does not rejoin lanes
-// after a loop that holds an atomic, and each little group then pays for every later cache miss on its own.
-class Regroup {
- public:
-  Regroup(const Regroup&) = delete;
-  Regroup& operator=(const Regroup&) = delete;
-
-#ifdef __CUDA_ARCH__
-  __device__ Regroup() : lanes_(__activemask()) {}
-  __device__ ~Regroup() { __syncwarp(lanes_); }
-
- private:
-  u32 lanes_;
-#else
-  DW_HD Regroup() {}   // NOLINT(modernize-use-equals-default): a trivial guard would count as unused.
-  DW_HD ~Regroup() {}  // NOLINT(modernize-use-equals-default)
-#endif
-};
-
 // A record that is filled in field by field, from zero. A GPU holds it in registers and stores it whole, because each
 // store is a trip to its cache. A CPU fills it in place, because copying what it has just written stalls it.
 template <class Record>

@@ -12,7 +12,6 @@ DW_HD u32 home_slot(const EngineView& engine, u64 key) {
 DW_HD u32 slot_after(const EngineView& engine, u32 slot) { return slot + 1 == engine.order_slots ? 0 : slot + 1; }
 
 DW_HD u32 find_slot(const EngineView& engine, u64 key, u32 slot) {
-  const Regroup regroup;
   for (u32 probes = 0; probes < kProbesMax; ++probes, slot = slot_after(engine, slot)) {
     const u64 found = phase::load(engine.orders[slot].key);
     const u32 passed = phase::load(engine.orders[slot].passed);
@@ -38,7 +37,6 @@ DW_HD u32 claim_slot(const EngineView& engine, u64 key, u32 home) {
 }
 
 DW_HD u32 find_or_claim_slot(const EngineView& engine, u64 id) {
-  const Regroup regroup;
   const u64 key = id + 1;
   if (key == 0) return engine.order_slots;  // The one id that has no key has a slot of its own.
   const u32 home = home_slot(engine, key);
@@ -48,7 +46,6 @@ DW_HD u32 find_or_claim_slot(const EngineView& engine, u64 id) {
 
 // Ends a slot's batch, and frees it if no order rests there.
 DW_HD void settle_slot(const EngineView& engine, u32 slot, const Order& order) {
-  const Regroup regroup;
   OrderSlot& entry = engine.orders[slot];
   entry.level = order.level;
   entry.shares = order.shares;

@@ -10,7 +10,6 @@
 namespace depthwall::book {
 
 DW_HD u32 symbol_numbered(const EngineView& engine, u64 name) {
-  const Regroup regroup;
   if (name == 0) return kNoSlot;
   auto slot = static_cast<u32>(scramble(name ^ engine.seed));
   for (u32 probes = 0; probes < kProbesMax; ++probes, ++slot) {
@@ -24,7 +23,6 @@ DW_HD u32 symbol_numbered(const EngineView& engine, u64 name) {
 
 // The first message to name a symbol wins. Which one that is can only be known after the barrier.
 DW_HD void propose_name(const EngineView& engine, u32 index, u64 name, Operation& operation) {
-  const Regroup regroup;
   Symbol& symbol = engine.symbols[operation.symbol];
   if (symbol.name == name) return;
   if (symbol.name != 0) {
@@ -81,7 +79,6 @@ struct ParallelFiler {
 template <u32 Lanes, class Filer>
 DW_HD void file_under_symbol(const EngineView& engine, const Batch& batch, const Message& message, u32 index,
                              Operation& operation, Filer& filer) {
-  const Regroup regroup;
   const u32 number = message.symbol_by_name ? symbol_numbered(engine, message.name) : message.symbol;
   if (number == kNoSlot) {
     note_doubt(engine, Oddity::kNoSymbol, engine.sequences[index]);
@@ -123,7 +120,6 @@ DW_HD Message only_its_symbol(const Message& message) {
 
 // `bytes` is null for a message that its packet promised but does not hold.
 DW_HD Message read_message(const EngineView& engine, const u8* bytes, u32 length) {
-  const Regroup regroup;
   Message message;
   if (bytes != nullptr) message = decode(engine.feed, bytes, length);
   if (message.time > engine.until) message = only_its_symbol(message);
@@ -134,7 +130,6 @@ DW_HD Message read_message(const EngineView& engine, const u8* bytes, u32 length
 template <u32 Lanes, class Filer>
 DW_HD Nanos file_message(const EngineView& engine, const Batch& batch, const u8* bytes, u32 length, u32 index,
                          u64 sequence, Filer& filer) {
-  const Regroup regroup;
   Draft<Operation> draft(engine.operations[index]);
   const Message message = read_message(engine, bytes, length);
   engine.sequences[index] = sequence;

@@ -62,7 +62,6 @@ DW_HD void take_step(const EngineView& engine, Order& order, u32 link) {
 }
 
 DW_HD Order after_steps(const EngineView& engine, Order order, u32 steps) {
-  const Regroup regroup;
   for (u32 link = steps; link != 0; link = step_after(engine, link)) take_step(engine, order, link);
   return order;
 }
@@ -99,7 +98,6 @@ struct Creations {
 };
 
 DW_HD Creations count_creations(const EngineView& engine, u32 steps) {
-  const Regroup regroup;
   Creations creations;
   for (u32 link = steps; link != 0; link = step_after(engine, link)) {
     if (creates_replacement(link)) {
@@ -147,7 +145,6 @@ DW_HD void resolve_operation(const EngineView& engine, const Batch& batch, u32 i
   if (operation.leads_other) prefetch(&engine.orders[operation.other]);
   u32 sides_known = 0;
   for (u32 step = 0; step < (operation.leads_other ? 2 : 1); ++step) {
-    const Regroup regroup;
     if (step == 0 && !operation.leads_slot) continue;
     const bool played = resolve_or_defer<Lanes>(engine, batch, step == 0 ? operation.slot : operation.other,
                                                 sides_known, engine.waiting[index / WaitingIds::kOperations]);
@@ -158,7 +155,6 @@ DW_HD void resolve_operation(const EngineView& engine, const Batch& batch, u32 i
 // Each thread publishes every jump and others build on it, so a chain of n links takes about log n jumps, and no
 // thread ever waits for another.
 DW_HD void trace_ancestry(const EngineView& engine, u32 steps) {
-  const Regroup regroup;
   u32 creation = steps;
   while (!creates_replacement(creation)) creation = step_after(engine, creation);
   u32& own = engine.ancestry[operation_of(creation)];

@@ -37,7 +37,6 @@ DW_HD u32* merge_onto(const EngineView& engine, u32* tail, u32 left, u32 right) 
 
 // Threads join a list in any order. A merge sort, because a large order can be filled thousands of times in a batch.
 DW_HD u32 in_message_order(const EngineView& engine, u32 list) {
-  const Regroup regroup;
   const u32 second = step_after(engine, list);
   if (second == 0) return list;
   if (step_after(engine, second) == 0) {

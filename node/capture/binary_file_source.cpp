@@ -72,7 +72,7 @@ class BinaryFileSource final : public PacketSource {
   // or cut, is left to read_stream().
   void read_directly(Sequencer& sequencer, u64 position) {
     const std::size_t stretch = std::clamp(sequencer.ring_bytes() / 4, kStepBytes, kStretchBytesMax);
-    const std::size_t bytes = lesser<u64>(stretch, stream_->seekable_bytes() - position);
+    const auto bytes = lesser<std::size_t>(stretch, stream_->seekable_bytes() - position);
     room_ = sequencer.reserve(stretch);
     if (room_ == nullptr) return;
     cutter_.fill_and_cut(

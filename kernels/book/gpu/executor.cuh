@@ -135,6 +135,8 @@ class GpuExecutor {
     const u32 lanes = lesser((items + teams() - 1) / teams(), Warp::kLanes);
     for (u32 first = warp_number() * lanes; first < items; first += teams() * lanes) {
       if (Warp::lane() < lanes && first + Warp::lane() < items) work(first + Warp::lane());
+      // Or lanes stay apart for good, and each little group pays for every cache miss on its own. Rejoin only whole
+      // warps: nested __syncwarp(__activemask()) scopes within an item deadlock on an H100.
       Warp::sync();
     }
   }
