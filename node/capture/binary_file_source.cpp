@@ -28,13 +28,14 @@ class BinaryFileSource final : public PacketSource {
   }
 
   int step(Sequencer& sequencer, Nanos now) override {
+    int work = 0;
     if (offered_ == runs_.size() && !read_all_) {
       runs_.clear();
       offered_ = 0;
       if (direct_position_) read_directly(sequencer, *direct_position_);
-      if (!direct_position_) return read_stream(sequencer, now) + offer_runs(sequencer);
+      if (!direct_position_) work = read_stream(sequencer, now);
     }
-    return offer_runs(sequencer);
+    return work + offer_runs(sequencer);
   }
 
   [[nodiscard]] Feed feed() const override { return Feed::kItch; }
