@@ -17,7 +17,7 @@ inline unsigned usable_cores() {
   return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? std::clamp(CPU_COUNT(&allowed), 1, 32) : 1;
 }
 
-// Rethrows the first exception once every thread has ended.
+// Uses no more threads than items. Rethrows the first exception once every thread has ended.
 template <class Work>
 void for_each_in_parallel(std::size_t items, unsigned threads, const Work& work) {
   std::atomic<std::size_t> next{0};
@@ -25,7 +25,9 @@ void for_each_in_parallel(std::size_t items, unsigned threads, const Work& work)
     for (std::size_t item = 0; (item = next.fetch_add(1, std::memory_order_relaxed)) < items;) work(item);
   };
   std::vector<std::future<void>> helpers;
-  for (unsigned thread = 1; thread < threads; ++thread) helpers.push_back(std::async(std::launch::async, drain));
+  while (helpers.size() + 1 < std::min<std::size_t>(threads, items)) {
+    helpers.push_back(std::async(std::launch::async, drain));
+  }
   drain();
   for (std::future<void>& helper : helpers) helper.get();
 }

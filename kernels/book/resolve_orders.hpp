@@ -1,7 +1,7 @@
 // Phases 2 and 3: one thread for each order id plays that id's steps in message order, and notes the effect on levels.
 //
 // Ids depend on one another only through replaces, whose new order takes the old one's side. So ids that no replace
-// creates are resolved in phase 2, and the rest in phase 3, after following each chain back to an order with a side.
+// creates are resolved in phase 2, and as a rule the rest in phase 3, after following each chain back to a side.
 #pragma once
 
 #include "kernels/book/level_changes.hpp"

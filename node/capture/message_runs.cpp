@@ -45,7 +45,7 @@ std::size_t cut_runs(ByteView bytes, std::size_t at, std::vector<MessageRun>& ru
 
 void ParallelCutter::fill_and_cut(std::span<u8> room, const Fill& fill, std::vector<MessageRun>& runs) {
   slices_.resize((room.size() + slice_bytes_ - 1) / slice_bytes_);
-  for_each_in_parallel(slices_.size(), lesser<std::size_t>(threads_, slices_.size()), [&](std::size_t number) {
+  for_each_in_parallel(slices_.size(), threads_, [&](std::size_t number) {
     const std::size_t begin = number * slice_bytes_;
     const std::span<u8> so_far = room.first(lesser(begin + slice_bytes_, room.size()));
     Slice& slice = slices_[number];

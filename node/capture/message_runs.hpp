@@ -16,8 +16,6 @@ struct MessageRun {
   u32 offset;
   u32 bytes;
   u16 count;
-
-  bool operator==(const MessageRun&) const = default;
 };
 
 // Appends the runs from `at`, a message's start, up to a zero length or a message that `bytes` does not hold whole.

@@ -33,7 +33,7 @@ void Drain::Pile::append(std::span<const std::byte> bytes) {
   constexpr std::size_t kPieceBytes = std::size_t{512} << 10;
   static const unsigned threads_max = std::clamp(usable_cores() / 2, 1U, 6U);
   const std::size_t pieces = (bytes.size() + kPieceBytes - 1) / kPieceBytes;
-  for_each_in_parallel(pieces, lesser<std::size_t>(pieces, threads_max), [&](std::size_t piece) {
+  for_each_in_parallel(pieces, threads_max, [&](std::size_t piece) {
     const std::size_t at = piece * kPieceBytes;
     std::memcpy(into + at, &bytes[at], lesser(kPieceBytes, bytes.size() - at));
   });

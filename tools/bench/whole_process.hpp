@@ -15,7 +15,7 @@ struct ProcessCost {
 // The command runs in a shell, with the file as "$1" and on standard input, and this program as "$0".
 ProcessCost time_command(const std::string& command, const std::string& file);
 
-// Seconds to read and decompress a capture and do nothing with it: the least that `book` could take.
+// Seconds to read and decompress a capture through the input stream, and do nothing with it.
 double time_reading(const std::string& file);
 
 }  // namespace depthwall::bench
