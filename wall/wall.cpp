@@ -72,11 +72,14 @@ void Wall::draw_frame(Nanos now) {
 
   const Viewport viewport = config_.viewport.value_or(Viewport{0, 0, staged_.canvas});
   {
-    const GpuPause pause;
+    std::optional<GpuPause> pause;
+    if (config_.parks) pause.emplace();
     vertices_.flush(staged_.marks);
     renderer_.draw(staged_.marks, draw_overlay(desk_, staged_.canvas, now), viewport);
   }
-  meters_.record({now, staged, steady_now(), unix_now()}, receipts, dropped);
+  const FrameMeters::Times times{now, staged, steady_now(), unix_now()};
+  meters_.record(times, receipts, dropped);
+  if (config_.on_frame) config_.on_frame(times, receipts);
   surface_->present(renderer_.framebuffer(), viewport.size);
 }
 

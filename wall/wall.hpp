@@ -23,6 +23,10 @@ struct WallConfig {
   std::vector<std::string> symbols;
   std::string watchlist;
   std::optional<Address> listen;
+
+  // For benchmarks.
+  bool parks = true;  // Resident kernels leave the GPU for each draw.
+  std::function<void(const FrameMeters::Times&, std::span<const Receipt>)> on_frame;
 };
 
 // Use it on the thread that made it, which holds the OpenGL context.

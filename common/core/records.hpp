@@ -73,6 +73,26 @@ struct Trade {
 };
 static_assert(sizeof(Trade) == 48 && std::has_unique_object_representations_v<Trade>);
 
+enum class NoticeKind : u8 { kPriorClose, kImbalance };
+enum class Auction : u8 { kOpening, kClosing, kOther };
+
+// What an exchange says of a symbol, apart from its book and trades. A later one of a kind replaces the earlier.
+struct Notice {
+  u64 sequence;
+  Nanos time;
+  Price price;    // The prior close, or an auction's reference price.
+  u64 paired;     // Shares that would trade in the auction,
+  u64 imbalance;  // and those left over,
+  Side side;      // on this side.
+  NoticeKind kind;
+  u16 symbol;
+  Auction auction;
+  std::array<u8, 3> reserved;
+
+  bool operator==(const Notice&) const = default;
+};
+static_assert(sizeof(Notice) == 48 && std::has_unique_object_representations_v<Notice>);
+
 struct SymbolUpdate {
   Name name;  // Empty until a message names the symbol.
   u16 symbol;

@@ -60,6 +60,7 @@ struct FrameRecords {
   std::span<const LevelDelta> deltas;
   std::span<const Trade> trades;  // In feed order.
   std::span<const SymbolBar> bars;
+  std::span<const Notice> notices;  // In feed order.
 };
 
 struct Frame {

@@ -63,6 +63,13 @@ bool VenueImage::apply(const FrameRecords& records) {
       volume += trade.shares;
     }
   }
+  for (const Notice& notice : records.notices) {
+    if (notice.kind == NoticeKind::kPriorClose) {
+      symbol(notice.symbol).prior_close = notice.price;
+    } else {
+      symbol(notice.symbol).imbalance = notice;
+    }
+  }
   return fitted;
 }
 

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 
 #include "common/link/frame.hpp"
 
@@ -14,6 +15,8 @@ struct SymbolImage {
   bool halted = false;
   bool incomplete = false;
   u64 volume = 0;
+  Price prior_close = 0;  // Zero when the feed has not said.
+  std::optional<Notice> imbalance;
   std::array<u32, 2> counts{};
   std::array<std::vector<Level>, 2> storage;
   std::unique_ptr<BarSeries> bars;  // Null until the first trade.
