@@ -71,7 +71,8 @@ bool Venue::refresh_info(Nanos now) {
 void Venue::publish(const BatchResult& batch, VenueListener& listener, Nanos now) {
   const Nanos built = unix_now();
   book_latency_.observe(built - batch.received_unix);
-  const FrameRecords records{batch.symbols, batch.deltas, ledger_.record(batch.trades), {}};
+  const FrameRecords records{
+      batch.symbols, batch.deltas, ledger_.record(batch.trades), {}, notices_.sort(batch.notices)};
   image_.apply(records);
   batches_.add();
   image_.info.messages += batch.report.messages;

@@ -4,6 +4,7 @@
 #include "common/link/venue_listener.hpp"
 #include "common/link/venue_meters.hpp"
 #include "node/ingest.hpp"
+#include "node/notice_sorter.hpp"
 #include "node/trade_ledger.hpp"
 
 namespace depthwall {
@@ -28,6 +29,7 @@ class Venue {
   Ingest ingest_;
   VenueImage image_;
   TradeLedger ledger_;
+  NoticeSorter notices_;
   OddityCounts past_oddities_{};  // From earlier sessions.
   OddityCounts oddities_{};
 

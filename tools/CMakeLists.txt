@@ -2,8 +2,8 @@ depthwall_library(depthwall_tools
   SOURCES bench/drain.cpp bench/gpu_monitor.cpp bench/open_loop.cpp bench/suite.cpp bench/throughput.cpp
           bench/verifier.cpp bench/whole_process.cpp bench/workload.cpp
           reference/reference_book.cpp
-          sim/encoder.cpp sim/exchange.cpp sim/fair_price.cpp sim/matching_book.cpp sim/order_flow.cpp sim/output.cpp
-          sim/profile.cpp sim/sim_feed.cpp
+          sim/encoder.cpp sim/exchange.cpp sim/fair_price.cpp sim/matching_book.cpp sim/notices.cpp sim/order_flow.cpp
+          sim/output.cpp sim/profile.cpp sim/sim_feed.cpp
   PUBLIC depthwall_node depthwall_wall nlohmann_json::nlohmann_json
   PRIVATE ${CMAKE_DL_LIBS})
 

@@ -41,48 +41,61 @@ bool are_valid(const FrameRecords& records) {
     return entry.width <= BarSeries::kWidest && is_time(bar.first_time) && is_time(bar.last_time) &&
            is_price(bar.open) && is_price(bar.high) && is_price(bar.low) && is_price(bar.close);
   };
+  const auto notice_fits = [](const Notice& notice) {
+    return notice.kind <= NoticeKind::kImbalance && notice.side <= kAsk && notice.auction <= Auction::kOther &&
+           is_price(notice.price) && is_time(notice.time);
+  };
   return std::ranges::all_of(records.deltas, delta_fits) && std::ranges::all_of(records.trades, trade_fits) &&
-         std::ranges::all_of(records.bars, bar_fits);
+         std::ranges::all_of(records.bars, bar_fits) && std::ranges::all_of(records.notices, notice_fits);
 }
 
+std::size_t header_bytes(u64 version) { return version == 1 ? offsetof(FrameHeader, notices) : sizeof(FrameHeader); }
+
 u64 frame_bytes(const FrameHeader& header) {
-  return sizeof header + header.symbols * sizeof(SymbolUpdate) + header.deltas * sizeof(LevelDelta) +
-         header.trades * sizeof(Trade) + header.bars * sizeof(SymbolBar);
+  return header_bytes(header.version) + header.symbols * sizeof(SymbolUpdate) + header.deltas * sizeof(LevelDelta) +
+         header.trades * sizeof(Trade) + header.bars * sizeof(SymbolBar) + header.notices * sizeof(Notice);
 }
 
 }  // namespace
 
-Bytes encode_frame(FrameHeader header, const FrameRecords& records) {
+Bytes encode_frame(FrameHeader header, FrameRecords records, u16 version) {
+  if (version == 1) records.notices = {};
   header.magic = kFrameMagic;
-  header.version = kLinkVersion;
+  header.version = version;
   header.symbols = static_cast<u32>(records.symbols.size());
   header.deltas = static_cast<u32>(records.deltas.size());
   header.trades = static_cast<u32>(records.trades.size());
   header.bars = static_cast<u32>(records.bars.size());
-  Bytes bytes(sizeof header);
-  std::memcpy(bytes.data(), &header, sizeof header);
+  header.notices = static_cast<u32>(records.notices.size());
+  Bytes bytes;
   bytes.reserve(frame_bytes(header));
+  append(bytes, ByteView(reinterpret_cast<const u8*>(&header), header_bytes(version)));
   append(bytes, records.symbols);
   append(bytes, records.deltas);
   append(bytes, records.trades);
   append(bytes, records.bars);
+  append(bytes, records.notices);
   return bytes;
 }
 
 std::string decode_frame(const Bytes& bytes, Frame& frame) {
   FrameHeader& header = frame.header;
   if (bytes.size() < 8 || load_little<4>(bytes.data()) != kFrameMagic) return "not a Depthwall frame";
-  if (const u64 version = load_little<2>(bytes.data() + 4); version != kLinkVersion) {
-    return fmt::format("link format version {}, where this build reads {}", version, kLinkVersion);
+  const u64 version = load_little<2>(bytes.data() + 4);
+  if (version < kOldestLinkVersion || version > kLinkVersion) {
+    return fmt::format("link format version {}, where this build reads {} to {}", version, kOldestLinkVersion,
+                       kLinkVersion);
   }
-  if (bytes.size() < sizeof header) return "a frame shorter than its header";
-  std::memcpy(&header, bytes.data(), sizeof header);
+  if (bytes.size() < header_bytes(version)) return "a frame shorter than its header";
+  header = {};
+  std::memcpy(&header, bytes.data(), header_bytes(version));
   if (bytes.size() != frame_bytes(header)) return "a frame whose length disagrees with its header";
-  const u8* at = bytes.data() + sizeof header;
+  const u8* at = bytes.data() + header_bytes(version);
   take(at, header.symbols, frame.records.symbols);
   take(at, header.deltas, frame.records.deltas);
   take(at, header.trades, frame.records.trades);
   take(at, header.bars, frame.records.bars);
+  take(at, header.notices, frame.records.notices);
   return is_valid(header) && are_valid(frame.records) ? "" : "a frame with a field out of range";
 }
 

@@ -9,7 +9,8 @@
 namespace depthwall {
 
 inline constexpr u32 kFrameMagic = 0x4B4C5744;  // "DWLK"
-inline constexpr u16 kLinkVersion = 1;
+inline constexpr u16 kLinkVersion = 2;
+inline constexpr u16 kOldestLinkVersion = 1;                         // Has no notices.
 inline constexpr std::size_t kFrameBytesMax = std::size_t{1} << 30;  // Above the snapshot of a venue at every limit.
 
 struct VenueInfo {
@@ -44,8 +45,10 @@ struct FrameHeader {
   u32 deltas;
   u32 trades;
   u32 bars;
+  u32 notices;  // Version 1's header ends before this.
+  u32 reserved;
 };
-static_assert(sizeof(FrameHeader) == 120 && std::has_unique_object_representations_v<FrameHeader>);
+static_assert(sizeof(FrameHeader) == 128 && std::has_unique_object_representations_v<FrameHeader>);
 
 struct SymbolBar {
   Bar bar;
@@ -60,7 +63,7 @@ struct FrameRecords {
   std::span<const LevelDelta> deltas;
   std::span<const Trade> trades;  // In feed order.
   std::span<const SymbolBar> bars;
-  std::span<const Notice> notices;  // In feed order.
+  std::span<const Notice> notices;  // In feed order, in an update.
 };
 
 struct Frame {
@@ -68,8 +71,8 @@ struct Frame {
   FrameRecords records;
 };
 
-// Fills in the header's magic, version and counts.
-Bytes encode_frame(FrameHeader header, const FrameRecords& records);
+// Fills in the header's magic, version and counts. Records that the version lacks are left out.
+Bytes encode_frame(FrameHeader header, FrameRecords records, u16 version = kLinkVersion);
 
 // Checks every field that a receiver indexes or divides with. Returns the fault, or nothing; `frame` borrows `bytes`.
 std::string decode_frame(const Bytes& bytes, Frame& frame);

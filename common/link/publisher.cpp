@@ -11,11 +11,11 @@ Publisher::Publisher(Transport& transport, Metrics& metrics)
       fallen_behind_(metrics.counter("link_conflations_total", "Times a slow subscriber was moved to a new snapshot.")),
       subscriber_count_(metrics.gauge("link_subscribers", "Subscribers connected.")) {}
 
-u64 Publisher::issue_token(Nanos now) {
+u64 Publisher::issue_token(Nanos now, u16 version) {
   if (tokens_.size() >= 4 * kSubscribersMax) tokens_.erase(tokens_.begin());
   std::random_device entropy;
   const u64 token = u64{entropy()} << 32 | entropy();
-  tokens_[token] = now + kTokenLife;
+  tokens_[token] = {now + kTokenLife, version};
   return token;
 }
 
@@ -36,7 +36,7 @@ void Publisher::on_update(const VenueImage& image, const FrameRecords& records, 
   Stream& stream = streams_.at(image.info.venue);
   ++stream.number;
   stream.sent_at = now;
-  std::shared_ptr<const Bytes> frame;
+  std::array<std::shared_ptr<const Bytes>, kLinkVersion - kOldestLinkVersion + 1> frames;
   for (auto& [peer, subscription] : subscribers_) {
     if (!subscription.current.contains(image.info.venue)) continue;
     if (transport_.backlog(peer) > kBacklogBytesMax + subscription.snapshot_bytes) {
@@ -44,10 +44,11 @@ void Publisher::on_update(const VenueImage& image, const FrameRecords& records, 
       fallen_behind_.add();
       continue;
     }
+    std::shared_ptr<const Bytes>& frame = frames.at(subscription.version - kOldestLinkVersion);
     if (!frame) {
       FrameHeader header = header_of(stream);
       header.received_unix = received_unix;
-      frame = std::make_shared<const Bytes>(encode_frame(header, records));
+      frame = std::make_shared<const Bytes>(encode_frame(header, records, subscription.version));
     }
     transport_.send(peer, frame);
     bytes_sent_.add(frame->size());
@@ -60,10 +61,12 @@ void Publisher::handle(const TransportEvent& event, Nanos now) {
     return;
   }
   const bool was_stranger = strangers_.erase(event.peer) != 0;
-  if (was_stranger && event.message.size() == sizeof(u64) && tokens_.erase(load_little<8>(event.message.data())) != 0 &&
-      subscribers_.size() < kSubscribersMax) {
-    subscribers_[event.peer];
-    return;
+  if (was_stranger && event.message.size() == sizeof(u64)) {
+    const auto token = tokens_.extract(load_little<8>(event.message.data()));
+    if (token && subscribers_.size() < kSubscribersMax) {
+      subscribers_[event.peer] = {.version = token.mapped().version};
+      return;
+    }
   }
   subscribers_.erase(event.peer);
   transport_.close(event.peer);
@@ -76,7 +79,7 @@ int Publisher::send_snapshots(PeerId peer, Subscription& subscription) {
   subscription.snapshot_bytes = 0;
   for (const auto& [venue, stream] : streams_) {
     if (!subscription.current.insert(venue).second) continue;
-    auto frame = std::make_shared<const Bytes>(stream.image->snapshot(header_of(stream)));
+    auto frame = std::make_shared<const Bytes>(stream.image->snapshot(header_of(stream), subscription.version));
     subscription.snapshot_bytes += frame->size();
     snapshots_sent_.add();
     transport_.send(peer, std::move(frame));
@@ -92,7 +95,7 @@ int Publisher::step(Nanos now) {
     if (!event) break;
     handle(*event, now);
   }
-  std::erase_if(tokens_, [&](const auto& token) { return token.second < now; });
+  std::erase_if(tokens_, [&](const auto& token) { return token.second.expires_at < now; });
   std::erase_if(strangers_, [&](const auto& stranger) {
     if (stranger.second < now) transport_.close(stranger.first);
     return stranger.second < now;

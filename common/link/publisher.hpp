@@ -20,8 +20,8 @@ class Publisher final : public VenueListener {
 
   Publisher(Transport& transport, Metrics& metrics);
 
-  // A subscriber's first message must be one of these.
-  u64 issue_token(Nanos now);
+  // A subscriber's first message must be one of these. It is then sent frames of that version.
+  u64 issue_token(Nanos now, u16 version = kLinkVersion);
 
   // Starts a venue, or starts it over, with a snapshot for everyone. The image must outlive the publisher's use.
   void on_snapshot(const VenueImage& image, Nanos now) override;
@@ -40,7 +40,13 @@ class Publisher final : public VenueListener {
     Nanos sent_at;
   };
 
+  struct Token {
+    Nanos expires_at;
+    u16 version;
+  };
+
   struct Subscription {
+    u16 version;
     std::set<Name> current;  // Venues whose updates it can apply.
     std::size_t snapshot_bytes = 0;
   };
@@ -54,7 +60,7 @@ class Publisher final : public VenueListener {
   std::map<Name, Stream> streams_;
   std::map<PeerId, Subscription> subscribers_;
   std::map<PeerId, Nanos> strangers_;  // Connected, with a deadline to show a token.
-  std::map<u64, Nanos> tokens_;
+  std::map<u64, Token> tokens_;
   Meter& bytes_sent_;
   Meter& snapshots_sent_;
   Meter& fallen_behind_;

@@ -68,6 +68,22 @@ void Server::fill_status(const Market& market, control::Status& status) const {
   }
 }
 
+void Server::greet(const control::HelloRequest& request, Nanos now, control::Reply& reply) {
+  const u32 oldest = request.format_version();
+  const u32 version = std::min<u32>(std::max(oldest, request.newest_format_version()), kLinkVersion);
+  if (version < std::max<u32>(oldest, kOldestLinkVersion)) {
+    reply.set_error(fmt::format("link format version {} was asked for, but this server speaks {} to {}", oldest,
+                                kOldestLinkVersion, kLinkVersion));
+  } else if (publisher_.subscribers() >= Publisher::kSubscribersMax) {
+    reply.set_error(fmt::format("already serving the limit of {} subscribers", Publisher::kSubscribersMax));
+  } else {
+    control::Hello& hello = *reply.mutable_hello();
+    hello.set_format_version(version);
+    hello.set_ucx_port(transport_->listening_port());
+    hello.set_token(publisher_.issue_token(now, static_cast<u16>(version)));
+  }
+}
+
 control::Reply Server::answer(const control::Request& request, const Market& market, Nanos now) {
   control::Reply reply;
   if (request.has_status()) {
@@ -77,18 +93,10 @@ control::Reply Server::answer(const control::Request& request, const Market& mar
     if (reply.has_books()) fill_status(market, *reply.mutable_books()->mutable_status());
   } else if (request.has_wall()) {
     reply.set_error("this is a node or aggregator; give the --listen address of a wall");
-  } else if (!request.has_hello()) {
-    reply.set_error("not a request that this version knows");
-  } else if (request.hello().format_version() != kLinkVersion) {
-    reply.set_error(fmt::format("link format version {} was asked for, but this server speaks {}",
-                                request.hello().format_version(), kLinkVersion));
-  } else if (publisher_.subscribers() >= Publisher::kSubscribersMax) {
-    reply.set_error(fmt::format("already serving the limit of {} subscribers", Publisher::kSubscribersMax));
+  } else if (request.has_hello()) {
+    greet(request.hello(), now, reply);
   } else {
-    control::Hello& hello = *reply.mutable_hello();
-    hello.set_format_version(kLinkVersion);
-    hello.set_ucx_port(transport_->listening_port());
-    hello.set_token(publisher_.issue_token(now));
+    reply.set_error("not a request that this version knows");
   }
   return reply;
 }

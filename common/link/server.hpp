@@ -37,6 +37,7 @@ class Server {
 
  private:
   control::Reply answer(const control::Request& request, const Market& market, Nanos now);
+  void greet(const control::HelloRequest& request, Nanos now, control::Reply& reply);
   void fill_status(const Market& market, control::Status& status) const;
 
   ControlListener control_;

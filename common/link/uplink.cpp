@@ -48,7 +48,8 @@ class UcxUplink final : public Uplink {
     if (!hello_) {
       if (now < deadline_) return;
       control::Request request;
-      request.mutable_hello()->set_format_version(kLinkVersion);
+      request.mutable_hello()->set_format_version(kOldestLinkVersion);
+      request.mutable_hello()->set_newest_format_version(kLinkVersion);
       hello_ = std::make_unique<ControlCall>(server_, request);
       deadline_ = now + kHelloWait;
     }

@@ -75,10 +75,11 @@ bool VenueImage::apply(const FrameRecords& records) {
 
 void VenueImage::clear() { *this = VenueImage(info); }
 
-Bytes VenueImage::snapshot(FrameHeader header) const {
+Bytes VenueImage::snapshot(FrameHeader header, u16 version) const {
   std::vector<SymbolUpdate> symbols;
   std::vector<LevelDelta> deltas;
   std::vector<SymbolBar> bars;
+  std::vector<Notice> notices;
   for (const auto& image : symbols_) {
     if (!image) continue;
     symbols.push_back(
@@ -91,9 +92,13 @@ Bytes VenueImage::snapshot(FrameHeader header) const {
     for (u32 i = 0; image->bars && i < image->bars->count; ++i) {
       bars.push_back({image->bars->bars[i], image->number, static_cast<u16>(image->bars->width), 0});
     }
+    if (image->prior_close != 0) {
+      notices.push_back({.price = image->prior_close, .kind = NoticeKind::kPriorClose, .symbol = image->number});
+    }
+    if (image->imbalance) notices.push_back(*image->imbalance);
   }
   header.kind = FrameKind::kSnapshot;
-  return encode_frame(header, {symbols, deltas, {}, bars});
+  return encode_frame(header, {symbols, deltas, {}, bars, notices}, version);
 }
 
 std::string VenueImage::name() const { return text_of(info.venue); }

@@ -32,7 +32,7 @@ class VenueImage {
   bool apply(const FrameRecords& records);
   void clear();
 
-  [[nodiscard]] Bytes snapshot(FrameHeader header) const;
+  [[nodiscard]] Bytes snapshot(FrameHeader header, u16 version = kLinkVersion) const;
   [[nodiscard]] u64 checksum() const { return checksum_; }
   [[nodiscard]] std::string name() const;
 

@@ -35,6 +35,17 @@ DW_HD bool plan_batch(const EngineView& engine, RingPosition tail, u64 head_word
   return true;
 }
 
+// Word by word, so that a team's stores cross the bus together.
+template <class Executor, class Record>
+DW_HD void copy_to_host(Executor& executor, const Record* records, u32 count, Record* out) {
+  using Team = Executor::Team;
+  const u32 words = count * static_cast<u32>(sizeof(Record) / sizeof(Word));
+  executor.for_each_team((words + Team::kLanes - 1) / Team::kLanes, [&](Team& team, u32 item) {
+    const u32 word = item * Team::kLanes + team.lane();
+    if (word < words) reinterpret_cast<Word*>(out)[word] = reinterpret_cast<const Word*>(records)[word];
+  });
+}
+
 template <Phase Which, class Executor>
 DW_HD void run_phase(Executor& executor, const EngineView& engine, const Batch& batch) {
   using Team = Executor::Team;
@@ -61,12 +72,11 @@ DW_HD void run_phase(Executor& executor, const EngineView& engine, const Batch& 
   } else {
     executor.share_among_teams(counters.touched, counters.next_team_item,
                                [&](Team& team, u32 i) { refresh_book(team, engine, batch, engine.touched[i]); });
-    auto* trades_out = reinterpret_cast<Word*>(engine.out_trades + u64{batch.result_slot} * engine.batch_messages);
-    const u32 words = engine.depth == 0 ? 0 : counters.trades * static_cast<u32>(sizeof(Trade) / sizeof(Word));
-    executor.for_each_team((words + kLanes - 1) / kLanes, [&](Team& team, u32 item) {
-      const u32 word = item * kLanes + team.lane();
-      if (word < words) trades_out[word] = reinterpret_cast<const Word*>(engine.trades)[word];
-    });
+    const u32 trades = engine.depth == 0 ? 0 : counters.trades;
+    const u32 notices = engine.depth == 0 ? 0 : counters.notices;
+    const u64 first = u64{batch.result_slot} * engine.batch_messages;
+    copy_to_host(executor, engine.trades, trades, engine.out_trades + first);
+    copy_to_host(executor, engine.notices, notices, engine.out_notices + first);
   }
 }
 
@@ -104,13 +114,14 @@ DW_HD void finish_batch(const EngineView& engine, const Batch& batch) {
                                        batch.messages,
                                        lesser(counters.deltas, engine.deltas_max),
                                        engine.depth == 0 ? 0 : counters.trades,
+                                       engine.depth == 0 ? 0 : counters.notices,
                                        counters.symbols,
                                        counters.phase_ns,
                                        totals};
   handoff::release(engine.cursors->results_ready, batches);
 
   engine.session->totals = totals;
-  counters.touched = counters.waiting = counters.trades = counters.deltas = 0;
+  counters.touched = counters.waiting = counters.trades = counters.notices = counters.deltas = 0;
   counters.next_team_item = counters.symbols = counters.tangled = 0;
   counters.phase_ns = {};
   engine.progress->tail = end_of(batch);

@@ -66,7 +66,9 @@ Engine::Engine(const Backend& backend, const EngineConfig& config, std::unique_p
   view_.cursors = allocate<Cursors>(lasting_, kPinned, 1);
   view_.reports = allocate<BatchReport>(lasting_, kPinned, kResultSlots);
   view_.out_deltas = allocate<LevelDelta>(lasting_, kPinned, std::size_t{kResultSlots} * view_.deltas_max);
-  view_.out_trades = allocate<Trade>(lasting_, kPinned, config.depth == 0 ? 0 : std::size_t{kResultSlots} * batch);
+  const std::size_t results = config.depth == 0 ? 0 : std::size_t{kResultSlots} * batch;
+  view_.out_trades = allocate<Trade>(lasting_, kPinned, results);
+  view_.out_notices = allocate<Notice>(lasting_, kPinned, results);
   view_.out_symbols = allocate<SymbolUpdate>(lasting_, kPinned, std::size_t{kResultSlots} * kSymbolsMax);
 
   constexpr Placement kDevice = Placement::kDevice;
@@ -85,6 +87,7 @@ Engine::Engine(const Backend& backend, const EngineConfig& config, std::unique_p
   view_.names = allocate<u64>(lasting_, kDevice, batch);
   view_.ancestry = allocate<u32>(lasting_, kDevice, batch);
   view_.trades = allocate<Trade>(lasting_, kDevice, batch);
+  view_.notices = allocate<Notice>(lasting_, kDevice, batch);
   view_.waiting = allocate<WaitingIds>(lasting_, kDevice, WaitingIds::lists_for(batch));
   view_.touched = allocate<u32>(lasting_, kDevice, kSymbolsMax);
   view_.changes = allocate<LevelChange>(lasting_, kDevice, change_slots_for(batch));
@@ -109,7 +112,8 @@ std::optional<BatchResult> Engine::poll() {
                      {view_.out_symbols + slot * kSymbolsMax, report.symbols},
                      {view_.out_deltas + slot * view_.deltas_max, report.deltas},
                      {view_.out_trades + slot * view_.batch_messages, report.trades},
-                     ring_.received_at(report.first_packet)};
+                     ring_.received_at(report.first_packet),
+                     {view_.out_notices + slot * view_.batch_messages, report.notices}};
 }
 
 void Engine::release() {

@@ -1,4 +1,4 @@
-// One venue's book engine: packets go into its ring, and batches of deltas, trades and status come out.
+// One venue's book engine: packets go into its ring, and batches of deltas, trades, notices and status come out.
 #pragma once
 
 #include <optional>
@@ -14,7 +14,7 @@ struct EngineConfig {
   static constexpr u32 kLevelsLimit = 500'000'000;
 
   Feed feed = Feed::kItch;
-  u32 depth = kDepthDefault;   // Zero keeps books without publishing ladders or trades.
+  u32 depth = kDepthDefault;   // Zero keeps books without publishing ladders, trades or notices.
   Nanos until = kNever;        // Messages stamped later than this time of day are passed over.
   u32 orders_max = 8'000'000;  // Half again Nasdaq's 2025 peak. Beyond these two, books may be marked incomplete.
   u32 levels_max = 2'000'000;
@@ -24,13 +24,14 @@ struct EngineConfig {
   book::GpuSettings gpu;
 };
 
-// Valid until release(). Trades are in no order, and include void ones with zero shares.
+// Valid until release(). Trades and notices are in no order, and trades include void ones with zero shares.
 struct BatchResult {
   const BatchReport& report;
   std::span<const SymbolUpdate> symbols;
   std::span<const LevelDelta> deltas;
   std::span<const Trade> trades;
   Nanos received_unix;  // Of the batch's oldest packet.
+  std::span<const Notice> notices;
 };
 
 struct FullBook {

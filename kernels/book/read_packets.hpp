@@ -42,6 +42,13 @@ DW_HD u32 record_trade(const EngineView& engine, const Message& message, u16 sym
   return trade;
 }
 
+DW_HD void record_notice(const EngineView& engine, const Message& message, u16 symbol, u64 sequence) {
+  const NoticeKind kind = message.action == Action::kPriorClose ? NoticeKind::kPriorClose : NoticeKind::kImbalance;
+  engine.notices[phase::add(engine.session->batch.notices, 1)] = {
+      sequence,     message.time, message.price, message.other_id, message.shares,
+      message.side, kind,         symbol,        message.auction,  {}};
+}
+
 DW_HD void file_under_order(const EngineView& engine, const Message& message, u32 index, Operation& operation) {
   if (message.action == Action::kReplace) prefetch(&engine.orders[home_slot(engine, message.other_id + 1)]);
   operation.slot = find_or_claim_slot(engine, message.order);
@@ -94,6 +101,8 @@ DW_HD void file_under_symbol(const EngineView& engine, const Batch& batch, const
     case Action::kDefine: break;
     case Action::kUnusable: doubt_book(engine, number, Oddity::kUnusableField, index); break;
     case Action::kTrade: record_trade(engine, message, operation.symbol, engine.sequences[index]); break;
+    case Action::kPriorClose:
+    case Action::kImbalance: record_notice(engine, message, operation.symbol, engine.sequences[index]); break;
     case Action::kSetLevel:
       set_level<Lanes>(engine, batch, operation.level, operation.shares, index);
       phase::raise(symbol.event, latest(index, !message.event_complete));

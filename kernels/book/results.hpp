@@ -64,6 +64,7 @@ struct alignas(128) BatchReport {
   u32 messages;
   u32 deltas;
   u32 trades;
+  u32 notices;
   u32 symbols;
   std::array<u32, kPhases> phase_ns;  // On a GPU only.
   SessionTotals totals;

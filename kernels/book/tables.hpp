@@ -131,6 +131,7 @@ struct BatchCounters {
   alignas(128) u32 touched;
   alignas(128) u32 waiting;  // Nonzero when any id does.
   alignas(128) u32 trades;
+  u32 notices;
   alignas(128) u32 deltas;
   alignas(128) u32 next_team_item;
   alignas(128) u32 symbols;
@@ -171,7 +172,7 @@ struct Cursors {
 // Borrowed by the stages, and passed by value.
 struct EngineView {
   Feed feed;
-  u32 depth;  // Zero publishes no ladders and no trades.
+  u32 depth;  // Zero publishes no ladders, trades or notices.
   Nanos until;
   u64 seed;
   u32 batch_messages;
@@ -183,9 +184,10 @@ struct EngineView {
 
   const PacketDescriptor* packets;
   Cursors* cursors;
-  BatchReport* reports;  // These four have kResultSlots parts each.
+  BatchReport* reports;  // These five have kResultSlots parts each.
   LevelDelta* out_deltas;
   Trade* out_trades;
+  Notice* out_notices;
   SymbolUpdate* out_symbols;
 
   Progress* progress;
@@ -200,10 +202,11 @@ struct EngineView {
   u8* copied_packets;
 
   Operation* operations;
-  u64* sequences;  // One for each operation, as are the next three.
+  u64* sequences;  // One for each operation, as are the next four.
   u64* names;
   u32* ancestry;
   Trade* trades;
+  Notice* notices;
   WaitingIds* waiting;
   u32* touched;
   LevelChange* changes;

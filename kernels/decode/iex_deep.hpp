@@ -27,14 +27,20 @@ DW_HD constexpr u32 message_bytes(u8 type) {
   }
 }
 
+// Every type that is read for a price has it in one place. False when it is out of range.
+DW_HD bool read_price(const u8* bytes, Message& out) {
+  const u64 price = load_little<8>(bytes + 22);
+  if (price > kPriceMax / kPriceUnit) return false;
+  out.price = static_cast<Price>(price) * kPriceUnit;
+  return true;
+}
+
 DW_HD void decode_priced(const u8* bytes, Message& out) {
   const u8 type = bytes[0];
-  const u64 price = load_little<8>(bytes + 22);
-  if (price > kPriceMax / kPriceUnit) {
+  if (!read_price(bytes, out)) {
     out.action = Action::kUnusable;
     return;
   }
-  out.price = static_cast<Price>(price) * kPriceUnit;
   out.shares = load_little<4>(bytes + 18);
   if (type == '8' || type == '5') {
     out.action = Action::kSetLevel;
@@ -48,6 +54,18 @@ DW_HD void decode_priced(const u8* bytes, Message& out) {
   out.other_id = load_little<8>(bytes + 30);
   if ((bytes[1] & kSinglePriceCross) != 0) out.trade_kind = TradeKind::kCross;
   if (type == 'B') out.trade_kind = TradeKind::kBreak;
+}
+
+// One that cannot be read is skipped, so that a notice never puts a book in doubt.
+DW_HD void decode_auction(const u8* bytes, Message& out) {
+  const u8 auction = bytes[1];
+  const u8 direction = bytes[42];
+  out.unlisted_code = (auction != 'O' && auction != 'C' && auction != 'I' && auction != 'H' && auction != 'V') ||
+                      (direction != 'B' && direction != 'S' && direction != 'N') || out.name == 0 ||
+                      !read_price(bytes, out);
+  if (out.unlisted_code) return;
+  set_imbalance(auction, direction, load_little<4>(bytes + 38), out);
+  out.other_id = load_little<4>(bytes + 18);
 }
 
 DW_HD Message decode(const u8* bytes, u32 length) {
@@ -75,7 +93,11 @@ DW_HD Message decode(const u8* bytes, u32 length) {
     case '5':
     case 'T':
     case 'B': decode_priced(bytes, out); break;
-    case 'D': out.action = Action::kDefine; break;
+    case 'A': decode_auction(bytes, out); break;
+    case 'D':
+      out.unlisted_code = !read_price(bytes, out);
+      out.action = out.unlisted_code ? Action::kDefine : Action::kPriorClose;
+      break;
     case 'H':
       out.halted = code == 'H' || code == 'O' || code == 'P';
       out.unlisted_code = !out.halted && code != 'T';

@@ -96,6 +96,19 @@ DW_HD void decode_status(const u8* bytes, Message& out) {
   if (out.unlisted_code) out.action = Action::kDefine;
 }
 
+// The name is left unread, so that a notice never puts a book in doubt.
+DW_HD void decode_imbalance(const u8* bytes, Message& out) {
+  const u8 direction = bytes[27];
+  const u8 cross = bytes[48];
+  out.unlisted_code =
+      (direction != 'B' && direction != 'S' && direction != 'N' && direction != 'O' && direction != 'P') ||
+      (cross != 'O' && cross != 'C' && cross != 'H' && cross != 'A');
+  if (out.unlisted_code) return;
+  set_imbalance(cross, direction, load_big<8>(bytes + 19), out);
+  out.other_id = load_big<8>(bytes + 11);
+  out.price = price_at(bytes + 44);
+}
+
 DW_HD Message decode(const u8* bytes, u32 length) {
   Message out;
   if (length == 0) return out;
@@ -120,6 +133,7 @@ DW_HD Message decode(const u8* bytes, u32 length) {
     case 'B': decode_trade(bytes, out); break;
     case 'H':
     case 'h': decode_status(bytes, out); break;
+    case 'I': decode_imbalance(bytes, out); break;
     case 'R':
       out.action = Action::kDefine;
       out.name = packed_name(bytes + 11);

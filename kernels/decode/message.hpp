@@ -7,7 +7,7 @@
 namespace depthwall {
 
 enum class Action : u8 {
-  kNone,       // No effect on books, trades or status.
+  kNone,       // No effect on books, trades, notices or status.
   kUnknown,    // A type that the decoder does not know.
   kTruncated,  // Too short to read, so any book may have missed it.
   kUnusable,   // Names a symbol, but its side or price cannot be placed.
@@ -19,6 +19,8 @@ enum class Action : u8 {
   kReplace,
   kSetLevel,
   kTrade,
+  kPriorClose,
+  kImbalance,
   kTradingStatus,
   kOperationalHalt,
   kStartOfMessages,
@@ -31,6 +33,7 @@ struct Message {
   Action action = Action::kNone;
   Side side = kBid;
   TradeKind trade_kind = TradeKind::kDisplayed;
+  Auction auction = Auction::kOpening;
   bool halted = false;
   bool event_complete = true;
   bool extended = false;  // Longer than the known layout.
@@ -40,10 +43,20 @@ struct Message {
   Nanos time = 0;  // Of day, in New York.
   u64 name = 0;    // See packed_name(); zero when the message carries none.
   u64 order = 0;
-  u64 other_id = 0;  // A replace's new order, or a trade's id.
+  u64 other_id = 0;  // A replace's new order, a trade's id, or an auction's paired shares.
   Price price = 0;
   u64 shares = 0;
 };
+
+// Both feeds spell these codes alike. With no direction, nothing is left over, whatever the size field says.
+DW_HD void set_imbalance(u8 auction, u8 direction, u64 shares, Message& out) {
+  out.action = Action::kImbalance;
+  out.auction = Auction::kOther;
+  if (auction == 'O') out.auction = Auction::kOpening;
+  if (auction == 'C') out.auction = Auction::kClosing;
+  out.side = direction == 'S' ? kAsk : kBid;
+  out.shares = direction == 'B' || direction == 'S' ? shares : 0;
+}
 
 // Eight space-padded characters as one word: first character highest, padding zero.
 DW_HD u64 packed_name(const u8* text) {

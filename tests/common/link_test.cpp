@@ -124,6 +124,31 @@ TEST_F(Link, ASlowSubscriberIsSentNothingAndThenASnapshotWithExactTotals) {
   EXPECT_EQ(snapshots, 2);
 }
 
+TEST_F(Link, TheLatestNoticeOfEachKindSurvivesASnapshot) {
+  const Changes changes =
+      Changes().prior_close(7, 8).imbalance(7, kBid, 1, 2, 10).prior_close(7, 9).imbalance(7, kAsk, 3, 4, 11);
+  publish(changes);
+  for (const int snapshots_so_far : {1, 2}) {
+    step();
+    EXPECT_EQ(snapshots, snapshots_so_far);
+    EXPECT_EQ(copy->by_name().find("ABC")->second->prior_close, 9 * kDollar);
+    EXPECT_EQ(copy->by_name().find("ABC")->second->imbalance, changes.notices.back());
+    publisher.on_snapshot(source, now);
+  }
+}
+
+TEST(Frames, ANoticeWithAFieldOutOfRangeIsRefused) {
+  const Bytes sound = encode_frame({.info = venue_named("XNAS").info}, Changes().imbalance(7, kBid, 1, 2, 10));
+  Frame frame{};
+  EXPECT_EQ(decode_frame(sound, frame), "");
+  for (const std::size_t at : {offsetof(Notice, side), offsetof(Notice, kind), offsetof(Notice, auction),
+                               offsetof(Notice, price) + 7, offsetof(Notice, time) + 7}) {
+    Bytes damaged = sound;
+    damaged[sizeof(FrameHeader) + at] = 3;
+    EXPECT_THAT(decode_frame(damaged, frame), HasSubstr("out of range")) << "at byte " << at;
+  }
+}
+
 TEST_F(Link, HeartbeatsKeepAQuietVenueLiveAndSilenceTurnsItStaleWithinASecond) {
   for (int i = 0; i < 50; ++i) step(100 * kMillisecond);
   EXPECT_EQ(copy->info.state, State::kLive);

@@ -96,6 +96,24 @@ TEST_P(RealCaptures, DeepBooksReproduceIexsOwnTopsQuotes) {
   EXPECT_EQ(compared, 121'999);
 }
 
+TEST_P(RealCaptures, NoticesGiveTheExchangesPrices) {
+  DW_NEEDS_CAPTURES();
+  EngineRig iex(GetParam(), small_engine(Feed::kIexDeep));
+  for (const Bytes& message : messages_in(capture("iex/deep-2026-07-13.pcap.zst"), Framing::kIexTp)) {
+    if (message[0] == 'D') iex.send({&message, 1});
+  }
+  iex.drain();
+  EXPECT_EQ(iex.published("ZEXIT").prior_close, 10 * kDollar);
+
+  EngineRig itch(GetParam());
+  itch.send(messages_in(capture("itch/nasdaq-packets/NetOrderImbalanceIndicatorMessage.pcap"), Framing::kMoldUdp64));
+  itch.drain();
+  ASSERT_EQ(itch.notices.size(), 1);
+  const Notice& notice = itch.notices[0];
+  EXPECT_EQ(std::tuple(notice.auction, notice.price, notice.paired, notice.imbalance),
+            std::tuple(Auction::kOpening, 46'440'000, 1, 0));
+}
+
 DW_TEST_ON(RealCaptures, "cpu", "gpu");
 
 TEST(RealPackets, EveryNasdaqMessageHasItsKnownLayout) {

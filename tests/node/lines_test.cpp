@@ -3,31 +3,13 @@
 
 #include "node/ingest.hpp"
 #include "tests/support/engine_rig.hpp"
+#include "tests/support/scripted_lines.hpp"
 
 namespace depthwall::test {
 namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
-
-struct ScriptedLines final : PacketSource {
-  explicit ScriptedLines(std::deque<std::pair<Line, Bytes>>& script) : packets(script) {}
-
-  int step(Sequencer& sequencer, Nanos /*now*/) override {
-    if (packets.empty() || sequencer.room() == 0) return 0;
-    const auto [line, packet] = packets.front();
-    packets.pop_front();
-    u8* room = sequencer.reserve(packet.size());
-    std::ranges::copy(packet, room);
-    sequencer.keep(packet.size());
-    sequencer.offer(line, {room, packet.size()}, 0);
-    return 1;
-  }
-  [[nodiscard]] Feed feed() const override { return Feed::kItch; }
-  [[nodiscard]] Origin origin() const override { return Origin::kNetwork; }
-
-  std::deque<std::pair<Line, Bytes>>& packets;
-};
 
 class Lines : public testing::Test {
  protected:

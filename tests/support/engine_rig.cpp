@@ -48,7 +48,9 @@ void EngineRig::drain() {
     if (!batch) continue;
     const std::span<const Trade> trades = ledger.record(batch->trades);
     tape.insert(tape.end(), trades.begin(), trades.end());
-    EXPECT_TRUE(image.apply({batch->symbols, batch->deltas, trades, {}})) << "a ladder overflowed";
+    const std::span<const Notice> sorted = sorter.sort(batch->notices);
+    notices.insert(notices.end(), sorted.begin(), sorted.end());
+    EXPECT_TRUE(image.apply({batch->symbols, batch->deltas, trades, {}, sorted})) << "a ladder overflowed";
     totals = batch->report.totals;
     engine.release();
   }

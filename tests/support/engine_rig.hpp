@@ -5,6 +5,7 @@
 
 #include "common/link/venue_image.hpp"
 #include "kernels/book/engine.hpp"
+#include "node/notice_sorter.hpp"
 #include "node/trade_ledger.hpp"
 #include "tests/support/messages.hpp"
 
@@ -46,7 +47,9 @@ class EngineRig {
   Engine engine;
   VenueImage image;
   TradeLedger ledger;
+  NoticeSorter sorter;
   std::vector<Trade> tape;
+  std::vector<Notice> notices;
   SessionTotals totals{};
   u64 next_sequence = 1;
 };

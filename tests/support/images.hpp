@@ -14,6 +14,7 @@ struct Changes {
   std::vector<SymbolUpdate> symbols;
   std::vector<LevelDelta> deltas;
   std::vector<Trade> trades;
+  std::vector<Notice> notices;
 
   Changes& symbol(u16 number, const std::string& name, bool incomplete = false, bool halted = false) {
     symbols.push_back({to_name(name), number, static_cast<u8>(halted), static_cast<u8>(incomplete), 0});
@@ -27,7 +28,17 @@ struct Changes {
     trades.push_back({.time = time, .price = dollars * kDollar, .shares = shares, .symbol = number});
     return *this;
   }
-  operator FrameRecords() const { return {symbols, deltas, trades, {}}; }
+  Changes& prior_close(u16 number, Price dollars) {
+    notices.push_back({.price = dollars * kDollar, .kind = NoticeKind::kPriorClose, .symbol = number});
+    return *this;
+  }
+  Changes& imbalance(u16 number, Side side, u64 shares, u64 paired, Price dollars,
+                     Auction auction = Auction::kClosing) {
+    notices.push_back(
+        {0, 10 * kHour, dollars * kDollar, paired, shares, side, NoticeKind::kImbalance, number, auction});
+    return *this;
+  }
+  operator FrameRecords() const { return {symbols, deltas, trades, {}, notices}; }
 };
 
 }  // namespace depthwall::test

@@ -68,6 +68,10 @@ struct Itch {
     return start('Q').big(8, shares).text(stock, 8).big(4, price).big(8, match).letter('O');
   }
   [[nodiscard]] Bytes broken(u64 match) const { return start('B').big(8, match); }
+  [[nodiscard]] Bytes imbalance(char cross, u64 paired, u64 shares, char direction, u32 price) const {
+    Fields fields = start('I').big(8, paired).big(8, shares).letter(direction).text(stock, 8);
+    return fields.big(4, 1).big(4, 2).big(4, price).letter(cross).letter('L');
+  }
 };
 
 struct Deep {
@@ -84,6 +88,13 @@ struct Deep {
     return start('T', 0).little(4, shares).little(8, price).little(8, id);
   }
   [[nodiscard]] Bytes status(char code) const { return start('H', code).text("", 4); }
+  [[nodiscard]] Bytes directory(u64 prior_close) const {
+    return start('D', 0).little(4, 100).little(8, prior_close).letter(1);
+  }
+  [[nodiscard]] Bytes auction(char kind, u32 paired, u32 shares, char direction, u64 price) const {
+    Fields fields = start('A', kind).little(4, paired).little(8, price).little(8, 1);
+    return fields.little(4, shares).letter(direction).little(37, 0);
+  }
 };
 
 inline Bytes binary_file(std::span<const Bytes> messages) {

@@ -1,6 +1,10 @@
 #include <gmock/gmock.h>
 
+#include "common/core/ladder.hpp"
+#include "kernels/decode/decode.hpp"
 #include "tools/reference/reference_book.hpp"
+#include "tools/sim/fair_price.hpp"
+#include "tools/sim/notices.hpp"
 #include "tools/sim/sim_feed.hpp"
 
 namespace depthwall::sim {
@@ -18,6 +22,10 @@ struct Day {
       u32 length = 0;
       while (const u8* message = walk.next(length)) {
         reference.apply(feed, {message, length});
+        const Message decoded = decode(feed, message, length);
+        EXPECT_FALSE(decoded.unlisted_code || decoded.extended || decoded.action == Action::kTruncated);
+        if (decoded.action == Action::kImbalance) imbalances.push_back(decoded);
+        if (decoded.action == Action::kPriorClose) prior_closes.push_back(decoded.price);
         if (!counts) continue;
         ++types[message[0]];
         ++traded;
@@ -28,7 +36,21 @@ struct Day {
 
   [[nodiscard]] double percent(u8 type) const { return 100 * types.at(type) / traded; }
 
+  [[nodiscard]] u64 books_checksum() const {
+    u64 sum = 0;
+    u16 number = 0;
+    for (const auto& [key, book] : reference.books()) {
+      for (const Side side : {kBid, kAsk}) {
+        for (const Level& level : book.levels(side)) sum += level_checksum(number, side, level);
+      }
+      ++number;
+    }
+    return sum;
+  }
+
   ReferenceBook reference;
+  std::vector<Message> imbalances;
+  std::vector<Price> prior_closes;
   u64 digest = 0;
   std::map<u8, double> types;
   double traded = 0;
@@ -73,6 +95,41 @@ TEST(Simulator, VenuesQuoteAroundOnePriceInEitherFeed) {
   for (const auto& [key, book] : deep.reference.books()) {
     EXPECT_THAT(book.levels(kAsk).at(0).price - bids.at(book.name),
                 testing::AllOf(testing::Gt(0), testing::Lt(kDollar / 5)));
+  }
+}
+
+TEST(Simulator, ASeedsBooksAreThoseOfEveryRelease) {
+  EXPECT_EQ(Day(Feed::kItch, {small("2025")}, 100'000).books_checksum(), 0xCE77DC14BA71BF9B);
+  EXPECT_EQ(Day(Feed::kIexDeep, {small("2025")}, 100'000).books_checksum(), 0x567AEF238DA1D429);
+}
+
+TEST(Simulator, ImbalancesLeadUpToEachAuctionAndAreThenWithdrawn) {
+  Profile slow = profile_named("2019");
+  slow.symbols = 1;
+  slow.resting_orders = 20;
+  slow.messages_per_second = 20;
+  for (const Feed feed : {Feed::kItch, Feed::kIexDeep}) {
+    std::vector<std::optional<Auction>> phases;
+    for (const Message& said : Day(feed, {slow}, UINT64_MAX, kClosingTime + kMinute).imbalances) {
+      const bool opens = said.time < kOpeningTime + 30 * kSecond;
+      const bool closes = said.time >= kClosingTime - 10 * kMinute && said.time < kClosingTime;
+      ASSERT_EQ(said.shares != 0, opens || closes) << "at " << said.time;
+      const std::optional<Auction> phase = said.shares != 0 ? std::optional(said.auction) : std::nullopt;
+      if (phases.empty() || phases.back() != phase) phases.push_back(phase);
+      if (!phase) continue;
+      EXPECT_GT(said.other_id, said.shares);
+      EXPECT_NEAR(said.price / 100, fair_price(1, 0, said.time), kCent);
+    }
+    EXPECT_THAT(phases, testing::ElementsAre(Auction::kOpening, std::nullopt, Auction::kClosing, std::nullopt));
+  }
+  EXPECT_FALSE(imbalance_at(1, 5000, kOpeningTime)) << "a quiet symbol has none";
+}
+
+TEST(Simulator, DeepListsEachSymbolWithAPriorCloseNearItsOpen) {
+  const Day day(Feed::kIexDeep, {small("2019")}, 2000);
+  ASSERT_EQ(day.prior_closes.size(), small("2019").symbols);
+  for (u32 symbol = 0; symbol < day.prior_closes.size(); ++symbol) {
+    EXPECT_NEAR(day.prior_closes[symbol] / 100.0 / fair_price(1, symbol, kOpeningTime), 1, 0.021);
   }
 }
 

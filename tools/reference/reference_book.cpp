@@ -121,7 +121,7 @@ void ReferenceBook::apply_itch(ByteView message) {
 
 void ReferenceBook::apply_deep(ByteView message) {
   const u8 type = message[0];
-  if (!is_among(type, "DHOTB85")) return;
+  if (!is_among(type, "ADHOTB85")) return;
   Book& book = books_[big(message, 10, 8)];
   name_book(book, message, 10);
   if (type == 'H') book.not_trading = message[1] != 'T';

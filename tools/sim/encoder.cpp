@@ -2,7 +2,9 @@
 
 #include <unordered_map>
 
+#include "tools/sim/exchange.hpp"
 #include "tools/sim/fair_price.hpp"
+#include "tools/sim/notices.hpp"
 
 namespace depthwall::sim {
 namespace {
@@ -50,9 +52,12 @@ std::vector<std::string> padded_names(u32 symbols) {
   return names;
 }
 
+std::string_view side_code(Side side) { return side == kBid ? "B" : "S"; }
+std::string_view auction_code(Auction auction) { return auction == Auction::kOpening ? "O" : "C"; }
+
 class ItchEncoder final : public Encoder {
  public:
-  explicit ItchEncoder(u32 symbols) : names_(padded_names(symbols)) {}
+  ItchEncoder(u32 symbols, u64 market_seed) : names_(padded_names(symbols)), market_seed_(market_seed) {}
 
   u32 encode(const Event& event, Bytes& out) override {
     BlockWriter<true> block(out);
@@ -70,7 +75,7 @@ class ItchEncoder final : public Encoder {
         break;
       case EventKind::kTrading: start("H").text(stock).text("T     "); break;
       case EventKind::kAdd:
-        start("A").number<8>(given.id).text(event.side == kBid ? "B" : "S").number<4>(given.shares);
+        start("A").number<8>(given.id).text(side_code(event.side)).number<4>(given.shares);
         block.text(stock).number<4>(given.price);
         break;
       case EventKind::kDelete: start("D").number<8>(taken.id); break;
@@ -89,7 +94,14 @@ class ItchEncoder final : public Encoder {
             .number<8>(given.id);
         break;
       case EventKind::kImbalance:
-        start("I").number<8>(0).number<8>(0).text("O").text(stock).number<8>(0).number<4>(0).text("C ");
+        if (const std::optional<Imbalance> imbalance = imbalance_at(market_seed_, event.symbol, event.time)) {
+          const WirePrice price = imbalance->reference;
+          start("I").number<8>(imbalance->paired).number<8>(imbalance->shares).text(side_code(imbalance->side));
+          block.text(stock).number<4>(price).number<4>(price).number<4>(price);
+          block.text(auction_code(imbalance->auction)).text("L");
+        } else {
+          start("I").number<8>(0).number<8>(0).text("O").text(stock).number<8>(0).number<4>(0).text("C ");
+        }
         break;
     }
     return 1;
@@ -102,11 +114,13 @@ class ItchEncoder final : public Encoder {
 
  private:
   std::vector<std::string> names_;
+  u64 market_seed_;
 };
 
 class DeepEncoder final : public Encoder {
  public:
-  explicit DeepEncoder(u32 symbols) : names_(padded_names(symbols)) {}
+  DeepEncoder(u32 symbols, u64 market_seed)
+      : names_(padded_names(symbols)), market_seed_(market_seed), open_auctions_(symbols) {}
 
   u32 encode(const Event& event, Bytes& out) override {
     const u64 time = kMidnightUnix + event.time;
@@ -128,10 +142,15 @@ class DeepEncoder final : public Encoder {
     switch (event.kind) {
       case EventKind::kStartOfDay: BlockWriter<false>(out).text("SO").number<8>(time); break;
       case EventKind::kListing:
-        start(BlockWriter<false>(out), "D", 0x80).number<4>(100).number<8>(0).number<1>(1);
+        start(BlockWriter<false>(out), "D", 0x80)
+            .number<4>(100)
+            .number<8>(prior_close(market_seed_, event.symbol))
+            .number<1>(1);
         break;
       case EventKind::kTrading: start(BlockWriter<false>(out), "H", 'T').text("    "); break;
-      case EventKind::kImbalance: start(BlockWriter<false>(out), "I", ' '); break;
+      case EventKind::kImbalance:
+        if (!encode_auction(event, out)) start(BlockWriter<false>(out), "I", ' ');
+        break;
       case EventKind::kHiddenTrade: trade(event.given); break;
       case EventKind::kAdd: level(event.given, true, true); break;
       case EventKind::kDelete:
@@ -154,15 +173,35 @@ class DeepEncoder final : public Encoder {
   }
 
  private:
+  // False when there is nothing to say. An auction's last message has no shares, which withdraws its imbalance.
+  bool encode_auction(const Event& event, Bytes& out) {
+    const std::optional<Imbalance> current = imbalance_at(market_seed_, event.symbol, event.time);
+    std::optional<Auction>& open = open_auctions_[event.symbol];
+    if (!current && !open) return false;
+    const Imbalance said = current ? *current : Imbalance{.auction = *open};
+    open = current ? std::optional(said.auction) : std::nullopt;
+
+    const u64 price = said.reference;
+    const Nanos scheduled = kMidnightUnix + (said.auction == Auction::kOpening ? kOpeningTime : kClosingTime);
+    BlockWriter<false> block(out);
+    block.text("A").text(auction_code(said.auction)).number<8>(kMidnightUnix + event.time).text(names_[event.symbol]);
+    block.number<4>(said.paired).number<8>(price).number<8>(price);
+    block.number<4>(said.shares).text(current ? side_code(said.side) : "N").number<1>(0).number<4>(scheduled / kSecond);
+    block.number<8>(price).number<8>(price).number<8>(price - price / 10).number<8>(price + price / 10);
+    return true;
+  }
+
   std::vector<std::string> names_;
+  u64 market_seed_;
+  std::vector<std::optional<Auction>> open_auctions_;
   std::unordered_map<u64, u32> totals_;
 };
 
 }  // namespace
 
-std::unique_ptr<Encoder> make_encoder(Feed feed, u32 symbols) {
-  if (feed == Feed::kItch) return std::make_unique<ItchEncoder>(symbols);
-  return std::make_unique<DeepEncoder>(symbols);
+std::unique_ptr<Encoder> make_encoder(Feed feed, u32 symbols, u64 market_seed) {
+  if (feed == Feed::kItch) return std::make_unique<ItchEncoder>(symbols, market_seed);
+  return std::make_unique<DeepEncoder>(symbols, market_seed);
 }
 
 }  // namespace depthwall::sim

@@ -22,6 +22,6 @@ class Encoder {
   virtual u32 encode_end_of_day(Nanos time, Bytes& out) = 0;
 };
 
-std::unique_ptr<Encoder> make_encoder(Feed feed, u32 symbols);
+std::unique_ptr<Encoder> make_encoder(Feed feed, u32 symbols, u64 market_seed);
 
 }  // namespace depthwall::sim

@@ -8,6 +8,7 @@
 namespace depthwall::sim {
 
 inline constexpr Nanos kOpeningTime = 9 * kHour + 30 * kMinute;
+inline constexpr Nanos kClosingTime = 16 * kHour;
 
 struct ExchangeConfig {
   Profile profile;

@@ -9,7 +9,7 @@ SimFeed::SimFeed(Feed feed, const ExchangeConfig& config, u64 messages)
       session_(scramble(scramble(scramble(config.seed) + config.venue) + config.profile.resting_orders) % 10'000'000),
       messages_(messages),
       exchange_(config),
-      encoder_(make_encoder(feed, config.profile.symbols)),
+      encoder_(make_encoder(feed, config.profile.symbols, config.seed)),
       // Threads need a large share each to pay their way; a live feed needs short pauses.
       events_(std::min<u64>(config.threads > 1 ? 1 << 21 : 1 << 9, messages)) {}
 

@@ -15,7 +15,7 @@ class CpuDriver final : public Driver {
     if (!plan_next_batch(engine_, kBatchMessages, batch_)) return;
     for (u32 packet = 0; packet < batch_.packets; ++packet) read_packets(lane_, engine_, batch_, packet, 1, filer_);
     filer_.finish();
-    // What is left for these phases: names, status, trades, and levels that a feed sets outright.
+    // What is left for these phases: names, status, trades, notices, and levels that a feed sets outright.
     if (engine_.session->batch.touched != 0) run_phase<kResolveOrders>(lane_, engine_, batch_);
     run_phase<kRefreshBooks>(lane_, engine_, batch_);
     finish_batch(engine_, batch_);

@@ -1,0 +1,61 @@
+// Notices from a node's feed, through an aggregator's server, to subscribers.
+#include "aggregator/aggregator.hpp"
+#include "node/node.hpp"
+#include "tests/support/engine_rig.hpp"
+#include "tests/support/follower.hpp"
+#include "tests/support/process.hpp"
+#include "tests/support/scripted_lines.hpp"
+
+namespace depthwall::test {
+namespace {
+
+class NoticeRelay : public testing::Test {
+ protected:
+  void SetUp() override {
+    node.add_venue("XNAS", std::make_unique<ScriptedLines>(script), small_engine());
+    aggregator.subscribe(connect_uplink(node.address()));
+    script.emplace_back(kLineA, mold_packet(1, Messages{abc.directory()}));
+    ASSERT_TRUE(follow(early, [&] { return early.symbol("ABC") != nullptr; }));
+    script.emplace_back(kLineA, mold_packet(2, Messages{abc.imbalance('C', 900, 40, 'S', 5000)}));
+    ASSERT_TRUE(follow(early, [&] { return !early.notices.empty(); }));
+  }
+
+  bool follow(Follower& follower, const std::function<bool()>& condition) {
+    return eventually([&] {
+      const Nanos now = steady_now();
+      node.step(now);
+      aggregator.step(now);
+      server.step(aggregator, now);
+      follower.step(now);
+      return condition();
+    });
+  }
+
+  Itch abc;
+  const Notice imbalance{2, abc.time, 500'000, 900, 40, kAsk, NoticeKind::kImbalance, abc.locate, Auction::kClosing};
+  std::deque<std::pair<Line, Bytes>> script;
+  Metrics node_metrics;
+  Metrics metrics;
+  Node node{{}, {}, 0, node_metrics};
+  Server server{{}, 0, metrics};
+  Aggregator aggregator{server.publisher(), metrics};
+  Follower early{server.address()};
+};
+
+TEST_F(NoticeRelay, AListenerHearsANoticeAndALateSubscriberFindsItInTheSnapshot) {
+  EXPECT_THAT(early.notices, testing::ElementsAre(imbalance));
+  Follower late(server.address());
+  ASSERT_TRUE(follow(late, [&] { return late.symbol("ABC") != nullptr; }));
+  EXPECT_EQ(late.symbol("ABC")->imbalance, imbalance);
+}
+
+TEST_F(NoticeRelay, ANewSessionClearsThem) {
+  EXPECT_EQ(early.symbol("ABC")->imbalance, imbalance);
+  const u64 epoch = early.image->info.epoch;
+  script.emplace_back(kLineA, mold_packet(1, Messages{abc.directory()}, "DAY2"));
+  ASSERT_TRUE(follow(early, [&] { return early.image->info.epoch != epoch && early.symbol("ABC") != nullptr; }));
+  EXPECT_EQ(early.symbol("ABC")->imbalance, std::nullopt);
+}
+
+}  // namespace
+}  // namespace depthwall::test
