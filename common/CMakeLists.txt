@@ -5,10 +5,12 @@ depthwall_library(depthwall_core
   PUBLIC fmt::fmt Threads::Threads)
 
 depthwall_library(depthwall_link
-  SOURCES link/control_socket.cpp link/frame.cpp link/publisher.cpp link/server.cpp link/subscriber.cpp
-          link/ucx_transport.cpp link/uplink.cpp link/venue_image.cpp link/venue_meters.cpp
+  SOURCES link/checksum_batch.cpp link/control_socket.cpp link/frame.cpp link/ladder_store.cpp link/publisher.cpp
+          link/server.cpp link/subscriber.cpp link/ucx_transport.cpp link/uplink.cpp link/venue_image.cpp
+          link/venue_meters.cpp
   PUBLIC depthwall_core depthwall_proto
   PRIVATE PkgConfig::ucx PkgConfig::zmq)
+set_source_files_properties(link/checksum_batch.cpp PROPERTIES COMPILE_OPTIONS -O3)  # At -O2, GCC leaves its loop scalar.
 
 depthwall_library(depthwall_service
   SOURCES service/flags.cpp service/log.cpp service/metrics_server.cpp service/run_loop.cpp service/text_file.cpp

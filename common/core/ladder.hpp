@@ -24,10 +24,16 @@ DW_HD bool apply_to_ladder(Level* levels, u32& count, u32 capacity, const LevelD
   return true;
 }
 
+DW_HD u64 checksum_key(u16 symbol, Side side, Price price) {
+  return static_cast<u64>(price) << 17 | u64{symbol} << 1 | side;
+}
+
+// `place` is the scrambled key, which a level's old and new sizes can share.
+DW_HD u64 checksum_at(u64 place, u64 shares, u64 orders) { return scramble(scramble(place + shares) + orders); }
+
 // Summed over levels, this gives a checksum that can follow deltas one at a time.
 DW_HD u64 level_checksum(u16 symbol, Side side, const Level& level) {
-  const u64 place = scramble(static_cast<u64>(level.price) << 17 | u64{symbol} << 1 | side);
-  return scramble(scramble(place + level.shares) + level.orders);
+  return checksum_at(scramble(checksum_key(symbol, side, level.price)), level.shares, level.orders);
 }
 
 }  // namespace depthwall

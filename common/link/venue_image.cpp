@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "common/core/ladder.hpp"
 #include "common/core/text.hpp"
+#include "common/link/in_groups.hpp"
 
 namespace depthwall {
 
-SymbolImage& VenueImage::symbol(u16 number) {
+inline SymbolImage& VenueImage::symbol(u16 number) {
   if (number >= symbols_.size()) symbols_.resize(number + 1);
-  if (!symbols_[number]) symbols_[number] = std::make_unique<SymbolImage>(SymbolImage{.number = number});
+  if (!symbols_[number]) symbols_[number] = std::make_unique<SymbolImage>(number, ladders_.pair(number));
   return *symbols_[number];
 }
 
@@ -30,30 +30,16 @@ void VenueImage::update(const SymbolUpdate& update) {
   image.incomplete = update.incomplete != 0;
 }
 
-bool VenueImage::update(const LevelDelta& delta) {
-  SymbolImage& image = symbol(delta.symbol);
-  const std::span<const Level> ladder = image.ladder(delta.side);
-  if (const auto old = std::ranges::find(ladder, delta.price, &Level::price); old != ladder.end()) {
-    checksum_ -= level_checksum(delta.symbol, delta.side, *old);
+void VenueImage::apply_group(std::span<const Trade> trades) {
+  for (const Trade& trade : trades) __builtin_prefetch(&symbol(trade.symbol).bars);
+  for (const Trade& trade : trades) __builtin_prefetch(&bars_of(trade.symbol));
+  for (const Trade& trade : trades) {
+    const BarSeries& series = bars_of(trade.symbol);
+    const Bar& latest = series.bars[greater(series.count, 1U) - 1];
+    __builtin_prefetch(&latest);
+    __builtin_prefetch(&latest.turnover);
   }
-  if (delta.shares != 0)
-    checksum_ += level_checksum(delta.symbol, delta.side, {delta.price, delta.shares, delta.orders, 0});
-  std::vector<Level>& storage = image.storage[delta.side];
-  storage.resize(info.depth);
-  return apply_to_ladder(storage.data(), image.counts[delta.side], info.depth, delta);
-}
-
-bool VenueImage::apply(const FrameRecords& records) {
-  bool fitted = true;
-  for (const SymbolUpdate& entry : records.symbols) update(entry);
-  for (const LevelDelta& delta : records.deltas) fitted &= update(delta);
-  for (const SymbolBar& entry : records.bars) {
-    BarSeries& bars = bars_of(entry.symbol);
-    while (bars.width < entry.width) bars.widen();
-    bars.add(entry.bar);
-    symbol(entry.symbol).volume += entry.bar.volume;
-  }
-  for (const Trade& trade : records.trades) {
+  for (const Trade& trade : trades) {
     u64& volume = symbol(trade.symbol).volume;
     if (trade.kind == TradeKind::kBreak) {
       bars_of(trade.symbol).withdraw(bar_of(trade));
@@ -63,13 +49,32 @@ bool VenueImage::apply(const FrameRecords& records) {
       volume += trade.shares;
     }
   }
-  for (const Notice& notice : records.notices) {
+}
+
+void VenueImage::apply_group(std::span<const Notice> notices) {
+  for (const Notice& notice : notices) __builtin_prefetch(&symbol(notice.symbol).imbalance);
+  for (const Notice& notice : notices) {
     if (notice.kind == NoticeKind::kPriorClose) {
       symbol(notice.symbol).prior_close = notice.price;
     } else {
       symbol(notice.symbol).imbalance = notice;
     }
   }
+}
+
+bool VenueImage::apply(const FrameRecords& records) {
+  for (const SymbolUpdate& entry : records.symbols) update(entry);
+  std::vector<u16> first_seen;
+  const bool fitted = ladders_.apply(records.deltas, info.depth, first_seen);
+  for (const u16 number : first_seen) symbol(number);  // So that snapshots hold its levels, even if it is never named.
+  for (const SymbolBar& entry : records.bars) {
+    BarSeries& bars = bars_of(entry.symbol);
+    while (bars.width < entry.width) bars.widen();
+    bars.add(entry.bar);
+    symbol(entry.symbol).volume += entry.bar.volume;
+  }
+  in_groups(records.trades, [&](std::span<const Trade> group) { apply_group(group); });
+  in_groups(records.notices, [&](std::span<const Notice> group) { apply_group(group); });
   return fitted;
 }
 
@@ -95,7 +100,7 @@ Bytes VenueImage::snapshot(FrameHeader header, u16 version) const {
     if (image->prior_close != 0) {
       notices.push_back({.price = image->prior_close, .kind = NoticeKind::kPriorClose, .symbol = image->number});
     }
-    if (image->imbalance) notices.push_back(*image->imbalance);
+    if (const std::optional<Notice>& imbalance = image->imbalance) notices.push_back(*imbalance);
   }
   header.kind = FrameKind::kSnapshot;
   return encode_frame(header, {symbols, deltas, {}, bars, notices}, version);

@@ -6,22 +6,28 @@
 #include <optional>
 
 #include "common/link/frame.hpp"
+#include "common/link/ladder_store.hpp"
 
 namespace depthwall {
 
 struct SymbolImage {
-  u16 number = 0;
+  SymbolImage(u16 symbol, const LadderPair& pair) : number(symbol), counts(pair.counts), ladders_(&pair) {}
+
+  u16 number;
   std::string name;
   bool halted = false;
   bool incomplete = false;
   u64 volume = 0;
-  Price prior_close = 0;  // Zero when the feed has not said.
-  std::optional<Notice> imbalance;
-  std::array<u32, 2> counts{};
-  std::array<std::vector<Level>, 2> storage;
   std::unique_ptr<BarSeries> bars;  // Null until the first trade.
+  Price prior_close = 0;            // Zero when the feed has not said.
+  std::optional<Notice> imbalance;
+  const std::array<u32, 2>& counts;  // Of each side's levels.
 
-  [[nodiscard]] std::span<const Level> ladder(Side side) const { return {storage[side].data(), counts[side]}; }
+  // Best first. Valid until the venue next applies records.
+  [[nodiscard]] std::span<const Level> ladder(Side side) const { return ladders_->ladder(side); }
+
+ private:
+  const LadderPair* ladders_;
 };
 
 class VenueImage {
@@ -33,7 +39,7 @@ class VenueImage {
   void clear();
 
   [[nodiscard]] Bytes snapshot(FrameHeader header, u16 version = kLinkVersion) const;
-  [[nodiscard]] u64 checksum() const { return checksum_; }
+  [[nodiscard]] u64 checksum() const { return ladders_.checksum(); }
   [[nodiscard]] std::string name() const;
 
   // Named symbols in byte order. A damaged directory can give two symbols one name.
@@ -48,12 +54,13 @@ class VenueImage {
  private:
   SymbolImage& symbol(u16 number);
   void update(const SymbolUpdate& update);
-  bool update(const LevelDelta& delta);
+  void apply_group(std::span<const Trade> trades);
+  void apply_group(std::span<const Notice> notices);
   BarSeries& bars_of(u16 number);
 
+  LadderStore ladders_;
   std::vector<std::unique_ptr<SymbolImage>> symbols_;
   std::multimap<std::string, const SymbolImage*> by_name_;
-  u64 checksum_ = 0;
   u32 incomplete_symbols_ = 0;
 };
 
