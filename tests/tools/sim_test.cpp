@@ -118,7 +118,7 @@ TEST(Simulator, ImbalancesLeadUpToEachAuctionAndAreThenWithdrawn) {
       if (phases.empty() || phases.back() != phase) phases.push_back(phase);
       if (!phase) continue;
       EXPECT_GT(said.other_id, said.shares);
-      EXPECT_NEAR(said.price / 100, fair_price(1, 0, said.time), kCent);
+      EXPECT_NEAR(said.price / 100.0, fair_price(1, 0, said.time), kCent);
     }
     EXPECT_THAT(phases, testing::ElementsAre(Auction::kOpening, std::nullopt, Auction::kClosing, std::nullopt));
   }
