@@ -1,6 +1,8 @@
 depthwall_library(depthwall_tools
-  SOURCES bench/drain.cpp bench/gpu_monitor.cpp bench/open_loop.cpp bench/suite.cpp bench/throughput.cpp
-          bench/verifier.cpp bench/whole_process.cpp bench/workload.cpp
+  SOURCES bench/cyclic_day.cpp bench/drain.cpp bench/fed_node.cpp bench/frame_log.cpp bench/gpu_monitor.cpp
+          bench/latency_tally.cpp bench/node_process.cpp bench/open_loop.cpp bench/path_costs.cpp bench/round_trip.cpp
+          bench/scheduled_source.cpp bench/suite.cpp bench/throughput.cpp bench/verifier.cpp bench/wall_run.cpp
+          bench/wall_suite.cpp bench/whole_process.cpp bench/workload.cpp
           reference/reference_book.cpp
           sim/encoder.cpp sim/exchange.cpp sim/fair_price.cpp sim/matching_book.cpp sim/notices.cpp sim/order_flow.cpp
           sim/output.cpp sim/profile.cpp sim/sim_feed.cpp

@@ -2,6 +2,7 @@
 
 #include "tools/bench/open_loop.hpp"
 #include "tools/bench/throughput.hpp"
+#include "tools/bench/wall_suite.hpp"
 
 namespace depthwall::bench {
 namespace {
@@ -210,7 +211,7 @@ void run_energy(const Bench& bench) {
   });
 }
 
-constexpr std::array<Benchmark, 14> kBenchmarks{{
+constexpr std::array<Benchmark, 18> kBenchmarks{{
     {"books-2019", "RX ring to deltas, full packets, profile 2019 (the default)", false,
      [](const Bench& bench) { run_books(bench, "2019", length(bench, 200'000'000, 10'000'000), false); }},
     {"books-2025", "The same on profile 2025", false,
@@ -230,6 +231,13 @@ constexpr std::array<Benchmark, 14> kBenchmarks{{
     {"ring-sweep", "Drops and latency against the ring's depth", false, run_ring_sweep},
     {"idle-sweep", "Latency and power against the idle sleep", true, run_idle_sweep},
     {"energy", "Whole-board energy over 10 s at full rate", true, run_energy},
+    {"wall", "Three nodes to pixels at 50 M msg/s, at 1080p and 4K; each repeats a lap of profile 2025 and its undoing",
+     false, run_wall_targets},
+    {"wall-forms", "The same laps through each form, at 10.2 M msg/s and 190 FPS, and at 50 M and 480", false,
+     run_wall_forms},
+    {"wall-trace", "The same laps for 60 s at 1080p; --output has the frames in each second", false, run_wall_trace},
+    {"wall-variants", "The same laps with kernels that never park, with pacing off, and from processes over TCP", false,
+     run_wall_variants},
 }};
 
 }  // namespace

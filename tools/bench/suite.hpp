@@ -6,7 +6,13 @@
 
 #include "kernels/book/engine.hpp"
 
+namespace depthwall {
+struct Screenshot;
+}
+
 namespace depthwall::bench {
+
+class CyclicDay;
 
 using Row = nlohmann::ordered_json;
 
@@ -18,6 +24,12 @@ struct Bench {
   u64 messages = 0;  // Zero leaves each benchmark its own length.
   u32 repeats = 1;
   std::function<void(Row)> report;
+
+  // For the benchmarks that draw.
+  double seconds = 0;  // Of each row. Zero leaves it its own length.
+  std::string only;    // Rows whose label lacks this are left out.
+  std::function<void(Screenshot)> take_picture;
+  mutable std::vector<std::shared_ptr<const CyclicDay>> cyclic_days;  // The first row makes them for all.
 };
 
 struct Benchmark {
@@ -25,6 +37,8 @@ struct Benchmark {
   std::string_view summary;
   bool needs_gpu;
   void (*run)(const Bench&);
+
+  [[nodiscard]] bool draws() const { return name.starts_with("wall"); }
 };
 
 std::span<const Benchmark> benchmarks();

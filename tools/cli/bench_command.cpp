@@ -5,10 +5,13 @@
 #include "common/core/text.hpp"
 #include "node/capture/open_capture.hpp"
 #include "tools/bench/gpu_monitor.hpp"
+#include "tools/bench/node_process.hpp"
 #include "tools/bench/suite.hpp"
+#include "tools/bench/wall_suite.hpp"
 #include "tools/bench/whole_process.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/shared_flags.hpp"
+#include "wall/screenshot.hpp"
 
 namespace depthwall::cli {
 namespace {
@@ -24,14 +27,15 @@ std::string cell(const Row& value) {
   return text;
 }
 
-// Rows are printed as they come, so columns take their width from the headings.
+// Rows are printed as they come, so columns take their width from the headings. Objects are left to the JSON.
 class Table {
  public:
   void print(const Row& row) {
     std::string heading;
     std::string line;
     for (const auto& [key, value] : row.items()) {
-      const std::size_t width = std::max<std::size_t>(key.size(), value.is_number() ? 7 : 11);
+      if (value.is_object()) continue;
+      const std::size_t width = std::max<std::size_t>(key.size(), value.is_string() ? 15 : value.is_array() ? 11 : 7);
       heading += fmt::format("{:>{}}  ", key, width);
       line += fmt::format("{:>{}}  ", cell(value), width);
     }
@@ -93,6 +97,39 @@ std::vector<std::string> time_file(const bench::Bench& settings, const std::stri
   return doubts;
 }
 
+// The settings of the benchmarks that draw.
+struct DrawingFlags {
+  std::string screenshot;
+  bool as_node = false;
+  std::optional<Screenshot> last_picture;
+
+  void add_to(Flags& flags, bench::Bench& settings) {
+    flags.add("--seconds", settings.seconds, 0.01, bench::kWallSecondsMax,
+              "Length of each row of a wall benchmark, after 1 s of warm-up; by default 5, and 60 for wall-trace");
+    flags.add("--only", settings.only, "TEXT", "Run only a wall benchmark's rows whose label contains this");
+    flags.add("--screenshot", screenshot, "F.png", "Save the picture of a wall benchmark's last row");
+    flags.add(bench::kNodeProcessFlag, as_node, "How wall-variants starts its nodes; not for use by hand");
+  }
+
+  void apply(bench::Bench& settings, bool draws) {
+    if (!draws && (settings.seconds != 0 || !settings.only.empty() || !screenshot.empty())) {
+      throw UsageError("--seconds, --only and --screenshot are for the wall benchmarks; name one, such as `wall`");
+    }
+    if (draws) expect_resident_kernels(2 * bench::kWallVenues);  // Leaves the wall as many queues as the nodes.
+    require_writable(screenshot);
+    if (!screenshot.empty()) settings.take_picture = [this](Screenshot picture) { last_picture = std::move(picture); };
+  }
+};
+
+std::vector<std::string> unverified_rows(const Row& results) {
+  std::vector<std::string> doubts;
+  for (const Row& row : results) {
+    if (row.value("verified", true)) continue;
+    doubts.push_back(fmt::format("the wall's books did not verify in row {}", cell(row["label"])));
+  }
+  return doubts;
+}
+
 }  // namespace
 
 int run_bench(const Arguments& arguments) {
@@ -103,8 +140,9 @@ int run_bench(const Arguments& arguments) {
   std::string output;
   BackendFlags backend_flags;
   LoopFlags loop_flags{.every_form = true};
+  DrawingFlags drawing;
   bench::Bench settings{.engine = {.batch_messages = 1U << 21}};
-  Flags flags("bench", "Measures the book engine on simulated days, and verifies its books in every run.");
+  Flags flags("bench", "Measures the book engine and the wall on simulated days, and verifies the books in every run.");
   flags.add("names", names, "NAME", "Benchmarks to run");
   flags.add("--list", list, "Name the benchmarks");
   flags.add("--file", file, "F",
@@ -114,18 +152,23 @@ int run_bench(const Arguments& arguments) {
   flags.add("--repeat", settings.repeats, 1, 1000,
             "Runs of each; figures are medians, and the headline gets its range");
   flags.add("--messages", settings.messages, 10'000, 1'000'000'000,
-            "Messages timed; a short run also has smaller books");
+            "Messages timed, or offered each second to a wall; a short run also has smaller books");
   flags.add("--depth", settings.engine.depth, 1, kDepthMax, "Levels published on each side");
   flags.add("--batch", settings.engine.batch_messages, 65536, 1U << 22,
             "The most messages in a batch, flat out on a GPU");
   flags.add("--batches-per-launch", settings.engine.gpu.batches_per_launch, 0, UINT32_MAX,
             "Ends the kernel that often, for profilers");
+  drawing.add_to(flags, settings);
   loop_flags.add_to(flags);
   backend_flags.add_to(flags);
   if (!flags.parse(arguments)) return kDone;
+  if (drawing.as_node) {
+    bench::serve_as_node(backend_flags.choose());
+    return kDone;
+  }
   if (list) {
     for (const bench::Benchmark& benchmark : bench::benchmarks()) {
-      fmt::print("{:<14}{}{}\n", benchmark.name, benchmark.summary, benchmark.needs_gpu ? " (needs a GPU)" : "");
+      fmt::print("{:<15}{}{}\n", benchmark.name, benchmark.summary, benchmark.needs_gpu ? " (needs a GPU)" : "");
     }
     return kDone;
   }
@@ -134,6 +177,7 @@ int run_bench(const Arguments& arguments) {
   std::vector<bench::Benchmark> chosen(names.size());
   std::ranges::transform(names, chosen.begin(), benchmark_named);
   if (std::ranges::find(names, "loops") != names.end()) expect_resident_kernels(bench::kLoopsMax);
+  drawing.apply(settings, std::ranges::any_of(chosen, &bench::Benchmark::draws));
   loop_flags.apply(settings.engine.gpu);
   require_writable(output);
   if (!file.empty()) open_capture(file, {}, kFlatOut);  // Only to refuse a wrong file now.
@@ -147,7 +191,7 @@ int run_bench(const Arguments& arguments) {
     fmt::print("\n{}: {}\n", name, summary);
     settings.report = [&results, name, simulated, table = Table()](Row row) mutable {
       table.print(row);
-      row.update({{"name", name}, {"simulated_and_verified", simulated}});
+      row.update({{"name", name}, {"simulated_and_verified", simulated && row.value("verified", true)}});
       results.push_back(std::move(row));
     };
   };
@@ -157,10 +201,14 @@ int run_bench(const Arguments& arguments) {
     start(benchmark.name, benchmark.summary, true);
     benchmark.run(settings);
   }
-  std::vector<std::string> doubts;
+  std::vector<std::string> doubts = unverified_rows(results);
+  if (!settings.only.empty() && std::ranges::none_of(results, [](const Row& row) { return row.contains("label"); })) {
+    throw UsageError("--only '{}' matches no row that can run here", printable(settings.only));
+  }
+  if (drawing.last_picture) drawing.last_picture->save_png(drawing.screenshot);
   if (!file.empty()) {
     start("file", file, false);
-    doubts = time_file(settings, file, peers, backend_flags.backend != "gpu");
+    std::ranges::move(time_file(settings, file, peers, backend_flags.backend != "gpu"), std::back_inserter(doubts));
   }
 
   Row whole = describe_machine(settings.backend);

@@ -25,7 +25,7 @@ constexpr std::array<Command, 9> kCommands{{
     {"book", run_book, "Print books from a file, a node or an aggregator"},
     {"status", run_status, "Print the state of a node's or aggregator's venues"},
     {"sim", run_sim, "Simulate an exchange, to a file or the network"},
-    {"bench", run_bench, "Measure the book engine"},
+    {"bench", run_bench, "Measure the book engine and the wall"},
 }};
 
 std::string overview() {
