@@ -13,6 +13,7 @@ namespace {
 
 constexpr std::string_view kSession = "SIMCYCLIC1";
 constexpr std::size_t kBlockBytesMax = sim::SimFeed::kPacketBytesMax - kMoldHeaderBytes;
+constexpr std::size_t kCacheLineBytes = 64;
 constexpr std::size_t kLocateOffset = 1;
 constexpr std::size_t kTimeOffset = 5;
 
@@ -25,7 +26,8 @@ u64 checksum(std::size_t locate, Side side, std::span<const Level> levels) {
 }  // namespace
 
 CyclicDay::CyclicDay(const CyclicDayConfig& config) : config_(config) {
-  sim::Exchange exchange({.profile = config.profile, .venue = config.venue, .threads = usable_cores()});
+  const sim::ExchangeConfig market{.profile = config.profile, .venue = config.venue, .threads = usable_cores()};
+  sim::Exchange exchange(market);
   const std::size_t opening = exchange.opening_events();
   std::vector<sim::Event> events(opening + config.events_out);
   exchange.generate(events);
@@ -94,6 +96,9 @@ std::size_t CyclicDay::write_packet(std::size_t packet, u64 sequence, Nanos sinc
       store_big<6>(blocks + offset + kTimeOffset, time);
     }
   }
+  // Packets fall due one or two at a time, too few for the processor to see a stream.
+  const Packet& next = packets_[after(packet)];
+  for (std::size_t at = 0; at < next.bytes; at += kCacheLineBytes) __builtin_prefetch(&blocks_[next.first_byte + at]);
   return kMoldHeaderBytes + from.bytes;
 }
 

@@ -11,7 +11,7 @@ constexpr Size kFullHd{1920, 1080};
 constexpr Size kUltraHd{3840, 2160};
 constexpr int kWallMultiprocessors = 16;
 
-// The orders that three venues touch in a lap are then too many for a GPU's cache.
+// A lap touches millions of orders, so that it does not just replay from cache, yet takes only seconds to make.
 constexpr u64 kEventsOut = 3'000'000;
 
 // What a row asks for; by default, the headline.
