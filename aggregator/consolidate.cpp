@@ -27,7 +27,7 @@ ConsolidatedBook consolidate(std::span<const VenueImage* const> venues, const st
       book.state = std::ranges::max(book.state, state, {}, precedence);
       book.volume += image.volume;
       depth = std::min<u32>(depth, venue->info.depth);
-      for (const Side side : {kBid, kAsk}) merges[side].add_venue(image.ladder(side).data(), image.counts[side]);
+      for (const Side side : {kBid, kAsk}) merges[side].add_venue(image.ladder(side).data(), image.ladder(side).size());
     }
   }
   for (const Side side : {kBid, kAsk}) {

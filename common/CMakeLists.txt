@@ -5,7 +5,7 @@ depthwall_library(depthwall_core
   PUBLIC fmt::fmt Threads::Threads)
 
 depthwall_library(depthwall_link
-  SOURCES link/checksum_batch.cpp link/control_socket.cpp link/frame.cpp link/ladder_store.cpp link/publisher.cpp
+  SOURCES link/checksum_batch.cpp link/control_socket.cpp link/frame.cpp link/ladder_queue.cpp link/ladder_store.cpp link/publisher.cpp
           link/server.cpp link/subscriber.cpp link/ucx_transport.cpp link/uplink.cpp link/venue_image.cpp
           link/venue_meters.cpp
   PUBLIC depthwall_core depthwall_proto

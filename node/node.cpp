@@ -54,7 +54,8 @@ void Node::add_books(const std::string& symbol, u32 depth, control::Books& books
       book.set_state(std::string(name_of(venue->image().state_of(image))));
       book.set_volume(image.volume);
       for (const Side side : {kBid, kAsk}) {
-        for (const Level& level : image.ladder(side).first(std::min(depth, image.counts[side]))) {
+        const std::span<const Level> ladder = image.ladder(side);
+        for (const Level& level : ladder.first(std::min<std::size_t>(depth, ladder.size()))) {
           add_level(level, side == kBid ? *book.mutable_bids() : *book.mutable_asks());
         }
       }

@@ -73,7 +73,7 @@ void Venue::publish(const BatchResult& batch, VenueListener& listener, Nanos now
   book_latency_.observe(built - batch.received_unix);
   const FrameRecords records{
       batch.symbols, batch.deltas, ledger_.record(batch.trades), {}, notices_.sort(batch.notices)};
-  image_.apply(records);
+  image_.apply_soon(records);
   batches_.add();
   image_.info.messages += batch.report.messages;
   for (u32 i = 0; i < kOddities; ++i) {

@@ -10,7 +10,7 @@ namespace depthwall {
 
 inline constexpr u32 kFrameMagic = 0x4B4C5744;  // "DWLK"
 inline constexpr u16 kLinkVersion = 2;
-inline constexpr u16 kOldestLinkVersion = 1;                         // Has no notices.
+inline constexpr u16 kOldestLinkVersion = 1;                         // Has no notices, and a checksum in every frame.
 inline constexpr std::size_t kFrameBytesMax = std::size_t{1} << 30;  // Above the snapshot of a venue at every limit.
 
 struct VenueInfo {
@@ -45,8 +45,8 @@ struct FrameHeader {
   u32 deltas;
   u32 trades;
   u32 bars;
-  u32 notices;  // Version 1's header ends before this.
-  u32 reserved;
+  u32 notices;    // Version 1's header ends before this.
+  u32 unchecked;  // 1 when the sender has yet to work out the checksum. A later frame's covers this one too.
 };
 static_assert(sizeof(FrameHeader) == 128 && std::has_unique_object_representations_v<FrameHeader>);
 

@@ -22,7 +22,7 @@ Level* LadderStore::take_room(u32 levels) {
   return std::exchange(unused_, unused_.subspan(levels)).data();
 }
 
-[[gnu::flatten]] bool LadderStore::apply(std::span<const LevelDelta> deltas, u32 depth, std::vector<u16>& first_seen) {
+[[gnu::flatten]] bool LadderStore::apply(std::span<const LevelDelta> deltas, u32 depth) {
   bool fitted = true;
   DeltaGroup passes(pairs_.as<LadderPair>());
   in_groups(deltas, [&](std::span<const LevelDelta> group) {
@@ -31,7 +31,7 @@ Level* LadderStore::take_room(u32 levels) {
       if (pair.room != nullptr) [[likely]]
         continue;
       pair.settle_in(take_room(2 * LadderPair::side_room(depth)), depth);
-      first_seen.push_back(delta.symbol);
+      symbols_end_ = std::max(symbols_end_, delta.symbol + 1U);
     }
     fitted &= passes.apply(group, checksum_);
   });

@@ -13,8 +13,11 @@ class LadderStore {
   // Stays where it is for the store's life, even if the store is moved.
   [[nodiscard]] const LadderPair& pair(u16 symbol) const { return pairs_.as<LadderPair>()[symbol]; }
 
-  // False when a level does not fit. A symbol's first delta fixes its depth, and adds it to `first_seen`.
-  bool apply(std::span<const LevelDelta> deltas, u32 depth, std::vector<u16>& first_seen);
+  // False when a level does not fit. A symbol's first delta fixes its depth.
+  bool apply(std::span<const LevelDelta> deltas, u32 depth);
+
+  // No symbol from this number on has had a delta.
+  [[nodiscard]] u32 symbols_end() const { return symbols_end_; }
 
   [[nodiscard]] u64 checksum() const { return checksum_; }
 
@@ -25,6 +28,7 @@ class LadderStore {
   std::vector<Buffer> blocks_;
   std::span<Level> unused_;
   u64 checksum_ = 0;
+  u32 symbols_end_ = 0;
 };
 
 }  // namespace depthwall

@@ -24,18 +24,21 @@ void Publisher::on_snapshot(const VenueImage& image, Nanos /*now*/) {
   for (auto& [peer, subscription] : subscribers_) subscription.current.erase(image.info.venue);
 }
 
-FrameHeader Publisher::header_of(const Stream& stream) const {
+FrameHeader Publisher::header_of(const Stream& stream, bool checked) const {
   return {.lacks_sources = static_cast<u8>(lacks_sources_),
           .number = stream.number,
-          .checksum = stream.image->checksum(),
+          .checksum = checked ? stream.image->checksum() : 0,
           .sent_unix = unix_now(),
-          .info = stream.image->info};
+          .info = stream.image->info,
+          .unchecked = checked ? 0U : 1U};
 }
 
 void Publisher::on_update(const VenueImage& image, const FrameRecords& records, Nanos received_unix, Nanos now) {
   Stream& stream = streams_.at(image.info.venue);
   ++stream.number;
   stream.sent_at = now;
+  const bool checked = image.ladders().is_empty() || now - stream.unchecked_since.value_or(now) >= kUncheckedMax;
+  stream.unchecked_since = checked ? std::nullopt : std::optional(stream.unchecked_since.value_or(now));
   std::array<std::shared_ptr<const Bytes>, kLinkVersion - kOldestLinkVersion + 1> frames;
   for (auto& [peer, subscription] : subscribers_) {
     if (!subscription.current.contains(image.info.venue)) continue;
@@ -46,7 +49,7 @@ void Publisher::on_update(const VenueImage& image, const FrameRecords& records, 
     }
     std::shared_ptr<const Bytes>& frame = frames.at(subscription.version - kOldestLinkVersion);
     if (!frame) {
-      FrameHeader header = header_of(stream);
+      FrameHeader header = header_of(stream, checked || subscription.version == 1);
       header.received_unix = received_unix;
       frame = std::make_shared<const Bytes>(encode_frame(header, records, subscription.version));
     }
@@ -102,7 +105,9 @@ int Publisher::step(Nanos now) {
   });
   for (auto& [peer, subscription] : subscribers_) work += send_snapshots(peer, subscription);
   for (const auto& [venue, stream] : streams_) {
-    if (now - stream.sent_at >= kHeartbeat) on_update(*stream.image, {}, 0, now);
+    const bool owes_check =
+        now - stream.unchecked_since.value_or(now) >= kCheckAfter && stream.image->ladders().is_empty();
+    if (owes_check || now - stream.sent_at >= kHeartbeat) on_update(*stream.image, {}, 0, now);
   }
   subscriber_count_.set(subscribers_.size());
   return work;

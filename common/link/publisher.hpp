@@ -12,6 +12,11 @@ namespace depthwall {
 class Publisher final : public VenueListener {
  public:
   static constexpr Nanos kHeartbeat = 100 * kMillisecond;
+
+  // After a frame without a checksum, one follows when the image has caught up, and by the second of these at latest.
+  static constexpr Nanos kCheckAfter = 5 * kMillisecond;
+  static constexpr Nanos kUncheckedMax = 100 * kMillisecond;
+
   static constexpr Nanos kTokenLife = 10 * kSecond;
   static constexpr std::size_t kSubscribersMax = 256;
 
@@ -38,6 +43,7 @@ class Publisher final : public VenueListener {
     const VenueImage* image;
     u64 number;
     Nanos sent_at;
+    std::optional<Nanos> unchecked_since;
   };
 
   struct Token {
@@ -51,7 +57,7 @@ class Publisher final : public VenueListener {
     std::size_t snapshot_bytes = 0;
   };
 
-  [[nodiscard]] FrameHeader header_of(const Stream& stream) const;
+  [[nodiscard]] FrameHeader header_of(const Stream& stream, bool checked = true) const;
   void handle(const TransportEvent& event, Nanos now);
   int send_snapshots(PeerId peer, Subscription& subscription);
 

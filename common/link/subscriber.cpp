@@ -1,6 +1,13 @@
 #include "common/link/subscriber.hpp"
 
+#include <utility>
+
 namespace depthwall {
+namespace {
+
+constexpr const char* kFailedChecksum = "the books failed their checksum";
+
+}  // namespace
 
 Subscriber::Subscriber(std::unique_ptr<Uplink> uplink, Metrics& metrics)
     : uplink_(std::move(uplink)),
@@ -26,8 +33,12 @@ std::string Subscriber::apply(const Frame& frame, VenueListener& listener, Nanos
 
   image.info = header.info;
   if (is_snapshot) image.clear();
-  const bool agrees = image.apply(frame.records) && image.checksum() == header.checksum;
+  image.apply_soon(frame.records);
+  if (header.unchecked == 0) image.ladders().expect(header.checksum);
+  if (is_snapshot) image.ladders().settled();
+  const bool agrees = image.ladders().is_sound();
   if (!agrees) image.info.state = State::kStale;
+  venue.has_failed = !agrees;
   venue.number = header.number;
   venue.heard_at = now;
   lacks_sources_ = header.lacks_sources != 0;
@@ -37,7 +48,7 @@ std::string Subscriber::apply(const Frame& frame, VenueListener& listener, Nanos
   } else {
     listener.on_update(image, frame.records, header.received_unix, now);
   }
-  return agrees ? "" : "the books failed their checksum";
+  return agrees ? "" : kFailedChecksum;
 }
 
 int Subscriber::step(VenueListener& listener, Nanos now) {
@@ -53,6 +64,12 @@ int Subscriber::step(VenueListener& listener, Nanos now) {
     uplink_->reconnect(fault, now);
   }
   for (auto& [name, venue] : venues_) {
+    if (!venue.image.ladders().is_sound() && !std::exchange(venue.has_failed, true)) {
+      venue.image.info.state = State::kStale;
+      listener.on_snapshot(venue.image, now);
+      faults_.add();
+      uplink_->reconnect(kFailedChecksum, now);
+    }
     const bool lost_touch = !uplink_->problem().empty() || now - venue.heard_at > kStaleAfter;
     if (!lost_touch || venue.image.info.state == State::kStale) continue;
     venue.image.info.state = State::kStale;

@@ -28,6 +28,7 @@ class Subscriber {
     u64 number = 0;
     Nanos heard_at = 0;
     Histogram* latency = nullptr;
+    bool has_failed = false;
   };
 
   std::string apply(const Frame& frame, VenueListener& listener, Nanos now);

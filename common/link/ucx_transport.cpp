@@ -50,7 +50,10 @@ Context open_context(const Address& address) {
     if (std::getenv(("UCX_" + name).c_str()) == nullptr) check(ucp_config_modify(read, name.c_str(), value), name);
   };
   set_default("MM_ERROR_HANDLING", "y");  // Otherwise, asking to hear of dead peers gives up shared memory.
-  if (address.is_loopback()) set_default("NET_DEVICES", "lo");  // UCX would listen on every interface.
+  if (address.is_loopback()) {
+    set_default("NET_DEVICES", "lo");  // UCX would listen on every interface.
+    set_default("RNDV_THRESH", "1M");  // A rendezvous saves no copy here, and costs a round trip between busy threads.
+  }
 
   const ucp_params_t parameters{.field_mask = UCP_PARAM_FIELD_FEATURES, .features = UCP_FEATURE_AM};
   ucp_context_h context = nullptr;

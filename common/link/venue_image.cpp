@@ -9,7 +9,7 @@ namespace depthwall {
 
 inline SymbolImage& VenueImage::symbol(u16 number) {
   if (number >= symbols_.size()) symbols_.resize(number + 1);
-  if (!symbols_[number]) symbols_[number] = std::make_unique<SymbolImage>(number, ladders_.pair(number));
+  if (!symbols_[number]) symbols_[number] = std::make_unique<SymbolImage>(number, *ladders_);
   return *symbols_[number];
 }
 
@@ -63,10 +63,14 @@ void VenueImage::apply_group(std::span<const Notice> notices) {
 }
 
 bool VenueImage::apply(const FrameRecords& records) {
+  apply_soon(records);
+  ladders_->settled();
+  return ladders_->is_sound();
+}
+
+void VenueImage::apply_soon(const FrameRecords& records) {
   for (const SymbolUpdate& entry : records.symbols) update(entry);
-  std::vector<u16> first_seen;
-  const bool fitted = ladders_.apply(records.deltas, info.depth, first_seen);
-  for (const u16 number : first_seen) symbol(number);  // So that snapshots hold its levels, even if it is never named.
+  ladders_->add(records.deltas, info.depth);
   for (const SymbolBar& entry : records.bars) {
     BarSeries& bars = bars_of(entry.symbol);
     while (bars.width < entry.width) bars.widen();
@@ -75,7 +79,6 @@ bool VenueImage::apply(const FrameRecords& records) {
   }
   in_groups(records.trades, [&](std::span<const Trade> group) { apply_group(group); });
   in_groups(records.notices, [&](std::span<const Notice> group) { apply_group(group); });
-  return fitted;
 }
 
 void VenueImage::clear() { *this = VenueImage(info); }
@@ -85,8 +88,11 @@ Bytes VenueImage::snapshot(FrameHeader header, u16 version) const {
   std::vector<LevelDelta> deltas;
   std::vector<SymbolBar> bars;
   std::vector<Notice> notices;
-  for (const auto& image : symbols_) {
-    if (!image) continue;
+  const LadderStore& store = ladders_->settled();
+  for (u32 number = 0; number < std::max<std::size_t>(symbols_.size(), store.symbols_end()); ++number) {
+    const SymbolImage unnamed(number, *ladders_);  // A symbol can have levels and nothing else.
+    const SymbolImage* image = number < symbols_.size() && symbols_[number] ? symbols_[number].get() : &unnamed;
+    if (image == &unnamed && store.pair(number).room == nullptr) continue;
     symbols.push_back(
         {to_name(image->name), image->number, static_cast<u8>(image->halted), static_cast<u8>(image->incomplete), 0});
     for (const Side side : {kBid, kAsk}) {

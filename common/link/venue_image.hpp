@@ -6,12 +6,12 @@
 #include <optional>
 
 #include "common/link/frame.hpp"
-#include "common/link/ladder_store.hpp"
+#include "common/link/ladder_queue.hpp"
 
 namespace depthwall {
 
 struct SymbolImage {
-  SymbolImage(u16 symbol, const LadderPair& pair) : number(symbol), counts(pair.counts), ladders_(&pair) {}
+  SymbolImage(u16 symbol, LadderQueue& ladders) : number(symbol), ladders_(&ladders) {}
 
   u16 number;
   std::string name;
@@ -21,13 +21,12 @@ struct SymbolImage {
   std::unique_ptr<BarSeries> bars;  // Null until the first trade.
   Price prior_close = 0;            // Zero when the feed has not said.
   std::optional<Notice> imbalance;
-  const std::array<u32, 2>& counts;  // Of each side's levels.
 
   // Best first. Valid until the venue next applies records.
-  [[nodiscard]] std::span<const Level> ladder(Side side) const { return ladders_->ladder(side); }
+  [[nodiscard]] std::span<const Level> ladder(Side side) const { return ladders_->settled().pair(number).ladder(side); }
 
  private:
-  const LadderPair* ladders_;
+  LadderQueue* ladders_;
 };
 
 class VenueImage {
@@ -38,8 +37,12 @@ class VenueImage {
   bool apply(const FrameRecords& records);
   void clear();
 
+  // The same, but many deltas are left to ladders(). Reading a ladder, the checksum or a snapshot waits for them.
+  void apply_soon(const FrameRecords& records);
+  [[nodiscard]] LadderQueue& ladders() const { return *ladders_; }
+
   [[nodiscard]] Bytes snapshot(FrameHeader header, u16 version = kLinkVersion) const;
-  [[nodiscard]] u64 checksum() const { return ladders_.checksum(); }
+  [[nodiscard]] u64 checksum() const { return ladders_->settled().checksum(); }
   [[nodiscard]] std::string name() const;
 
   // Named symbols in byte order. A damaged directory can give two symbols one name.
@@ -58,7 +61,7 @@ class VenueImage {
   void apply_group(std::span<const Notice> notices);
   BarSeries& bars_of(u16 number);
 
-  LadderStore ladders_;
+  std::unique_ptr<LadderQueue> ladders_ = std::make_unique<LadderQueue>();
   std::vector<std::unique_ptr<SymbolImage>> symbols_;
   std::multimap<std::string, const SymbolImage*> by_name_;
   u32 incomplete_symbols_ = 0;

@@ -49,11 +49,10 @@ void check_against_plain_ladders(u32 depth, Price tick, i64 direction, u64 seed)
   sim::Random random(seed, 0);
   PlainLadders plain;
   LadderStore store;
-  std::vector<u16> first_seen;
   for (i64 frame = 0; frame < 300; ++frame) {
     bool fitted = true;
     const std::vector<LevelDelta> deltas = random_deltas(random, plain, depth, tick, direction * frame, fitted);
-    ASSERT_EQ(store.apply(deltas, depth, first_seen), fitted);
+    ASSERT_EQ(store.apply(deltas, depth), fitted);
     u64 checksum = 0;
     for (const auto& [key, levels] : plain.sides) {
       ASSERT_TRUE(std::ranges::equal(store.pair(key.first).ladder(key.second), levels)) << "in frame " << frame;
@@ -61,7 +60,7 @@ void check_against_plain_ladders(u32 depth, Price tick, i64 direction, u64 seed)
     }
     ASSERT_EQ(store.checksum(), checksum);
   }
-  EXPECT_THAT(first_seen, testing::UnorderedElementsAre(0, 32'767, 65'534));
+  EXPECT_EQ(store.symbols_end(), 65'535);
 }
 
 TEST(LadderStore, EqualsPlainLaddersHoweverWrongItsGuessesAre) {
@@ -79,8 +78,7 @@ TEST(LadderStore, HoldsEverySymbolAtOnce) {
   for (u32 symbol = 0; symbol < kSymbolsMax; ++symbol)
     deltas.push_back({kDollar, symbol + 1, 1, static_cast<u16>(symbol), kAsk, 0});
   LadderStore store;
-  std::vector<u16> first_seen;
-  ASSERT_TRUE(store.apply(deltas, 8, first_seen));
+  ASSERT_TRUE(store.apply(deltas, 8));
   for (const LevelDelta& delta : deltas) {
     ASSERT_THAT(store.pair(delta.symbol).ladder(kAsk), testing::ElementsAre(level(10'000, delta.shares, 1)));
   }

@@ -181,6 +181,22 @@ TEST_F(Link, ACorruptDeltaFailsTheChecksum) {
   expect_fault("checksum");
 }
 
+TEST_F(Link, ALargeUpdateIsPassedOnFirstAndCheckedAfter) {
+  for (const bool is_corrupted : {false, true}) {
+    Changes large;
+    for (u32 i = 0; i < 1'100'000; ++i) large.level(i % 5000, kAsk, 20, 1 + i + (is_corrupted ? 1 : 0));
+    source.apply_soon(large);
+    publisher.on_update(source, large, 0, now);
+    if (is_corrupted) wire.frames.back()[wire.frames.back().size() - sizeof(LevelDelta) + 8] ^= 2;
+    source.ladders().settled();
+    step();
+    step(Publisher::kCheckAfter);
+    copy->ladders().settled();
+    if (is_corrupted) expect_fault("checksum");
+    if (!is_corrupted) expect_equal_copy();
+  }
+}
+
 TEST_F(Link, AnotherFormatVersionIsRefusedByName) {
   publish({});
   wire.frames[0][offsetof(FrameHeader, version)] = 9;
