@@ -10,30 +10,35 @@
 namespace depthwall {
 namespace {
 
-bool takes_over(const VenueImage& candidate, const VenueImage& in_use) {
-  if (in_use.info.state == State::kClosed) return candidate.info.state == State::kLive;
-  return is_trusted(candidate.info.state) && !is_trusted(in_use.info.state);
+bool takes_over(const VenueImage& candidate, State in_use) {
+  if (in_use == State::kClosed) return candidate.info.state == State::kLive;
+  return is_trusted(candidate.info.state) && !is_trusted(in_use);
 }
 
 }  // namespace
 
 void Aggregator::subscribe(std::unique_ptr<Uplink> uplink) {
-  std::string problem = uplink->problem();
-  sources_.push_back(std::make_unique<Source>(Source{Subscriber(std::move(uplink), metrics_), std::move(problem)}));
+  sources_.push_back(std::make_unique<Source>(std::move(uplink), metrics_));
 }
 
 int Aggregator::step(Nanos now) {
   int work = 0;
-  for (const auto& source : sources_) {
-    work += source->subscriber.step(*this, now);
-    const Uplink& uplink = source->subscriber.uplink();
-    if (uplink.problem() == source->logged_problem) continue;
-    source->logged_problem = uplink.problem();
-    if (uplink.problem().empty()) {
-      log_info("subscribed to {}", uplink.name());
-    } else {
-      log_warning("{}: {}; trying again", uplink.name(), uplink.problem());
-    }
+  for (std::size_t index = 0; index < sources_.size(); ++index) work += step_source(index, *this, now);
+  return work;
+}
+
+int Aggregator::step_source(std::size_t index, VenueListener& relay, Nanos now) {
+  Source& source = *sources_[index];
+  const int work = source.subscriber.step(relay, now);
+  source.knows_venues.store(source.subscriber.knows_venues(), std::memory_order_relaxed);
+  source.lacks_sources.store(source.subscriber.lacks_sources(), std::memory_order_relaxed);
+  const std::string& problem = source.subscriber.uplink().problem();
+  if (problem == source.logged_problem) return work;
+  source.logged_problem = problem;
+  if (problem.empty()) {
+    log_info("subscribed to {}", source.name);
+  } else {
+    log_warning("{}: {}; trying again", source.name, problem);
   }
   return work;
 }
@@ -51,8 +56,9 @@ void Aggregator::on_snapshot(const VenueImage& image, Nanos now) {
   }
   Venue& venue = found->second;
   if (venue.image != &image) log_warning("{} comes from two sources; only one counts at a time", image.name());
-  if (venue.image != &image && !takes_over(image, *venue.image)) return;
+  if (venue.image != &image && !takes_over(image, venue.state)) return;
   venue.image = &image;
+  venue.state = image.info.state;
   venue.meters.record(image);
   listener_.on_snapshot(image, now);
 }
@@ -62,10 +68,11 @@ void Aggregator::on_update(const VenueImage& image, const FrameRecords& records,
   if (found == venues_.end()) return;
   Venue& venue = found->second;
   if (venue.image != &image) {
-    if (takes_over(image, *venue.image)) on_snapshot(image, now);
+    if (takes_over(image, venue.state)) on_snapshot(image, now);
     return;
   }
   const Nanos start = steady_now();
+  venue.state = image.info.state;
   venue.meters.record(image);
   listener_.on_update(image, records, received_unix, now);
   venue.latency.observe(steady_now() - start);
@@ -80,20 +87,21 @@ std::vector<const VenueImage*> Aggregator::venues() const {
 
 bool Aggregator::lacks_sources() const {
   const auto lacks = [](const auto& source) {
-    return !source->subscriber.knows_venues() || source->subscriber.lacks_sources();
+    return !source->knows_venues.load(std::memory_order_relaxed) ||
+           source->lacks_sources.load(std::memory_order_relaxed);
   };
   return !refused_.empty() || std::ranges::any_of(sources_, lacks);
 }
 
 bool Aggregator::is_ready() const {
-  return std::ranges::any_of(venues_, [](const auto& entry) { return is_trusted(entry.second.image->info.state); });
+  return std::ranges::any_of(venues_, [](const auto& entry) { return is_trusted(entry.second.state); });
 }
 
 std::vector<std::string> Aggregator::unreached() const {
   std::vector<std::string> names;
   for (const auto& source : sources_) {
-    if (!source->subscriber.knows_venues()) names.push_back(source->subscriber.uplink().name());
-    if (source->subscriber.lacks_sources()) names.push_back("a source of " + source->subscriber.uplink().name());
+    if (!source->knows_venues.load(std::memory_order_relaxed)) names.push_back(source->name);
+    if (source->lacks_sources.load(std::memory_order_relaxed)) names.push_back("a source of " + source->name);
   }
   for (const Name& venue : refused_) names.push_back(text_of(venue));
   return names;

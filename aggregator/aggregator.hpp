@@ -16,6 +16,11 @@ class Aggregator final : public Market, public VenueListener {
   void subscribe(std::unique_ptr<Uplink> uplink);
   int step(Nanos now);
 
+  // For a thread to each source. `relay` passes the calls on to this aggregator, one at a time, and whatever reads the
+  // images must then wait for every such thread.
+  [[nodiscard]] std::size_t sources() const { return sources_.size(); }
+  int step_source(std::size_t index, VenueListener& relay, Nanos now);
+
   // A venue in this process can also call these directly.
   void on_snapshot(const VenueImage& image, Nanos now) override;
   void on_update(const VenueImage& image, const FrameRecords& records, Nanos received_unix, Nanos now) override;
@@ -32,14 +37,21 @@ class Aggregator final : public Market, public VenueListener {
 
  private:
   struct Source {
+    Source(std::unique_ptr<Uplink> uplink, Metrics& metrics)
+        : subscriber(std::move(uplink), metrics), logged_problem(subscriber.uplink().problem()) {}
+
     Subscriber subscriber;
     std::string logged_problem;
+    std::string name = subscriber.uplink().name();
+    std::atomic<bool> knows_venues{false};
+    std::atomic<bool> lacks_sources{false};
   };
 
   struct Venue {
     const VenueImage* image;
     VenueMeters meters;
     Histogram& latency;
+    State state;  // A copy, which any source's thread may read.
   };
 
   VenueListener& listener_;

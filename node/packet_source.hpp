@@ -21,6 +21,9 @@ class PacketSource {
   // The clock that times gaps. A capture has its own, so that its books do not depend on how fast it is read.
   [[nodiscard]] virtual Nanos gap_clock(Nanos now) const { return now; }
 
+  // A paced replay has offered all that is due while this lies ahead.
+  [[nodiscard]] virtual Nanos due_at() const { return 0; }
+
   // What is wrong with the input and where, or nothing.
   [[nodiscard]] virtual std::string damage() const { return {}; }
 

@@ -1,123 +1,39 @@
 #include "wall/board.hpp"
 
-#include <algorithm>
-#include <set>
+#include <fmt/format.h>
 
-#include "kernels/stage/layout.hpp"
-#include "wall/scene_text.hpp"
+#include "common/service/log.hpp"
+#include "kernels/stage/views.hpp"
+#include "wall/arrangement.hpp"
 
 namespace depthwall {
 namespace {
 
-using stage::PaneUpdate;
-
-constexpr std::size_t kReceiptsMax = 65536;  // Later ones join the last, and so count as older than they are.
-
-PaneUpdate level_update(std::size_t pane, std::size_t venue, const LevelDelta& delta) {
-  PaneUpdate update{PaneUpdate::Kind::kLevel, static_cast<u8>(pane), static_cast<u8>(venue)};
-  update.delta = delta;
-  return update;
-}
-
-PaneUpdate bar_update(std::size_t pane, const Bar& bar, u32 width) {
-  PaneUpdate update{PaneUpdate::Kind::kBar, static_cast<u8>(pane), 0, static_cast<u8>(width)};
-  update.bar = bar;
-  return update;
-}
-
-void add_symbol(std::vector<PaneUpdate>& updates, std::size_t pane, std::size_t venue, const SymbolImage& symbol) {
-  for (const Side side : {kBid, kAsk}) {
-    for (const Level& level : symbol.ladder(side)) {
-      updates.push_back(level_update(pane, venue, {level.price, level.shares, level.orders, symbol.number, side, 0}));
-    }
-  }
-  for (u32 i = 0; symbol.bars && i < symbol.bars->count; ++i) {
-    updates.push_back(bar_update(pane, symbol.bars->bars[i], symbol.bars->width));
-  }
-}
+constexpr u32 kFloorLettersMin = 100;
+constexpr std::size_t kFollowedMax = 16;
 
 }  // namespace
 
-std::size_t Board::place_of(const VenueImage& image) const {
-  const auto name = [](const VenueImage* venue) { return venue->info.venue; };
-  return std::ranges::lower_bound(venues_, image.info.venue, {}, name) - venues_.begin();
-}
-
-void Board::on_snapshot(const VenueImage& image, Nanos now) {
-  const std::size_t place = place_of(image);
-  if (place < venues_.size() && venues_[place]->info.venue == image.info.venue) {
-    venues_[place] = &image;
-  } else {
-    venues_.insert(venues_.begin() + static_cast<std::ptrdiff_t>(place), &image);
-  }
-  rates_.erase(image.info.venue);
-  ages_.on_snapshot(image, now);
-  messages_seen_[image.info.venue] = image.info.messages;
-  needs_reload_ = true;
+void Board::start_over() {
+  chosen_.clear();  // The old choice has no claim on any place.
+  survey_.look_for(ranking(), wanted_);
   reconsider();
-}
-
-void Board::note_receipt(const VenueImage& image, Nanos received_unix) {
-  const u64 seen = std::exchange(messages_seen_[image.info.venue], image.info.messages);
-  if (received_unix == 0 || image.info.messages <= seen) return;
-  if (receipts_.size() < kReceiptsMax) receipts_.push_back({received_unix, 0});
-  receipts_.back().messages += image.info.messages - seen;
-}
-
-void Board::on_update(const VenueImage& image, const FrameRecords& records, Nanos received_unix, Nanos now) {
-  note_receipt(image, received_unix);
-  ages_.on_update(image, records.symbols, now);
-  // A shown symbol may have just appeared on this venue, and a break rewrites history.
-  needs_reload_ |= !records.symbols.empty() || std::ranges::any_of(records.trades, [](const Trade& trade) {
-    return trade.kind == TradeKind::kBreak;
-  });
-  if (needs_reload_) return;
-
-  const std::size_t venue = place_of(image);
-  const std::map<u16, u8>& panes = pane_of_symbol_[venue];
-  updates_.clear();
-  for (const LevelDelta& delta : records.deltas) {
-    if (const auto pane = panes.find(delta.symbol); pane != panes.end()) {
-      updates_.push_back(level_update(pane->second, venue, delta));
-    }
-  }
-  for (const Trade& trade : records.trades) {
-    if (const auto pane = panes.find(trade.symbol); pane != panes.end()) {
-      updates_.push_back(bar_update(pane->second, bar_of(trade), 0));
-    }
-  }
-  if (!updates_.empty()) stager_.apply(updates_);
-}
-
-void Board::reload_panes() {
-  updates_.clear();
-  pane_of_symbol_.assign(venues_.size(), {});
-  for (std::size_t pane = 0; pane < panes_.size(); ++pane) {
-    updates_.push_back({PaneUpdate::Kind::kClear, static_cast<u8>(pane)});
-    for (std::size_t venue = 0; venue < venues_.size(); ++venue) {
-      const auto symbol = venues_[venue]->by_name().find(panes_[pane].symbol);
-      if ((panes_[pane].venues >> venue & 1) == 0 || symbol == venues_[venue]->by_name().end()) continue;
-      pane_of_symbol_[venue][symbol->second->number] = static_cast<u8>(pane);
-      add_symbol(updates_, pane, venue, *symbol->second);
-    }
-  }
-  stager_.apply(updates_);
-  needs_reload_ = false;
-}
-
-std::optional<u64> Board::measure_rate(const VenueImage& venue, Nanos now) {
-  const u64 messages = venue.info.messages;
-  Rate& rate = rates_.try_emplace(venue.info.venue, Rate{messages, now}).first->second;
-  if (now - rate.since >= kSecond) {
-    const auto fresh = static_cast<double>(messages - std::min(messages, rate.messages));
-    rate = {messages, now, static_cast<u64>(fresh / to_seconds(now - rate.since))};
-  }
-  return rate.per_second;
 }
 
 void Board::show(std::vector<std::string> symbols) {
   wanted_ = std::move(symbols);
-  unzoomed_.clear();  // The old choice has no claim on any place.
+  start_over();
+}
+
+void Board::copy_choice(std::vector<std::string> symbols) {
+  copied_ = std::move(symbols);
+  reconsider();
+}
+
+void Board::use_layout(std::optional<Layout> layout) {
+  const Ranking before = ranking();
+  layout_ = std::move(layout);
+  if (ranking() != before) start_over();
   reconsider();
 }
 
@@ -126,51 +42,141 @@ void Board::zoom(std::string symbol) {
   reconsider();
 }
 
-std::vector<std::string> Board::shown() const {
-  std::vector<std::string> symbols(panes_.size());
-  std::ranges::transform(panes_, symbols.begin(), &PaneChoice::symbol);
+std::vector<std::string> Board::symbols_starting(const std::string& prefix, std::size_t most) const {
+  std::vector<std::string> symbols;
+  const std::map<std::string, u32>& names = market_.table().by_name();
+  for (auto at = names.lower_bound(prefix); at != names.end() && at->first.starts_with(prefix) && symbols.size() < most;
+       ++at) {
+    if (knows(at->first)) symbols.push_back(at->first);
+  }
   return symbols;
 }
 
-std::vector<std::string> Board::symbols_starting(const std::string& prefix, std::size_t most) const {
-  std::set<std::string> found;
-  for (const VenueImage* venue : venues_) {
-    auto entry = venue->by_name().lower_bound(prefix);
-    for (std::size_t taken = 0; taken < most && entry != venue->by_name().end(); ++taken, ++entry) {
-      if (entry->first.starts_with(prefix)) found.insert(entry->first);
+// More symbols are followed than most layouts show, so that one which rises into view, or comes back, has a past.
+void Board::choose() {
+  const MarketTable& table = market_.table();
+  if (is_named() || !copied_.empty()) {
+    chosen_ = choose_named(table, market_.infos(), copied_.empty() ? wanted_ : copied_);
+  } else {
+    chosen_ = choose_leaders(table, survey_.leaders(), ranking(), chosen_);
+  }
+  zoom_choices_ = choose_named(table, market_.infos(), {zoomed_});
+  std::vector<PaneChoice> followed = chosen_;
+  const auto add = [&](const PaneChoice& choice) {
+    if (std::ranges::none_of(followed, [&](const auto& other) { return other.continues(choice); }))
+      followed.push_back(choice);
+  };
+  std::ranges::for_each(zoom_choices_, add);
+  for (const PaneChoice& choice : followed_) {
+    if (followed.size() < kFollowedMax &&
+        std::ranges::count(choose_named(table, market_.infos(), {choice.symbol}), choice) > 0)
+      add(choice);
+  }
+  followed_ = followed;
+  market_.follow(std::move(followed), layout_ ? layout_->history : Layout().history);
+  has_new_survey_ = true;
+}
+
+bool Board::prepare(Nanos now) {
+  reconsiders_ |= market_.take_news();
+  if (!reconsiders_ && survey_.step(market_.infos(), chosen_.empty() ? kSecond / 10 : kSecond, now)) choose();
+  return reconsiders_ || market_.needs_images();
+}
+
+void Board::refresh(Nanos now) {
+  if (!prepare(now)) return;
+  if (std::exchange(reconsiders_, false)) {
+    market_.read_table();
+    survey_.whole_pass(market_.infos(), now);
+    choose();
+  }
+  market_.read_tracks();
+}
+
+const Layout& Board::layout_for(const stage::Sheet& sheet) const {
+  if (layout_ && !is_zoomed()) return *layout_;
+  if (!is_zoomed() && is_named() && wanted_.size() > 1) return *preset_named("grid");
+  return *preset_named(is_zoomed() || sheet.width < sheet.type.width(kFloorLettersMin) ? "focus" : "floor");
+}
+
+void Board::arrange(stage::Scene& scene, std::span<SymbolTrack* const> tracks) {
+  const Layout& layout = layout_for(scene.sheet);
+  layout_name_ = layout.name;
+  arrange_strip(scene);
+  const Occasion occasion{static_cast<u32>(tracks.size()), is_named(), survey_.market().auctions.count > 0};
+  const u32 left_out = tracks.empty() ? 0 : arrange_panes(layout, occasion, scene);
+  if (std::exchange(logged_left_out_, left_out) < left_out) {
+    log_warning("{} of the layout's panes are too small for the type, and left out", left_out);
+  }
+  stage::allot_work(scene, survey_.market().tile_places);
+
+  std::set<u32> places;
+  std::vector<std::string> heated;
+  for (const stage::Pane& pane : std::span(scene.panes).first(scene.pane_count)) {
+    if (shows_one_symbol(pane.view)) places.insert(pane.symbol);
+    if (pane.view == stage::View::kHeatmap) heated.push_back(tracks[pane.symbol]->choice().symbol);
+  }
+  market_.watch_closely(std::move(heated));
+  scene.symbol_count = places.empty() ? 0 : *places.rbegin() + 1;
+  shown_.clear();
+  for (const u32 place : places) shown_.push_back(tracks[place]->choice().symbol);
+  if (!is_zoomed()) unzoomed_ = shown_;
+}
+
+void Board::copy_symbol(u32 place, const SymbolTrack& track, const stage::Scene& scene) {
+  const stage::SymbolState& staged = state_->symbols[place];
+  for (u32 venue = 0; venue < scene.venue_count; ++venue) {
+    for (const Side side : {kBid, kAsk}) {
+      const std::vector<Level>& levels = track.part(venue).ladders[side];
+      stage::Ladder ladder{std::min<u64>(levels.size(), stage::kLevelsShownMax)};
+      std::copy_n(levels.begin(), ladder.count, ladder.levels.begin());
+      state_.set(staged.ladders[venue][side], ladder);
     }
   }
-  std::vector<std::string> symbols(found.begin(), found.end());
-  symbols.resize(std::min(symbols.size(), most));
-  return symbols;
+  state_.set(staged.bars, track.bars());
+  state_.set(staged.tape, track.tape());
+  const bool has_heatmap = std::ranges::any_of(std::span(scene.panes).first(scene.pane_count), [&](const auto& pane) {
+    return pane.view == stage::View::kHeatmap && pane.symbol == place;
+  });
+  if (has_heatmap) state_.set(staged.heat, track.heat());
 }
 
-void Board::choose(const stage::Scene& scene, Nanos now) {
-  const bool ranks = wanted_.empty() || wanted_.size() > stage::kPanesMax;
-  const std::size_t room = ranks ? stage::panes_for(scene.width, scene.height) : stage::kPanesMax;
-  // Chosen behind a zoom too, so that its panes come back in the places that they had.
-  unzoomed_ = choose_panes(venues_, wanted_, unzoomed_, room);
-  std::vector<PaneChoice> chosen = is_zoomed() ? choose_panes(venues_, {zoomed_}, {}, room) : unzoomed_;
-  needs_reload_ |= chosen != panes_;
-  panes_ = std::move(chosen);
-  choose_at_ = now + (panes_.empty() ? 100 * kMillisecond : kSecond);
-}
-
-stage::Scene Board::compose(Size canvas, Nanos now, bool still) {
-  stage::Scene scene{.width = static_cast<float>(canvas.width), .height = static_cast<float>(canvas.height)};
-  if (now >= choose_at_) choose(scene, now);
-  if (needs_reload_) reload_panes();
-
-  const Moment moment{ages_, now, still};
-  caption_market(venues_, scene);
-  for (const VenueImage* venue : venues_) {
-    scene.venues[scene.venue_count++] = caption_venue(*venue, still ? std::nullopt : measure_rate(*venue, now), moment);
+stage::TrackedState& Board::compose(const stage::Sheet& sheet, const Remarks& remarks, Nanos now) {
+  const bool is_fresh_look = remarks.still || reconsiders_;
+  refresh(now);
+  std::vector<SymbolTrack*> tracks;
+  for (const PaneChoice& choice : is_zoomed() ? zoom_choices_ : chosen_) {
+    const auto follows = [&](const auto& track) { return track->choice().continues(choice); };
+    tracks.push_back(std::ranges::find_if(market_.tracks(), follows)->get());
   }
-  for (const PaneChoice& pane : panes_) scene.panes[scene.pane_count++] = caption_pane(pane, venues_, moment);
-  if (panes_.empty()) {
+
+  stage::Scene scene{.sheet = sheet};
+  const VenueInfos infos = market_.infos();
+  const Moment moment{market_.ages(), now, remarks.still, remarks.paused};
+  caption_market(infos, moment, scene);
+  for (const VenueInfo& venue : infos) {
+    const Pace pace{rates_.measure(venue, now), remarks.latency_ms[scene.venue_count]};
+    scene.venues[scene.venue_count++] = caption_venue(venue, pace, scene.strip.clock.length == 0, moment);
+  }
+  if (!remarks.still && !remarks.paused) scene.strip.pace = label_of(remarks.pace);
+  if (!remarks.unreached.empty()) {
+    (infos.empty() ? scene.message : scene.strip.pace) =
+        label_of(fmt::format("waiting for {}", fmt::join(remarks.unreached, ", ")));
+  }
+  if (tracks.empty() && scene.message.length == 0) {
     scene.message.add(wanted_.empty() && !is_zoomed() ? "no books yet" : "no venue quotes the chosen symbols");
   }
-  return scene;
+  arrange(scene, tracks);
+
+  for (u32 place = 0; place < scene.symbol_count; ++place) {
+    SymbolTrack& track = *tracks[place];
+    track.publish_tape(now, is_fresh_look);
+    scene.symbols[place] = caption_symbol(track, market_.table(), infos, moment);
+    copy_symbol(place, track, scene);
+  }
+  if (std::exchange(has_new_survey_, false)) state_.set(state_->market, survey_.market());
+  state_.set(state_->scene, scene);
+  return state_;
 }
 
 }  // namespace depthwall

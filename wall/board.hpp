@@ -1,76 +1,84 @@
-// What the wall shows: follows the market, passes the panes' share of it to the stager, and writes each frame's words.
+// What the wall shows: chooses the symbols and the layout, and writes each frame's state for the stager.
 #pragma once
 
-#include <optional>
-#include <utility>
-
-#include "common/link/venue_listener.hpp"
-#include "kernels/stage/stager.hpp"
-#include "wall/frame_meters.hpp"
-#include "wall/pane_choice.hpp"
-#include "wall/state_ages.hpp"
-#include "wall/surface.hpp"
+#include "kernels/stage/tracked_state.hpp"
+#include "wall/market/market_view.hpp"
+#include "wall/scene_text.hpp"
 
 namespace depthwall {
 
 // One thread at a time.
-class Board final : public VenueListener {
+class Board {
  public:
-  explicit Board(stage::Stager& stager) : stager_(stager) {}
+  // What the strip says besides the market.
+  struct Remarks {
+    bool still = false;  // No measured rates or ages, so that the picture is the same every time.
+    bool paused = false;
+    std::string pace;
+    std::vector<std::string> unreached;
+    std::array<std::optional<double>, kMergedVenuesMax> latency_ms;
+  };
 
-  void on_snapshot(const VenueImage& image, Nanos now) override;
-  void on_update(const VenueImage& image, const FrameRecords& records, Nanos received_unix, Nanos now) override;
+  MarketView& market() { return market_; }
 
-  // Brings the stager's panes up to date and describes them. A still picture has no measured rates.
-  stage::Scene compose(Size canvas, Nanos now, bool still);
+  // Goes on ranking symbols. True when the next refresh() or compose() will read the venues' images.
+  bool prepare(Nanos now);
+  void refresh(Nanos now);
+  stage::TrackedState& compose(const stage::Sheet& sheet, const Remarks& remarks, Nanos now);
 
-  // The next compose() chooses the panes again, as it otherwise does each second.
-  void reconsider() { choose_at_ = 0; }
+  // The next refresh() ranks the whole market at once, as otherwise takes a second.
+  void reconsider() { reconsiders_ = true; }
 
-  // With none, or more than there can be panes, the most traded are shown.
+  // With none, or more than there can be panes, the layout's ranking chooses.
   void show(std::vector<std::string> symbols);
+
+  // Follows another wall's choice; with none, goes on from there by itself.
+  void copy_choice(std::vector<std::string> symbols);
+
+  // With none, it takes the preset that suits the symbols and the type.
+  void use_layout(std::optional<Layout> layout);
+  [[nodiscard]] const std::string& layout_name() const { return layout_name_; }
 
   // Gives one symbol the whole canvas, until it is called with none.
   void zoom(std::string symbol);
   [[nodiscard]] bool is_zoomed() const { return !zoomed_.empty(); }
-  [[nodiscard]] const std::vector<PaneChoice>& unzoomed() const { return unzoomed_; }
 
-  // As of the last compose(), one for each pane.
-  [[nodiscard]] std::vector<std::string> shown() const;
+  // As of the last compose(): the symbols with a pane, and those that have one without the zoom.
+  [[nodiscard]] const std::vector<std::string>& shown() const { return shown_; }
+  [[nodiscard]] const std::vector<std::string>& unzoomed() const { return unzoomed_; }
 
-  [[nodiscard]] bool knows(const std::string& symbol) const { return is_quoted(venues_, symbol); }
+  // Best first, shown or not.
+  [[nodiscard]] const std::vector<PaneChoice>& chosen() const { return chosen_; }
+
+  [[nodiscard]] bool knows(const std::string& symbol) const { return market_.table().find(symbol) != nullptr; }
   [[nodiscard]] std::vector<std::string> symbols_starting(const std::string& prefix, std::size_t most) const;
 
-  // What has come since the last call.
-  std::vector<Receipt> take_receipts() { return std::exchange(receipts_, {}); }
-
  private:
-  struct Rate {
-    u64 messages = 0;
-    Nanos since = 0;
-    std::optional<u64> per_second;
-  };
+  [[nodiscard]] bool is_named() const { return !wanted_.empty() && wanted_.size() <= stage::kSymbolsShownMax; }
+  [[nodiscard]] Ranking ranking() const { return layout_ ? layout_->focus : Ranking::kActive; }
+  [[nodiscard]] const Layout& layout_for(const stage::Sheet& sheet) const;
+  void start_over();
+  void choose();
+  void arrange(stage::Scene& scene, std::span<SymbolTrack* const> tracks);
+  void copy_symbol(u32 place, const SymbolTrack& track, const stage::Scene& scene);
 
-  [[nodiscard]] std::size_t place_of(const VenueImage& image) const;
-  void note_receipt(const VenueImage& image, Nanos received_unix);
-  void choose(const stage::Scene& scene, Nanos now);
-  void reload_panes();
-  std::optional<u64> measure_rate(const VenueImage& venue, Nanos now);
-
-  stage::Stager& stager_;
+  MarketView market_;
+  Survey survey_{market_.table()};
+  bool has_new_survey_ = false;
+  bool reconsiders_ = true;
+  std::optional<Layout> layout_;
+  std::string layout_name_;
   std::vector<std::string> wanted_;
+  std::vector<std::string> copied_;
   std::string zoomed_;
-  std::vector<const VenueImage*> venues_;  // By name.
-  std::map<Name, Rate> rates_;
-  std::vector<PaneChoice> unzoomed_;
-  std::vector<PaneChoice> panes_;
-  std::vector<std::map<u16, u8>> pane_of_symbol_;  // For each venue.
-  bool needs_reload_ = false;
-  Nanos choose_at_ = 0;
-  std::vector<stage::PaneUpdate> updates_;
-  StateAges ages_;
-  std::map<Name, u64> messages_seen_;
-  std::vector<Receipt> receipts_;
+  std::vector<PaneChoice> chosen_;
+  std::vector<PaneChoice> zoom_choices_;
+  std::vector<PaneChoice> followed_;
+  std::vector<std::string> shown_;
+  std::vector<std::string> unzoomed_;
+  u32 logged_left_out_ = 0;
+  MessageRates rates_;
+  stage::TrackedState state_;
 };
 
 }  // namespace depthwall

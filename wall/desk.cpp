@@ -21,10 +21,13 @@ void Desk::press(char key, Nanos now) {
     shows_help_ = !shows_help_;
   } else if (key == ' ') {
     paused_at_ = paused_at_ ? std::nullopt : std::optional(now);
+  } else if (key == 'l') {
+    selection_.next_layout();
+    resume();
   } else if (key == '0') {
     zoom("");
   } else if (key >= '1' && key - '1' < std::ssize(board_.unzoomed())) {
-    zoom(board_.unzoomed()[key - '1'].symbol);
+    zoom(board_.unzoomed()[key - '1']);
   }
 }
 

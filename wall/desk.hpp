@@ -1,7 +1,8 @@
-// What the keyboard does: search, zoom, pause and help.
+// What the keyboard does: search, zoom, layouts, pause and help.
 #pragma once
 
-#include "wall/board.hpp"
+#include "wall/selection.hpp"
+#include "wall/surface.hpp"
 
 namespace depthwall {
 
@@ -12,7 +13,7 @@ class Desk {
     std::vector<std::string> matches;
   };
 
-  explicit Desk(Board& board) : board_(board) {}
+  Desk(Board& board, Selection& selection) : board_(board), selection_(selection) {}
 
   // A printable character, or one of the keys in surface.hpp.
   void press(char key, Nanos now);
@@ -29,6 +30,7 @@ class Desk {
   void back_out();
 
   Board& board_;
+  Selection& selection_;
   std::optional<Search> search_;
   std::optional<Nanos> paused_at_;
   bool shows_help_ = false;

@@ -13,8 +13,7 @@ extern "C" const unsigned char depthwall_font[];  // NOLINT(modernize-avoid-c-ar
 namespace depthwall {
 
 FontAtlas draw_font_atlas() {
-  constexpr float kEmPixels = 160;  // Above the largest type on a 4K panel.
-  const auto pixels = [](float ems) { return static_cast<int>(std::lround(ems * kEmPixels)); };
+  const auto pixels = [](float ems) { return static_cast<int>(std::lround(ems * FontAtlas::kEmPixels)); };
   const int cell_width = pixels(stage::kCellWidth);
   const int cell_height = pixels(stage::kCellHeight);
   FontAtlas atlas{FontAtlas::kColumns * cell_width, FontAtlas::kRows * cell_height, {}};
@@ -22,7 +21,7 @@ FontAtlas draw_font_atlas() {
 
   stbtt_fontinfo font{};
   stbtt_InitFont(&font, depthwall_font, 0);
-  const float scale = stbtt_ScaleForMappingEmToPixels(&font, kEmPixels);
+  const float scale = stbtt_ScaleForMappingEmToPixels(&font, FontAtlas::kEmPixels);
   for (int letter = '!'; letter <= '~'; ++letter) {
     int left = 0;
     int top = 0;

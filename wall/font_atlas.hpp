@@ -8,6 +8,7 @@ namespace depthwall {
 struct FontAtlas {
   static constexpr int kColumns = 16;
   static constexpr int kRows = 6;
+  static constexpr float kEmPixels = 160;
 
   int width;
   int height;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 namespace depthwall {
 namespace {
 
@@ -29,7 +31,10 @@ void FrameMeters::record(const Times& times, std::span<const Receipt> receipts, 
   marks_dropped_.add(marks_dropped);
   stage_latency_.observe(times.staged - times.began);
   draw_latency_.observe(drawing);
-  for (const auto& [received_unix, messages] : receipts) {
+  for (const auto& [received_unix, messages, venue] : receipts) {
+    by_venue_[venue].messages += messages;
+    by_venue_[venue].latency_seconds +=
+        to_seconds(std::max<Nanos>(times.drawn_unix - received_unix, 0)) * static_cast<double>(messages);
     ingest_to_vertex_.observe(times.drawn_unix - drawing - received_unix, messages);
     ingest_to_pixel_.observe(times.drawn_unix - received_unix, messages);
   }
@@ -45,6 +50,11 @@ void FrameMeters::update_pace(Nanos now) {
   if (const u64 messages = totals.messages - last.messages; messages > 0) {
     pace_ += fmt::format("  {:.1f} ms to pixel",
                          1000 * (totals.latency_seconds - last.latency_seconds) / static_cast<double>(messages));
+  }
+  for (std::size_t venue = 0; venue < by_venue_.size(); ++venue) {
+    const Totals own = std::exchange(by_venue_[venue], {});
+    latency_ms_[venue].reset();
+    if (own.messages > 0) latency_ms_[venue] = 1000 * own.latency_seconds / static_cast<double>(own.messages);
   }
   at_last_pace_ = totals;
 }

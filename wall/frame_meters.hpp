@@ -1,9 +1,11 @@
 // Times the wall's frames, for /metrics, the strip and the closing summary.
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "common/core/metrics.hpp"
+#include "kernels/merge/ladder_merge.hpp"
 
 namespace depthwall {
 
@@ -11,6 +13,7 @@ namespace depthwall {
 struct Receipt {
   Nanos received_unix;
   u64 messages;
+  u32 venue;  // Its place.
 };
 
 class FrameMeters {
@@ -29,8 +32,9 @@ class FrameMeters {
   void record(const Times& times, std::span<const Receipt> receipts, u32 marks_dropped);
   void set_skipped(u64 frames) { skipped_.set(frames); }
 
-  // The last second's frame rate and latency.
+  // The last second's frame rate and latency, and each venue's latency.
   [[nodiscard]] const std::string& pace() const { return pace_; }
+  [[nodiscard]] const std::array<std::optional<double>, kMergedVenuesMax>& latency_ms() const { return latency_ms_; }
   [[nodiscard]] std::string summary() const;
 
  private:
@@ -45,6 +49,8 @@ class FrameMeters {
 
   Totals at_last_pace_;
   std::string pace_;
+  std::array<Totals, kMergedVenuesMax> by_venue_;  // Since then.
+  std::array<std::optional<double>, kMergedVenuesMax> latency_ms_;
   Meter& frames_;
   Meter& skipped_;
   Meter& marks_dropped_;

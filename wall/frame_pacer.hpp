@@ -20,6 +20,9 @@ class FramePacer {
   bool begin_frame(Nanos now, u32 backlog);
   void end_frame(Nanos now);
 
+  // After a time without pacing, whose frames were not skipped.
+  void restart() { next_at_ = 0; }
+
   [[nodiscard]] u64 skipped() const { return skipped_; }
 
  private:

@@ -1,8 +1,7 @@
 #include "wall/overlay.hpp"
 
-#include "kernels/stage/layout.hpp"
 #include "kernels/stage/palette.hpp"
-#include "wall/scene_text.hpp"
+#include "kernels/stage/pen.hpp"
 
 namespace depthwall {
 namespace {
@@ -10,6 +9,7 @@ namespace {
 using namespace stage;
 
 constexpr u32 kOverlayMarks = 512;
+constexpr u32 kCardLetters = 34;
 
 struct Line {
   std::string strong;
@@ -17,8 +17,9 @@ struct Line {
 };
 
 std::vector<Line> help_lines() {
-  return {{"/", "Search for a symbol"}, {"1 to 8", "Zoom to that pane"}, {"0", "Back to all panes"},
-          {"Space", "Pause or resume"}, {"?", "Show or hide this help"}, {"Esc", "Back out, then close"}};
+  return {{"/", "Search for a symbol"},   {"1 to 8", "Zoom to that symbol"}, {"0", "Back to all panes"},
+          {"L", "Next layout"},           {"Space", "Pause or resume"},      {"?", "Show or hide this help"},
+          {"Esc", "Back out, then close"}};
 }
 
 std::vector<Line> search_lines(const Desk::Search& search) {
@@ -28,44 +29,55 @@ std::vector<Line> search_lines(const Desk::Search& search) {
   return lines;
 }
 
-void draw_card(Pen& pen, const Scene& scene, const std::vector<Line>& lines, std::size_t strong_letters) {
-  const float unit = strip_unit(scene);
-  const float size = 40 * unit;
-  const float top = 0.25F * scene.height;
-  const Box card{scene.width / 2 - 420 * unit, top, scene.width / 2 + 420 * unit,
-                 top + (60 * static_cast<float>(lines.size()) + 48) * unit};
-  pen.rectangle({card.left - 2 * unit, card.top - 2 * unit, card.right + 2 * unit, card.bottom + 2 * unit}, kQuietInk);
-  pen.rectangle(card, kGround);
-  float middle = card.top + 54 * unit;
+// It stands on the first panel, and so clear of every bezel.
+void draw_card(Pen& pen, const std::vector<Line>& lines, u32 strong_letters) {
+  const Sheet& sheet = pen.sheet;
+  const int width = sheet.across.pitch == 0 ? sheet.width : sheet.across.pitch - sheet.across.gap;
+  const int height = sheet.down.pitch == 0 ? sheet.height : sheet.down.pitch - sheet.down.gap;
+  const Type type{std::min({2 * sheet.type.advance, width / static_cast<int>(kCardLetters + 2), height / 26})};
+  const int left = (width - type.width(kCardLetters)) / 2;
+  int top = height / 5;
+  const Box card{left, top, width - left, top + (static_cast<int>(lines.size()) + 1) * type.line()};
+  pen.rectangle(card, kQuietInk);
+  pen.rectangle(card.inset(2 * sheet.hairline()), kGround);
+  top += type.line() / 2;
   for (const auto& [strong, quiet] : lines) {
-    const float x = card.left + 40 * unit;
-    const std::size_t indent = strong.empty() ? 0 : strong_letters;
-    pen.text(label_of(strong), x, middle, size, kInk);
-    pen.text(label_of(quiet), x + static_cast<float>(indent) * kAdvance * size, middle, size, kQuietInk);
-    middle += 60 * unit;
+    pen.text(label_of(strong), left + type.advance, top, type, kInk);
+    pen.text(label_of(quiet), left + type.width(1 + (strong.empty() ? 0 : strong_letters)), top, type, kQuietInk);
+    top += type.line();
   }
 }
 
 // It covers the venues, whose states and rates may no longer be true. The mode and the stopped clock stay in view.
 void draw_pause(Pen& pen, const Scene& scene, Nanos paused_for) {
-  const float unit = strip_unit(scene);
-  const Box strip{270 * unit, 0, scene.width - 380 * unit, strip_box(scene).bottom};
-  pen.rectangle(strip, kWarning);
-  pen.text(label_of("PAUSED " + format_age({paused_for}) + "   Space resumes"), strip.left + strip.width() / 2,
-           strip.middle(), 48 * unit, kGround, Align::kCentre);
+  const Strip& strip = scene.strip;
+  const Type type = scene.sheet.type;
+  Box banner = strip.box;
+  if (strip.heading.height() >= 2 * type.line()) {
+    banner.left = strip.heading.left + type.width(std::max<u32>(strip.mode.length, 9) + 1);
+    banner.right = strip.heading.right - type.enlarged(5).width(12);
+  } else if (scene.venue_count > 0) {
+    banner.top = strip.heading.bottom;
+  }
+  const Label words = label_of("PAUSED " + format_age({paused_for}) + "  Space resumes");
+  const Type large = type.enlarged(8);
+  pen.rectangle(banner, kWarning);
+  pen.centre(words, banner,
+             large.width(words.length) <= banner.width() && large.line() <= banner.height() ? large : type, kGround);
 }
 
 }  // namespace
 
-std::vector<Mark> draw_overlay(const Desk& desk, Size canvas, Nanos now) {
+Overlay draw_overlay(const Desk& desk, const Scene& scene, Nanos now) {
   if (!desk.paused_at() && !desk.shows_help() && !desk.search()) return {};
-  const Scene scene{.width = static_cast<float>(canvas.width), .height = static_cast<float>(canvas.height)};
-  std::vector<Mark> marks(kOverlayMarks);
-  Pen pen(marks.data(), kOverlayMarks);
+  std::array<Mark, kOverlayMarks> marks{};
+  Pen pen(marks.data(), kOverlayMarks, scene.sheet, scene.sheet.whole());
   if (const std::optional<Nanos>& since = desk.paused_at()) draw_pause(pen, scene, now - *since);
-  if (desk.shows_help()) draw_card(pen, scene, help_lines(), 9);
-  if (const std::optional<Desk::Search>& search = desk.search()) draw_card(pen, scene, search_lines(*search), 26);
-  return marks;
+  if (desk.shows_help()) draw_card(pen, help_lines(), 9);
+  if (const std::optional<Desk::Search>& search = desk.search()) draw_card(pen, search_lines(*search), 26);
+  Overlay overlay{{marks.begin(), marks.begin() + pen.tally().shapes}, pen.tally().shapes};
+  overlay.marks.insert(overlay.marks.end(), marks.rbegin(), marks.rbegin() + pen.tally().glyphs);
+  return overlay;
 }
 
 }  // namespace depthwall

@@ -5,59 +5,52 @@
 #include "common/core/error.hpp"
 #include "kernels/stage/palette.hpp"
 #include "wall/font_atlas.hpp"
+#include "wall/shaders.hpp"
 
 namespace depthwall {
 namespace {
 
-static_assert(stage::kNothing == 0 && stage::kLine == 2 && FontAtlas::kColumns == 16 && FontAtlas::kRows == 6,
-              "the shaders spell these out");
+using namespace stage;
 
-constexpr const char* kVertexShader = R"(#version 450 core
-layout(location = 0) in vec4 points;
-layout(location = 1) in uvec2 colour_and_shape;
-layout(location = 2) in float thickness;
-layout(location = 0) uniform vec4 viewport;
-flat out vec4 colour;
-flat out uint shape;
-flat out float half_width;
-out vec2 within;
+enum TextureUnit : u8 { kFontUnit, kMarksUnit, kCellsUnit };
 
-void main() {
-  vec2 corner = vec2(gl_VertexID & 1, gl_VertexID >> 1);
-  colour = unpackUnorm4x8(colour_and_shape.x).abgr;
-  shape = colour_and_shape.y;
-  half_width = thickness / 2;
-  vec2 position = mix(points.xy, points.zw, corner);
-  within = (vec2((shape - 32u) % 16u, (shape - 32u) / 16u) + corner) / vec2(16, 6);
-  if (shape == 2u) {
-    vec2 along = normalize(points.zw - points.xy);
-    within = vec2(0, (2 * corner.y - 1) * (half_width + 1));  // A spare pixel for the soft edge.
-    position = mix(points.xy, points.zw, corner.x) + vec2(-along.y, along.x) * within.y;
+std::string constants() {
+  std::string text = "#version 450 core\n";
+  for (const auto& [name, value] : {std::pair<const char*, int>{"kLine", kLine},
+                                    {"kDot", kDot},
+                                    {"kHeatGrid", kHeatGrid},
+                                    {"kTileGrid", kTileGrid},
+                                    {"kCellBlock", kCellBlock},
+                                    {"kFirstCellByte", FrameShape::kFirstCellByte},
+                                    {"kFontColumns", FontAtlas::kColumns},
+                                    {"kFontRows", FontAtlas::kRows}}) {
+    text += fmt::format("const int {} = {};\n", name, value);
   }
-  vec2 share = (position - viewport.xy) / viewport.zw;
-  gl_Position = shape == 0u ? vec4(2, 2, 0, 1) : vec4(2 * share.x - 1, 1 - 2 * share.y, 0, 1);
-})";
+  for (const auto& [name, value] : {std::pair{"kAdvance", kAdvance},
+                                    {"kCellLeft", kCellLeft},
+                                    {"kCellTop", kCellTop},
+                                    {"kCellWidth", kCellWidth},
+                                    {"kCellHeight", kCellHeight},
+                                    {"kEmPixels", FontAtlas::kEmPixels}}) {
+    text += fmt::format("const float {} = {};\n", name, value);
+  }
+  for (const auto& [name, colour] : {std::pair{"kGround", kGround},
+                                     {"kInk", kInk},
+                                     {"kQuietInk", kQuietInk},
+                                     {"kRising", kRising},
+                                     {"kFalling", kFalling}}) {
+    text += fmt::format("const vec3 {} = vec3({}, {}, {}) / 255;\n", name, colour >> 24, colour >> 16 & 255,
+                        colour >> 8 & 255);
+  }
+  return text;
+}
 
-constexpr const char* kFragmentShader = R"(#version 450 core
-layout(binding = 0) uniform sampler2D font;
-flat in vec4 colour;
-flat in uint shape;
-flat in float half_width;
-in vec2 within;
-out vec4 pixel;
-
-void main() {
-  float coverage = 1;
-  if (shape == 2u) coverage = clamp(half_width + 0.5 - abs(within.y), 0, 1);
-  if (shape >= 32u) coverage = texture(font, within, -0.6).r;  // The bias keeps small type sharp.
-  pixel = vec4(colour.rgb, colour.a * coverage);
-})";
-
-GLuint link_program() {
+GLuint link_program(const char* fragment) {
   const GLuint program = glCreateProgram();
   std::array<char, 2048> log{};
-  for (const auto& [kind, source] :
-       {std::pair{GL_VERTEX_SHADER, kVertexShader}, {GL_FRAGMENT_SHADER, kFragmentShader}}) {
+  for (const auto& [kind, text] : {std::pair{GL_VERTEX_SHADER, constants() + shaders::kVertex},
+                                   {GL_FRAGMENT_SHADER, constants() + shaders::kFragmentPrelude + fragment}}) {
+    const char* source = text.c_str();
     const GLuint shader = glCreateShader(kind);
     glShaderSource(shader, 1, &source, nullptr);
     glCompileShader(shader);
@@ -88,28 +81,39 @@ GLuint upload_font() {
   return texture;
 }
 
-GLuint describe_marks(GLuint vertex_buffer) {
-  using stage::Mark;
-  GLuint layout = 0;
-  glCreateVertexArrays(1, &layout);
-  glVertexArrayVertexBuffer(layout, 0, vertex_buffer, 0, sizeof(Mark));
-  glVertexArrayBindingDivisor(layout, 0, 1);
-  glVertexArrayAttribFormat(layout, 0, 4, GL_FLOAT, GL_FALSE, offsetof(Mark, x0));
-  glVertexArrayAttribIFormat(layout, 1, 2, GL_UNSIGNED_INT, offsetof(Mark, colour));
-  glVertexArrayAttribFormat(layout, 2, 1, GL_FLOAT, GL_FALSE, offsetof(Mark, thickness));
-  for (GLuint attribute = 0; attribute < 3; ++attribute) {
-    glVertexArrayAttribBinding(layout, attribute, 0);
-    glEnableVertexArrayAttrib(layout, attribute);
-  }
-  return layout;
+GLuint view_of(GLuint buffer, GLenum format) {
+  GLuint texture = 0;
+  glCreateTextures(GL_TEXTURE_BUFFER, 1, &texture);
+  glTextureBuffer(texture, format, buffer);
+  return texture;
+}
+
+void draw_marks(GLuint program, u64 first, u64 count, const Viewport& viewport) {
+  glUseProgram(program);
+  glUniform4f(0, static_cast<float>(viewport.x), static_cast<float>(viewport.y),
+              static_cast<float>(viewport.size.width), static_cast<float>(viewport.size.height));
+  glUniform1i(1, static_cast<GLint>(first));
+  glDrawArrays(GL_TRIANGLES, 0, static_cast<GLsizei>(6 * count));
 }
 
 }  // namespace
 
 Renderer::Renderer(unsigned vertex_buffer)
-    : program_(link_program()), layout_(describe_marks(vertex_buffer)), font_(upload_font()) {
+    : grids_(link_program(shaders::kGrids)),
+      shapes_(link_program(shaders::kShapes)),
+      glyphs_(link_program(shaders::kGlyphs)),
+      marks_(view_of(vertex_buffer, GL_RGBA32UI)) {
+  GLuint no_attributes = 0;
+  glCreateVertexArrays(1, &no_attributes);
+  glBindVertexArray(no_attributes);
+  glBindTextureUnit(kFontUnit, upload_font());
+  glBindTextureUnit(kCellsUnit, view_of(vertex_buffer, GL_R8UI));
+  glCreateBuffers(1, &overlay_buffer_);
+  overlay_marks_ = view_of(overlay_buffer_, GL_RGBA32UI);
   glCreateFramebuffers(1, &framebuffer_);
   glCreateRenderbuffers(1, &picture_);
+  glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);
+  glDisable(GL_DITHER);
 }
 
 std::string Renderer::device() { return reinterpret_cast<const char*>(glGetString(GL_RENDERER)); }
@@ -124,35 +128,32 @@ void Renderer::resize(Size size) {
   size_ = size;
 }
 
-void Renderer::draw_overlay(std::span<const stage::Mark> overlay) {
-  if (overlay_buffer_ == 0) {
-    glCreateBuffers(1, &overlay_buffer_);
-    overlay_layout_ = describe_marks(overlay_buffer_);
-  }
-  glNamedBufferData(overlay_buffer_, static_cast<GLsizeiptr>(overlay.size_bytes()), overlay.data(), GL_STREAM_DRAW);
-  glBindVertexArray(overlay_layout_);
-  glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, static_cast<GLsizei>(overlay.size()));
-}
-
-void Renderer::draw(u32 marks, std::span<const stage::Mark> overlay, const Viewport& viewport) {
+void Renderer::draw(const FrameShape& frame, const Overlay& overlay, const Viewport& viewport) {
   if (viewport.size != size_) resize(viewport.size);
-  const auto channel = [](int shift) { return static_cast<float>(stage::kPaneGround >> shift & 255) / 255; };
+  const auto channel = [](int shift) { return static_cast<float>(kGround >> shift & 255) / 255; };
   glBindFramebuffer(GL_FRAMEBUFFER, framebuffer_);
   glViewport(0, 0, size_.width, size_.height);
   glClearColor(channel(24), channel(16), channel(8), 1);
   glClear(GL_COLOR_BUFFER_BIT);
+  glMemoryBarrier(GL_TEXTURE_FETCH_BARRIER_BIT);  // The marks were written behind OpenGL's back.
+  glBindTextureUnit(kMarksUnit, marks_);
+  glDisable(GL_BLEND);
+  draw_marks(grids_, 0, kPanesMax, viewport);
   glEnable(GL_BLEND);
-  glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);
-  glUseProgram(program_);
-  glUniform4f(0, static_cast<float>(viewport.x), static_cast<float>(viewport.y), static_cast<float>(size_.width),
-              static_cast<float>(size_.height));
-  glBindTextureUnit(0, font_);
-  glBindVertexArray(layout_);
-  glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, static_cast<GLsizei>(marks));
-  if (!overlay.empty()) draw_overlay(overlay);
+  draw_marks(shapes_, frame.first_shape(), frame.shapes, viewport);
+  draw_marks(glyphs_, frame.first_glyph(), frame.glyphs, viewport);
+  if (!overlay.marks.empty()) {
+    glNamedBufferData(overlay_buffer_, static_cast<GLsizeiptr>(overlay.marks.size() * sizeof(Mark)),
+                      overlay.marks.data(), GL_STREAM_DRAW);
+    glTextureBuffer(overlay_marks_, GL_RGBA32UI, overlay_buffer_);
+    glBindTextureUnit(kMarksUnit, overlay_marks_);
+    draw_marks(shapes_, 0, overlay.shapes, viewport);
+    draw_marks(glyphs_, overlay.shapes, overlay.marks.size() - overlay.shapes, viewport);
+  }
   glFinish();
-  if (const GLenum error = glGetError(); error != GL_NO_ERROR)
+  if (const GLenum error = glGetError(); error != GL_NO_ERROR) {
     throw Failure("OpenGL failed to draw (error {:#x})", error);
+  }
 }
 
 Screenshot Renderer::screenshot() const {

@@ -1,8 +1,8 @@
-// Draws a buffer of marks into an off-screen picture, with one instanced call.
+// Draws a staged frame into an off-screen picture: its grids, then its shapes, then its glyphs.
 #pragma once
 
-#include <span>
 #include <string>
+#include <vector>
 
 #include "kernels/stage/mark.hpp"
 #include "wall/screenshot.hpp"
@@ -16,13 +16,19 @@ struct Viewport {
   Size size;
 };
 
+// Marks from the host, drawn over the frame.
+struct Overlay {
+  std::vector<stage::Mark> marks;  // The shapes, then the glyphs.
+  u32 shapes = 0;
+};
+
 // Its OpenGL objects go with the context.
 class Renderer {
  public:
   explicit Renderer(unsigned vertex_buffer);
 
   // Returns once the picture is complete, and the marks may be written again.
-  void draw(u32 marks, std::span<const stage::Mark> overlay, const Viewport& viewport);
+  void draw(const stage::FrameShape& frame, const Overlay& overlay, const Viewport& viewport);
 
   [[nodiscard]] Screenshot screenshot() const;
 
@@ -31,13 +37,13 @@ class Renderer {
 
  private:
   void resize(Size size);
-  void draw_overlay(std::span<const stage::Mark> overlay);
 
-  unsigned program_ = 0;
-  unsigned layout_ = 0;
+  unsigned grids_;
+  unsigned shapes_;
+  unsigned glyphs_;
+  unsigned marks_;
   unsigned overlay_buffer_ = 0;
-  unsigned overlay_layout_ = 0;
-  unsigned font_ = 0;
+  unsigned overlay_marks_ = 0;
   unsigned framebuffer_ = 0;
   unsigned picture_ = 0;
   Size size_{};

@@ -1,7 +1,6 @@
 #include "wall/scene_text.hpp"
 
-#include <algorithm>
-#include <bit>
+#include <fmt/core.h>
 
 #include "common/core/text.hpp"
 
@@ -15,12 +14,33 @@ std::string words_for(State state, Age age, bool still) {
   return still || state == State::kLive ? word : word + " " + format_age(age);
 }
 
-// What a reader most needs to hear comes last.
-int urgency(State state) {
-  constexpr std::array kRising{State::kClosed,     State::kLive,       State::kHalted,
-                               State::kRecovering, State::kIncomplete, State::kStale};
-  return static_cast<int>(std::ranges::find(kRising, state) - kRising.begin());
-}
+// Finds the most urgent state among some venues, and who is in it.
+class Verdict {
+ public:
+  void hear(const VenueInfo& venue, State state, Age age) {
+    if (urgency(state) > urgency(state_)) {
+      state_ = state;
+      count_ = 0;
+    }
+    if (state != state_) return;
+    if (count_++ == 0 || age.span > oldest_.span) oldest_ = age;
+    venue_ = venue.venue;
+  }
+
+  // All is well in a pane without a tag. A warning outlasts a pause, since it still holds for the frozen book.
+  [[nodiscard]] stage::Tag tag(const Moment& moment) const {
+    if (state_ == State::kLive && moment.paused) return {{}, label_of("PAUSED"), State::kIncomplete};
+    if (count_ == 0 || state_ == State::kLive || (state_ == State::kClosed && moment.still)) return {};
+    const std::string who = count_ == 1 ? text_of(venue_) : std::to_string(count_) + " VENUES";
+    return {label_of(state_ == State::kClosed ? "" : who), label_of(words_for(state_, oldest_, moment.still)), state_};
+  }
+
+ private:
+  State state_ = State::kClosed;
+  u32 count_ = 0;
+  Age oldest_;
+  Name venue_{};
+};
 
 }  // namespace
 
@@ -30,72 +50,74 @@ stage::Label label_of(std::string_view text) {
   return label;
 }
 
-stage::VenueCaption caption_venue(const VenueImage& venue, std::optional<u64> messages_per_second,
-                                  const Moment& moment) {
-  const VenueInfo& info = venue.info;
-  stage::Label detail;
-  if (info.origin == Origin::kReplay || info.state != State::kLive) detail.add_time(info.time, true).add("  ");
-  if (messages_per_second && info.state != State::kClosed) {
-    detail.add_quantity(*messages_per_second).add(" msg/s");
-  } else if (!moment.still) {
-    detail.add_quantity(info.messages).add(" msgs");
+std::optional<u64> MessageRates::measure(const VenueInfo& venue, Nanos now) {
+  Rate& rate = rates_.try_emplace(venue.venue, Rate{venue.messages, now}).first->second;
+  if (now - rate.since >= kSecond) {
+    const auto fresh = static_cast<double>(venue.messages - std::min(venue.messages, rate.messages));
+    rate = {venue.messages, now, static_cast<u64>(fresh / to_seconds(now - rate.since))};
   }
-  if (info.messages_lost > 0) detail.add("  ").add_quantity(info.messages_lost).add(" lost");
-  return {label_of(venue.name()), label_of(words_for(info.state, moment.ages.of(venue, moment.now), moment.still)),
-          detail, info.state};
+  return rate.per_second;
 }
 
-stage::PaneCaption caption_pane(const PaneChoice& pane, std::span<const VenueImage* const> venues,
-                                const Moment& moment) {
-  stage::PaneCaption caption{.symbol = label_of(pane.symbol), .note_state = State::kClosed};
-  std::vector<std::string> culprits;  // The venues in the most urgent state.
-  Age oldest;
-  for (std::size_t place = 0; place < venues.size(); ++place) {
-    const VenueImage& venue = *venues[place];
-    const auto symbol = venue.by_name().find(pane.symbol);
-    if ((pane.venues >> place & 1) == 0 || symbol == venue.by_name().end()) continue;
-    const State state = venue.by_name().count(pane.symbol) > 1 ? State::kIncomplete : venue.state_of(*symbol->second);
-    caption.venues |= 1U << place;
-    caption.time = std::max(caption.time, venue.info.time);
-    if (!is_trusted(state)) caption.in_doubt |= 1U << place;
-    caption.partial_volume |= venue.info.volume_partial != 0 || state == State::kIncomplete;
-    if (urgency(state) > urgency(caption.note_state)) {
-      caption.note_state = state;
-      culprits.clear();
-    }
-    if (state != caption.note_state) continue;
-    const Age age = moment.ages.of(venue, *symbol->second, moment.now);
-    if (culprits.empty() || age.span > oldest.span) oldest = age;
-    culprits.push_back(venue.name());
+stage::VenueCaption caption_venue(const VenueInfo& venue, const Pace& pace, bool with_time, const Moment& moment) {
+  const std::string words = words_for(venue.state, moment.ages.of(venue, moment.now), moment.still);
+  stage::VenueCaption caption{label_of(text_of(venue.venue)), {{}, label_of(words), venue.state}};
+  auto* detail = caption.details.begin();
+  const stage::Label lost = stage::Label().add_quantity(venue.messages_lost).add(" lost");
+  if (venue.messages_lost > 0) *detail++ = lost;
+  if (venue.time != 0 && (with_time || venue.state != State::kLive)) detail++->add_time(venue.time, true);
+  if (pace.messages_per_second && venue.state != State::kClosed && !moment.still) {
+    detail++->add_quantity(*pace.messages_per_second).add("/s");
+    if (pace.latency_ms) *detail++ = label_of(fmt::format("{:.1f} ms", *pace.latency_ms));
+  } else if (!moment.still) {
+    detail++->add_quantity(venue.messages).add(" msgs");
   }
-  if (culprits.empty()) return caption;
-  const std::string who = culprits.size() == 1 ? culprits[0] : std::to_string(culprits.size()) + " VENUES";
-  caption.note = label_of(who + " " + words_for(caption.note_state, oldest, moment.still));
+  if (venue.messages_lost == 0) *detail = lost;
   return caption;
 }
 
-void caption_as_paused(stage::Scene& scene) {
-  scene.pace = {};
-  for (stage::PaneCaption& pane : scene.panes) {
-    // A warning stays, since it still holds for the frozen book.
-    if (pane.note_state != State::kLive) continue;
-    pane.note = label_of("PAUSED");
-    pane.note_state = State::kStale;
+stage::SymbolCaption caption_symbol(const SymbolTrack& track, const MarketTable& table, VenueInfos infos,
+                                    const Moment& moment) {
+  stage::SymbolCaption caption{.symbol = label_of(track.choice().symbol), .depth = kDepthMax};
+  Verdict verdict;
+  for (std::size_t place = 0; place < infos.size(); ++place) {
+    const SymbolTrack::Part& part = track.part(place);
+    if (part.image == nullptr) continue;
+    const VenueInfo& venue = infos[place];
+    const State state = part.state_on(venue);
+    caption.venues |= 1U << place;
+    if (!is_trusted(state)) caption.in_doubt |= 1U << place;
+    caption.depth = std::min<u32>(caption.depth, venue.depth);
+    caption.partial_volume |= venue.volume_partial != 0 || state == State::kIncomplete;
+    verdict.hear(venue, state, moment.ages.of(venue, part.number, state, moment.now));
   }
+  caption.time = latest_time(infos, caption.venues);
+  caption.tag = verdict.tag(moment);
+  if (const MarketTable::Row* row = table.find(track.choice().symbol)) {
+    const MarketTable::Summary summary = table.summarise(*row, caption.venues, caption.time);
+    caption.reference = summary.reference;
+    caption.basis.add(summary.reference_time ? "vs " : "vs close");
+    if (summary.reference_time) caption.basis.add_time(*summary.reference_time, false);
+  }
+  return caption;
 }
 
-void caption_market(std::span<const VenueImage* const> venues, stage::Scene& scene) {
-  const auto any = [&](Origin origin) {
-    return std::ranges::any_of(venues, [&](const VenueImage* venue) { return venue->info.origin == origin; });
-  };
-  if (any(Origin::kSimulated)) scene.mode.add("SIMULATED");
-  if (any(Origin::kReplay)) scene.mode.add(scene.mode.length == 0 ? "REPLAY" : ", REPLAY");
-  if (venues.empty()) return;
+void caption_market(VenueInfos infos, const Moment& moment, stage::Scene& scene) {
+  const auto any = [&](Origin origin) { return std::ranges::find(infos, origin, &VenueInfo::origin) != infos.end(); };
+  stage::Label& mode = scene.strip.mode;
+  if (any(Origin::kSimulated)) mode.add("SIMULATED");
+  if (any(Origin::kReplay)) mode.add(mode.length == 0 ? "REPLAY" : ", REPLAY");
+  if (infos.empty()) return;
+  Verdict verdict;
+  for (std::size_t place = 0; place < infos.size(); ++place) {
+    verdict.hear(infos[place], infos[place].state, moment.ages.of(infos[place], moment.now));
+    if (!is_trusted(infos[place].state)) scene.feeds_in_doubt |= 1U << place;
+  }
+  scene.market_tag = verdict.tag(moment);
   // Recordings of different times have no clock in common; the strip gives each its own.
-  const auto [earliest, latest] =
-      std::ranges::minmax(venues, {}, [](const VenueImage* venue) { return venue->info.time; });
-  if (any(Origin::kReplay) && latest->info.time - earliest->info.time > kMinute) return;
-  if (latest->info.time != 0) scene.clock.add_time(latest->info.time, true).add(" NY");
+  const auto [earliest, latest] = std::ranges::minmax(infos, {}, &VenueInfo::time);
+  if (any(Origin::kReplay) && latest.time - earliest.time > kMinute) return;
+  if (latest.time != 0) scene.strip.clock.add_time(latest.time, true).add(" NY");
 }
 
 }  // namespace depthwall

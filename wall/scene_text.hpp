@@ -1,34 +1,47 @@
 // The wording of the strip and of each pane's state.
 #pragma once
 
-#include <optional>
-
-#include "kernels/stage/scene.hpp"
-#include "wall/pane_choice.hpp"
-#include "wall/state_ages.hpp"
+#include "wall/market/state_ages.hpp"
+#include "wall/market/symbol_track.hpp"
 
 namespace depthwall {
 
 stage::Label label_of(std::string_view text);
 
-// When a picture is drawn. A still picture has no measured rates or ages, so that it is the same every time.
+// When a picture is drawn. A still has no measured rates or ages, and a paused one makes no claim to be current.
 struct Moment {
   const StateAges& ages;
   Nanos now;
   bool still;
+  bool paused;
 };
 
-// Without a rate, it gives the total.
-stage::VenueCaption caption_venue(const VenueImage& venue, std::optional<u64> messages_per_second,
-                                  const Moment& moment);
+// Each venue's messages a second, measured over a second at a time.
+class MessageRates {
+ public:
+  std::optional<u64> measure(const VenueInfo& venue, Nanos now);
 
-stage::PaneCaption caption_pane(const PaneChoice& pane, std::span<const VenueImage* const> venues,
-                                const Moment& moment);
+ private:
+  struct Rate {
+    u64 messages;
+    Nanos since;
+    std::optional<u64> per_second;
+  };
 
-// Takes away every claim that the scene is current.
-void caption_as_paused(stage::Scene& scene);
+  std::map<Name, Rate> rates_;
+};
 
-// Sets the mode and the clock.
-void caption_market(std::span<const VenueImage* const> venues, stage::Scene& scene);
+struct Pace {
+  std::optional<u64> messages_per_second;
+  std::optional<double> latency_ms;
+};
+
+stage::VenueCaption caption_venue(const VenueInfo& venue, const Pace& pace, bool with_time, const Moment& moment);
+
+stage::SymbolCaption caption_symbol(const SymbolTrack& track, const MarketTable& table, VenueInfos infos,
+                                    const Moment& moment);
+
+// Sets the mode, the clock and the state of the views of the whole market.
+void caption_market(VenueInfos infos, const Moment& moment, stage::Scene& scene);
 
 }  // namespace depthwall

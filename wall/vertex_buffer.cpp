@@ -34,7 +34,8 @@ VertexBuffer::VertexBuffer(const Backend& backend, u32 marks, bool allow_sharing
     marks_ = pinned_.emplace(backend, Placement::kPinned, bytes).as<stage::Mark>();
     return;
   }
-  constexpr GLbitfield kAccess = GL_MAP_WRITE_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
+  // A lead panel reads its frames back, to send them.
+  constexpr GLbitfield kAccess = GL_MAP_READ_BIT | GL_MAP_WRITE_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
   glNamedBufferStorage(buffer_, size, nullptr, kAccess);
   marks_ = static_cast<stage::Mark*>(glMapNamedBufferRange(buffer_, 0, size, kAccess));
   if (marks_ == nullptr) throw Failure("OpenGL cannot map the vertex buffer (error {:#x})", glGetError());
@@ -69,8 +70,8 @@ std::string_view VertexBuffer::path() const {
   return pinned_ ? "written by the kernel and copied" : "written in place by the CPU";
 }
 
-void VertexBuffer::flush(u32 marks) const {
-  if (pinned_) glNamedBufferSubData(buffer_, 0, static_cast<GLsizeiptr>(marks * sizeof(stage::Mark)), marks_);
+void VertexBuffer::flush(const stage::FrameShape& frame) const {
+  if (pinned_) glNamedBufferSubData(buffer_, 0, static_cast<GLsizeiptr>(frame.bytes()), marks_);
 }
 
 }  // namespace depthwall

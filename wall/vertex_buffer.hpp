@@ -24,7 +24,7 @@ class VertexBuffer {
   [[nodiscard]] std::string_view path() const;
 
   // Call between staging and drawing.
-  void flush(u32 marks) const;
+  void flush(const stage::FrameShape& frame) const;
 
  private:
   bool share_with_gpu(const Backend& backend, std::size_t bytes);

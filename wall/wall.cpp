@@ -1,18 +1,16 @@
 #include "wall/wall.hpp"
 
-#include <fmt/format.h>
-
 #include "common/core/error.hpp"
 #include "common/core/resident_kernel.hpp"
-#include "common/service/log.hpp"
-#include "kernels/stage/picture.hpp"
+#include "common/core/text.hpp"
 #include "wall/overlay.hpp"
-#include "wall/scene_text.hpp"
+#include "wall/panels/handover.hpp"
 
 namespace depthwall {
 namespace {
 
 constexpr Nanos kInputInterval = 20 * kMillisecond;
+constexpr Nanos kPanelPoll = 50 * kMicrosecond;
 
 std::unique_ptr<Surface> open_surface(const WallConfig& config, const Backend& backend) {
   const GpuPause pause;
@@ -21,94 +19,165 @@ std::unique_ptr<Surface> open_surface(const WallConfig& config, const Backend& b
 }
 
 Nanos deadline_after(Nanos duration) { return duration == kNever ? kNever : steady_now() + duration; }
+void nap(Nanos span) { std::this_thread::sleep_for(std::chrono::nanoseconds(span)); }
 
 }  // namespace
 
 Wall::Wall(const WallConfig& config, const Backend& backend, Metrics& metrics)
     : config_(config),
+      selection_(board_, config.selection),
+      market_(board_.market(), metrics),
       surface_(open_surface(config, backend)),
-      vertices_(backend, stage::marks_for(stage::kPanesMax), config.share_vertices),
+      vertices_(backend, stage::kFrameMarks, config.share_vertices),
       renderer_(vertices_.name()),
-      stager_(backend.is_gpu() ? stage::make_gpu_stager(backend, vertices_.marks())
-                               : stage::make_cpu_stager(vertices_.marks())),
-      board_(*stager_),
-      market_(board_, metrics),
-      selection_(board_, config.symbols, config.watchlist),
-      desk_(board_),
-      meters_(metrics) {
-  if (config.listen) log_info("the wall takes ctl on {}", remote_.emplace(*config.listen).address().text());
+      stager_(stage::make_stager(backend, vertices_.marks())),
+      meters_(metrics),
+      frame_number_(metrics.gauge("frame_number", "The last frame presented. The panels of a wall agree on it.")),
+      canvas_(config.canvas) {
+  if (!config.listen) return;
+  const Address& own = remote_.emplace(*config.listen).address();
+  if (!config.panels.peers.empty())
+    panels_.emplace(config.panels, own, canvas_, FrameStore{backend, vertices_.marks()}, metrics);
+  log_info("the wall takes ctl on {}", own.text());
 }
 
-// A mutex alone would let a busy feed starve the frames.
-std::unique_lock<std::mutex> Wall::lock_market() {
-  frame_waiting_.store(true, std::memory_order_relaxed);
-  std::unique_lock lock(market_mutex_);
-  frame_waiting_.store(false, std::memory_order_relaxed);
-  return lock;
+void Wall::render() {
+  std::optional<GpuPause> pause;
+  if (config_.parks) pause.emplace();
+  vertices_.flush(frame_.shape);
+  renderer_.draw(frame_.shape, frame_.overlay, config_.viewport.value_or(Viewport{0, 0, canvas_}));
 }
 
-// Returns how many marks did not fit.
-u32 Wall::stage_frame(Nanos now) {
-  const Size canvas = config_.follows_window ? surface_->size() : config_.canvas;
-  stage::Scene scene = board_.compose(canvas, now, still_);
-  if (!still_) scene.pace = label_of(meters_.pace());
-  if (const std::vector<std::string> missing = market_.unreached(); !missing.empty()) {
-    (scene.venue_count == 0 ? scene.message : scene.pace) =
-        label_of(fmt::format("waiting for {}", fmt::join(missing, ", ")));
+void Wall::present() {
+  surface_->present(renderer_.framebuffer(), config_.viewport ? config_.viewport->size : canvas_);
+  frame_number_.set(frame_.number);
+}
+
+void Wall::draw_own_frame(Nanos now) {
+  const bool frozen = desk_.paused_at() && desk_.paused_at() == frozen_at_;
+  if (!frozen && config_.follows_window) canvas_ = surface_->size();
+  stage::TrackedState* state = nullptr;
+  std::vector<Receipt> receipts;
+  {
+    MarketThreads::Turn turn(threads_);
+    if (board_.prepare(now)) turn.include_images();
+    if (frozen) {
+      board_.refresh(now);
+    } else {
+      const Board::Remarks remarks{still_, desk_.paused_at().has_value(), meters_.pace(), market_.unreached(),
+                                   meters_.latency_ms()};
+      state = &board_.compose(config_.display.sheet_for(canvas_), remarks, now);
+    }
+    receipts = board_.market().take_receipts();
   }
-  if (desk_.paused_at()) caption_as_paused(scene);
-  staged_ = {canvas, stage::marks_for(scene.pane_count), desk_.paused_at()};
-  return stager_->stage(scene);
-}
-
-void Wall::draw_frame(Nanos now) {
-  std::unique_lock lock = lock_market();
-  const bool frozen = desk_.paused_at() && desk_.paused_at() == staged_.paused_at;
-  const u32 dropped = frozen ? 0 : stage_frame(now);
-  std::vector<Receipt> receipts = board_.take_receipts();
-  lock.unlock();
   if (frozen || still_) receipts.clear();
+  if (state != nullptr) {
+    frame_.shape = stager_->stage(*state);
+    scene_ = &(*state)->scene;
+    frozen_at_ = desk_.paused_at();
+  }
+  frame_.overlay = draw_overlay(desk_, *scene_, now);
+  ++frame_.number;
+  if (panels_) panels_->lead().broadcast(frame_);
   const Nanos staged = steady_now();
 
-  const Viewport viewport = config_.viewport.value_or(Viewport{0, 0, staged_.canvas});
-  {
-    std::optional<GpuPause> pause;
-    if (config_.parks) pause.emplace();
-    vertices_.flush(staged_.marks);
-    renderer_.draw(staged_.marks, draw_overlay(desk_, staged_.canvas, now), viewport);
-  }
+  render();
+  if (panels_) panels_->lead().show();
   const FrameMeters::Times times{now, staged, steady_now(), unix_now()};
-  meters_.record(times, receipts, dropped);
+  meters_.record(times, receipts, frozen ? 0 : frame_.shape.dropped);
   if (config_.on_frame) config_.on_frame(times, receipts);
-  surface_->present(renderer_.framebuffer(), viewport.size);
+  present();
+}
+
+void Wall::draw_leads_frame(Follower& follower, Nanos now) {
+  std::optional<PanelFrame> frame = follower.next_frame(now);
+  if (!frame) return nap(kPanelPoll);
+  frame_ = std::move(*frame);
+  frozen_at_.reset();
+  const Nanos staged = steady_now();
+  render();
+  follower.drawn();
+  meters_.record({now, staged, steady_now(), unix_now()}, {}, frame_.shape.dropped);
+  present();
+}
+
+// A follower keeps its own record of the market all along, so that it can take the lead at once.
+void Wall::tend_panels(Nanos now) {
+  panels_->step(now);
+  MarketThreads::Turn turn(threads_);
+  if (Follower* own = follower()) {
+    if (const Bytes handover = own->take_handover(); !handover.empty()) {
+      take_handover(handover, board_, selection_);
+      copies_choice_ = true;
+    }
+    if (board_.prepare(now)) turn.include_images();
+    board_.refresh(now);
+    board_.market().take_receipts();
+    desk_.resume();
+    return;
+  }
+  if (std::exchange(copies_choice_, false)) board_.copy_choice({});
+  const std::string key = handover_key(board_, selection_);
+  panels_->lead().hand_over(std::exchange(handover_key_, key) != key,
+                            [&] { return write_handover(board_, selection_); });
 }
 
 bool Wall::take_input(Nanos now) {
-  const std::string keys = surface_->take_keys();
+  std::string keys = surface_->take_keys();
+  if (follower() != nullptr) std::erase_if(keys, [](char key) { return key != kEscapeKey; });
   {
-    const std::unique_lock lock = lock_market();
+    const MarketThreads::Turn turn(threads_);
     for (const char key : keys) desk_.press(key, now);
     selection_.step(now);
   }
-  if (remote_) remote_->serve_one([this](const control::Request& request) { return answer(request); });
+  if (panels_) tend_panels(now);
+  // Bounded, so that requests cannot hold up the picture; every other panel may be asking.
+  for (std::size_t turns = 0; remote_ && turns <= config_.panels.peers.size(); ++turns) {
+    if (!remote_->serve_one([this](const control::Request& request) { return answer(request); })) break;
+  }
   return !keys.empty();
+}
+
+// Throws Failure, having changed nothing, for an unknown symbol or a faulty layout.
+void Wall::steer(const control::WallRequest& request) {
+  std::optional<Layout> layout;
+  if (!request.layout_toml().empty()) {
+    layout = parse_layout(request.layout_toml(), request.layout());
+  } else if (const Layout* preset = preset_named(request.layout())) {
+    layout = *preset;
+  } else if (!request.layout().empty()) {
+    throw Failure("unknown layout '{}'", printable(request.layout()));
+  }
+  MarketThreads::Turn turn(threads_);
+  if (board_.prepare(steady_now())) {
+    turn.include_images();
+    board_.refresh(steady_now());
+  }
+  if (request.change_symbols()) selection_.override_with({request.symbols().begin(), request.symbols().end()});
+  if (request.change_layout()) selection_.override_layout(std::move(layout));
+  if (request.change_symbols() || request.change_layout()) desk_.resume();
 }
 
 control::Reply Wall::answer(const control::Request& request) {
   control::Reply reply;
+  if (request.has_panel() && panels_) {
+    *reply.mutable_panel() = panels_->describe();
+    return reply;
+  }
   try {
+    if (request.has_panel()) throw Failure("it was started without --peer");
     if (!request.has_wall()) throw Failure("this is a wall, which answers only `ctl`");
-    if (request.wall().change_symbols()) {
-      const std::unique_lock lock = lock_market();
-      selection_.override_with({request.wall().symbols().begin(), request.wall().symbols().end()});
-      desk_.resume();
-    }
+    if (follower() == nullptr) steer(request.wall());
   } catch (const Failure& refusal) {
     reply.set_error(refusal.what());
     return reply;
   }
-  draw_frame(steady_now());
   control::Wall& wall = *reply.mutable_wall();
+  if (follower() == nullptr) {
+    draw_own_frame(steady_now());
+  } else {
+    wall.set_lead(panels_->lead_address().text());
+  }
   if (request.wall().screenshot()) {
     Screenshot shot = screenshot();
     wall.set_width(shot.size.width);
@@ -116,7 +185,8 @@ control::Reply Wall::answer(const control::Request& request) {
     wall.set_rgb(std::move(shot.rgb));
   }
   wall.set_paused(desk_.paused_at().has_value());
-  const std::unique_lock lock = lock_market();
+  wall.set_frame(frame_.number);
+  wall.set_layout(board_.layout_name());
   for (const std::string& symbol : board_.shown()) wall.add_symbols(symbol);
   return reply;
 }
@@ -127,40 +197,42 @@ bool Wall::is_closing() const {
 }
 
 void Wall::run(Nanos duration, const Step& feed) {
-  std::atomic<u32> backlog{0};
-  BackgroundLoop feeder([&](Nanos now) {
-    if (frame_waiting_.load(std::memory_order_relaxed)) return 0;
-    const std::scoped_lock lock(market_mutex_);
-    const int frames = market_.step(now);
-    backlog.store(frames == 0 ? 0 : backlog.load(std::memory_order_relaxed) + frames, std::memory_order_relaxed);
-    return frames + feed(now);
-  });
-
+  threads_.start(feed);
   FramePacer pacer(config_.frames_per_second, config_.backlog_max);
   const Nanos deadline = deadline_after(duration);
   Nanos input_at = 0;
-  for (Nanos now = steady_now(); now < deadline && !is_closing(); now = steady_now()) {
-    if (now < pacer.next_frame_at()) {
-      std::this_thread::sleep_for(std::chrono::nanoseconds(std::min(pacer.next_frame_at() - now, kInputInterval)));
-    } else if (pacer.begin_frame(now, backlog.load(std::memory_order_relaxed))) {
-      draw_frame(now);
-      pacer.end_frame(steady_now());
+  try {
+    for (Nanos now = steady_now(); now < deadline && !is_closing(); now = steady_now()) {
+      if (Follower* own = follower()) {
+        draw_leads_frame(*own, now);
+        pacer.restart();
+      } else if (now < pacer.next_frame_at()) {
+        nap(std::min(pacer.next_frame_at() - now, kInputInterval));
+      } else if (pacer.begin_frame(now, threads_.backlog())) {
+        draw_own_frame(now);
+        pacer.end_frame(steady_now());
+      }
+      meters_.set_skipped(pacer.skipped());
+      if (now < input_at) continue;
+      input_at = now + kInputInterval;
+      take_input(steady_now());
     }
-    meters_.set_skipped(pacer.skipped());
-    if (now < input_at) continue;
-    input_at = now + kInputInterval;
-    take_input(steady_now());
+  } catch (...) {
+    threads_.finish();  // The feed borrows from the caller.
+    throw;
   }
-  feeder.finish();
-  selection_.log_unknown();
+  threads_.finish();
   board_.reconsider();
-  draw_frame(steady_now());  // A screenshot then shows everything that was received.
+  board_.refresh(steady_now());
+  selection_.log_unknown();
+  if (follower() == nullptr) draw_own_frame(steady_now());  // A screenshot then shows everything that was received.
 }
 
 void Wall::draw_still() {
   still_ = true;
+  board_.reconsider();
+  draw_own_frame(steady_now());
   selection_.log_unknown();
-  draw_frame(steady_now());
 }
 
 void Wall::linger(Nanos duration) {
@@ -168,10 +240,10 @@ void Wall::linger(Nanos duration) {
   for (const Nanos deadline = deadline_after(duration); steady_now() < deadline && !is_closing();) {
     // Drawn again now and then, in case the window was uncovered or resized.
     if (const Nanos now = steady_now(); take_input(now) || now >= draw_at) {
-      draw_frame(now);
+      draw_own_frame(now);
       draw_at = now + kSecond / 4;
     }
-    std::this_thread::sleep_for(std::chrono::nanoseconds(kInputInterval));
+    nap(kInputInterval);
   }
 }
 

@@ -1,12 +1,12 @@
-// The wall: an aggregator of its own that a background thread feeds, and a paced loop that draws what it holds.
+// The wall: an aggregator of its own that background threads feed, and a paced loop that draws what it holds.
 #pragma once
 
-#include "aggregator/aggregator.hpp"
-#include "common/service/run_loop.hpp"
+#include "kernels/stage/stager.hpp"
 #include "wall/desk.hpp"
+#include "wall/display.hpp"
 #include "wall/frame_pacer.hpp"
-#include "wall/renderer.hpp"
-#include "wall/selection.hpp"
+#include "wall/market_threads.hpp"
+#include "wall/panels/panel_group.hpp"
 #include "wall/vertex_buffer.hpp"
 
 namespace depthwall {
@@ -14,15 +14,16 @@ namespace depthwall {
 struct WallConfig {
   Size canvas{1920, 1080};
   std::optional<Viewport> viewport;
+  Display display;
   bool follows_window = false;  // The canvas takes the window's size.
   bool headless = false;
   WindowConfig window;
   bool share_vertices = true;
   u32 frames_per_second = 60;
   u32 backlog_max = FramePacer::kBacklogDefault;
-  std::vector<std::string> symbols;
-  std::string watchlist;
+  SelectionConfig selection;
   std::optional<Address> listen;
+  PanelConfig panels;  // With any peers, it needs `listen`.
 
   // For benchmarks.
   bool parks = true;  // Resident kernels leave the GPU for each draw.
@@ -34,10 +35,11 @@ class Wall {
  public:
   Wall(const WallConfig& config, const Backend& backend, Metrics& metrics);
 
-  // Not while run() is in progress, except from its `feed`.
+  // Not while run() is in progress, though its `feed` may pass the market updates and ask whether it is ready.
   Aggregator& market() { return market_; }
+  Board& board() { return board_; }
 
-  // Draws until a stop is requested, the window closes or `duration` has passed. `feed` runs on the background thread.
+  // Draws until a stop is requested, the window closes or `duration` has passed. `feed` runs in the background.
   void run(Nanos duration, const Step& feed);
 
   // Ends run() after one more frame. Any thread.
@@ -55,41 +57,45 @@ class Wall {
   [[nodiscard]] std::string summary() const { return meters_.summary(); }
 
  private:
-  // What the vertex buffer holds.
-  struct Staged {
-    Size canvas;
-    u32 marks;
-    std::optional<Nanos> paused_at;
-  };
-
   [[nodiscard]] bool is_closing() const;
-  std::unique_lock<std::mutex> lock_market();
+  [[nodiscard]] Follower* follower() { return panels_ ? panels_->follower() : nullptr; }
 
-  // Handles keys, `ctl` and the watchlist. True when a key was pressed.
+  // Handles keys, `ctl`, followed files and the other panels. True when a key was pressed.
   bool take_input(Nanos now);
+  void tend_panels(Nanos now);
   control::Reply answer(const control::Request& request);
+  void steer(const control::WallRequest& request);
 
-  u32 stage_frame(Nanos now);
-  void draw_frame(Nanos now);
+  void draw_own_frame(Nanos now);
+  void draw_leads_frame(Follower& follower, Nanos now);
+  void render();
+  void present();
 
   WallConfig config_;
+  Board board_;
+  Selection selection_;
+  Desk desk_{board_, selection_};
+  Aggregator market_;
+
   std::unique_ptr<Surface> surface_;
   VertexBuffer vertices_;
   Renderer renderer_;
   std::unique_ptr<stage::Stager> stager_;
+  FrameMeters meters_;
+  Meter& frame_number_;
 
-  std::mutex market_mutex_;  // Guards the stager and the board, and so every call to the next three that uses them.
-  Board board_;
-  Aggregator market_;
-  Selection selection_;
-  Desk desk_;
-  std::atomic<bool> frame_waiting_{false};
-  std::atomic<bool> closing_{false};
+  PanelFrame frame_;  // What the vertex buffer holds.
+  Size canvas_;
+  const stage::Scene* scene_ = nullptr;
+  std::optional<Nanos> frozen_at_;
+  bool still_ = false;
 
   std::optional<ControlListener> remote_;
-  FrameMeters meters_;
-  Staged staged_{};
-  bool still_ = false;
+  std::optional<PanelGroup> panels_;
+  std::string handover_key_;
+  bool copies_choice_ = false;
+  std::atomic<bool> closing_{false};
+  MarketThreads threads_{market_};  // The board, the selection and the desk are used during a Turn.
 };
 
 }  // namespace depthwall

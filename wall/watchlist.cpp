@@ -1,16 +1,11 @@
 #include "wall/watchlist.hpp"
 
 #include <algorithm>
-#include <filesystem>
 #include <optional>
 #include <set>
-#include <thread>
-#include <utility>
 
 #include "common/core/error.hpp"
 #include "common/core/text.hpp"
-#include "common/service/log.hpp"
-#include "common/service/text_file.hpp"
 #include "wall/delimited_text.hpp"
 
 namespace depthwall {
@@ -24,12 +19,6 @@ struct Entry {
   std::size_t line;
   std::string text;
 };
-
-bool is_heading(const std::string& cell) {
-  constexpr std::array<std::string_view, 7> kHeadings{"SYMBOL",       "SYMBOLS",       "TICKER",      "TICKERS",
-                                                      "STOCK SYMBOL", "TICKER SYMBOL", "STOCK TICKER"};
-  return std::ranges::find(kHeadings, in_capitals(cell)) != kHeadings.end();
-}
 
 // Charting sites write NASDAQ:AAPL and ###Section, and chat rooms $AAPL.
 std::string undecorated(std::string cell) {
@@ -62,7 +51,7 @@ std::optional<std::vector<Entry>> entries_under_heading(const std::vector<TextRo
   std::optional<std::size_t> column;
   std::vector<Entry> entries;
   for (const auto& [line, cells] : rows) {
-    if (const auto heading = std::ranges::find_if(cells, is_heading); heading != cells.end()) {
+    if (const auto heading = std::ranges::find_if(cells, is_symbol_heading); heading != cells.end()) {
       column = heading - cells.begin();
     } else if (column) {
       entries.push_back({line, *column < cells.size() ? cells[*column] : ""});
@@ -99,6 +88,14 @@ std::vector<Entry> entries_in(std::string_view text, const std::string& path) {
   return entries_without_heading(split_rows(text, kDelimiters, path), path);
 }
 
+}  // namespace
+
+bool is_symbol_heading(const std::string& cell) {
+  constexpr std::array<std::string_view, 7> kHeadings{"SYMBOL",       "SYMBOLS",       "TICKER",      "TICKERS",
+                                                      "STOCK SYMBOL", "TICKER SYMBOL", "STOCK TICKER"};
+  return std::ranges::find(kHeadings, in_capitals(cell)) != kHeadings.end();
+}
+
 std::vector<std::string> parse_watchlist(std::string_view text, const std::string& path) {
   std::vector<std::string> symbols;
   std::set<std::string> seen;
@@ -113,48 +110,6 @@ std::vector<std::string> parse_watchlist(std::string_view text, const std::strin
   }
   if (symbols.empty()) throw UsageError("{} lists no symbols; put one on each line", path);
   return symbols;
-}
-
-}  // namespace
-
-Watchlist::Contents Watchlist::read(const std::string& path, const Contents& last) {
-  std::string text = read_text_file(path, "--watchlist");
-  if (!text.empty() && text == last.text) return last;
-  std::vector<std::string> symbols = parse_watchlist(text, path);
-  return {std::move(text), std::move(symbols)};
-}
-
-Watchlist::Watchlist(std::string path) : path_(std::move(path)), contents_(read(path_, {})) {
-  if (!std::filesystem::is_regular_file(path_)) read_at_ = kNever;  // A pipe can be read only once.
-}
-
-void Watchlist::complain(const std::string& problem) {
-  if (std::exchange(logged_problem_, problem) != problem) log_warning("keeping the last watchlist: {}", problem);
-}
-
-bool Watchlist::reload(Nanos now) {
-  if (!reading_.valid()) {
-    if (now < read_at_) return false;
-    read_at_ = now + kSecond / 2;
-    // Detached, because a read from a hung share may never end, and must hold up neither the picture nor a stop.
-    std::packaged_task<Contents()> task([path = path_, last = contents_] { return read(path, last); });
-    reading_ = task.get_future();
-    std::thread(std::move(task)).detach();
-  }
-  if (reading_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) {
-    if (now - read_at_ > 5 * kSecond) complain("reading " + path_ + " is taking over 5 s");
-    return false;
-  }
-  try {
-    const Contents before = std::exchange(contents_, reading_.get());
-    logged_problem_.clear();
-    if (symbols() == before.symbols) return false;
-    log_info("{} now lists {} symbols", path_, symbols().size());
-    return true;
-  } catch (const std::runtime_error& error) {
-    complain(error.what());
-    return false;
-  }
 }
 
 }  // namespace depthwall

@@ -1,137 +1,145 @@
-// A pane's chart: candles, their volume, and the day's running average price as a trend line.
+// Candles, their volume, and the day's running average price as a trend line.
 #pragma once
 
-#include "kernels/stage/layout.hpp"
-#include "kernels/stage/palette.hpp"
+#include "kernels/stage/axes.hpp"
 
 namespace depthwall::stage {
 
+inline constexpr u32 kBarParts = (BarSeries::kBarsMax + kPartItems - 1) / kPartItems;
+inline constexpr u32 kChartParts = 3 + 2 * kBarParts;
+
 // Scaled by trades alone, so that stub quotes have no effect on it.
 struct ChartScale {
-  Price low;
-  Price high;
-  Price grid_step;
-  i64 first_column;
-  i64 columns;
+  Plot plot;
+  int volume_height;  // Under the plot.
+  Nanos interval;
+  u32 count;
   u64 largest_volume;
   u64 volume;
+  std::array<Bar, BarSeries::kBarsMax> candles;
   std::array<Price, BarSeries::kBarsMax> average;
 };
 
-// The least of 1, 2 or 5 times a power of ten that is at least `least`.
-DW_HD Price round_step(Price least, Price tick) {
-  for (Price power = tick;; power *= 10) {
-    if (power >= least) return power;
-    if (2 * power >= least) return 2 * power;
-    if (5 * power >= least) return 5 * power;
+// A narrow pane joins bars, since a candle of a pixel or two cannot be read from across a room.
+DW_HD Nanos candle_interval(const Sheet& sheet, const Plot& plot, Nanos least) {
+  const std::array<Nanos, 14> choices_s{1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1200, 1800, 3600, 7200};
+  const Nanos candles_max = plot.box.width() / greater(sheet.type.advance / 2, 3);
+  for (const Nanos seconds : choices_s) {
+    if (seconds * kSecond % least == 0 && plot.end - plot.begin <= candles_max * seconds * kSecond)
+      return seconds * kSecond;
   }
+  return choices_s.back() * kSecond;
 }
 
-DW_HD void measure_chart(const BarSeries& series, Nanos time, ChartScale& scale) {
-  scale.low = kPriceMax;
-  scale.high = 0;
-  scale.largest_volume = 1;
-  scale.volume = 0;
-  if (series.count == 0) return;
+DW_HD void join_candles(const BarSeries& series, ChartScale& scale) {
+  u32 count = 0;
+  u64 largest = 1;
+  u64 volume = 0;
   double turnover = 0;
-  for (u32 i = 0; i < series.count; ++i) {
-    const Bar& bar = series.bars[i];
-    scale.low = lesser(scale.low, bar.low);
-    scale.high = greater(scale.high, bar.high);
-    scale.largest_volume = greater(scale.largest_volume, bar.volume);
-    scale.volume += bar.volume;
-    turnover += bar.turnover;
-    const double average = turnover / static_cast<double>(greater<u64>(scale.volume, 1)) * kDollar;
-    const bool in_range = average >= static_cast<double>(scale.low) && average <= static_cast<double>(scale.high);
-    scale.average[i] = in_range ? static_cast<Price>(average) : bar.close;
+  for (u32 next = 0; next < series.count; ++count) {
+    Bar candle = series.bars[next++];
+    const Nanos end = (candle.first_time / scale.interval + 1) * scale.interval;
+    while (next < series.count && series.bars[next].first_time < end) absorb(candle, series.bars[next++]);
+    largest = greater(largest, candle.volume);
+    volume += candle.volume;
+    turnover += candle.turnover;
+    const double average = turnover / static_cast<double>(greater<u64>(volume, 1)) * kDollar;
+    const bool in_range =
+        average >= static_cast<double>(scale.plot.low) && average <= static_cast<double>(scale.plot.high);
+    scale.candles[count] = candle;
+    scale.average[count] = in_range ? static_cast<Price>(average) : candle.close;
   }
-  const Price tick = scale.high < kDollar ? kDollar / 10'000 : kDollar / 100;
-  const Price margin = greater((scale.high - scale.low) / 25, tick);
-  scale.low = greater<Price>(scale.low - margin, 0);
-  scale.high += margin;
-  scale.grid_step = round_step((scale.high - scale.low) / 6, tick);
-  scale.first_column = series.column_of(series.bars[0]);
-  const i64 last_column = greater(series.column_of(series.bars[series.count - 1]), time / series.interval());
-  scale.columns = greater<i64>(last_column - scale.first_column + 1, 30);
+  scale.count = count;
+  scale.largest_volume = largest;
+  scale.volume = volume;
 }
 
-DW_HD float y_of(const PaneLayout& layout, const ChartScale& scale, Price price) {
-  const float share = static_cast<float>(price - scale.low) / static_cast<float>(scale.high - scale.low);
-  return layout.candles.bottom - share * layout.candles.height();
+DW_HD void measure_chart(const Sheet& sheet, const Pane& pane, const BarSeries& series, Nanos time, ChartScale& scale) {
+  if (series.count == 0) return;
+  Plot plot{.low = kPriceMax};
+  for (u32 i = 0; i < series.count; ++i) {
+    plot.low = lesser(plot.low, series.bars[i].low);
+    plot.high = greater(plot.high, series.bars[i].high);
+  }
+  const Price margin = greater((plot.high - plot.low) / 25, tick_near(plot.high));
+  plot.low = greater<Price>(plot.low - margin, 0);
+  plot.high += margin;
+  frame_plot(plot, sheet, areas_of(sheet, pane).body);
+  scale.volume_height = plot.box.height() / 6;
+  plot.box.bottom -= scale.volume_height;
+  plot.begin = series.bars[0].first_time;
+  plot.end = greater(series.bars[series.count - 1].last_time, time);
+  const Nanos interval = scale.interval = candle_interval(sheet, plot, series.interval());
+  plot.begin = plot.begin / interval * interval;
+  plot.end = greater((plot.end / interval + 1) * interval,
+                     plot.begin + plot.box.width() / (2 * sheet.type.advance) * interval);
+  scale.plot = plot;
+  join_candles(series, scale);
 }
 
-DW_HD float column_width(const PaneLayout& layout, const ChartScale& scale) {
-  return layout.candles.width() / static_cast<float>(scale.columns);
+DW_HD int x_of_candle(const ChartScale& scale, u32 index) {
+  return scale.plot.x_of(scale.candles[index].first_time / scale.interval * scale.interval + scale.interval / 2);
 }
 
-DW_HD float x_of(const PaneLayout& layout, const ChartScale& scale, i64 column) {
-  return layout.candles.left + (static_cast<float>(column - scale.first_column) + 0.5F) * column_width(layout, scale);
+// A rising candle is hollow where there is room, and a falling one solid. A flat one goes by the candle before.
+DW_HD void draw_candle(Pen& pen, const ChartScale& scale, u32 index, bool dimmed) {
+  const Plot& plot = scale.plot;
+  const Bar& bar = scale.candles[index];
+  const bool rose = bar.close >= (bar.close == bar.open && index > 0 ? scale.candles[index - 1].close : bar.open);
+  const int wick = pen.sheet.hairline();
+  const int pitch = plot.x_of(plot.begin + scale.interval) - plot.box.left;
+  const int wing = greater(pitch * 4 / 5 - wick, 0) / 2;
+  const int x = x_of_candle(scale, index) - wick / 2;
+  const Colour hue = dimmed ? with_alpha(kQuietInk, 0x90) : colour_of(rose ? kBid : kAsk);
+  const int top = plot.y_of(greater(bar.open, bar.close));
+  const Box body{x - wing, top, x + wick + wing, greater(plot.y_of(lesser(bar.open, bar.close)), top + 2 * wick)};
+  pen.rectangle({x, plot.y_of(bar.high), x + wick, plot.y_of(bar.low)}, hue);
+  pen.rectangle(body, hue);
+  if (rose) pen.rectangle(body.inset(greater(wick, wing / 2)), kGround);
+  const int floor = plot.box.bottom + scale.volume_height;
+  const int height = greater(share_of(scale.volume_height - wick, bar.volume, scale.largest_volume), 1);
+  pen.rectangle({body.left, floor - height, body.right, floor}, with_alpha(hue, 0x60));
 }
 
-DW_HD void draw_price_axis(Pen& pen, const PaneLayout& layout, const BarSeries& series, const ChartScale& scale) {
-  const Box& plot = layout.candles;
-  const float unit = layout.unit;
+DW_HD void draw_chart_header(Pen& pen, const Pane& pane, const SymbolCaption& caption, const BarSeries& series,
+                             const ChartScale& scale) {
+  Header header(pen, pane, caption.tag, caption.symbol);
+  header.last_trade(caption, series);
   if (series.count == 0) {
-    pen.text(Label().add("no trades yet"), plot.left + plot.width() / 2, plot.middle(), 26 * unit, kQuietInk,
-             Align::kCentre);
+    pen.centre(Label().add("no trades yet"), areas_of(pen.sheet, pane).body, pen.sheet.type, kQuietInk);
     return;
   }
-  const Price step = scale.grid_step;
-  for (Price price = (scale.low + step - 1) / step * step; price <= scale.high; price += step) {
-    const float y = y_of(layout, scale, price);
-    pen.rectangle({plot.left, y, plot.right, y + unit}, kGrid);
-    const Label label = Label().add_price(price, decimals_for(step));
-    pen.text(label, plot.right + 8 * unit, y, fitted(label, 19 * unit, 88 * unit), kQuietInk);
-  }
+  const Price average = scale.average[scale.count - 1];
+  header.small(Label().add(" VWAP ").add_price(average, axis_decimals(average)),
+               caption.is_all_in_doubt() ? Colour{kQuietInk} : Colour{kTrend});
+  header.small(Label().add(" vol ").add_quantity(scale.volume).add(caption.partial_volume ? " (partial)" : ""));
+  const Nanos interval = scale.interval;
+  const bool in_seconds = interval < kMinute;
+  header.small(Label()
+                   .add(' ')
+                   .add_number(interval / (in_seconds ? kSecond : kMinute))
+                   .add(in_seconds ? " s bars" : " min bars"));
 }
 
-DW_HD void draw_time_axis(Pen& pen, const PaneLayout& layout, const BarSeries& series, const ChartScale& scale) {
-  if (series.count == 0) return;
-  const Nanos interval = series.interval();
-  const std::array<Nanos, 13> steps_s{10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 86400};
-  Nanos step = 0;
-  for (const Nanos seconds : steps_s) {
-    step = seconds * kSecond;
-    if (step % interval == 0 && scale.columns * interval <= (seconds < 60 ? 4 : 6) * step) break;
+DW_HD void draw_chart_item(Pen& pen, const Pane& pane, const SymbolCaption& caption, const BarSeries& series,
+                           const ChartScale& scale, u32 item) {
+  if (item == 0) draw_chart_header(pen, pane, caption, series, scale);
+  const Plot& plot = scale.plot;
+  if (series.count == 0 || !plot.is_visible()) return;
+  const bool dimmed = caption.is_all_in_doubt();
+  const u32 part = item / kPartItems;
+  const Price last = series.bars[series.count - 1].close;
+  if (part == 1) draw_price_axis(pen, plot, last, dimmed ? Colour{kQuietInk} : Colour{kInk}, item % kPartItems);
+  if (part == 2) draw_time_axis(pen, plot, item % kPartItems);
+  if (part < 3) return;
+  const u32 index = (item - 3 * kPartItems) % (kBarParts * kPartItems);
+  if (index >= scale.count) return;
+  if (part < 3 + kBarParts) {
+    draw_candle(pen, scale, index, dimmed);
+  } else if (index > 0) {
+    pen.line(x_of_candle(scale, index - 1), plot.y_of(scale.average[index - 1]), x_of_candle(scale, index),
+             plot.y_of(scale.average[index]), 2 * pen.sheet.hairline(), dimmed ? Colour{kQuietInk} : Colour{kTrend});
   }
-  const i64 stride = step / interval;
-  const Box& box = layout.times;
-  for (i64 column = (scale.first_column + stride - 1) / stride * stride; column < scale.first_column + scale.columns;
-       column += stride) {
-    const float x = x_of(layout, scale, column);
-    pen.rectangle({x, layout.candles.top, x + layout.unit, box.top}, kGrid);
-    const Label label = Label().add_time(column * interval, step < kMinute);
-    const float size = 18 * layout.unit;
-    pen.text(label, greater(x - width_of(label, size) / 2, layout.whole.left + 4 * layout.unit),
-             box.middle() + 3 * layout.unit, size, kQuietInk);
-  }
-}
-
-DW_HD void draw_candle(Pen& pen, const PaneLayout& layout, const BarSeries& series, const ChartScale& scale, u32 index,
-                       bool dimmed) {
-  if (index >= series.count) return;
-  const Bar& bar = series.bars[index];
-  // Body and wick differ by an even number of pixels, which keeps the wick centred.
-  const float wick = greater(floorf(layout.unit + 0.5F), 1.0F);
-  const float wing = floorf(greater(column_width(layout, scale) * 0.78F - wick, 0.0F) / 2);
-  const float x = floorf(x_of(layout, scale, series.column_of(bar)) - wick / 2 + 0.5F);
-  const Colour hue = dimmed ? with_alpha(kQuietInk, 0x90) : colour_of(bar.close >= bar.open ? kBid : kAsk);
-  const float body_top = y_of(layout, scale, greater(bar.open, bar.close));
-  const float body_bottom = greater(y_of(layout, scale, lesser(bar.open, bar.close)), body_top + 2 * layout.unit);
-  pen.rectangle({x, y_of(layout, scale, bar.high), x + wick, y_of(layout, scale, bar.low)}, hue);
-  pen.rectangle({x - wing, body_top, x + wick + wing, body_bottom}, hue);
-  const float share = static_cast<float>(bar.volume) / static_cast<float>(scale.largest_volume);
-  const Box& volume = layout.volume;
-  pen.rectangle({x - wing, volume.bottom - share * volume.height(), x + wick + wing, volume.bottom},
-                with_alpha(hue, 0x60));
-}
-
-DW_HD void draw_trend(Pen& pen, const PaneLayout& layout, const BarSeries& series, const ChartScale& scale, u32 index,
-                      bool dimmed) {
-  if (index == 0 || index >= series.count) return;
-  pen.line(x_of(layout, scale, series.column_of(series.bars[index - 1])), y_of(layout, scale, scale.average[index - 1]),
-           x_of(layout, scale, series.column_of(series.bars[index])), y_of(layout, scale, scale.average[index]),
-           2.5F * layout.unit, dimmed ? Colour{kQuietInk} : Colour{kTrend});
 }
 
 }  // namespace depthwall::stage

@@ -1,36 +1,46 @@
+#include "common/core/buffer.hpp"
 #include "kernels/stage/picture.hpp"
 #include "kernels/stage/stager.hpp"
 
 namespace depthwall::stage {
 namespace {
 
-class CpuStager final : public Stager {
- public:
-  explicit CpuStager(Mark* marks) : marks_(marks) {}
+static_assert(kPanesMax * (kMapCellsMax + kCellBlock) < kFrameMarks * sizeof(Mark) * 3 / 4);
 
-  void apply(std::span<const PaneUpdate> updates) override {
-    for (const PaneUpdate& update : updates) {
-      const bool clears = update.kind == PaneUpdate::Kind::kClear;
-      const u32 end = clears ? kPaneParts : part_of(update) + 1;
-      for (u32 part = clears ? 0 : end - 1; part < end; ++part) apply_to_part(wall_.panes[update.pane], part, update);
-    }
+struct SerialExecutor {
+  template <class Work>
+  static void each(u32 count, const Work& work) {
+    for (u32 item = 0; item < count; ++item) work(item);
   }
 
-  u32 stage(const Scene& scene) override {
-    wall_.scene = scene;
-    for (u32 item = 0; item < measure_items(scene); ++item) measure_item(wall_, item);
-    u32 dropped = 0;
-    for (u32 item = 0; item < draw_items(scene); ++item) dropped += draw_item(wall_, item, marks_);
-    return dropped;
+  template <class Work>
+  static void each_alone(u32 count, const Work& work) {
+    each(count, work);
+  }
+
+  static void sync() {}
+};
+
+class CpuStager final : public Stager {
+ public:
+  explicit CpuStager(FrameMemory frame) : frame_(frame) {}
+
+  FrameShape stage(TrackedState& state) override {
+    SerialExecutor executor;
+    stage_frame(executor, *state, *workspace_.as<Workspace>(), frame_);
+    state.forget_changes();
+    return workspace_.as<Workspace>()->shape;
   }
 
  private:
-  Mark* marks_;
-  WallState wall_{};
+  FrameMemory frame_;
+  Buffer workspace_ = Buffer::of<Workspace>({}, Placement::kDevice, 1);
 };
 
 }  // namespace
 
-std::unique_ptr<Stager> make_cpu_stager(Mark* marks) { return std::make_unique<CpuStager>(marks); }
+std::unique_ptr<Stager> make_cpu_stager(Mark* marks, u32 capacity) {
+  return std::make_unique<CpuStager>(FrameMemory{marks, capacity});
+}
 
 }  // namespace depthwall::stage

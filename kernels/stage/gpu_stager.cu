@@ -1,6 +1,10 @@
 // The wall's resident kernel.
 //
-//   loop:  apply waiting updates -> IF a frame is wanted: measure -> write marks into the vertex buffer
+//   loop:  wait for a frame -> patch its copy of the state -> every phase of the picture -> say what it wrote
+#include <cooperative_groups.h>
+
+#include <algorithm>
+#include <cuda/std/chrono>
 #include <thread>
 
 #include "common/core/atomics.hpp"
@@ -11,130 +15,125 @@
 namespace depthwall::stage {
 namespace {
 
-constexpr u32 kThreads = 512;
-constexpr u32 kRingUpdates = 1U << 16;
-constexpr u32 kChunkUpdates = 256;
-static_assert(kThreads >= kPanesMax * kPaneParts, "a thread for each part of each pane");
-static_assert(kRingUpdates % kChunkUpdates == 0);
+constexpr u32 kThreads = 256;
+constexpr int kBlocksMax = 16;
+constexpr u32 kLanes = 32;
+constexpr u32 kLineQuads = TrackedState::kLineBytes / sizeof(uint4);
+
+// Freeing GPU memory, as NCCL does when a panel leaves, waits for every kernel. So this one never waits long.
+constexpr i64 kIdleMaxNs = 20 * kMillisecond;
 
 // In pinned memory.
 struct Mailbox {
-  alignas(128) u32 updates_queued;
-  u32 frames_wanted;
-  alignas(128) u32 updates_applied;
-  u32 frames_staged;
-  u32 marks_dropped;
-  alignas(128) Scene scene;
-  std::array<PaneUpdate, kRingUpdates> updates;
+  alignas(128) u32 frames_wanted;
+  u32 lines;
+  alignas(128) u32 frames_staged;
+  FrameShape shape;
+  alignas(128) std::array<u32, TrackedState::kLines> places;
+  std::array<uint4, TrackedState::kLines * kLineQuads> contents;
 };
 
-template <class T>
-__device__ void copy_in(T* into, const T* from, u32 count) {
-  const u32 words = count * sizeof(T) / sizeof(uint2);
-  for (u32 word = threadIdx.x; word < words; word += kThreads) {
-    reinterpret_cast<uint2*>(into)[word] = __ldcg(reinterpret_cast<const uint2*>(from) + word);
-  }
-  __syncthreads();
-}
+struct DeviceState {
+  WallState wall;
+  Workspace work;
+  u32 lines;
+  bool exits;
+};
 
-__device__ void apply_updates(const Mailbox& mailbox, WallState& wall, u32 first, u32 count) {
-  __shared__ std::array<PaneUpdate, kChunkUpdates> chunk;
-  copy_in(chunk.data(), &mailbox.updates[first % kRingUpdates], count);
-  const u32 pane = threadIdx.x / kPaneParts;
-  for (u32 i = 0; i < count; ++i) {
-    if (chunk[i].pane == pane) apply_to_part(wall.panes[pane], threadIdx.x % kPaneParts, chunk[i]);
+// Consecutive warps' worth of items go to different blocks.
+class GridExecutor {
+ public:
+  template <class Work>
+  __device__ void each(u32 count, const Work& work) const {
+    for (u32 item = warp() * kLanes + threadIdx.x % kLanes; item < count; item += warps() * kLanes) work(item);
   }
-  __syncthreads();
-}
 
-__device__ void stage_frame(const Mailbox& mailbox, WallState& wall, Mark* marks, u32& dropped) {
-  copy_in(&wall.scene, &mailbox.scene, 1);
-  // A warp for each item, so that their different paths run side by side.
-  for (u32 item = threadIdx.x / 32; threadIdx.x % 32 == 0 && item < measure_items(wall.scene); item += kThreads / 32) {
-    measure_item(wall, item);
+  // From the last warp down, so that these run beside the phase's other items.
+  template <class Work>
+  __device__ void each_alone(u32 count, const Work& work) const {
+    for (u32 item = warps() - 1 - warp(); threadIdx.x % kLanes == 0 && item < count; item += warps()) work(item);
   }
-  __syncthreads();
-  for (u32 item = threadIdx.x; item < draw_items(wall.scene); item += kThreads) {
-    if (const u32 extra = draw_item(wall, item, marks); extra != 0) atomicAdd(&dropped, extra);
+
+  __device__ static void sync() { cooperative_groups::this_grid().sync(); }
+
+ private:
+  __device__ static u32 warp() { return threadIdx.x / kLanes * gridDim.x + blockIdx.x; }
+  __device__ static u32 warps() { return kThreads / kLanes * gridDim.x; }
+};
+
+__device__ bool wait_for_frame(const Mailbox& mailbox, const u32* park) {
+  using Clock = cuda::std::chrono::system_clock;
+  const u32 staged = handoff::acquire(mailbox.frames_staged);
+  for (const auto began = Clock::now(); handoff::acquire(mailbox.frames_wanted) == staged;) {
+    if (handoff::acquire(*park) != 0 || Clock::now() - began > cuda::std::chrono::nanoseconds(kIdleMaxNs)) return false;
   }
-  __syncthreads();
+  return true;
 }
 
 __global__ void __launch_bounds__(kThreads)
-    stage_wall(Mailbox* mailbox, WallState* wall, Mark* marks, const u32* park) {
-  __shared__ u32 queued;
-  __shared__ u32 wanted;
-  __shared__ u32 parking;
-  __shared__ u32 dropped;
-  const bool leads = threadIdx.x == 0;
-  u32 applied = mailbox->updates_applied;
-  u32 staged = mailbox->frames_staged;
-  for (bool stays = true; stays;) {
-    __syncthreads();
+    stage_wall(Mailbox* mailbox, DeviceState* device, FrameMemory frame, const u32* park) {
+  const bool leads = blockIdx.x == 0 && threadIdx.x == 0;
+  GridExecutor executor;
+  while (true) {
     if (leads) {
-      parking = handoff::acquire(*park);
-      wanted = handoff::acquire(mailbox->frames_wanted);  // Read first, so that `queued` covers that frame's updates.
-      queued = handoff::acquire(mailbox->updates_queued);
-      dropped = 0;
+      device->exits = !wait_for_frame(*mailbox, park);
+      device->lines = handoff::acquire(mailbox->lines);
     }
-    __syncthreads();
-    stays = parking == 0;
-    while (applied != queued) {
-      const u32 count = lesser(queued - applied, kChunkUpdates - applied % kChunkUpdates);
-      apply_updates(*mailbox, *wall, applied, count);
-      applied += count;
-      if (leads) handoff::release(mailbox->updates_applied, applied);
-    }
-    if (staged == wanted) continue;
-    stage_frame(*mailbox, *wall, marks, dropped);
-    staged = wanted;
-    if (leads) {
-      mailbox->marks_dropped = dropped;
-      handoff::release(mailbox->frames_staged, staged);
-    }
+    GridExecutor::sync();
+    if (device->exits) return;
+    executor.each(device->lines * kLineQuads, [&](u32 quad) {
+      const u32 line = __ldcv(&mailbox->places[quad / kLineQuads]);
+      reinterpret_cast<uint4*>(&device->wall)[line * kLineQuads + quad % kLineQuads] = __ldcv(&mailbox->contents[quad]);
+    });
+    GridExecutor::sync();
+    stage_frame(executor, device->wall, device->work, frame);
+    if (!leads) continue;
+    mailbox->shape = device->work.shape;
+    handoff::release(mailbox->frames_staged, handoff::acquire(mailbox->frames_wanted));
   }
 }
 
 class GpuStager final : public Stager {
  public:
-  GpuStager(const Backend& backend, Mark* marks)
+  GpuStager(const Backend& backend, FrameMemory frame)
       : mailbox_memory_(Buffer::of<Mailbox>(backend, Placement::kPinned, 1)),
-        wall_(Buffer::of<WallState>(backend, Placement::kDevice, 1)),
+        device_(Buffer::of<DeviceState>(backend, Placement::kDevice, 1)),
         mailbox_(*mailbox_memory_.as<Mailbox>()),
         lane_(backend, 0),
-        kernel_(backend, lane_, [this, marks](cudaStream_t stream, const u32* park) {
-          stage_wall<<<1, kThreads, 0, stream>>>(&mailbox_, wall_.as<WallState>(), marks, park);
-          return static_cast<int>(cudaPeekAtLastError());
-        }) {}
+        kernel_(backend, lane_, launcher(std::clamp(backend.multiprocessors / 4, 1, kBlocksMax), frame)) {}
 
-  void apply(std::span<const PaneUpdate> updates) override {
-    for (const PaneUpdate& update : updates) {
-      while (queued_ - handoff::acquire(mailbox_.updates_applied) == kRingUpdates) {
-        handoff::release(mailbox_.updates_queued, queued_);
-        wait_a_moment();
-      }
-      mailbox_.updates[queued_++ % kRingUpdates] = update;
+  FrameShape stage(TrackedState& state) override {
+    const auto* lines = reinterpret_cast<const uint4*>(&*state);
+    u32 count = 0;
+    for (const u32 line : state.changed_lines()) {
+      mailbox_.places[count] = line;
+      std::copy_n(lines + line * kLineQuads, kLineQuads, &mailbox_.contents[count++ * kLineQuads]);
     }
-    handoff::release(mailbox_.updates_queued, queued_);
-  }
-
-  u32 stage(const Scene& scene) override {
-    mailbox_.scene = scene;
+    state.forget_changes();
+    mailbox_.lines = count;
     handoff::release(mailbox_.frames_wanted, ++frames_);
-    while (handoff::acquire(mailbox_.frames_staged) != frames_) wait_a_moment();
-    return mailbox_.marks_dropped;
+    for (Nanos check_at = 0; handoff::acquire(mailbox_.frames_staged) != frames_; std::this_thread::yield()) {
+      if (steady_now() < check_at) continue;
+      kernel_.keep_running();
+      check_at = steady_now() + 200 * kMicrosecond;
+    }
+    return mailbox_.shape;
   }
 
  private:
-  void wait_a_moment() {
-    kernel_.keep_running();
-    std::this_thread::yield();
+  [[nodiscard]] ResidentKernel::Launch launcher(int blocks, FrameMemory frame) const {
+    return [mailbox = &mailbox_, device = device_.as<DeviceState>(), frame, blocks](cudaStream_t stream,
+                                                                                    const u32* park) mutable {
+      std::array<void*, 4> arguments{static_cast<void*>(&mailbox), static_cast<void*>(&device), &frame,
+                                     static_cast<void*>(&park)};
+      return static_cast<int>(cudaLaunchCooperativeKernel(reinterpret_cast<const void*>(stage_wall), blocks, kThreads,
+                                                          arguments.data(), 0, stream));
+    };
   }
 
   Buffer mailbox_memory_;
-  Buffer wall_;
+  Buffer device_;
   Mailbox& mailbox_;
-  u32 queued_ = 0;
   u32 frames_ = 0;
   GpuLane lane_;
   ResidentKernel kernel_;
@@ -142,8 +141,8 @@ class GpuStager final : public Stager {
 
 }  // namespace
 
-std::unique_ptr<Stager> make_gpu_stager(const Backend& backend, Mark* marks) {
-  return std::make_unique<GpuStager>(backend, marks);
+std::unique_ptr<Stager> make_gpu_stager(const Backend& backend, Mark* marks, u32 capacity) {
+  return std::make_unique<GpuStager>(backend, FrameMemory{marks, capacity});
 }
 
 }  // namespace depthwall::stage

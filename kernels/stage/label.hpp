@@ -3,10 +3,17 @@
 
 #include "common/core/records.hpp"
 
+// For what many views call: inlined everywhere, the kernel would take minutes to compile.
+#ifdef __CUDACC__
+#define DW_HD_CALLED inline __host__ __device__ __noinline__
+#else
+#define DW_HD_CALLED inline
+#endif
+
 namespace depthwall::stage {
 
 // Text past the capacity is cut off.
-struct Label {
+struct alignas(8) Label {
   std::array<char, 47> letters{};
   u8 length = 0;
 
@@ -15,43 +22,60 @@ struct Label {
     return *this;
   }
 
-  DW_HD Label& add(const char* text) {
+  DW_HD_CALLED Label& add(const char* text) {
     while (*text != 0) add(*text++);
     return *this;
   }
 
-  // Zero-padded to `digits`.
-  DW_HD Label& add_number(u64 value, u32 digits = 1, bool grouped = false) {
-    u64 unit = 1;
-    u32 places = 1;
-    for (; value / unit >= 10 || places < digits; ++places) unit *= 10;
-    for (; places > 0; --places, unit /= 10) {
-      add(static_cast<char>('0' + value / unit % 10));
+  DW_HD_CALLED Label& add(const Label& other) {
+    for (u32 i = 0; i < other.length; ++i) add(other.letters[i]);
+    return *this;
+  }
+
+  DW_HD_CALLED Label& add_name(const Name& name) {
+    for (u32 i = 0; i < name.size() && name[i] != 0; ++i) add(name[i]);
+    return *this;
+  }
+
+  // Zero-padded to `digits`, of which there are at most 20.
+  DW_HD_CALLED Label& add_number(u64 value, u32 digits = 1, bool grouped = false) {
+    std::array<char, 20> reversed{};
+    u32 places = 0;
+    for (; value != 0 || places < digits; value /= 10) reversed[places++] = static_cast<char>('0' + value % 10);
+    for (; places > 0; --places) {
+      add(reversed[places - 1]);
       if (grouped && places % 3 == 1 && places > 1) add(',');
     }
     return *this;
   }
 
-  DW_HD Label& add_price(Price price, u32 decimals) {
-    u64 unit = kDollar;
-    for (u32 i = 0; i < decimals; ++i) unit /= 10;
-    const u64 rounded = (static_cast<u64>(price) + unit / 2) / unit;
-    return add_number(rounded / (kDollar / unit)).add('.').add_number(rounded % (kDollar / unit), decimals);
+  // With two, four or six decimals.
+  DW_HD_CALLED Label& add_price(Price price, u32 decimals) {
+    const auto exact = static_cast<u64>(price);
+    if (decimals == 2) return add_fixed((exact + 5000) / 10'000, 100, 2);
+    return decimals == 4 ? add_fixed((exact + 50) / 100, 10'000, 4) : add_fixed(exact, kDollar, 6);
   }
 
   // At most seven characters below 10^12.
-  DW_HD Label& add_quantity(u64 value) {
+  DW_HD_CALLED Label& add_quantity(u64 value) {
     if (value < 1'000'000) return add_number(value, 1, true);
-    const u64 unit = value < 1'000'000'000 ? 1'000'000 : 1'000'000'000;
-    return add_number(value / unit)
-        .add('.')
-        .add_number(value % unit / (unit / 100), 2)
-        .add(unit == 1'000'000 ? 'M' : 'B');
+    if (value < 1'000'000'000) return add_fixed(value / 10'000, 100, 2).add('M');
+    return add_fixed(value / 10'000'000, 100, 2).add('B');
   }
 
-  DW_HD Label& add_time(Nanos time_of_day, bool with_seconds) {
+  DW_HD_CALLED Label& add_change(i64 hundredths) {
+    add(hundredths < 0 ? '-' : '+');
+    return add_fixed(static_cast<u64>(hundredths < 0 ? -hundredths : hundredths), 100, 2).add('%');
+  }
+
+  DW_HD_CALLED Label& add_time(Nanos time_of_day, bool with_seconds) {
     add_number(time_of_day / kHour, 2).add(':').add_number(time_of_day / kMinute % 60, 2);
     return with_seconds ? add(':').add_number(time_of_day / kSecond % 60, 2) : *this;
+  }
+
+ private:
+  DW_HD Label& add_fixed(u64 value, u64 unit, u32 decimals) {
+    return add_number(value / unit).add('.').add_number(value % unit, decimals);
   }
 };
 
@@ -60,5 +84,18 @@ DW_HD u32 decimals_for(Price price) {
   if (price % 10'000 == 0) return 2;
   return price % 100 == 0 ? 4 : 6;
 }
+
+DW_HD Label price_label(Price price) { return Label().add_price(price, decimals_for(price)); }
+
+// To the cent, or finer below a dollar.
+DW_HD Label listed_price(Price price) { return Label().add_price(price, price < kDollar ? 4 : 2); }
+
+// In hundredths of a percent. The reference is above zero.
+DW_HD i64 change_from(Price reference, Price last) {
+  const Price half = last >= reference ? reference / 2 : -reference / 2;
+  return ((last - reference) * 10'000 + half) / reference;
+}
+
+DW_HD Price tick_near(Price price) { return price < kDollar ? kDollar / 10'000 : kDollar / 100; }
 
 }  // namespace depthwall::stage

@@ -1,98 +1,160 @@
-// A frame in two phases of independent items: measure every pane, then draw every part into its own stretch of marks.
+// A frame, in phases of independent items that either backend runs:
+//
+//   merge and measure -> scale -> find peaks -> set contrast -> draw into stretches -> place them -> pack the buffer
+//
+// An executor gives each(count, work), each_alone(count, work) for items that are long and unlike, and sync().
 #pragma once
 
-#include "kernels/stage/captions.hpp"
+#include "kernels/stage/views.hpp"
 
 namespace depthwall::stage {
 
-struct PaneMeasures {
-  std::array<DepthSide, 2> depth;
-  ChartScale chart;
+inline constexpr u32 kStretchMarks = 144;
+inline constexpr u32 kItemsMax = kStripItems + kPanesMax * items_of(View::kHeatmap);
+inline constexpr u32 kGroupsMax = kItemsMax / kPartItems;
+
+// Zeroed at first. Between frames only its tallies and extents need stay so, and the phases see to that.
+struct Workspace {
+  Measures measures;
+  FrameShape shape;
+  std::array<Tally, kGroupsMax> group_tallies;
+  std::array<Tally, kItemsMax> tallies;
+  std::array<Tally, kItemsMax> offsets;
+  std::array<std::array<HeatPeak, kHeatCellsMax>, kPanesMax> peaks;
+  std::array<std::array<Mark, kStretchMarks>, kItemsMax> stretches;
 };
 
-struct WallState {
-  Scene scene;
-  std::array<PaneState, kPanesMax> panes;
-  std::array<PaneMeasures, kPanesMax> measures;
+// The vertex buffer. It has room for the grids and cells of the scene, at least.
+struct FrameMemory {
+  Mark* marks;
+  u32 capacity;
 };
 
-inline constexpr u32 kTextMarks = 160;
-inline constexpr u32 kRowMarks = 48;
-inline constexpr u32 kCandleMarks = 3;
-inline constexpr u32 kTextItems = 5;  // In a pane.
-
-inline constexpr u32 kStripItems = 1 + kMergedVenuesMax;
-inline constexpr u32 kPaneItems = kTextItems + 2 * kRowsMax + 2 * BarSeries::kBarsMax;
-inline constexpr u32 kStripMarks = kStripItems * kTextMarks;
-inline constexpr u32 kPaneMarks =
-    kTextItems * kTextMarks + 2 * kRowsMax * kRowMarks + BarSeries::kBarsMax * (kCandleMarks + 1);
-
-DW_HD constexpr u32 marks_for(u32 panes) { return kStripMarks + panes * kPaneMarks; }
-DW_HD u32 measure_items(const Scene& scene) { return 3 * scene.pane_count; }
-DW_HD u32 draw_items(const Scene& scene) { return kStripItems + kPaneItems * scene.pane_count; }
-
-DW_HD void measure_item(WallState& wall, u32 item) {
-  const u32 pane = item / 3;
-  const u32 part = item % 3;
-  if (part == 2) {
-    measure_chart(wall.panes[pane].bars, wall.scene.panes[pane].time, wall.measures[pane].chart);
+DW_HD void draw_item(const WallState& wall, Workspace& work, u32 item) {
+  const Scene& scene = wall.scene;
+  u32 place = 0;
+  while (place + 1 < scene.pane_count && scene.panes[place + 1].first_item <= item) ++place;
+  const bool in_strip = item < kStripItems;
+  Pen pen(work.stretches[item].data(), kStretchMarks, scene.sheet,
+          in_strip ? scene.sheet.whole() : scene.panes[place].box);
+  if (in_strip) {
+    draw_strip_item(pen, scene, item);
   } else {
-    measure_depth(wall.panes[pane], wall.scene.panes[pane], static_cast<Side>(part), layout_pane(wall.scene, pane).rows,
-                  wall.measures[pane].depth[part]);
+    draw_pane_item(pen, wall, work.measures, place, item - scene.panes[place].first_item);
+  }
+  const Tally tally = work.tallies[item] = pen.tally();
+  if (tally.shapes != 0) phase::add(work.group_tallies[item / kPartItems].shapes, tally.shapes);
+  if (tally.glyphs != 0) phase::add(work.group_tallies[item / kPartItems].glyphs, tally.glyphs);
+  if (pen.dropped() != 0) phase::add(work.shape.dropped, pen.dropped());
+}
+
+// A full buffer keeps the earliest items, so the strip, with every venue's state, is the last to go.
+DW_HD void place_item(const Scene& scene, Workspace& work, u32 capacity, u32 item) {
+  Tally before{};
+  const auto add = [&](Tally tally) { before = {before.shapes + tally.shapes, before.glyphs + tally.glyphs}; };
+  for (u32 group = 0; group < item / kPartItems; ++group) add(work.group_tallies[group]);
+  for (u32 other = item / kPartItems * kPartItems; other < item; ++other) add(work.tallies[other]);
+  work.offsets[item] = before;
+  if (item + 1 != scene.items) return;
+  add(work.tallies[item]);
+  FrameShape& shape = work.shape;
+  shape.cells = scene.cells;
+  const u32 room = capacity - static_cast<u32>(shape.first_shape());
+  shape.shapes = lesser(before.shapes, room - lesser(before.glyphs, room / 2));
+  shape.glyphs = lesser(before.glyphs, room - shape.shapes);
+  shape.dropped += before.shapes - shape.shapes + before.glyphs - shape.glyphs;
+}
+
+inline constexpr u32 kPackersToAnItem = 4;
+
+DW_HD void pack_item(const Workspace& work, Mark* marks, u32 item, u32 packer) {
+  const FrameShape shape = work.shape;
+  const Tally tally = work.tallies[item];
+  const Tally offset = work.offsets[item];
+  for (u32 i = packer; i < tally.shapes && offset.shapes + i < shape.shapes; i += kPackersToAnItem) {
+    marks[shape.first_shape() + offset.shapes + i] = work.stretches[item][i];
+  }
+  for (u32 i = packer; i < tally.glyphs && offset.glyphs + i < shape.glyphs; i += kPackersToAnItem) {
+    marks[shape.first_glyph() + offset.glyphs + i] = work.stretches[item][kStretchMarks - 1 - i];
   }
 }
 
-// Later marks cover earlier ones, so the order here is back to front.
-DW_HD u32 draw_pane_item(const WallState& wall, u32 pane, u32 item, Mark* marks) {
-  const PaneLayout layout = layout_pane(wall.scene, pane);
-  const PaneCaption& caption = wall.scene.panes[pane];
-  const PaneMeasures& measures = wall.measures[pane];
-  const BarSeries& bars = wall.panes[pane].bars;
-  // Finds whether the item is among the next `count`, and steps over them if not.
-  const auto among = [&](u32 count, u32 marks_each) {
-    const bool found = item < count;
-    marks += std::size_t{found ? item : count} * marks_each;
-    if (!found) item -= count;
-    return found;
-  };
-
-  if (among(kTextItems, kTextMarks)) {
-    Pen pen(marks, kTextMarks);
-    if (item == 0) draw_pane_title(pen, layout, caption, bars);
-    if (item == 1) draw_pane_summary(pen, layout, caption, bars, measures.chart);
-    if (item == 2) draw_price_axis(pen, layout, bars, measures.chart);
-    if (item == 3) draw_time_axis(pen, layout, bars, measures.chart);
-    if (item == 4) draw_spread(pen, layout, caption, measures.depth);
-    return pen.finish();
+template <class Visit>
+DW_HD void for_panes_of(const Scene& scene, View view, const Visit& visit) {
+  for (u32 place = 0; place < scene.pane_count; ++place) {
+    if (scene.panes[place].view == view) visit(place, scene.panes[place]);
   }
-  if (among(2 * kRowsMax, kRowMarks)) {
-    Pen pen(marks, kRowMarks);
-    draw_depth_row(pen, layout, caption, measures.depth, static_cast<Side>(item % 2), item / 2);
-    return pen.finish();
-  }
-  if (among(BarSeries::kBarsMax, kCandleMarks)) {
-    Pen pen(marks, kCandleMarks);
-    draw_candle(pen, layout, bars, measures.chart, item, is_all_in_doubt(caption));
-    return pen.finish();
-  }
-  Pen pen(marks + item, 1);
-  draw_trend(pen, layout, bars, measures.chart, item, is_all_in_doubt(caption));
-  return pen.finish();
 }
 
-// Returns how many marks did not fit.
-DW_HD u32 draw_item(const WallState& wall, u32 item, Mark* marks) {
-  if (item >= kStripItems) {
-    const u32 pane = (item - kStripItems) / kPaneItems;
-    return draw_pane_item(wall, pane, (item - kStripItems) % kPaneItems, marks + marks_for(pane));
-  }
-  Pen pen(marks + std::size_t{item} * kTextMarks, kTextMarks);
-  if (item == 0) {
-    draw_strip(pen, wall.scene);
-  } else {
-    draw_venue(pen, wall.scene, item - 1);
-  }
-  return pen.finish();
+template <class Executor>
+DW_HD void measure_frame(Executor& executor, const WallState& wall, Workspace& work) {
+  const Scene& scene = wall.scene;
+  Measures& measures = work.measures;
+  executor.each_alone(2 * scene.symbol_count + scene.pane_count, [&](u32 item) {
+    if (item < 2 * scene.symbol_count) {
+      merge_depth(wall.symbols[item / 2], scene.symbols[item / 2], static_cast<Side>(item % 2),
+                  measures.depth[item / 2][item % 2]);
+    } else {
+      const u32 place = item - 2 * scene.symbol_count;
+      measure_pane(wall, scene.panes[place], measures.panes[place]);
+    }
+  });
+  for_panes_of(scene, View::kHeatmap, [&](u32 place, const Pane& pane) {
+    PaneMeasures& own = measures.panes[place];
+    executor.each(kHeatColumns, [&](u32 age) { extend_by_column(wall.symbols[pane.symbol].heat, age, own.extent); });
+    executor.each(own.heat.census.size(), [&](u32 code) { own.heat.census[code] = 0; });
+  });
+  executor.each(scene.items / kPartItems, [&](u32 group) { work.group_tallies[group] = {}; });
+  executor.sync();
+
+  executor.each(1, [&](u32 /*item*/) { work.shape = {}; });
+  executor.each_alone(scene.pane_count, [&](u32 place) {
+    scale_pane(wall, scene.panes[place], measures.depth[scene.panes[place].symbol], measures.panes[place]);
+  });
+  executor.sync();
+
+  for_panes_of(scene, View::kHeatmap, [&](u32 place, const Pane& pane) {
+    HeatScale& scale = measures.panes[place].heat;
+    executor.each(scale.cells(),
+                  [&](u32 cell) { find_peak(wall.symbols[pane.symbol].heat, scale, cell, work.peaks[place][cell]); });
+  });
+  executor.sync();
+
+  executor.each_alone(scene.pane_count, [&](u32 place) {
+    if (scene.panes[place].view == View::kHeatmap) set_contrast(measures.panes[place].heat);
+  });
+  executor.sync();
+}
+
+// Leaves the frame's shape in the workspace.
+template <class Executor>
+DW_HD void stage_frame(Executor& executor, const WallState& wall, Workspace& work, FrameMemory frame) {
+  const Scene& scene = wall.scene;
+  measure_frame(executor, wall, work);
+
+  executor.each(scene.items, [&](u32 item) { draw_item(wall, work, item); });
+  executor.sync();
+
+  executor.each(scene.items, [&](u32 item) { place_item(scene, work, frame.capacity, item); });
+  executor.sync();
+
+  u8* cells = reinterpret_cast<u8*>(frame.marks) + FrameShape::kFirstCellByte;
+  executor.each(kPanesMax, [&](u32 place) {
+    frame.marks[place] = place < scene.pane_count ? grid_of(scene.panes[place], work.measures.panes[place]) : Mark{};
+  });
+  executor.each(scene.items * kPackersToAnItem,
+                [&](u32 job) { pack_item(work, frame.marks, job / kPackersToAnItem, job % kPackersToAnItem); });
+  for_panes_of(scene, View::kHeatmap, [&](u32 place, const Pane& pane) {
+    const HeatScale& scale = work.measures.panes[place].heat;
+    executor.each(scale.cells(),
+                  [&](u32 cell) { cells[pane.first_cell + cell] = heat_cell(scale, work.peaks[place][cell]); });
+  });
+  for_panes_of(scene, View::kMap, [&](u32 place, const Pane& pane) {
+    const MapGrid& grid = work.measures.panes[place].map;
+    executor.each(grid.cells(),
+                  [&](u32 cell) { cells[pane.first_cell + cell] = map_cell(grid, scene, wall.market, cell); });
+  });
+  executor.sync();
 }
 
 }  // namespace depthwall::stage

@@ -1,94 +1,80 @@
-// What a picture is made from. Both blocks are free of pointers, and the picture is a pure function of them.
+// The words and the layout of a frame, which the host writes.
 #pragma once
 
-#include "common/core/bars.hpp"
-#include "common/core/ladder.hpp"
 #include "kernels/merge/ladder_merge.hpp"
+#include "kernels/stage/geometry.hpp"
 #include "kernels/stage/label.hpp"
+#include "kernels/stage/mark.hpp"
 
 namespace depthwall::stage {
 
-inline constexpr u32 kPanesMax = 8;
+inline constexpr u32 kSymbolsShownMax = 8;
 
-struct VenueCaption {
-  Label name;
-  Label state_word;
-  Label detail;
+enum class View : u8 { kHeatmap, kLadder, kDepth, kCandles, kTape, kMap, kActive, kMovers, kAuctions };
+
+DW_HD constexpr bool shows_one_symbol(View view) { return view <= View::kTape; }
+
+// A state in words, such as "XNAS" and "STALE 12s". With no words there is no tag.
+struct Tag {
+  Label who;
+  Label words;
   State state;
 };
 
-struct PaneCaption {
-  Label symbol;
-  Label note;
-  Nanos time;  // The chart runs up to here, so that an old last trade looks old.
-  State note_state;
-  bool partial_volume;
-  u32 venues;    // A bit for each venue that quotes the symbol, by its place in Scene::venues.
-  u32 in_doubt;  // Those of them whose book may differ from the exchange's.
+struct VenueCaption {
+  Label name;
+  Tag tag;
+  std::array<Label, 4> details;  // The most important first, since the last may not fit.
+  Box box;                       // Empty when the strip has no room for it.
 };
 
-// The words and the layout, which the host writes for each frame.
-struct alignas(8) Scene {
-  float width;
-  float height;
-  u32 venue_count;
-  u32 pane_count;
+struct SymbolCaption {
+  Label symbol;
+  Tag tag;
+  Label basis;      // What the change is measured from,
+  Price reference;  // and its price; zero when there is none yet.
+  Nanos time;       // Charts run up to here, so that an old last trade looks old.
+  u32 venues;       // A bit for each venue that quotes the symbol, by its place in Scene::venues.
+  u32 in_doubt;     // Those of them whose book may differ from the exchange's.
+  u32 depth;        // How many merged levels are sure to be whole.
+  bool partial_volume;
+
+  [[nodiscard]] DW_HD bool is_all_in_doubt() const { return in_doubt == venues; }
+};
+
+struct Pane {
+  Box box;
+  View view;
+  u8 symbol;  // Its place in Scene::symbols.
+  u32 first_item;
+  u32 first_cell;
+};
+
+struct Strip {
+  Box box;
+  Box heading;  // For the mode and the clock.
+  Box others;   // For the venues that have no room: how many, and their most urgent state.
+  Label others_count;
+  Tag others_tag;
   Label mode;
   Label clock;
   Label pace;
+};
+
+struct Scene {
+  Sheet sheet;
+  u32 venue_count;
+  u32 symbol_count;
+  u32 pane_count;
+  u32 items;
+  u32 cells;
+  u32 feeds_in_doubt;  // A bit for each venue, as in MarketState.
+  Strip strip;
+  Tag market_tag;
   Label message;  // Shown in place of panes.
   std::array<VenueCaption, kMergedVenuesMax> venues;
-  std::array<PaneCaption, kPanesMax> panes;
+  std::array<SymbolCaption, kSymbolsShownMax> symbols;
+  std::array<Pane, kPanesMax> panes;
 };
-
-// The numbers, which the backend keeps current from updates. Zeroed memory is an empty pane.
-struct PaneState {
-  struct Ladder {
-    u32 count;
-    std::array<Level, kDepthMax> levels;
-  };
-
-  std::array<std::array<Ladder, 2>, kMergedVenuesMax> ladders;
-  BarSeries bars;
-};
-
-struct PaneUpdate {
-  enum class Kind : u8 { kClear, kLevel, kBar };
-
-  Kind kind;
-  u8 pane;
-  u8 venue;
-  u8 bar_width;
-  union {
-    LevelDelta delta;
-    Bar bar;  // A trade is a bar of one.
-  };
-};
-static_assert(sizeof(PaneUpdate) == 72);
-
-// A pane's parts change independently: a ladder for each venue and side, then the bars.
-inline constexpr u32 kPaneParts = 2 * kMergedVenuesMax + 1;
-
-DW_HD u32 part_of(const PaneUpdate& update) {
-  return update.kind == PaneUpdate::Kind::kLevel ? 2 * update.venue + update.delta.side : kPaneParts - 1;
-}
-
-DW_HD void apply_to_part(PaneState& pane, u32 part, const PaneUpdate& update) {
-  const bool clears = update.kind == PaneUpdate::Kind::kClear;
-  if (!clears && part != part_of(update)) return;
-  if (part < kPaneParts - 1) {
-    PaneState::Ladder& ladder = pane.ladders[part / 2][part % 2];
-    if (clears) {
-      ladder.count = 0;
-    } else {
-      apply_to_ladder(ladder.levels.data(), ladder.count, kDepthMax, update.delta);
-    }
-  } else if (clears) {
-    pane.bars.count = pane.bars.width = 0;
-  } else {
-    while (pane.bars.width < update.bar_width) pane.bars.widen();
-    pane.bars.add(update.bar);
-  }
-}
 
 }  // namespace depthwall::stage

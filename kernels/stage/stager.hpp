@@ -1,29 +1,29 @@
-// Keeps the panes' books and history, and turns them into marks: on the calling thread, or in a resident kernel.
+// Turns the wall's state into marks: on the calling thread, or in a resident kernel.
 #pragma once
 
-#include <memory>
-#include <span>
-
 #include "common/core/backend.hpp"
-#include "kernels/stage/mark.hpp"
-#include "kernels/stage/scene.hpp"
+#include "kernels/stage/tracked_state.hpp"
 
 namespace depthwall::stage {
+
+// Marks in a vertex buffer. The cells of any layout fit in it, with room beside them for far more than a canvas shows.
+inline constexpr u32 kFrameMarks = 384 * 1024;
 
 // One thread at a time, which must not hold a GpuPause.
 class Stager {
  public:
   virtual ~Stager() = default;
 
-  // No update is ever dropped: this waits if the backend is far behind.
-  virtual void apply(std::span<const PaneUpdate> updates) = 0;
-
-  // Writes marks_for(scene.pane_count) marks that reflect every update so far. Returns how many more did not fit.
-  virtual u32 stage(const Scene& scene) = 0;
+  // Always given the same state, whose changes it takes.
+  virtual FrameShape stage(TrackedState& state) = 0;
 };
 
-// `marks` has room for marks_for(kPanesMax), in memory that the backend can write.
-std::unique_ptr<Stager> make_cpu_stager(Mark* marks);
-std::unique_ptr<Stager> make_gpu_stager(const Backend& backend, Mark* marks);
+// `marks` is memory that the backend can write.
+std::unique_ptr<Stager> make_cpu_stager(Mark* marks, u32 capacity);
+std::unique_ptr<Stager> make_gpu_stager(const Backend& backend, Mark* marks, u32 capacity);
+
+inline std::unique_ptr<Stager> make_stager(const Backend& backend, Mark* marks, u32 capacity = kFrameMarks) {
+  return backend.is_gpu() ? make_gpu_stager(backend, marks, capacity) : make_cpu_stager(marks, capacity);
+}
 
 }  // namespace depthwall::stage

@@ -40,6 +40,7 @@ class BinaryFileSource final : public PacketSource {
 
   [[nodiscard]] Feed feed() const override { return Feed::kItch; }
   [[nodiscard]] Origin origin() const override { return Origin::kReplay; }
+  [[nodiscard]] Nanos due_at() const override { return pace_.due_at(); }
   [[nodiscard]] bool finished() const override { return read_all_ && offered_ == runs_.size(); }
   [[nodiscard]] std::string damage() const override { return damage_; }
   [[nodiscard]] std::optional<double> progress() const override {

@@ -70,6 +70,7 @@ class PcapSource final : public PacketSource {
 
   [[nodiscard]] Feed feed() const override { return feed_; }
   [[nodiscard]] Origin origin() const override { return Origin::kReplay; }
+  [[nodiscard]] Nanos due_at() const override { return pace_.due_at(); }
   [[nodiscard]] bool finished() const override { return reader_.finished(); }
   [[nodiscard]] Nanos gap_clock(Nanos /*now*/) const override { return clock_; }
   [[nodiscard]] std::optional<double> progress() const override { return stream_->progress(); }

@@ -1,6 +1,7 @@
 // Maps the steady clock onto a recording's own.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 
 #include "common/core/clock.hpp"
@@ -19,8 +20,13 @@ class ReplayPace {
   bool is_due(Nanos stamp, Nanos now) {
     if (is_flat_out()) return true;
     if (!start_) start_ = Start{stamp, now};
-    return static_cast<double>(stamp - start_->stamp) <= static_cast<double>(now - start_->now) * speed_;
+    const double wait = static_cast<double>(stamp - start_->stamp) / speed_;
+    due_at_ = start_->now + static_cast<Nanos>(std::clamp(wait, 0.0, 4e18));
+    return due_at_ <= now;
   }
+
+  // For the last stamp asked about.
+  [[nodiscard]] Nanos due_at() const { return due_at_; }
 
  private:
   struct Start {
@@ -30,6 +36,7 @@ class ReplayPace {
 
   double speed_;
   std::optional<Start> start_;
+  Nanos due_at_ = 0;
 };
 
 }  // namespace depthwall

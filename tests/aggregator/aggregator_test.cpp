@@ -60,9 +60,11 @@ TEST_F(Consolidation, AVenueFromTwoSourcesCountsOnceAndFailsOver) {
   aggregator.on_snapshot(standby, 0);
   EXPECT_THAT(aggregator.venues(), ElementsAre(&orders));
   orders.info.state = State::kStale;
+  aggregator.on_update(orders, {}, 0, 0);
   aggregator.on_update(standby, {}, 0, 0);
   EXPECT_THAT(aggregator.venues(), ElementsAre(&standby));
   standby.info.state = State::kClosed;
+  aggregator.on_update(standby, {}, 0, 0);
   orders.info.state = State::kLive;
   aggregator.on_update(orders, {}, 0, 0);
   EXPECT_THAT(aggregator.venues(), ElementsAre(&orders));

@@ -1,49 +1,133 @@
 // A board and its stager, with the marks that they make.
 #pragma once
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include "common/core/buffer.hpp"
-#include "kernels/stage/picture.hpp"
+#include "kernels/stage/palette.hpp"
+#include "kernels/stage/stager.hpp"
 #include "tests/support/images.hpp"
 #include "wall/board.hpp"
+#include "wall/display.hpp"
 
 namespace depthwall::test {
 
-struct Staging {
-  explicit Staging(const Backend& backend)
-      : memory(Buffer::of<stage::Mark>(backend, Placement::kPinned, stage::marks_for(stage::kPanesMax))),
-        stager(backend.is_gpu() ? stage::make_gpu_stager(backend, memory.as<stage::Mark>())
-                                : stage::make_cpu_stager(memory.as<stage::Mark>())) {}
+// Glyphs that touch.
+struct Word {
+  std::string text;
+  stage::Box box;
+  stage::Colour colour;
 
-  std::vector<stage::Mark> draw() {
-    const stage::Scene scene = board.compose({1920, 1080}, now, still);
-    EXPECT_EQ(stager->stage(scene), 0);
-    std::vector<stage::Mark> marks(memory.as<stage::Mark>(),
-                                   memory.as<stage::Mark>() + stage::marks_for(scene.pane_count));
-    std::erase_if(marks, [](const stage::Mark& mark) { return mark.shape == stage::kNothing; });
-    return marks;
+  [[nodiscard]] int middle() const { return (box.top + box.bottom) / 2; }
+};
+
+struct Drawn {
+  struct Cell {
+    stage::Hue hue;
+    u32 brightness;
+
+    bool operator==(const Cell&) const = default;
+  };
+
+  std::vector<stage::Mark> grids;
+  std::vector<u8> cells;
+  std::vector<stage::Mark> shapes;
+  std::vector<stage::Mark> glyphs;
+  u32 dropped;
+
+  bool operator==(const Drawn&) const = default;
+
+  [[nodiscard]] std::vector<Word> words() const {
+    std::vector<Word> found;
+    for (const stage::Mark& glyph : glyphs) {
+      if (found.empty() || found.back().box.right != glyph.x0 || found.back().box.bottom != glyph.y1) {
+        found.push_back({"", {glyph.x0, glyph.y0, 0, glyph.y1}, glyph.colour});
+      }
+      found.back().text += static_cast<char>(glyph.shape);
+      found.back().box.right = glyph.x1;
+    }
+    return found;
   }
 
-  // Every glyph, or those of one colour. Spaces leave no mark.
-  std::string text(stage::Colour colour = 0) {
-    std::string letters;
-    for (const stage::Mark& mark : draw()) {
-      if (mark.shape >= ' ' && (colour == 0 || mark.colour == colour)) letters += static_cast<char>(mark.shape);
+  // Every word, or those of one colour, with spaces between.
+  [[nodiscard]] std::string text(stage::Colour colour = 0) const {
+    std::string all;
+    for (const Word& word : words()) {
+      if (colour == 0 || word.colour == colour) all += (all.empty() ? "" : " ") + word.text;
     }
-    return letters;
+    return all;
+  }
+
+  [[nodiscard]] Word word(const std::string& wanted) const {
+    for (const Word& word : words()) {
+      if (word.text == wanted) return word;
+    }
+    throw std::runtime_error(wanted + " is not among: " + text());
+  }
+
+  [[nodiscard]] std::vector<stage::Mark> shapes_of(u16 shape, stage::Colour colour = 0) const {
+    std::vector<stage::Mark> found = shapes;
+    std::erase_if(found,
+                  [&](const auto& mark) { return mark.shape != shape || (colour != 0 && mark.colour != colour); });
+    return found;
+  }
+
+  // Of the first grid.
+  [[nodiscard]] int columns() const { return static_cast<int>(grids.at(0).colour >> 16); }
+  [[nodiscard]] int rows() const { return static_cast<int>(grids.at(0).colour & 0xFFFF); }
+  [[nodiscard]] int row_at(int y) const { return (y - grids.at(0).y0) * rows() / (grids[0].y1 - grids[0].y0); }
+  [[nodiscard]] Cell cell(int column, int row) const {
+    const u8 code = cells.at(column * rows() + row);
+    return {static_cast<stage::Hue>(code >> 6), code & stage::kBrightest};
+  }
+};
+
+struct Staging {
+  explicit Staging(const Backend& backend, u32 capacity = stage::kFrameMarks)
+      : memory(Buffer::of<stage::Mark>(backend, Placement::kPinned, stage::kFrameMarks)),
+        stager(stage::make_stager(backend, memory.as<stage::Mark>(), capacity)) {}
+
+  // One view over the whole canvas.
+  void show_only(const std::string& view) {
+    board.use_layout(parse_layout("[[pane]]\nat = [0, 0, 12, 12]\nview = '" + view + "'", "test"));
+  }
+
+  Drawn draw() {
+    stage::TrackedState& state = board.compose(display.sheet_for(canvas), {.still = still}, now);
+    scene = state->scene;
+    const stage::FrameShape shape = stager->stage(state);
+    const stage::Mark* marks = memory.as<stage::Mark>();
+    const stage::Mark* glyphs = marks + shape.first_glyph();
+    Drawn drawn{{}, {}, {marks + shape.first_shape(), glyphs}, {glyphs, glyphs + shape.glyphs}, shape.dropped};
+    for (const stage::Mark& grid : std::span(marks, stage::kPanesMax)) {
+      if (grid.shape == stage::kNothing) continue;
+      const u8* cells = memory.as<u8>() + stage::FrameShape::kFirstCellByte + grid.detail * stage::kCellBlock;
+      drawn.grids.push_back(grid);
+      drawn.cells.insert(drawn.cells.end(), cells, cells + (grid.colour >> 16) * (grid.colour & 0xFFFF));
+    }
+    return drawn;
+  }
+
+  std::string text(stage::Colour colour = 0) { return draw().text(colour); }
+
+  void join(const VenueImage& venue) {
+    board.market().on_snapshot(venue, now);
+    board.refresh(now);
   }
 
   void update(VenueImage& venue, const Changes& changes) {
     venue.apply(changes);
-    board.on_update(venue, changes, 0, now);
+    board.market().on_update(venue, changes, 0, now);
   }
 
   Nanos now = 0;
   bool still = true;
+  Size canvas{1920, 1080};
+  Display display;
   Buffer memory;
   std::unique_ptr<stage::Stager> stager;
-  Board board{*stager};
+  Board board;
+  stage::Scene scene{};
 };
 
 }  // namespace depthwall::test

@@ -63,6 +63,27 @@ TEST_P(Steering, TheWallFollowsItsWatchlistAndNamesWhatNoVenueHas) {
   EXPECT_THAT(wall.stop().err, HasSubstr("no venue has 1 of the watchlist's symbols: TYPO"));
 }
 
+TEST_P(Steering, TheWallFollowsItsLayoutFileAndCtlReplacesIt) {
+  const auto layout = [&](const std::string& name, const std::string& symbol) {
+    std::filesystem::rename(
+        folder.write("saved", "[[pane]]\r\nview = 'ladder'\r\nat = [0, 0, 12, 12]\r\nsymbol = " + symbol),
+        folder.path(name));
+    return folder.path(name);
+  };
+  Process wall(wall_flags({"--headless", "--size", "640x360", "--layout", layout("wall.toml", "1")}));
+  EXPECT_TRUE(comes_to_show(wall, "AAA\n"));
+  layout("wall.toml", "2");
+  EXPECT_TRUE(comes_to_show(wall, "BBB\n"));
+  layout("wall.toml", "99");
+  EXPECT_THAT(wall.logged("keeping the last layout: "), HasSubstr("wall.toml:4: symbol must be"));
+  EXPECT_EQ(ctl(wall).out, "BBB\n");
+
+  EXPECT_EQ(ctl(wall, {"--layout", "grid"}).out, "AAA\nBBB\n");
+  EXPECT_EQ(ctl(wall, {"--layout", layout("sent.toml", "1")}).out, "AAA\n");
+  EXPECT_EQ(ctl(wall, {"--layout", folder.path("wall.toml")}).code, 2);
+  EXPECT_EQ(ctl(wall, {"--reset"}).out, "BBB\n");
+}
+
 DW_TEST_ON(Steering, "cpu", "gpu");
 
 class SteeringInAWindow : public Steering {
@@ -110,7 +131,9 @@ TEST_P(SteeringInAWindow, KeysSearchZoomPauseAndClose) {
   EXPECT_THAT(ctl(wall).err, HasSubstr("paused"));
   press({"Escape", "Escape"});
   EXPECT_TRUE(comes_to_show(wall, "AAA\nBBB\n"));
-  EXPECT_EQ(top_middle(), stage::kGround);
+  EXPECT_EQ(top_middle(), stage::kHeaderGround);
+  press({"l", "l", "l"});
+  EXPECT_TRUE(comes_to_show(wall, "AAA\n"));
   press({"Escape"});
   EXPECT_EQ(wall.wait().code, 0);
 }

@@ -46,15 +46,36 @@ TEST_P(WallCommand, AStillIsTheSameEveryTimeAndOnEitherVertexPath) {
 }
 
 TEST_P(WallCommand, AViewportIsItsPartOfTheCanvas) {
-  const std::vector<u32> expected = draw().crop({900, 300, 800, 500});
-  const Picture part = draw({"--viewport", "900,300,800,500"});
-  ASSERT_EQ(std::pair(part.width, part.height), std::pair(800, 500));
-  // Soft edges may round differently when the same shapes are shifted.
-  int differing = 0;
-  for (std::size_t i = 0; i < expected.size(); ++i) {
-    differing += std::abs(static_cast<int>(expected[i] >> 24) - static_cast<int>(part.pixels[i] >> 24)) > 8 ? 1 : 0;
+  const std::vector<u32> expected = draw().crop({901, 303, 801, 500});
+  const Picture part = draw({"--viewport", "901,303,801,500"});
+  ASSERT_EQ(std::pair(part.width, part.height), std::pair(801, 500));
+  EXPECT_TRUE(part.pixels == expected);
+}
+
+TEST_P(WallCommand, PanelsStitchedTogetherEqualTheSinglePicture) {
+  const Words panels{"--panels", "2x2", "--bezel", "20"};
+  const Picture whole = draw(panels);
+  for (const int place : {0, 1, 2, 3}) {
+    Words flags = panels;
+    flags.insert(flags.end(), {"--place", std::to_string(place % 2 + 1) + "," + std::to_string(place / 2 + 1)});
+    EXPECT_TRUE(draw(flags).pixels == whole.crop({place % 2 * 970, place / 2 * 550, 950, 530})) << place;
   }
-  EXPECT_LT(differing, 50);
+}
+
+TEST_P(WallCommand, WrongSettingsAreRefusedWithTheFix) {
+  for (const auto& [flags, complaint] : std::vector<std::pair<Words, std::string>>{
+           {{"--layout", "flor"}, "nor one of auto, floor, grid, market, focus"},
+           {{"--layout", folder.write("my.toml", "rows = 0")}, "my.toml:1: rows must be"},
+           {{"--panels", "2x1", "--bezel", "11"}, "for 2x1 of 1920x1080 it is 3851x1080"},
+           {{"--panels", "2x1", "--place", "3,1"}, "from 1,1 to 2,1"},
+           {{"--distance", "10"}, "this wall holds 5 lines of 22 letters"},
+           {{"--prior-closes", folder.write("closes.csv", "A,x")}, "closes.csv:1: 'x' is not a price"}}) {
+    Words arguments = still(flags);
+    arguments.emplace_back("--headless");
+    const Outcome outcome = run(arguments);
+    EXPECT_EQ(outcome.code, 2);
+    EXPECT_THAT(outcome.err, HasSubstr(complaint));
+  }
 }
 
 TEST_P(WallCommand, DrawsInAWindow) {

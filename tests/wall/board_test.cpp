@@ -1,4 +1,4 @@
-// From venue images to marks, without OpenGL.
+// From venue images to the words on the wall, without OpenGL.
 #include "wall/board.hpp"
 
 #include "tests/support/engine_rig.hpp"
@@ -7,20 +7,10 @@
 namespace depthwall::test {
 namespace {
 
-using stage::Mark;
+using testing::AllOf;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Not;
-
-void expect_same_picture(const std::vector<Mark>& a, const std::vector<Mark>& b) {
-  ASSERT_EQ(a.size(), b.size());
-  for (std::size_t i = 0; i < a.size(); ++i) {
-    ASSERT_EQ(std::pair(a[i].shape, a[i].colour), std::pair(b[i].shape, b[i].colour)) << i;
-    // A GPU's fused arithmetic can round an edge to the next pixel.
-    ASSERT_THAT((std::array{a[i].x0, a[i].y0, a[i].x1, a[i].y1}),
-                testing::Pointwise(testing::FloatNear(1.01F), std::array{b[i].x0, b[i].y0, b[i].x1, b[i].y1}));
-  }
-}
 
 class Staged : public OnBackend {
  protected:
@@ -30,8 +20,8 @@ class Staged : public OnBackend {
   }
 
   void show(Staging& staging) const {
-    staging.board.on_snapshot(first, 0);
-    staging.board.on_snapshot(second, 0);
+    staging.join(second);
+    staging.join(first);
   }
 
   VenueImage first = venue_named("ONE");
@@ -41,121 +31,220 @@ class Staged : public OnBackend {
 TEST_P(Staged, VenuesAreMergedIntoOneLabelledLadder) {
   Staging staging(backend());
   show(staging);
-  EXPECT_THAT(staging.text(), testing::AllOf(HasSubstr("ONELIVE"), HasSubstr("ABC11.00"), HasSubstr("10.00123"),
-                                             HasSubstr("spread1.00")));
+  EXPECT_THAT(staging.text(), AllOf(HasSubstr("ONE LIVE"), HasSubstr("ABC 11.00"), HasSubstr("10.00 123"),
+                                    HasSubstr("spread 1.00"), HasSubstr("10:00:00 NY")));
 }
 
 TEST_P(Staged, AVenueInDoubtIsNamedAndSetsNoPrice) {
   Staging staging(backend());
+  staging.show_only("ladder");
   second.info.state = State::kStale;
   show(staging);
-  EXPECT_THAT(staging.text(stage::kGround), HasSubstr("TWOSTALE"));
-  EXPECT_THAT(staging.text(), testing::AllOf(HasSubstr("10.00100"), HasSubstr("spread3.00"), Not(HasSubstr("12.00"))));
+  EXPECT_THAT(staging.text(stage::kGround), HasSubstr("TWO STALE"));
+  EXPECT_THAT(staging.text(), AllOf(HasSubstr("10.00 100"), HasSubstr("spread 3.00"), Not(HasSubstr("12.00"))));
 }
 
 TEST_P(Staged, ABookWithNoSoundVenueIsStillDrawnButDimmed) {
   Staging staging(backend());
   first.apply(Changes().symbol(1, "ABC", true));
-  staging.board.on_snapshot(first, 0);
-  EXPECT_THAT(staging.text(stage::kGround), HasSubstr("ONEINCOMPLETE"));
-  EXPECT_THAT(staging.text(stage::kQuietInk), HasSubstr("10.00100"));
+  staging.join(first);
+  EXPECT_THAT(staging.text(stage::kGround), HasSubstr("ONE INCOMPLETE"));
+  EXPECT_THAT(staging.text(stage::kQuietInk), HasSubstr("10.00 100"));
 }
 
-TEST_P(Staged, StubQuotesLeaveTheChartAlone) {
+TEST_P(Staged, StubQuotesLeaveTheChartsAlone) {
   Staging staging(backend());
   show(staging);
-  staging.update(first, Changes().trade(1, 12, 5, 10 * kHour + 9 * kSecond));
-  const auto trend = [&] {
-    std::vector<Mark> marks = staging.draw();
-    std::erase_if(marks, [](const Mark& mark) { return mark.shape != stage::kLine; });
-    return marks;
-  };
-  const std::vector<Mark> before = trend();
-  ASSERT_EQ(before.size(), 1);
+  first.info.time += 9 * kSecond;
+  staging.update(first, Changes().trade(1, 12, 5, first.info.time));
+  const Drawn before = staging.draw();
+  ASSERT_EQ(before.shapes_of(stage::kLine).size(), 1);
   staging.update(first, Changes().level(1, kAsk, 199'999, 1).level(1, kBid, 0, 1));
-  expect_same_picture(trend(), before);
+  const Drawn after = staging.draw();
+  EXPECT_EQ(after.shapes_of(stage::kLine), before.shapes_of(stage::kLine));
+  EXPECT_EQ(after.cells, before.cells);
 }
 
-// More updates between two frames than the kernel's ring holds.
 TEST_P(Staged, FollowingEveryUpdateGivesThePictureThatTheCpuDrawsFromASnapshot) {
   Staging following(backend());
+  following.board.use_layout(*preset_named("grid"));
   show(following);
-  following.draw();
   for (u32 i = 0; i < 50'000; ++i) {
     const Nanos time = 10 * kHour + 20 * kMillisecond * i;
     following.update(first, Changes().level(1, kBid, 7 + i % 3, i % 5).trade(1, 10 + i * 7 % 13, 1 + i % 9, time));
+    if (i % 5000 == 0) following.draw();
   }
   Staging fresh({});
+  fresh.board.use_layout(*preset_named("grid"));
   show(fresh);
-  expect_same_picture(following.draw(), fresh.draw());
+  EXPECT_TRUE(following.draw() == fresh.draw());
 }
 
 TEST_P(Staged, EveryStateButLiveShowsItsAge) {
   Staging staging(backend());
+  staging.show_only("ladder");
   staging.still = false;
   first.info.state = State::kIncomplete;
   show(staging);
   staging.now = 10 * kSecond;
-  EXPECT_THAT(staging.text(), testing::AllOf(HasSubstr("ONEINCOMPLETE10s+"), HasSubstr("TWOLIVE0msgs")));
+  EXPECT_THAT(staging.text(), AllOf(HasSubstr("ONE INCOMPLETE 10s+"), HasSubstr("TWO LIVE 0 msgs")));
 
   first.info.state = State::kLive;
   staging.update(first, {});
   staging.update(second, Changes().symbol(2, "ABC", false, true));
   staging.now += 3 * kMinute;
-  EXPECT_THAT(staging.text(stage::kGround), testing::EndsWith("TWOHALTED3m"));
+  EXPECT_EQ(staging.text(stage::kGround), "TWO HALTED 3m");
 
   second.info.state = State::kStale;
   staging.update(second, {});
   staging.now += 2 * kSecond;
-  EXPECT_EQ(staging.text(stage::kGround), "STALE2sTWOSTALE2s");
+  EXPECT_EQ(staging.text(stage::kGround), "STALE 2s TWO STALE 2s");
+}
+
+TEST_P(Staged, NoTwoStatesLookAlike) {
+  Staging staging(backend());
+  staging.show_only("tape");
+  staging.still = false;
+  std::set<std::pair<stage::Colour, stage::Colour>> looks;  // The word's ink, and its tag's.
+  for (const State state : {State::kRecovering, State::kIncomplete, State::kStale, State::kClosed, State::kHalted}) {
+    first.info.state = state == State::kHalted ? State::kLive : state;
+    first.apply(Changes().symbol(1, "ABC", false, state == State::kHalted));
+    staging.join(first);
+    const Drawn drawn = staging.draw();
+    looks.emplace(drawn.word(in_capitals(name_of(state))).colour, drawn.shapes.back().colour);
+  }
+  EXPECT_EQ(looks.size(), 5);
+}
+
+TEST_P(Staged, ChangeIsFromTheFeedsCloseOrTheFilesOrTheFirstTrade) {
+  Staging staging(backend());
+  staging.show_only("candles");
+  show(staging);
+  staging.update(second, Changes().trade(2, 22, 1, 11 * kHour));
+  EXPECT_THAT(staging.text(), HasSubstr("22.00 +100.00% vs 10:00"));
+  staging.board.market().set_prior_closes({{"ABC", 44 * kDollar}});
+  EXPECT_THAT(staging.text(), HasSubstr("22.00 -50.00% vs close"));
+  Changes close;
+  close.notices.push_back({.price = 20 * kDollar, .kind = NoticeKind::kPriorClose, .symbol = 1});
+  staging.update(first, close);
+  EXPECT_THAT(staging.text(), HasSubstr("22.00 +10.00% vs close"));
+}
+
+TEST_P(Staged, AFullVertexBufferIsCountedAndNeverOverrunAndKeepsTheStrip) {
+  Staging roomy(backend());
+  roomy.show_only("ladder");
+  show(roomy);
+  const Drawn whole = roomy.draw();
+  ASSERT_EQ(whole.dropped, 0);
+
+  constexpr u32 kRoom = 70;
+  Staging tight(backend(), stage::kPanesMax + kRoom);
+  tight.show_only("ladder");
+  show(tight);
+  const Drawn cut = tight.draw();
+  EXPECT_EQ(cut.shapes.size() + cut.glyphs.size(), kRoom);
+  EXPECT_EQ(cut.dropped, whole.shapes.size() + whole.glyphs.size() - kRoom);
+  EXPECT_THAT(cut.text(), HasSubstr("TWO LIVE"));
+  EXPECT_THAT(std::span(tight.memory.as<stage::Mark>() + stage::kPanesMax + kRoom, 1000), testing::Each(stage::Mark{}));
 }
 
 DW_TEST_ON(Staged, "cpu", "gpu");
 
-TEST(Board, LatencyIsWeightedByMessage) {
+TEST(Board, LatencyIsWeightedByMessageAndShownForEachVenue) {
   Staging staging({});
   VenueImage venue = venue_named("A");
   venue.info.messages = 500;  // From before the wall joined.
-  staging.board.on_snapshot(venue, 0);
+  staging.join(venue);
+  MarketView& market = staging.board.market();
   for (const auto& [messages, received] : {std::pair{1, 2 * kSecond}, {0, kSecond}, {9, 12 * kSecond}}) {
     venue.info.messages += messages;
-    staging.board.on_update(venue, {}, received, 0);
+    market.on_update(venue, {}, received, 0);
   }
   Metrics metrics;
-  FrameMeters(metrics).record({0, kSecond, 2 * kSecond, 13 * kSecond}, staging.board.take_receipts(), 0);
+  FrameMeters meters(metrics);
+  meters.record({0, 0, 1, 0}, {}, 0);
+  meters.record({0, kSecond, 2 * kSecond, 13 * kSecond}, market.take_receipts(), 0);
   EXPECT_EQ(metrics.histogram("ingest_to_pixel_seconds", "").count(), 10);
   EXPECT_DOUBLE_EQ(metrics.histogram("ingest_to_pixel_seconds", "").sum_seconds(), 11 + 9 * 1);
   EXPECT_DOUBLE_EQ(metrics.histogram("ingest_to_vertex_seconds", "").sum_seconds(), 10);
-  EXPECT_TRUE(staging.board.take_receipts().empty());
+  EXPECT_EQ(meters.latency_ms()[0], 2000);
+  EXPECT_EQ(meters.latency_ms()[1], std::nullopt);
+  EXPECT_TRUE(market.take_receipts().empty());
 }
 
-TEST(PaneChoice, OfAListTooLongToShowTheMostTradedAreChosen) {
+class Choosing : public testing::Test {
+ protected:
+  std::vector<PaneChoice> chosen() {
+    staging.board.reconsider();
+    staging.draw();
+    return staging.board.chosen();
+  }
+
+  Staging staging{{}};
   VenueImage venue = venue_named("A");
+};
+
+TEST_F(Choosing, OfAListTooLongToShowTheMostTradedAreChosen) {
   venue.apply(
       Changes().symbol(1, "LOW").trade(1, 1, 1).symbol(2, "MID").trade(2, 1, 5).symbol(3, "TOP").trade(3, 1, 9));
-  const std::array<const VenueImage*, 1> venues{&venue};
-  EXPECT_THAT(choose_panes(venues, {"LOW", "MID"}, {}, 1), ElementsAre(PaneChoice{"MID", 1}));
+  staging.join(venue);
+  staging.board.show({"LOW", "MID", "C", "D", "E", "F", "G", "H", "I"});
+  EXPECT_THAT(chosen(), ElementsAre(PaneChoice{"MID", 1}, PaneChoice{"LOW", 1}));
 }
 
-TEST(PaneChoice, ReplaysOfDifferentTimesAreNeverMerged) {
+TEST_F(Choosing, ReplaysOfDifferentTimesAreNeverMerged) {
   VenueImage morning = venue_named("A", Origin::kReplay, 8 * kHour);
   VenueImage noon = venue_named("B", Origin::kReplay, 12 * kHour);
   morning.apply(Changes().symbol(1, "ABC").trade(1, 1, 1));
   noon.apply(Changes().symbol(1, "ABC").trade(1, 9, 9).symbol(2, "XYZ").trade(2, 5, 5));
-  const std::array<const VenueImage*, 2> venues{&morning, &noon};
-  EXPECT_THAT(choose_panes(venues, {}, {}, 2), ElementsAre(PaneChoice{"ABC", 1}, PaneChoice{"ABC", 2}));
+  staging.join(morning);
+  staging.join(noon);
+  EXPECT_THAT(chosen(), ElementsAre(PaneChoice{"ABC", 1}, PaneChoice{"ABC", 2}, PaneChoice{"XYZ", 2}));
   morning.info.time = noon.info.time;
-  EXPECT_THAT(choose_panes(venues, {}, {}, 2), ElementsAre(PaneChoice{"ABC", 3}, PaneChoice{"XYZ", 3}));
+  staging.update(morning, {});
+  EXPECT_THAT(chosen(), ElementsAre(PaneChoice{"ABC", 3}, PaneChoice{"XYZ", 3}));
 }
 
-TEST(PaneChoice, AShownSymbolStaysUntilAnotherHasTradedTwiceAsMuch) {
-  VenueImage venue = venue_named("A");
-  const std::array<const VenueImage*, 1> venues{&venue};
-  const std::vector<PaneChoice> shown{{"OLD", 1}};
-  venue.apply(Changes().symbol(1, "OLD").trade(1, 1, 100).symbol(2, "NEW").trade(2, 1, 190));
-  EXPECT_EQ(choose_panes(venues, {}, shown, 1), shown);
-  venue.apply(Changes().trade(2, 1, 20));
-  EXPECT_THAT(choose_panes(venues, {}, shown, 1), ElementsAre(PaneChoice{"NEW", 1}));
+TEST_F(Choosing, AShownSymbolStaysUntilAnotherHasTradedTwiceAsMuch) {
+  venue.apply(Changes().symbol(1, "OLD").trade(1, 1, 100).symbol(2, "NEW"));
+  staging.join(venue);
+  staging.update(venue, Changes().trade(2, 1, 190));
+  EXPECT_EQ(chosen().at(0).symbol, "OLD");
+  staging.update(venue, Changes().trade(2, 1, 20));
+  EXPECT_EQ(chosen().at(0).symbol, "NEW");
+}
+
+TEST_F(Choosing, TheMarketLayoutFocusesOnTheBiggestMover) {
+  venue.apply(Changes()
+                  .symbol(1, "BUSY")
+                  .trade(1, 100, 900)
+                  .trade(1, 101, 900)
+                  .symbol(2, "WILD")
+                  .trade(2, 10, 1)
+                  .trade(2, 5, 1));
+  staging.join(venue);
+  EXPECT_EQ(chosen().at(0).symbol, "BUSY");
+  staging.board.use_layout(*preset_named("market"));
+  EXPECT_EQ(chosen().at(0).symbol, "WILD");
+}
+
+TEST_F(Choosing, ASymbolThatComesBackStillHasItsHeat) {
+  venue.apply(Changes().symbol(1, "ABC").level(1, kBid, 10, 5).symbol(2, "XYZ"));
+  staging.join(venue);
+  venue.info.time += kMinute;
+  staging.update(venue, {});
+  const Drawn before = staging.draw();
+  staging.board.show({"XYZ"});
+  ASSERT_NE(staging.draw().cells, before.cells);
+  staging.board.show({});
+  EXPECT_EQ(staging.draw().cells, before.cells);
+}
+
+TEST_F(Choosing, ItGoesOnByItselfAsTimePasses) {
+  staging.join(venue);
+  staging.update(venue, Changes().symbol(1, "LATE").trade(1, 1, 1));
+  for (int second = 0; second < 3; ++second, staging.now += kSecond) staging.draw();
+  EXPECT_THAT(staging.board.shown(), ElementsAre("LATE"));
 }
 
 }  // namespace

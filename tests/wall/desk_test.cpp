@@ -13,7 +13,7 @@ class AtTheDesk : public testing::Test {
  protected:
   AtTheDesk() {
     venue.apply(Changes().symbol(1, "ABC").trade(1, 1, 9).symbol(2, "ABD").trade(2, 1, 5).symbol(3, "H1"));
-    staging.board.on_snapshot(venue, 0);
+    staging.join(venue);
     staging.draw();
   }
 
@@ -25,7 +25,7 @@ class AtTheDesk : public testing::Test {
 
   [[nodiscard]] std::string overlay(Nanos now = 0) const {
     std::string letters;
-    for (const stage::Mark& mark : draw_overlay(desk, {1920, 1080}, now)) {
+    for (const stage::Mark& mark : draw_overlay(desk, staging.scene, now).marks) {
       if (mark.shape >= ' ') letters += static_cast<char>(mark.shape);
     }
     return letters;
@@ -33,7 +33,8 @@ class AtTheDesk : public testing::Test {
 
   VenueImage venue = venue_named("ONE");
   Staging staging{{}};
-  Desk desk{staging.board};
+  Selection selection{staging.board, {}};
+  Desk desk{staging.board, selection};
 };
 
 TEST_F(AtTheDesk, ANumberZoomsToItsPaneAndZeroComesBack) {
@@ -42,6 +43,13 @@ TEST_F(AtTheDesk, ANumberZoomsToItsPaneAndZeroComesBack) {
   EXPECT_THAT(shown_after("0"), ElementsAre("ABC", "ABD"));
   EXPECT_THAT(shown_after("3"), ElementsAre("ABC", "ABD"));
   EXPECT_EQ(overlay(), "");
+}
+
+TEST_F(AtTheDesk, LStepsThroughThePresets) {
+  for (const char* name : {"grid", "market", "focus", "floor"}) {
+    shown_after("l");
+    EXPECT_EQ(staging.board.layout_name(), name);
+  }
 }
 
 TEST_F(AtTheDesk, SearchOffersMatchesAndTakesOnlyARealSymbol) {

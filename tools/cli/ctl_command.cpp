@@ -1,36 +1,58 @@
 #include "common/core/error.hpp"
 #include "common/core/text.hpp"
 #include "common/link/control_socket.hpp"
+#include "common/service/text_file.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/shared_flags.hpp"
+#include "wall/layout.hpp"
 #include "wall/screenshot.hpp"
 
 namespace depthwall::cli {
+namespace {
+
+void ask_for_layout(const std::string& layout, control::WallRequest& wanted) {
+  wanted.set_change_layout(true);
+  if (layout.empty() || layout == "auto") return;
+  wanted.set_layout(layout);
+  if (preset_named(layout) != nullptr) return;
+  require_layout_file(layout);
+  wanted.set_layout_toml(parse_layout(read_text_file(layout, "--layout"), layout).text);
+}
+
+}  // namespace
 
 int run_ctl(const Arguments& arguments) {
   std::string to;
   std::vector<std::string> symbols;
   bool reset = false;
+  std::string layout;
   std::string screenshot;
   Flags flags("ctl", "Steers a running wall, and prints the symbols that it then shows.");
   flags.add("--to", to, "ADDR", "The wall's --listen address");
   flags.add("--symbol", symbols, "S", "Show this symbol; may repeat, up to 8");
-  flags.add("--reset", reset, "Go back to the symbols of the wall's own settings");
+  flags.add("--layout", layout, "NAME|F.toml", "floor, grid, market, focus, or a file on this host");
+  flags.add("--reset", reset, "Go back to the symbols and layout of the wall's own settings");
   flags.add("--screenshot", screenshot, "F.png", "Save what the wall shows, on this host");
   if (!flags.parse(arguments)) return kDone;
   if (to.empty()) throw UsageError("--to is missing; give the --listen address of a wall");
   if (reset && !symbols.empty()) throw UsageError("give either --symbol or --reset");
+  if (reset && !layout.empty()) throw UsageError("give either --layout or --reset");
   require_writable(screenshot);
 
   control::Request request;
   control::WallRequest& wanted = *request.mutable_wall();
   wanted.set_change_symbols(reset || !symbols.empty());
   for (const std::string& symbol : symbols) wanted.add_symbols(symbol);
+  if (reset || !layout.empty()) ask_for_layout(layout, wanted);
   wanted.set_screenshot(!screenshot.empty());
-  const control::Reply reply = ask(Address::parse(to, "--to"), request);
-
-  const control::Wall& wall = reply.wall();
+  control::Wall wall = ask(Address::parse(to, "--to"), request).wall();
   if (!screenshot.empty()) Screenshot{{wall.width(), wall.height()}, wall.rgb()}.save_png(screenshot);
+  if (!wall.lead().empty()) {
+    wanted.set_screenshot(false);
+    wall = ask(Address::parse(wall.lead(), "the lead's address"), request).wall();
+    if (!wall.lead().empty()) throw Failure("the wall is changing its lead, and nothing was changed; try again");
+  }
+  if (!layout.empty() && wall.layout().empty()) throw Failure("the wall at {} is of a release without layouts", to);
   for (const std::string& symbol : wall.symbols()) fmt::print("{}\n", printable(symbol));
   if (wall.paused()) fmt::print(stderr, "depthwall: the wall is paused at its keyboard\n");
   return kDone;

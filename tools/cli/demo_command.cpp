@@ -13,6 +13,7 @@ namespace depthwall::cli {
 namespace {
 
 constexpr Nanos kHistory = 20 * kMinute;  // Traded before the wall opens, so that it has charts to show.
+constexpr Nanos kWatched = 5 * kMinute;   // The last of it, which the wall follows for its heatmap.
 
 // A node for each venue and an aggregator, joined over UCX as separate processes would be, and stepped by one thread.
 class Cluster {
@@ -53,7 +54,7 @@ void add_simulated_venues(Cluster& cluster, const Backend& backend, const sim::M
   share_gpu(engine, backend, kFeeds.size());
   for (u64 venue = 0; venue < kFeeds.size(); ++venue) {
     sim::Profile profile = sim::profile_named("2019");
-    profile.symbols = 12;
+    profile.symbols = 40;
     profile.resting_orders = 3 * kRates[venue];
     profile.messages_per_second = kRates[venue];
     sim::SimFeed feed(kFeeds[venue], {.profile = profile, .seed = seed, .venue = venue}, UINT64_MAX);
@@ -72,6 +73,16 @@ void add_replayed_venues(Cluster& cluster, const Backend& backend, const std::ve
     const std::string name = name_replayed_venue(source->feed(), names);
     cluster.add_node(name, std::move(source), engine);
   }
+}
+
+void watch_history(Cluster& cluster, Wall& wall, sim::MarketClock& clock) {
+  while (clock.time < sim::kOpeningTime + kHistory && !stop_requested()) {
+    wall.board().refresh(steady_now());
+    clock.time += 250 * kMillisecond;
+    while (cluster.step(steady_now()) + wall.market().step(steady_now()) > 0) {
+    }
+  }
+  wall.board().market().take_receipts();
 }
 
 void print_summary(Wall& wall, const Backend& backend, const std::string& screenshot) {
@@ -110,7 +121,7 @@ int run_demo(const Arguments& arguments) {
   const Backend backend = options.backend.choose();
   Metrics metrics;
   Wall wall(options.config, backend, metrics);
-  sim::MarketClock clock{sim::kOpeningTime + kHistory};
+  sim::MarketClock clock{sim::kOpeningTime + kHistory - kWatched};
   Cluster cluster(backend);
   if (files.empty()) {
     log_info("simulating the first {} minutes of trading on three venues", kHistory / kMinute);
@@ -126,15 +137,16 @@ int run_demo(const Arguments& arguments) {
   const std::unique_ptr<MetricsServer> exporter = options.metrics.serve(metrics);
   log_info("the aggregator is listening on {}", cluster.address().text());
 
-  clock.started_at = steady_now();
-  BackgroundLoop services([&](Nanos now) { return cluster.step(now); });
   // However short the run, it should show the whole path working.
   const Nanos deadline = steady_now() + 30 * kSecond;
   for (Idler idler; wall.market().venues().size() < (files.empty() ? 3 : files.size()) && !stop_requested();) {
     const Nanos now = steady_now();
     if (now > deadline) throw Failure("the wall heard from no aggregator in 30 s; UCX_LOG_LEVEL=info may show why");
-    idler.after(wall.market().step(now), now);
+    idler.after(cluster.step(now) + wall.market().step(now), now);
   }
+  if (files.empty()) watch_history(cluster, wall, clock);
+  clock.started_at = steady_now();
+  BackgroundLoop services([&](Nanos now) { return cluster.step(now); });
   wall.run(options.duration(), [&](Nanos now) {
     exporter->report(wall.market().is_ready(), now);
     return 0;

@@ -1,13 +1,9 @@
-#include <list>
-
 #include "common/core/error.hpp"
 #include "common/core/text.hpp"
 #include "common/service/log.hpp"
-#include "node/capture/open_capture.hpp"
-#include "node/venue.hpp"
 #include "tools/cli/commands.hpp"
-#include "tools/cli/progress_bar.hpp"
 #include "tools/cli/wall_flags.hpp"
+#include "tools/cli/wall_replays.hpp"
 
 namespace depthwall::cli {
 namespace {
@@ -26,6 +22,7 @@ struct WallSettings {
     if (!at.empty() && files.empty())
       throw UsageError("--at needs --file; a running service has only the present book");
     if (!at.empty()) engine.until = parse_time(at, "--at");
+    if (!at.empty() && !wall.peers.empty()) throw UsageError("a still needs no --peer: each panel draws the same one");
     wall.resolve();
     if (wall.config.headless || has_display()) return;
     if (wall.config.window.kiosk) throw Failure("there is no display for --kiosk; set DISPLAY");
@@ -34,43 +31,9 @@ struct WallSettings {
   }
 };
 
-// Files that the wall reads itself, each as a venue.
-class Replays {
- public:
-  Replays(WallSettings& settings, const Backend& backend) {
-    const double speed = settings.at.empty() ? parse_speed(settings.speed) : kFlatOut;
-    std::set<std::string> names;
-    for (const std::string& file : settings.files) {
-      std::unique_ptr<PacketSource> source = open_capture(file, parse_optional_feed(settings.feed), speed);
-      const std::string name = name_replayed_venue(source->feed(), names);
-      share_gpu(settings.engine, backend, settings.files.size());
-      venues_.emplace_back(name, std::move(source), backend, settings.engine, metrics_);
-    }
-  }
-
-  int step(Aggregator& market, Nanos now) {
-    int work = 0;
-    for (Venue& venue : venues_) work += venue.step(market, now);
-    return work;
-  }
-
-  void read_to_end(Aggregator& market) {
-    for (Venue& venue : venues_) cli::read_to_end(venue.ingest(), [&](Nanos now) { return venue.step(market, now); });
-  }
-
-  [[nodiscard]] bool finished() const {
-    return !venues_.empty() &&
-           std::ranges::all_of(venues_, [](const Venue& venue) { return venue.ingest().finished(); });
-  }
-
- private:
-  Metrics metrics_;  // Not served: the wall's aggregator exports the same venues.
-  std::list<Venue> venues_;
-};
-
-void require_known(const std::vector<std::string>& symbols, const Aggregator& market) {
+void require_known(const std::vector<std::string>& symbols, const Board& board) {
   for (const std::string& symbol : symbols) {
-    if (!is_quoted(market.venues(), symbol)) throw Failure("unknown symbol '{}'", printable(symbol));
+    if (!board.knows(symbol)) throw Failure("unknown symbol '{}'", printable(symbol));
   }
 }
 
@@ -95,7 +58,8 @@ int run_wall(const Arguments& arguments) {
   catch_stop_signals();
   const Backend backend = options.backend.choose();
   Metrics metrics;
-  Replays replays(settings, backend);
+  Replays replays(settings.files, parse_optional_feed(settings.feed),
+                  settings.at.empty() ? parse_speed(settings.speed) : 1, settings.engine, backend);
   Wall wall(options.config, backend, metrics);
   for (const Address& source : sources) wall.market().subscribe(connect_uplink(source));
   log_info("drawing {}", wall.describe());
@@ -110,16 +74,16 @@ int run_wall(const Arguments& arguments) {
     });
     log_info("{}", wall.summary());
   } else {
-    replays.read_to_end(wall.market());
-    require_known(options.config.symbols, wall.market());
+    replays.read_for_still(wall);
     wall.draw_still();
+    require_known(options.config.selection.symbols, wall.board());
   }
   if (!options.screenshot.empty()) wall.screenshot().save_png(options.screenshot);
   const bool lingers = options.screenshot.empty() || options.duration() != kNever;
   if (!settings.at.empty() && !options.config.headless && lingers) wall.linger(options.duration());
   if (stop_requested()) return kDone;
   const std::vector<std::string> doubts = doubts_on(wall);
-  if (doubts.empty()) require_known(options.config.symbols, wall.market());
+  if (doubts.empty()) require_known(options.config.selection.symbols, wall.board());
   return report_doubts(doubts);
 }
 

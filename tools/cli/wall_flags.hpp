@@ -12,7 +12,12 @@ struct WallFlags {
   WallConfig config;
   std::string size;
   std::string viewport;
+  std::string panels;
+  std::string place;
+  u32 bezel = 0;
   std::string listen;
+  std::vector<std::string> peers;
+  std::string panel_link = "auto";
   double seconds = -1;
   std::string screenshot;
   bool copy_vertices = false;
@@ -25,6 +30,11 @@ struct WallFlags {
   void resolve();
 
   [[nodiscard]] Nanos duration() const { return seconds < 0 ? kNever : static_cast<Nanos>(seconds * kSecond); }
+
+ private:
+  void resolve_canvas();
+  void resolve_panels();
+  void resolve_remote();
 };
 
 // The usual name for a feed's venue, numbered if it is among `taken`, to which it is added.

@@ -1,4 +1,4 @@
-#include "wall/state_ages.hpp"
+#include "wall/market/state_ages.hpp"
 
 #include <fmt/core.h>
 
@@ -11,17 +11,17 @@ std::string format_age(Age age) {
   return fmt::format("{}{}{}", age.span / unit, letter, age.at_least ? "+" : "");
 }
 
-void StateAges::on_snapshot(const VenueImage& image, Nanos now) {
-  const Start start{image.info.state, now, false};
-  Venue& venue = venues_.try_emplace(image.info.venue, Venue{start}).first->second;
+void StateAges::on_snapshot(const VenueInfo& info, Nanos now) {
+  const Start start{info.state, now, false};
+  Venue& venue = venues_.try_emplace(info.venue, Venue{start}).first->second;
   if (venue.start.state != start.state) venue.start = start;
   venue.snapshot_at = now;
   venue.symbols.clear();
 }
 
-void StateAges::on_update(const VenueImage& image, std::span<const SymbolUpdate> symbols, Nanos now) {
-  Venue& venue = venues_.at(image.info.venue);
-  if (venue.start.state != image.info.state) venue.start = {image.info.state, now, true};
+void StateAges::on_update(const VenueInfo& info, std::span<const SymbolUpdate> symbols, Nanos now) {
+  Venue& venue = venues_.at(info.venue);
+  if (venue.start.state != info.state) venue.start = {info.state, now, true};
   for (const SymbolUpdate& symbol : symbols) {
     if (symbol.incomplete == 0 && symbol.halted == 0) {
       venue.symbols.erase(symbol.symbol);
@@ -33,13 +33,12 @@ void StateAges::on_update(const VenueImage& image, std::span<const SymbolUpdate>
   }
 }
 
-Age StateAges::of(const VenueImage& venue, Nanos now) const { return venues_.at(venue.info.venue).start.age(now); }
+Age StateAges::of(const VenueInfo& venue, Nanos now) const { return venues_.at(venue.venue).start.age(now); }
 
-Age StateAges::of(const VenueImage& venue, const SymbolImage& symbol, Nanos now) const {
-  const State state = venue.state_of(symbol);
-  if (state == venue.info.state) return of(venue, now);
-  const Venue& known = venues_.at(venue.info.venue);
-  const auto found = known.symbols.find(symbol.number);
+Age StateAges::of(const VenueInfo& venue, u16 symbol, State state, Nanos now) const {
+  if (state == venue.state) return of(venue, now);
+  const Venue& known = venues_.at(venue.venue);
+  const auto found = known.symbols.find(symbol);
   return (found == known.symbols.end() ? Start{state, known.snapshot_at, false} : found->second).age(now);
 }
 

@@ -1,7 +1,9 @@
 // How long each venue and symbol has been in its state, as far as this wall has seen.
 #pragma once
 
-#include "common/link/venue_image.hpp"
+#include <map>
+
+#include "common/link/frame.hpp"
 
 namespace depthwall {
 
@@ -15,13 +17,13 @@ std::string format_age(Age age);
 
 class StateAges {
  public:
-  void on_snapshot(const VenueImage& image, Nanos now);
-  void on_update(const VenueImage& image, std::span<const SymbolUpdate> symbols, Nanos now);
+  void on_snapshot(const VenueInfo& info, Nanos now);
+  void on_update(const VenueInfo& info, std::span<const SymbolUpdate> symbols, Nanos now);
 
-  [[nodiscard]] Age of(const VenueImage& venue, Nanos now) const;
+  [[nodiscard]] Age of(const VenueInfo& venue, Nanos now) const;
 
-  // Of the state that state_of() gives.
-  [[nodiscard]] Age of(const VenueImage& venue, const SymbolImage& symbol, Nanos now) const;
+  // `state` is the symbol's own, or its venue's.
+  [[nodiscard]] Age of(const VenueInfo& venue, u16 symbol, State state, Nanos now) const;
 
  private:
   struct Start {

@@ -1,0 +1,97 @@
+// A plot of price against time, and its two axes. Each label is an item of its own.
+#pragma once
+
+#include "kernels/stage/pane_header.hpp"
+
+namespace depthwall::stage {
+
+// The least of 1, 2 or 5 times a power of ten that is at least `least`.
+DW_HD Price round_step(Price least, Price tick) {
+  for (Price power = tick;; power *= 10) {
+    if (power >= least) return power;
+    if (2 * power >= least) return 2 * power;
+    if (5 * power >= least) return 5 * power;
+  }
+}
+
+struct Plot {
+  Box box;
+  int price_labels_left;
+  int time_labels_top;
+  Price low;
+  Price high;  // Above `low`.
+  Nanos begin;
+  Nanos end;  // After `begin`.
+
+  [[nodiscard]] DW_HD bool is_visible() const { return box.width() > 0 && box.height() > 0; }
+  [[nodiscard]] DW_HD int y_of(Price price) const {
+    return box.bottom - share_of(box.height(), greater<Price>(price - low, 0), high - low);
+  }
+  [[nodiscard]] DW_HD int x_of(Nanos time) const {
+    return box.left + share_of(box.width(), greater<Nanos>(time - begin, 0), end - begin);
+  }
+};
+
+DW_HD u32 axis_decimals(Price high) { return high < kDollar ? 4 : 2; }
+
+// Sets the plot's box, and places its labels. A small pane does without them.
+DW_HD_CALLED void frame_plot(Plot& plot, const Sheet& sheet, const Box& body) {
+  const Type type = sheet.type;
+  const int labels = type.width(Label().add_price(plot.high, axis_decimals(plot.high)).length + 1);
+  Span row = sheet.row_in(body);
+  Span column = sheet.column_in(body);
+  plot.price_labels_left =
+      body.width() >= 3 * labels && body.height() >= 2 * type.line() ? row.take_last(labels) : kNoRoom;
+  plot.time_labels_top = body.height() >= 5 * type.line() ? column.take_last(type.line()) : kNoRoom;
+  plot.box = {body.left, body.top, row.to(), column.to()};
+}
+
+// `marked` gets a tag, in place of any label that it would cover.
+DW_HD_CALLED void draw_price_axis(Pen& pen, const Plot& plot, Price marked, Colour mark_colour, u32 item) {
+  const Type type = pen.sheet.type;
+  const u32 decimals = axis_decimals(plot.high);
+  const int left = plot.price_labels_left;
+  const int lines = plot.box.height() / type.line();
+  const bool has_mark = marked >= plot.low && marked <= plot.high && lines > 0;
+  const int mark_top = pen.sheet.down.start_from(
+      lesser(greater(plot.y_of(marked) - type.line() / 2, plot.box.top), plot.box.bottom - type.line()), type.line());
+  if (item == kPartItems - 1) {
+    const Label label = Label().add_price(marked, decimals);
+    const Box tag{left, mark_top, left + type.width(label.length + 1), mark_top + type.line()};
+    if (!has_mark || !pen.fits(tag) || tag.bottom > plot.box.bottom) return;
+    pen.rectangle(tag, mark_colour);
+    pen.text(label, left + type.advance / 2, mark_top, type, kGround);
+    return;
+  }
+  const int labels_max = lesser(greater(lines, 1), 14);
+  const Price step = round_step((plot.high - plot.low) / labels_max + 1, tick_near(plot.high));
+  const Price price = (plot.low + step - 1) / step * step + step * item;
+  if (price > plot.high) return;
+  const int y = plot.y_of(price);
+  const int top = y - type.line() / 2;
+  pen.rectangle({plot.box.left, y, plot.box.right, y + pen.sheet.hairline()}, with_alpha(kQuietInk, 0x20));
+  const bool covered = has_mark && top < mark_top + type.line() && mark_top < top + type.line();
+  if (covered || top < plot.box.top || top + type.line() > plot.box.bottom) return;
+  pen.text(Label().add_price(price, decimals), left + type.advance / 2, top, type, kQuietInk);
+}
+
+DW_HD_CALLED void draw_time_axis(Pen& pen, const Plot& plot, u32 item) {
+  const Type type = pen.sheet.type;
+  const std::array<Nanos, 15> steps_s{1, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 86400};
+  Nanos step = 0;
+  for (const Nanos seconds : steps_s) {
+    step = seconds * kSecond;
+    const int labels_max = lesser(plot.box.width() / type.width(seconds < 60 ? 11 : 6), 9);
+    if (plot.end - plot.begin <= labels_max * step) break;
+  }
+  const Nanos time = (greater<Nanos>(plot.begin, 0) + step - 1) / step * step + step * item;
+  if (time >= plot.end) return;
+  const int x = plot.x_of(time);
+  const Label label = Label().add_time(time, step < kMinute);
+  const int left = x - type.width(label.length) / 2;
+  const int bottom = greater(plot.box.bottom, plot.time_labels_top);
+  pen.rectangle({x, plot.box.top, x + pen.sheet.hairline(), bottom}, with_alpha(kQuietInk, 0x20));
+  pen.text(label, left, plot.time_labels_top, type, kQuietInk);
+}
+
+}  // namespace depthwall::stage

@@ -1,0 +1,71 @@
+// The health strip along the top: what is being shown, each venue's state, and the time.
+#pragma once
+
+#include "kernels/stage/pane_header.hpp"
+
+namespace depthwall::stage {
+
+inline constexpr u32 kStripItems = 2 * kPartItems;
+
+// A heading of two lines has the pace under a large clock; one of a single line has it in what room is left.
+DW_HD void draw_heading(Pen& pen, const Strip& strip) {
+  const Sheet& sheet = pen.sheet;
+  const Type type = sheet.type;
+  const Box& box = strip.heading;
+  pen.rectangle(strip.box, kHeaderGround);
+  Span row = sheet.row_in(box);
+  if (box.height() < 2 * type.line()) {
+    pen.flow(row, strip.mode, box.top, type, kWarning);
+    pen.text(strip.clock, row.take_last(type.width(strip.clock.length), 2 * type.advance), box.top, type, kInk);
+    pen.text(strip.pace, row.take_last(type.width(strip.pace.length)), box.top, type, kQuietInk);
+    return;
+  }
+  const Type large = type.enlarged(5);
+  const int second = box.bottom - type.line();
+  pen.text(Label().add("DEPTHWALL"), box.left, box.top + (second - box.top - type.line()) / 2, type, kQuietInk);
+  pen.text(strip.mode, box.left, second, type, kWarning);
+  pen.text_ending(strip.clock, box.right, box.top, large, kInk);
+  pen.text_ending(strip.pace, box.right, second, type, kQuietInk);
+}
+
+DW_HD void draw_venue(Pen& pen, const VenueCaption& venue, u32 place) {
+  const Type type = pen.sheet.type;
+  const Box& box = venue.box;
+  if (box.width() == 0) return;
+  const int margin = type.line() / 6;
+  pen.rectangle({box.left, box.top + margin, box.left + type.advance / 2, box.bottom - margin},
+                venue_shade(kRising, place));
+  const Box inside{box.left + type.advance, box.top, box.right, box.bottom};
+  const bool has_details = box.height() >= 2 * type.line();
+  const int top = box.top + (box.height() - (has_details ? 2 : 1) * type.line()) / 2;
+  Span row = pen.sheet.row_in(inside);
+  pen.text(venue.name, row.take(type.width(venue.name.length), type.advance / 2), top, type, kInk);
+  const Label words = shortened(venue.tag, row.room(), type);
+  draw_tag(pen, words, venue.tag.state, row.take(tag_width(words, type)), top, type);
+  row = pen.sheet.row_in(inside);
+  for (u32 i = 0; has_details && i < venue.details.size(); ++i) {
+    pen.flow(row, venue.details[i], box.bottom - type.line(), type, kQuietInk);
+    row.take(type.advance / 2);
+  }
+}
+
+DW_HD void draw_strip_item(Pen& pen, const Scene& scene, u32 item) {
+  const Sheet& sheet = pen.sheet;
+  if (item == 0) draw_heading(pen, scene.strip);
+  if (item == 1) {
+    const bool roomy = sheet.type.enlarged(8).width(scene.message.length) <= sheet.width;
+    pen.centre(scene.message, {0, scene.strip.box.bottom, sheet.width, sheet.height},
+               sheet.type.enlarged(roomy ? 8 : 4), kQuietInk);
+  }
+  if (const Strip& strip = scene.strip; item == 2 && strip.others.width() > 0) {
+    Span row = sheet.row_in(strip.others);
+    pen.flow(row, strip.others_count, strip.others.top, sheet.type, kInk);
+    const Label words = shortened(strip.others_tag, row.room(), sheet.type);
+    draw_tag(pen, words, strip.others_tag.state, row.take(tag_width(words, sheet.type)), strip.others.top, sheet.type);
+  }
+  if (item >= kPartItems && item - kPartItems < scene.venue_count) {
+    draw_venue(pen, scene.venues[item - kPartItems], item - kPartItems);
+  }
+}
+
+}  // namespace depthwall::stage

@@ -1,0 +1,60 @@
+// Layouts and prior closes, as people write them.
+#include <gmock/gmock.h>
+
+#include "common/core/error.hpp"
+#include "wall/layout.hpp"
+#include "wall/prior_closes.hpp"
+
+namespace depthwall::test {
+namespace {
+
+using Cases = std::vector<std::pair<std::string, std::string>>;
+
+TEST(Layouts, AMistakeNamesItsLine) {
+  const std::string pane = "[[pane]]\nview = 'tape'\nat = [0, 0, 6, 6]\n";
+  const std::string many = "[[pane]]\nview = 'tape'\ncount = 2\nbeside = 'ladder'\n";
+  for (const auto& [text, complaint] :
+       Cases{{"rows = 4\n", "f has no [[pane]]"},
+             {"\nrows = \n", "f:2:"},
+             {"\nrow = 4\n" + pane, "f:2: 'row' is not a setting here; use columns, rows"},
+             {"minutes = 2.5\n" + pane, "f:1: minutes must be a whole number from 1 to 480"},
+             {"[pane]\nview = 'tape'\n", "f:1: write each pane under a heading [[pane]]"},
+             {pane + "[[pane]]\nview = 'heat'\n", "f:5: view must be one of \"heatmap\", \"ladder\""},
+             {pane + "[[pane]]\nview = 'map'\n", "f:4: this pane needs at = "},
+             {pane + "[[pane]]\nat = [6, 6, 1, 1]\n", "f:4: this pane needs a view"},
+             {pane + "[[pane]]\nview = 'map'\nat = [5, 5, 1, 1]\n", "f:6: the pane overlaps pane 1"},
+             {pane + "[[pane]]\nview = 'map'\nat = [6, 6, 7, 1]\n", "f:6: the pane does not lie within 12 columns"},
+             {pane + "[[pane]]\nview = 'map'\nat = [6, 6, 1]\n", "f:6: write at = [column, row, width, height]"},
+             {pane + "symbol = 'AAPL'\n", "f:4: symbol must be a whole number from 1 to 8"},
+             {pane + "symbol = 7\ncount = 3\n", "f:5: count must be a whole number from 1 to 2"},
+             {pane + "beside = 'map'\n", "f:4: beside must be one of"},
+             {many + "at = [0, 7, 1, 1]\n" + many + "at = [1, 7, 1, 1]\n" + pane,
+              "f:11: this could make more than 32"}}) {
+    EXPECT_THAT([&] { parse_layout(text, "f"); }, testing::ThrowsMessage<UsageError>(testing::HasSubstr(complaint)));
+  }
+}
+
+TEST(PriorCloses, AreReadAsPeopleSaveThem) {
+  for (const std::string text : {"aapl,1234.5\r\n\r\nF,0.1234\r\n", "AAPL\t1234.50\nF\t0.1234\nF\t0.1234\n",
+                                 "Closes for Friday\nName,Ticker,Last,Prev. Close\n\"Apple, "
+                                 "Inc.\",AAPL,1,\"$1,234.50\"\nFord,F,1,0.1234\nNew,IPO,1,N/A\n",
+                                 "Symbol;Close\nAAPL;1.234,50\nF;0,1234\n"}) {
+    EXPECT_EQ(parse_prior_closes(text, "f"), (PriorCloses{{"AAPL", 1'234'500'000}, {"F", 123'400}})) << text;
+  }
+}
+
+TEST(PriorCloses, AMistakeNamesItsLine) {
+  for (const auto& [text, complaint] : Cases{{"", "f lists no prices"},
+                                             {"A,1\nB,one\n", "f:2: 'one' is not a price"},
+                                             {"A,1\nB,-1\n", "f:2: '-1' is not a price"},
+                                             {"A,1\nB,\"12,5\"\n", "f:2: '12,5' is not a price"},
+                                             {"A,1\nB,12,5\n", "f:2: this row has more cells"},
+                                             {"A,1\na,2\n", "f:2: A already has another price"},
+                                             {"Symbol,Volume\nA,1\n", "f:1: no column is headed Close"}}) {
+    EXPECT_THAT([&] { parse_prior_closes(text, "f"); },
+                testing::ThrowsMessage<UsageError>(testing::HasSubstr(complaint)));
+  }
+}
+
+}  // namespace
+}  // namespace depthwall::test

@@ -1,0 +1,235 @@
+// What each view draws for a known market.
+#include <fmt/core.h>
+
+#include "tests/support/engine_rig.hpp"
+#include "tests/support/staging.hpp"
+
+namespace depthwall::test {
+namespace {
+
+using stage::Hue;
+using stage::Mark;
+using testing::HasSubstr;
+
+class Views : public OnBackend {
+ protected:
+  void open(const std::string& view, const Changes& changes) {
+    staging_ = std::make_unique<Staging>(backend());
+    staging().show_only(view);
+    venue.apply(changes);
+    staging().join(venue);
+    draw();
+  }
+
+  void after(Nanos span, const Changes& changes = {}) {
+    venue.info.time += span;
+    staging().update(venue, changes);
+  }
+
+  static Changes book() {
+    return Changes().symbol(1, "ABC").level(1, kBid, 98, 400).level(1, kBid, 99, 100).level(1, kAsk, 101, 200);
+  }
+
+  // The bar of one venue and side that lies beside a word.
+  static Mark bar_beside(const Drawn& drawn, const std::string& price, Side side, u32 place = 0) {
+    const int y = drawn.word(price).middle();
+    for (const Mark& bar : drawn.shapes_of(stage::kRectangle, stage::venue_shade(stage::colour_of(side), place))) {
+      if (bar.y0 < y && y < bar.y1) return bar;
+    }
+    throw std::runtime_error("no bar lies beside " + price);
+  }
+
+  Staging& staging() { return *staging_; }
+  Drawn draw() { return staging().draw(); }
+
+  VenueImage venue = venue_named("ONE");
+  VenueImage other = venue_named("TWO");
+
+ private:
+  std::unique_ptr<Staging> staging_;
+};
+
+int length_of(const Mark& mark) { return mark.x1 - mark.x0; }
+
+TEST_P(Views, LadderBarsHaveTheirLevelsLengthAndStackByVenue) {
+  open("ladder", book());
+  other.apply(Changes().symbol(9, "ABC").level(9, kBid, 99, 200));
+  staging().join(other);
+  const Drawn drawn = draw();
+  const Mark longest = bar_beside(drawn, "98.00", kBid);
+  const Mark first = bar_beside(drawn, "99.00", kBid);
+  const Mark second = bar_beside(drawn, "99.00", kBid, 1);
+  EXPECT_GT(length_of(longest), 1500);
+  EXPECT_NEAR(length_of(first), length_of(longest) / 4.0, 1);
+  EXPECT_NEAR(length_of(second), length_of(longest) / 2.0, 1);
+  EXPECT_NEAR(length_of(bar_beside(drawn, "101.00", kAsk)), length_of(longest) / 2.0, 1);
+  EXPECT_EQ(std::pair(first.x0, first.x1), std::pair(longest.x0, second.x0));
+  EXPECT_EQ(drawn.word("300").middle(), drawn.word("99.00").middle());
+
+  EXPECT_LT(drawn.word("101.00").middle(), drawn.word("99.00").middle());
+  EXPECT_LT(drawn.word("99.00").middle(), drawn.word("98.00").middle());
+  EXPECT_EQ(drawn.word("99.00").box.height(), 2 * drawn.word("98.00").box.height());
+}
+
+TEST_P(Views, CumulativeDepthRisesAwayFromTheSpread) {
+  open("depth", book());
+  const Drawn drawn = draw();
+  std::vector<Mark> bids = drawn.shapes_of(stage::kRectangle, stage::venue_shade(stage::kRising, 0));
+  bids.erase(bids.begin());  // The strip's swatch.
+  const std::vector<Mark> asks = drawn.shapes_of(stage::kRectangle, stage::venue_shade(stage::kFalling, 0));
+  ASSERT_EQ(std::pair(bids.size(), asks.size()), std::pair(2UL, 1UL));
+  const auto height = [](const Mark& mark) { return mark.y1 - mark.y0; };
+  EXPECT_NEAR(height(bids[0]), height(bids[1]) / 5.0, 1);
+  EXPECT_NEAR(height(asks[0]), height(bids[1]) * 2 / 5.0, 1);
+  EXPECT_EQ(bids[1].x1, bids[0].x0);
+  EXPECT_NEAR(asks[0].x0 - bids[0].x1, 2 * length_of(bids[0]), 2);  // Two dollars against one.
+  EXPECT_THAT(drawn.text(), HasSubstr("500 bid 200 offered"));
+}
+
+TEST_P(Views, CandlesSpanTheirTradesAndTheTrendIsTheRunningAverage) {
+  open("candles", book().trade(1, 100, 300).trade(1, 108, 100));
+  after(
+      10 * kSecond,
+      Changes().trade(1, 106, 200, venue.info.time + 10 * kSecond).trade(1, 104, 200, venue.info.time + 10 * kSecond));
+  const Drawn drawn = draw();
+  const Mark rising = drawn.shapes_of(stage::kRectangle, stage::kRising).at(0);
+  const Mark falling = drawn.shapes_of(stage::kRectangle, stage::kFalling).at(0);
+  EXPECT_NEAR(rising.y0, drawn.word("108.00").middle(), 2);
+  EXPECT_NEAR(rising.y1, drawn.word("100.00").middle(), 2);
+  EXPECT_NEAR(falling.y0, drawn.word("106.00").middle(), 2);
+  EXPECT_GT(falling.x0, rising.x1);
+  EXPECT_NEAR(drawn.shapes_of(stage::kLine).at(0).y0, drawn.word("102.00").middle(), 2);
+  EXPECT_THAT(drawn.text(), HasSubstr("VWAP 103.50 vol 800"));
+}
+
+TEST_P(Views, TheHeatmapKeepsAPeakThatLastedOneUpdate) {
+  open("heatmap", book());
+  after(100 * kSecond);
+  after(kMillisecond, Changes().level(1, kBid, 99, 90'000));
+  after(kMillisecond, Changes().level(1, kBid, 99, 100));
+  after(50 * kSecond);
+  const Drawn drawn = draw();
+  const int row = drawn.row_at(drawn.word("99.00").middle() - 1);
+  ASSERT_EQ(drawn.columns(), 300);
+  EXPECT_EQ(drawn.cell(299 - 50, row), (Drawn::Cell{Hue::kRising, stage::kBrightest}));
+  for (const int column : {299 - 51, 299 - 49, 299}) {
+    EXPECT_THAT(drawn.cell(column, row).brightness, testing::AllOf(testing::Gt(0), testing::Lt(stage::kBrightest / 2)));
+  }
+  EXPECT_EQ(drawn.cell(299, drawn.row_at(drawn.word("101.00").middle() - 1)).hue, Hue::kFalling);
+  EXPECT_EQ(drawn.cell(299 - 151, row).brightness, 0);  // Before the wall was watching.
+
+  staging().canvas = {240, 180};
+  const Drawn small = draw();
+  ASSERT_LT(small.columns(), 300);
+  EXPECT_THAT(small.cells, testing::Contains(stage::cell_of(Hue::kRising, stage::kBrightest)));
+}
+
+TEST_P(Views, TheHeatmapFollowsThePrice) {
+  open("heatmap", book());
+  after(kSecond, Changes()
+                     .level(1, kBid, 98, 0)
+                     .level(1, kBid, 99, 0)
+                     .level(1, kAsk, 101, 0)
+                     .level(1, kBid, 199, 5)
+                     .level(1, kAsk, 201, 5));
+  EXPECT_THAT(draw().text(), testing::AllOf(HasSubstr("100.00"), HasSubstr("200.00")));
+  after(6 * kMinute);
+  EXPECT_THAT(draw().text(), testing::AllOf(testing::Not(HasSubstr("100.00")), HasSubstr("199.00")));
+}
+
+TEST_P(Views, TradesAreDotsWhoseAreaFollowsTheirSize) {
+  open("heatmap", book());
+  after(10 * kSecond, Changes().trade(1, 101, 400, venue.info.time + 10 * kSecond));
+  after(60 * kSecond, Changes().trade(1, 99, 100, venue.info.time + 60 * kSecond));
+  after(60 * kSecond, Changes().trade(1, 102, 1, venue.info.time + 60 * kSecond));
+  const Drawn drawn = draw();
+  const Mark bought = drawn.shapes_of(stage::kDot, stage::kRising).at(0);
+  const Mark sold = drawn.shapes_of(stage::kDot, stage::kFalling).at(0);
+  EXPECT_NEAR(length_of(bought), 2 * length_of(sold), 2);
+  EXPECT_NEAR((bought.y0 + bought.y1) / 2.0, drawn.word("101.00").middle(), 2);
+  EXPECT_NEAR((sold.y0 + sold.y1) / 2.0, drawn.word("99.00").middle(), 2);
+  EXPECT_NEAR((sold.x0 + sold.x1 - bought.x0 - bought.x1) / 2.0, length_of(drawn.grids[0]) / 5.0, 2);
+}
+
+TEST_P(Views, AnOutageStaysMarkedInTheHistory) {
+  open("heatmap", book());
+  venue.info.state = State::kStale;
+  after(10 * kSecond);
+  venue.info.state = State::kLive;
+  venue.info.time += 60 * kSecond;
+  staging().join(venue);
+  after(20 * kSecond);
+  const Drawn drawn = draw();
+  EXPECT_EQ(drawn.cell(299 - 50, 0).hue, Hue::kInDoubt);
+  EXPECT_NE(drawn.cell(299 - 85, 0).hue, Hue::kInDoubt);
+  EXPECT_NE(drawn.cell(299 - 10, 0).hue, Hue::kInDoubt);
+  EXPECT_EQ(drawn.text(stage::kAlarm), "OUTAGE");
+}
+
+TEST_P(Views, TheHeatmapInventsNothingForTimeThatAReplayLeaptOver) {
+  open("heatmap", book());
+  venue.info.messages += 60'000;
+  after(100 * kSecond, Changes().level(1, kBid, 99, 500));
+  const Drawn drawn = draw();
+  const int row = drawn.row_at(drawn.word("99.00").middle() - 1);
+  EXPECT_EQ(drawn.cell(299 - 50, row).brightness, 0);
+  EXPECT_GT(drawn.cell(299, row).brightness, 0);
+}
+
+TEST_P(Views, TheTapeSumsEachSecondAndMovesOnceASecond) {
+  open("tape", book());
+  staging().still = false;
+  after(0, Changes().trade(1, 100, 5).trade(1, 101, 7).trade(1, 99, 1, 10 * kHour + kSecond));
+  EXPECT_THAT(draw().text(), HasSubstr("none seen yet"));
+  staging().now += kSecond;
+  EXPECT_THAT(draw().text(), testing::EndsWith("10:00:01 99.00- 1 x1 10:00:00 101.00 12 x2"));
+}
+
+TEST_P(Views, TheListsRankByValueAndByChange) {
+  Changes market;
+  market.symbol(1, "BIG").trade(1, 100, 1000).trade(1, 101, 1000).symbol(2, "DROP").trade(2, 10, 1).trade(2, 8, 1);
+  open("active", market.symbol(3, "IDLE"));
+  EXPECT_THAT(draw().text(), testing::EndsWith("BIG 101.00 +1.00% $201,000 DROP 8.00 -20.00% $18"));
+  staging().show_only("movers");
+  EXPECT_THAT(draw().text(), testing::EndsWith("DROP 8.00 -20.00% $18 BIG 101.00 +1.00% $201,000"));
+}
+
+TEST_P(Views, ImbalancesTakeTheMoversPlaceOnlyWhileTheyAreFresh) {
+  Changes market = book();
+  market.notices.push_back(
+      {1, venue.info.time, 100 * kDollar, 5000, 1200, kAsk, NoticeKind::kImbalance, 1, Auction::kClosing});
+  open("auctions", market);
+  EXPECT_THAT(draw().text(), testing::EndsWith("CLOSE imbalances ABC 100.00 1,200 SELL 5,000 paired"));
+  staging().board.use_layout(std::nullopt);
+  EXPECT_THAT(draw().text(), testing::AllOf(HasSubstr("1,200 SELL"), testing::Not(HasSubstr("MOVERS"))));
+  after(2 * kMinute);
+  staging().board.reconsider();
+  EXPECT_THAT(draw().text(), testing::AllOf(HasSubstr("MOVERS"), testing::Not(HasSubstr("SELL"))));
+}
+
+TEST_P(Views, TheMapHasATileForEverySymbolThatALateListingDoesNotMove) {
+  Changes market;
+  for (u16 number = 0; number < 12'000; ++number) market.symbol(number, fmt::format("S{:05}", 11'999 - number));
+  open("map", market.trade(11'999 - 7000, 10, 1).trade(11'999 - 7000, 11, 1).trade(11'999, 10, 1).trade(11'999, 9, 1));
+  const Drawn before = draw();
+  const int columns = before.columns();
+  EXPECT_EQ(before.cell(0, 0).hue, Hue::kFalling);
+  EXPECT_EQ(before.cell(7000 % columns, 7000 / columns).hue, Hue::kRising);
+  EXPECT_EQ(std::ranges::count_if(before.cells, [](u8 cell) { return (cell & stage::kBrightest) != 0; }), 12'000);
+
+  after(0, Changes().symbol(12'000, "AAA"));
+  staging().board.reconsider();
+  const Drawn later = draw();
+  EXPECT_EQ(later.grids, before.grids);
+  EXPECT_EQ(later.cell(7000 % columns, 7000 / columns).hue, Hue::kRising);
+  EXPECT_THAT(later.text(), HasSubstr("1 up 1 down of 12,001"));
+
+  venue.info.state = State::kStale;
+  after(0);
+  EXPECT_EQ(draw().cell(0, 0).hue, Hue::kInDoubt);
+}
+
+DW_TEST_ON(Views, "cpu", "gpu");
+
+}  // namespace
+}  // namespace depthwall::test

@@ -1,0 +1,127 @@
+#include "wall/market/heat_recorder.hpp"
+
+#include <algorithm>
+
+#include "kernels/stage/label.hpp"
+#include "wall/market/venue_states.hpp"
+
+namespace depthwall {
+namespace {
+
+using stage::HeatColumn;
+using stage::kHeatRows;
+
+Price best_of(std::span<const HeatRecorder::Ladders* const> books, Side side) {
+  Price best = 0;
+  for (const HeatRecorder::Ladders* book : books) {
+    const std::vector<Level>& ladder = (*book)[side];
+    if (!ladder.empty() && (best == 0 || is_better(side, ladder[0].price, best))) best = ladder[0].price;
+  }
+  return best;
+}
+
+// Rows around the middle of the market, wide enough for its spread. Stub quotes have no say.
+void frame_column(HeatColumn& column, Price last_trade) {
+  const Price spread = std::abs(column.ask - column.bid);
+  const bool is_two_sided = column.bid != 0 && column.ask != 0 && spread <= std::max(column.bid / 5, kDollar / 20);
+  Price centre = column.bid > kDollar / 100 || column.ask == 0 ? column.bid : column.ask;
+  if (last_trade != 0 && centre != 0 && std::abs(centre - last_trade) > last_trade / 10) centre = last_trade;
+  if (is_two_sided) centre = (column.bid + column.ask) / 2;
+  if (centre == 0) return;
+  column.step = stage::tick_near(centre);
+  while (column.step * 40'000 < centre || (is_two_sided && column.step * (kHeatRows / 4) < spread)) column.step *= 2;
+  column.low = (centre / column.step - kHeatRows / 2) * column.step;
+}
+
+bool spans(const HeatColumn& column, Price price) {
+  return price >= column.low && price < column.low + column.step * kHeatRows;
+}
+
+bool is_sound(const HeatColumn& column) {
+  const auto is_price = [](Price price) { return price >= -kPriceMax && price <= 2 * kPriceMax; };
+  return column.step >= 0 && column.step <= kPriceMax / 100 && is_price(column.low) && is_price(column.centre()) &&
+         column.centre() >= 0 && column.bid >= 0 && is_price(column.bid) && column.ask >= 0 && is_price(column.ask);
+}
+
+}  // namespace
+
+void HeatRecorder::set_span(Nanos span) {
+  if (span / stage::kHeatColumns != history_.interval) history_ = {.interval = span / stage::kHeatColumns};
+}
+
+void HeatRecorder::advance(Nanos time, bool was_watching) {
+  const i64 column = time / history_.interval;
+  // A step back of under a minute is two venues' clocks; more is a new day or a replay begun again.
+  if (history_.newest == 0 || history_.newest * history_.interval - time > kMinute) {
+    history_ = {.interval = history_.interval, .newest = column};
+    latest_ = {};
+  }
+  const HeatColumn unseen{.state = latest_.state, .in_doubt = latest_.in_doubt};
+  const bool carries = was_watching || column == history_.newest + 1;
+  for (i64 number = std::max(history_.newest + 1, column - stage::kHeatColumns); number <= column; ++number) {
+    history_.at(number) = carries ? latest_ : unseen;
+  }
+  history_.newest = std::max(history_.newest, column);
+}
+
+// Feeds do not all say who took, so a trade above the middle counts as a purchase.
+void HeatRecorder::add_trade(const Trade& trade) {
+  const i64 number = std::min(trade.time / history_.interval, history_.newest);
+  if (!history_.holds(number)) return;
+  const Price middle = latest_.bid != 0 && latest_.ask != 0 ? (latest_.bid + latest_.ask) / 2 : latest_.centre();
+  HeatColumn::Flow& flow = history_.at(number).flows[trade.price >= middle ? kBid : kAsk];
+  flow.shares += trade.shares;
+  if (trade.shares < flow.largest) return;
+  flow.largest = trade.shares;
+  flow.price = trade.price;
+}
+
+void HeatRecorder::add_sample(const Sample& sample) {
+  HeatColumn& column = history_.at(history_.newest);
+  HeatColumn fresh{.bid = best_of(sample.books, kBid),
+                   .ask = best_of(sample.books, kAsk),
+                   .state = sample.state,
+                   .in_doubt = sample.in_doubt};
+  frame_column(fresh, sample.last_trade);
+  const bool keeps_rows = column.step != 0 && fresh.step != 0 && fresh.step <= column.step &&
+                          column.step <= 4 * fresh.step &&
+                          std::abs(fresh.centre() - column.centre()) < column.step * (kHeatRows / 4);
+  for (Price* quote : {&fresh.bid, &fresh.ask}) {
+    if (!spans(fresh, *quote)) *quote = 0;
+  }
+  if (keeps_rows && fresh.step != column.step) {
+    fresh.low = (fresh.centre() / column.step - kHeatRows / 2) * column.step;
+    fresh.step = column.step;
+  }
+
+  std::array<u64, kHeatRows> shares{};
+  for (const Ladders* book : sample.books) {
+    for (const std::vector<Level>& ladder : *book) {
+      for (const Level& level : ladder) {
+        if (spans(fresh, level.price)) shares[(level.price - fresh.low) / fresh.step] += level.shares;
+      }
+    }
+  }
+  std::ranges::transform(shares, fresh.codes.begin(), stage::heat_code);
+  latest_ = fresh;
+
+  // The column takes the new rows, and keeps its peaks in them.
+  const i64 shift = keeps_rows ? (fresh.low - column.low) / column.step : kHeatRows;
+  for (i64 row = std::max<i64>(-shift, 0); row < std::min<i64>(kHeatRows - shift, kHeatRows); ++row) {
+    fresh.codes[row] = std::max(fresh.codes[row], column.codes[row + shift]);
+  }
+  fresh.flows = column.flows;
+  fresh.state = std::ranges::max(fresh.state, column.state, {}, urgency);
+  fresh.in_doubt |= column.in_doubt;
+  column = fresh;
+}
+
+void HeatRecorder::adopt(const stage::HeatHistory& history) {
+  if (history.interval != history_.interval || history.newest < 0 || history.newest > 2 * kDay / history.interval ||
+      !std::ranges::all_of(history.ring, is_sound)) {
+    return;
+  }
+  history_ = history;
+}
+
+}  // namespace depthwall

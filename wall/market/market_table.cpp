@@ -1,0 +1,128 @@
+#include "wall/market/market_table.hpp"
+
+#include "common/core/text.hpp"
+#include "wall/market/venue_states.hpp"
+
+namespace depthwall {
+namespace {
+
+u32 levels_of(const SymbolImage& symbol) { return symbol.ladder(kBid).size() + symbol.ladder(kAsk).size(); }
+
+}  // namespace
+
+void MarketTable::Figures::add(const Bar& bar) {
+  if (first == 0 || bar.first_time < first_time) {
+    first = bar.open;
+    first_time = bar.first_time;
+  }
+  if (bar.last_time >= last_time) {
+    last = bar.close;
+    last_time = bar.last_time;
+  }
+  turnover += bar.turnover;
+}
+
+MarketTable::Figures& MarketTable::figures_of(std::size_t place, u16 number) {
+  if (number >= figures_[place].size()) figures_[place].resize(number + 1);
+  return figures_[place][number];
+}
+
+void MarketTable::load_symbol(std::size_t place, const VenueImage& venue, const SymbolImage& symbol) {
+  Figures& figures = figures_of(place, symbol.number) = {
+      .image = &symbol, .prior_close = symbol.prior_close, .levels = levels_of(symbol), .imbalance = symbol.imbalance};
+  if (symbol.halted) figures.state = State::kHalted;
+  if (symbol.incomplete || venue.by_name().count(symbol.name) > 1) figures.state = State::kIncomplete;
+  for (u32 i = 0; symbol.bars && i < symbol.bars->count; ++i) figures.add(symbol.bars->bars[i]);
+
+  const auto [entry, is_new] = by_name_.try_emplace(symbol.name, rows_.size());
+  if (is_new) {
+    const auto filed = filed_closes_.find(symbol.name);
+    rows_.push_back({symbol.name, filed == filed_closes_.end() ? 0 : filed->second});
+  }
+  rows_[entry->second].venues |= 1U << place;
+  rows_[entry->second].numbers[place] = symbol.number;
+}
+
+void MarketTable::load(std::size_t place, const VenueImage& image) {
+  figures_[place].clear();
+  for (Row& row : rows_) row.venues &= ~(1U << place);
+  for (const auto& [name, symbol] : image.by_name()) load_symbol(place, image, *symbol);
+}
+
+void MarketTable::update(std::size_t place, const VenueImage& image, const FrameRecords& records) {
+  for (const Trade& trade : records.trades) figures_of(place, trade.symbol).add(bar_of(trade));
+  for (const Notice& notice : records.notices) {
+    Figures& figures = figures_of(place, notice.symbol);
+    if (notice.kind == NoticeKind::kPriorClose) {
+      figures.prior_close = notice.price;
+    } else {
+      figures.imbalance = notice;
+    }
+  }
+  // These come last, because the image already includes the trades above.
+  const auto reload = [&](u16 number) {
+    if (const SymbolImage* known = figures_of(place, number).image) load_symbol(place, image, *known);
+  };
+  for (const Trade& trade : records.trades) {
+    if (trade.kind == TradeKind::kBreak) reload(trade.symbol);
+  }
+  for (const SymbolUpdate& update : records.symbols) {
+    reload(update.symbol);
+    if (figures_of(place, update.symbol).image != nullptr) continue;
+    for (auto [at, end] = image.by_name().equal_range(text_of(update.name)); at != end; ++at) {
+      load_symbol(place, image, *at->second);
+    }
+  }
+}
+
+void MarketTable::count_levels(std::size_t place) {
+  for (Figures& figures : figures_[place]) {
+    if (figures.image != nullptr) figures.levels = levels_of(*figures.image);
+  }
+}
+
+void MarketTable::set_prior_closes(PriorCloses closes) {
+  filed_closes_ = std::move(closes);
+  for (Row& row : rows_) {
+    const auto filed = filed_closes_.find(row.name);
+    row.filed_close = filed == filed_closes_.end() ? 0 : filed->second;
+  }
+}
+
+const MarketTable::Row* MarketTable::find(const std::string& symbol) const {
+  const auto found = by_name_.find(symbol);
+  return found == by_name_.end() || rows_[found->second].venues == 0 ? nullptr : &rows_[found->second];
+}
+
+MarketTable::Summary MarketTable::summarise(const Row& row, u32 venues, Nanos time) const {
+  Summary summary{.venues = row.venues & venues};
+  Figures merged;
+  for (u32 rest = summary.venues; rest != 0; rest &= rest - 1) {
+    const int place = std::countr_zero(rest);
+    const Figures& part = figures_[place][row.numbers[place]];
+    if (part.last != 0) {
+      merged.add({.first_time = part.first_time,
+                  .last_time = part.last_time,
+                  .open = part.first,
+                  .close = part.last,
+                  .turnover = part.turnover});
+    }
+    if (merged.prior_close == 0) merged.prior_close = part.prior_close;
+    summary.levels += part.levels;
+    summary.state = std::ranges::max(summary.state, part.state, {}, urgency);
+    const u64 largest = summary.imbalance == nullptr ? 0 : summary.imbalance->imbalance;
+    if (part.imbalance && part.imbalance->imbalance > largest && time - part.imbalance->time < kMinute) {
+      summary.imbalance = &*part.imbalance;
+    }
+  }
+  summary.last = merged.last;
+  summary.turnover = std::max(merged.turnover, 0.0);
+  summary.reference = merged.prior_close != 0 ? merged.prior_close : row.filed_close;
+  if (summary.reference == 0) {
+    summary.reference = merged.first;
+    summary.reference_time = merged.first_time;
+  }
+  return summary;
+}
+
+}  // namespace depthwall

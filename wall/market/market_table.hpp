@@ -1,0 +1,70 @@
+// A few figures for every symbol of every venue, kept apart from the venues' images so that any thread can rank them.
+#pragma once
+
+#include "common/link/venue_image.hpp"
+#include "kernels/merge/ladder_merge.hpp"
+#include "wall/prior_closes.hpp"
+
+namespace depthwall {
+
+class MarketTable {
+ public:
+  struct Row {
+    std::string name;
+    Price filed_close = 0;  // From the reference file.
+    u32 venues = 0;
+    std::array<u16, kMergedVenuesMax> numbers{};
+  };
+
+  // A symbol over some of its venues.
+  struct Summary {
+    u32 venues = 0;
+    State state = State::kLive;  // Or halted or incomplete, on any of them.
+    Price last = 0;              // Zero before the first trade.
+    Price reference = 0;
+    std::optional<Nanos> reference_time;  // When it is the day's first trade, for want of a prior close.
+    double turnover = 0;
+    u32 levels = 0;
+    const Notice* imbalance = nullptr;  // The largest of the last minute.
+  };
+
+  // These three read the venue's image.
+  void load(std::size_t place, const VenueImage& image);
+  void update(std::size_t place, const VenueImage& image, const FrameRecords& records);
+  void count_levels(std::size_t place);
+
+  void set_prior_closes(PriorCloses closes);
+
+  // Rows keep their places, also when no venue has them any longer.
+  [[nodiscard]] const std::vector<Row>& rows() const { return rows_; }
+  [[nodiscard]] const std::map<std::string, u32>& by_name() const { return by_name_; }
+  [[nodiscard]] const Row* find(const std::string& symbol) const;
+
+  [[nodiscard]] Summary summarise(const Row& row, u32 venues, Nanos time) const;
+
+ private:
+  struct Figures {
+    const SymbolImage* image = nullptr;
+    Price first = 0;
+    Price last = 0;
+    Price prior_close = 0;
+    Nanos first_time = 0;
+    Nanos last_time = 0;
+    double turnover = 0;
+    u32 levels = 0;
+    State state = State::kLive;
+    std::optional<Notice> imbalance;
+
+    void add(const Bar& bar);
+  };
+
+  Figures& figures_of(std::size_t place, u16 number);
+  void load_symbol(std::size_t place, const VenueImage& venue, const SymbolImage& symbol);
+
+  std::vector<Row> rows_;
+  std::map<std::string, u32> by_name_;
+  std::array<std::vector<Figures>, kMergedVenuesMax> figures_;
+  PriorCloses filed_closes_;
+};
+
+}  // namespace depthwall

@@ -1,0 +1,119 @@
+#include "wall/market/market_view.hpp"
+
+namespace depthwall {
+namespace {
+
+constexpr std::size_t kReceiptsMax = 65536;  // Later ones join the last, and so count as older than they are.
+
+// An update of more messages than this, that passes over columns, is a replay's. When its books changed is not known.
+constexpr u64 kPromptMessagesMax = 256;
+
+}  // namespace
+
+std::size_t MarketView::place_of(const VenueImage& image) const {
+  return std::ranges::lower_bound(infos_, image.info.venue, {}, &VenueInfo::venue) - infos_.begin();
+}
+
+void MarketView::on_snapshot(const VenueImage& image, Nanos now) {
+  const std::size_t place = place_of(image);
+  if (place == infos_.size() || infos_[place].venue != image.info.venue) {
+    images_.insert(images_.begin() + static_cast<std::ptrdiff_t>(place), nullptr);
+    infos_.insert(infos_.begin() + static_cast<std::ptrdiff_t>(place), image.info);
+    needs_table_ = true;
+  }
+  images_[place] = &image;
+  infos_[place] = image.info;
+  if (!needs_table_) table_.load(place, image);
+  ages_.on_snapshot(image.info, now);
+  replaced_ |= 1U << place;
+  needs_tracks_ = has_news_ = true;
+}
+
+void MarketView::note_receipt(std::size_t place, u64 messages, Nanos received_unix) {
+  if (received_unix == 0 || messages == 0) return;
+  if (receipts_.size() < kReceiptsMax) receipts_.push_back({received_unix, 0, static_cast<u32>(place)});
+  receipts_.back().messages += messages;
+}
+
+void MarketView::on_update(const VenueImage& image, const FrameRecords& records, Nanos received_unix, Nanos now) {
+  const std::size_t place = place_of(image);
+  const VenueInfo before = std::exchange(infos_[place], image.info);
+  const u64 messages = image.info.messages - std::min(image.info.messages, before.messages);
+  note_receipt(place, messages, received_unix);
+  ages_.on_update(image.info, records.symbols, now);
+  if (needs_table_) return;
+  table_.update(place, image, records);
+  // Counting waits for the ladders, so it picks a quiet moment if one comes.
+  if (now >= count_levels_at_[place] + (image.ladders().is_empty() ? 0 : 5 * kSecond) ||
+      before.state != image.info.state) {
+    table_.count_levels(place);
+    count_levels_at_[place] = now + (tracks_.empty() ? 50 * kMillisecond : kSecond);
+  }
+  if (has_place(replaced_, place)) return;
+  if (const std::vector<u8>& track_of = track_of_[place]; !track_of.empty()) {
+    for (const LevelDelta& delta : records.deltas) {
+      if (const u8 track = track_of[delta.symbol]; track != 0) tracks_[track - 1]->apply(place, delta);
+    }
+  }
+  for (const auto& track : tracks_) {
+    needs_tracks_ |= !track->update(place, records);
+    if (!samples_updates_ || replaced_ != 0 || !has_place(track->choice().venues, place)) continue;
+    const bool lazily = std::ranges::find(close_watch_, track->choice().symbol) == close_watch_.end();
+    track->record(infos_, messages <= kPromptMessagesMax, lazily);
+  }
+}
+
+void MarketView::follow(std::vector<PaneChoice> choices, Nanos heat_span) {
+  needs_tracks_ |= choices != choices_ || heat_span != heat_span_;
+  choices_ = std::move(choices);
+  heat_span_ = heat_span;
+}
+
+void MarketView::record() {
+  for (const auto& track : tracks_) track->record(infos_, true);
+}
+
+void MarketView::adopt(const std::string& symbol, const SymbolTrack::Past& past) {
+  if (adopted_.size() > 4 * stage::kSymbolsShownMax) adopted_.clear();
+  adopted_[symbol] = past;
+  needs_tracks_ = true;
+}
+
+void MarketView::read_table() {
+  for (std::size_t place = 0; place < images_.size(); ++place) {
+    if (needs_table_) table_.load(place, *images_[place]);
+    table_.count_levels(place);
+  }
+  has_new_places_ |= std::exchange(needs_table_, false);
+}
+
+void MarketView::read_tracks() {
+  if (!std::exchange(needs_tracks_, false)) return;
+  const bool has_new_places = std::exchange(has_new_places_, false);
+  std::vector<std::unique_ptr<SymbolTrack>> old = std::exchange(tracks_, {});
+  for (const PaneChoice& choice : choices_) {
+    const auto same = std::ranges::find_if(old, [&](const auto& track) {
+      return track && (has_new_places ? track->choice().symbol == choice.symbol : track->choice().continues(choice));
+    });
+    SymbolTrack& track = *tracks_.emplace_back(same == old.end() ? std::make_unique<SymbolTrack>() : std::move(*same));
+    track.load(choice, images_);
+    track.set_span(heat_span_);
+    const auto past = adopted_.extract(choice.symbol);
+    if (past) track.adopt(past.mapped());
+    track.record(infos_, replaced_ == 0 && !past);
+  }
+  replaced_ = 0;
+  index_tracks();
+}
+
+void MarketView::index_tracks() {
+  for (std::size_t place = 0; place < images_.size(); ++place) {
+    track_of_[place].assign(kSymbolsMax, 0);
+    for (std::size_t track = 0; track < tracks_.size(); ++track) {
+      const SymbolTrack::Part& part = tracks_[track]->part(place);
+      if (part.image != nullptr) track_of_[place][part.number] = static_cast<u8>(track + 1);
+    }
+  }
+}
+
+}  // namespace depthwall

@@ -1,0 +1,76 @@
+// The wall's own record of the market. It follows the venues on their sources' threads, and a frame is made from it
+// without reading their images, which those threads go on changing.
+#pragma once
+
+#include <utility>
+
+#include "common/link/venue_listener.hpp"
+#include "wall/frame_meters.hpp"
+#include "wall/market/state_ages.hpp"
+#include "wall/market/symbol_track.hpp"
+
+namespace depthwall {
+
+// One thread at a time.
+class MarketView final : public VenueListener {
+ public:
+  void on_snapshot(const VenueImage& image, Nanos now) override;
+  void on_update(const VenueImage& image, const FrameRecords& records, Nanos received_unix, Nanos now) override;
+
+  // The symbols to follow. Those that it followed before keep their past.
+  void follow(std::vector<PaneChoice> choices, Nanos heat_span);
+
+  // Their heat is sampled at every update, and the others' once a column.
+  void watch_closely(std::vector<std::string> symbols) { close_watch_ = std::move(symbols); }
+
+  // From here on heat is sampled only by record(), so that it does not depend on where batches were cut.
+  void sample_only_on_request() { samples_updates_ = false; }
+  void record();
+
+  // Another wall's, kept until the symbol is followed.
+  void adopt(const std::string& symbol, const SymbolTrack::Past& past);
+
+  // The next two read every image, so no source may be running. After a snapshot, call both.
+  void read_table();
+  void read_tracks();
+  [[nodiscard]] bool needs_images() const { return needs_table_ || needs_tracks_; }
+
+  void set_prior_closes(PriorCloses closes) { table_.set_prior_closes(std::move(closes)); }
+
+  [[nodiscard]] VenueInfos infos() const { return infos_; }
+  [[nodiscard]] const MarketTable& table() const { return table_; }
+  [[nodiscard]] const StateAges& ages() const { return ages_; }
+  [[nodiscard]] const std::vector<std::unique_ptr<SymbolTrack>>& tracks() const { return tracks_; }
+
+  // Whether a snapshot has come since the last call.
+  bool take_news() { return std::exchange(has_news_, false); }
+
+  // What has come since the last call.
+  std::vector<Receipt> take_receipts() { return std::exchange(receipts_, {}); }
+
+ private:
+  [[nodiscard]] std::size_t place_of(const VenueImage& image) const;
+  void index_tracks();
+  void note_receipt(std::size_t place, u64 messages, Nanos received_unix);
+
+  std::vector<const VenueImage*> images_;
+  std::vector<VenueInfo> infos_;
+  std::array<Nanos, kMergedVenuesMax> count_levels_at_{};
+  MarketTable table_;
+  StateAges ages_;
+  std::vector<PaneChoice> choices_;
+  std::vector<std::unique_ptr<SymbolTrack>> tracks_;        // One for each choice, unless images are needed.
+  std::array<std::vector<u8>, kMergedVenuesMax> track_of_;  // By a venue's symbol number; from 1, and 0 for none.
+  std::map<std::string, SymbolTrack::Past> adopted_;
+  std::vector<std::string> close_watch_;
+  Nanos heat_span_ = 0;
+  bool samples_updates_ = true;
+  bool needs_table_ = false;
+  bool needs_tracks_ = false;
+  bool has_new_places_ = false;
+  u32 replaced_ = 0;  // Venues with a snapshot that the tracks have not read.
+  bool has_news_ = false;
+  std::vector<Receipt> receipts_;
+};
+
+}  // namespace depthwall

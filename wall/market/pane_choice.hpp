@@ -1,0 +1,26 @@
+// Which symbols get a pane, and from which venues.
+#pragma once
+
+#include "wall/market/survey.hpp"
+
+namespace depthwall {
+
+struct PaneChoice {
+  std::string symbol;
+  u32 venues;  // Those that share the pane's time axis.
+
+  bool operator==(const PaneChoice&) const = default;
+  [[nodiscard]] bool continues(const PaneChoice& other) const {
+    return symbol == other.symbol && (venues & other.venues) != 0;
+  }
+};
+
+// In both, time axes take turns at the places.
+std::vector<PaneChoice> choose_named(const MarketTable& table, VenueInfos infos,
+                                     const std::vector<std::string>& symbols);
+
+// A symbol keeps the place that it has in `shown` until another has traded twice as much, or moved a fifth further.
+std::vector<PaneChoice> choose_leaders(const MarketTable& table, const std::vector<Survey::Leaders>& axes,
+                                       Ranking ranking, const std::vector<PaneChoice>& shown);
+
+}  // namespace depthwall

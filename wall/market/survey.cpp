@@ -1,0 +1,141 @@
+#include "wall/market/survey.hpp"
+
+#include <utility>
+
+#include "common/core/text.hpp"
+
+namespace depthwall {
+namespace {
+
+using stage::ListRow;
+using stage::Tile;
+
+i64 change_of(const MarketTable::Summary& summary) {
+  return summary.last > 0 && summary.reference > 0 ? stage::change_from(summary.reference, summary.last) : 0;
+}
+
+Tile tile_of(const MarketTable::Summary& summary) {
+  const auto venues = static_cast<u16>(summary.venues);
+  if (summary.state != State::kLive) return {Tile::kUnsound, venues};
+  if (summary.last == 0) return {Tile::kUntraded, venues};
+  return {static_cast<std::int16_t>(std::min<i64>(change_of(summary), INT16_MAX)), venues};
+}
+
+stage::List list_of(const std::vector<std::pair<double, ListRow>>& entries) {
+  stage::List list{};
+  for (const auto& [score, row] : entries) {
+    list.rows[list.count++] = row;
+    list.name_letters = std::max<u32>(list.name_letters, text_of(row.name).size());
+    list.price_letters = std::max<u32>(list.price_letters, stage::listed_price(row.price).length);
+  }
+  return list;
+}
+
+}  // namespace
+
+double interest_in(const MarketTable::Summary& summary, Ranking ranking) {
+  double interest = summary.turnover + summary.levels;
+  if (ranking == Ranking::kMovers) interest = static_cast<double>(std::abs(change_of(summary))) + 1e-12 * interest;
+  return summary.levels == 0 ? interest * 1e-12 : interest;
+}
+
+void Survey::look_for(Ranking ranking, const std::vector<std::string>& among) {
+  ranking_ = ranking;
+  among_ = {among.begin(), among.end()};
+}
+
+// Late listings go on the end, where room is kept. Only when that runs out are the tiles sorted again.
+void Survey::begin(VenueInfos infos, Nanos now) {
+  const std::size_t rows = table_.rows().size();
+  if (rows > places_) {
+    order_.clear();
+    for (const auto& [name, row] : table_.by_name()) order_.push_back(row);
+    places_ = rows + rows / 64;
+    is_reordered_ = true;
+  }
+  while (order_.size() < rows) order_.push_back(order_.size());
+  pass_ = {.began_at = now};
+  pass_.tiles.reserve(rows);
+  for (const u32 venues : time_axes(infos)) pass_.axes.push_back({venues, latest_time(infos, venues)});
+}
+
+void Survey::list(const MarketTable::Row& row, const MarketTable::Summary& summary) {
+  const auto entry = [&](Price price, i64 change, u64 amount) {
+    return ListRow{to_name(row.name), price, change, amount, summary.venues, summary.state};
+  };
+  const i64 change = change_of(summary);
+  const auto traded = static_cast<u64>(std::min(summary.turnover, 1e18));
+  if (pass_.active.takes(summary.turnover)) pass_.active.add(summary.turnover, entry(summary.last, change, traded));
+  if (const auto size = static_cast<double>(std::abs(change)); pass_.movers.takes(size)) {
+    pass_.movers.add(size, entry(summary.last, change, traded));
+  }
+  const Notice* notice = summary.imbalance;
+  if (notice == nullptr) return;
+  const auto shares = static_cast<i64>(std::min<u64>(notice->imbalance, INT64_MAX));
+  const double worth = static_cast<double>(shares) * to_dollars(std::max(notice->price, kDollar / 100));
+  if (!pass_.auctions.takes(worth)) return;
+  const bool is_mixed = !pass_.auctions.entries.empty() && pass_.auction != notice->auction;
+  pass_.auction = is_mixed ? Auction::kOther : notice->auction;
+  pass_.auctions.add(worth, entry(notice->price, notice->side == kBid ? shares : -shares, notice->paired));
+}
+
+// A symbol on several time axes is listed from the one where it has traded most.
+void Survey::visit(const MarketTable::Row& row) {
+  MarketTable::Summary busiest;
+  for (Axis& axis : pass_.axes) {
+    const MarketTable::Summary summary = table_.summarise(row, axis.venues, axis.time);
+    const double interest = interest_in(summary, ranking_);
+    if (axis.leaders.takes(interest) && (among_.empty() || among_.contains(row.name)))
+      axis.leaders.add(interest, row.name);
+    if (summary.venues != 0 && (busiest.venues == 0 || summary.turnover > busiest.turnover)) busiest = summary;
+  }
+  pass_.tiles.push_back(tile_of(busiest));
+  list(row, busiest);
+}
+
+void Survey::finish() {
+  stage::MarketState& market = *market_;
+  market.tile_count = std::min<u32>(pass_.tiles.size(), stage::kTilesMax);
+  market.tile_places = std::min<u32>(places_, stage::kTilesMax);
+  std::copy_n(pass_.tiles.begin(), market.tile_count, market.tiles.begin());
+  market.rising = std::ranges::count_if(pass_.tiles, [](Tile tile) { return tile.change > 0; });
+  market.falling =
+      std::ranges::count_if(pass_.tiles, [](Tile tile) { return tile.change < 0 && tile.change > Tile::kUnsound; });
+  market.active = list_of(pass_.active.entries);
+  market.movers = list_of(pass_.movers.entries);
+  market.auctions = list_of(pass_.auctions.entries);
+  market.auction = pass_.auction;
+  for (u32 tile = 0; tile < std::min(market.tile_count, stage::kNamedTilesMax); ++tile) {
+    market.names[tile] = to_name(table_.rows()[order_[tile]].name);
+  }
+  if (std::exchange(is_reordered_, false)) {
+    market.first_of_initial.fill(stage::kTilesMax);
+    for (u32 tile = market.tile_count; tile-- > 0;) {
+      const char initial = table_.rows()[order_[tile]].name[0];
+      if (initial >= 'A' && initial <= 'Z') market.first_of_initial[initial - 'A'] = tile;
+    }
+  }
+  leaders_.clear();
+  for (const Axis& axis : pass_.axes) {
+    Leaders& leaders = leaders_.emplace_back(Leaders{axis.venues});
+    for (const auto& [score, symbol] : axis.leaders.entries) leaders.symbols.push_back(symbol);
+  }
+}
+
+bool Survey::step(VenueInfos infos, Nanos pass_time, Nanos now) {
+  const Nanos elapsed = std::clamp<Nanos>(now - pass_.began_at, 0, pass_time);
+  for (const std::size_t due = order_.size() * elapsed / pass_time; pass_.next < due;) {
+    visit(table_.rows()[order_[pass_.next++]]);
+  }
+  if (elapsed < pass_time) return false;
+  finish();
+  begin(infos, now);
+  return true;
+}
+
+void Survey::whole_pass(VenueInfos infos, Nanos now) {
+  begin(infos, now - 1);
+  step(infos, 1, now);
+}
+
+}  // namespace depthwall

@@ -1,0 +1,132 @@
+#include "wall/market/symbol_track.hpp"
+
+#include <utility>
+
+#include "common/core/ladder.hpp"
+#include "common/core/text.hpp"
+
+namespace depthwall {
+namespace {
+
+constexpr std::size_t kUnrecordedMax = 1024;
+
+}  // namespace
+
+State SymbolTrack::Part::state_on(const VenueInfo& venue) const {
+  return is_trusted(venue.state) && own_state != State::kLive ? own_state : venue.state;
+}
+
+void SymbolTrack::Part::read_state() {
+  own_state = image->halted ? State::kHalted : State::kLive;
+  if (image->incomplete || has_twin) own_state = State::kIncomplete;
+}
+
+void SymbolTrack::load(PaneChoice choice, std::span<const VenueImage* const> images) {
+  choice_ = std::move(choice);
+  parts_ = {};
+  bars_ = {};
+  has_changed_ = true;
+  for (std::size_t place = 0; place < images.size(); ++place) {
+    const auto found = images[place]->by_name().find(choice_.symbol);
+    if (!has_place(choice_.venues, place) || found == images[place]->by_name().end()) continue;
+    const SymbolImage& symbol = *found->second;
+    parts_[place] = {
+        .image = &symbol, .number = symbol.number, .has_twin = images[place]->by_name().count(symbol.name) > 1};
+    parts_[place].read_state();
+    for (const Side side : {kBid, kAsk})
+      parts_[place].ladders[side].assign(symbol.ladder(side).begin(), symbol.ladder(side).end());
+    if (!symbol.bars) continue;
+    while (bars_.width < symbol.bars->width) bars_.widen();
+    for (u32 i = 0; i < symbol.bars->count; ++i) bars_.add(symbol.bars->bars[i]);
+  }
+}
+
+void SymbolTrack::add_to_tape(const Trade& trade) {
+  const Nanos second = trade.time / kSecond;
+  if (tape_.count > 0 && second + 60 < tape_.rows[0].second) tape_.count = 0;
+  if (tape_.count == 0 || second > tape_.rows[0].second) {
+    std::shift_right(tape_.rows.begin(), tape_.rows.end(), 1);
+    tape_.rows[0] = {second};
+    tape_.count = std::min<u64>(tape_.count + 1, tape_.rows.size());
+  }
+  stage::Tape::Row& row = tape_.rows[0];
+  row = {row.second, trade.price, row.shares + trade.shares, row.trades + 1};
+}
+
+void SymbolTrack::apply(std::size_t place, const LevelDelta& delta) {
+  std::vector<Level>& ladder = parts_[place].ladders[delta.side];
+  auto count = static_cast<u32>(ladder.size());
+  ladder.emplace_back();
+  apply_to_ladder(ladder.data(), count, std::min(count + 1, kDepthMax), delta);
+  ladder.resize(count);
+  has_changed_ = true;
+}
+
+bool SymbolTrack::update(std::size_t place, const FrameRecords& records) {
+  if (!has_place(choice_.venues, place)) return true;
+  Part& part = parts_[place];
+  const Name name = records.symbols.empty() ? Name() : to_name(choice_.symbol);
+  bool is_current = std::ranges::none_of(records.symbols, [&](const SymbolUpdate& update) {
+    return update.name == name && (part.image == nullptr || update.symbol != part.number);
+  });
+  if (part.image == nullptr) return is_current;
+  part.read_state();
+  for (const Trade& trade : records.trades) {
+    if (trade.symbol != part.number) continue;
+    if (trade.kind == TradeKind::kBreak) {
+      is_current = false;
+      continue;
+    }
+    bars_.add(bar_of(trade));
+    add_to_tape(trade);
+    unrecorded_.push_back(trade);
+  }
+  return is_current;
+}
+
+void SymbolTrack::record(VenueInfos infos, bool was_watching, bool lazily) {
+  u64 states = 0;
+  u32 quoting = 0;
+  u32 sound = 0;
+  State worst = State::kClosed;
+  for (std::size_t place = 0; place < infos.size(); ++place) {
+    if (parts_[place].image == nullptr) continue;
+    const State state = parts_[place].state_on(infos[place]);
+    states = states << 4 | static_cast<u64>(state);
+    quoting |= 1U << place;
+    if (is_trusted(state)) sound |= 1U << place;
+    worst = std::ranges::max(worst, state, {}, urgency);
+  }
+  const Nanos time = latest_time(infos, choice_.venues);
+  const bool has_new_state = std::exchange(recorded_states_, states) != states;
+  has_changed_ |= has_new_state || heat_.is_new_column(time);
+  if (lazily && !has_new_state && !heat_.is_new_column(time) && unrecorded_.size() < kUnrecordedMax) return;
+
+  heat_.advance(time, was_watching);
+  for (const Trade& trade : unrecorded_) heat_.add_trade(trade);
+  unrecorded_.clear();
+  if (!std::exchange(has_changed_, false)) return;
+  std::array<const HeatRecorder::Ladders*, kMergedVenuesMax> books{};
+  std::size_t count = 0;
+  for (u32 rest = sound != 0 ? sound : quoting; rest != 0; rest &= rest - 1) {
+    books[count++] = &parts_[std::countr_zero(rest)].ladders;
+  }
+  heat_.add_sample({std::span(books).first(count), worst, sound == 0 && quoting != 0,
+                    bars_.count == 0 ? 0 : bars_.bars[bars_.count - 1].close});
+}
+
+void SymbolTrack::publish_tape(Nanos now, bool at_once) {
+  if (now < tape_due_at_ && !at_once) return;
+  shown_tape_ = tape_;
+  tape_due_at_ = now + kSecond;
+}
+
+void SymbolTrack::set_span(Nanos span) { heat_.set_span(span); }
+
+void SymbolTrack::adopt(const Past& past) {
+  heat_.adopt(past.heat);
+  has_changed_ = true;
+  if (past.tape.count <= past.tape.rows.size()) tape_ = past.tape;
+}
+
+}  // namespace depthwall

@@ -1,0 +1,136 @@
+#include "wall/panels/nccl_link.hpp"
+
+#include <atomic>
+#include <semaphore>
+#include <thread>
+
+#include "common/core/clock.hpp"
+#include "common/core/cuda_check.hpp"
+#include "wall/panels/nccl_library.hpp"
+
+namespace depthwall {
+namespace {
+
+using Phase = NcclLink::Phase;
+
+std::atomic<int> running_workers{0};
+
+// The worker's side of a link. `phase` hands the other fields to and fro.
+struct Channel {
+  int gpu;
+  int rank;
+  NcclId id;
+  std::size_t bytes;
+  std::atomic<Phase> phase{Phase::kLoading};
+  std::atomic<bool> closing{false};
+  std::counting_semaphore<> wake{0};
+  std::string problem;
+  void* buffer = nullptr;  // Its own, so that an abandoned transfer can never write into a later frame.
+  cudaStream_t stream = nullptr;
+  NcclLibrary::Communicator communicator = nullptr;
+
+  // Polls until NCCL has taken the call, and the stream has run it.
+  void await(int status, std::chrono::microseconds nap) {
+    const NcclLibrary& nccl = NcclLibrary::get();
+    while (status == NcclLibrary::kSuccess || status == NcclLibrary::kInProgress) {
+      if (closing.load(std::memory_order_relaxed)) throw Failure("closed");
+      if (const int asked = nccl.get_async_error(communicator, &status); asked != NcclLibrary::kSuccess) status = asked;
+      if (const cudaError_t run = cudaStreamQuery(stream);
+          status == NcclLibrary::kSuccess && run != cudaErrorNotReady) {
+        return check_cuda(run, "running NCCL's kernel");
+      }
+      std::this_thread::sleep_for(nap);
+    }
+    throw Failure("{}", nccl.error_text(status));
+  }
+
+  void transfer() {
+    await(NcclLibrary::get().broadcast(buffer, buffer, bytes, NcclLibrary::kBytes, 0, communicator, stream),
+          std::chrono::microseconds(10));
+    phase.store(Phase::kIdle, std::memory_order_release);
+  }
+
+  void serve() {
+    const NcclLibrary& nccl = NcclLibrary::get();
+    use_gpu(gpu);
+    check_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
+    check_cuda(cudaMalloc(&buffer, bytes), "allocating NCCL's buffer");
+    if (const int status = rank == 0 ? nccl.get_unique_id(&id) : 0; status != 0)
+      throw Failure("{}", nccl.error_text(status));
+    phase.store(Phase::kJoining, std::memory_order_release);
+    NcclLibrary::Config config;
+    await(nccl.init_rank(&communicator, 2, id, rank, &config), std::chrono::milliseconds(2));
+    // The first transfer sets up the connection, which takes far longer than a frame may.
+    for (transfer(), wake.acquire(); !closing.load(std::memory_order_relaxed); wake.acquire()) transfer();
+  }
+
+  void run() {
+    try {
+      serve();
+    } catch (const Failure& failure) {
+      problem = failure.what();
+      phase.store(Phase::kFailed, std::memory_order_release);
+    }
+    if (communicator != nullptr) NcclLibrary::get().abort(communicator);
+    if (buffer != nullptr) cudaFree(buffer);
+    if (stream != nullptr) cudaStreamDestroy(stream);
+  }
+};
+
+class ThreadedLink final : public NcclLink {
+ public:
+  explicit ThreadedLink(std::shared_ptr<Channel> channel) : channel_(std::move(channel)) {
+    ++running_workers;
+    std::thread([channel = channel_] {
+      channel->run();
+      --running_workers;
+    }).detach();
+  }
+
+  ThreadedLink(const ThreadedLink&) = delete;
+  ThreadedLink& operator=(const ThreadedLink&) = delete;
+
+  ~ThreadedLink() override {
+    channel_->closing.store(true, std::memory_order_relaxed);
+    channel_->wake.release();
+  }
+
+  [[nodiscard]] Phase phase() const override { return channel_->phase.load(std::memory_order_acquire); }
+  [[nodiscard]] NcclId id() const override { return channel_->id; }
+  [[nodiscard]] std::string problem() const override { return channel_->problem; }
+
+  void send(const void* frame, std::size_t bytes) override {
+    copy(channel_->buffer, frame, bytes);
+    receive(bytes);
+  }
+
+  void receive(std::size_t bytes) override {
+    channel_->bytes = bytes;
+    channel_->phase.store(Phase::kBusy, std::memory_order_relaxed);
+    channel_->wake.release();
+  }
+
+  void take(void* into) override { copy(into, channel_->buffer, channel_->bytes); }
+
+ private:
+  void copy(void* into, const void* from, std::size_t bytes) const {
+    check_cuda(cudaMemcpyAsync(into, from, bytes, cudaMemcpyDefault, channel_->stream), "copying a frame");
+    check_cuda(cudaStreamSynchronize(channel_->stream), "copying a frame");
+  }
+
+  std::shared_ptr<Channel> channel_;
+};
+
+}  // namespace
+
+std::unique_ptr<NcclLink> open_nccl_link(int gpu, const std::optional<NcclId>& id, std::size_t bytes_max) {
+  return std::make_unique<ThreadedLink>(std::make_shared<Channel>(gpu, id ? 1 : 0, id.value_or(NcclId()), bytes_max));
+}
+
+void await_nccl_links() {
+  for (const Nanos deadline = steady_now() + 3 * kSecond; running_workers > 0 && steady_now() < deadline;) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
+}
+
+}  // namespace depthwall

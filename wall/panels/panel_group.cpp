@@ -1,0 +1,97 @@
+#include "wall/panels/panel_group.hpp"
+
+#include <random>
+
+#include "common/core/text.hpp"
+#include "common/service/log.hpp"
+
+namespace depthwall {
+namespace {
+
+constexpr Nanos kGreetingInterval = 250 * kMillisecond;
+constexpr Nanos kAnswerWait = 2 * kSecond;
+
+}  // namespace
+
+PanelGroup::PanelGroup(const PanelConfig& config, const Address& own, Size canvas, const FrameStore& store,
+                       Metrics& metrics)
+    : store_(store),
+      uses_nccl_(config.uses_nccl && store.backend.is_gpu()),
+      lead_(listen_with_ucx({own.ip, config.ucx_port}), store, uses_nccl_, metrics),
+      leads_(
+          metrics.gauge("panel_leads", "1 while this panel stages its own frames, and 0 while it follows another.")) {
+  std::random_device random;
+  self_.set_format_version(kPanelVersion);
+  self_.set_started_unix_ns(unix_now());
+  self_.set_id(u64{random()} << 32 | random());
+  self_.set_ucx_port(lead_.port());
+  self_.set_width(canvas.width);
+  self_.set_height(canvas.height);
+  for (const Address& address : config.peers) peers_.push_back({address});
+}
+
+PanelGroup::~PanelGroup() {
+  follower_.reset();
+  lead_.dismiss_all();
+  await_nccl_links();
+}
+
+control::Panel PanelGroup::describe() const {
+  control::Panel panel = self_;
+  panel.set_leads(!follower_);
+  return panel;
+}
+
+std::string PanelGroup::objection_to(const control::Reply& reply) const {
+  const control::Panel& other = reply.panel();
+  if (!reply.has_panel()) return printable(reply.error());
+  if (other.format_version() != kPanelVersion) return "it runs another version of the panel link";
+  if (other.width() == self_.width() && other.height() == self_.height()) return "";
+  return fmt::format("its canvas is {}x{}; give every panel the same --size", other.width(), other.height());
+}
+
+void PanelGroup::greet(Peer& peer, Nanos now) {
+  const std::optional<control::Reply> reply = peer.call ? peer.call->reply() : std::nullopt;
+  if (!reply) {
+    if (now < peer.next_at) return;
+    control::Request request;
+    request.mutable_panel();
+    peer.call = std::make_unique<ControlCall>(peer.address, request);
+    peer.next_at = now + kAnswerWait;
+    return;
+  }
+  peer.call.reset();
+  peer.next_at = now + kGreetingInterval;
+  const std::string objection = objection_to(*reply);
+  if (std::exchange(peer.logged_problem, objection) != objection && !objection.empty()) {
+    log_warning("{} is not a panel of this wall: {}", peer.address.text(), objection);
+  }
+  const control::Panel& other = reply->panel();
+  const auto seniority = [](const control::Panel& panel) { return std::pair(panel.started_unix_ns(), panel.id()); };
+  if (!objection.empty() || !other.leads() || seniority(other) >= seniority(self_)) return;
+  log_info("following the panel at {}", peer.address.text());
+  lead_address_ = peer.address;
+  follower_ = std::make_unique<Follower>(dial_with_ucx(peer.address),
+                                         Address{peer.address.ip, static_cast<u16>(other.ucx_port())}, store_,
+                                         uses_nccl_, steady_now());
+}
+
+void PanelGroup::step(Nanos now) {
+  if (follower_ && !follower_->problem().empty()) {
+    log_warning("no longer following {}: {}", lead_address_.text(), follower_->problem());
+    if (follower_->blames_nccl()) uses_nccl_ = false;
+    follower_.reset();
+  }
+  for (Peer& peer : peers_) {
+    if (!follower_) greet(peer, now);
+    if (follower_) peer.call.reset();  // Its answer would be out of date by the time it mattered.
+  }
+  if (follower_) {
+    lead_.dismiss_all();
+  } else {
+    lead_.step(now);
+  }
+  leads_.set(follower_ ? 0 : 1);
+}
+
+}  // namespace depthwall

@@ -1,0 +1,53 @@
+// The processes that draw one canvas. Each leads until it finds a panel that leads and has run for longer, so the lead
+// passes on when it dies, and one that restarts comes back as a follower.
+#pragma once
+
+#include "common/link/control_socket.hpp"
+#include "wall/panels/follower.hpp"
+#include "wall/panels/lead.hpp"
+
+namespace depthwall {
+
+struct PanelConfig {
+  std::vector<Address> peers;  // Their --listen addresses. This panel's own may be among them.
+  u16 ucx_port = 0;
+  bool uses_nccl = true;
+};
+
+class PanelGroup {
+ public:
+  PanelGroup(const PanelConfig& config, const Address& own, Size canvas, const FrameStore& store, Metrics& metrics);
+  PanelGroup(const PanelGroup&) = delete;
+  PanelGroup& operator=(const PanelGroup&) = delete;
+  ~PanelGroup();
+
+  void step(Nanos now);
+
+  [[nodiscard]] control::Panel describe() const;
+
+  Lead& lead() { return lead_; }
+  Follower* follower() { return follower_.get(); }  // Null while this panel leads.
+  [[nodiscard]] const Address& lead_address() const { return lead_address_; }
+
+ private:
+  struct Peer {
+    Address address;
+    std::unique_ptr<ControlCall> call;
+    Nanos next_at = 0;
+    std::string logged_problem;
+  };
+
+  void greet(Peer& peer, Nanos now);
+  [[nodiscard]] std::string objection_to(const control::Reply& reply) const;
+
+  control::Panel self_;
+  FrameStore store_;
+  bool uses_nccl_;
+  std::vector<Peer> peers_;
+  Lead lead_;
+  std::unique_ptr<Follower> follower_;
+  Address lead_address_;
+  Meter& leads_;
+};
+
+}  // namespace depthwall

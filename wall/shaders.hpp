@@ -1,0 +1,100 @@
+// The wall's GLSL. Every pixel is worked out from its place on the canvas, never from values interpolated across a
+// viewport, so that tiles join exactly.
+#pragma once
+
+namespace depthwall::shaders {
+
+// The renderer puts the constants of kernels/stage before each.
+inline constexpr const char* kVertex = R"(
+layout(binding = 1) uniform usamplerBuffer marks;
+layout(location = 0) uniform vec4 viewport;
+layout(location = 1) uniform int first;
+flat out vec4 points;
+flat out vec4 paint;
+flat out ivec4 about;
+
+// Vertices fetch their own mark: Mesa's software renderer takes several times as long over instances.
+void main() {
+  uvec4 mark = texelFetch(marks, first + gl_VertexID / 6);
+  int corner = gl_VertexID % 6;
+  uint shape = mark.w & 0xFFFFu;
+  points = vec4(mark.x & 0xFFFFu, mark.x >> 16, mark.y & 0xFFFFu, mark.y >> 16);
+  paint = unpackUnorm4x8(mark.z).abgr;
+  about = ivec4(shape, mark.w >> 16, mark.z >> 16, mark.z & 0xFFFFu);
+  vec4 box = points;
+  if (shape == kHeatGrid || shape == kTileGrid) {
+    paint = vec4((box.zw - box.xy) / vec2(about.zw), vec2(about.zw) / (box.zw - box.xy));  // A cell, and its inverse.
+    about.y = kFirstCellByte + about.y * kCellBlock;
+  }
+  if (shape == kLine) box = vec4(min(points.xy, points.zw) - about.y, max(points.xy, points.zw) + about.y);
+  if (shape > 32u) {
+    float size = (points.z - points.x) / kAdvance;
+    points = vec4(points.x - kCellLeft * size, points.w - kCellTop * size, 1 / (kCellWidth * size), 1 / (kCellHeight * size));
+    box = vec4(box.x - 1, floor(box.w - 0.9 * size), box.z + 1, ceil(box.w + 0.25 * size));
+    about.y = floatBitsToInt(size / kEmPixels);
+  }
+  vec2 position = vec2((corner & 1) == 0 ? box.x : box.z, corner < 2 || corner == 3 ? box.y : box.w);
+  vec2 share = clamp((position - viewport.xy) / viewport.zw, 0.0, 1.0);
+  gl_Position = vec4(2 * share.x - 1, 1 - 2 * share.y, 0.0, 1.0);
+})";
+
+inline constexpr const char* kFragmentPrelude = R"(
+layout(location = 0) uniform vec4 viewport;
+flat in vec4 points;
+flat in vec4 paint;
+flat in ivec4 about;
+out vec4 pixel;
+
+vec2 place() { return vec2(viewport.x + gl_FragCoord.x, viewport.y + viewport.w - gl_FragCoord.y); }
+)";
+
+inline constexpr const char* kShapes = R"(
+void main() {
+  pixel = paint;
+  if (about.x == kLine) {
+    vec2 from = place() - points.xy;
+    vec2 along = points.zw - points.xy;
+    float away = length(from - along * clamp(dot(from, along) / dot(along, along), 0.0, 1.0));
+    pixel.a *= clamp(0.5 * about.y + 0.5 - away, 0.0, 1.0);
+  } else if (about.x == kDot) {
+    float radius = 0.5 * (points.z - points.x);
+    float depth = radius - distance(place(), 0.5 * (points.xy + points.zw));
+    // A dark rim parts it from a level of its own hue.
+    pixel = vec4(mix(kGround, paint.rgb, clamp(depth - max(1.0, radius / 10), 0.0, 1.0)), 0.9 * clamp(depth, 0.0, 1.0));
+  }
+})";
+
+inline constexpr const char* kGlyphs = R"(
+layout(binding = 0) uniform sampler2D font;
+
+void main() {
+  float scale = intBitsToFloat(about.y);
+  vec2 within = clamp((place() - points.xy) * points.zw, 0.0, 1.0);
+  vec2 cell = vec2((about.x - 32) % kFontColumns, (about.x - 32) / kFontColumns);
+  // The bias keeps small type sharp, and the steeper edge does so for type larger than the atlas's.
+  float coverage = textureLod(font, (cell + within) / vec2(kFontColumns, kFontRows), -log2(scale) - 0.6).r;
+  pixel = vec4(paint.rgb, paint.a * clamp((coverage - 0.5) * max(scale, 1.0) + 0.5, 0.0, 1.0));
+})";
+
+inline constexpr const char* kGrids = R"(
+layout(binding = 2) uniform usamplerBuffer cells;
+
+void main() {
+  vec2 at = place() - points.xy;
+  ivec2 cell = ivec2(at * paint.zw);
+  uint code = texelFetch(cells, about.y + cell.x * about.w + cell.y).r;
+  uint hue = code >> 6;
+  float level = float(code & 63u) / 63;
+  if (about.x == kTileGrid) {
+    vec2 size = paint.xy;
+    vec2 within = at - vec2(cell) * size;
+    float from_lit_edge = hue == 0u ? within.y - 1 : size.y - within.y;
+    if (hue < 2u && size.y >= 5) level *= from_lit_edge < clamp(size.y / 8, 2.0, size.y / 2) ? 1.35 : 0.7;
+    if (min(within.x, within.y) < 1 && min(size.x, size.y) >= 4) level = 0;
+  }
+  if (hue == 3u) level = 0.6 * level + (fract((at.x + at.y) / 14) < 0.15 ? 0.16 : 0.0);
+  vec3 colour = mix(kGround, hue == 0u ? kRising : hue == 1u ? kFalling : kQuietInk, min(level / 0.85, 1.0));
+  pixel = vec4(mix(colour, kInk, 3 * clamp(level - 0.85, 0.0, 0.15)), 1);
+})";
+
+}  // namespace depthwall::shaders
