@@ -16,6 +16,33 @@ columns() {
 }
 
 plot() {
+  if [[ -n $(jq '.results[] | select(.name == "wall-trace")' "$@" </dev/null) ]]; then
+    plot_frame_rate "$@"
+  else
+    plot_engine "$@"
+  fi
+}
+
+plot_frame_rate() {
+  local seconds
+  seconds=$(columns gpu wall-trace '.trace.frames_each_second[]' "$@" | tr '\t' '\n')
+  gnuplot <<PLOT
+\$seconds << END
+$seconds
+END
+set terminal pngcairo size 1200,260 font "sans,11"
+set output "$root/docs/frame-rate.png"
+set grid linetype 1 linecolor "#dddddd"
+set border 3
+set tics nomirror
+set xlabel "Seconds"
+set ylabel "Frames in the second"
+set ytics 20
+plot [0:*] [*<420:500] \$seconds using (\$0 + 1):1 with linespoints linecolor "#0072b2" linewidth 2 pointtype 7 notitle
+PLOT
+}
+
+plot_engine() {
   local latency='.offered_m_per_s, .p50_us, ."p99.9_us"' batches gpu cpu
   batches=$(columns gpu batch-sweep '.batch, .m_msg_per_s' "$@" </dev/null)
   gpu=$(columns gpu load-sweep "$latency" "$@")

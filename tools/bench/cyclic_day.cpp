@@ -98,7 +98,10 @@ std::size_t CyclicDay::write_packet(std::size_t packet, u64 sequence, Nanos sinc
   }
   // Packets fall due one or two at a time, too few for the processor to see a stream.
   const Packet& next = packets_[after(packet)];
-  for (std::size_t at = 0; at < next.bytes; at += kCacheLineBytes) __builtin_prefetch(&blocks_[next.first_byte + at]);
+  for (std::size_t at = 0; at < next.bytes; at += kCacheLineBytes) {
+    __builtin_prefetch(&blocks_[next.first_byte + at]);
+    __builtin_prefetch(blocks + from.bytes + at, 1);
+  }
   return kMoldHeaderBytes + from.bytes;
 }
 
