@@ -34,4 +34,10 @@ bool is_well_formed(Feed feed, ByteView packet, const PacketHeader& header) {
   return walk.at_end() && (header.count != 0 || header.sequence != 0);
 }
 
+bool is_simulated(Feed feed, const SessionId& session) {
+  if (feed != Feed::kItch) return load_little<4>(session.data() + 4) < 10'000'000;
+  const std::string_view text(reinterpret_cast<const char*>(session.data()), session.size());
+  return text.starts_with("SIM") && text.find_first_not_of("0123456789", 3) == std::string_view::npos;
+}
+
 }  // namespace depthwall

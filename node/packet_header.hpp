@@ -9,6 +9,9 @@ namespace depthwall {
 
 using SessionId = std::array<u8, 10>;
 
+// The simulator's are SIM and seven digits, or for IEX a number below ten million, where the exchange's pass a billion.
+bool is_simulated(Feed feed, const SessionId& session);
+
 struct PacketHeader {
   SessionId session{};
   u64 sequence = 0;  // Of the first message, or of the next to come when there are none.

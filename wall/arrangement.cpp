@@ -141,7 +141,7 @@ void arrange_strip(Scene& scene) {
   std::vector<u32> order(venues.size());
   std::iota(order.begin(), order.end(), 0);
   if (places.size() < venues.size() && !places.empty()) {
-    std::ranges::stable_sort(order, std::greater(), [&](u32 venue) { return urgency(venues[venue].tag.state); });
+    std::ranges::sort(order, {}, [&](u32 venue) { return std::pair(-urgency(venues[venue].tag.state), venue); });
     scene.strip.others = places.back();
     places.pop_back();
     scene.strip.others_tag = venues[order[places.size()]].tag;

@@ -1,6 +1,8 @@
 #include "wall/board.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
+
+#include <cmath>
 
 #include "common/service/log.hpp"
 #include "kernels/stage/views.hpp"
@@ -108,6 +110,7 @@ void Board::arrange(stage::Scene& scene, std::span<SymbolTrack* const> tracks) {
   if (std::exchange(logged_left_out_, left_out) < left_out) {
     log_warning("{} of the layout's panes are too small for the type, and left out", left_out);
   }
+  if (left_out > 0 && scene.pane_count == 0) scene.message = label_of("type too large");
   stage::allot_work(scene, survey_.market().tile_places);
 
   std::set<u32> places;
@@ -156,13 +159,16 @@ stage::TrackedState& Board::compose(const stage::Sheet& sheet, const Remarks& re
   caption_market(infos, moment, scene);
   for (const VenueInfo& venue : infos) {
     const Pace pace{rates_.measure(venue, now), remarks.latency_ms[scene.venue_count]};
-    scene.venues[scene.venue_count++] = caption_venue(venue, pace, scene.strip.clock.length == 0, moment);
+    scene.venues[scene.venue_count++] =
+        caption_venue(venue, pace, venue.origin == Origin::kReplay || scene.strip.clock.length == 0, moment);
   }
-  if (!remarks.still && !remarks.paused) scene.strip.pace = label_of(remarks.pace);
-  if (!remarks.unreached.empty()) {
-    (infos.empty() ? scene.message : scene.strip.pace) =
-        label_of(fmt::format("waiting for {}", fmt::join(remarks.unreached, ", ")));
+  if (!remarks.still && !remarks.paused) {
+    scene.strip.pace = label_of(remarks.pace);
+    if (const std::optional<double> slowest = std::ranges::max(remarks.latency_ms)) {
+      scene.strip.short_pace = label_of(fmt::format("{:.0f} ms", std::ceil(*slowest)));
+    }
   }
+  caption_unreached(remarks.unreached, scene);
   if (tracks.empty() && scene.message.length == 0) {
     scene.message.add(wanted_.empty() && !is_zoomed() ? "no books yet" : "no venue quotes the chosen symbols");
   }

@@ -1,6 +1,6 @@
 #include "wall/scene_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "common/core/text.hpp"
 
@@ -100,6 +100,13 @@ stage::SymbolCaption caption_symbol(const SymbolTrack& track, const MarketTable&
     if (summary.reference_time) caption.basis.add_time(*summary.reference_time, false);
   }
   return caption;
+}
+
+void caption_unreached(const std::vector<std::string>& sources, stage::Scene& scene) {
+  if (sources.empty()) return;
+  scene.strip.alert.add_number(sources.size()).add(" MISSING");
+  (scene.venue_count == 0 ? scene.message : scene.strip.pace) =
+      label_of(fmt::format("waiting for {}", fmt::join(sources, ", ")));
 }
 
 void caption_market(VenueInfos infos, const Moment& moment, stage::Scene& scene) {

@@ -41,6 +41,9 @@ stage::VenueCaption caption_venue(const VenueInfo& venue, const Pace& pace, bool
 stage::SymbolCaption caption_symbol(const SymbolTrack& track, const MarketTable& table, VenueInfos infos,
                                     const Moment& moment);
 
+// Call once the venues are captioned.
+void caption_unreached(const std::vector<std::string>& sources, stage::Scene& scene);
+
 // Sets the mode, the clock and the state of the views of the whole market.
 void caption_market(VenueInfos infos, const Moment& moment, stage::Scene& scene);
 

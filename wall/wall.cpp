@@ -37,7 +37,8 @@ Wall::Wall(const WallConfig& config, const Backend& backend, Metrics& metrics)
   if (!config.listen) return;
   const Address& own = remote_.emplace(*config.listen).address();
   if (!config.panels.peers.empty())
-    panels_.emplace(config.panels, own, canvas_, FrameStore{backend, vertices_.marks()}, metrics);
+    panels_ =
+        std::make_unique<PanelGroup>(config.panels, own, canvas_, FrameStore{backend, vertices_.marks()}, metrics);
   log_info("the wall takes ctl on {}", own.text());
 }
 

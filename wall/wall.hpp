@@ -91,7 +91,7 @@ class Wall {
   bool still_ = false;
 
   std::optional<ControlListener> remote_;
-  std::optional<PanelGroup> panels_;
+  std::unique_ptr<PanelGroup> panels_;
   std::string handover_key_;
   bool copies_choice_ = false;
   std::atomic<bool> closing_{false};

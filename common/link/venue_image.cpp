@@ -79,6 +79,9 @@ void VenueImage::apply_soon(const FrameRecords& records) {
   }
   in_groups(records.trades, [&](std::span<const Trade> group) { apply_group(group); });
   in_groups(records.notices, [&](std::span<const Notice> group) { apply_group(group); });
+  for (const Trade& trade : records.trades) {
+    if (trade.kind == TradeKind::kCross) end_auction(symbol(trade.symbol).imbalance, trade);
+  }
 }
 
 void VenueImage::clear() { *this = VenueImage(info); }

@@ -10,6 +10,11 @@
 
 namespace depthwall {
 
+// An auction's cross leaves no imbalance.
+inline void end_auction(std::optional<Notice>& imbalance, const Trade& cross) {
+  if (imbalance && imbalance->sequence < cross.sequence) imbalance->imbalance = 0;
+}
+
 struct SymbolImage {
   SymbolImage(u16 symbol, LadderQueue& ladders) : number(symbol), ladders_(&ladders) {}
 

@@ -70,6 +70,7 @@ DW_HD void scale_heat(const Sheet& sheet, const Pane& pane, const HeatHistory& h
   const auto highest = static_cast<Price>(extent.highest);
   const Price lowest = lesser(static_cast<Price>(~extent.lowest_negated), highest);
   Price step = tick_near(highest);
+  while (step < history.at(history.newest).step) step *= 2;  // No finer than was recorded.
   const Price margin = greater((highest - lowest) / 4, 14 * step);
   const Price rows_max = greater(lesser<Price>(body.height() / (3 * sheet.hairline()), kHeatGridRowsMax), Price{16});
   Plot plot{};
@@ -112,7 +113,7 @@ DW_HD void find_peak(const HeatHistory& history, HeatScale& scale, u32 cell, Hea
     const HeatColumn& column = history.at(number);
     in_doubt |= column.in_doubt;
     if (column.step == 0 || low + scale.step <= column.low) continue;
-    const Price end = lesser<Price>((low + scale.step - 1 - column.low) / column.step + 1, kHeatRows);
+    const auto end = lesser<Price>((low + scale.step - 1 - column.low) / column.step + 1, kHeatRows);
     const Price middle = column.bid != 0 && column.ask != 0 ? (column.bid + column.ask) / 2 : column.centre();
     const bool is_bid = column.ask != 0 ? low < lesser(middle, column.ask) : low <= greater(middle, column.bid);
     for (Price row = greater<Price>(low - column.low, 0) / column.step; row < end; ++row) {

@@ -59,6 +59,8 @@ struct Strip {
   Label mode;
   Label clock;
   Label pace;
+  Label short_pace;
+  Label alert;  // What `pace` has to say of a missing source, in few letters.
 };
 
 struct Scene {

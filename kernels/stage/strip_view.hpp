@@ -16,8 +16,12 @@ DW_HD void draw_heading(Pen& pen, const Strip& strip) {
   Span row = sheet.row_in(box);
   if (box.height() < 2 * type.line()) {
     pen.flow(row, strip.mode, box.top, type, kWarning);
+    pen.flow(row, strip.alert, box.top, type, kAlarm);
     pen.text(strip.clock, row.take_last(type.width(strip.clock.length), 2 * type.advance), box.top, type, kInk);
-    pen.text(strip.pace, row.take_last(type.width(strip.pace.length)), box.top, type, kQuietInk);
+    const int left = row.take_last(type.width(strip.pace.length));
+    pen.text(strip.pace, left, box.top, type, kQuietInk);
+    if (left == kNoRoom)
+      pen.text(strip.short_pace, row.take_last(type.width(strip.short_pace.length)), box.top, type, kQuietInk);
     return;
   }
   const Type large = type.enlarged(5);
@@ -25,7 +29,7 @@ DW_HD void draw_heading(Pen& pen, const Strip& strip) {
   pen.text(Label().add("DEPTHWALL"), box.left, box.top + (second - box.top - type.line()) / 2, type, kQuietInk);
   pen.text(strip.mode, box.left, second, type, kWarning);
   pen.text_ending(strip.clock, box.right, box.top, large, kInk);
-  pen.text_ending(strip.pace, box.right, second, type, kQuietInk);
+  pen.text_ending(strip.pace, box.right, second, type, strip.alert.length > 0 ? Colour{kAlarm} : Colour{kQuietInk});
 }
 
 DW_HD void draw_venue(Pen& pen, const VenueCaption& venue, u32 place) {
@@ -41,10 +45,10 @@ DW_HD void draw_venue(Pen& pen, const VenueCaption& venue, u32 place) {
   Span row = pen.sheet.row_in(inside);
   pen.text(venue.name, row.take(type.width(venue.name.length), type.advance / 2), top, type, kInk);
   const Label words = shortened(venue.tag, row.room(), type);
-  draw_tag(pen, words, venue.tag.state, row.take(tag_width(words, type)), top, type);
-  row = pen.sheet.row_in(inside);
-  for (u32 i = 0; has_details && i < venue.details.size(); ++i) {
-    pen.flow(row, venue.details[i], box.bottom - type.line(), type, kQuietInk);
+  draw_tag(pen, words, venue.tag.state, row.take(tag_width(words, type), type.advance / 2), top, type);
+  if (has_details) row = pen.sheet.row_in(inside);
+  for (const Label& detail : venue.details) {
+    pen.flow(row, detail, box.bottom - type.line(), type, kQuietInk);
     row.take(type.advance / 2);
   }
 }

@@ -20,8 +20,8 @@ struct Ladder {
 // A row sums a second's trades, so that the tape moves at most one line a second.
 struct Tape {
   struct Row {
-    Nanos second;
-    Price price;  // The last.
+    Nanos time;  // This and the price are the last trade's.
+    Price price;
     u64 shares;
     u64 trades;
   };

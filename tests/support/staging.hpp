@@ -93,7 +93,8 @@ struct Staging {
   }
 
   Drawn draw() {
-    stage::TrackedState& state = board.compose(display.sheet_for(canvas), {.still = still}, now);
+    stage::TrackedState& state =
+        board.compose(display.sheet_for(canvas), {.still = still, .unreached = unreached}, now);
     scene = state->scene;
     const stage::FrameShape shape = stager->stage(state);
     const stage::Mark* marks = memory.as<stage::Mark>();
@@ -122,6 +123,7 @@ struct Staging {
 
   Nanos now = 0;
   bool still = true;
+  std::vector<std::string> unreached;
   Size canvas{1920, 1080};
   Display display;
   Buffer memory;

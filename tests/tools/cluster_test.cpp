@@ -112,6 +112,7 @@ TEST_P(Cluster, LiveLinesGiveTheSameBooksAsTheFile) {
       arguments.insert(arguments.end(), lines.begin(), lines.end());
       ASSERT_EQ(run(arguments).code, 0);
       ASSERT_TRUE(reaches(live, "SIM closed"));
+      EXPECT_THAT(run({"status", "--from", live.address()}).out, HasSubstr("simulated"));
       EXPECT_EQ(books({"--from", live.address()}), books({simulate(feed, "200")}));
       EXPECT_THAT(live.get("/readyz"), HasSubstr("200 OK"));
     }
@@ -140,6 +141,7 @@ TEST_P(Cluster, AJumboDatagramIsReadAndAGapMarksTheVenue) {
   EXPECT_EQ(outcome.code, 3);
   EXPECT_THAT(outcome.out, HasSubstr("ABC,B,1,0.5000,199,199"));
   EXPECT_THAT(live.get("/healthz"), HasSubstr("200 OK"));
+  EXPECT_THAT(run({"status", "--from", address}).out, HasSubstr("network"));
 }
 
 TEST_P(Cluster, AnAggregatorOutlivesAFrozenKilledAndRestartedNode) {

@@ -121,10 +121,10 @@ TEST_P(Panels, PresentTheSameFramesAndAreSteeredThroughEither) {
   EXPECT_GT(frame_of(1), metric(*follower, "frames_total"));  // It counts the lead's, not its own.
 
   const std::vector<u32> before = body_of(1);
-  const Outcome steered = ctl(1, {"--layout", "focus"});
+  const Outcome steered = ctl(1, {"--layout", "focus", "--screenshot", folder.path("steered.png")});
+  EXPECT_TRUE(Picture(folder.path("steered.png")).crop({0, 70, 480, 250}) != before);
   EXPECT_EQ(std::ranges::count(steered.out, '\n'), 1);
   EXPECT_EQ(ctl(0, {}).out, steered.out);
-  EXPECT_TRUE(eventually([&] { return body_of(1) != before; }));
 }
 
 TEST_P(Panels, AFrozenPanelStopsNoOtherAndComesBack) {
@@ -143,7 +143,9 @@ TEST_P(Panels, AFrozenPanelStopsNoOtherAndComesBack) {
   ASSERT_TRUE(reaches(*follower, "panel_leads", 1));
   EXPECT_TRUE(keeps_drawing(*follower));
   lead->signal(SIGCONT);
-  expect_following(*lead, *follower, "ucx");
+  // Which of them then leads depends on how long it was away.
+  EXPECT_TRUE(eventually([&] { return metric(*lead, "panel_leads") + metric(*follower, "panel_leads") == 1; }));
+  EXPECT_TRUE(keeps_drawing(*lead) && keeps_drawing(*follower));
 }
 
 TEST_P(Panels, AKilledLeadRejoinsWithTheOthersHistoryAndCanCarryItOn) {

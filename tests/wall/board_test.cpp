@@ -200,6 +200,9 @@ TEST_F(Choosing, ReplaysOfDifferentTimesAreNeverMerged) {
   staging.join(morning);
   staging.join(noon);
   EXPECT_THAT(chosen(), ElementsAre(PaneChoice{"ABC", 1}, PaneChoice{"ABC", 2}, PaneChoice{"XYZ", 2}));
+  morning.info.state = State::kStale;
+  staging.update(morning, {});
+  EXPECT_EQ(chosen().at(0).venues, 2);
   morning.info.time = noon.info.time;
   staging.update(morning, {});
   EXPECT_THAT(chosen(), ElementsAre(PaneChoice{"ABC", 3}, PaneChoice{"XYZ", 3}));

@@ -15,7 +15,7 @@ struct Hanging {
   u32 venues;
 };
 
-const std::array kHangings{
+constexpr std::array kHangings{
     Hanging{{1920, 1080}, {}, 3},
     Hanging{{3840, 2160}, {}, 16},
     Hanging{{640, 360}, {}, 5},
@@ -46,7 +46,7 @@ void open_market(Staging& staging, std::list<VenueImage>& venues, u32 count) {
     VenueImage& venue = *std::next(venues.begin(), step % count);
     venue.info.time = 10 * kHour + step * 300 * kMillisecond;
     Changes changes;
-    for (u16 number = 0; number < symbols.size(); ++number) {
+    for (u16 number = 0; number < 4; ++number) {
       const Price price = symbols[number].second;
       const Price tick = stage::tick_near(price);
       const u64 shares = (step % 7 + 1) * (price < kDollar ? 140'000'000 : 900 / (number + 1));
@@ -69,6 +69,8 @@ void expect_legible(const Drawn& drawn, const stage::Scene& scene, const Hanging
   const std::vector<Word> words = drawn.words();
   EXPECT_EQ(drawn.dropped, 0);
   EXPECT_GT(scene.pane_count, 0);
+  EXPECT_THAT(drawn.text(stage::kAlarm),
+              testing::AnyOf(testing::HasSubstr("1 MISSING"), testing::HasSubstr("waiting for")));
   EXPECT_THAT(drawn.text(), testing::AllOf(testing::HasSubstr("SIMULATED"), testing::HasSubstr("NY"),
                                            testing::HasSubstr(fmt::format("VENUE-{:02} STALE", hanging.venues - 1))));
   for (std::size_t i = 0; i < words.size(); ++i) {
@@ -103,6 +105,7 @@ TEST_P(Legibility, TextIsWholeApartLargeEnoughAndClearOfBezelsAndBothBackendsAgr
       stagings[i].canvas = hanging.canvas;
       stagings[i].display = hanging.display;
       stagings[i].still = false;
+      stagings[i].unreached = {"127.0.0.1:7000"};
       open_market(stagings[i], venues[i], hanging.venues);
     }
     for (const std::string_view name : kPresetNames) {

@@ -13,13 +13,14 @@ using Cases = std::vector<std::pair<std::string, std::string>>;
 TEST(Layouts, AMistakeNamesItsLine) {
   const std::string pane = "[[pane]]\nview = 'tape'\nat = [0, 0, 6, 6]\n";
   const std::string many = "[[pane]]\nview = 'tape'\ncount = 2\nbeside = 'ladder'\n";
+  const std::string full = many + "at = [0, 7, 1, 1]\n" + many + "at = [1, 7, 1, 1]\n";
   for (const auto& [text, complaint] :
        Cases{{"rows = 4\n", "f has no [[pane]]"},
              {"\nrows = \n", "f:2:"},
              {"\nrow = 4\n" + pane, "f:2: 'row' is not a setting here; use columns, rows"},
              {"minutes = 2.5\n" + pane, "f:1: minutes must be a whole number from 1 to 480"},
              {"[pane]\nview = 'tape'\n", "f:1: write each pane under a heading [[pane]]"},
-             {pane + "[[pane]]\nview = 'heat'\n", "f:5: view must be one of \"heatmap\", \"ladder\""},
+             {pane + "[[pane]]\nview = 'heat'\n", R"(f:5: view must be one of "heatmap", "ladder")"},
              {pane + "[[pane]]\nview = 'map'\n", "f:4: this pane needs at = "},
              {pane + "[[pane]]\nat = [6, 6, 1, 1]\n", "f:4: this pane needs a view"},
              {pane + "[[pane]]\nview = 'map'\nat = [5, 5, 1, 1]\n", "f:6: the pane overlaps pane 1"},
@@ -28,8 +29,7 @@ TEST(Layouts, AMistakeNamesItsLine) {
              {pane + "symbol = 'AAPL'\n", "f:4: symbol must be a whole number from 1 to 8"},
              {pane + "symbol = 7\ncount = 3\n", "f:5: count must be a whole number from 1 to 2"},
              {pane + "beside = 'map'\n", "f:4: beside must be one of"},
-             {many + "at = [0, 7, 1, 1]\n" + many + "at = [1, 7, 1, 1]\n" + pane,
-              "f:11: this could make more than 32"}}) {
+             {full + pane, "f:11: this could make more than 32"}}) {
     EXPECT_THAT([&] { parse_layout(text, "f"); }, testing::ThrowsMessage<UsageError>(testing::HasSubstr(complaint)));
   }
 }

@@ -185,6 +185,31 @@ TEST_P(Views, TheTapeSumsEachSecondAndMovesOnceASecond) {
   EXPECT_THAT(draw().text(), testing::EndsWith("10:00:01 99.00- 1 x1 10:00:00 101.00 12 x2"));
 }
 
+TEST_P(Views, ALateTradeGoesToItsOwnSecondAndABrokenOneLeavesTheTapeAndTheHeatmap) {
+  open("tape", book());
+  after(9 * kSecond, Changes().trade(1, 101, 5, 10 * kHour + 9 * kSecond).trade(1, 99, 900, 10 * kHour + 2 * kSecond));
+  EXPECT_THAT(draw().text(), testing::EndsWith("10:00:09 101.00+ 5 x1 10:00:02 99.00 900 x1"));
+  Changes broken = Changes().trade(1, 99, 900, 10 * kHour + 2 * kSecond);
+  broken.trades[0].kind = TradeKind::kBreak;
+  after(0, broken);
+  EXPECT_THAT(draw().text(), testing::EndsWith("second 10:00:09 101.00 5 x1"));
+  staging().show_only("heatmap");
+  EXPECT_EQ(draw().shapes_of(stage::kDot).size(), 1);
+}
+
+TEST_P(Views, ACrossEndsItsImbalance) {
+  open("auctions", book().imbalance(1, kBid, 700, 0, 100));
+  ASSERT_THAT(draw().text(), HasSubstr("700 BUY"));
+  Changes cross;
+  cross.trades.push_back(
+      {.sequence = 9, .time = 10 * kHour, .price = kDollar, .shares = 1, .symbol = 1, .kind = TradeKind::kCross});
+  after(0, cross);
+  staging().board.reconsider();
+  EXPECT_THAT(draw().text(), HasSubstr("none now"));
+  staging().join(venue);
+  EXPECT_THAT(draw().text(), HasSubstr("none now"));
+}
+
 TEST_P(Views, TheListsRankByValueAndByChange) {
   Changes market;
   market.symbol(1, "BIG").trade(1, 100, 1000).trade(1, 101, 1000).symbol(2, "DROP").trade(2, 10, 1).trade(2, 8, 1);

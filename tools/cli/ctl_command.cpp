@@ -19,6 +19,25 @@ void ask_for_layout(const std::string& layout, control::WallRequest& wanted) {
   wanted.set_layout_toml(parse_layout(read_text_file(layout, "--layout"), layout).text);
 }
 
+// The lead's answer, with the follower's own picture once that shows the change.
+control::Wall steer_through_lead(const Address& follower, const std::string& lead, control::Request request) {
+  const bool wants_picture = request.wall().screenshot();
+  request.mutable_wall()->set_screenshot(false);
+  control::Wall wall = ask(Address::parse(lead, "the lead's address"), request).wall();
+  if (!wall.lead().empty()) throw Failure("the wall is changing its lead, and nothing was changed; try again");
+  if (!wants_picture) return wall;
+  request.mutable_wall()->Clear();
+  for (const Nanos deadline = steady_now() + 5 * kSecond; ask(follower, request).wall().frame() < wall.frame();) {
+    if (steady_now() > deadline) throw Failure("{} has not drawn its lead's frame in 5 s", follower.text());
+  }
+  request.mutable_wall()->set_screenshot(true);
+  const control::Wall own = ask(follower, request).wall();
+  wall.set_width(own.width());
+  wall.set_height(own.height());
+  wall.set_rgb(own.rgb());
+  return wall;
+}
+
 }  // namespace
 
 int run_ctl(const Arguments& arguments) {
@@ -45,13 +64,10 @@ int run_ctl(const Arguments& arguments) {
   for (const std::string& symbol : symbols) wanted.add_symbols(symbol);
   if (reset || !layout.empty()) ask_for_layout(layout, wanted);
   wanted.set_screenshot(!screenshot.empty());
-  control::Wall wall = ask(Address::parse(to, "--to"), request).wall();
+  const Address address = Address::parse(to, "--to");
+  control::Wall wall = ask(address, request).wall();
+  if (!wall.lead().empty()) wall = steer_through_lead(address, wall.lead(), request);
   if (!screenshot.empty()) Screenshot{{wall.width(), wall.height()}, wall.rgb()}.save_png(screenshot);
-  if (!wall.lead().empty()) {
-    wanted.set_screenshot(false);
-    wall = ask(Address::parse(wall.lead(), "the lead's address"), request).wall();
-    if (!wall.lead().empty()) throw Failure("the wall is changing its lead, and nothing was changed; try again");
-  }
   if (!layout.empty() && wall.layout().empty()) throw Failure("the wall at {} is of a release without layouts", to);
   for (const std::string& symbol : wall.symbols()) fmt::print("{}\n", printable(symbol));
   if (wall.paused()) fmt::print(stderr, "depthwall: the wall is paused at its keyboard\n");

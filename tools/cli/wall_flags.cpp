@@ -129,7 +129,7 @@ void WallFlags::resolve_canvas() {
     throw UsageError("one process draws at most {} pixels each way; split --size with --viewport", kPictureMax);
   }
   const stage::Sheet sheet = config.display.sheet_for(config.canvas);
-  if (config.display.distance_m > 0 && !size.empty() &&
+  if (config.display.distance_m > 0 && (!size.empty() || config.headless) &&
       (sheet.width < sheet.type.width(kLettersMin) || sheet.height < kLinesMin * sheet.type.line())) {
     throw UsageError(
         "from --distance {} m this wall holds {} lines of {} letters, and it takes {} of {}; check --panels and "

@@ -29,12 +29,23 @@ void frame_column(HeatColumn& column, Price last_trade) {
   if (is_two_sided) centre = (column.bid + column.ask) / 2;
   if (centre == 0) return;
   column.step = stage::tick_near(centre);
-  while (column.step * 40'000 < centre || (is_two_sided && column.step * (kHeatRows / 4) < spread)) column.step *= 2;
+  while (column.step * 200'000 < centre || (is_two_sided && column.step * (kHeatRows / 4) < spread)) column.step *= 2;
   column.low = (centre / column.step - kHeatRows / 2) * column.step;
 }
 
 bool spans(const HeatColumn& column, Price price) {
   return price >= column.low && price < column.low + column.step * kHeatRows;
+}
+
+// A dot goes with its largest trade, since the price of the rest is not known.
+void withdraw(HeatColumn& column, const Trade& broken) {
+  const auto distance = [&](const HeatColumn::Flow& flow) {
+    return flow.largest < broken.shares ? kPriceMax : std::abs(flow.price - broken.price);
+  };
+  HeatColumn::Flow& flow = *std::ranges::min_element(column.flows, {}, distance);
+  if (flow.largest < broken.shares) return;
+  flow.shares -= std::min(flow.shares, broken.shares);
+  if (flow.largest == broken.shares && flow.price == broken.price) flow = {};
 }
 
 bool is_sound(const HeatColumn& column) {
@@ -68,6 +79,7 @@ void HeatRecorder::advance(Nanos time, bool was_watching) {
 void HeatRecorder::add_trade(const Trade& trade) {
   const i64 number = std::min(trade.time / history_.interval, history_.newest);
   if (!history_.holds(number)) return;
+  if (trade.kind == TradeKind::kBreak) return withdraw(history_.at(number), trade);
   const Price middle = latest_.bid != 0 && latest_.ask != 0 ? (latest_.bid + latest_.ask) / 2 : latest_.centre();
   HeatColumn::Flow& flow = history_.at(number).flows[trade.price >= middle ? kBid : kAsk];
   flow.shares += trade.shares;

@@ -65,6 +65,7 @@ void MarketTable::update(std::size_t place, const VenueImage& image, const Frame
   };
   for (const Trade& trade : records.trades) {
     if (trade.kind == TradeKind::kBreak) reload(trade.symbol);
+    if (trade.kind == TradeKind::kCross) end_auction(figures_of(place, trade.symbol).imbalance, trade);
   }
   for (const SymbolUpdate& update : records.symbols) {
     reload(update.symbol);

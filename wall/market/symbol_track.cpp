@@ -4,6 +4,7 @@
 
 #include "common/core/ladder.hpp"
 #include "common/core/text.hpp"
+#include "wall/market/tape.hpp"
 
 namespace depthwall {
 namespace {
@@ -41,18 +42,6 @@ void SymbolTrack::load(PaneChoice choice, std::span<const VenueImage* const> ima
   }
 }
 
-void SymbolTrack::add_to_tape(const Trade& trade) {
-  const Nanos second = trade.time / kSecond;
-  if (tape_.count > 0 && second + 60 < tape_.rows[0].second) tape_.count = 0;
-  if (tape_.count == 0 || second > tape_.rows[0].second) {
-    std::shift_right(tape_.rows.begin(), tape_.rows.end(), 1);
-    tape_.rows[0] = {second};
-    tape_.count = std::min<u64>(tape_.count + 1, tape_.rows.size());
-  }
-  stage::Tape::Row& row = tape_.rows[0];
-  row = {row.second, trade.price, row.shares + trade.shares, row.trades + 1};
-}
-
 void SymbolTrack::apply(std::size_t place, const LevelDelta& delta) {
   std::vector<Level>& ladder = parts_[place].ladders[delta.side];
   auto count = static_cast<u32>(ladder.size());
@@ -75,10 +64,10 @@ bool SymbolTrack::update(std::size_t place, const FrameRecords& records) {
     if (trade.symbol != part.number) continue;
     if (trade.kind == TradeKind::kBreak) {
       is_current = false;
-      continue;
+    } else {
+      bars_.add(bar_of(trade));
     }
-    bars_.add(bar_of(trade));
-    add_to_tape(trade);
+    add_to_tape(tape_, trade);
     unrecorded_.push_back(trade);
   }
   return is_current;
@@ -102,6 +91,7 @@ void SymbolTrack::record(VenueInfos infos, bool was_watching, bool lazily) {
   has_changed_ |= has_new_state || heat_.is_new_column(time);
   if (lazily && !has_new_state && !heat_.is_new_column(time) && unrecorded_.size() < kUnrecordedMax) return;
 
+  if (tape_.count > 0 && tape_.rows[0].time > time + kMinute) tape_.count = 0;  // A new day, or a replay begun again.
   heat_.advance(time, was_watching);
   for (const Trade& trade : unrecorded_) heat_.add_trade(trade);
   unrecorded_.clear();

@@ -49,8 +49,6 @@ class SymbolTrack {
   [[nodiscard]] const stage::HeatHistory& heat() const { return heat_.history(); }
 
  private:
-  void add_to_tape(const Trade& trade);
-
   PaneChoice choice_{};
   std::array<Part, kMergedVenuesMax> parts_;
   BarSeries bars_{};

@@ -28,7 +28,7 @@ inline Nanos latest_time(VenueInfos infos, u32 venues) {
   return time;
 }
 
-// The sets of venues that may be merged. Replays of different times are not.
+// The sets of venues that may be merged. Replays of different times are not. Those wholly stale come last.
 inline std::vector<u32> time_axes(VenueInfos infos) {
   std::vector<u32> axes;
   for (std::size_t place = 0; place < infos.size(); ++place) {
@@ -40,6 +40,11 @@ inline std::vector<u32> time_axes(VenueInfos infos) {
     });
     (axis == axes.end() ? axes.emplace_back() : *axis) |= 1U << place;
   }
+  u32 stale = 0;
+  for (std::size_t place = 0; place < infos.size(); ++place)
+    stale |= infos[place].state == State::kStale ? 1U << place : 0;
+  std::ranges::sort(axes, {},
+                    [&](u32 members) { return std::pair((members & ~stale) == 0, std::countr_zero(members)); });
   return axes;
 }
 

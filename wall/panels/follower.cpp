@@ -52,6 +52,7 @@ void Follower::poll(Nanos now) {
       return;
     }
     heard_at_ = now;
+    is_joined_ = true;
     hear(*message, ByteView(event->message).subspan(sizeof *message));
   }
 }
@@ -72,6 +73,12 @@ void Follower::tend_nccl(Nanos now) {
     problem_ = phase == NcclLink::Phase::kFailed ? "NCCL failed: " + nccl_->problem() : "NCCL brought no frame";
     blames_nccl_ = true;
   }
+}
+
+bool Follower::is_joined(Nanos now) {
+  if (!is_joined_) poll(now);
+  if (!is_joined_ && problem_.empty() && now - heard_at_ > 5 * kSecond) problem_ = "no answer";
+  return is_joined_;
 }
 
 std::optional<PanelFrame> Follower::next_frame(Nanos now) {

@@ -16,6 +16,9 @@ class Follower {
 
   Follower(std::unique_ptr<Transport> transport, const Address& link, FrameStore store, bool asks_for_nccl, Nanos now);
 
+  // True from when the lead first answers.
+  bool is_joined(Nanos now);
+
   // The next frame, once it lies in the vertex buffer. Draw it, then call drawn().
   std::optional<PanelFrame> next_frame(Nanos now);
 
@@ -47,6 +50,7 @@ class Follower {
   Nanos frame_heard_at_ = 0;
   u64 shown_ = 0;
   Nanos heard_at_;
+  bool is_joined_ = false;
   Bytes handover_;
   std::string problem_;
 };

@@ -33,6 +33,7 @@ Lead::Lead(std::unique_ptr<Transport> transport, FrameStore store, bool offers_n
 void Lead::hear(Follower& follower, const PanelMessage& message) {
   if (message.kind == Kind::kJoin && !std::exchange(follower.has_joined, true)) {
     log_info("a panel has joined");
+    beat_at_ = 0;
     if (offers_nccl_ && message.number == 1) {
       follower.nccl = open_nccl_link(store_.backend.gpu, {}, stage::kFrameMarks * sizeof(stage::Mark));
     }

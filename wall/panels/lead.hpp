@@ -27,6 +27,7 @@ class Lead {
 
   void dismiss_all();
 
+  [[nodiscard]] bool has_followers() const { return !followers_.empty(); }
   [[nodiscard]] u16 port() const { return transport_->listening_port(); }
 
  private:

@@ -10,6 +10,8 @@ namespace {
 
 constexpr Nanos kGreetingInterval = 250 * kMillisecond;
 constexpr Nanos kAnswerWait = 2 * kSecond;
+constexpr Nanos kRefusalPause = 10 * kSecond;
+constexpr Nanos kAbsenceMax = 3 * kSecond;
 
 }  // namespace
 
@@ -69,19 +71,34 @@ void PanelGroup::greet(Peer& peer, Nanos now) {
   const control::Panel& other = reply->panel();
   const auto seniority = [](const control::Panel& panel) { return std::pair(panel.started_unix_ns(), panel.id()); };
   if (!objection.empty() || !other.leads() || seniority(other) >= seniority(self_)) return;
-  log_info("following the panel at {}", peer.address.text());
   lead_address_ = peer.address;
   follower_ = std::make_unique<Follower>(dial_with_ucx(peer.address),
                                          Address{peer.address.ip, static_cast<u16>(other.ucx_port())}, store_,
                                          uses_nccl_, steady_now());
 }
 
-void PanelGroup::step(Nanos now) {
-  if (follower_ && !follower_->problem().empty()) {
+void PanelGroup::let_go(Nanos now) {
+  if (is_joined_) {
     log_warning("no longer following {}: {}", lead_address_.text(), follower_->problem());
-    if (follower_->blames_nccl()) uses_nccl_ = false;
-    follower_.reset();
+  } else {
+    log_warning("cannot join the panel at {}: {}; is its --ucx-port open?", lead_address_.text(), follower_->problem());
+    for (Peer& peer : peers_) {
+      if (peer.address.text() == lead_address_.text()) peer.next_at = now + kRefusalPause;
+    }
   }
+  if (follower_->blames_nccl()) uses_nccl_ = false;
+  follower_.reset();
+  is_joined_ = false;
+}
+
+void PanelGroup::step(Nanos now) {
+  // Its followers have carried on meanwhile, and their history and settings are now the true ones.
+  if (led_at_ && now - *led_at_ > kAbsenceMax) self_.set_started_unix_ns(unix_now());
+  if (follower_ && !is_joined_ && follower_->is_joined(now)) {
+    log_info("following the panel at {}", lead_address_.text());
+    is_joined_ = true;
+  }
+  if (follower_ && !follower_->problem().empty()) let_go(now);
   for (Peer& peer : peers_) {
     if (!follower_) greet(peer, now);
     if (follower_) peer.call.reset();  // Its answer would be out of date by the time it mattered.
@@ -91,7 +108,8 @@ void PanelGroup::step(Nanos now) {
   } else {
     lead_.step(now);
   }
-  leads_.set(follower_ ? 0 : 1);
+  led_at_ = lead_.has_followers() ? std::optional(now) : std::nullopt;
+  leads_.set(is_joined_ ? 0 : 1);
 }
 
 }  // namespace depthwall

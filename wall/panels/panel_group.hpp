@@ -26,7 +26,7 @@ class PanelGroup {
   [[nodiscard]] control::Panel describe() const;
 
   Lead& lead() { return lead_; }
-  Follower* follower() { return follower_.get(); }  // Null while this panel leads.
+  Follower* follower() { return is_joined_ ? follower_.get() : nullptr; }  // Null while it draws for itself.
   [[nodiscard]] const Address& lead_address() const { return lead_address_; }
 
  private:
@@ -37,6 +37,7 @@ class PanelGroup {
     std::string logged_problem;
   };
 
+  void let_go(Nanos now);
   void greet(Peer& peer, Nanos now);
   [[nodiscard]] std::string objection_to(const control::Reply& reply) const;
 
@@ -46,7 +47,9 @@ class PanelGroup {
   std::vector<Peer> peers_;
   Lead lead_;
   std::unique_ptr<Follower> follower_;
+  bool is_joined_ = false;
   Address lead_address_;
+  std::optional<Nanos> led_at_;  // The last step, if it then had followers.
   Meter& leads_;
 };
 

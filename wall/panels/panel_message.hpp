@@ -24,7 +24,7 @@ struct PanelFrame {
 };
 
 struct PanelMessage {
-  enum class Kind : u32 {
+  enum class Kind : u8 {
     kJoin,       // To the lead. `number` is 1 to ask for NCCL.
     kDrawn,      // To the lead, with how long the drawing took.
     kNcclReady,  // To the lead.
@@ -37,6 +37,7 @@ struct PanelMessage {
   };
 
   Kind kind;
+  std::array<u8, 3> reserved{};
   u32 version = kPanelVersion;
   u64 number = 0;
   Nanos spent = 0;
