@@ -194,9 +194,17 @@ TEST_F(ScheduledVenue, APacketThatIsTakenLateWasReceivedWhenItWasDue) {
   EXPECT_LT(receipts[1] - receipts[0], 100 * kSecond / Nanos{kRate});  // No packet holds 100 messages.
 }
 
+TEST(FrameLog, TimesMessagesFromTheirOwnScheduledArrival) {
+  bench::FrameLog log({.messages_per_second = 128'000}, 0, kSecond);
+  const std::vector<Receipt> receipts{{kSecond - 10 * kMillisecond, 5 * 128}};
+  log.record({kSecond, kSecond, kSecond, kSecond}, receipts);
+  EXPECT_EQ(log.to_fence.mean(), 8 * kMillisecond);
+  EXPECT_EQ(log.oldest_to_fence.mean(), 10 * kMillisecond);
+}
+
 TEST(FrameLog, CountsTheTimedStretchAndWeighsLatencyByMessage) {
   constexpr Nanos kUnix = 1000 * kSecond;
-  bench::FrameLog log(kSecond, 3 * kSecond);
+  bench::FrameLog log({.messages_per_second = 1e15}, kSecond, 3 * kSecond);
   const auto draw = [&](Nanos drawn, const std::vector<Receipt>& receipts) {
     log.record({drawn - 3 * kMillisecond, drawn - kMillisecond, drawn, kUnix}, receipts);
   };

@@ -3,6 +3,11 @@
 #include <algorithm>
 
 namespace depthwall::bench {
+namespace {
+
+constexpr u64 kMessagesTimedTogether = 128;  // About three packets, all timed from the first.
+
+}  // namespace
 
 void FrameLog::record(const FrameMeters::Times& times, std::span<const Receipt> receipts) {
   if (times.drawn < from_ || (times.drawn > until_ && to_pixel.messages() != 0)) return;
@@ -10,12 +15,20 @@ void FrameLog::record(const FrameMeters::Times& times, std::span<const Receipt> 
   ++frames;
   const std::size_t second = (times.drawn - from_) / kSecond;
   if (second < frames_each_second.size()) ++frames_each_second[second];
-  const Nanos draw = times.drawn - times.staged;
   staging += times.staged - times.began;
-  drawing += draw;
+  drawing += times.drawn - times.staged;
   for (const Receipt& receipt : receipts) {
-    to_fence.add(times.drawn_unix - draw - receipt.received_unix, receipt.messages);
-    to_pixel.add(times.drawn_unix - receipt.received_unix, receipt.messages);
+    // A receipt has the arrival of its oldest packet alone. The schedule gives the others'.
+    Nanos arrival = receipt.received_unix + (times.drawn - times.drawn_unix);
+    oldest_to_fence.add(times.staged - arrival, receipt.messages);
+    for (u64 left = receipt.messages; left > 0;) {
+      const u64 messages = std::min(left, kMessagesTimedTogether);
+      to_fence.add(times.staged - arrival, messages);
+      to_pixel.add(times.drawn - arrival, messages);
+      arrival += static_cast<Nanos>(
+          schedule_.span_ns(static_cast<double>(messages), std::max<Nanos>(arrival - schedule_.start, 0)));
+      left -= messages;
+    }
   }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tools/bench/latency_tally.hpp"
+#include "tools/bench/scheduled_source.hpp"
 #include "wall/frame_meters.hpp"
 
 namespace depthwall::bench {
@@ -10,7 +11,8 @@ class FrameLog {
  public:
   // A frame counts when its draw ends between these times. A wall so slow that it has shown nothing by the second has
   // the stretch extended to the first frame that does.
-  FrameLog(Nanos from, Nanos until) : frames_each_second((until - from) / kSecond), from_(from), until_(until) {}
+  FrameLog(const Schedule& schedule, Nanos from, Nanos until)
+      : frames_each_second((until - from) / kSecond), schedule_(schedule), from_(from), until_(until) {}
 
   void record(const FrameMeters::Times& times, std::span<const Receipt> receipts);
 
@@ -26,8 +28,10 @@ class FrameLog {
   Nanos drawing = 0;
   LatencyTally to_fence;  // From a packet's receipt until its frame was ready to draw.
   LatencyTally to_pixel;
+  LatencyTally oldest_to_fence;  // From the oldest packet of its batch, which is all that a wall's own metrics know.
 
  private:
+  Schedule schedule_;
   Nanos from_;
   Nanos until_;
 };

@@ -10,6 +10,10 @@ constexpr int kStepPacketsMax = 2048;  // More than a node's batch, so that a ba
 
 }  // namespace
 
+double Schedule::span_ns(double messages, Nanos elapsed) const {
+  return messages * kSecond / (messages_per_second * static_cast<double>(sim::surge(load, kSurgeSeed, elapsed)));
+}
+
 void ScheduledSource::follow(const Schedule& schedule) {
   schedule_ = schedule;
   start_unix_ = unix_now() + (schedule.start - steady_now());
@@ -38,8 +42,7 @@ bool ScheduledSource::offer_if_due(Sequencer& sequencer, Nanos now) {
 
   const double messages = day_.messages_in(packet_);
   if (!offer(sequencer, start_unix_ + std::min(due_after, now - schedule_.start))) return false;
-  const auto surge = static_cast<double>(sim::surge(schedule_.load, kSurgeSeed, due_after));
-  due_after_ns_ += messages * kSecond / (schedule_.messages_per_second * surge);
+  due_after_ns_ += schedule_.span_ns(messages, due_after);
   return true;
 }
 

@@ -13,6 +13,9 @@ struct Schedule {
   Nanos end;
   double messages_per_second;  // Outside bursts.
   sim::Load load;
+
+  // How long that many messages take to arrive, this long after the start.
+  [[nodiscard]] double span_ns(double messages, Nanos elapsed) const;
 };
 
 // The opening goes in at once. After that, a packet's receipt time is when it was due, however late it finds room.

@@ -34,9 +34,10 @@ class Rig {
     for (const auto& node : nodes_) wall_.market().subscribe(connect_uplink(node->await_opening()));
     require_venues([](const VenueInfo& info, u64 opening) { return info.messages == opening; });
 
-    const Nanos from = start_load() + run_.warm_up;
+    const Schedule schedule = start_load();
+    const Nanos from = schedule.start + run_.warm_up;
     const Nanos until = from + run_.duration;
-    FrameLog& log = log_.emplace(from, until);
+    FrameLog& log = log_.emplace(schedule, from, until);
     // NVML takes milliseconds to answer, so it is kept off the wall's thread.
     auto first = std::async(std::launch::async, [&] { return read_at(from); });
     auto last = std::async(std::launch::async, [&] { return read_at(until); });
@@ -68,14 +69,14 @@ class Rig {
     return config;
   }
 
-  // Returns when it starts.
-  Nanos start_load() {
+  Schedule start_load() {
     const Nanos length = run_.warm_up + run_.duration;
     const double usual_rate =
         run_.messages_per_second / static_cast<double>(nodes_.size()) / mean_surge(run_.load, run_.warm_up, length);
     const Nanos start = steady_now();
-    for (const auto& node : nodes_) node->follow({start, start + length + kLoadOverrun, usual_rate, run_.load});
-    return start;
+    const Schedule schedule{start, start + length + kLoadOverrun, usual_rate, run_.load};
+    for (const auto& node : nodes_) node->follow(schedule);
+    return schedule;
   }
 
   [[nodiscard]] Reading read_at(Nanos time) const {

@@ -123,6 +123,7 @@ Row row_of(const Setup& setup, const WallRun& run, const WallFigures& figures) {
   }
   row.update({{"stage_ms", per(to_ms(log.staging), log.frames)}, {"draw_ms", per(to_ms(log.drawing), log.frames)}});
   add_costs(row, figures.costs, run.duration);
+  row["fence_from_oldest_ms"] = log.oldest_to_fence.mean() / kMillisecond;
   row["trace"] = {{"frames_each_second", log.frames_each_second}};
   return row;
 }
