@@ -1,8 +1,15 @@
 #include "node/packet_header.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace depthwall {
+namespace {
+
+constexpr u32 kOwnSessions = 10'000'000;
+
+}  // namespace
 
 std::optional<PacketHeader> read_header(Feed feed, ByteView packet) {
   const Framing framing = network_framing(feed);
@@ -34,10 +41,24 @@ bool is_well_formed(Feed feed, ByteView packet, const PacketHeader& header) {
   return walk.at_end() && (header.count != 0 || header.sequence != 0);
 }
 
-bool is_simulated(Feed feed, const SessionId& session) {
-  if (feed != Feed::kItch) return load_little<4>(session.data() + 4) < 10'000'000;
+Origin origin_of(Feed feed, const SessionId& session) {
+  if (feed != Feed::kItch) {
+    const u64 range = load_little<4>(session.data() + 4) / kOwnSessions;
+    if (range > 1) return Origin::kNetwork;
+    return range == 0 ? Origin::kSimulated : Origin::kReplay;
+  }
   const std::string_view text(reinterpret_cast<const char*>(session.data()), session.size());
-  return text.starts_with("SIM") && text.find_first_not_of("0123456789", 3) == std::string_view::npos;
+  if (text.find_first_not_of("0123456789", 3) != std::string_view::npos) return Origin::kNetwork;
+  if (text.starts_with("RPL")) return Origin::kReplay;
+  return text.starts_with("SIM") ? Origin::kSimulated : Origin::kNetwork;
+}
+
+void mark_as_replay(Feed feed, u8* packet, u32 number) {
+  if (feed == Feed::kItch) {
+    fmt::format_to(packet, "RPL{:07}", number % kOwnSessions);
+  } else {
+    store_little<4>(packet + 8, kOwnSessions + number % kOwnSessions);
+  }
 }
 
 }  // namespace depthwall

@@ -9,8 +9,10 @@ namespace depthwall {
 
 using SessionId = std::array<u8, 10>;
 
-// The simulator's are SIM and seven digits, or for IEX a number below ten million, where the exchange's pass a billion.
-bool is_simulated(Feed feed, const SessionId& session);
+// The simulator's sessions are SIM and seven digits, and a replay's RPL. For IEX, whose own pass a billion, they are
+// the first ten million numbers and the second.
+Origin origin_of(Feed feed, const SessionId& session);
+void mark_as_replay(Feed feed, u8* packet, u32 number);
 
 struct PacketHeader {
   SessionId session{};

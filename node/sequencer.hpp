@@ -57,7 +57,8 @@ class Sequencer {
 
   [[nodiscard]] bool has_open_gap() const { return announced_ > expected_ && !holds_expected(); }
   [[nodiscard]] bool is_caught_up() const { return announced_ <= expected_; }
-  [[nodiscard]] bool hears_simulator() const { return sessions_.is_simulator(); }
+  [[nodiscard]] Origin origin() const { return sessions_.origin(); }  // As the session's id tells it.
+  [[nodiscard]] u64 next_sequence() const { return expected_; }
   [[nodiscard]] bool session_ended() const { return ended_; }
   [[nodiscard]] bool saw_unsequenced() const { return unsequenced_; }
   [[nodiscard]] const std::optional<Gap>& first_gap() const { return first_gap_; }  // In this session.

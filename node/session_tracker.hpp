@@ -16,7 +16,7 @@ class SessionTracker {
   // `patience` is the most that one line may lag the other.
   SessionTracker(Feed feed, Nanos patience) : feed_(feed), patience_(patience) {}
 
-  [[nodiscard]] bool is_simulator() const { return current_ && is_simulated(feed_, *current_); }
+  [[nodiscard]] Origin origin() const { return current_ ? origin_of(feed_, *current_) : Origin::kNetwork; }
   [[nodiscard]] bool is_current(const PacketHeader& header) const { return header.session == current_; }
 
   // A packet that is not of the current session must be well formed. `expected` is the next sequence to apply.

@@ -1,55 +1,30 @@
 #include "node/udp_source.hpp"
 
-#include <sys/socket.h>
-
-#include "common/core/descriptor.hpp"
-#include "common/core/error.hpp"
-#include "common/service/log.hpp"
-
 namespace depthwall {
 namespace {
 
-constexpr int kSocketBufferBytes = 64 << 20;
-
-Descriptor open_line(const Address& line, const Address& interface) {
-  Descriptor socket(::socket(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
-  const auto require = [&](int result, std::string_view doing) {
-    if (result < 0) throw Failure("cannot {} for line {}: {}", doing, line.text(), errno_text());
-  };
-  const auto set = [&](int level, int option, const auto& value) {
-    return setsockopt(socket.get(), level, option, &value, sizeof value);
-  };
-  require(socket.get(), "open a socket");
-
-  if (set(SOL_SOCKET, SO_RCVBUFFORCE, kSocketBufferBytes) < 0) set(SOL_SOCKET, SO_RCVBUF, kSocketBufferBytes);
-  int granted = 0;
-  socklen_t size = sizeof granted;
-  getsockopt(socket.get(), SOL_SOCKET, SO_RCVBUF, &granted, &size);
-  if (granted / 2 < kSocketBufferBytes) {  // Linux reports double.
-    log_warning("line {} has a {} KiB socket buffer; to ride out bursts, run sysctl -w net.core.rmem_max={}",
-                line.text(), granted / 2048, kSocketBufferBytes);
-  }
-
-  if (line.is_multicast()) require(set(SOL_SOCKET, SO_REUSEADDR, 1), "share the port");
-  // Binding to the group, not to every address, keeps out other groups on the same port.
-  const sockaddr_in where = line.socket_address();
-  require(bind(socket.get(), reinterpret_cast<const sockaddr*>(&where), sizeof where), "bind the address");
-  if (line.is_multicast()) {
-    require(set(IPPROTO_IP, IP_ADD_MEMBERSHIP, ip_mreq{where.sin_addr, interface.socket_address().sin_addr}),
-            fmt::format("join the group on --interface {}", interface.host()));
-  }
-  return socket;
-}
-
 class UdpSource final : public PacketSource {
  public:
-  UdpSource(Feed feed, const std::vector<Address>& lines, const Address& interface) : feed_(feed) {
-    for (const Address& line : lines) sockets_.push_back(open_line(line, interface));
+  UdpSource(const LinesConfig& config, Metrics& metrics) : feed_(config.feed) {
+    for (const Address& line : config.lines) {
+      const Labels labels{{"venue", config.venue}, {"line", receivers_.empty() ? "a" : "b"}};
+      overflows_.push_back(
+          &metrics.counter("socket_overflows_total", "Packets dropped by a full socket buffer.", labels));
+      receivers_.emplace_back(line, config.interface);
+    }
+    if (config.recording.path.empty()) return;
+    recorder_ = std::make_unique<Recorder>(config.recording);
+    unrecorded_ =
+        &metrics.counter("packets_unrecorded_total", "Packets left out of the recording.", {{"venue", config.venue}});
   }
 
-  int step(Sequencer& sequencer, Nanos /*now*/) override {
+  int step(Sequencer& sequencer, Nanos now) override {
     int packets = 0;
-    for (std::size_t line = 0; line < sockets_.size(); ++line) packets += receive(static_cast<Line>(line), sequencer);
+    for (std::size_t line = 0; line < receivers_.size(); ++line) packets += receive(static_cast<Line>(line), sequencer);
+    if (now < count_at_) return packets;
+    count_at_ = now + 100 * kMillisecond;
+    for (std::size_t line = 0; line < receivers_.size(); ++line) overflows_[line]->set(receivers_[line].overflows());
+    if (recorder_) unrecorded_->set(recorder_->dropped());
     return packets;
   }
 
@@ -57,48 +32,36 @@ class UdpSource final : public PacketSource {
   [[nodiscard]] Origin origin() const override { return Origin::kNetwork; }
 
  private:
-  static constexpr std::size_t kBurst = 64;
-  static constexpr std::size_t kSlotBytes = 1536;  // An Ethernet frame's worth. Anything longer spills over.
-  static constexpr std::size_t kDatagramBytesMax = 65536;
-
   int receive(Line line, Sequencer& sequencer) {
-    u8* slots = sequencer.room() < kBurst ? nullptr : sequencer.reserve(kBurst * kSlotBytes);
+    constexpr std::size_t kBurst = LineReceiver::kBurst;
+    u8* slots = sequencer.room() < kBurst ? nullptr : sequencer.reserve(kBurst * LineReceiver::kSlotBytes);
     if (slots == nullptr) return 0;
-    for (std::size_t i = 0; i < kBurst; ++i) {
-      parts_[i] = {iovec{slots + i * kSlotBytes, kSlotBytes}, {spill(i) + kSlotBytes, kDatagramBytesMax - kSlotBytes}};
-      headers_[i] = {.msg_hdr = {.msg_iov = parts_[i].data(), .msg_iovlen = parts_[i].size()}};
-    }
-    const int count = recvmmsg(sockets_[line].get(), headers_.data(), kBurst, 0, nullptr);
-    if (count < 0 && errno != EAGAIN && errno != EINTR) throw Failure("cannot receive packets: {}", errno_text());
-    if (count <= 0) return 0;
-    sequencer.keep(count * kSlotBytes);
-    const Nanos received = unix_now();
-    for (int i = 0; i < count; ++i) {
-      const std::size_t length = headers_[i].msg_len;
-      u8* slot = slots + i * kSlotBytes;
-      if (length <= kSlotBytes) {
-        sequencer.offer(line, {slot, length}, received);
+    const std::span<const Datagram> datagrams = receivers_[line].receive(slots);
+    if (datagrams.empty()) return 0;
+    sequencer.keep(datagrams.size() * LineReceiver::kSlotBytes);
+    if (recorder_) recorder_->add(receivers_[line].line(), datagrams);
+    for (const Datagram& datagram : datagrams) {
+      if (datagram.payload.size() <= LineReceiver::kSlotBytes) {
+        sequencer.offer(line, datagram.payload, datagram.received_unix);
       } else {
-        std::memcpy(spill(i), slot, kSlotBytes);
-        sequencer.offer_copy(line, {spill(i), length}, received);
+        sequencer.offer_copy(line, datagram.payload, datagram.received_unix);
       }
     }
-    return count;
+    return static_cast<int>(datagrams.size());
   }
 
-  u8* spill(std::size_t index) { return spill_.data() + index * kDatagramBytesMax; }
-
   Feed feed_;
-  std::vector<Descriptor> sockets_;
-  std::array<std::array<iovec, 2>, kBurst> parts_{};
-  std::array<mmsghdr, kBurst> headers_{};
-  Bytes spill_ = Bytes(kBurst * kDatagramBytesMax);
+  std::vector<LineReceiver> receivers_;
+  std::vector<Meter*> overflows_;
+  std::unique_ptr<Recorder> recorder_;
+  Meter* unrecorded_ = nullptr;
+  Nanos count_at_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<PacketSource> open_lines(Feed feed, const std::vector<Address>& lines, const Address& interface) {
-  return std::make_unique<UdpSource>(feed, lines, interface);
+std::unique_ptr<PacketSource> open_lines(const LinesConfig& config, Metrics& metrics) {
+  return std::make_unique<UdpSource>(config, metrics);
 }
 
 }  // namespace depthwall

@@ -3,12 +3,20 @@
 
 #include <memory>
 
-#include "common/core/address.hpp"
+#include "common/core/metrics.hpp"
+#include "node/capture/recorder.hpp"
 #include "node/packet_source.hpp"
 
 namespace depthwall {
 
-// Each line is a multicast group, joined on `interface`, or a local unicast address.
-std::unique_ptr<PacketSource> open_lines(Feed feed, const std::vector<Address>& lines, const Address& interface);
+struct LinesConfig {
+  std::string venue;
+  Feed feed;
+  std::vector<Address> lines;
+  Address interface;
+  RecorderConfig recording;  // With no path, none.
+};
+
+std::unique_ptr<PacketSource> open_lines(const LinesConfig& config, Metrics& metrics);
 
 }  // namespace depthwall

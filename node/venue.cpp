@@ -51,9 +51,7 @@ void Venue::start_epoch(VenueListener& listener, Nanos now) {
 bool Venue::refresh_info(Nanos now) {
   VenueInfo& info = image_.info;
   const State before = std::exchange(info.state, ingest_.state(now));
-  if (ingest_.source().origin() == Origin::kNetwork) {
-    info.origin = ingest_.sequencer().hears_simulator() ? Origin::kSimulated : Origin::kNetwork;
-  }
+  if (ingest_.source().origin() == Origin::kNetwork) info.origin = ingest_.sequencer().origin();
   info.sequence = ingest_.totals().sequence;
   info.time = static_cast<Nanos>(ingest_.totals().event_time);
   info.messages_lost = ingest_.sequencer().counters().lost;

@@ -8,21 +8,13 @@
 #include "common/core/descriptor.hpp"
 #include "tests/support/engine_rig.hpp"
 #include "tests/support/picture.hpp"
+#include "tests/support/ports.hpp"
 #include "tests/support/process.hpp"
 
 namespace depthwall::test {
 namespace {
 
 using testing::HasSubstr;
-
-std::string free_udp_port() {
-  const Descriptor socket(::socket(AF_INET, SOCK_DGRAM, 0));
-  sockaddr_in where = Address{}.socket_address();
-  socklen_t size = sizeof where;
-  EXPECT_EQ(bind(socket.get(), reinterpret_cast<sockaddr*>(&where), size), 0);
-  getsockname(socket.get(), reinterpret_cast<sockaddr*>(&where), &size);
-  return std::to_string(ntohs(where.sin_port));
-}
 
 // Such as "IEXG closed, XNAS live".
 std::string states_of(const Process& service) {

@@ -20,6 +20,8 @@ int run_book(const Arguments& arguments);
 int run_ctl(const Arguments& arguments);
 int run_demo(const Arguments& arguments);
 int run_node(const Arguments& arguments);
+int run_record(const Arguments& arguments);
+int run_replay(const Arguments& arguments);
 int run_sim(const Arguments& arguments);
 int run_status(const Arguments& arguments);
 int run_wall(const Arguments& arguments);

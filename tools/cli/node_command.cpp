@@ -1,4 +1,5 @@
 #include <deque>
+#include <set>
 
 #include "common/core/error.hpp"
 #include "common/core/text.hpp"
@@ -19,6 +20,7 @@ struct VenueSettings {
   LineFlags lines;
   std::string file;
   std::string speed = "1";
+  RecorderConfig recording;
   EngineConfig engine;
 
   void add_to(Flags& flags) {
@@ -27,6 +29,8 @@ struct VenueSettings {
     lines.add_to(flags);
     flags.add("--file", file, "F", "A capture to replay in place of lines; - is standard input");
     flags.add("--speed", speed, "X|max", "A file's pace, as a multiple of real time");
+    flags.add("--record", recording.path, "F.pcap", "Also save the lines' packets");
+    add_rotation_flag(flags, recording);
     flags.add("--depth", engine.depth, 1, kDepthMax, "Levels published on each side");
     add_table_flags(flags, engine);
   }
@@ -39,12 +43,13 @@ struct VenueSettings {
     if (lines.lines().empty() == file.empty()) throw UsageError("{} needs either --line-a ADDR or --file F", name);
     if (!parse_optional_feed(feed) && file.empty())
       throw UsageError("--feed is missing; a line needs itch or iex-deep");
+    if (!recording.path.empty() && !file.empty()) throw UsageError("--record saves lines, and {} reads a file", name);
     parse_speed(speed);
   }
 
-  [[nodiscard]] std::unique_ptr<PacketSource> open() const {
+  [[nodiscard]] std::unique_ptr<PacketSource> open(Metrics& metrics) const {
     if (!file.empty()) return open_capture(file, parse_optional_feed(feed), parse_speed(speed));
-    return open_lines(parse_feed(feed), lines.lines(), Address::parse_host(lines.interface, "--interface"));
+    return open_lines({name, parse_feed(feed), lines.lines(), lines.via(), recording}, metrics);
   }
 };
 
@@ -67,8 +72,11 @@ int run_node(const Arguments& arguments) {
   flags.accept_tables("venues", [&](Flags& table) { venues.emplace_back(common).add_to(table); });
   if (!flags.parse(arguments)) return kDone;
   if (venues.empty()) venues.push_back(common);
+  std::set<std::string> recordings;
   for (VenueSettings& venue : venues) {
     venue.check();
+    const std::string& path = venue.recording.path;
+    if (!path.empty() && !recordings.insert(path).second) throw UsageError("give each venue a --record of its own");
     loop_flags.apply(venue.engine.gpu);
   }
   const Address address = listen.address();
@@ -80,7 +88,7 @@ int run_node(const Arguments& arguments) {
   Node node(backend, address, listen.ucx_port, metrics);
   for (VenueSettings& venue : venues) {
     if (venues.size() > 1 && loop_flags.multiprocessors == 0) share_gpu(venue.engine, backend, venues.size());
-    node.add_venue(venue.name, venue.open(), venue.engine);
+    node.add_venue(venue.name, venue.open(metrics), venue.engine);
   }
   const std::unique_ptr<MetricsServer> exporter = metrics_flags.serve(metrics);
   log_info("listening on {}", node.address().text());

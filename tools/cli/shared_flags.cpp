@@ -83,6 +83,10 @@ void add_table_flags(Flags& flags, EngineConfig& config) {
   flags.add("--max-levels", config.levels_max, 1, EngineConfig::kLevelsLimit, "Price levels to make room for");
 }
 
+void add_rotation_flag(Flags& flags, RecorderConfig& config) {
+  flags.add("--rotate-mb", config.file_megabytes, 1, 1U << 30, "A recording goes on in a new file at this size");
+}
+
 void share_gpu(EngineConfig& config, const Backend& backend, std::size_t engines) {
   config.gpu.blocks = std::max<u32>(backend.multiprocessors / (2 * engines), 1);
 }

@@ -4,6 +4,7 @@
 #include "common/service/flags.hpp"
 #include "common/service/metrics_server.hpp"
 #include "kernels/book/engine.hpp"
+#include "node/capture/recorder.hpp"
 
 namespace depthwall::control {
 class Status;
@@ -53,7 +54,10 @@ struct LineFlags {
 
   void add_to(Flags& flags);
   [[nodiscard]] std::vector<Address> lines() const;
+  [[nodiscard]] Address via() const { return Address::parse_host(interface, "--interface"); }
 };
+
+void add_rotation_flag(Flags& flags, RecorderConfig& config);
 
 void add_table_flags(Flags& flags, EngineConfig& config);
 

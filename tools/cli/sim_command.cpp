@@ -50,7 +50,7 @@ int run_sim(const Arguments& arguments) {
     sim::write_file(source, output);
   } else {
     catch_stop_signals();
-    sim::send_packets(source, lines, Address::parse_host(line_flags.interface, "--interface"));
+    sim::send_packets(source, lines, line_flags.via());
   }
   log_info("simulated {} messages in {} symbols", source.sent(), config.profile.symbols);
   return kDone;

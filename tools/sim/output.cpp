@@ -1,48 +1,20 @@
 #include "tools/sim/output.hpp"
 
-#include <sys/socket.h>
+#include <unistd.h>
 
 #include <cstdio>
 
-#include "common/core/descriptor.hpp"
 #include "common/core/error.hpp"
 #include "common/service/run_loop.hpp"
+#include "node/capture/pcap_writer.hpp"
+#include "node/line_socket.hpp"
 
 namespace depthwall::sim {
 namespace {
 
-constexpr u32 kRecordHeaderBytes = 16 + 14 + 20 + 8;  // pcap, Ethernet, IPv4, UDP.
-
-std::array<u8, 24> pcap_file_header() {
-  std::array<u8, 24> header{};
-  store_little<4>(header.data(), 0xA1B23C4D);  // Nanosecond stamps.
-  store_little<2>(&header[4], 2);
-  store_little<2>(&header[6], 4);
-  store_little<4>(&header[16], 65535);
-  store_little<4>(&header[20], 1);  // Ethernet.
-  return header;
-}
-
-// From 192.0.2.1 to the group 233.252.0.1, both of which are set aside for documentation.
-void write_record_header(u8* out, u32 payload, Nanos unix_time) {
-  std::memset(out, 0, kRecordHeaderBytes);
-  store_little<4>(out, unix_time / kSecond);
-  store_little<4>(out + 4, unix_time % kSecond);
-  store_little<4>(out + 8, payload + 42);
-  store_little<4>(out + 12, payload + 42);
-  store_big<6>(out + 16, 0x01005E7C0001);
-  store_big<6>(out + 22, 0x020000000001);
-  store_big<2>(out + 28, 0x0800);
-  u8* ip = out + 30;
-  store_big<4>(ip, 0x45000000 + payload + 28);
-  store_big<2>(ip + 8, 0x0111);  // One hop; UDP.
-  store_big<8>(ip + 12, 0xC0000201'E9FC0001);
-  u64 sum = 0;
-  for (int at = 0; at < 20; at += 2) sum += load_big<2>(ip + at);
-  store_big<2>(ip + 10, 0xFFFF - sum % 0xFFFF);
-  store_big<4>(ip + 20, 26477 << 16 | 26477);
-  store_big<2>(ip + 24, payload + 8);
-}
+// 192.0.2.1 and the group 233.252.0.1, both of which are set aside for documentation.
+constexpr Address kSender{0xC0000201, 26477};
+constexpr Address kGroup{0xE9FC0001, 26477};
 
 class SimSource final : public PacketSource {
  public:
@@ -85,34 +57,24 @@ void write_file(SimFeed& feed, const std::string& path) {
   };
 
   const bool as_pcap = feed.feed() != Feed::kItch || path.ends_with(".pcap");
-  if (as_pcap) write(pcap_file_header().data(), pcap_file_header().size());
+  if (const auto header = pcap_file_header(65535); as_pcap) write(header.data(), header.size());
   const u32 lead = as_pcap ? kRecordHeaderBytes : 0;
   std::array<u8, kRecordHeaderBytes + SimFeed::kPacketBytesMax> record{};
   while (!feed.finished()) {
     const Nanos time = feed.next_time();
     const Packet packet = feed.write_packet(as_pcap ? network_framing(feed.feed()) : Framing::kBare, &record[lead]);
-    if (as_pcap) write_record_header(record.data(), packet.bytes, kMidnightUnix + time);
+    if (as_pcap) write_record_header(record.data(), packet.bytes, kMidnightUnix + time, kSender, kGroup);
     write(record.data(), lead + packet.bytes);
   }
   require(std::fflush(file.get()) == 0);
 }
 
 void send_packets(SimFeed& feed, const std::vector<Address>& lines, const Address& interface) {
-  const Descriptor socket(::socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0));
-  const in_addr via = interface.socket_address().sin_addr;
-  if (socket.get() < 0 || setsockopt(socket.get(), IPPROTO_IP, IP_MULTICAST_IF, &via, sizeof via) < 0) {
-    throw Failure("cannot send from --interface {}: {}", interface.host(), errno_text());
-  }
+  const LineSender sender(lines, interface);
   std::array<u8, SimFeed::kPacketBytesMax> bytes{};
   const auto send = [&](const PacketLimits& limits) {
     const Packet packet = feed.write_packet(network_framing(feed.feed()), bytes.data(), limits);
-    for (const Address& line : lines) {
-      const sockaddr_in to = line.socket_address();
-      while (sendto(socket.get(), bytes.data(), packet.bytes, 0, reinterpret_cast<const sockaddr*>(&to), sizeof to) <
-             0) {
-        if (errno != EINTR) throw Failure("cannot send to {}: {}", line.text(), errno_text());
-      }
-    }
+    sender.send({bytes.data(), packet.bytes});
   };
 
   const Nanos first = feed.next_time();

@@ -1,0 +1,109 @@
+#include "node/line_socket.hpp"
+
+#include <linux/sock_diag.h>
+
+#include "common/core/error.hpp"
+#include "common/service/log.hpp"
+
+namespace depthwall {
+namespace {
+
+constexpr int kSocketBufferBytes = 64 << 20;
+constexpr std::size_t kDatagramBytesMax = 65536;
+
+Descriptor open_line(const Address& line, const Address& interface) {
+  Descriptor socket(::socket(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+  const auto require = [&](int result, std::string_view doing) {
+    if (result < 0) throw Failure("cannot {} for line {}: {}", doing, line.text(), errno_text());
+  };
+  const auto set = [&](int level, int option, const auto& value) {
+    return setsockopt(socket.get(), level, option, &value, sizeof value);
+  };
+  require(socket.get(), "open a socket");
+
+  if (set(SOL_SOCKET, SO_RCVBUFFORCE, kSocketBufferBytes) < 0) set(SOL_SOCKET, SO_RCVBUF, kSocketBufferBytes);
+  int granted = 0;
+  socklen_t size = sizeof granted;
+  getsockopt(socket.get(), SOL_SOCKET, SO_RCVBUF, &granted, &size);
+  if (granted / 2 < kSocketBufferBytes) {  // Linux reports double.
+    log_warning("line {} has a {} KiB socket buffer; to ride out bursts, run sysctl -w net.core.rmem_max={}",
+                line.text(), granted / 2048, kSocketBufferBytes);
+  }
+
+  require(set(SOL_SOCKET, SO_TIMESTAMPNS, 1), "ask for receive times");
+  if (line.is_multicast()) require(set(SOL_SOCKET, SO_REUSEADDR, 1), "share the port");
+  // Binding to the group, not to every address, keeps out other groups on the same port.
+  const sockaddr_in where = line.socket_address();
+  require(bind(socket.get(), reinterpret_cast<const sockaddr*>(&where), sizeof where), "bind the address");
+  if (line.is_multicast()) {
+    require(set(IPPROTO_IP, IP_ADD_MEMBERSHIP, ip_mreq{where.sin_addr, interface.socket_address().sin_addr}),
+            fmt::format("join the group on --interface {}", interface.host()));
+  }
+  return socket;
+}
+
+Nanos receive_time(const msghdr& header) {
+  const cmsghdr* control = CMSG_FIRSTHDR(&header);
+  if (control == nullptr || control->cmsg_type != SCM_TIMESTAMPNS) return unix_now();
+  timespec stamp{};
+  std::memcpy(&stamp, CMSG_DATA(control), sizeof stamp);
+  return stamp.tv_sec * kSecond + stamp.tv_nsec;
+}
+
+}  // namespace
+
+LineReceiver::LineReceiver(const Address& line, const Address& interface)
+    : line_(line), socket_(open_line(line, interface)), spill_(kBurst * kDatagramBytesMax) {}
+
+std::span<const Datagram> LineReceiver::receive(u8* slots) {
+  const auto spill = [&](std::size_t index) { return spill_.data() + index * kDatagramBytesMax; };
+  for (std::size_t i = 0; i < kBurst; ++i) {
+    Envelope& envelope = envelopes_[i];
+    envelope.parts = {iovec{slots + i * kSlotBytes, kSlotBytes},
+                      {spill(i) + kSlotBytes, kDatagramBytesMax - kSlotBytes}};
+    headers_[i].msg_hdr = {.msg_name = &envelope.from,
+                           .msg_namelen = sizeof envelope.from,
+                           .msg_iov = envelope.parts.data(),
+                           .msg_iovlen = envelope.parts.size(),
+                           .msg_control = envelope.control.data(),
+                           .msg_controllen = envelope.control.size()};
+  }
+  const int count = recvmmsg(socket_.get(), headers_.data(), kBurst, 0, nullptr);
+  if (count < 0 && errno != EAGAIN && errno != EINTR) throw Failure("cannot receive packets: {}", errno_text());
+  for (int i = 0; i < count; ++i) {
+    u8* start = slots + i * kSlotBytes;
+    if (headers_[i].msg_len > kSlotBytes) start = static_cast<u8*>(std::memcpy(spill(i), start, kSlotBytes));
+    const sockaddr_in& from = envelopes_[i].from;
+    datagrams_[i] = {{start, headers_[i].msg_len},
+                     receive_time(headers_[i].msg_hdr),
+                     {ntohl(from.sin_addr.s_addr), ntohs(from.sin_port)}};
+  }
+  return std::span(datagrams_).first(std::max(count, 0));
+}
+
+u64 LineReceiver::overflows() const {
+  std::array<u32, SK_MEMINFO_VARS> figures{};
+  socklen_t size = sizeof figures;
+  getsockopt(socket_.get(), SOL_SOCKET, SO_MEMINFO, figures.data(), &size);
+  return figures[SK_MEMINFO_DROPS];
+}
+
+LineSender::LineSender(std::vector<Address> lines, const Address& interface)
+    : lines_(std::move(lines)), socket_(::socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0)) {
+  const in_addr via = interface.socket_address().sin_addr;
+  if (socket_.get() < 0 || setsockopt(socket_.get(), IPPROTO_IP, IP_MULTICAST_IF, &via, sizeof via) < 0) {
+    throw Failure("cannot send from --interface {}: {}", interface.host(), errno_text());
+  }
+}
+
+void LineSender::send(ByteView packet) const {
+  for (const Address& line : lines_) {
+    const sockaddr_in to = line.socket_address();
+    while (sendto(socket_.get(), packet.data(), packet.size(), 0, reinterpret_cast<const sockaddr*>(&to), sizeof to) <
+           0) {
+      if (errno != EINTR) throw Failure("cannot send to {}: {}", line.text(), errno_text());
+    }
+  }
+}
+
+}  // namespace depthwall

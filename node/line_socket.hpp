@@ -1,0 +1,63 @@
+// The UDP sockets of a feed's lines. A line is a multicast group, reached through `interface`, or a unicast address.
+#pragma once
+
+#include <sys/socket.h>
+
+#include <array>
+
+#include "common/core/address.hpp"
+#include "common/core/bytes.hpp"
+#include "common/core/clock.hpp"
+#include "common/core/descriptor.hpp"
+
+namespace depthwall {
+
+struct Datagram {
+  std::span<u8> payload;
+  Nanos received_unix;  // By the kernel, so it includes the wait in the socket's buffer.
+  Address from;
+};
+
+class LineReceiver {
+ public:
+  static constexpr std::size_t kBurst = 64;
+  static constexpr std::size_t kSlotBytes = 1536;  // An Ethernet frame's worth.
+
+  LineReceiver(const Address& line, const Address& interface);
+
+  // What is waiting, each in the next of kBurst slots. A longer one lies elsewhere, until the next call.
+  std::span<const Datagram> receive(u8* slots);
+
+  // Datagrams that the kernel dropped because the socket's buffer was full. It takes a system call.
+  [[nodiscard]] u64 overflows() const;
+
+  [[nodiscard]] const Address& line() const { return line_; }
+
+ private:
+  struct Envelope {
+    std::array<iovec, 2> parts;
+    sockaddr_in from;
+    alignas(cmsghdr) std::array<u8, CMSG_SPACE(sizeof(timespec))> control;
+  };
+
+  Address line_;
+  Descriptor socket_;
+  std::array<Envelope, kBurst> envelopes_{};
+  std::array<mmsghdr, kBurst> headers_{};
+  std::array<Datagram, kBurst> datagrams_{};
+  Bytes spill_;
+};
+
+class LineSender {
+ public:
+  LineSender(std::vector<Address> lines, const Address& interface);
+
+  // To every line.
+  void send(ByteView packet) const;
+
+ private:
+  std::vector<Address> lines_;
+  Descriptor socket_;
+};
+
+}  // namespace depthwall

@@ -1,0 +1,53 @@
+#include "common/core/error.hpp"
+#include "common/service/log.hpp"
+#include "common/service/run_loop.hpp"
+#include "tools/cli/commands.hpp"
+#include "tools/cli/shared_flags.hpp"
+
+namespace depthwall::cli {
+
+int run_record(const Arguments& arguments) {
+  RecorderConfig config;
+  LineFlags lines;
+  Flags flags("record", "Saves a feed's lines as nanosecond pcap, until it is signalled.");
+  flags.add("--output", config.path, "F.pcap", "The first file; later ones are numbered");
+  add_rotation_flag(flags, config);
+  lines.add_to(flags);
+  if (!flags.parse(arguments)) return kDone;
+  if (config.path.empty() || lines.lines().empty()) throw UsageError("give --line-a ADDR and --output F.pcap");
+  if (config.path == "-" || config.path.ends_with(".gz") || config.path.ends_with(".zst")) {
+    throw UsageError("--output is a plain file; name it F.pcap, and compress its parts afterwards");
+  }
+
+  catch_stop_signals();
+  std::vector<LineReceiver> receivers;
+  for (const Address& line : lines.lines()) receivers.emplace_back(line, lines.via());
+  Recorder recorder(config);
+  Bytes slots(LineReceiver::kBurst * LineReceiver::kSlotBytes);
+  const auto step = [&](Nanos /*now*/) {
+    std::size_t packets = 0;
+    for (LineReceiver& receiver : receivers) {
+      const std::span<const Datagram> datagrams = receiver.receive(slots.data());
+      recorder.add(receiver.line(), datagrams);
+      packets += datagrams.size();
+    }
+    return static_cast<int>(packets);
+  };
+  run_until_stopped(step);
+  // What came before the signal is still in the sockets.
+  for (const Nanos deadline = steady_now() + kSecond; step(0) > 0 && steady_now() < deadline;) {
+  }
+  recorder.finish();
+
+  log_info("saved {} packets", recorder.saved());
+  std::vector<std::string> doubts;
+  if (recorder.dropped() > 0) doubts.push_back(fmt::format("{} packets could not be written", recorder.dropped()));
+  for (const LineReceiver& receiver : receivers) {
+    if (receiver.overflows() == 0) continue;
+    doubts.push_back(
+        fmt::format("{} packets overflowed the socket of {}", receiver.overflows(), receiver.line().text()));
+  }
+  return report_doubts(doubts);
+}
+
+}  // namespace depthwall::cli

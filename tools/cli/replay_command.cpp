@@ -1,0 +1,47 @@
+#include "common/core/error.hpp"
+#include "common/core/text.hpp"
+#include "common/service/log.hpp"
+#include "common/service/run_loop.hpp"
+#include "node/capture/open_capture.hpp"
+#include "node/replayer.hpp"
+#include "tools/cli/commands.hpp"
+#include "tools/cli/shared_flags.hpp"
+
+namespace depthwall::cli {
+
+int run_replay(const Arguments& arguments) {
+  std::string file;
+  std::string feed;
+  std::string speed = "1";
+  std::string start;
+  LineFlags lines;
+  Flags flags("replay", "Sends a file's messages to the network, as a session of their own.");
+  flags.add("file", file, "F", "A capture or BinaryFILE; - is standard input");
+  flags.add("--feed", feed, "itch|iex-deep", "By default, found from the file's content");
+  flags.add("--speed", speed, "X|max", "A multiple of the file's own pace");
+  flags.add("--start", start, "TIME", "Leave out what came before this New York time");
+  lines.add_to(flags);
+  if (!flags.parse(arguments)) return kDone;
+  if (file.empty() || lines.lines().empty()) throw UsageError("give a file and --line-a ADDR");
+  const Nanos from = start.empty() ? 0 : parse_time(start, "--start");
+  const double pace = parse_speed(speed);
+
+  catch_stop_signals();
+  const LineSender sender(lines.lines(), lines.via());
+  Replayer replayer(open_capture(file, parse_optional_feed(feed), pace), from,
+                    static_cast<u32>(unix_now() / kMillisecond), [&](ByteView packet) { sender.send(packet); });
+  for (Idler idler; !replayer.finished() && !stop_requested();) {
+    const Nanos now = steady_now();
+    idler.after(replayer.step(now), now);
+  }
+  for (int repeat = 0; repeat < 3; ++repeat) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    replayer.send_end();
+  }
+  log_info("sent {} messages", replayer.messages_sent());
+  if (stop_requested()) return kDone;
+  if (replayer.messages_sent() == 0 && !start.empty()) throw Failure("{} ends before --start {}", file, start);
+  return report_doubts(replayer.doubts());
+}
+
+}  // namespace depthwall::cli
