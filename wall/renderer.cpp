@@ -14,8 +14,11 @@ using namespace stage;
 
 enum TextureUnit : u8 { kFontUnit, kMarksUnit, kCellsUnit };
 
+bool is_software() { return Renderer::device().starts_with("llvmpipe"); }
+
 std::string constants() {
   std::string text = "#version 450 core\n";
+  if (is_software()) text += "#define SOFTWARE\n";
   for (const auto& [name, value] : {std::pair<const char*, int>{"kLine", kLine},
                                     {"kDot", kDot},
                                     {"kHeatGrid", kHeatGrid},
@@ -77,7 +80,8 @@ GLuint upload_font() {
   glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
   glTextureSubImage2D(texture, 0, 0, 0, atlas.width, atlas.height, GL_RED, GL_UNSIGNED_BYTE, atlas.coverage.data());
   glGenerateTextureMipmap(texture);
-  glTextureParameteri(texture, GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_LINEAR);
+  glTextureParameteri(texture, GL_TEXTURE_MIN_FILTER,
+                      is_software() ? GL_LINEAR_MIPMAP_NEAREST : GL_LINEAR_MIPMAP_LINEAR);
   return texture;
 }
 

@@ -30,6 +30,12 @@ void main() {
   if (shape > 32u) {
     float size = (points.z - points.x) / kAdvance;
     points = vec4(points.x - kCellLeft * size, points.w - kCellTop * size, 1 / (kCellWidth * size), 1 / (kCellHeight * size));
+#ifdef SOFTWARE
+    // There every pixel counts, and figures and capitals but Q fill little more than their mark.
+    bool is_plain = (shape >= 48u && shape <= 58u) || (shape >= 65u && shape <= 90u && shape != 81u) || shape == 46u;
+    if (is_plain) box += vec4(0, -ceil(size / 30), 0, ceil(size / 30));
+    else
+#endif
     box = vec4(box.x - 1, floor(box.w - 0.9 * size), box.z + 1, ceil(box.w + 0.25 * size));
     about.y = floatBitsToInt(size / kEmPixels);
   }
