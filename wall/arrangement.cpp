@@ -127,13 +127,14 @@ void arrange_strip(Scene& scene) {
   std::vector<Box> places = venue_places(scene, between, full_letters, between.height());
   if (places.size() < venues.size() || between.width() <= 0) {
     heading.bottom = heading.top + type.line();
-    Box below{heading.left, heading.bottom, heading.right, std::max(sheet.height / 5, heading.bottom + type.line())};
+    const int lowest = std::max(sheet.height / 5, heading.bottom + type.line());
+    Box below{heading.left, heading.bottom, heading.right, lowest};
     places = venue_places(scene, below, full_letters, 2 * type.line());
     if (places.size() < venues.size()) {
       below.bottom = heading.bottom + type.line();
-      for (places = venue_places(scene, below, name_letters + 8, type.line());
-           places.size() < venues.size() && (below.bottom += type.line()) <= sheet.height / 5;) {
+      for (; below.bottom <= lowest; below.bottom += type.line()) {
         places = venue_places(scene, below, name_letters + 8, type.line());
+        if (places.size() >= venues.size()) break;
       }
     }
   }

@@ -69,12 +69,11 @@ void Board::choose() {
       followed.push_back(choice);
   };
   std::ranges::for_each(zoom_choices_, add);
-  for (const PaneChoice& choice : followed_) {
+  for (const PaneChoice& choice : market_.choices()) {
     if (followed.size() < kFollowedMax &&
         std::ranges::count(choose_named(table, market_.infos(), {choice.symbol}), choice) > 0)
       add(choice);
   }
-  followed_ = followed;
   market_.follow(std::move(followed), layout_ ? layout_->history : Layout().history);
   has_new_survey_ = true;
 }

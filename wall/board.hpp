@@ -73,7 +73,6 @@ class Board {
   std::string zoomed_;
   std::vector<PaneChoice> chosen_;
   std::vector<PaneChoice> zoom_choices_;
-  std::vector<PaneChoice> followed_;
   std::vector<std::string> shown_;
   std::vector<std::string> unzoomed_;
   u32 logged_left_out_ = 0;

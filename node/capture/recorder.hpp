@@ -27,7 +27,7 @@ class Recorder {
   // Never waits for the disk.
   void add(const Address& line, std::span<const Datagram> datagrams);
 
-  // Writes what is waiting, and closes the file.
+  // Writes what is waiting, and stops the writer.
   void finish() { writer_ = {}; }
 
   [[nodiscard]] u64 saved() const { return saved_.load(std::memory_order_relaxed); }

@@ -124,9 +124,7 @@ TEST_P(Staged, ChangeIsFromTheFeedsCloseOrTheFilesOrTheFirstTrade) {
   EXPECT_THAT(staging.text(), HasSubstr("22.00 +100.00% vs 10:00"));
   staging.board.market().set_prior_closes({{"ABC", 44 * kDollar}});
   EXPECT_THAT(staging.text(), HasSubstr("22.00 -50.00% vs close"));
-  Changes close;
-  close.notices.push_back({.price = 20 * kDollar, .kind = NoticeKind::kPriorClose, .symbol = 1});
-  staging.update(first, close);
+  staging.update(first, Changes().prior_close(1, 20));
   EXPECT_THAT(staging.text(), HasSubstr("22.00 +10.00% vs close"));
 }
 

@@ -19,6 +19,7 @@ class MarketView final : public VenueListener {
 
   // The symbols to follow. Those that it followed before keep their past.
   void follow(std::vector<PaneChoice> choices, Nanos heat_span);
+  [[nodiscard]] const std::vector<PaneChoice>& choices() const { return choices_; }
 
   // Their heat is sampled at every update, and the others' once a column.
   void watch_closely(std::vector<std::string> symbols) { close_watch_ = std::move(symbols); }
