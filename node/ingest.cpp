@@ -45,21 +45,56 @@ void describe(const OddityCounts& oddities, Oddity first, Oddity last, std::vect
 std::string_view name_of(Oddity oddity) { return kOddityTexts.at(static_cast<u32>(oddity)).label; }
 
 Ingest::Ingest(std::unique_ptr<PacketSource> source, const Backend& backend, EngineConfig config,
-               std::unique_ptr<book::Driver> driver)
+               std::unique_ptr<book::Driver> driver, const RecoveryConfig& recovery)
     : source_(std::move(source)),
       engine_(backend, with_feed(config, source_->feed()), std::move(driver)),
       ring_(engine_.ring()),
       // Two lines that were captured apart and then merged can be much further out of step than live ones.
-      sequencer_(source_->feed(), ring_, source_->origin() == Origin::kNetwork ? 50 * kMillisecond : kSecond) {}
+      sequencer_(source_->feed(), ring_,
+                 source_->origin() == Origin::kNetwork ? recovery.window : ReorderWindow{kSecond},
+                 recovery.repairs() ? Sequencer::Overdue::kLeaveOpen : Sequencer::Overdue::kGiveUp, source_->lines()) {
+  if (recovery.repairs()) recovery_.emplace(recovery, source_->feed(), config.orders_max);
+}
+
+void Ingest::clear_books() {
+  engine_.start_new_session();
+  totals_ = {};
+  live_from_ = 0;
+}
+
+int Ingest::recover(Nanos now, const Handlers& handlers) {
+  if (!recovery_) return 0;
+  const int work = recovery_->step(sequencer_, totals_.oddities[Oddity::kDamagedPacket] != 0, now);
+  if (sequencer_.awaits_new_session()) return work;
+  if (!snapshot_) {
+    snapshot_ = recovery_->take_snapshot();
+    has_cleared_books_ = false;
+    if (!snapshot_) return work;
+  }
+  if (!has_cleared_books_ && ring_.is_drained()) {
+    clear_books();
+    has_cleared_books_ = true;
+    if (handlers.on_snapshot) handlers.on_snapshot();
+  }
+  if (!has_cleared_books_ || snapshot_->move_to(ring_) > 0 || !ring_.is_drained()) return work + 1;
+  totals_.sequence = snapshot_->next_sequence - 1;
+  engine_.continue_after(totals_.sequence);
+  live_from_ = sequencer_.missing().announced();
+  snapshot_.reset();
+  sequencer_.resume();
+  return work + 1;
+}
 
 int Ingest::step(Nanos now, const Handlers& handlers) {
   int work = source_->step(sequencer_, now);
   work += sequencer_.step(source_->gap_clock(now), source_->finished());
+  work += recover(now, handlers);
   if (const u64 packets = sequencer_.counters().in_session; packets != feed_packets_) {
     feed_packets_ = packets;
     heard_at_ = now;
   }
 
+  if (!waiting_since_ && !ring_.is_drained()) waiting_since_ = now;
   if (const std::optional<BatchResult> batch = engine_.poll()) {
     totals_ = batch->report.totals;
     if (handlers.on_batch) handlers.on_batch(*batch);
@@ -67,11 +102,10 @@ int Ingest::step(Nanos now, const Handlers& handlers) {
     waiting_since_.reset();
     ++work;
   }
-  if (!waiting_since_ && !ring_.is_drained()) waiting_since_ = now;
   if (sequencer_.awaits_new_session() && ring_.is_drained()) {
-    engine_.start_new_session();
+    clear_books();
+    snapshot_.reset();
     sequencer_.begin_new_session();
-    totals_ = {};
     if (handlers.on_new_session) handlers.on_new_session();
     ++work;
   }
@@ -85,13 +119,14 @@ bool Ingest::is_settled() const {
 bool Ingest::ends_inside_event() const { return totals_.open_events != 0 && finished(); }
 
 State Ingest::state(Nanos now) const {
-  if (sequencer_.awaits_new_session()) return State::kRecovering;
+  if (sequencer_.awaits_new_session() || snapshot_) return is_stalled(now) ? State::kStale : State::kRecovering;
   if (sequencer_.first_gap() || sequencer_.saw_unsequenced() || totals_.oddities.doubt_venue() ||
       !source_->damage().empty() || totals_.holds_two_days() || ends_inside_event()) {
     return State::kIncomplete;
   }
   if (is_stalled(now)) return State::kStale;
-  if (sequencer_.has_open_gap()) return State::kRecovering;
+  if (sequencer_.has_open_gap() || sequencer_.is_paused() || totals_.sequence + 1 < live_from_)
+    return State::kRecovering;
   const bool said_last = totals_.first_end == ~totals_.sequence;
   if (is_settled() && (source_->finished() || sequencer_.session_ended() || said_last)) return State::kClosed;
   if (source_->origin() == Origin::kNetwork && (!heard_at_ || now - *heard_at_ > kSilenceMax)) return State::kStale;

@@ -5,6 +5,7 @@
 
 #include "kernels/book/engine.hpp"
 #include "node/packet_source.hpp"
+#include "node/recovery/recovery.hpp"
 
 namespace depthwall {
 
@@ -19,11 +20,12 @@ class Ingest {
   struct Handlers {
     std::function<void(const BatchResult&)> on_batch;
     std::function<void()> on_new_session;
+    std::function<void()> on_snapshot;  // The books are empty, and the batches that follow fill them.
   };
 
   // The source sets the config's feed. Without a driver, the backend's own is used.
   Ingest(std::unique_ptr<PacketSource> source, const Backend& backend, EngineConfig config,
-         std::unique_ptr<book::Driver> driver = nullptr);
+         std::unique_ptr<book::Driver> driver = nullptr, const RecoveryConfig& recovery = {});
 
   int step(Nanos now, const Handlers& handlers = {});
 
@@ -41,12 +43,24 @@ class Ingest {
   // What was passed over without harm.
   [[nodiscard]] std::vector<std::string> notices() const;
 
+  // Meanwhile, batches and totals are of the snapshot's messages and not the feed's.
+  [[nodiscard]] bool is_loading_snapshot() const { return snapshot_ && has_cleared_books_; }
+
+  // Trades went by unseen, so volume is short.
+  [[nodiscard]] bool has_skipped_messages() const { return live_from_ != 0; }
+
+  [[nodiscard]] RecoveryCounters recovery_counters() const {
+    return recovery_ ? recovery_->counters() : RecoveryCounters{};
+  }
+
   Engine& engine() { return engine_; }
   [[nodiscard]] const PacketSource& source() const { return *source_; }
   [[nodiscard]] const Sequencer& sequencer() const { return sequencer_; }
   [[nodiscard]] const SessionTotals& totals() const { return totals_; }
 
  private:
+  int recover(Nanos now, const Handlers& handlers);
+  void clear_books();
   [[nodiscard]] bool is_settled() const;
   [[nodiscard]] bool ends_inside_event() const;
 
@@ -54,6 +68,10 @@ class Ingest {
   Engine engine_;
   RxRing& ring_;
   Sequencer sequencer_;
+  std::optional<Recovery> recovery_;
+  std::optional<Snapshot> snapshot_;
+  bool has_cleared_books_ = false;
+  u64 live_from_ = 0;  // After a snapshot, the books are behind until they reach this sequence.
   SessionTotals totals_{};
   u64 feed_packets_ = 0;
   std::optional<Nanos> heard_at_;

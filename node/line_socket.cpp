@@ -11,6 +11,16 @@ namespace {
 constexpr int kSocketBufferBytes = 64 << 20;
 constexpr std::size_t kDatagramBytesMax = 65536;
 
+Nanos receive_time(const msghdr& header) {
+  const cmsghdr* control = CMSG_FIRSTHDR(&header);
+  if (control == nullptr || control->cmsg_type != SCM_TIMESTAMPNS) return unix_now();
+  timespec stamp{};
+  std::memcpy(&stamp, CMSG_DATA(control), sizeof stamp);
+  return stamp.tv_sec * kSecond + stamp.tv_nsec;
+}
+
+}  // namespace
+
 Descriptor open_line(const Address& line, const Address& interface) {
   Descriptor socket(::socket(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
   const auto require = [&](int result, std::string_view doing) {
@@ -41,16 +51,6 @@ Descriptor open_line(const Address& line, const Address& interface) {
   }
   return socket;
 }
-
-Nanos receive_time(const msghdr& header) {
-  const cmsghdr* control = CMSG_FIRSTHDR(&header);
-  if (control == nullptr || control->cmsg_type != SCM_TIMESTAMPNS) return unix_now();
-  timespec stamp{};
-  std::memcpy(&stamp, CMSG_DATA(control), sizeof stamp);
-  return stamp.tv_sec * kSecond + stamp.tv_nsec;
-}
-
-}  // namespace
 
 LineReceiver::LineReceiver(const Address& line, const Address& interface)
     : line_(line), socket_(open_line(line, interface)), spill_(kBurst * kDatagramBytesMax) {}
@@ -97,12 +97,14 @@ LineSender::LineSender(std::vector<Address> lines, const Address& interface)
 }
 
 void LineSender::send(ByteView packet) const {
-  for (const Address& line : lines_) {
-    const sockaddr_in to = line.socket_address();
-    while (sendto(socket_.get(), packet.data(), packet.size(), 0, reinterpret_cast<const sockaddr*>(&to), sizeof to) <
-           0) {
-      if (errno != EINTR) throw Failure("cannot send to {}: {}", line.text(), errno_text());
-    }
+  for (std::size_t line = 0; line < lines_.size(); ++line) send(line, packet);
+}
+
+void LineSender::send(std::size_t line, ByteView packet) const {
+  const sockaddr_in to = lines_[line].socket_address();
+  while (sendto(socket_.get(), packet.data(), packet.size(), 0, reinterpret_cast<const sockaddr*>(&to), sizeof to) <
+         0) {
+    if (errno != EINTR) throw Failure("cannot send to {}: {}", lines_[line].text(), errno_text());
   }
 }
 

@@ -1,14 +1,11 @@
 // The UDP sockets of a feed's lines. A line is a multicast group, reached through `interface`, or a unicast address.
 #pragma once
 
-#include <sys/socket.h>
-
 #include <array>
 
-#include "common/core/address.hpp"
 #include "common/core/bytes.hpp"
 #include "common/core/clock.hpp"
-#include "common/core/descriptor.hpp"
+#include "common/core/socket.hpp"
 
 namespace depthwall {
 
@@ -17,6 +14,9 @@ struct Datagram {
   Nanos received_unix;  // By the kernel, so it includes the wait in the socket's buffer.
   Address from;
 };
+
+// Bound and joined, with as large a buffer as the system allows.
+Descriptor open_line(const Address& line, const Address& interface);
 
 class LineReceiver {
  public:
@@ -54,6 +54,7 @@ class LineSender {
 
   // To every line.
   void send(ByteView packet) const;
+  void send(std::size_t line, ByteView packet) const;
 
  private:
   std::vector<Address> lines_;

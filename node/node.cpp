@@ -10,11 +10,12 @@ namespace depthwall {
 Node::Node(Backend backend, const Address& listen, u16 ucx_port, Metrics& metrics)
     : backend_(std::move(backend)), metrics_(metrics), server_(listen, ucx_port, metrics) {}
 
-void Node::add_venue(const std::string& name, std::unique_ptr<PacketSource> source, const EngineConfig& config) {
+void Node::add_venue(const std::string& name, std::unique_ptr<PacketSource> source, const EngineConfig& config,
+                     const RecoveryConfig& recovery) {
   if (std::ranges::any_of(venues_, [&](const auto& venue) { return venue->image().name() == name; })) {
     throw UsageError("two venues are named {}; give each its own --venue", name);
   }
-  venues_.push_back(std::make_unique<Venue>(name, std::move(source), backend_, config, metrics_));
+  venues_.push_back(std::make_unique<Venue>(name, std::move(source), backend_, config, metrics_, recovery));
 }
 
 int Node::step(Nanos now) {

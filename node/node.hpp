@@ -10,7 +10,8 @@ class Node final : private Market {
  public:
   Node(Backend backend, const Address& listen, u16 ucx_port, Metrics& metrics);
 
-  void add_venue(const std::string& name, std::unique_ptr<PacketSource> source, const EngineConfig& config);
+  void add_venue(const std::string& name, std::unique_ptr<PacketSource> source, const EngineConfig& config,
+                 const RecoveryConfig& recovery = {});
 
   int step(Nanos now);
 

@@ -11,25 +11,6 @@ constexpr u32 kOwnSessions = 10'000'000;
 
 }  // namespace
 
-std::optional<PacketHeader> read_header(Feed feed, ByteView packet) {
-  const Framing framing = network_framing(feed);
-  if (packet.size() < header_bytes(framing)) return {};
-  const u8* bytes = packet.data();
-  PacketHeader header{.sequence = header_sequence(framing, bytes)};
-  if (header.sequence >> 62 != 0) return {};
-  if (framing == Framing::kMoldUdp64) {
-    std::copy_n(bytes, header.session.size(), header.session.begin());
-    const auto count = static_cast<u16>(load_big<2>(bytes + 18));
-    header.ends_session = count == kMoldEndOfSession;
-    header.count = header.ends_session ? 0 : count;
-    return header;
-  }
-  if (bytes[0] != 1 || load_little<2>(bytes + 2) != kIexDeepProtocol) return {};
-  std::copy_n(bytes + 4, 8, header.session.begin());  // Channel and session.
-  header.count = static_cast<u16>(load_little<2>(bytes + 14));
-  return header;
-}
-
 bool is_well_formed(Feed feed, ByteView packet, const PacketHeader& header) {
   const auto is_text = [](u8 c) { return c == 0 || (c >= ' ' && c <= '~'); };
   if (feed == Feed::kItch && !std::ranges::all_of(header.session, is_text)) return false;

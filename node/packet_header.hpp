@@ -22,7 +22,24 @@ struct PacketHeader {
 };
 
 // Empty when the datagram cannot be a packet of the feed.
-std::optional<PacketHeader> read_header(Feed feed, ByteView packet);
+inline std::optional<PacketHeader> read_header(Feed feed, ByteView packet) {
+  const Framing framing = network_framing(feed);
+  if (packet.size() < header_bytes(framing)) return {};
+  const u8* bytes = packet.data();
+  PacketHeader header{.sequence = header_sequence(framing, bytes)};
+  if (header.sequence >> 62 != 0) return {};
+  if (framing == Framing::kMoldUdp64) {
+    std::memcpy(header.session.data(), bytes, sizeof header.session);
+    const auto count = static_cast<u16>(load_big<2>(bytes + 18));
+    header.ends_session = count == kMoldEndOfSession;
+    header.count = header.ends_session ? 0 : count;
+    return header;
+  }
+  if (bytes[0] != 1 || load_little<2>(bytes + 2) != kIexDeepProtocol) return {};
+  std::memcpy(header.session.data(), bytes + 4, 8);  // Channel and session.
+  header.count = static_cast<u16>(load_little<2>(bytes + 14));
+  return header;
+}
 
 // Whether the blocks are as many as the header says and fill the packet exactly. It reads them all, so it is kept for
 // packets that are out of sequence.

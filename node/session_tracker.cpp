@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <string_view>
+#include <utility>
 
 namespace depthwall {
 
@@ -27,12 +28,17 @@ bool SessionTracker::has_restarted(Line line, const PacketHeader& header, ByteVi
 }
 
 bool SessionTracker::is_worth_entering(const PacketHeader& header, Nanos now) {
-  if (!current_) return true;
+  if (!has_begun_) return true;
   if (header.count == 0) return false;
   const auto past = std::ranges::find(past_, header.session, &Past::session);
   if (past == past_.end()) return true;
   if (header.sequence == 1) return now - heard_at_ > patience_;
   return header.sequence >= past->expected && ++fresh_past_packets_ >= kPacketsToReturn;
+}
+
+SessionTracker::Verdict SessionTracker::judge_repair(const PacketHeader& header, ByteView packet) {
+  const bool belongs = is_current(header) && header.sequence != 0 && !contradicts_opening(header, packet);
+  return belongs ? Verdict::kCurrent : Verdict::kOther;
 }
 
 SessionTracker::Verdict SessionTracker::judge(Line line, const PacketHeader& header, ByteView packet, u64 expected,
@@ -42,7 +48,7 @@ SessionTracker::Verdict SessionTracker::judge(Line line, const PacketHeader& hea
   if (!is_current(header)) {
     if (!is_worth_entering(header, now)) return Verdict::kOther;
     std::erase_if(past_, [&](const Past& past) { return past.session == header.session; });
-    if (current_) past_.push_back({*current_, expected});
+    if (std::exchange(has_begun_, true)) past_.push_back({current_, expected});
     if (past_.size() > 16) past_.pop_front();
     current_ = header.session;
     lines_ = {};

@@ -7,7 +7,11 @@
 
 namespace depthwall {
 
-enum Line : u8 { kLineA, kLineB };
+enum Line : u8 {
+  kLineA,
+  kLineB,
+  kRepair,  // Replies to re-requests.
+};
 
 class SessionTracker {
  public:
@@ -16,8 +20,26 @@ class SessionTracker {
   // `patience` is the most that one line may lag the other.
   SessionTracker(Feed feed, Nanos patience) : feed_(feed), patience_(patience) {}
 
-  [[nodiscard]] Origin origin() const { return current_ ? origin_of(feed_, *current_) : Origin::kNetwork; }
-  [[nodiscard]] bool is_current(const PacketHeader& header) const { return header.session == current_; }
+  [[nodiscard]] Origin origin() const { return has_begun_ ? origin_of(feed_, current_) : Origin::kNetwork; }
+  [[nodiscard]] bool is_current(const PacketHeader& header) const {
+    return has_begun_ && std::memcmp(&header.session, &current_, sizeof current_) == 0;
+  }
+  [[nodiscard]] const SessionId& current() const { return current_; }
+
+  // Does what judge() would, for a packet whose header alone shows that it is of the current session.
+  bool accept_if_routine(Line line, const PacketHeader& header, Nanos now) {
+    LineState& own = lines_[line];
+    if (header.sequence < kOpeningMessages || header.count == 0 || own.lagging_until != 0 || !is_current(header)) {
+      return false;
+    }
+    own.latest = header.sequence;
+    heard_at_ = now;
+    fresh_past_packets_ = 0;
+    return true;
+  }
+
+  // A reply never starts a session.
+  Verdict judge_repair(const PacketHeader& header, ByteView packet);
 
   // A packet that is not of the current session must be well formed. `expected` is the next sequence to apply.
   Verdict judge(Line line, const PacketHeader& header, ByteView packet, u64 expected, Nanos now);
@@ -46,7 +68,8 @@ class SessionTracker {
 
   Feed feed_;
   Nanos patience_;
-  std::optional<SessionId> current_;
+  bool has_begun_ = false;
+  SessionId current_{};
   Nanos heard_at_ = 0;
   std::deque<Past> past_;
   u32 fresh_past_packets_ = 0;

@@ -1,45 +1,52 @@
 #include "node/udp_source.hpp"
 
+#include "node/listening_clock.hpp"
+
 namespace depthwall {
 namespace {
 
+std::vector<LineReceiver> open_receivers(const LinesConfig& config) {
+  std::vector<LineReceiver> receivers;
+  receivers.reserve(config.lines.size());
+  for (const Address& line : config.lines) receivers.emplace_back(line, config.interface);
+  return receivers;
+}
+
 class UdpSource final : public PacketSource {
  public:
-  UdpSource(const LinesConfig& config, Metrics& metrics) : feed_(config.feed) {
-    for (const Address& line : config.lines) {
-      const Labels labels{{"venue", config.venue}, {"line", receivers_.empty() ? "a" : "b"}};
+  UdpSource(const LinesConfig& config, Metrics& metrics)
+      : feed_(config.feed), receivers_(open_receivers(config)), recording_(config, metrics) {
+    for (u32 line = 0; line < receivers_.size(); ++line) {
+      const Labels labels{{"venue", config.venue}, {"line", line == kLineA ? "a" : "b"}};
       overflows_.push_back(
           &metrics.counter("socket_overflows_total", "Packets dropped by a full socket buffer.", labels));
-      receivers_.emplace_back(line, config.interface);
     }
-    if (config.recording.path.empty()) return;
-    recorder_ = std::make_unique<Recorder>(config.recording);
-    unrecorded_ =
-        &metrics.counter("packets_unrecorded_total", "Packets left out of the recording.", {{"venue", config.venue}});
   }
 
   int step(Sequencer& sequencer, Nanos now) override {
-    int packets = 0;
-    for (std::size_t line = 0; line < receivers_.size(); ++line) packets += receive(static_cast<Line>(line), sequencer);
+    const int packets = clock_.read_in_turns(now, lines(), LineReceiver::kBurst,
+                                             [&](u32 line) { return receive(static_cast<Line>(line), sequencer); });
     if (now < count_at_) return packets;
     count_at_ = now + 100 * kMillisecond;
-    for (std::size_t line = 0; line < receivers_.size(); ++line) overflows_[line]->set(receivers_[line].overflows());
-    if (recorder_) unrecorded_->set(recorder_->dropped());
+    for (u32 line = 0; line < lines(); ++line) overflows_[line]->set(receivers_[line].overflows());
+    recording_.count_unrecorded();
     return packets;
   }
 
   [[nodiscard]] Feed feed() const override { return feed_; }
   [[nodiscard]] Origin origin() const override { return Origin::kNetwork; }
+  [[nodiscard]] u32 lines() const override { return receivers_.size(); }
+  [[nodiscard]] Nanos gap_clock(Nanos /*now*/) const override { return clock_.time(); }
 
  private:
   int receive(Line line, Sequencer& sequencer) {
     constexpr std::size_t kBurst = LineReceiver::kBurst;
     u8* slots = sequencer.room() < kBurst ? nullptr : sequencer.reserve(kBurst * LineReceiver::kSlotBytes);
-    if (slots == nullptr) return 0;
+    if (slots == nullptr) return -1;
     const std::span<const Datagram> datagrams = receivers_[line].receive(slots);
     if (datagrams.empty()) return 0;
     sequencer.keep(datagrams.size() * LineReceiver::kSlotBytes);
-    if (recorder_) recorder_->add(receivers_[line].line(), datagrams);
+    recording_.add(receivers_[line].line(), datagrams);
     for (const Datagram& datagram : datagrams) {
       if (datagram.payload.size() <= LineReceiver::kSlotBytes) {
         sequencer.offer(line, datagram.payload, datagram.received_unix);
@@ -53,8 +60,8 @@ class UdpSource final : public PacketSource {
   Feed feed_;
   std::vector<LineReceiver> receivers_;
   std::vector<Meter*> overflows_;
-  std::unique_ptr<Recorder> recorder_;
-  Meter* unrecorded_ = nullptr;
+  LineRecording recording_;
+  ListeningClock clock_;
   Nanos count_at_ = 0;
 };
 

@@ -4,6 +4,7 @@
 #include "common/link/venue_listener.hpp"
 #include "common/link/venue_meters.hpp"
 #include "node/ingest.hpp"
+#include "node/line_meters.hpp"
 #include "node/notice_sorter.hpp"
 #include "node/trade_ledger.hpp"
 
@@ -12,7 +13,7 @@ namespace depthwall {
 class Venue {
  public:
   Venue(const std::string& name, std::unique_ptr<PacketSource> source, const Backend& backend,
-        const EngineConfig& config, Metrics& metrics);
+        const EngineConfig& config, Metrics& metrics, const RecoveryConfig& recovery = {});
 
   // The first step gives the listener a snapshot.
   int step(VenueListener& listener, Nanos now);
@@ -21,6 +22,7 @@ class Venue {
   [[nodiscard]] const Ingest& ingest() const { return ingest_; }
 
  private:
+  void start_session(VenueListener& listener, Nanos now);
   void start_epoch(VenueListener& listener, Nanos now);
   void publish(const BatchResult& batch, VenueListener& listener, Nanos now);
   bool refresh_info(Nanos now);
@@ -32,15 +34,12 @@ class Venue {
   NoticeSorter notices_;
   OddityCounts past_oddities_{};  // From earlier sessions.
   OddityCounts oddities_{};
+  bool has_been_live_ = false;  // Since the books last started over or were in doubt.
 
   VenueMeters meters_;
-  std::array<Meter*, 2> packets_{};
+  LineMeters line_meters_;
   std::array<Meter*, kOddities> oddity_meters_{};
-  Meter& recovered_;
-  Meter& gaps_;
   Meter& batches_;
-  Meter& duplicates_;
-  Meter& malformed_;
   Histogram& book_latency_;
   Histogram& publish_latency_;
 };

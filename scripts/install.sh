@@ -8,9 +8,9 @@ build_packages=(
   libstb-dev fonts-jetbrains-mono
   prometheus-cpp-dev libcivetweb-dev zlib1g-dev
   libcli11-dev libtomlplusplus-dev libspdlog-dev libfmt-dev nlohmann-json3-dev
-  libisal-dev libzstd-dev
+  libisal-dev libzstd-dev libdpdk-dev
 )
-test_packages=(libgtest-dev libgmock-dev xvfb xauth xdotool x11-xserver-utils)
+test_packages=(libgtest-dev libgmock-dev xvfb xauth xdotool x11-xserver-utils iproute2 nftables tshark tcpdump tcpreplay)
 lint_packages=(clang-format-22 clang-tidy-22 shellcheck)
 
 install_packages() {

@@ -42,12 +42,12 @@ void Buffer::zero() {
   }
 }
 
-void Buffer::read(void* into, std::size_t bytes) const {
+void Buffer::copy(void* into, const void* from, std::size_t bytes) const {
   if (bytes == 0) return;
   if (device_ >= 0) {
-    copy_with_gpu(device_, into, memory_.get(), bytes);
+    copy_with_gpu(device_, into, from, bytes);
   } else {
-    std::memcpy(into, memory_.get(), bytes);
+    std::memcpy(into, from, bytes);
   }
 }
 

@@ -29,11 +29,14 @@ class Buffer {
   }
   [[nodiscard]] std::size_t size() const { return bytes_; }
 
-  // The kernels that use the buffer must be parked for these two.
+  // The kernels that use the buffer must be parked for these three.
   void zero();
-  void read(void* into, std::size_t bytes) const;
+  void read(void* into, std::size_t bytes) const { copy(into, memory_.get(), bytes); }
+  void write(const void* from, std::size_t bytes) { copy(memory_.get(), from, bytes); }
 
  private:
+  void copy(void* into, const void* from, std::size_t bytes) const;
+
   std::shared_ptr<void> memory_;
   std::size_t bytes_;
   int device_ = -1;  // The GPU that holds the memory, if one does.

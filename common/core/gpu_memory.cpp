@@ -39,6 +39,19 @@ void copy_with_gpu(int gpu, void* into, const void* from, std::size_t bytes) {
   const GpuPause pause;
   use_gpu(gpu);
   check_cuda(cudaMemcpy(into, from, bytes, cudaMemcpyDefault), "copying GPU memory");
+  check_cuda(cudaStreamSynchronize(nullptr), "copying GPU memory");  // A copy to the GPU may only have been staged.
+}
+
+void copy_beside_kernels(int gpu, void* into, const void* from, std::size_t bytes) {
+  use_gpu(gpu);
+  check_cuda(cudaMemcpyAsync(into, from, bytes, cudaMemcpyDefault, cudaStreamPerThread), "copying GPU memory");
+  check_cuda(cudaStreamSynchronize(cudaStreamPerThread), "copying GPU memory");
+}
+
+int gpu_holding(const void* memory) {
+  cudaPointerAttributes attributes{};
+  check_cuda(cudaPointerGetAttributes(&attributes, memory), "locating memory");
+  return attributes.type == cudaMemoryTypeDevice ? attributes.device : -1;
 }
 
 std::optional<ExportedMemory> allocate_exported(int gpu, std::size_t bytes) {

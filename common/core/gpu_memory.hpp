@@ -14,6 +14,10 @@ std::shared_ptr<void> allocate_on_gpu(int gpu, std::size_t bytes);
 void zero_on_gpu(int gpu, void* memory, std::size_t bytes);
 // In either direction.
 void copy_with_gpu(int gpu, void* into, const void* from, std::size_t bytes);
+// The same without parking resident kernels, for memory that none is using.
+void copy_beside_kernels(int gpu, void* into, const void* from, std::size_t bytes);
+// Negative for host memory.
+int gpu_holding(const void* memory);
 
 // GPU memory that a graphics API can import.
 struct ExportedMemory {

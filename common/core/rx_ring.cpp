@@ -21,12 +21,4 @@ u8* RxRing::reserve(std::size_t bytes) {
 
 void RxRing::keep(std::size_t bytes) { kept_ = reservation_ + align_up(bytes); }
 
-void RxRing::push(PacketDescriptor packet, Nanos received_unix) {
-  const u32 slot = head_.packets++ & (slots_ - 1);
-  packet.ordinal = head_.messages;
-  head_.messages += packet.count - packet.skip;
-  descriptors_.as<PacketDescriptor>()[slot] = packet;
-  notes_[slot] = {reservation_, received_unix};
-}
-
 }  // namespace depthwall

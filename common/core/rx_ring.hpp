@@ -10,9 +10,10 @@
 namespace depthwall {
 
 enum class Framing : u8 {
-  kBare,  // Length-prefixed messages with no header, cut from a BinaryFILE.
+  kBare,  // Length-prefixed messages with no header, as a BinaryFILE or MoldUDP64 has them.
   kMoldUdp64,
   kIexTp,
+  kBareIexTp,  // A segment's blocks, whose header lies elsewhere.
 };
 
 // Kernels fetch packets in aligned 16-byte blocks.
@@ -53,14 +54,28 @@ class RxRing {
   [[nodiscard]] u32 free_slots() const { return slots_ - (head_.packets - tail_); }
   [[nodiscard]] bool is_drained() const { return head_.packets == tail_; }
 
-  // Needs a free slot. The packet may also lie in pinned memory that the caller owns.
-  void push(PacketDescriptor packet, Nanos received_unix);
+  // Whatever can wait goes in only while this holds, so that there is always room to read the lines.
+  [[nodiscard]] bool has_spare_room() const {
+    constexpr u32 kMessagesMax = 1U << 17;
+    return is_drained() ||
+           (free_slots() > slots_ / 2 && head_.messages - descriptors()[tail_ & (slots_ - 1)].ordinal < kMessagesMax);
+  }
+
+  // Needs a free slot. The packet may also lie in pinned or GPU memory that the caller owns, until tail() passes it.
+  void push(PacketDescriptor packet, Nanos received_unix) {
+    const u32 slot = head_.packets++ & (slots_ - 1);
+    packet.ordinal = head_.messages;
+    head_.messages += packet.count - packet.skip;
+    descriptors_.as<PacketDescriptor>()[slot] = packet;
+    notes_[slot] = {reservation_, received_unix};
+  }
 
   // The engine has finished with every packet before this one.
   void reclaim(u32 tail) { tail_ = tail; }
 
   [[nodiscard]] Nanos received_at(u32 packet) const { return notes_[packet & (slots_ - 1)].received_unix; }
   [[nodiscard]] RingPosition head() const { return head_; }
+  [[nodiscard]] u32 tail() const { return tail_; }
   [[nodiscard]] const PacketDescriptor* descriptors() const { return descriptors_.as<PacketDescriptor>(); }
   [[nodiscard]] std::size_t arena_bytes() const { return arena_.size(); }
   [[nodiscard]] u32 slots() const { return slots_; }

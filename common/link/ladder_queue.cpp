@@ -1,5 +1,6 @@
 #include "common/link/ladder_queue.hpp"
 
+#include "common/core/affinity.hpp"
 #include "common/core/error.hpp"
 
 namespace depthwall {
@@ -49,6 +50,7 @@ void LadderQueue::wait_until_empty() {
 }
 
 void LadderQueue::work(const std::stop_token& stop) {
+  leave_set_aside_core();
   std::unique_lock lock(mutex_);
   while (has_work_.wait(lock, stop, [&] { return applied_ != added_; })) {
     const u64 at = applied_ % kWaitingMax;

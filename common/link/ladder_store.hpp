@@ -10,7 +10,7 @@ namespace depthwall {
 
 class LadderStore {
  public:
-  // Stays where it is for the store's life, even if the store is moved.
+  // Stays where it is for the store's life.
   [[nodiscard]] const LadderPair& pair(u16 symbol) const { return pairs_.as<LadderPair>()[symbol]; }
 
   // False when a level does not fit. A symbol's first delta fixes its depth.

@@ -86,6 +86,16 @@ void VenueImage::apply_soon(const FrameRecords& records) {
 
 void VenueImage::clear() { *this = VenueImage(info); }
 
+void VenueImage::clear_books() {
+  ladders_ = std::make_unique<LadderQueue>();
+  incomplete_symbols_ = 0;
+  for (const std::unique_ptr<SymbolImage>& image : symbols_) {
+    if (!image) continue;
+    image->ladders_ = ladders_.get();
+    image->halted = image->incomplete = false;
+  }
+}
+
 Bytes VenueImage::snapshot(FrameHeader header, u16 version) const {
   std::vector<SymbolUpdate> symbols;
   std::vector<LevelDelta> deltas;

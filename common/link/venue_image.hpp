@@ -31,6 +31,8 @@ struct SymbolImage {
   [[nodiscard]] std::span<const Level> ladder(Side side) const { return ladders_->settled().pair(number).ladder(side); }
 
  private:
+  friend class VenueImage;
+
   LadderQueue* ladders_;
 };
 
@@ -41,6 +43,9 @@ class VenueImage {
   // False when a ladder overflows, which no valid stream causes.
   bool apply(const FrameRecords& records);
   void clear();
+
+  // Keeps the symbols' names, bars and notices.
+  void clear_books();
 
   // The same, but many deltas are left to ladders(). Reading a ladder, the checksum or a snapshot waits for them.
   void apply_soon(const FrameRecords& records);

@@ -29,6 +29,11 @@ class Flags {
     add_whole(name, value, least, most, help, [&value](u64 parsed) { value = static_cast<Whole>(parsed); });
   }
 
+  template <std::unsigned_integral Whole>
+  void add(const std::string& name, std::optional<Whole>& value, u64 least, u64 most, const std::string& help) {
+    add_whole(name, 0, least, most, help, [&value](u64 parsed) { value = static_cast<Whole>(parsed); });
+  }
+
   // Adds --config.
   void accept_config();
 

@@ -147,4 +147,11 @@ void Engine::start_new_session() {
   for (Buffer& buffer : per_session_) buffer.zero();
 }
 
+void Engine::continue_after(u64 sequence) {
+  driver_->park();
+  Session session = read_table(per_session_, view_.session, 1)[0];
+  session.totals.sequence = sequence;
+  std::ranges::find(per_session_, view_.session, &Buffer::as<Session>)->write(&session, sizeof session);
+}
+
 }  // namespace depthwall

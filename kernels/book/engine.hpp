@@ -58,9 +58,12 @@ class Engine {
   // Waits for the backend to stop. It starts again when packets are next polled for.
   void park() { driver_->park(); }
 
-  // Every level of every symbol seen. The ring must be drained for these two.
+  // Every level of every symbol seen. The ring must be drained for these three.
   std::vector<FullBook> books();
   void start_new_session();
+
+  // What it was given so far, a snapshot, stands for every message up to this one.
+  void continue_after(u64 sequence);
 
  private:
   template <class T>

@@ -159,9 +159,8 @@ DW_HD Nanos file_message(const EngineView& engine, const Batch& batch, const u8*
 template <u32 Lanes, class Filer>
 DW_HD Nanos read_packet(const EngineView& engine, const Batch& batch, const PacketDescriptor& packet, const u8* bytes,
                         u32 reader, u32 readers, Filer& filer) {
-  const bool in_sequence =
-      packet.framing == Framing::kBare ||
-      (packet.length >= header_bytes(packet.framing) && header_sequence(packet.framing, bytes) == packet.sequence);
+  const bool in_sequence = is_bare(packet.framing) || (packet.length >= header_bytes(packet.framing) &&
+                                                       header_sequence(packet.framing, bytes) == packet.sequence);
   BlockWalk walk(packet.framing, bytes, in_sequence ? packet.length : 0);
   u32 length = 0;
   for (u32 skipped = 0; skipped < packet.skip; ++skipped) walk.next(length);

@@ -18,8 +18,11 @@ DW_HD constexpr Framing network_framing(Feed feed) {
   return feed == Feed::kItch ? Framing::kMoldUdp64 : Framing::kIexTp;
 }
 
+DW_HD constexpr Framing bare_framing(Feed feed) { return feed == Feed::kItch ? Framing::kBare : Framing::kBareIexTp; }
+DW_HD constexpr bool is_bare(Framing framing) { return framing == Framing::kBare || framing == Framing::kBareIexTp; }
+
 DW_HD constexpr u32 header_bytes(Framing framing) {
-  if (framing == Framing::kBare) return 0;
+  if (is_bare(framing)) return 0;
   return framing == Framing::kMoldUdp64 ? u32{kMoldHeaderBytes} : u32{kIexHeaderBytes};
 }
 
@@ -32,7 +35,10 @@ DW_HD u64 header_sequence(Framing framing, const u8* packet) {
 class BlockWalk {
  public:
   DW_HD BlockWalk(Framing framing, const u8* packet, u32 length)
-      : packet_(packet), length_(length), next_(header_bytes(framing)), little_endian_(framing == Framing::kIexTp) {}
+      : packet_(packet),
+        length_(length),
+        next_(header_bytes(framing)),
+        little_endian_(framing == Framing::kIexTp || framing == Framing::kBareIexTp) {}
 
   // Null, from then on, once a block would overrun the packet.
   DW_HD const u8* next(u32& bytes) {

@@ -1,19 +1,99 @@
-// Finds the UDP payload in a captured link-layer frame.
+// Reads and writes the link-layer, IPv4 and UDP headers around a datagram.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 
+#include "common/core/address.hpp"
 #include "common/core/bytes.hpp"
 
 namespace depthwall {
+
+inline constexpr u32 kEthernet = 1;  // Link types are tcpdump's numbers.
+inline constexpr u32 kUdpFrameHeaderBytes = 14 + 20 + 8;
 
 struct UdpDatagram {
   u64 flow;  // Destination address and port.
   ByteView payload;
   bool whole;  // False when the capture's snapshot length or IP fragmentation cut it.
+  u16 length;  // Of the whole payload.
+  Address from;
 };
 
-// Empty for anything but UDP over IPv4. Knows Ethernet with VLAN tags, Linux cooked, raw IP and BSD loopback.
-std::optional<UdpDatagram> udp_in_frame(u32 link_type, ByteView frame);
+inline u64 flow_to(const Address& destination) { return u64{destination.ip} << 16 | destination.port; }
+inline u64 ethernet_group(u32 group) { return 0x01005E000000 | (group & 0x7FFFFF); }
+inline bool is_vlan_tag(u64 type) { return type == 0x8100 || type == 0x88A8 || type == 0x9100; }
+
+// Zero when the Ethernet frame has no tag.
+inline u16 outer_vlan(ByteView frame) {
+  return frame.size() >= 16 && is_vlan_tag(load_big<2>(&frame[12])) ? load_big<2>(&frame[14]) & 0xFFF : 0;
+}
+
+inline ByteView ip_after_link_header(ByteView frame, std::size_t type_at, std::size_t header_bytes) {
+  if (frame.size() < header_bytes) return {};
+  u64 type = load_big<2>(frame.data() + type_at);
+  frame = frame.subspan(header_bytes);
+  while (is_vlan_tag(type) && frame.size() >= 4) {
+    type = load_big<2>(frame.data() + 2);
+    frame = frame.subspan(4);
+  }
+  return type == 0x0800 ? frame : ByteView{};
+}
+
+inline ByteView ip_in_frame(u32 link_type, ByteView frame) {
+  switch (link_type) {
+    case kEthernet: return ip_after_link_header(frame, 12, 14);
+    case 113: return ip_after_link_header(frame, 14, 16);  // Linux cooked
+    case 276: return ip_after_link_header(frame, 0, 20);   // Linux cooked, version 2
+    case 0:
+    case 108: return frame.subspan(std::min<std::size_t>(frame.size(), 4));  // BSD loopback
+    case 101:
+    case 228: return frame;  // Raw IP
+    default: return {};
+  }
+}
+
+// Empty for anything but UDP over IPv4.
+inline std::optional<UdpDatagram> udp_in_frame(u32 link_type, ByteView frame) {
+  const ByteView ip = ip_in_frame(link_type, frame);
+  if (ip.size() < 20 || ip[0] >> 4 != 4 || ip[9] != IPPROTO_UDP) return {};
+  const std::size_t ip_header = std::size_t{ip[0] & 15U} * 4;
+  const bool later_fragment = (load_big<2>(ip.data() + 6) & 0x1FFF) != 0;
+  if (ip_header < 20 || ip.size() < ip_header + 8 || later_fragment) return {};
+
+  // Capture cards append trailers, so only the UDP length says where the payload ends.
+  const ByteView udp = ip.subspan(ip_header);
+  const std::size_t length = load_big<2>(udp.data() + 4);
+  if (length < 8) return {};
+  return UdpDatagram{load_big<4>(ip.data() + 16) << 16 | load_big<2>(udp.data() + 2),
+                     udp.first(std::min(length, udp.size())).subspan(8),
+                     length <= udp.size(),
+                     static_cast<u16>(length - 8),
+                     {static_cast<u32>(load_big<4>(ip.data() + 12)), static_cast<u16>(load_big<2>(udp.data()))}};
+}
+
+// Of an even number of bytes, not all zero.
+inline u16 internet_checksum(ByteView bytes) {
+  u64 sum = 0;
+  for (std::size_t at = 0; at < bytes.size(); at += 2) sum += load_big<2>(&bytes[at]);
+  return 0xFFFE - (sum - 1) % 0xFFFF;
+}
+
+// The Ethernet and IP headers are made up around the two addresses.
+inline void write_udp_frame_header(u8* out, u32 payload, const Address& from, const Address& to) {
+  std::memset(out, 0, kUdpFrameHeaderBytes);
+  store_big<6>(out, to.is_multicast() ? ethernet_group(to.ip) : 0x020000000002);
+  store_big<6>(out + 6, 0x020000000001);
+  store_big<2>(out + 12, 0x0800);
+  u8* ip = out + 14;
+  store_big<4>(ip, 0x45000000 + payload + 28);
+  store_big<2>(ip + 8, 0x0111);  // One hop; UDP.
+  store_big<4>(ip + 12, from.ip);
+  store_big<4>(ip + 16, to.ip);
+  store_big<2>(ip + 10, internet_checksum({ip, 20}));
+  store_big<2>(ip + 20, from.port);
+  store_big<2>(ip + 22, to.port);
+  store_big<2>(ip + 24, payload + 8);
+}
 
 }  // namespace depthwall

@@ -1,4 +1,5 @@
 // Every benchmark runs tiny, so that it keeps working. No speed is asserted.
+#include "node/dpdk/dpdk_source.hpp"
 #include "node/venue.hpp"
 #include "tests/support/engine_rig.hpp"
 #include "tests/support/process.hpp"
@@ -19,6 +20,7 @@ TEST_P(BenchCommand, EveryBenchmarkRunsAndVerifiesItsBooks) {
   const TempFolder folder;
   for (const bench::Benchmark& benchmark : bench::benchmarks()) {
     if (benchmark.needs_gpu && GetParam() != "gpu") continue;
+    if (benchmark.name == "dpdk" && !why_no_dpdk().empty()) continue;  // The DPDK tests report the skip.
     const Outcome outcome = run({"bench", std::string(benchmark.name), "--messages", "20000", "--batch", "65536",
                                  "--backend", GetParam(), "--output", folder.path("bench.json")});
     ASSERT_EQ(outcome.code, 0) << benchmark.name << '\n' << outcome.err;

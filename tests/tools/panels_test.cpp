@@ -5,6 +5,7 @@
 #include <csignal>
 
 #include "common/core/descriptor.hpp"
+#include "common/core/socket.hpp"
 #include "common/link/control_socket.hpp"
 #include "tests/support/engine_rig.hpp"
 #include "tests/support/picture.hpp"
@@ -12,25 +13,6 @@
 
 namespace depthwall::test {
 namespace {
-
-// Keeps the system from giving the port to anyone else. ZeroMQ asks to reuse addresses, and so can still bind it.
-class ReservedPort {
- public:
-  ReservedPort() {
-    const int reuse = 1;
-    sockaddr_in where = Address{}.socket_address();
-    socklen_t size = sizeof where;
-    setsockopt(socket_.get(), SOL_SOCKET, SO_REUSEADDR, &reuse, sizeof reuse);
-    EXPECT_EQ(bind(socket_.get(), reinterpret_cast<sockaddr*>(&where), size), 0);
-    getsockname(socket_.get(), reinterpret_cast<sockaddr*>(&where), &size);
-    address.port = ntohs(where.sin_port);
-  }
-
-  Address address;
-
- private:
-  Descriptor socket_{::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)};
-};
 
 double metric(const Process& panel, const std::string& series) {
   const std::string all = panel.get("/metrics");

@@ -1,17 +1,11 @@
 #include "tools/bench/node_process.hpp"
 
 #include <poll.h>
-#include <spawn.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
-
-#include <algorithm>
-#include <csignal>
-#include <filesystem>
-#include <thread>
 
 #include "common/core/descriptor.hpp"
 #include "common/core/error.hpp"
+#include "tools/bench/child_process.hpp"
 
 namespace depthwall::bench {
 namespace {
@@ -48,33 +42,6 @@ bool has_news(int socket, Nanos wait) {
   return poll(&watched, 1, static_cast<int>(wait / kMillisecond)) > 0;
 }
 
-std::vector<char*> pointers_to(std::vector<std::string>& words) {
-  std::vector<char*> pointers(words.size() + 1);
-  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
-  return pointers;
-}
-
-pid_t spawn_node(const Backend& backend, int input) {
-  std::vector<std::string> words{std::filesystem::read_symlink("/proc/self/exe"), "bench", kNodeProcessFlag,
-                                 "--backend", backend.is_gpu() ? "gpu" : "cpu"};
-  if (backend.is_gpu()) words.insert(words.end(), {"--gpu", std::to_string(backend.gpu)});
-  // Without the last two, UCX warns that the link's setting for shared memory has no use.
-  std::vector<std::string> settings{"UCX_TLS=tcp", "UCX_MM_ERROR_HANDLING=y", "UCX_WARN_UNUSED_ENV_VARS=n"};
-  for (char** setting = environ; *setting != nullptr; ++setting) {
-    if (!std::string_view(*setting).starts_with("UCX_TLS=")) settings.emplace_back(*setting);
-  }
-
-  posix_spawn_file_actions_t files;
-  posix_spawn_file_actions_init(&files);
-  posix_spawn_file_actions_adddup2(&files, input, STDIN_FILENO);
-  pid_t child = 0;
-  const int error =
-      posix_spawn(&child, words[0].c_str(), &files, nullptr, pointers_to(words).data(), pointers_to(settings).data());
-  posix_spawn_file_actions_destroy(&files);
-  if (error != 0) throw Failure("cannot start a node's process: {}", std::generic_category().message(error));
-  return child;
-}
-
 class NodeProcess final : public FedNode {
  public:
   NodeProcess(const Backend& backend, const Assignment& assignment) {
@@ -85,12 +52,11 @@ class NodeProcess final : public FedNode {
     socket_ = Descriptor(ends[0]);
     const Descriptor childs_end(ends[1]);
     send_record(socket_.get(), assignment);
-    child_ = spawn_node(backend, childs_end.get());
+    // Without the last two, UCX warns that the link's setting for shared memory has no use.
+    const std::vector<std::string> settings{"UCX_TLS=tcp", "UCX_MM_ERROR_HANDLING=y", "UCX_WARN_UNUSED_ENV_VARS=n"};
+    child_ = std::make_unique<ChildProcess>(std::vector<std::string>{"bench", kNodeProcessFlag}, backend, settings,
+                                            childs_end.get());
   }
-
-  NodeProcess(const NodeProcess&) = delete;
-  NodeProcess& operator=(const NodeProcess&) = delete;
-  ~NodeProcess() override { reap(0); }
 
   Address await_opening() override {
     const auto address = has_news(socket_.get(), kStartUpMax) ? receive_record<Address>(socket_.get()) : std::nullopt;
@@ -102,25 +68,14 @@ class NodeProcess final : public FedNode {
 
   void finish() override {
     socket_ = Descriptor();
-    if (reap(kExitWaitMax) != 0) throw Failure("a node's process failed");
+    if (child_->reap(kExitWaitMax) != 0) throw Failure("a node's process failed");
   }
 
   [[nodiscard]] const Metrics* metrics() const override { return nullptr; }
 
  private:
-  // Kills a child that outlasts the wait. Returns its status.
-  int reap(Nanos wait) {
-    int status = 0;
-    for (const Nanos deadline = steady_now() + wait; child_ != 0 && waitpid(child_, &status, WNOHANG) == 0;) {
-      if (steady_now() >= deadline) kill(child_, SIGKILL);
-      std::this_thread::sleep_for(std::chrono::milliseconds(1));
-    }
-    child_ = 0;
-    return status;
-  }
-
   Descriptor socket_;
-  pid_t child_ = 0;
+  std::unique_ptr<ChildProcess> child_;
 };
 
 }  // namespace

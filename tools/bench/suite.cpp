@@ -1,6 +1,7 @@
 #include "tools/bench/suite.hpp"
 
 #include "tools/bench/open_loop.hpp"
+#include "tools/bench/receive_suite.hpp"
 #include "tools/bench/throughput.hpp"
 #include "tools/bench/wall_suite.hpp"
 
@@ -12,31 +13,14 @@ using sim::Load;
 
 constexpr u64 kLiveRate = 2'000'000;
 
-u64 length(const Bench& bench, u64 on_gpu, u64 on_cpu) {
-  if (bench.messages != 0) return bench.messages;
-  return bench.backend.is_gpu() ? on_gpu : on_cpu;
-}
-
-// Books are full-sized unless a short run was asked for.
-sim::Profile profile_for(const Bench& bench, const std::string& name) {
-  const sim::Profile profile = sim::profile_named(name);
-  return bench.messages == 0 ? profile : profile.fitted_to(bench.messages);
-}
-
 void add(Row& row, const char* key, std::optional<double> value) {
   if (value) row[key] = *value;
 }
 
-void repeat(const Bench& bench, const std::string& headline, const std::function<Row()>& measure) {
-  std::vector<Row> runs;
-  while (runs.size() < bench.repeats) runs.push_back(measure());
-  bench.report(median_of(runs, headline));
-}
-
 void run_books(const Bench& bench, const std::string& name, u64 messages, bool one_message_packets) {
-  const sim::Profile profile = profile_for(bench, name);
+  const sim::Profile profile = bench.profile(name);
   const double bus = bench.backend.is_gpu() ? measure_bus(bench.backend) : 0;
-  repeat(bench, "m_msg_per_s", [&] {
+  bench.repeat("m_msg_per_s", [&] {
     const Throughput run = measure_throughput(bench.backend, {profile, messages, one_message_packets, bench.engine});
     const auto [slowest, fastest] = std::ranges::minmax(run.stretch_rates);
     const double bytes_per_second = static_cast<double>(run.bytes) / run.seconds;
@@ -59,7 +43,7 @@ void run_books(const Bench& bench, const std::string& name, u64 messages, bool o
 
 void run_offer(const Bench& bench, const Row& label, const Backend& backend, const EngineConfig& engine,
                const Workload& workload, const Offer& offer) {
-  repeat(bench, offer.packets_per_second == 0 ? "m_msg_per_s" : "p99.9_us", [&] {
+  bench.repeat(offer.packets_per_second == 0 ? "m_msg_per_s" : "p99.9_us", [&] {
     const Served served = serve(backend, engine, workload, offer);
     Row row = label;
     row["m_msg_per_s"] = static_cast<double>(served.messages) / served.seconds / 1e6;
@@ -91,11 +75,11 @@ EngineConfig live_engine(const Bench& bench) {
 }
 
 Workload live_workload(const Bench& bench, u64 messages = 3'000'000) {
-  return {bench.backend, profile_for(bench, "2019"), length(bench, messages, messages / 3), true, bench.engine.depth};
+  return {bench.backend, bench.profile("2019"), bench.length(messages, messages / 3), true, bench.engine.depth};
 }
 
 Workload full_workload(const Bench& bench, u64 messages) {
-  return {bench.backend, profile_for(bench, "2019"), length(bench, messages, 10'000'000), false, bench.engine.depth};
+  return {bench.backend, bench.profile("2019"), bench.length(messages, 10'000'000), false, bench.engine.depth};
 }
 
 EngineConfig flat_out_engine(const Bench& bench) {
@@ -139,7 +123,7 @@ void run_forms(const Bench& bench) {
 }
 
 void run_loops(const Bench& bench) {
-  const u64 messages = length(bench, 200'000, 0);
+  const u64 messages = bench.length(200'000, 0);
   const Workload workload(bench.backend, sim::profile_named("2019").fitted_to(messages), messages, true,
                           bench.engine.depth);
   EngineConfig engine = live_engine(bench);
@@ -189,7 +173,7 @@ void run_idle_sweep(const Bench& bench) {
 void run_empty_loop(const Bench& bench) {
   sim::Profile profile = sim::profile_named("2019").fitted_to(100);
   profile.mix = {};  // Nothing but notices that touch no book.
-  const Workload workload(bench.backend, profile, std::min<u64>(length(bench, 2000, 2000), 2000), true,
+  const Workload workload(bench.backend, profile, std::min<u64>(bench.length(2000, 2000), 2000), true,
                           bench.engine.depth);
   for_each_form(bench, live_engine(bench),
                 [&](std::string_view form, const Backend& backend, const EngineConfig& engine) {
@@ -199,7 +183,7 @@ void run_empty_loop(const Bench& bench) {
 
 void run_energy(const Bench& bench) {
   const Workload workload = full_workload(bench, 80'000'000);
-  repeat(bench, "m_msg_per_joule", [&] {
+  bench.repeat("m_msg_per_joule", [&] {
     const Served served =
         serve_repeatedly(bench.backend, flat_out_engine(bench), workload, bench.messages == 0 ? 10 * kSecond : kSecond);
     const double millions = static_cast<double>(served.messages) / 1e6;
@@ -211,17 +195,17 @@ void run_energy(const Bench& bench) {
   });
 }
 
-constexpr std::array<Benchmark, 18> kBenchmarks{{
+constexpr std::array<Benchmark, 21> kBenchmarks{{
     {"books-2019", "RX ring to deltas, full packets, profile 2019 (the default)", false,
-     [](const Bench& bench) { run_books(bench, "2019", length(bench, 200'000'000, 10'000'000), false); }},
+     [](const Bench& bench) { run_books(bench, "2019", bench.length(200'000'000, 10'000'000), false); }},
     {"books-2025", "The same on profile 2025", false,
-     [](const Bench& bench) { run_books(bench, "2025", length(bench, 200'000'000, 10'000'000), false); }},
+     [](const Bench& bench) { run_books(bench, "2025", bench.length(200'000'000, 10'000'000), false); }},
     {"books-hot", "The same on profile hot", false,
-     [](const Bench& bench) { run_books(bench, "hot", length(bench, 60'000'000, 10'000'000), false); }},
+     [](const Bench& bench) { run_books(bench, "hot", bench.length(60'000'000, 10'000'000), false); }},
     {"packets-2019", "Profile 2019 with one message a packet", false,
-     [](const Bench& bench) { run_books(bench, "2019", length(bench, 80'000'000, 10'000'000), true); }},
+     [](const Bench& bench) { run_books(bench, "2019", bench.length(80'000'000, 10'000'000), true); }},
     {"day-2025", "A whole day of 650 M messages", false,
-     [](const Bench& bench) { run_books(bench, "2025", length(bench, 650'000'000, 650'000'000), false); }},
+     [](const Bench& bench) { run_books(bench, "2025", bench.length(650'000'000, 650'000'000), false); }},
     {"latency", "Packet to delta at 2 M packets/s with tenfold bursts, on a quiet and a busy host", false, run_latency},
     {"forms", "The CPU and every GPU loop, flat out and under each load", false, run_forms},
     {"empty-loop", "What each form costs when a packet changes nothing", false, run_empty_loop},
@@ -231,6 +215,9 @@ constexpr std::array<Benchmark, 18> kBenchmarks{{
     {"ring-sweep", "Drops and latency against the ring's depth", false, run_ring_sweep},
     {"idle-sweep", "Latency and power against the idle sleep", true, run_idle_sweep},
     {"energy", "Whole-board energy over 10 s at full rate", true, run_energy},
+    {"dpdk", "One core from DPDK's ring device through arbitration to deltas, one message a packet", false, run_dpdk},
+    {"socket", "One core from a UDP socket to deltas, beside a bare recvmmsg loop", false, run_socket},
+    {"rejoin", "A node's process killed and restarted in mid-day on profile 2025, until it is live", false, run_rejoin},
     {"wall", "Three nodes to pixels at 50 M msg/s, at 1080p and 4K; each repeats a lap of profile 2025 and its undoing",
      false, run_wall_targets},
     {"wall-forms", "The same laps through each form, at 10.2 M msg/s and 190 FPS, and at 50 M and 480", false,
@@ -241,6 +228,22 @@ constexpr std::array<Benchmark, 18> kBenchmarks{{
 }};
 
 }  // namespace
+
+u64 Bench::length(u64 on_gpu, u64 on_cpu) const {
+  if (messages != 0) return messages;
+  return backend.is_gpu() ? on_gpu : on_cpu;
+}
+
+sim::Profile Bench::profile(const std::string& name) const {
+  const sim::Profile whole = sim::profile_named(name);
+  return messages == 0 ? whole : whole.fitted_to(messages);
+}
+
+void Bench::repeat(const std::string& headline, const std::function<Row()>& measure) const {
+  std::vector<Row> runs;
+  while (runs.size() < repeats) runs.push_back(measure());
+  report(median_of(runs, headline));
+}
 
 Row median_of(const std::vector<Row>& runs, const std::string& headline) {
   Row row = runs.front();

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "kernels/book/engine.hpp"
+#include "tools/sim/profile.hpp"
 
 namespace depthwall {
 struct Screenshot;
@@ -30,6 +31,14 @@ struct Bench {
   std::string only;    // Rows whose label lacks this are left out.
   std::function<void(Screenshot)> take_picture;
   mutable std::vector<std::shared_ptr<const CyclicDay>> cyclic_days;  // The first row makes them for all.
+
+  [[nodiscard]] u64 length(u64 on_gpu, u64 on_cpu) const;
+
+  // Books are full-sized unless a short run was asked for.
+  [[nodiscard]] sim::Profile profile(const std::string& name) const;
+
+  // Reports the medians.
+  void repeat(const std::string& headline, const std::function<Row()>& measure) const;
 };
 
 struct Benchmark {

@@ -14,6 +14,7 @@ class Workload {
   [[nodiscard]] std::span<const PacketDescriptor> opening() const { return std::span(packets_).first(opening_); }
   [[nodiscard]] std::span<const PacketDescriptor> timed() const { return std::span(packets_).subspan(opening_); }
   [[nodiscard]] u64 timed_messages() const { return messages_; }
+  [[nodiscard]] u64 ladders_checksum() const { return ladders_checksum_; }
 
   // Throws unless the engine's books, and the ladders that all its deltas build, are the reference's.
   void verify(Engine& engine, std::span<const LevelDelta> deltas) const;

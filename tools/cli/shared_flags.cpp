@@ -78,6 +78,23 @@ std::vector<Address> LineFlags::lines() const {
   return addresses;
 }
 
+RepairAddresses parse_repair_addresses(Feed feed, const std::string& rerequest, const std::string& rerequest_tcp,
+                                       const std::string& snapshot, bool allow_any_port) {
+  const auto parse = [&](const std::string& text, std::string_view setting) -> std::optional<Address> {
+    if (text.empty()) return {};
+    const Address address = Address::parse(text, setting, allow_any_port);
+    if (address.is_multicast()) throw UsageError("{} {} is a multicast group; give a server's address", setting, text);
+    return address;
+  };
+  const std::optional<Address> udp = parse(rerequest, "--rerequest");
+  if (feed == Feed::kItch) {
+    if (!rerequest_tcp.empty()) throw UsageError("--rerequest-tcp is IEX's; for itch, give --snapshot");
+    return {udp, parse(snapshot, "--snapshot")};
+  }
+  if (!snapshot.empty()) throw UsageError("--snapshot is for itch; IEX replays a session through --rerequest-tcp");
+  return {udp, rerequest_tcp.empty() ? udp : parse(rerequest_tcp, "--rerequest-tcp")};
+}
+
 void add_table_flags(Flags& flags, EngineConfig& config) {
   flags.add("--max-orders", config.orders_max, 1, EngineConfig::kOrdersLimit, "Live orders to make room for");
   flags.add("--max-levels", config.levels_max, 1, EngineConfig::kLevelsLimit, "Price levels to make room for");

@@ -57,6 +57,15 @@ struct LineFlags {
   [[nodiscard]] Address via() const { return Address::parse_host(interface, "--interface"); }
 };
 
+struct RepairAddresses {
+  std::optional<Address> udp;
+  std::optional<Address> tcp;
+};
+
+// From --rerequest, --rerequest-tcp and --snapshot.
+RepairAddresses parse_repair_addresses(Feed feed, const std::string& rerequest, const std::string& rerequest_tcp,
+                                       const std::string& snapshot, bool allow_any_port);
+
 void add_rotation_flag(Flags& flags, RecorderConfig& config);
 
 void add_table_flags(Flags& flags, EngineConfig& config);

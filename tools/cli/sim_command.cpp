@@ -4,7 +4,7 @@
 #include "common/service/log.hpp"
 #include "common/service/run_loop.hpp"
 #include "tools/cli/commands.hpp"
-#include "tools/cli/shared_flags.hpp"
+#include "tools/cli/sim_line_flags.hpp"
 #include "tools/sim/output.hpp"
 
 namespace depthwall::cli {
@@ -16,7 +16,7 @@ int run_sim(const Arguments& arguments) {
   std::string output;
   u64 messages = 1'000'000;
   u64 rate = 0;
-  LineFlags line_flags;
+  SimLineFlags line_flags;
   sim::ExchangeConfig config;
   Flags flags("sim", "Simulates an exchange with a matching book. The same flags give the same bytes on every host.");
   flags.add("--feed", feed, "itch|iex-deep", "");
@@ -27,12 +27,13 @@ int run_sim(const Arguments& arguments) {
             "Venues with one seed and different numbers share prices, not orders");
   flags.add("--messages", messages, 1, u64{1} << 40, "How many; a short run has fewer symbols and orders");
   flags.add("--rate", rate, 1, 1'000'000'000, "Messages a second, outside bursts; by default the profile's daily mean");
+  flags.add("--halt-every", config.halt_every, 2, u64{1} << 40,
+            "Halt a symbol this often, in events, for half as long");
   flags.add("--output", output, "F",
             "BinaryFILE for itch, or pcap if F ends in .pcap; pcap for iex-deep; - is standard output");
   line_flags.add_to(flags);
   if (!flags.parse(arguments)) return kDone;
-  const std::vector<Address> lines = line_flags.lines();
-  if (lines.empty() == output.empty()) throw UsageError("give either --output F or --line-a ADDR");
+  if (line_flags.has_lines() != output.empty()) throw UsageError("give either --output F or --line-a ADDR");
   if (output.ends_with(".gz") || output.ends_with(".zst")) {
     throw UsageError("--output is never compressed; write to - and pipe it through gzip or zstd");
   }
@@ -43,15 +44,15 @@ int run_sim(const Arguments& arguments) {
       config.profile.messages_per_second < least) {
     throw UsageError("{} messages would run past midnight; give --rate {} or more", messages, least);
   }
-  if (lines.empty()) config.threads = usable_cores();
-
-  sim::SimFeed source(parse_feed(feed), config, messages);
-  if (lines.empty()) {
-    sim::write_file(source, output);
-  } else {
+  if (line_flags.has_lines()) {
     catch_stop_signals();
-    sim::send_packets(source, lines, line_flags.via());
+    line_flags.serve(parse_feed(feed), config, messages);
+    return kDone;
   }
+  line_flags.require_unused();
+  config.threads = usable_cores();
+  sim::SimFeed source(parse_feed(feed), config, messages);
+  sim::write_file(source, output);
   log_info("simulated {} messages in {} symbols", source.sent(), config.profile.symbols);
   return kDone;
 }

@@ -74,6 +74,7 @@ class ItchEncoder final : public Encoder {
         start("R").text(stock).text("QN").number<4>(100).text("NCZ TNN1N").number<4>(0).text("N");
         break;
       case EventKind::kTrading: start("H").text(stock).text("T     "); break;
+      case EventKind::kHalt: start("H").text(stock).text("H T1  "); break;
       case EventKind::kAdd:
         start("A").number<8>(given.id).text(side_code(event.side)).number<4>(given.shares);
         block.text(stock).number<4>(given.price);
@@ -148,6 +149,7 @@ class DeepEncoder final : public Encoder {
             .number<1>(1);
         break;
       case EventKind::kTrading: start(BlockWriter<false>(out), "H", 'T').text("    "); break;
+      case EventKind::kHalt: start(BlockWriter<false>(out), "H", 'H').text("T1  "); break;
       case EventKind::kImbalance:
         if (!encode_auction(event, out)) start(BlockWriter<false>(out), "I", ' ');
         break;

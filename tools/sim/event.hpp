@@ -19,6 +19,7 @@ enum class EventKind : u8 {
   kStartOfDay,
   kListing,
   kTrading,
+  kHalt,
   kAdd,
   kDelete,
   kReplace,

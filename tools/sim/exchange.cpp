@@ -44,14 +44,25 @@ Nanos Exchange::advance_clock() {
   return clock_;
 }
 
+Exchange::Scheduled Exchange::schedule_next() {
+  if (events_ < opening_.size()) return opening_[events_];
+  const u16 symbol = lottery_[random_.below(lottery_.size())];
+  if (config_.halt_every == 0) return {symbol, EventKind::kImbalance};
+  const u64 turn = (events_ - opening_.size()) % config_.halt_every;
+  if (turn == 0) return {halted_.emplace(symbol), EventKind::kHalt};
+  if (const std::optional<u16> halted = halted_; halted && turn == config_.halt_every / 2) {
+    halted_.reset();
+    return {*halted, EventKind::kTrading};
+  }
+  return {symbol == halted_ ? static_cast<u16>((symbol + 1) % flows_.size()) : symbol, EventKind::kImbalance};
+}
+
 // Which symbol acts when is drawn first. Each symbol then plays all its events at once, so that its book stays in
 // cache and threads need not meet.
 void Exchange::generate(std::span<Event> events) {
   std::vector<u16> acting;
   for (u32 i = 0; i < events.size(); ++i, ++events_) {
-    const Scheduled next = events_ < opening_.size()
-                               ? opening_[events_]
-                               : Scheduled{lottery_[random_.below(lottery_.size())], EventKind::kImbalance};
+    const Scheduled next = schedule_next();
     events[i] = {.time = advance_clock(),
                  .given = {.id = ++numbered_[next.symbol % 4]},
                  .symbol = next.symbol,

@@ -16,6 +16,7 @@ struct ExchangeConfig {
   u64 seed = 1;          // Venues with one seed quote the same symbols around the same prices,
   u64 venue = 0;         // each with orders of its own.
   unsigned threads = 1;  // No effect on the result.
+  u64 halt_every = 0;    // Events. Each time, one symbol is halted for half as many.
 };
 
 class Exchange {
@@ -34,6 +35,7 @@ class Exchange {
   };
 
   Nanos advance_clock();
+  Scheduled schedule_next();
 
   ExchangeConfig config_;
   Random random_;
@@ -42,6 +44,7 @@ class Exchange {
   std::vector<Scheduled> opening_;
   std::vector<u16> lottery_;  // Each symbol, as often as it is active.
   u64 events_ = 0;
+  std::optional<u16> halted_;
   std::array<u64, 4> numbered_{};  // Events so far for the symbols that are alike modulo 4.
   Nanos clock_ = kOpeningTime;
   u64 clock_fraction_ = 0;

@@ -5,9 +5,7 @@
 #include <cstdio>
 
 #include "common/core/error.hpp"
-#include "common/service/run_loop.hpp"
 #include "node/capture/pcap_writer.hpp"
-#include "node/line_socket.hpp"
 
 namespace depthwall::sim {
 namespace {
@@ -67,33 +65,6 @@ void write_file(SimFeed& feed, const std::string& path) {
     write(record.data(), lead + packet.bytes);
   }
   require(std::fflush(file.get()) == 0);
-}
-
-void send_packets(SimFeed& feed, const std::vector<Address>& lines, const Address& interface) {
-  const LineSender sender(lines, interface);
-  std::array<u8, SimFeed::kPacketBytesMax> bytes{};
-  const auto send = [&](const PacketLimits& limits) {
-    const Packet packet = feed.write_packet(network_framing(feed.feed()), bytes.data(), limits);
-    sender.send({bytes.data(), packet.bytes});
-  };
-
-  const Nanos first = feed.next_time();
-  const Nanos offset = first - steady_now();
-  Nanos heartbeat_at = 0;
-  while (!feed.finished() && !stop_requested()) {
-    const Nanos time = steady_now() + offset;
-    if (feed.next_time() <= time || time >= heartbeat_at) {
-      send({.until = time});
-      heartbeat_at = time + kSecond;
-    } else {
-      std::this_thread::sleep_for(std::chrono::nanoseconds(std::min(feed.next_time() - time, 10 * kMillisecond)));
-    }
-  }
-  // Repeated, so that a receiver that lost the last packets still learns where the session ended.
-  for (int repeat = 0; repeat < 3; ++repeat) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(20));
-    send({.messages = 0});
-  }
 }
 
 std::unique_ptr<PacketSource> open_source(SimFeed feed, const MarketClock& clock) {

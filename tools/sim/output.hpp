@@ -1,7 +1,6 @@
-// Where a simulated feed goes: a file, the network, or a node in this process.
+// Where a simulated feed goes: a file, or a node in this process.
 #pragma once
 
-#include "common/core/address.hpp"
 #include "node/packet_source.hpp"
 #include "tools/sim/sim_feed.hpp"
 
@@ -9,9 +8,6 @@ namespace depthwall::sim {
 
 // A BinaryFILE for ITCH, unless the name ends in .pcap; always pcap for IEX. "-" is standard output.
 void write_file(SimFeed& feed, const std::string& path);
-
-// At the pace of the messages' stamps, until the day ends or a stop is requested.
-void send_packets(SimFeed& feed, const std::vector<Address>& lines, const Address& interface);
 
 // The time of day that several venues share. It stands still until started.
 struct MarketClock {

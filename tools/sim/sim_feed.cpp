@@ -47,12 +47,12 @@ Packet SimFeed::write_packet(Framing framing, u8* out, const PacketLimits& limit
     time_ = times_[next_block_++];
     ++sequence_;
   }
-  write_header(framing, out, packet);
+  write_header(framing, out, packet, stream_offset_);
   stream_offset_ += packet.bytes - header_bytes(framing);
   return packet;
 }
 
-void SimFeed::write_header(Framing framing, u8* out, const Packet& packet) const {
+void SimFeed::write_header(Framing framing, u8* out, const Packet& packet, u64 stream_offset) const {
   if (framing == Framing::kMoldUdp64) {
     fmt::format_to(out, "SIM{:07}", session_);
     store_big<8>(out + 10, packet.sequence);
@@ -64,7 +64,7 @@ void SimFeed::write_header(Framing framing, u8* out, const Packet& packet) const
     store_little<4>(out + 8, session_);
     store_little<2>(out + 12, packet.bytes - kIexHeaderBytes);
     store_little<2>(out + 14, packet.count);
-    store_little<8>(out + 16, stream_offset_);
+    store_little<8>(out + 16, stream_offset);
     store_little<8>(out + 24, packet.sequence);
     store_little<8>(out + 32, kMidnightUnix + time_);
   }

@@ -33,13 +33,16 @@ class SimFeed {
   // Writes as many messages as fit and the limits allow. With none, the packet is a heartbeat, or ends the session.
   Packet write_packet(Framing framing, u8* out, const PacketLimits& limits = {});
 
+  // `stream_offset` is how many bytes of blocks came before the packet's.
+  void write_header(Framing framing, u8* out, const Packet& packet, u64 stream_offset) const;
+
+  [[nodiscard]] u64 stream_offset() const { return stream_offset_; }
   [[nodiscard]] Feed feed() const { return feed_; }
   [[nodiscard]] u64 sent() const { return sequence_ - 1; }
   [[nodiscard]] u64 opening_events() const { return exchange_.opening_events(); }
 
  private:
   void refill();
-  void write_header(Framing framing, u8* out, const Packet& packet) const;
 
   Feed feed_;
   u64 session_;

@@ -1,0 +1,174 @@
+#include "node/dpdk/dpdk_source.hpp"
+
+#include "common/core/gpu_memory.hpp"
+#include "node/capture/udp_frame.hpp"
+#include "node/dpdk/lent_mbufs.hpp"
+#include "node/dpdk/port.hpp"
+#include "node/listening_clock.hpp"
+
+namespace depthwall {
+namespace {
+
+using dpdk::MbufPool;
+using dpdk::Port;
+
+constexpr u32 kBurst = 64;
+
+// Past this, frames wait in the NIC's queue, which counts those that it has to drop.
+constexpr u32 kLentMax = MbufPool::kBuffers - Port::kReceiveDescriptors - 4 * RTE_MEMPOOL_CACHE_MAX_SIZE;
+
+std::span<u8> bytes_of(const rte_mbuf& segment) { return {rte_pktmbuf_mtod(&segment, u8*), segment.data_len}; }
+
+bool failed_checksum(const rte_mbuf& frame) {
+  return (frame.ol_flags & RTE_MBUF_F_RX_IP_CKSUM_MASK) == RTE_MBUF_F_RX_IP_CKSUM_BAD ||
+         (frame.ol_flags & RTE_MBUF_F_RX_L4_CKSUM_MASK) == RTE_MBUF_F_RX_L4_CKSUM_BAD;
+}
+
+// Hands one port's frames to the sequencer.
+class PortReader {
+ public:
+  PortReader(const std::string& device, const LinesConfig& lines, Line first_line, const DpdkConfig& config,
+             const Backend& backend, LineRecording& recording, Metrics& metrics)
+      : port_(device, lines, config, backend, metrics),
+        lent_(port_.host_pool(), config.gpu_memory),
+        lines_(lines.lines),
+        first_line_(first_line),
+        header_bytes_(header_bytes(network_framing(lines.feed))),
+        vlan_(config.vlan),
+        gpu_(backend.gpu),
+        recording_(recording) {}
+
+  // Negative when there is no room to read into.
+  [[gnu::flatten]] int read_burst(Sequencer& sequencer) {
+    lent_.give_back_before(sequencer.ring().tail());
+    if (sequencer.room() < kBurst || lent_.size() > kLentMax) return -1;
+    std::array<rte_mbuf*, kBurst> room;
+    const std::span<rte_mbuf*> frames = port_.receive(room);
+    if (frames.empty()) return 0;
+    for (const rte_mbuf* frame : frames) __builtin_prefetch(frame);
+    const Nanos seen = unix_now();
+    for (const rte_mbuf* frame : frames) __builtin_prefetch(bytes_of(*frame).data());
+    u32 spare = 0;
+    for (rte_mbuf* frame : frames) {
+      if (offer(sequencer, *frame, port_.received_unix(*frame, seen))) {
+        lent_.add(frame, sequencer.ring().head().packets);
+      } else {
+        room[spare++] = frame;
+      }
+    }
+    rte_pktmbuf_free_bulk(room.data(), spare);
+    return static_cast<int>(frames.size());
+  }
+
+  Port& port() { return port_; }
+
+ private:
+  [[nodiscard]] std::optional<Line> line_of(const UdpDatagram& datagram) const {
+    for (u32 i = 0; i < lines_.size(); ++i) {
+      if (datagram.flow == flow_to(lines_[i])) return static_cast<Line>(first_line_ + i);
+    }
+    return {};
+  }
+
+  // True when the ring points into the frame.
+  bool offer(Sequencer& sequencer, const rte_mbuf& frame, Nanos received) {
+    const std::span<u8> bytes = bytes_of(frame);
+    const std::optional<UdpDatagram> datagram = udp_in_frame(kEthernet, bytes);
+    const std::optional<Line> line = datagram ? line_of(*datagram) : std::nullopt;
+    if (!datagram || !line || (vlan_ != 0 && outer_vlan(bytes) != vlan_)) {
+      port_.pass_over(bytes);
+      return false;
+    }
+    const std::size_t start = datagram->payload.data() - bytes.data();
+    if (failed_checksum(frame) || start + datagram->length > frame.pkt_len) {
+      port_.count_damaged();
+      return false;
+    }
+    const bool is_ours = frame.pool == port_.host_pool() && rte_mbuf_refcnt_read(&frame) == 1;
+    if (is_ours && frame.nb_segs == 1) {
+      const Datagram whole{bytes.subspan(start, datagram->length), received, datagram->from};
+      recording_.add(lines_[*line - first_line_], {&whole, 1});
+      return sequencer.offer(*line, whole.payload, received);
+    }
+    if (is_ours && frame.nb_segs == 2 && frame.next->pool == port_.gpu_pool() &&
+        start + header_bytes_ == bytes.size() && datagram->length > header_bytes_) {
+      const ByteView blocks = bytes_of(*frame.next).first(datagram->length - header_bytes_);
+      const Sequencer::Fate fate = sequencer.offer_split(*line, datagram->payload, blocks, received);
+      if (fate != Sequencer::Fate::kNeedsWhole) return fate == Sequencer::Fate::kQueued;
+    }
+    const Datagram copy{gather(frame).subspan(start, datagram->length), received, datagram->from};
+    recording_.add(lines_[*line - first_line_], {&copy, 1});
+    sequencer.offer_copy(*line, copy.payload, received);
+    return false;
+  }
+
+  [[gnu::noinline]] std::span<u8> gather(const rte_mbuf& frame) {
+    gathered_.resize(frame.pkt_len);
+    u8* into = gathered_.data();
+    for (const rte_mbuf* segment = &frame; segment != nullptr; segment = segment->next) {
+      const ByteView part = bytes_of(*segment);
+      if (segment->pool == port_.gpu_pool() && gpu_ >= 0) {
+        copy_beside_kernels(gpu_, into, part.data(), part.size());
+      } else {
+        std::ranges::copy(part, into);
+      }
+      into += part.size();
+    }
+    return gathered_;
+  }
+
+  Port port_;
+  dpdk::LentMbufs lent_;
+  std::vector<Address> lines_;
+  Line first_line_;
+  u32 header_bytes_;
+  u16 vlan_;
+  int gpu_;
+  LineRecording& recording_;
+  Bytes gathered_;
+};
+
+class DpdkSource final : public PacketSource {
+ public:
+  DpdkSource(const LinesConfig& lines, const DpdkConfig& config, const Backend& backend, Metrics& metrics)
+      : feed_(lines.feed), lines_(lines.lines.size()), recording_(lines, metrics) {
+    for (u32 port = 0; port < config.ports.size(); ++port) {
+      LinesConfig own = lines;
+      if (config.ports.size() > 1) own.lines = {lines.lines.at(port)};
+      readers_.push_back(std::make_unique<PortReader>(config.ports[port], own, static_cast<Line>(port), config, backend,
+                                                      recording_, metrics));
+    }
+  }
+
+  int step(Sequencer& sequencer, Nanos now) override {
+    const int frames = clock_.read_in_turns(now, readers_.size(), kBurst,
+                                            [&](u32 port) { return readers_[port]->read_burst(sequencer); });
+    if (now < keep_house_at_) return frames;
+    keep_house_at_ = now + 100 * kMillisecond;
+    for (const auto& reader : readers_) reader->port().keep_house(now);
+    recording_.count_unrecorded();
+    return frames;
+  }
+
+  [[nodiscard]] Feed feed() const override { return feed_; }
+  [[nodiscard]] Origin origin() const override { return Origin::kNetwork; }
+  [[nodiscard]] u32 lines() const override { return lines_; }
+  [[nodiscard]] Nanos gap_clock(Nanos /*now*/) const override { return clock_.time(); }
+
+ private:
+  Feed feed_;
+  u32 lines_;
+  LineRecording recording_;
+  std::vector<std::unique_ptr<PortReader>> readers_;
+  ListeningClock clock_;
+  Nanos keep_house_at_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<PacketSource> open_dpdk_lines(const LinesConfig& lines, const DpdkConfig& config,
+                                              const Backend& backend, Metrics& metrics) {
+  return std::make_unique<DpdkSource>(lines, config, backend, metrics);
+}
+
+}  // namespace depthwall

@@ -1,0 +1,42 @@
+// Copies of the packets that came before their turn, in sequence.
+#pragma once
+
+#include <map>
+
+#include "common/core/bytes.hpp"
+#include "common/core/clock.hpp"
+
+namespace depthwall {
+
+class HeldPackets {
+ public:
+  struct Packet {
+    Bytes bytes;
+    u16 count;
+    Nanos received_unix;
+  };
+
+  void add(u64 sequence, ByteView packet, u16 count, Nanos received_unix) {
+    packets_.emplace_hint(packets_.end(), sequence, Packet{{packet.begin(), packet.end()}, count, received_unix});
+    bytes_ += kOverheadBytes + packet.size();
+  }
+
+  [[nodiscard]] u64 first_sequence() const { return packets_.empty() ? UINT64_MAX : packets_.begin()->first; }
+  [[nodiscard]] const Packet& first() const { return packets_.begin()->second; }
+
+  void pop() {
+    bytes_ -= kOverheadBytes + first().bytes.size();
+    packets_.erase(packets_.begin());
+  }
+
+  [[nodiscard]] std::size_t size() const { return packets_.size(); }
+  [[nodiscard]] std::size_t bytes() const { return bytes_; }
+
+ private:
+  static constexpr std::size_t kOverheadBytes = 112;  // A tree node and two allocations.
+
+  std::multimap<u64, Packet> packets_;
+  std::size_t bytes_ = 0;
+};
+
+}  // namespace depthwall

@@ -1,0 +1,59 @@
+#include "node/line_meters.hpp"
+
+namespace depthwall {
+namespace {
+
+struct Series {
+  std::string_view name;
+  const char* help;
+  const char* line = nullptr;
+};
+
+// Calls visit(series, value) for each, always in the same order.
+template <class Visit>
+void for_each_series(const Ingest& ingest, const Visit& visit) {
+  const Sequencer& sequencer = ingest.sequencer();
+  const SequencerCounters& counters = sequencer.counters();
+  for (const Line line : {kLineA, kLineB}) {
+    const char* label = line == kLineA ? "a" : "b";
+    visit({"packets_total", "Packets received.", label}, counters.packets[line]);
+    visit({"line_wins_total", "Messages that this line was the first to bring.", label}, counters.wins[line]);
+    visit({"line_messages_lost_total", "Messages that this line did not bring in time.", label},
+          sequencer.lost_on(line));
+  }
+  visit({"packets_used_total", "Packets handed to the book engine."}, counters.used);
+  visit({"packets_heartbeat_total", "Packets with no message."}, counters.heartbeats);
+  visit({"packets_duplicate_total", "Packets with no new message."}, counters.duplicates);
+  visit({"packets_late_total", "Packets of a gap that had been given up."}, counters.late);
+  visit({"packets_unbuffered_total", "Early packets dropped by a full buffer."}, counters.unbuffered);
+  visit({"packets_malformed_total", "Datagrams that are not the feed's."}, counters.malformed);
+  visit({"packets_held", "Packets waiting for a gap to close."}, sequencer.held().size());
+  visit({"gaps_total", "Gaps that were given up as lost."}, counters.gaps);
+  visit({"messages_recovered_total", "Messages that filled a gap in time."}, counters.recovered);
+  visit({"messages_superseded_total", "Messages that a snapshot stood in for."}, counters.superseded);
+  visit({"repair_packets_total", "Packets received from repair servers."}, counters.packets[kRepair]);
+  visit({"repair_messages_total", "Messages that a repair server was the first to bring."}, counters.wins[kRepair]);
+  const RecoveryCounters recovery = ingest.recovery_counters();
+  visit({"rerequests_total", "Requests for missing messages, over UDP."}, recovery.requests);
+  visit({"refills_total", "Snapshots and replays asked for, over TCP."}, recovery.refills);
+  visit({"refills_failed_total", "Snapshots and replays that failed."}, recovery.refills_failed);
+}
+
+}  // namespace
+
+LineMeters::LineMeters(Metrics& metrics, const std::string& venue, const Ingest& ingest) : ingest_(ingest) {
+  for_each_series(ingest, [&](const Series& series, u64 /*value*/) {
+    Labels labels{{"venue", venue}};
+    if (series.line != nullptr) labels["line"] = series.line;
+    const std::string name(series.name);
+    meters_.push_back(name.ends_with("_total") ? &metrics.counter(name, series.help, labels)
+                                               : &metrics.gauge(name, series.help, labels));
+  });
+}
+
+void LineMeters::record() {
+  auto meter = meters_.begin();
+  for_each_series(ingest_, [&](const Series& /*series*/, u64 value) { (*meter++)->set(value); });
+}
+
+}  // namespace depthwall

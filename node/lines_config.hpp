@@ -1,0 +1,42 @@
+// What every receiver of live lines is told, and the recording that any of them may make.
+#pragma once
+
+#include "common/core/metrics.hpp"
+#include "common/core/records.hpp"
+#include "node/capture/recorder.hpp"
+
+namespace depthwall {
+
+struct LinesConfig {
+  std::string venue;
+  Feed feed;
+  std::vector<Address> lines;
+  Address interface;
+  RecorderConfig recording;  // With no path, none.
+};
+
+class LineRecording {
+ public:
+  LineRecording(const LinesConfig& config, Metrics& metrics) {
+    if (config.recording.path.empty()) return;
+    recorder_ = std::make_unique<Recorder>(config.recording);
+    unrecorded_ =
+        &metrics.counter("packets_unrecorded_total", "Packets left out of the recording.", {{"venue", config.venue}});
+  }
+
+  [[nodiscard]] bool is_on() const { return recorder_ != nullptr; }
+
+  void add(const Address& line, std::span<const Datagram> datagrams) {
+    if (recorder_) recorder_->add(line, datagrams);
+  }
+
+  void count_unrecorded() {
+    if (recorder_) unrecorded_->set(recorder_->dropped());
+  }
+
+ private:
+  std::unique_ptr<Recorder> recorder_;
+  Meter* unrecorded_ = nullptr;
+};
+
+}  // namespace depthwall

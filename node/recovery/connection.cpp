@@ -1,0 +1,78 @@
+#include "node/recovery/connection.hpp"
+
+#include <sys/socket.h>
+
+#include "common/core/descriptor.hpp"
+#include "common/core/error.hpp"
+
+namespace depthwall {
+namespace {
+
+// A UDP socket is connected too, so that only the server's datagrams reach it.
+class SocketConnection final : public Connection {
+ public:
+  SocketConnection(const Address& server, int type)
+      : server_(server),
+        is_stream_(type == SOCK_STREAM),
+        socket_(socket(AF_INET, type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)) {
+    constexpr int kReplyBufferBytes = 4 << 20;
+    if (!is_stream_) setsockopt(socket_.get(), SOL_SOCKET, SO_RCVBUF, &kReplyBufferBytes, sizeof kReplyBufferBytes);
+  }
+
+  bool is_open() override {
+    if (is_connected_ || !ending_.empty()) return is_connected_;
+    const sockaddr_in to = server_.socket_address();
+    is_connected_ = connect(socket_.get(), reinterpret_cast<const sockaddr*>(&to), sizeof to) == 0 || errno == EISCONN;
+    if (!is_connected_ && errno != EINPROGRESS && errno != EALREADY && errno != EINTR) end(errno_text());
+    return is_connected_;
+  }
+
+  void send(ByteView bytes) override {
+    if (!is_open()) return;
+    const ssize_t sent = ::send(socket_.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
+    if (sent != std::ssize(bytes)) end(sent < 0 ? errno_text() : "the server does not read");
+  }
+
+  std::size_t receive(std::span<u8> into) override {
+    if (!is_connected_ || into.empty()) return 0;
+    const ssize_t got = recv(socket_.get(), into.data(), into.size(), 0);
+    if (got == 0) end("the server hung up");
+    if (got < 0 && errno != EAGAIN && errno != EINTR) end(errno_text());
+    return std::max<ssize_t>(got, 0);
+  }
+
+  [[nodiscard]] std::string ending() const override { return ending_; }
+
+ private:
+  void end(const std::string& why) {
+    if (is_stream_ && ending_.empty()) ending_ = fmt::format("{}: {}", server_.text(), why);
+  }
+
+  Address server_;
+  bool is_stream_;
+  Descriptor socket_;
+  bool is_connected_ = false;
+  std::string ending_;
+};
+
+}  // namespace
+
+Dial dial_udp(const Address& server) {
+  return [server] { return std::make_unique<SocketConnection>(server, SOCK_DGRAM); };
+}
+
+Dial dial_tcp(const Address& server) {
+  return [server] { return std::make_unique<SocketConnection>(server, SOCK_STREAM); };
+}
+
+std::size_t StreamBuffer::fill_from(Connection& connection) {
+  if (begin_ > bytes_.size() / 2) {
+    std::memmove(bytes_.data(), bytes_.data() + begin_, end_ - begin_);
+    end_ -= std::exchange(begin_, 0);
+  }
+  const std::size_t got = connection.receive(std::span(bytes_).subspan(end_));
+  end_ += got;
+  return got;
+}
+
+}  // namespace depthwall

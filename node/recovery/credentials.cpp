@@ -1,0 +1,71 @@
+#include "node/recovery/credentials.hpp"
+
+#include <algorithm>
+#include <sstream>
+
+#include "common/core/error.hpp"
+#include "common/service/text_file.hpp"
+
+namespace depthwall {
+namespace {
+
+std::string trimmed(const std::string& text) {
+  const std::size_t first = text.find_first_not_of(" \t");
+  return first == std::string::npos ? "" : text.substr(first, text.find_last_not_of(" \t") + 1 - first);
+}
+
+std::string unquoted(const std::string& text) {
+  const bool is_quoted = text.size() >= 2 && (text[0] == '"' || text[0] == '\'') && text.back() == text[0];
+  return is_quoted ? text.substr(1, text.size() - 2) : text;
+}
+
+// Not with the TOML parser, whose errors quote the text.
+Credentials read_file(const std::string& path) {
+  std::string text = read_text_file(path, "--credentials");
+  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
+  std::erase(text, '\r');
+  std::istringstream lines(text);
+  Credentials credentials;
+  std::string line;
+  for (int number = 1; std::getline(lines, line); ++number) {
+    line = trimmed(line);
+    if (line.empty() || line[0] == '#') continue;
+    const std::size_t equals = line.find('=');
+    std::string key = equals == std::string::npos ? "" : trimmed(line.substr(0, equals));
+    std::ranges::transform(key, key.begin(), [](unsigned char letter) { return std::tolower(letter); });
+    std::string& value = key == "user" ? credentials.user : credentials.password;
+    if ((key != "user" && key != "password") || !value.empty()) {
+      throw UsageError("{}:{}: write one line `user = NAME` and one `password = SECRET`", path, number);
+    }
+    value = unquoted(trimmed(line.substr(equals + 1)));
+  }
+  if (credentials.user.empty() || credentials.password.empty()) {
+    throw UsageError("{} lacks a line `user = NAME` or `password = SECRET`", path);
+  }
+  return credentials;
+}
+
+std::string from_environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+void check(const std::string& value, std::size_t letters_max, std::string_view what, const std::string& path) {
+  const auto is_plain = [](char letter) { return letter > ' ' && letter <= '~'; };
+  if (value.size() <= letters_max && std::ranges::all_of(value, is_plain)) return;
+  throw UsageError("the {} in {} is not valid; SoupBinTCP allows up to {} ASCII characters, with no spaces", what,
+                   path.empty() ? "the environment" : path, letters_max);
+}
+
+}  // namespace
+
+Credentials read_credentials(const std::string& path) {
+  Credentials credentials = path.empty() ? Credentials{from_environment("DEPTHWALL_SNAPSHOT_USER"),
+                                                       from_environment("DEPTHWALL_SNAPSHOT_PASSWORD")}
+                                         : read_file(path);
+  check(credentials.user, Credentials::kUserLetters, "user", path);
+  check(credentials.password, Credentials::kPasswordLetters, "password", path);
+  return credentials;
+}
+
+}  // namespace depthwall

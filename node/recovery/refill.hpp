@@ -1,0 +1,39 @@
+// The last step of repair, over TCP: a snapshot, or a replay of the session. An object makes one attempt.
+#pragma once
+
+#include "node/recovery/connection.hpp"
+#include "node/recovery/credentials.hpp"
+#include "node/recovery/snapshot.hpp"
+#include "node/sequencer.hpp"
+
+namespace depthwall {
+
+inline constexpr Nanos kServerAnswerMax = 3 * kSecond;
+inline constexpr Nanos kServerSilenceMax = 15 * kSecond;  // Once it has answered.
+
+struct RefillOutcome {
+  std::string failure;  // Empty when it did its part.
+  bool rebuilds_books = false;
+  std::optional<Snapshot> snapshot;  // The sequencer is then left paused, until this has been loaded.
+};
+
+class Refill {
+ public:
+  virtual ~Refill() = default;
+
+  // Sets `outcome` when the attempt is over.
+  virtual int step(Sequencer& sequencer, Nanos now) = 0;
+
+  // It will make good whatever is missing before this.
+  [[nodiscard]] virtual u64 covers_until() const = 0;
+
+  std::optional<RefillOutcome> outcome;
+};
+
+// Nasdaq's GLIMPSE, over SoupBinTCP.
+std::unique_ptr<Refill> fetch_glimpse(Dial dial, Credentials credentials, std::size_t bytes_max, Nanos now);
+
+// IEX-TP's gap fill: of the overdue gaps, or of the whole session if the books already lack messages.
+std::unique_ptr<Refill> fetch_iex_replay(const Dial& dial, const Sequencer& sequencer, bool whole_session, Nanos now);
+
+}  // namespace depthwall

@@ -1,0 +1,36 @@
+// Messages that build a venue's books from nothing. It is kept whole before use, so a failed one costs no books.
+#pragma once
+
+#include <deque>
+
+#include "common/core/bytes.hpp"
+#include "common/core/rx_ring.hpp"
+
+namespace depthwall {
+
+class Snapshot {
+ public:
+  void add(ByteView message);
+
+  // Queues as much as the ring has spare room for, numbered from 1, and says how many packets.
+  int move_to(RxRing& ring);
+
+  [[nodiscard]] bool is_empty() const { return packets_.empty(); }
+  [[nodiscard]] std::size_t bytes() const { return bytes_; }
+  [[nodiscard]] u64 messages() const { return messages_; }
+
+  u64 next_sequence = 0;  // The first live message to apply after it.
+
+ private:
+  struct Packet {
+    Bytes blocks;
+    u16 count;
+  };
+
+  std::deque<Packet> packets_;
+  std::size_t bytes_ = 0;
+  u64 messages_ = 0;
+  u64 moved_ = 0;
+};
+
+}  // namespace depthwall

@@ -1,0 +1,12 @@
+// The benchmarks of a node's way in: DPDK, sockets, and joining mid-day.
+#pragma once
+
+#include "tools/bench/suite.hpp"
+
+namespace depthwall::bench {
+
+void run_dpdk(const Bench& bench);
+void run_socket(const Bench& bench);
+void run_rejoin(const Bench& bench);
+
+}  // namespace depthwall::bench

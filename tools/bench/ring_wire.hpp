@@ -1,0 +1,39 @@
+// Stands in for a NIC: fills a port's mbufs with frames, and puts them on DPDK's ring device.
+#pragma once
+
+#include <memory>
+
+#include "common/core/address.hpp"
+#include "common/core/backend.hpp"
+#include "common/core/bytes.hpp"
+
+namespace depthwall::bench {
+
+inline constexpr const char* kEalWithoutNic = "--no-huge --no-pci -m 512 --log-level=warning";
+
+// One thread uses it, which need not be the receiver's.
+class RingWire {
+ public:
+  static constexpr std::size_t kBurst = 64;
+
+  // A name for a port that this process has not used.
+  static std::string new_device() {
+    static int devices = 0;
+    return "net_ring" + std::to_string(devices++);
+  }
+
+  virtual ~RingWire() = default;
+
+  // Up to kBurst UDP payloads. False, having taken none, while the ring or the pool is full.
+  virtual bool send(std::span<const ByteView> payloads, const Address& to, u16 vlan) = 0;
+
+  // True once all that send() took is on the ring.
+  virtual bool flush() = 0;
+
+  [[nodiscard]] virtual u32 buffers_in_use() const = 0;
+};
+
+// The port must be open. If it receives into GPU memory, all but `header_bytes` of each payload go there.
+std::unique_ptr<RingWire> attach_wire(const std::string& device, const Backend& backend, u32 header_bytes);
+
+}  // namespace depthwall::bench

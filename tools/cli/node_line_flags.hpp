@@ -1,0 +1,36 @@
+// How a node receives one venue's lines, and repairs their gaps.
+#pragma once
+
+#include "node/dpdk/dpdk_source.hpp"
+#include "node/recovery/recovery.hpp"
+#include "tools/cli/shared_flags.hpp"
+
+namespace depthwall::cli {
+
+struct NodeLineFlags {
+  LineFlags lines;
+  RecorderConfig recording;
+  DpdkConfig dpdk;
+  std::string rerequest;
+  std::string rerequest_tcp;
+  std::string snapshot;
+  std::string credentials;
+  double reorder_ms = -1;
+  u32 reorder_packets = ReorderWindow{}.packets;
+  u32 buffer_megabytes = ReorderWindow{}.buffer_bytes >> 20;
+  u32 requests_per_second = RequestLimits{}.per_second;
+  u32 patience_ms = RequestLimits{}.patience / kMillisecond;
+
+  void add_to(Flags& flags);
+
+  // For a venue that reads a file.
+  void require_unused(const std::string& venue) const;
+
+  // Also checks the other settings.
+  [[nodiscard]] RecoveryConfig recovery(const std::string& venue, Feed feed) const;
+
+  [[nodiscard]] std::unique_ptr<PacketSource> open(const std::string& venue, Feed feed, const Backend& backend,
+                                                   Metrics& metrics) const;
+};
+
+}  // namespace depthwall::cli

@@ -1,0 +1,67 @@
+// A simulated exchange in real time: sessions sent on faulty lines, with a desk for repairs. It knows no sockets.
+#pragma once
+
+#include "tools/sim/faults.hpp"
+#include "tools/sim/repair_desk.hpp"
+
+namespace depthwall::sim {
+
+struct LiveConfig {
+  Feed feed = Feed::kItch;
+  ExchangeConfig exchange;  // Each further session takes the next seed.
+  u64 messages = 0;         // In a session.
+  u64 skipped = 0;          // Of the first session's, these count as sent before the start.
+  u32 sessions = 1;
+  u64 packet_messages = UINT64_MAX;  // The most.
+  u32 lines = 1;
+  Faults faults;
+  bool serves_repairs = false;
+  bool serves_snapshots = false;
+  Credentials credentials;
+  Nanos linger = 0;  // After the last session, it goes on saying so for this long.
+};
+
+class LiveExchange {
+ public:
+  using Send = std::function<void(u32 line, ByteView packet)>;
+
+  LiveExchange(LiveConfig config, const Send& send);
+
+  int step(Nanos now);
+
+  // Sends no more messages, but goes on with heartbeats and repairs.
+  void fall_silent() { is_silent_ = true; }
+
+  // Tells the lines where the feed has got to.
+  void send_heartbeat(Nanos now);
+
+  [[nodiscard]] bool finished() const { return is_finished_; }
+  [[nodiscard]] u32 session() const { return session_; }  // From 1.
+  [[nodiscard]] const SimFeed& feed() const { return *feed_; }
+  [[nodiscard]] const std::vector<FaultyLine>& lines() const { return lines_; }
+
+  // Valid for one session.
+  [[nodiscard]] const RepairDesk& desk() const { return *desk_; }
+
+ private:
+  void begin_session();
+  ByteView next_packet(const PacketLimits& limits);
+  void send(const PacketLimits& limits, Nanos now);
+  void end_session(Nanos now);
+
+  LiveConfig config_;
+  std::vector<FaultyLine> lines_;
+  std::unique_ptr<SimFeed> feed_;
+  std::unique_ptr<RepairDesk> desk_;
+  std::array<u8, SimFeed::kPacketBytesMax> packet_{};
+  u32 session_ = 0;
+  std::optional<Nanos> started_at_;
+  std::optional<Nanos> clock_offset_;  // From the steady clock to the messages' stamps.
+  std::optional<Nanos> ended_at_;
+  u32 endings_sent_ = 0;
+  Nanos heartbeat_at_ = 0;
+  bool is_silent_ = false;
+  bool is_finished_ = false;
+};
+
+}  // namespace depthwall::sim
