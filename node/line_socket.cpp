@@ -52,8 +52,8 @@ Descriptor open_line(const Address& line, const Address& interface) {
   return socket;
 }
 
-LineReceiver::LineReceiver(const Address& line, const Address& interface)
-    : line_(line), socket_(open_line(line, interface)), spill_(kBurst * kDatagramBytesMax) {}
+LineReceiver::LineReceiver(const Address& line, const Address& interface, bool names_senders)
+    : line_(line), socket_(open_line(line, interface)), names_senders_(names_senders), spill_(kBurst * kDatagramBytesMax) {}
 
 std::span<const Datagram> LineReceiver::receive(u8* slots) {
   const auto spill = [&](std::size_t index) { return spill_.data() + index * kDatagramBytesMax; };
@@ -61,7 +61,7 @@ std::span<const Datagram> LineReceiver::receive(u8* slots) {
     Envelope& envelope = envelopes_[i];
     envelope.parts = {iovec{slots + i * kSlotBytes, kSlotBytes},
                       {spill(i) + kSlotBytes, kDatagramBytesMax - kSlotBytes}};
-    headers_[i].msg_hdr = {.msg_name = &envelope.from,
+    headers_[i].msg_hdr = {.msg_name = names_senders_ ? &envelope.from : nullptr,
                            .msg_namelen = sizeof envelope.from,
                            .msg_iov = envelope.parts.data(),
                            .msg_iovlen = envelope.parts.size(),

@@ -23,7 +23,8 @@ class LineReceiver {
   static constexpr std::size_t kBurst = 64;
   static constexpr std::size_t kSlotBytes = 1536;  // An Ethernet frame's worth.
 
-  LineReceiver(const Address& line, const Address& interface);
+  // Linux takes longer over a datagram whose sender is asked for.
+  LineReceiver(const Address& line, const Address& interface, bool names_senders = true);
 
   // What is waiting, each in the next of kBurst slots. A longer one lies elsewhere, until the next call.
   std::span<const Datagram> receive(u8* slots);
@@ -42,6 +43,7 @@ class LineReceiver {
 
   Address line_;
   Descriptor socket_;
+  bool names_senders_;
   std::array<Envelope, kBurst> envelopes_{};
   std::array<mmsghdr, kBurst> headers_{};
   std::array<Datagram, kBurst> datagrams_{};

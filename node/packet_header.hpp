@@ -21,6 +21,8 @@ struct PacketHeader {
   bool ends_session = false;
 };
 
+inline bool is_deep_segment(const u8* header) { return header[0] == 1 && load_little<2>(header + 2) == kIexDeepProtocol; }
+
 // Empty when the datagram cannot be a packet of the feed.
 inline std::optional<PacketHeader> read_header(Feed feed, ByteView packet) {
   const Framing framing = network_framing(feed);
@@ -35,10 +37,31 @@ inline std::optional<PacketHeader> read_header(Feed feed, ByteView packet) {
     header.count = header.ends_session ? 0 : count;
     return header;
   }
-  if (bytes[0] != 1 || load_little<2>(bytes + 2) != kIexDeepProtocol) return {};
+  if (!is_deep_segment(bytes)) return {};
   std::memcpy(header.session.data(), bytes + 4, 8);  // Channel and session.
   header.count = static_cast<u16>(load_little<2>(bytes + 14));
   return header;
+}
+
+struct MessageRange {
+  u64 sequence = 0;
+  u16 count = 0;
+};
+
+// No messages, unless the packet is of this session. It is read_header() for the hot path, where copying the session's
+// id through the stack would stall on every earlier store.
+inline MessageRange messages_of_session(Feed feed, ByteView packet, const SessionId& session) {
+  const Framing framing = network_framing(feed);
+  if (packet.size() < header_bytes(framing)) return {};
+  const u8* bytes = packet.data();
+  const u64 sequence = header_sequence(framing, bytes);
+  if (framing == Framing::kMoldUdp64) {
+    const auto count = static_cast<u16>(load_big<2>(bytes + 18));
+    if (count == kMoldEndOfSession || std::memcmp(bytes, session.data(), sizeof session) != 0) return {};
+    return {sequence, count};
+  }
+  if (!is_deep_segment(bytes) || std::memcmp(bytes + 4, session.data(), 8) != 0) return {};
+  return {sequence, static_cast<u16>(load_little<2>(bytes + 14))};
 }
 
 // Whether the blocks are as many as the header says and fill the packet exactly. It reads them all, so it is kept for

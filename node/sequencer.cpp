@@ -28,12 +28,12 @@ bool Sequencer::was_given_up(u64 sequence) const {
   return std::ranges::lower_bound(given_up_, sequence, {}, &Gap::last)->first <= sequence;
 }
 
-inline bool Sequencer::brings_news(Line line, const PacketHeader& header) {
-  const u64 end = header.sequence + header.count;
-  const u64 known = std::max(missing_.announced(), header.sequence);
-  const u64 fresh = missing_.arrive(header.sequence, end);
+inline bool Sequencer::brings_news(Line line, MessageRange messages) {
+  const u64 end = messages.sequence + messages.count;
+  const u64 known = std::max(missing_.announced(), messages.sequence);
+  const u64 fresh = missing_.arrive(messages.sequence, end);
   if (fresh == 0) {
-    ++(was_given_up(header.sequence) ? counters_.late : counters_.duplicates);
+    ++(was_given_up(messages.sequence) ? counters_.late : counters_.duplicates);
     return false;
   }
   counters_.wins[line] += fresh;
@@ -50,30 +50,27 @@ inline void Sequencer::push(ByteView packet, Framing framing, u64 sequence, u16 
 }
 
 // Nearly every packet is the next one or a repeat, and the engine checks the contents of those that it is given.
-inline Sequencer::Fate Sequencer::sort_by_header(Line line, const PacketHeader& header) {
-  const bool is_next = header.sequence == expected_ && !switching_ && !paused_;
-  const u64 end = header.sequence + header.count;
-  if ((!is_next && end > expected_) || !sessions_.accept_if_routine(line, header, now_)) return Fate::kNeedsWhole;
+inline Sequencer::Fate Sequencer::sort_by_header(Line line, ByteView header, ByteView body, Framing framing,
+                                                 Nanos received_unix) {
+  const MessageRange messages = messages_of_session(feed_, header, sessions_.current());
+  const bool is_next = messages.sequence == expected_ && !switching_ && !paused_;
+  const bool is_repeat = messages.sequence < expected_ && messages.count <= expected_ - messages.sequence;
+  if (!(is_next || is_repeat) || !sessions_.accept_if_routine(line, messages, now_)) return Fate::kNeedsWhole;
   ++counters_.packets[line];
   ++counters_.in_session;
-  line_loss_.arrive(line, header.sequence, end);
-  return brings_news(line, header) ? Fate::kQueued : Fate::kNotNeeded;
+  line_loss_.arrive(line, messages.sequence, messages.sequence + messages.count);
+  if (!brings_news(line, messages)) return Fate::kNotNeeded;
+  push(body, framing, messages.sequence, messages.count, received_unix);
+  return Fate::kQueued;
 }
 
-bool Sequencer::offer(Line line, std::span<u8> packet, Nanos received_unix) {
-  const std::optional<PacketHeader> header = read_header(feed_, packet);
-  const Fate fate = header ? sort_by_header(line, *header) : Fate::kNeedsWhole;
-  if (!header || fate == Fate::kNeedsWhole) return admit(line, packet, received_unix, true);
-  if (fate == Fate::kQueued) push(packet, network_framing(feed_), header->sequence, header->count, received_unix);
-  return fate == Fate::kQueued;
+[[gnu::flatten]] bool Sequencer::offer(Line line, std::span<u8> packet, Nanos received_unix) {
+  const Fate fate = sort_by_header(line, packet, packet, network_framing(feed_), received_unix);
+  return fate == Fate::kNeedsWhole ? admit(line, packet, received_unix, true) : fate == Fate::kQueued;
 }
 
-Sequencer::Fate Sequencer::offer_split(Line line, ByteView header_bytes, ByteView blocks, Nanos received_unix) {
-  const std::optional<PacketHeader> header = read_header(feed_, header_bytes);
-  if (!header) return Fate::kNeedsWhole;
-  const Fate fate = sort_by_header(line, *header);
-  if (fate == Fate::kQueued) push(blocks, bare_framing(feed_), header->sequence, header->count, received_unix);
-  return fate;
+Sequencer::Fate Sequencer::offer_split(Line line, ByteView header, ByteView blocks, Nanos received_unix) {
+  return sort_by_header(line, header, blocks, bare_framing(feed_), received_unix);
 }
 
 void Sequencer::offer_copy(Line line, std::span<u8> packet, Nanos received_unix) {
@@ -126,7 +123,7 @@ std::optional<PacketHeader> Sequencer::vet(Line line, ByteView packet) {
   return header;
 }
 
-bool Sequencer::admit(Line line, std::span<u8> packet, Nanos received_unix, bool in_ring) {
+[[gnu::noinline]] bool Sequencer::admit(Line line, std::span<u8> packet, Nanos received_unix, bool in_ring) {
   ++counters_.packets[line];
   std::optional<PacketHeader> header = vet(line, packet);
   if (!header) return false;
@@ -146,7 +143,7 @@ bool Sequencer::admit(Line line, std::span<u8> packet, Nanos received_unix, bool
     missing_.announce(end);
     return false;
   }
-  if (!brings_news(line, *header)) return false;
+  if (!brings_news(line, {header->sequence, header->count})) return false;
   if (is_due && in_ring && !switching_) {
     push(packet, network_framing(feed_), header->sequence, header->count, received_unix);
     return true;

@@ -115,10 +115,10 @@ class Sequencer {
     u64 sequence;
   };
 
-  Fate sort_by_header(Line line, const PacketHeader& header);
+  Fate sort_by_header(Line line, ByteView header, ByteView body, Framing framing, Nanos received_unix);
   bool admit(Line line, std::span<u8> packet, Nanos received_unix, bool in_ring);
   std::optional<PacketHeader> vet(Line line, ByteView packet);
-  bool brings_news(Line line, const PacketHeader& header);
+  bool brings_news(Line line, MessageRange messages);
   [[nodiscard]] bool was_given_up(u64 sequence) const;
   void start_session(u64 first_seen);
   void push(ByteView packet, Framing framing, u64 sequence, u16 count, Nanos received_unix);

@@ -26,13 +26,13 @@ class SessionTracker {
   }
   [[nodiscard]] const SessionId& current() const { return current_; }
 
-  // Does what judge() would, for a packet whose header alone shows that it is of the current session.
-  bool accept_if_routine(Line line, const PacketHeader& header, Nanos now) {
+  // Does what judge() would, for messages of the current session whose range alone shows that they are routine.
+  bool accept_if_routine(Line line, MessageRange messages, Nanos now) {
     LineState& own = lines_[line];
-    if (header.sequence < kOpeningMessages || header.count == 0 || own.lagging_until != 0 || !is_current(header)) {
+    if (messages.sequence < kOpeningMessages || messages.count == 0 || own.lagging_until != 0 || !has_begun_) {
       return false;
     }
-    own.latest = header.sequence;
+    own.latest = messages.sequence;
     heard_at_ = now;
     fresh_past_packets_ = 0;
     return true;

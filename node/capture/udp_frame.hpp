@@ -13,10 +13,10 @@ inline constexpr u32 kEthernet = 1;  // Link types are tcpdump's numbers.
 inline constexpr u32 kUdpFrameHeaderBytes = 14 + 20 + 8;
 
 struct UdpDatagram {
-  u64 flow;  // Destination address and port.
+  u64 flow = 0;  // Destination address and port.
   ByteView payload;
-  bool whole;  // False when the capture's snapshot length or IP fragmentation cut it.
-  u16 length;  // Of the whole payload.
+  bool whole = false;  // False when the capture's snapshot length or IP fragmentation cut it.
+  u16 length = 0;  // Of the whole payload.
   Address from;
 };
 
@@ -53,23 +53,28 @@ inline ByteView ip_in_frame(u32 link_type, ByteView frame) {
   }
 }
 
-// Empty for anything but UDP over IPv4.
-inline std::optional<UdpDatagram> udp_in_frame(u32 link_type, ByteView frame) {
-  const ByteView ip = ip_in_frame(link_type, frame);
-  if (ip.size() < 20 || ip[0] >> 4 != 4 || ip[9] != IPPROTO_UDP) return {};
+// False for anything but UDP over IPv4. Unlike an optional's, these fields stay in registers on a hot path.
+inline bool read_udp(ByteView ip, UdpDatagram& datagram) {
+  if (ip.size() < 20 || ip[0] >> 4 != 4 || ip[9] != IPPROTO_UDP) return false;
   const std::size_t ip_header = std::size_t{ip[0] & 15U} * 4;
   const bool later_fragment = (load_big<2>(ip.data() + 6) & 0x1FFF) != 0;
-  if (ip_header < 20 || ip.size() < ip_header + 8 || later_fragment) return {};
+  if (ip_header < 20 || ip.size() < ip_header + 8 || later_fragment) return false;
 
   // Capture cards append trailers, so only the UDP length says where the payload ends.
   const ByteView udp = ip.subspan(ip_header);
   const std::size_t length = load_big<2>(udp.data() + 4);
-  if (length < 8) return {};
-  return UdpDatagram{load_big<4>(ip.data() + 16) << 16 | load_big<2>(udp.data() + 2),
-                     udp.first(std::min(length, udp.size())).subspan(8),
-                     length <= udp.size(),
-                     static_cast<u16>(length - 8),
-                     {static_cast<u32>(load_big<4>(ip.data() + 12)), static_cast<u16>(load_big<2>(udp.data()))}};
+  if (length < 8) return false;
+  datagram.flow = load_big<4>(ip.data() + 16) << 16 | load_big<2>(udp.data() + 2);
+  datagram.payload = udp.first(lesser(length, udp.size())).subspan(8);
+  datagram.whole = length <= udp.size();
+  datagram.length = static_cast<u16>(length - 8);
+  datagram.from = {static_cast<u32>(load_big<4>(ip.data() + 12)), static_cast<u16>(load_big<2>(udp.data()))};
+  return true;
+}
+
+inline std::optional<UdpDatagram> udp_in_frame(u32 link_type, ByteView frame) {
+  UdpDatagram datagram;
+  return read_udp(ip_in_frame(link_type, frame), datagram) ? std::optional(datagram) : std::nullopt;
 }
 
 // Of an even number of bytes, not all zero.

@@ -35,6 +35,7 @@ class PortReader {
         first_line_(first_line),
         header_bytes_(header_bytes(network_framing(lines.feed))),
         vlan_(config.vlan),
+        headers_cross_a_line_(kUdpFrameHeaderBytes + (vlan_ == 0 ? 0 : 4) + header_bytes_ > RTE_CACHE_LINE_SIZE),
         gpu_(backend.gpu),
         recording_(recording) {}
 
@@ -47,58 +48,63 @@ class PortReader {
     if (frames.empty()) return 0;
     for (const rte_mbuf* frame : frames) __builtin_prefetch(frame);
     const Nanos seen = unix_now();
-    for (const rte_mbuf* frame : frames) __builtin_prefetch(bytes_of(*frame).data());
+    for (const rte_mbuf* frame : frames) {
+      __builtin_prefetch(bytes_of(*frame).data());
+      if (headers_cross_a_line_) __builtin_prefetch(bytes_of(*frame).data() + RTE_CACHE_LINE_SIZE);
+    }
     u32 spare = 0;
     for (rte_mbuf* frame : frames) {
       if (offer(sequencer, *frame, port_.received_unix(*frame, seen))) {
         lent_.add(frame, sequencer.ring().head().packets);
-      } else {
+      } else if (is_ours(*frame) && frame->nb_segs == 1) {
         room[spare++] = frame;
+      } else {
+        rte_pktmbuf_free(frame);
       }
     }
-    rte_pktmbuf_free_bulk(room.data(), spare);
+    dpdk::give_back_lone(port_.host_pool(), {room.data(), spare});
     return static_cast<int>(frames.size());
   }
 
   Port& port() { return port_; }
 
  private:
-  [[nodiscard]] std::optional<Line> line_of(const UdpDatagram& datagram) const {
-    for (u32 i = 0; i < lines_.size(); ++i) {
-      if (datagram.flow == flow_to(lines_[i])) return static_cast<Line>(first_line_ + i);
-    }
-    return {};
+  [[nodiscard]] bool is_ours(const rte_mbuf& frame) const {
+    return frame.pool == port_.host_pool() && rte_mbuf_refcnt_read(&frame) == 1;
   }
 
   // True when the ring points into the frame.
   bool offer(Sequencer& sequencer, const rte_mbuf& frame, Nanos received) {
     const std::span<u8> bytes = bytes_of(frame);
-    const std::optional<UdpDatagram> datagram = udp_in_frame(kEthernet, bytes);
-    const std::optional<Line> line = datagram ? line_of(*datagram) : std::nullopt;
-    if (!datagram || !line || (vlan_ != 0 && outer_vlan(bytes) != vlan_)) {
+    UdpDatagram datagram;
+    const bool is_udp = read_udp(ip_in_frame(kEthernet, bytes), datagram);
+    const std::size_t own_line = datagram.flow == flow_to(lines_.front()) ? 0 : lines_.size() - 1;
+    if (!is_udp || datagram.flow != flow_to(lines_[own_line]) || (vlan_ != 0 && outer_vlan(bytes) != vlan_)) {
       port_.pass_over(bytes);
       return false;
     }
-    const std::size_t start = datagram->payload.data() - bytes.data();
-    if (failed_checksum(frame) || start + datagram->length > frame.pkt_len) {
+    const auto line = static_cast<Line>(first_line_ + own_line);
+    const std::size_t start = datagram.payload.data() - bytes.data();
+    if (failed_checksum(frame) || start + datagram.length > frame.pkt_len) {
       port_.count_damaged();
       return false;
     }
-    const bool is_ours = frame.pool == port_.host_pool() && rte_mbuf_refcnt_read(&frame) == 1;
-    if (is_ours && frame.nb_segs == 1) {
-      const Datagram whole{bytes.subspan(start, datagram->length), received, datagram->from};
-      recording_.add(lines_[*line - first_line_], {&whole, 1});
-      return sequencer.offer(*line, whole.payload, received);
+    const auto record = [&](std::span<u8> packet) {
+      if (!recording_.is_on()) return packet;
+      const Datagram whole{packet, received, datagram.from};
+      recording_.add(lines_[own_line], {&whole, 1});
+      return packet;
+    };
+    if (is_ours(frame) && frame.nb_segs == 1) {
+      return sequencer.offer(line, record(bytes.subspan(start, datagram.length)), received);
     }
-    if (is_ours && frame.nb_segs == 2 && frame.next->pool == port_.gpu_pool() &&
-        start + header_bytes_ == bytes.size() && datagram->length > header_bytes_) {
-      const ByteView blocks = bytes_of(*frame.next).first(datagram->length - header_bytes_);
-      const Sequencer::Fate fate = sequencer.offer_split(*line, datagram->payload, blocks, received);
+    if (is_ours(frame) && frame.nb_segs == 2 && frame.next->pool == port_.gpu_pool() &&
+        start + header_bytes_ == bytes.size() && datagram.length > header_bytes_) {
+      const ByteView blocks = bytes_of(*frame.next).first(datagram.length - header_bytes_);
+      const Sequencer::Fate fate = sequencer.offer_split(line, datagram.payload, blocks, received);
       if (fate != Sequencer::Fate::kNeedsWhole) return fate == Sequencer::Fate::kQueued;
     }
-    const Datagram copy{gather(frame).subspan(start, datagram->length), received, datagram->from};
-    recording_.add(lines_[*line - first_line_], {&copy, 1});
-    sequencer.offer_copy(*line, copy.payload, received);
+    sequencer.offer_copy(line, record(gather(frame).subspan(start, datagram.length)), received);
     return false;
   }
 
@@ -123,6 +129,7 @@ class PortReader {
   Line first_line_;
   u32 header_bytes_;
   u16 vlan_;
+  bool headers_cross_a_line_;
   int gpu_;
   LineRecording& recording_;
   Bytes gathered_;

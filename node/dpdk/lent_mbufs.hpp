@@ -3,11 +3,17 @@
 
 #include <rte_mbuf.h>
 
+#include <span>
 #include <vector>
 
 #include "node/dpdk/mbuf_pool.hpp"
 
 namespace depthwall::dpdk {
+
+// A lone mbuf that nothing shares needs no undoing, and touching it again would miss the cache.
+inline void give_back_lone(rte_mempool* pool, std::span<rte_mbuf* const> mbufs) {
+  rte_mempool_put_bulk(pool, reinterpret_cast<void* const*>(mbufs.data()), mbufs.size());
+}
 
 // Of one port. One whose messages lie in a second segment keeps that too.
 class LentMbufs {
@@ -38,11 +44,10 @@ class LentMbufs {
     while (returned_ != end) {
       const u32 first = returned_ % kSlots;
       const u32 count = lesser(end - returned_, kSlots - first);
-      // A lone mbuf that nothing shares needs no undoing, and touching it again would miss the cache.
       if (are_chained_) {
         rte_pktmbuf_free_bulk(&mbufs_[first], count);
       } else {
-        rte_mempool_put_bulk(pool_, reinterpret_cast<void* const*>(&mbufs_[first]), count);
+        give_back_lone(pool_, {&mbufs_[first], count});
       }
       returned_ += count;
     }

@@ -1,6 +1,8 @@
+#include <list>
 #include <thread>
 
 #include "common/core/error.hpp"
+#include "common/core/parallel.hpp"
 #include "node/dpdk/dpdk_source.hpp"
 #include "node/ingest.hpp"
 #include "node/udp_source.hpp"
@@ -48,16 +50,43 @@ class Receiver {
   u64 wanted_ = 0;
 };
 
-void put_on_wire(const std::stop_token& stop, RingWire& wire, Packets packets, const Address& to) {
-  std::array<ByteView, RingWire::kBurst> payloads;
-  while (!packets.empty() && !stop.stop_requested()) {
-    const std::size_t count = std::min(packets.size(), payloads.size());
-    for (std::size_t i = 0; i < count; ++i) payloads[i] = {packets[i].address, packets[i].length};
-    if (wire.send(std::span(payloads).first(count), to, 0)) packets = packets.subspan(count);
+// A NIC fills buffers faster than one thread can, so several threads take a line's bursts in turn.
+class WireCrew {
+ public:
+  WireCrew(const std::string& port, const Backend& backend, u32 threads, Packets packets, const Address& to)
+      : packets_(packets), to_(to), stride_(threads * RingWire::kBurst) {
+    for (u32 thread = 0; thread < threads; ++thread) {
+      threads_.emplace_back([this, thread, wire = attach_wire(port, backend, 0)](const std::stop_token& stop) {
+        work(stop, *wire, thread * RingWire::kBurst);
+      });
+    }
   }
-  while (!wire.flush() && !stop.stop_requested()) {
+
+ private:
+  void work(const std::stop_token& stop, RingWire& wire, std::size_t first) {
+    const auto until = [&](const auto& is_done) {
+      while (!is_done() && !stop.stop_requested()) {
+      }
+      return !stop.stop_requested();
+    };
+    std::array<ByteView, RingWire::kBurst> payloads;
+    for (; first < packets_.size(); first += stride_) {
+      const std::size_t count = std::min(packets_.size() - first, payloads.size());
+      for (std::size_t i = 0; i < count; ++i) payloads[i] = {packets_[first + i].address, packets_[first + i].length};
+      if (!until([&] { return wire.fill(std::span(payloads).first(count), to_, 0); }) ||
+          !until([&] { return sent_.load(std::memory_order_acquire) == first && wire.flush(); })) {
+        return;
+      }
+      sent_.store(first + count, std::memory_order_release);
+    }
   }
-}
+
+  Packets packets_;
+  Address to_;
+  std::size_t stride_;
+  std::atomic<std::size_t> sent_{0};
+  std::vector<std::jthread> threads_;
+};
 
 Row measure_dpdk(const Bench& bench, const Workload& workload, u32 lines) {
   LinesConfig config{"SIM", Feed::kItch};
@@ -68,14 +97,12 @@ Row measure_dpdk(const Bench& bench, const Workload& workload, u32 lines) {
   }
   Metrics metrics;
   Receiver receiver(bench, open_dpdk_lines(config, dpdk, bench.backend, metrics), workload);
-  std::vector<std::unique_ptr<RingWire>> wires(lines);
-  std::ranges::transform(dpdk.ports, wires.begin(),
-                         [&](const auto& port) { return attach_wire(port, bench.backend, 0); });
+  const u32 threads = std::clamp(usable_cores() / 2 / lines, 1U, 4U);
   const auto pass = [&](Packets packets) {
-    std::vector<std::jthread> nics;
-    nics.reserve(lines);
-    for (u32 line = 0; line < lines; ++line)
-      nics.emplace_back(put_on_wire, std::ref(*wires[line]), packets, config.lines[line]);
+    std::list<WireCrew> nics;
+    for (u32 line = 0; line < lines; ++line) {
+      nics.emplace_back(dpdk.ports[line], bench.backend, threads, packets, config.lines[line]);
+    }
     return receiver.receive(lines * packets.size());
   };
   pass(workload.opening());
@@ -85,6 +112,7 @@ Row measure_dpdk(const Bench& bench, const Workload& workload, u32 lines) {
   return {{"lines", lines},
           {"m_packets_per_s", lines * rate},
           {"m_msg_per_s", rate},
+          {"filling_threads", lines * threads},
           {"messages", workload.timed_messages()}};
 }
 

@@ -19,9 +19,8 @@ class DpdkRingWire final : public RingWire {
         host_pool_(rte_mempool_lookup(dpdk::pool_name(port, Placement::kPinned).c_str())),
         gpu_pool_(rte_mempool_lookup(dpdk::pool_name(port, Placement::kDevice).c_str())) {}
 
-  bool send(std::span<const ByteView> payloads, const Address& to, u16 vlan) override {
-    if (!flush() ||
-        rte_mempool_generic_get(host_pool_, reinterpret_cast<void**>(frames_.data()), payloads.size(), nullptr) != 0) {
+  bool fill(std::span<const ByteView> payloads, const Address& to, u16 vlan) override {
+    if (rte_mempool_generic_get(host_pool_, reinterpret_cast<void**>(frames_.data()), payloads.size(), nullptr) != 0) {
       return false;
     }
     sent_ = 0;
@@ -32,8 +31,7 @@ class DpdkRingWire final : public RingWire {
       __builtin_prefetch(rte_pktmbuf_mtod(frames_[i], u8*), 1);
       __builtin_prefetch(rte_pktmbuf_mtod(frames_[i], u8*) + 64, 1);
     }
-    for (std::size_t i = 0; i < filled_; ++i) fill(*frames_[i], payloads[i], to, vlan);
-    flush();
+    for (std::size_t i = 0; i < filled_; ++i) write(*frames_[i], payloads[i], to, vlan);
     return true;
   }
 
@@ -45,7 +43,7 @@ class DpdkRingWire final : public RingWire {
   [[nodiscard]] u32 buffers_in_use() const override { return rte_mempool_in_use_count(host_pool_); }
 
  private:
-  void fill(rte_mbuf& frame, ByteView payload, const Address& to, u16 vlan) {
+  void write(rte_mbuf& frame, ByteView payload, const Address& to, u16 vlan) {
     const ByteView on_host = gpu_pool_ == nullptr ? payload : payload.first(lesser<u64>(header_bytes_, payload.size()));
     const u32 tag = vlan == 0 ? 0 : 4;
     u8* out = rte_pktmbuf_mtod(&frame, u8*);

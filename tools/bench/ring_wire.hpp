@@ -11,7 +11,7 @@ namespace depthwall::bench {
 
 inline constexpr const char* kEalWithoutNic = "--no-huge --no-pci -m 512 --log-level=warning";
 
-// One thread uses it, which need not be the receiver's.
+// One thread uses it, which need not be the receiver's. A port may have several.
 class RingWire {
  public:
   static constexpr std::size_t kBurst = 64;
@@ -24,10 +24,10 @@ class RingWire {
 
   virtual ~RingWire() = default;
 
-  // Up to kBurst UDP payloads. False, having taken none, while the ring or the pool is full.
-  virtual bool send(std::span<const ByteView> payloads, const Address& to, u16 vlan) = 0;
+  // Up to kBurst UDP payloads, once the last are on the ring. False, having taken none, while the pool is empty.
+  virtual bool fill(std::span<const ByteView> payloads, const Address& to, u16 vlan) = 0;
 
-  // True once all that send() took is on the ring.
+  // Puts what was filled on the ring, and says whether all of it is there. A port's wires must take turns at this.
   virtual bool flush() = 0;
 
   [[nodiscard]] virtual u32 buffers_in_use() const = 0;
