@@ -8,7 +8,7 @@ namespace depthwall {
 class ListeningClock {
  public:
   // Reads the queues in turn until they are empty, or for a bounded number of packets, and says how many.
-  // `read(queue)` returns up to `burst`, or a negative number when it has no room.
+  // `read(queue)` returns `burst` or more while others may wait, and a negative number when it has no room.
   template <class Read>
   int read_in_turns(Nanos now, u32 queues, int burst, const Read& read) {
     constexpr int kPacketsMax = 2048;  // A whole batch for the CPU's engine, which takes its turn between steps.
@@ -19,7 +19,7 @@ class ListeningClock {
       has_more = false;
       for (u32 queue = 0; queue < queues; ++queue) {
         const int got = read(queue);
-        has_more |= got == burst;
+        has_more |= got >= burst;
         is_blocked |= got < 0;
         packets += greater(got, 0);
       }

@@ -67,6 +67,8 @@ class RxRing {
     packet.ordinal = head_.messages;
     head_.messages += packet.count - packet.skip;
     descriptors_.as<PacketDescriptor>()[slot] = packet;
+    __builtin_prefetch(descriptors() + ((slot + 16) & (slots_ - 1)), 1);  // Stores that miss hold up all later ones.
+    __builtin_prefetch(&notes_[(slot + 16) & (slots_ - 1)], 1);
     notes_[slot] = {reservation_, received_unix};
   }
 

@@ -1,5 +1,7 @@
 #include "node/dpdk/dpdk_source.hpp"
 
+#include <ranges>
+
 #include "common/core/gpu_memory.hpp"
 #include "node/capture/udp_frame.hpp"
 #include "node/dpdk/lent_mbufs.hpp"
@@ -12,7 +14,9 @@ namespace {
 using dpdk::MbufPool;
 using dpdk::Port;
 
-constexpr u32 kBurst = 64;
+constexpr u32 kBurst = 256;
+constexpr u32 kBurstOfAnyDriver = 32;  // Some return no more at once, however many wait.
+constexpr u32 kFetchAhead = 16;        // Frames. Their bytes are in another cache, and an mbuf must come before them.
 
 // Past this, frames wait in the NIC's queue, which counts those that it has to drop.
 constexpr u32 kLentMax = MbufPool::kBuffers - Port::kReceiveDescriptors - 4 * RTE_MEMPOOL_CACHE_MAX_SIZE;
@@ -46,14 +50,14 @@ class PortReader {
     std::array<rte_mbuf*, kBurst> room;
     const std::span<rte_mbuf*> frames = port_.receive(room);
     if (frames.empty()) return 0;
-    for (const rte_mbuf* frame : frames) __builtin_prefetch(frame);
+    for (const rte_mbuf* frame : frames | std::views::take(2 * kFetchAhead)) rte_prefetch0(frame);
     const Nanos seen = unix_now();
-    for (const rte_mbuf* frame : frames) {
-      __builtin_prefetch(bytes_of(*frame).data());
-      if (headers_cross_a_line_) __builtin_prefetch(bytes_of(*frame).data() + RTE_CACHE_LINE_SIZE);
-    }
+    for (const rte_mbuf* frame : frames | std::views::take(kFetchAhead)) prefetch_headers(*frame);
     u32 spare = 0;
-    for (rte_mbuf* frame : frames) {
+    for (u32 i = 0; i < frames.size(); ++i) {
+      if (i + 2 * kFetchAhead < frames.size()) rte_prefetch0(frames[i + 2 * kFetchAhead]);
+      if (i + kFetchAhead < frames.size()) prefetch_headers(*frames[i + kFetchAhead]);
+      rte_mbuf* frame = frames[i];
       if (offer(sequencer, *frame, port_.received_unix(*frame, seen))) {
         lent_.add(frame, sequencer.ring().head().packets);
       } else if (is_ours(*frame) && frame->nb_segs == 1) {
@@ -69,6 +73,11 @@ class PortReader {
   Port& port() { return port_; }
 
  private:
+  void prefetch_headers(const rte_mbuf& frame) const {
+    rte_prefetch0(bytes_of(frame).data());
+    if (headers_cross_a_line_) rte_prefetch0(bytes_of(frame).data() + RTE_CACHE_LINE_SIZE);
+  }
+
   [[nodiscard]] bool is_ours(const rte_mbuf& frame) const {
     return frame.pool == port_.host_pool() && rte_mbuf_refcnt_read(&frame) == 1;
   }
@@ -148,7 +157,7 @@ class DpdkSource final : public PacketSource {
   }
 
   int step(Sequencer& sequencer, Nanos now) override {
-    const int frames = clock_.read_in_turns(now, readers_.size(), kBurst,
+    const int frames = clock_.read_in_turns(now, readers_.size(), kBurstOfAnyDriver,
                                             [&](u32 port) { return readers_[port]->read_burst(sequencer); });
     if (now < keep_house_at_) return frames;
     keep_house_at_ = now + 100 * kMillisecond;
