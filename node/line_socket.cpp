@@ -53,7 +53,10 @@ Descriptor open_line(const Address& line, const Address& interface) {
 }
 
 LineReceiver::LineReceiver(const Address& line, const Address& interface, bool names_senders)
-    : line_(line), socket_(open_line(line, interface)), names_senders_(names_senders), spill_(kBurst * kDatagramBytesMax) {}
+    : line_(line),
+      socket_(open_line(line, interface)),
+      names_senders_(names_senders),
+      spill_(kBurst * kDatagramBytesMax) {}
 
 std::span<const Datagram> LineReceiver::receive(u8* slots) {
   const auto spill = [&](std::size_t index) { return spill_.data() + index * kDatagramBytesMax; };

@@ -21,7 +21,9 @@ struct PacketHeader {
   bool ends_session = false;
 };
 
-inline bool is_deep_segment(const u8* header) { return header[0] == 1 && load_little<2>(header + 2) == kIexDeepProtocol; }
+inline bool is_deep_segment(const u8* header) {
+  return header[0] == 1 && load_little<2>(header + 2) == kIexDeepProtocol;
+}
 
 // Empty when the datagram cannot be a packet of the feed.
 inline std::optional<PacketHeader> read_header(Feed feed, ByteView packet) {

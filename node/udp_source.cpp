@@ -8,7 +8,8 @@ namespace {
 std::vector<LineReceiver> open_receivers(const LinesConfig& config) {
   std::vector<LineReceiver> receivers;
   receivers.reserve(config.lines.size());
-  for (const Address& line : config.lines) receivers.emplace_back(line, config.interface, !config.recording.path.empty());
+  for (const Address& line : config.lines)
+    receivers.emplace_back(line, config.interface, !config.recording.path.empty());
   return receivers;
 }
 

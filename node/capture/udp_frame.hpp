@@ -16,7 +16,7 @@ struct UdpDatagram {
   u64 flow = 0;  // Destination address and port.
   ByteView payload;
   bool whole = false;  // False when the capture's snapshot length or IP fragmentation cut it.
-  u16 length = 0;  // Of the whole payload.
+  u16 length = 0;      // Of the whole payload.
   Address from;
 };
 

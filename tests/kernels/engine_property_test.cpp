@@ -1,26 +1,11 @@
 // Every executor equals the reference book at many points of a day, wherever packets and batches are cut.
-#include "kernels/decode/framing.hpp"
 #include "tests/support/engine_rig.hpp"
-#include "tools/reference/reference_book.hpp"
-#include "tools/sim/sim_feed.hpp"
+#include "tests/support/simulated_day.hpp"
 
 namespace depthwall::test {
 namespace {
 
 using sim::Random;
-
-Messages simulated_day(Feed feed, const std::string& profile, u64 seed, u64 count) {
-  sim::SimFeed source(feed, {.profile = sim::profile_named(profile).fitted_to(count), .seed = seed}, count);
-  Messages messages;
-  Bytes packet(sim::SimFeed::kPacketBytesMax);
-  while (!source.finished()) {
-    BlockWalk walk(network_framing(feed), packet.data(),
-                   source.write_packet(network_framing(feed), packet.data()).bytes);
-    u32 length = 0;
-    while (const u8* message = walk.next(length)) messages.emplace_back(message, message + length);
-  }
-  return messages;
-}
 
 // Ids are drawn from so few that they collide, return, and come before their adds.
 Messages hostile_orders(Random& random, u64 count, u32 ids) {

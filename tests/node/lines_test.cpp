@@ -1,9 +1,5 @@
 // What a node makes of lost, repeated and reordered packets, on a fake clock.
-#include <deque>
-
-#include "node/ingest.hpp"
-#include "tests/support/engine_rig.hpp"
-#include "tests/support/scripted_lines.hpp"
+#include "tests/support/lines_rig.hpp"
 
 namespace depthwall::test {
 namespace {
@@ -11,35 +7,7 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-class Lines : public testing::Test {
- protected:
-  // Message n adds one share under id n, so the book's size says how many were applied.
-  void send(u64 first, u64 last, Line line = kLineA, const std::string& session = "DAY1") {
-    Messages messages;
-    for (u64 id = first; id <= last; ++id) messages.push_back(itch.add(id, 'B', 1, 5000));
-    deliver(mold_packet(first, messages, session), line);
-  }
-
-  void deliver(const Bytes& packet, Line line = kLineA) {
-    script.emplace_back(line, packet);
-    wait(0);
-  }
-
-  void wait(Nanos span) {
-    now += span;
-    while (ingest.step(now) > 0) {
-    }
-  }
-
-  u64 shares() { return ingest.engine().books().at(0).sides[kBid].at(0).shares; }
-  [[nodiscard]] State state() const { return ingest.state(now); }
-  [[nodiscard]] const SequencerCounters& counters() const { return ingest.sequencer().counters(); }
-
-  Itch itch;
-  Nanos now = kHour;
-  std::deque<std::pair<Line, Bytes>> script;
-  Ingest ingest{std::make_unique<ScriptedLines>(script), {}, small_engine()};
-};
+class Lines : public testing::Test, public LinesRig {};
 
 TEST_F(Lines, RepeatedAndOverlappingPacketsApplyEachMessageOnce) {
   send(1, 3);
@@ -61,6 +29,40 @@ TEST_F(Lines, LineBCoversALossOnLineA) {
   EXPECT_EQ(state(), State::kLive);
   EXPECT_EQ(shares(), 10);
   EXPECT_EQ(counters().lost, 0);
+}
+
+TEST_F(Lines, EachLineIsCreditedWithItsWinsAndChargedWithItsLosses) {
+  send(1, 4);
+  send(1, 2, kLineB);
+  send(5, 7, kLineB);
+  send(7, 8);
+  send(8, 8, kLineB);
+  wait(kSecond);
+  wait(kSecond);
+  EXPECT_THAT(counters().packets, ElementsAre(2, 3, 0));
+  EXPECT_THAT(counters().wins, ElementsAre(5, 3, 0));
+  EXPECT_EQ(std::pair(ingest.sequencer().lost_on(kLineA), ingest.sequencer().lost_on(kLineB)), std::pair(2UL, 2UL));
+  EXPECT_EQ(counters().lost, 0);
+}
+
+TEST_F(Lines, APacketThatComesAfterItsGapWasGivenUpIsLateAndNotApplied) {
+  send(1, 1);
+  send(3, 3);
+  wait(kSecond);
+  send(2, 2);
+  send(3, 3);
+  EXPECT_EQ(std::tuple(shares(), counters().late, counters().duplicates), std::tuple(2, 1, 1));
+}
+
+TEST(ReorderWindow, EndsAfterItsTimeOrItsPackets) {
+  for (const bool by_time : {true, false}) {
+    LinesRig rig({.window = {.wait = 10 * kMillisecond, .packets = 3}});
+    for (const u64 id : {1, 3, 4}) rig.send(id, id);
+    rig.wait(9 * kMillisecond);
+    EXPECT_EQ(rig.state(), State::kRecovering);
+    by_time ? rig.wait(kMillisecond) : rig.send(5, 5);
+    EXPECT_EQ(rig.state(), State::kIncomplete);
+  }
 }
 
 TEST_F(Lines, AGapIsCountedAndMarksTheVenue) {

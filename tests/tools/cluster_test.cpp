@@ -2,39 +2,18 @@
 #include <sys/socket.h>
 
 #include <csignal>
-#include <nlohmann/json.hpp>
 
 #include "common/core/address.hpp"
 #include "common/core/descriptor.hpp"
 #include "tests/support/engine_rig.hpp"
 #include "tests/support/picture.hpp"
 #include "tests/support/ports.hpp"
-#include "tests/support/process.hpp"
+#include "tests/support/services.hpp"
 
 namespace depthwall::test {
 namespace {
 
 using testing::HasSubstr;
-
-// Such as "IEXG closed, XNAS live".
-std::string states_of(const Process& service) {
-  const Outcome outcome = run({"status", "--from", service.address(), "--format", "json"});
-  if (outcome.code == 1) return outcome.err;
-  const nlohmann::json status = nlohmann::json::parse(outcome.out);
-  std::string text;
-  for (const nlohmann::json& venue : status["venues"]) {
-    text += (text.empty() ? "" : ", ") + venue["venue"].get<std::string>() + " " + venue["state"].get<std::string>();
-  }
-  return text;
-}
-
-bool reaches(const Process& service, const std::string& states) {
-  return eventually([&] { return states_of(service) == states; });
-}
-
-bool exports(const Process& service, const std::string& line) {
-  return eventually([&] { return service.get("/metrics").find(line) != std::string::npos; });
-}
 
 class Cluster : public OnBackend {
  protected:
@@ -42,13 +21,6 @@ class Cluster : public OnBackend {
     arguments.insert(arguments.begin(),
                      {"node", "--listen", listen, "--backend", GetParam(), "--max-orders", "100000"});
     return Process(arguments);
-  }
-
-  static std::string books(Words source) {
-    source.insert(source.begin(), {"book", "--format", "csv", "--depth", "32"});
-    const Outcome outcome = run(source);
-    EXPECT_EQ(outcome.code, 0) << outcome.err;
-    return outcome.out;
   }
 
   [[nodiscard]] std::string simulate(const std::string& feed, const std::string& messages) const {
@@ -109,6 +81,16 @@ TEST_P(Cluster, LiveLinesGiveTheSameBooksAsTheFile) {
       EXPECT_THAT(live.get("/readyz"), HasSubstr("200 OK"));
     }
   }
+}
+
+TEST_P(Cluster, TwoGroupsOnOnePortAreKeptApart) {
+  const std::string port = free_udp_port();
+  const Process first = node({"--venue", "A", "--feed", "itch", "--line-a", "239.255.77.1:" + port});
+  const Process second = node({"--venue", "B", "--feed", "itch", "--line-a", "239.255.77.2:" + port});
+  ASSERT_TRUE(reaches(first, "A stale") && reaches(second, "B stale"));
+  ASSERT_EQ(run({"sim", "--messages", "200", "--line-a", "239.255.77.1:" + port}).code, 0);
+  ASSERT_TRUE(reaches(first, "A closed"));
+  EXPECT_EQ(Scrape(second).sum("packets_total"), 0);
 }
 
 TEST_P(Cluster, AJumboDatagramIsReadAndAGapMarksTheVenue) {
