@@ -47,14 +47,13 @@ void Recovery::end_refill(RefillOutcome outcome, Nanos now) {
   refill_.reset();
   behind_below_ = 0;
   has_refill_failed_ = !outcome.failure.empty();
-  if (!has_refill_failed_ && !outcome.rebuilds_books) {
-    refill_at_ = now + kSpacingLeast / 10;
-    return;
-  }
+  patch_at_ = now + kSpacingLeast / 10;
+  if (!has_refill_failed_ && !outcome.rebuilds_books) return;
   refill_spacing_ =
       std::clamp(2 * refill_spacing_, kSpacingLeast, has_refill_failed_ ? kSpacingAfterFailureMost : kSpacingMost);
   refill_at_ = now + refill_spacing_;
   if (has_refill_failed_) {
+    patch_at_ = refill_at_;
     ++counters_.refills_failed;
     log_warning("{}: that failed: {}; the next try is in {} s", config_.venue, outcome.failure,
                 refill_spacing_ / kSecond);
@@ -68,11 +67,12 @@ void Recovery::end_refill(RefillOutcome outcome, Nanos now) {
 void Recovery::escalate(Sequencer& sequencer, bool is_damaged, Nanos now) {
   const bool is_stuck_now = is_stuck(sequencer, now);
   const bool books_are_wrong = is_damaged || sequencer.first_gap();
-  if (config_.refill && now >= refill_at_) {
+  const Nanos allowed_at = sequencer.feed() == Feed::kItch || books_are_wrong ? refill_at_ : patch_at_;
+  if (config_.refill && now >= allowed_at) {
     if (is_stuck_now || books_are_wrong) begin_refill(sequencer, books_are_wrong, now);
     return;
   }
-  const bool refill_is_near = config_.refill && !has_refill_failed_ && refill_at_ - now <= kSpacingLeast;
+  const bool refill_is_near = config_.refill && !has_refill_failed_ && allowed_at - now <= kSpacingLeast;
   if (is_stuck_now && !refill_is_near) sequencer.give_up_gap();
 }
 
@@ -81,7 +81,7 @@ int Recovery::step(Sequencer& sequencer, bool is_damaged, Nanos now) {
     if (requests_) requests_->forget_session();
     refill_.reset();
     behind_below_ = 0;
-    refill_at_ = refill_spacing_ = 0;
+    refill_at_ = patch_at_ = refill_spacing_ = 0;
   }
   if (sequencer.awaits_new_session()) return 0;
   const u64 expected = sequencer.next_sequence();

@@ -54,6 +54,7 @@ class Recovery {
   u64 behind_below_ = 0;    // The books have lacked something before this sequence,
   Nanos behind_since_ = 0;  // since this time.
   Nanos refill_at_ = 0;
+  Nanos patch_at_ = 0;  // For a replay of gaps alone, which rebuilds nothing. One follows most whole replays.
   Nanos refill_spacing_ = 0;
   bool has_refill_failed_ = false;
   RecoveryCounters counters_;

@@ -48,8 +48,10 @@ class Rehearsal {
       network.exchange.step(now_);
       while (ingest.step(now_, handlers_) > 0) {
       }
-      const bool has_changed = std::exchange(state, ingest.state(now_)) != ingest.state(now_);
-      const bool is_due = ingest.totals().sequence / 500 != checked_sequence_ / 500 || has_changed;
+      state = ingest.state(now_);
+      const u64 sequence = ingest.totals().sequence;
+      const bool is_due =
+          sequence / 500 != checked_sequence_ / 500 || (state == State::kClosed && sequence != checked_sequence_);
       if (is_due && (state == State::kLive || state == State::kClosed)) check_books();
     }
   }
@@ -175,6 +177,7 @@ TEST_P(FaultyDays, BooksAreIncompleteWhileEveryServerIsDownAndHealWhenOneReturns
     rehearsal.network.serves_streams = true;
     rehearsal.run_for(10 * kSecond);
     expect_whole(rehearsal);
+    EXPECT_LE(rehearsal.ingest.recovery_counters().refills - rehearsal.ingest.recovery_counters().refills_failed, 2);
   });
 }
 

@@ -11,6 +11,11 @@ namespace depthwall::test {
 
 using Words = std::vector<std::string>;
 
+inline Words operator+(Words words, const Words& more) {
+  words.insert(words.end(), more.begin(), more.end());
+  return words;
+}
+
 struct Outcome {
   int code;
   std::string out;
@@ -26,6 +31,8 @@ class Process {
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   ~Process();
+
+  [[nodiscard]] int id() const { return id_; }
 
   Outcome wait();
   void signal(int number) const;

@@ -17,7 +17,6 @@ std::string books(Words source);
 class Scrape {
  public:
   explicit Scrape(const Process& service) : text_(service.get("/metrics")) {}
-  explicit Scrape(std::string text) : text_(std::move(text)) {}
 
   // Over the series whose labels contain `label`. Throws when there is none.
   [[nodiscard]] u64 sum(const std::string& name, const std::string& label = "") const;

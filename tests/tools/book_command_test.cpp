@@ -61,6 +61,21 @@ TEST_F(BookCommand, ReadsAPipe) {
   EXPECT_TRUE(outcome.out == run({"book", folder.path("day.pcap"), "--format", "csv"}).out);
 }
 
+TEST_F(BookCommand, StreamsMoreThan4GiBInBoundedMemory) {
+  const Bytes filler = binary_file(Messages(8192, Fields().text("z", 1022)));  // 8 MiB, of an unknown type.
+  const Bytes head = binary_file(Messages{Itch().directory()});
+  const Bytes tail = Fields().raw(binary_file(Messages{Itch().add(1, 'B', 77, 5000)})).big(2, 36).letter('A');
+  const std::string script = R"({ cat "$1"; for i in $(seq 520); do cat "$2"; done; cat "$3"; } |
+      { ulimit -d 2000000; exec "$0" book - --format csv --backend cpu --max-orders 1000; })";
+  const Outcome outcome = Process({"-c", script, depthwall_program(), folder.write("head", head),
+                                   folder.write("filler", filler), folder.write("tail", tail)},
+                                  "sh")
+                              .wait();
+  EXPECT_EQ(outcome.code, 3);
+  EXPECT_THAT(outcome.out, HasSubstr(",77,"));
+  EXPECT_THAT(outcome.err, HasSubstr(std::to_string(head.size() + 520 * filler.size() + tail.size() - 3)));
+}
+
 TEST_F(BookCommand, ASymbolStaysText) {
   const std::string odd = folder.write("odd", binary_file(Messages{Itch{1, "=A,\"\x1B"}.add(1, 'B', 1, 1)}));
   EXPECT_EQ(run({"book", odd, "--format", "csv"}).out, header + R"("'=A,""\x1B",B,1,0.0001,1,1)" + "\n");

@@ -1,0 +1,57 @@
+#include "tests/support/own_network.hpp"
+
+#include <fmt/core.h>
+
+namespace depthwall::test {
+
+void in_own_network(const std::function<void()>& test) {
+  if (std::getenv("DEPTHWALL_IN_OWN_NETWORK") != nullptr) {
+    shell("ip link set lo up");
+    test();
+    return;
+  }
+  const auto inside = [](const Words& command) {
+    const char* path = std::getenv("PATH");
+    const Words words{fmt::format("PATH={}:/usr/sbin:/sbin", path == nullptr ? "/usr/bin" : path),
+                      "DEPTHWALL_IN_OWN_NETWORK=1",
+                      "unshare",
+                      "--net",
+                      "--map-user=1000",
+                      "--map-group=1000",
+                      "--keep-caps"};
+    return Process(words + command, "env").wait();
+  };
+  if (const Outcome probe = inside({"sh", "-c", "ip link add type veth && nft add table ip probe"}); probe.code != 0) {
+    GTEST_SKIP() << "needs user namespaces with veth and nftables: " << probe.err;
+  }
+  const testing::TestInfo& info = *testing::UnitTest::GetInstance()->current_test_info();
+  const Outcome outcome = inside({std::filesystem::read_symlink("/proc/self/exe"),
+                                  fmt::format("--gtest_filter={}.{}", info.test_suite_name(), info.name())});
+  EXPECT_THAT(outcome.out, testing::HasSubstr("[  PASSED  ] 1 test.")) << outcome.out << outcome.err;
+}
+
+std::string shell(const std::string& command) {
+  const Outcome outcome = Process({"-ec", command}, "sh").wait();
+  if (outcome.code != 0) throw std::runtime_error(command + ": " + outcome.err);
+  return outcome.out;
+}
+
+FarHost::FarHost() : holder_({"--net", "sh", "-c", "echo 'ready now' >&2; exec sleep 300"}, "unshare") {
+  std::ignore = holder_.logged("ready ");
+  shell(fmt::format(R"(
+      ip link add name near type veth peer name far netns {0}
+      ip address add {2}/24 dev near
+      ip link set near up
+      nsenter --target {0} --net sh -ec 'ip address add {1}/24 dev far; ip link set far up')",
+                    holder_.id(), kIp, kNearIp));
+  // Frames are dropped until the kernel has noticed the carrier at both ends.
+  const std::string links = fmt::format("ip link show near; nsenter --target {} --net ip link show far", holder_.id());
+  EXPECT_TRUE(eventually([&] { return shell("{ " + links + "; } | grep -c 'state UP' || true") == "2\n"; }));
+}
+
+Process FarHost::start(Words arguments, const std::string& program) const {
+  arguments.insert(arguments.begin(), {"--target", std::to_string(holder_.id()), "--net", program});
+  return Process(arguments, "nsenter");
+}
+
+}  // namespace depthwall::test
