@@ -59,12 +59,13 @@ Ingest::Ingest(std::unique_ptr<PacketSource> source, const Backend& backend, Eng
 void Ingest::clear_books() {
   engine_.start_new_session();
   totals_ = {};
-  live_from_ = 0;
+  snapshot_end_ = proven_at_ = behind_until_ = 0;
 }
 
 int Ingest::recover(Nanos now, const Handlers& handlers) {
   if (!recovery_) return 0;
-  const int work = recovery_->step(sequencer_, totals_.oddities[Oddity::kDamagedPacket] != 0, now);
+  const bool is_damaged = totals_.oddities[Oddity::kDamagedPacket] != 0 || contradicts_snapshot();
+  const int work = recovery_->step(sequencer_, is_damaged, now);
   if (sequencer_.awaits_new_session()) return work;
   if (!snapshot_) {
     snapshot_ = recovery_->take_snapshot();
@@ -79,7 +80,9 @@ int Ingest::recover(Nanos now, const Handlers& handlers) {
   if (!has_cleared_books_ || snapshot_->move_to(ring_) > 0 || !ring_.is_drained()) return work + 1;
   totals_.sequence = snapshot_->next_sequence - 1;
   engine_.continue_after(totals_.sequence);
-  live_from_ = sequencer_.missing().announced();
+  constexpr u64 kMessagesOfProof = 100;
+  snapshot_end_ = snapshot_->next_sequence;
+  proven_at_ = snapshot_->names_session ? 0 : snapshot_end_ + kMessagesOfProof;
   snapshot_.reset();
   sequencer_.resume();
   return work + 1;
@@ -89,6 +92,7 @@ int Ingest::step(Nanos now, const Handlers& handlers) {
   int work = source_->step(sequencer_, now);
   work += sequencer_.step(source_->gap_clock(now), source_->finished());
   work += recover(now, handlers);
+  if (!sequencer_.is_caught_up()) behind_until_ = sequencer_.missing().announced();
   if (const u64 packets = sequencer_.counters().in_session; packets != feed_packets_) {
     feed_packets_ = packets;
     heard_at_ = now;
@@ -118,15 +122,24 @@ bool Ingest::is_settled() const {
 
 bool Ingest::ends_inside_event() const { return totals_.open_events != 0 && finished(); }
 
+// Another feed's or another day's snapshot disagrees with the lines almost at once.
+bool Ingest::contradicts_snapshot() const {
+  constexpr u64 kSoonAfter = 10'000;
+  const OddityCounts& met = totals_.oddities;
+  return snapshot_end_ != 0 && totals_.first_doubtful_sequence() < snapshot_end_ + kSoonAfter &&
+         met[Oddity::kUnknownOrder] + met[Oddity::kDuplicateOrder] + met[Oddity::kRenamedSymbol] != 0;
+}
+
 State Ingest::state(Nanos now) const {
   if (sequencer_.awaits_new_session() || snapshot_) return is_stalled(now) ? State::kStale : State::kRecovering;
   if (sequencer_.first_gap() || sequencer_.saw_unsequenced() || totals_.oddities.doubt_venue() ||
-      !source_->damage().empty() || totals_.holds_two_days() || ends_inside_event()) {
+      !source_->damage().empty() || totals_.holds_two_days() || ends_inside_event() || contradicts_snapshot()) {
     return State::kIncomplete;
   }
   if (is_stalled(now)) return State::kStale;
-  if (sequencer_.has_open_gap() || sequencer_.is_paused() || totals_.sequence + 1 < live_from_)
-    return State::kRecovering;
+  const bool is_behind = !sequencer_.is_caught_up() || (!ring_.is_drained() && totals_.sequence + 1 < behind_until_);
+  const bool is_unproven = totals_.sequence < proven_at_ && !(sequencer_.session_ended() && is_settled());
+  if (is_behind || is_unproven || sequencer_.is_paused()) return State::kRecovering;
   const bool said_last = totals_.first_end == ~totals_.sequence;
   if (is_settled() && (source_->finished() || sequencer_.session_ended() || said_last)) return State::kClosed;
   if (source_->origin() == Origin::kNetwork && (!heard_at_ || now - *heard_at_ > kSilenceMax)) return State::kStale;
@@ -146,6 +159,8 @@ std::vector<std::string> Ingest::doubts() const {
   if (sequencer_.saw_unsequenced()) lines.emplace_back("packets carry sequence number 0, so loss cannot be ruled out");
   if (totals_.holds_two_days())
     lines.push_back(fmt::format("a second day begins at sequence {}, in the same session", totals_.last_start));
+  if (contradicts_snapshot())
+    lines.emplace_back("the lines contradict the snapshot; is --snapshot this feed's server?");
   if (ends_inside_event()) lines.emplace_back("the input ends in the middle of an event");
   describe(totals_.oddities, Oddity::kUnknownOrder, Oddity::kOutputFull, lines);
   if (const u64 first = totals_.first_doubtful_sequence(); first != 0) {

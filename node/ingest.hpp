@@ -47,7 +47,7 @@ class Ingest {
   [[nodiscard]] bool is_loading_snapshot() const { return snapshot_ && has_cleared_books_; }
 
   // Trades went by unseen, so volume is short.
-  [[nodiscard]] bool has_skipped_messages() const { return live_from_ != 0; }
+  [[nodiscard]] bool has_skipped_messages() const { return snapshot_end_ != 0; }
 
   [[nodiscard]] RecoveryCounters recovery_counters() const {
     return recovery_ ? recovery_->counters() : RecoveryCounters{};
@@ -63,6 +63,7 @@ class Ingest {
   void clear_books();
   [[nodiscard]] bool is_settled() const;
   [[nodiscard]] bool ends_inside_event() const;
+  [[nodiscard]] bool contradicts_snapshot() const;
 
   std::unique_ptr<PacketSource> source_;
   Engine engine_;
@@ -71,7 +72,9 @@ class Ingest {
   std::optional<Recovery> recovery_;
   std::optional<Snapshot> snapshot_;
   bool has_cleared_books_ = false;
-  u64 live_from_ = 0;  // After a snapshot, the books are behind until they reach this sequence.
+  u64 snapshot_end_ = 0;  // The first live message after the snapshot that the books began from.
+  u64 proven_at_ = 0;     // That snapshot is believed once the books have reached this without contradiction.
+  u64 behind_until_ = 0;  // The lines had got this far when something was last missing or held.
   SessionTotals totals_{};
   u64 feed_packets_ = 0;
   std::optional<Nanos> heard_at_;

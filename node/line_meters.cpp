@@ -31,6 +31,7 @@ void for_each_series(const Ingest& ingest, const Visit& visit) {
   visit({"gaps_total", "Gaps that were given up as lost."}, counters.gaps);
   visit({"messages_recovered_total", "Messages that filled a gap in time."}, counters.recovered);
   visit({"messages_superseded_total", "Messages that a snapshot stood in for."}, counters.superseded);
+  visit({"messages_repeated_total", "Messages that a replay of the whole session brought again."}, counters.repeated);
   visit({"repair_packets_total", "Packets received from repair servers."}, counters.packets[kRepair]);
   visit({"repair_messages_total", "Messages that a repair server was the first to bring."}, counters.wins[kRepair]);
   const RecoveryCounters recovery = ingest.recovery_counters();

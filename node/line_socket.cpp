@@ -91,11 +91,15 @@ u64 LineReceiver::overflows() const {
   return figures[SK_MEMINFO_DROPS];
 }
 
-LineSender::LineSender(std::vector<Address> lines, const Address& interface)
-    : lines_(std::move(lines)), socket_(::socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0)) {
-  const in_addr via = interface.socket_address().sin_addr;
-  if (socket_.get() < 0 || setsockopt(socket_.get(), IPPROTO_IP, IP_MULTICAST_IF, &via, sizeof via) < 0) {
-    throw Failure("cannot send from --interface {}: {}", interface.host(), errno_text());
+LineSender::LineSender(std::vector<Address> lines, const Address& interface, const std::optional<Address>& interface_b)
+    : lines_(std::move(lines)) {
+  for (std::size_t line = 0; line < lines_.size(); ++line) {
+    const Address own = line == 0 ? interface : interface_b.value_or(interface);
+    const in_addr via = own.socket_address().sin_addr;
+    const int socket = sockets_.emplace_back(::socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0)).get();
+    if (socket < 0 || setsockopt(socket, IPPROTO_IP, IP_MULTICAST_IF, &via, sizeof via) < 0) {
+      throw Failure("cannot send from --interface {}: {}", own.host(), errno_text());
+    }
   }
 }
 
@@ -105,8 +109,8 @@ void LineSender::send(ByteView packet) const {
 
 void LineSender::send(std::size_t line, ByteView packet) const {
   const sockaddr_in to = lines_[line].socket_address();
-  while (sendto(socket_.get(), packet.data(), packet.size(), 0, reinterpret_cast<const sockaddr*>(&to), sizeof to) <
-         0) {
+  while (sendto(sockets_[line].get(), packet.data(), packet.size(), 0, reinterpret_cast<const sockaddr*>(&to),
+                sizeof to) < 0) {
     if (errno != EINTR) throw Failure("cannot send to {}: {}", lines_[line].text(), errno_text());
   }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 
 #include "common/core/bytes.hpp"
 #include "common/core/clock.hpp"
@@ -52,7 +53,7 @@ class LineReceiver {
 
 class LineSender {
  public:
-  LineSender(std::vector<Address> lines, const Address& interface);
+  LineSender(std::vector<Address> lines, const Address& interface, const std::optional<Address>& interface_b = {});
 
   // To every line.
   void send(ByteView packet) const;
@@ -60,7 +61,7 @@ class LineSender {
 
  private:
   std::vector<Address> lines_;
-  Descriptor socket_;
+  std::vector<Descriptor> sockets_;
 };
 
 }  // namespace depthwall

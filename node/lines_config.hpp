@@ -1,6 +1,8 @@
 // What every receiver of live lines is told, and the recording that any of them may make.
 #pragma once
 
+#include <optional>
+
 #include "common/core/metrics.hpp"
 #include "common/core/records.hpp"
 #include "node/capture/recorder.hpp"
@@ -13,6 +15,11 @@ struct LinesConfig {
   std::vector<Address> lines;
   Address interface;
   RecorderConfig recording;  // With no path, none.
+  std::optional<Address> interface_b;
+
+  [[nodiscard]] Address interface_of(std::size_t line) const {
+    return line == 0 ? interface : interface_b.value_or(interface);
+  }
 };
 
 class LineRecording {

@@ -29,6 +29,7 @@ void Replayer::forward(const PacketDescriptor& packet) {
     store_big<2>(&packet_[18], packet.count);
   }
   packet_.insert(packet_.end(), packet.address, packet.address + packet.length);
+  if (sequencer_.saw_unsequenced()) store_big<8>(&packet_[10], 0);  // So that receivers share the doubt.
   mark_as_replay(feed_, packet_.data(), session_);
   send_(packet_);
   messages_sent_ += packet.count - packet.skip;
@@ -77,7 +78,7 @@ std::vector<std::string> Replayer::doubts() const {
   if (std::string damage = source_->damage(); !damage.empty()) lines.push_back(std::move(damage));
   if (const u64 lost = sequencer_.counters().lost; lost > 0)
     lines.push_back(fmt::format("the file lacks {} messages", lost));
-  if (sequencer_.saw_unsequenced()) lines.emplace_back("packets carry sequence number 0, and were numbered in order");
+  if (sequencer_.saw_unsequenced()) lines.emplace_back("packets carry sequence number 0, so loss cannot be ruled out");
   return lines;
 }
 

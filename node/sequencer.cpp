@@ -89,7 +89,8 @@ void Sequencer::start_session(u64 first_seen) {
   line_loss_.settle(missing_.announced());
   line_loss_.start_at(switching_ ? 1 : first_seen);  // What was sent before the node listened is no line's fault.
   counters_.lost += missing_.announced() - expected_;
-  counters_.duplicates += held_.size();
+  counters_.gaps += missing_.ranges().size();
+  counters_.late += held_.size();
   expected_ = overdue_below_ = 1;
   missing_ = MissingRanges();
   held_ = {};
@@ -138,7 +139,9 @@ std::optional<PacketHeader> Sequencer::vet(Line line, ByteView packet) {
   if (line != kRepair) line_loss_.arrive(line, header->sequence, end);
   ended_ |= header->ends_session;
   const bool is_due = header->sequence <= expected_ && !paused_;
-  if (header->count == 0 || (!is_due && overdue_ == Overdue::kLeaveOpen && buffer_fill() >= 1)) {
+  constexpr std::size_t kRepairReserveBytes = 1 << 20;  // Or a full buffer would drop what can empty it.
+  const bool is_full = held_.bytes() >= window_.buffer_bytes + (line == kRepair ? kRepairReserveBytes : 0);
+  if (header->count == 0 || (!is_due && overdue_ == Overdue::kLeaveOpen && is_full)) {
     ++(header->count == 0 ? counters_.heartbeats : counters_.unbuffered);
     missing_.announce(end);
     return false;
@@ -190,6 +193,7 @@ void Sequencer::skip_to(u64 sequence) {
 }
 
 void Sequencer::start_over() {
+  counters_.repeated += expected_ - 1;
   missing_.reopen(expected_);
   overdue_below_ = std::max(overdue_below_, expected_);
   expected_ = 1;

@@ -15,13 +15,14 @@ struct SequencerCounters {
   u64 used = 0;
   u64 heartbeats = 0;
   u64 duplicates = 0;  // Packets with nothing new, or from another session.
-  u64 late = 0;        // Packets of a gap that had been given up.
+  u64 late = 0;        // Packets of a gap that had been given up, or held when their session ended.
   u64 unbuffered = 0;  // Packets that came early while the buffer was full.
   u64 malformed = 0;   // Datagrams that are not packets of the feed.
 
   std::array<u64, 3> wins{};  // Messages that each Line was the first to bring.
   u64 recovered = 0;          // Messages that filled a gap before it was given up.
   u64 superseded = 0;         // Messages that a snapshot made needless.
+  u64 repeated = 0;           // Messages, applied or lost, that a replay of the whole session brought again.
   u64 lost = 0;
   u64 gaps = 0;
   u64 sessions = 0;

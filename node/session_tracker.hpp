@@ -29,12 +29,16 @@ class SessionTracker {
   // Does what judge() would, for messages of the current session whose range alone shows that they are routine.
   bool accept_if_routine(Line line, MessageRange messages, Nanos now) {
     LineState& own = lines_[line];
-    if (messages.sequence < kOpeningMessages || messages.count == 0 || own.lagging_until != 0 || !has_begun_) {
+    const u64 end = messages.sequence + messages.count;
+    if (messages.count == 0 || end <= own.highest || own.lagging_until != 0 || !has_begun_ ||
+        has_fingerprint(messages.sequence, end)) {
       return false;
     }
     own.latest = messages.sequence;
+    own.highest = end;
+    own.packets_behind = 0;
     heard_at_ = now;
-    fresh_past_packets_ = 0;
+    other_sessions_packets_ = 0;
     return true;
   }
 
@@ -45,11 +49,19 @@ class SessionTracker {
   Verdict judge(Line line, const PacketHeader& header, ByteView packet, u64 expected, Nanos now);
 
  private:
-  // A repeat of one of these that differs from the original shows that the sequence has restarted.
+  // A repeat that differs from the original shows that the sequence has restarted. Every opening message is compared,
+  // and then a sample. A restart that is first heard later still is found by has_fallen_back().
   static constexpr u64 kOpeningMessages = 4096;
+  static constexpr u64 kSampledMessages = 1 << 20;
+  static constexpr u64 kSampleEvery = 256;
 
-  // This many fresh packets in a row show that a session was left too soon, because of a stray packet.
-  static constexpr u32 kPacketsToReturn = 3;
+  static bool has_fingerprint(u64 first, u64 end) {
+    return first < kSampledMessages &&
+           (first < kOpeningMessages || (first - 1) / kSampleEvery != (end - 1) / kSampleEvery);
+  }
+
+  // This many packets in a row are no strays.
+  static constexpr u32 kPacketsToBelieve = 3;
 
   struct Past {
     SessionId session;
@@ -60,11 +72,15 @@ class SessionTracker {
     u64 latest = 0;
     bool ended = false;
     Nanos lagging_until = 0;  // Till then, unless it falls back too, it is taken to be sending the old sequence.
+    u64 highest = 0;          // One past the furthest message that it has brought or announced.
+    u32 packets_behind = 0;   // That, in a row.
+    Nanos behind_since = 0;
   };
 
   bool is_worth_entering(const PacketHeader& header, Nanos now);
   bool has_restarted(Line line, const PacketHeader& header, ByteView packet, u64 expected);
-  bool contradicts_opening(const PacketHeader& header, ByteView packet);
+  bool has_fallen_back(LineState& line, const PacketHeader& header, Nanos now) const;
+  bool contradicts_fingerprints(const PacketHeader& header, ByteView packet);
 
   Feed feed_;
   Nanos patience_;
@@ -72,9 +88,10 @@ class SessionTracker {
   SessionId current_{};
   Nanos heard_at_ = 0;
   std::deque<Past> past_;
-  u32 fresh_past_packets_ = 0;
+  u32 other_sessions_packets_ = 0;
   std::array<LineState, 2> lines_{};
-  std::vector<u64> opening_ = std::vector<u64>(kOpeningMessages);  // Fingerprints by sequence; zero when unseen.
+  std::vector<u64> fingerprints_ =
+      std::vector<u64>(kOpeningMessages + kSampledMessages / kSampleEvery);  // Zero when unseen.
 };
 
 }  // namespace depthwall

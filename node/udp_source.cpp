@@ -8,8 +8,9 @@ namespace {
 std::vector<LineReceiver> open_receivers(const LinesConfig& config) {
   std::vector<LineReceiver> receivers;
   receivers.reserve(config.lines.size());
-  for (const Address& line : config.lines)
-    receivers.emplace_back(line, config.interface, !config.recording.path.empty());
+  for (std::size_t line = 0; line < config.lines.size(); ++line) {
+    receivers.emplace_back(config.lines[line], config.interface_of(line), !config.recording.path.empty());
+  }
   return receivers;
 }
 

@@ -15,6 +15,12 @@ constexpr u32 kEnhancedPacketBlock = 6;
 
 bool is_pcap_magic(u64 magic) { return magic == kMicrosecondMagic || magic == kNanosecondMagic; }
 
+// As where a recording's parts were joined with cat. The magic and version 2.4 are no time that a record would have.
+bool begins_file(const u8* record) {
+  return (is_pcap_magic(load_little<4>(record)) && load_big<4>(record + 4) == 0x02000400) ||
+         (is_pcap_magic(load_big<4>(record)) && load_big<4>(record + 4) == 0x00020004);
+}
+
 }  // namespace
 
 bool is_packet_capture(ByteView start) {
@@ -59,7 +65,7 @@ bool PcapReader::read_file_header() {
   }
   format_ = Format::kPcap;
   big_endian_ = is_pcap_magic(load_big<4>(header));
-  interfaces_.push_back({word(header + 20) & 0xFFFF, word(header) == kNanosecondMagic ? 1'000'000'000U : 1'000'000U});
+  interfaces_ = {{word(header + 20) & 0xFFFF, word(header) == kNanosecondMagic ? 1'000'000'000U : 1'000'000U}};
   stream_.consume(24);
   return true;
 }
@@ -71,6 +77,7 @@ std::optional<CapturedFrame> PcapReader::front() {
 
 std::optional<CapturedFrame> PcapReader::next_record() {
   const u8* record = need(16);
+  while (record != nullptr && begins_file(record)) record = read_file_header() ? need(16) : nullptr;
   const std::size_t length = record == nullptr ? 0 : word(record + 8);
   if (record != nullptr) record = need(16 + length);
   if (record == nullptr) return {};

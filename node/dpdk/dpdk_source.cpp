@@ -151,8 +151,11 @@ class DpdkSource final : public PacketSource {
     for (u32 port = 0; port < config.ports.size(); ++port) {
       LinesConfig own = lines;
       if (config.ports.size() > 1) own.lines = {lines.lines.at(port)};
-      readers_.push_back(std::make_unique<PortReader>(config.ports[port], own, static_cast<Line>(port), config, backend,
-                                                      recording_, metrics));
+      own.interface = lines.interface_of(port);
+      DpdkConfig settings = config;
+      if (port == kLineB) settings.vlan = config.vlan_b.value_or(config.vlan);
+      readers_.push_back(std::make_unique<PortReader>(config.ports[port], own, static_cast<Line>(port), settings,
+                                                      backend, recording_, metrics));
     }
   }
 

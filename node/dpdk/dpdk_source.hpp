@@ -10,6 +10,7 @@ struct DpdkConfig {
   std::vector<std::string> ports;  // One for both lines, or one for each: a name, or a device's arguments.
   u16 vlan = 0;                    // Zero takes any, and sends untagged.
   bool gpu_memory = false;         // Messages land in the GPU's memory, and only headers in the host's.
+  std::optional<u16> vlan_b;       // For the second port.
 };
 
 // Why this build cannot use DPDK, or nothing.

@@ -77,6 +77,9 @@ Port::Port(const std::string& device, const LinesConfig& lines, const DpdkConfig
   if (!groups.empty() && lines.interface.is_loopback()) {
     log_warning("{} joins its groups from 0.0.0.0; give its address as --interface", name_);
   }
+  if (std::string_view(device_.driver_name) == "net_af_packet") {
+    log_warning("{} does not count the frames that it drops; they show only as lost messages", name_);
+  }
   log_info("DPDK port {} ({}) receives into {} memory, with receive times from the {}", name_, device_.driver_name,
            gpu_pool_ ? "GPU" : "host", stamp_flag_ == 0 ? "host" : "NIC");
 }

@@ -8,8 +8,8 @@ constexpr Nanos kDownloadMax = 5 * kMinute;
 constexpr int kLoginsMax = 4;
 constexpr Nanos kLoginSpacing = 500 * kMillisecond;
 
-// Nothing in a snapshot names the feed or session that it is of. So its sequence must fall among the live packets
-// that were held since before the login, which another feed's or another day's will not.
+// A server need not name the lines' session. So its snapshot must at least fall among the live packets that were held
+// since before the login.
 class Glimpse final : public Refill {
  public:
   Glimpse(Dial dial, Credentials credentials, std::size_t bytes_max, Nanos now)
@@ -43,6 +43,7 @@ class Glimpse final : public Refill {
 
   void log_in(Sequencer& sequencer, Nanos now) {
     sequencer.pause();
+    session_.assign(sequencer.session().begin(), sequencer.session().end());
     if (logins_++ == 0) held_from_ = sequencer.gap_end();
     const std::string current_session(soup::kSessionLetters, ' ');
     server_->send(soup::packet('L', soup::padded(credentials_) + current_session + soup::number_field(1)));
@@ -72,10 +73,12 @@ class Glimpse final : public Refill {
       take(packet.payload);
     } else if (packet.type == 'A' && stage_ == Stage::kLoggingIn) {
       stage_ = Stage::kDownloading;
+      snapshot_.names_session = packet.payload.starts_with(session_);
       const std::string_view next = packet.payload.substr(std::min(soup::kSessionLetters, packet.payload.size()));
       if (soup::read_number(next) != 1) fail("the server would not start from its first message");
     } else if (packet.type == 'J') {
       fail(packet.payload == "S" ? "the server has no session open" : "the server refused the credentials");
+      outcome->is_refusal = packet.payload != "S";
     } else if (packet.type == 'Z') {
       fail("the server's session ended");
     } else if (packet.type != 'H' && packet.type != '+') {
@@ -131,6 +134,7 @@ class Glimpse final : public Refill {
   Stage stage_ = Stage::kWaiting;
   std::unique_ptr<Connection> server_;
   StreamBuffer stream_;
+  std::string session_;
   Snapshot snapshot_;
   u64 held_from_ = 0;
   int logins_ = 0;

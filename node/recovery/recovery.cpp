@@ -49,8 +49,9 @@ void Recovery::end_refill(RefillOutcome outcome, Nanos now) {
   has_refill_failed_ = !outcome.failure.empty();
   patch_at_ = now + kSpacingLeast / 10;
   if (!has_refill_failed_ && !outcome.rebuilds_books) return;
-  refill_spacing_ =
-      std::clamp(2 * refill_spacing_, kSpacingLeast, has_refill_failed_ ? kSpacingAfterFailureMost : kSpacingMost);
+  const Nanos least = outcome.is_refusal ? kSpacingAfterFailureMost : kSpacingLeast;
+  const Nanos most = has_refill_failed_ && !outcome.is_refusal ? kSpacingAfterFailureMost : kSpacingMost;
+  refill_spacing_ = std::clamp(2 * refill_spacing_, least, most);
   refill_at_ = now + refill_spacing_;
   if (has_refill_failed_) {
     patch_at_ = refill_at_;

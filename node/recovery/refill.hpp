@@ -15,6 +15,7 @@ struct RefillOutcome {
   std::string failure;  // Empty when it did its part.
   bool rebuilds_books = false;
   std::optional<Snapshot> snapshot;  // The sequencer is then left paused, until this has been loaded.
+  bool is_refusal = false;           // Of the login. Trying often could lock the account.
 };
 
 class Refill {

@@ -19,7 +19,8 @@ class Snapshot {
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
   [[nodiscard]] u64 messages() const { return messages_; }
 
-  u64 next_sequence = 0;  // The first live message to apply after it.
+  u64 next_sequence = 0;       // The first live message to apply after it.
+  bool names_session = false;  // Its server gave the lines' session as its own.
 
  private:
   struct Packet {

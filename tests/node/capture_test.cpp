@@ -138,6 +138,13 @@ TEST_F(Capture, EveryKindOfPcapGivesTheSameBook) {
   EXPECT_EQ(read(pcap(frames(cooked), 113)), whole);
 }
 
+TEST_F(Capture, ARecordingsPartsMayBeJoined) {
+  const Messages all = ethernet_frames();
+  const auto middle = all.begin() + 1000;
+  const Bytes second = pcap({middle, all.end()}, 1, true, 0xA1B23C4D);
+  EXPECT_EQ(read(Fields().raw(pcap({all.begin(), middle})).raw(pcap({})).raw(second)), whole);
+}
+
 TEST_F(Capture, PcapngMayMixInterfacesAndOtherBlocks) {
   Fields file;
   file.raw(pcapng_block(0x0A0D0D0A, Fields().little(4, 0x1A2B3C4D).little(4, 1).little(8, UINT64_MAX)));

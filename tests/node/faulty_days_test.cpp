@@ -178,6 +178,8 @@ TEST_P(FaultyDays, BooksAreIncompleteWhileEveryServerIsDownAndHealWhenOneReturns
     rehearsal.run_for(10 * kSecond);
     expect_whole(rehearsal);
     EXPECT_LE(rehearsal.ingest.recovery_counters().refills - rehearsal.ingest.recovery_counters().refills_failed, 2);
+    const SequencerCounters& is = rehearsal.counters();
+    EXPECT_EQ(rehearsal.applied + is.lost + is.superseded - is.repeated, kMessages);
   });
 }
 

@@ -13,14 +13,14 @@ Bytes soup(char type, const Bytes& payload = {}) {
   return Fields().big(2, 1 + payload.size()).letter(type).raw(payload);
 }
 Bytes number(u64 value) { return Fields().text(fmt::format("{:>20}", value)); }
-Bytes accepted() { return soup('A', Fields().text("    GLIMPS").raw(number(1))); }
+Bytes accepted(const std::string& session) { return soup('A', Fields().text(session, 10).raw(number(1))); }
 
 class Glimpse : public testing::Test {
  protected:
   // Of the orders before `next`.
-  [[nodiscard]] Bytes snapshot(u64 next) const {
+  [[nodiscard]] Bytes snapshot(u64 next, const std::string& session = "DAY1") const {
     Fields stream;
-    stream.raw(accepted()).raw(soup('S', rig.itch.directory())).raw(soup('H'));
+    stream.raw(accepted(session)).raw(soup('S', rig.itch.directory())).raw(soup('H'));
     for (u64 id = 1; id < next; ++id) stream.raw(soup('S', rig.itch.add(id, 'B', 1, 5000)));
     return stream.raw(soup('S', Fields().letter('G').raw(number(next))));
   }
@@ -76,6 +76,38 @@ TEST_F(Glimpse, ASnapshotThatTheLinesNeverReachIsNotUsed) {
   EXPECT_EQ(std::pair(rig.state(), rig.shares()), std::pair(State::kIncomplete, 10UL));
 }
 
+TEST_F(Glimpse, ASnapshotOfAnUnnamedSessionIsBelievedOnlyOnceTheLinesBearItOut) {
+  join_at(100);
+  server.replies.push_back(snapshot(105, "GLIMPSE"));
+  rig.tick_for(kMillisecond);
+  EXPECT_EQ(rig.state(), State::kRecovering);
+  rig.send(110, 205);
+  EXPECT_EQ(rig.state(), State::kLive);
+}
+
+TEST_F(Glimpse, ASnapshotThatTheLinesContradictMarksTheWholeVenue) {
+  join_at(100);
+  server.replies.push_back(snapshot(105));
+  rig.tick_for(kMillisecond);
+  rig.deliver(mold_packet(110, Messages{rig.itch.remove(777)}));
+  EXPECT_EQ(rig.state(), State::kIncomplete);
+  EXPECT_THAT(rig.ingest.doubts(), testing::Contains(HasSubstr("contradict the snapshot")));
+}
+
+TEST_F(Glimpse, AStrayPacketFromFarAheadDoesNotOutlastTheNextSnapshot) {
+  server.is_up = false;
+  for (u64 id = 1; id < 5000; id += 25) rig.send(id, id + 24);
+  rig.deliver(mold_packet(u64{1} << 40, {}));
+  for (u64 id = 5001; id < 5005; ++id) {
+    rig.tick_for(400 * kMillisecond);
+    rig.send(id, id);
+  }
+  server.is_up = true;
+  server.replies.push_back(snapshot(5005));
+  rig.tick_for(100 * kMillisecond);
+  EXPECT_EQ(std::pair(rig.state(), rig.shares()), std::pair(State::kLive, 5004UL));
+}
+
 TEST_F(Glimpse, ARefusalIsLoggedWithoutTheLoginAndALaterSnapshotHealsTheBooks) {
   join_at(100);
   server.replies = {soup('+', Fields().text("bad login user s3cret")), soup('J', {'A'})};
@@ -83,7 +115,10 @@ TEST_F(Glimpse, ARefusalIsLoggedWithoutTheLoginAndALaterSnapshotHealsTheBooks) {
   EXPECT_THAT(log, HasSubstr("refused the credentials"));
   EXPECT_THAT(log, Not(HasSubstr("s3cret")));
   EXPECT_EQ(rig.state(), State::kIncomplete);
+  rig.tick_for(29 * kSecond);
+  EXPECT_EQ(server.dials, 1);
   rig.tick_for(kSecond);
+  rig.deliver(mold_packet(110, {}));
   server.replies.push_back(snapshot(110));
   rig.tick_for(kMillisecond);
   EXPECT_EQ(std::pair(rig.state(), rig.shares()), std::pair(State::kLive, 109UL));

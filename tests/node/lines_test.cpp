@@ -137,6 +137,38 @@ TEST_F(Lines, ARestartWhoseFirstPacketIsLostIsIncomplete) {
   EXPECT_EQ(state(), State::kIncomplete);
 }
 
+TEST_F(Lines, ARestartThatIsFirstHeardFarInIsNotMergedWithTheOldDay) {
+  for (u64 id = 1; id < 6000; id += 30) send(id, id + 29);
+  itch.time += kMinute;
+  for (u64 id = 5001; id < 7000; id += 30) send(id, id + 29);
+  wait(kSecond);
+  EXPECT_EQ(std::pair(state(), counters().sessions), std::pair(State::kIncomplete, 2UL));
+  EXPECT_LE(shares(), 2010);
+}
+
+TEST_F(Lines, ALineThatStaysBehindItselfHasRestartedButLatePacketsHaveNot) {
+  send(1, 9);
+  for (u64 id = 10; id < 15; ++id) {
+    send(2, 2);
+    wait(kSecond);
+    deliver(mold_packet(3, {}));
+    send(id, id);
+  }
+  EXPECT_EQ(std::pair(state(), shares()), std::pair(State::kLive, 14UL));
+  for (int beat = 0; beat < 3; ++beat) {
+    deliver(mold_packet(5, {}));
+    wait(kSecond);
+  }
+  EXPECT_EQ(std::pair(state(), counters().sessions), std::pair(State::kIncomplete, 2UL));
+}
+
+TEST_F(Lines, ASessionThatIsHeardOnlyInHeartbeatsIsEntered) {
+  send(1, 3);
+  for (int beat = 0; beat < 3; ++beat) deliver(mold_packet(51, {}, "DAY2"));
+  wait(kSecond);
+  EXPECT_EQ(std::pair(state(), counters().lost), std::pair(State::kIncomplete, 50UL));
+}
+
 TEST_F(Lines, ALineThatLagsAcrossARestartDoesNotLeakTheOldDay) {
   send(1, 5);
   send(1, 2, kLineB);

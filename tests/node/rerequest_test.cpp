@@ -44,6 +44,20 @@ TEST_F(Rerequests, APartlyFilledGapIsStillRecoveringAndItsRestIsAskedForOnATimer
   EXPECT_EQ(std::tuple(rig.state(), rig.shares(), rig.counters().wins[kRepair]), std::tuple(State::kLive, 100, 98));
 }
 
+TEST_F(Rerequests, TheVenueIsNotLiveAtAnyStepBeforeItHasCaughtUp) {
+  LinesRig rig(config());
+  rig.send(1, 1);
+  rig.send(100, 100);
+  rig.tick_for(5 * kMillisecond);
+  for (u64 first = 2; first < 100; first += 7) {
+    server.replies.push_back(rig.packet(first, first + 6));
+    for (rig.now += kMillisecond; rig.ingest.step(rig.now) > 0;) {
+      EXPECT_EQ(rig.state(), rig.ingest.totals().sequence < 100 ? State::kRecovering : State::kLive);
+    }
+  }
+  EXPECT_EQ(rig.shares(), 100);
+}
+
 TEST_F(Rerequests, ALostLastPacketIsAskedForAfterTheHeartbeat) {
   LinesRig rig(config());
   rig.send(1, 3);

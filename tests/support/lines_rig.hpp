@@ -17,6 +17,7 @@ struct ScriptedServer {
       if (server.replies.empty()) return 0;
       const Bytes reply = std::move(server.replies.front());
       server.replies.pop_front();
+      if (reply.size() > into.size()) throw std::length_error("a scripted reply is too long");
       std::ranges::copy(reply, into.begin());
       return reply.size();
     }

@@ -19,7 +19,7 @@ void in_own_network(const std::function<void()>& test) {
                       "--map-user=1000",
                       "--map-group=1000",
                       "--keep-caps"};
-    return Process(words + command, "env").wait();
+    return Process(words + command, "env").wait(2 * kPatience);  // So that the inner test ends its own processes.
   };
   if (const Outcome probe = inside({"sh", "-c", "ip link add type veth && nft add table ip probe"}); probe.code != 0) {
     GTEST_SKIP() << "needs user namespaces with veth and nftables: " << probe.err;

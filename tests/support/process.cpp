@@ -37,9 +37,9 @@ Process::~Process() {
   waitpid(id_, nullptr, 0);
 }
 
-Outcome Process::wait() {
+Outcome Process::wait(Nanos limit) {
   int status = 0;
-  if (!eventually([&] { return waitpid(id_, &status, WNOHANG) == id_; })) {
+  if (!eventually([&] { return waitpid(id_, &status, WNOHANG) == id_; }, limit)) {
     throw std::runtime_error("the process did not end:\n" + read_text(folder_.path("err")));
   }
   id_ = 0;
@@ -82,8 +82,8 @@ std::string Process::get(const std::string& path) const {
 
 Outcome run(const Words& arguments) { return Process(arguments).wait(); }
 
-bool eventually(const std::function<bool()>& condition) {
-  for (const Nanos deadline = steady_now() + 2 * kMinute; steady_now() < deadline;) {
+bool eventually(const std::function<bool()>& condition, Nanos limit) {
+  for (const Nanos deadline = steady_now() + limit; steady_now() < deadline;) {
     if (condition()) return true;
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }

@@ -5,9 +5,12 @@
 
 #include <functional>
 
+#include "common/core/clock.hpp"
 #include "tests/support/files.hpp"
 
 namespace depthwall::test {
+
+inline constexpr Nanos kPatience = 2 * kMinute;
 
 using Words = std::vector<std::string>;
 
@@ -34,7 +37,7 @@ class Process {
 
   [[nodiscard]] int id() const { return id_; }
 
-  Outcome wait();
+  Outcome wait(Nanos limit = kPatience);
   void signal(int number) const;
   Outcome stop();
 
@@ -53,6 +56,6 @@ class Process {
 Outcome run(const Words& arguments);
 
 // Polls until the condition holds. The limit only ends a test that has already failed.
-[[nodiscard]] bool eventually(const std::function<bool()>& condition);
+[[nodiscard]] bool eventually(const std::function<bool()>& condition, Nanos limit = kPatience);
 
 }  // namespace depthwall::test

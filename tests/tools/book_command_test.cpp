@@ -63,7 +63,7 @@ TEST_F(BookCommand, ReadsAPipe) {
 
 TEST_F(BookCommand, StreamsMoreThan4GiBInBoundedMemory) {
   const Bytes filler = binary_file(Messages(8192, Fields().text("z", 1022)));  // 8 MiB, of an unknown type.
-  const Bytes head = binary_file(Messages{Itch().directory()});
+  const Bytes head = binary_file(Messages(1000, Itch().directory()));
   const Bytes tail = Fields().raw(binary_file(Messages{Itch().add(1, 'B', 77, 5000)})).big(2, 36).letter('A');
   const std::string script = R"({ cat "$1"; for i in $(seq 520); do cat "$2"; done; cat "$3"; } |
       { ulimit -d 2000000; exec "$0" book - --format csv --backend cpu --max-orders 1000; })";

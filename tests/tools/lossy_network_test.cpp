@@ -38,6 +38,8 @@ u64 counted(const std::string& name) { return number_after("packets ", shell("nf
 
 class LossyNetwork : public testing::Test {
  protected:
+  static constexpr u64 kRate = 4000;
+
   static Words lines(const std::string& feed, const std::string& interface) {
     return {"--feed", feed, "--line-a", "239.1.1.1:5001", "--line-b", "239.1.1.2:5002", "--interface", interface};
   }
@@ -47,13 +49,16 @@ class LossyNetwork : public testing::Test {
                    lines(feed, FarHost::kNearIp) + more);
   }
 
-  static Words sim(const std::string& feed) { return Words{"sim"} + lines(feed, FarHost::kIp); }
+  static Words sim(const std::string& feed, u64 rate = kRate) {
+    return Words{"sim", "--rate", std::to_string(rate)} + lines(feed, FarHost::kIp);
+  }
 
   // Every level of the node's ladders, against the reference book.
   static void expect_reference_books(const Process& live, Feed feed, u64 messages) {
+    sim::ExchangeConfig day{.profile = sim::profile_named("2019").fitted_to(messages)};
+    day.profile.messages_per_second = kRate;
     std::multiset<std::string> expected;
-    for (const auto& [name, book] :
-         ReferenceDay(feed, simulated_day(feed, "2019", 1, messages)).books_after(messages)) {
+    for (const auto& [name, book] : ReferenceDay(feed, simulated_day(feed, day, messages)).books_after(messages)) {
       for (const auto& [side, levels] : {std::pair{"B", std::get<1>(book)}, {"S", std::get<2>(book)}}) {
         for (std::size_t rank = 0; rank < std::min<std::size_t>(levels.size(), 32); ++rank) {
           const Level& level = levels[rank];
@@ -91,9 +96,9 @@ class LossyNetwork : public testing::Test {
     const Words server{"--rerequest", "192.0.2.1:5003"};
     const Process live = node(name, server + Words{"--rerequest-wait-ms", "60000"});
     ASSERT_TRUE(reaches(live, "X stale"));
-    Process sender = exchange.start(
-        sim(name) + server +
-        Words{"--messages", std::to_string(kMessages), "--rate", "4000", "--packet-messages", "1", "--linger", "200"});
+    Process sender =
+        exchange.start(sim(name) + server +
+                       Words{"--messages", std::to_string(kMessages), "--packet-messages", "1", "--linger", "200"});
     ASSERT_TRUE(reaches(live, "X closed"));
     expect_reference_books(live, feed, kMessages);
     expect_packets_add_up(live, sender.stop().err);
@@ -127,8 +132,8 @@ TEST_F(LossyNetwork, WithoutRecoveryTheLostCountIsWhatNftablesDroppedOnBothLines
                     loses(1), loses(2)));
     const Process live = node("itch", {"--reorder-ms", "1000"});
     ASSERT_TRUE(reaches(live, "X stale"));
-    Process sender = exchange.start(
-        sim("itch") + Words{"--messages", "4000", "--rate", "2000", "--packet-messages", "1", "--linger", "200"});
+    Process sender =
+        exchange.start(sim("itch") + Words{"--messages", "4000", "--packet-messages", "1", "--linger", "200"});
     ASSERT_TRUE(eventually([&] {
       const Scrape scrape(live);
       return scrape.sum("messages_total") + scrape.sum("messages_lost_total") == 4000;
@@ -150,7 +155,7 @@ TEST_F(LossyNetwork, WhatAFrozenNodeMissesIsCountedAsSocketOverflow) {
     const Process live = node("itch", {});
     ASSERT_TRUE(reaches(live, "X stale"));
     live.signal(SIGSTOP);
-    const Words day = sim("itch") + Words{"--messages", "250000", "--rate", "1000000", "--packet-messages", "1"};
+    const Words day = sim("itch", 1'000'000) + Words{"--messages", "250000", "--packet-messages", "1"};
     const Outcome sent = exchange.start(day).wait();  // More than the largest buffer that a node asks for.
     live.signal(SIGCONT);
     expect_packets_add_up(live, sent.err);
@@ -171,9 +176,8 @@ TEST_F(LossyNetwork, AKilledNodeRejoinsFromASnapshotAndNoLogHoldsThePassword) {
     const TempFolder folder;
     const Words servers{"--rerequest", "192.0.2.1:5003", "--snapshot", "192.0.2.1:5004", "--credentials"};
     const Words login{folder.write("login", "user = desk1\npassword = s3cret\n")};
-    Process sender =
-        exchange.start(sim("itch") + servers + login +
-                       Words{"--messages", "210000", "--skip", "200000", "--rate", "5000", "--linger", "200"});
+    Process sender = exchange.start(sim("itch") + servers + login +
+                                    Words{"--messages", "210000", "--skip", "200000", "--linger", "200"});
     std::ignore = sender.logged("snapshots on ");
     {
       Process refused = node("itch", servers + Words{folder.write("wrong", "user = desk1\npassword = s3cre\n")});
@@ -197,11 +201,27 @@ TEST_F(LossyNetwork, ALateDeepNodeReplaysTheSessionOverTcp) {
     const FarHost exchange;
     const Words server{"--rerequest-tcp", "192.0.2.1:5003"};
     const Process sender =
-        exchange.start(sim("iex-deep") + server +
-                       Words{"--messages", "60000", "--skip", "50000", "--rate", "5000", "--linger", "200"});
+        exchange.start(sim("iex-deep") + server + Words{"--messages", "60000", "--skip", "50000", "--linger", "200"});
     const Process live = node("iex-deep", server);
     ASSERT_TRUE(reaches(live, "X closed"));
     expect_reference_books(live, Feed::kIexDeep, 60'000);
+  });
+}
+
+TEST_F(LossyNetwork, EachLineMayComeByItsOwnInterface) {
+  in_own_network([] {
+    const FarHost exchange;
+    const Process live = node("itch", {"--interface-b", "127.0.0.1"});
+    ASSERT_TRUE(reaches(live, "X stale"));
+    const Words day{"sim", "--messages", "100", "--line-a"};
+    ASSERT_EQ(exchange.start(day + Words{"239.1.1.1:5001", "--interface", FarHost::kIp}).wait().code, 0);
+    ASSERT_EQ(run(day + Words{"239.1.1.9:5009", "--interface", FarHost::kNearIp, "--line-b", "239.1.1.2:5002",
+                              "--interface-b", "127.0.0.1"})
+                  .code,
+              0);
+    for (const std::string line : {"a", "b"}) {
+      EXPECT_TRUE(eventually([&] { return Scrape(live).sum("packets_total", "line=\"" + line) > 0; })) << line;
+    }
   });
 }
 

@@ -51,9 +51,8 @@ TEST_F(DpdkNode, KeepsItsGroupOnASwitchThatForwardsOnlyToMembers) {
   in_own_network([this] {
     const FarHost exchange;
     shell(R"(
-        ip link add name switch type bridge mcast_snooping 1 mcast_querier 1 mcast_startup_query_interval 20 \
-            mcast_query_response_interval 10
-        ip link set switch type bridge mcast_query_interval 100
+        ip link add name switch type bridge mcast_query_response_interval 10 mcast_query_interval 50
+        ip link set switch type bridge mcast_startup_query_interval 20 mcast_querier 1
         ip link add name port type veth peer name nic
         for side in near port; do ip link set $side master switch; done
         bridge link set dev port mcast_flood off

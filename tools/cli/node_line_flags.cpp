@@ -1,6 +1,7 @@
 #include "tools/cli/node_line_flags.hpp"
 
 #include "common/core/error.hpp"
+#include "common/service/log.hpp"
 #include "node/udp_source.hpp"
 
 namespace depthwall::cli {
@@ -25,6 +26,7 @@ void NodeLineFlags::add_to(Flags& flags) {
   flags.add("--rerequest-wait-ms", patience_ms, 1, 600'000, "How long a gap's requests may go unanswered");
   flags.add("--dpdk-port", dpdk.ports, "DEVICE", "Receive with DPDK, on one port or one for each line");
   flags.add("--vlan", dpdk.vlan, 0, 4094, "With DPDK: take only this VLAN's frames, and tag IGMP with it");
+  flags.add("--vlan-b", dpdk.vlan_b, 0, 4094, "The second port's, if it has another");
   flags.add("--dpdk-gpu-memory", dpdk.gpu_memory, "With DPDK: have a GPUDirect NIC put messages in GPU memory");
   flags.add("--record", recording.path, "F.pcap", "Also save the lines' packets");
   add_rotation_flag(flags, recording);
@@ -46,6 +48,10 @@ RecoveryConfig NodeLineFlags::recovery(const std::string& venue, Feed feed) cons
   if (dpdk.ports.empty() && dpdk.vlan != 0) {
     throw UsageError("--vlan needs --dpdk-port; with sockets, give the VLAN interface's address as --interface");
   }
+  if (dpdk.ports.size() < 2 && dpdk.vlan_b) throw UsageError("--vlan-b needs a --dpdk-port for each line");
+  if (dpdk.ports.size() == 1 && !lines.interface_b.empty())
+    throw UsageError("--interface-b needs a --dpdk-port for each line");
+  if (snapshot.empty() && !credentials.empty()) throw UsageError("--credentials needs --snapshot");
   if (dpdk.gpu_memory && !recording.path.empty()) throw UsageError("--record cannot read --dpdk-gpu-memory; drop one");
 
   const RepairAddresses servers = parse_repair_addresses(feed, rerequest, rerequest_tcp, snapshot, false);
@@ -59,12 +65,15 @@ RecoveryConfig NodeLineFlags::recovery(const std::string& venue, Feed feed) cons
   if (servers.tcp) config.refill = dial_tcp(*servers.tcp);
   if (reorder_ms >= 0) config.window.wait = static_cast<Nanos>(reorder_ms * kMillisecond);
   if (!snapshot.empty()) config.credentials = read_credentials(credentials);
+  if (!snapshot.empty() && config.credentials.user.empty()) {
+    log_warning("{}: --snapshot has no login; give --credentials, or set DEPTHWALL_SNAPSHOT_USER", venue);
+  }
   return config;
 }
 
 std::unique_ptr<PacketSource> NodeLineFlags::open(const std::string& venue, Feed feed, const Backend& backend,
                                                   Metrics& metrics) const {
-  const LinesConfig config{venue, feed, lines.lines(), lines.via(), recording};
+  const LinesConfig config{venue, feed, lines.lines(), lines.via(), recording, lines.via_b()};
   return dpdk.ports.empty() ? open_lines(config, metrics) : open_dpdk_lines(config, dpdk, backend, metrics);
 }
 

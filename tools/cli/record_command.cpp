@@ -21,7 +21,8 @@ int run_record(const Arguments& arguments) {
 
   catch_stop_signals();
   std::vector<LineReceiver> receivers;
-  for (const Address& line : lines.lines()) receivers.emplace_back(line, lines.via());
+  for (const Address& line : lines.lines())
+    receivers.emplace_back(line, receivers.empty() ? lines.via() : lines.via_b());
   Recorder recorder(config);
   Bytes slots(LineReceiver::kBurst * LineReceiver::kSlotBytes);
   const auto step = [&](Nanos /*now*/) {

@@ -27,7 +27,7 @@ int run_replay(const Arguments& arguments) {
   const double pace = parse_speed(speed);
 
   catch_stop_signals();
-  const LineSender sender(lines.lines(), lines.via());
+  const LineSender sender(lines.lines(), lines.via(), lines.via_b());
   Replayer replayer(open_capture(file, parse_optional_feed(feed), pace), from,
                     static_cast<u32>(unix_now() / kMillisecond), [&](ByteView packet) { sender.send(packet); });
   for (Idler idler; !replayer.finished() && !stop_requested();) {

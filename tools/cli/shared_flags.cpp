@@ -68,10 +68,12 @@ void LineFlags::add_to(Flags& flags) {
   flags.add("--line-a", line_a, "ADDR", "A multicast group or a unicast address");
   flags.add("--line-b", line_b, "ADDR", "A second line with the same messages");
   flags.add("--interface", interface, "IP", "The address of the network interface for multicast");
+  flags.add("--interface-b", interface_b, "IP", "Line B's, if it has another");
 }
 
 std::vector<Address> LineFlags::lines() const {
   if (line_a.empty() && !line_b.empty()) throw UsageError("--line-b needs --line-a; give a single line as --line-a");
+  if (line_b.empty() && !interface_b.empty()) throw UsageError("--interface-b needs --line-b");
   std::vector<Address> addresses;
   if (!line_a.empty()) addresses.push_back(Address::parse(line_a, "--line-a"));
   if (!line_b.empty()) addresses.push_back(Address::parse(line_b, "--line-b"));

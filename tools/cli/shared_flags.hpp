@@ -51,10 +51,14 @@ struct LineFlags {
   std::string line_a;
   std::string line_b;
   std::string interface = "127.0.0.1";
+  std::string interface_b;
 
   void add_to(Flags& flags);
   [[nodiscard]] std::vector<Address> lines() const;
   [[nodiscard]] Address via() const { return Address::parse_host(interface, "--interface"); }
+  [[nodiscard]] Address via_b() const {
+    return interface_b.empty() ? via() : Address::parse_host(interface_b, "--interface-b");
+  }
 };
 
 struct RepairAddresses {

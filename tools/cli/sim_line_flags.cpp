@@ -49,7 +49,8 @@ void SimLineFlags::serve(Feed feed, const sim::ExchangeConfig& exchange, u64 mes
                   v.outage_ms * kMillisecond, v.outage_every_ms * kMillisecond},
        .credentials = v.snapshot.empty() ? Credentials{} : read_credentials(v.credentials),
        .linger = static_cast<Nanos>(linger * kSecond)},
-      {lines_.lines(), lines_.via(), servers.udp, servers.tcp, v.reply_loss, v.reply_delay_ms * kMillisecond});
+      {lines_.lines(), lines_.via(), servers.udp, servers.tcp, v.reply_loss, v.reply_delay_ms * kMillisecond,
+       lines_.via_b()});
   if (servers.udp) log_info("re-requests on {}", server.rerequest_address().text());
   if (servers.tcp) log_info("{} on {}", feed == Feed::kItch ? "snapshots" : "gap fill", server.stream_address().text());
 

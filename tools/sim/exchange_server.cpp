@@ -28,7 +28,7 @@ LiveConfig with_services(LiveConfig exchange, const ServerConfig& config) {
 
 ExchangeServer::ExchangeServer(LiveConfig exchange, const ServerConfig& config)
     : config_(config),
-      sender_(config.lines, config.interface),
+      sender_(config.lines, config.interface, config.interface_b),
       requests_socket_(serve_on(config.rerequest, SOCK_DGRAM)),
       listener_(serve_on(config.stream, SOCK_STREAM)),
       random_(exchange.faults.seed, 0x5E12),

@@ -15,6 +15,7 @@ struct ServerConfig {
   std::optional<Address> stream;     // GLIMPSE for ITCH; gap fill for IEX.
   double reply_loss_percent = 0;
   Nanos reply_delay = 0;  // Before each UDP reply, and before a stream's first byte.
+  std::optional<Address> interface_b;
 };
 
 class ExchangeServer {
