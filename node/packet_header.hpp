@@ -56,13 +56,15 @@ inline MessageRange messages_of_session(Feed feed, ByteView packet, const Sessio
   const Framing framing = network_framing(feed);
   if (packet.size() < header_bytes(framing)) return {};
   const u8* bytes = packet.data();
+  const auto has_same = [](const u8* one, const u8* other) { return load_little<8>(one) == load_little<8>(other); };
   const u64 sequence = header_sequence(framing, bytes);
   if (framing == Framing::kMoldUdp64) {
     const auto count = static_cast<u16>(load_big<2>(bytes + 18));
-    if (count == kMoldEndOfSession || std::memcmp(bytes, session.data(), sizeof session) != 0) return {};
+    if (count == kMoldEndOfSession || !has_same(bytes, session.data()) || !has_same(bytes + 2, session.data() + 2))
+      return {};
     return {sequence, count};
   }
-  if (!is_deep_segment(bytes) || std::memcmp(bytes + 4, session.data(), 8) != 0) return {};
+  if (!is_deep_segment(bytes) || !has_same(bytes + 4, session.data())) return {};
   return {sequence, static_cast<u16>(load_little<2>(bytes + 14))};
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "node/routine_packets.hpp"
+
 namespace depthwall {
 
 Sequencer::Sequencer(Feed feed, RxRing& ring, const ReorderWindow& window, Overdue overdue, u32 lines)
@@ -28,7 +30,7 @@ bool Sequencer::was_given_up(u64 sequence) const {
   return std::ranges::lower_bound(given_up_, sequence, {}, &Gap::last)->first <= sequence;
 }
 
-inline bool Sequencer::brings_news(Line line, MessageRange messages) {
+bool Sequencer::brings_news(Line line, MessageRange messages) {
   const u64 end = messages.sequence + messages.count;
   const u64 known = std::max(missing_.announced(), messages.sequence);
   const u64 fresh = missing_.arrive(messages.sequence, end);
@@ -41,7 +43,7 @@ inline bool Sequencer::brings_news(Line line, MessageRange messages) {
   return true;
 }
 
-inline void Sequencer::push(ByteView packet, Framing framing, u64 sequence, u16 count, Nanos received_unix) {
+void Sequencer::push(ByteView packet, Framing framing, u64 sequence, u16 count, Nanos received_unix) {
   ring_.push({packet.data(), sequence, static_cast<u32>(packet.size()), 0, count,
               static_cast<u16>(expected_ - sequence), framing},
              received_unix);
@@ -49,28 +51,9 @@ inline void Sequencer::push(ByteView packet, Framing framing, u64 sequence, u16 
   ++counters_.used;
 }
 
-// Nearly every packet is the next one or a repeat, and the engine checks the contents of those that it is given.
-inline Sequencer::Fate Sequencer::sort_by_header(Line line, ByteView header, ByteView body, Framing framing,
-                                                 Nanos received_unix) {
-  const MessageRange messages = messages_of_session(feed_, header, sessions_.current());
-  const bool is_next = messages.sequence == expected_ && !switching_ && !paused_;
-  const bool is_repeat = messages.sequence < expected_ && messages.count <= expected_ - messages.sequence;
-  if (!(is_next || is_repeat) || !sessions_.accept_if_routine(line, messages, now_)) return Fate::kNeedsWhole;
-  ++counters_.packets[line];
-  ++counters_.in_session;
-  line_loss_.arrive(line, messages.sequence, messages.sequence + messages.count);
-  if (!brings_news(line, messages)) return Fate::kNotNeeded;
-  push(body, framing, messages.sequence, messages.count, received_unix);
-  return Fate::kQueued;
-}
-
-[[gnu::flatten]] bool Sequencer::offer(Line line, std::span<u8> packet, Nanos received_unix) {
-  const Fate fate = sort_by_header(line, packet, packet, network_framing(feed_), received_unix);
-  return fate == Fate::kNeedsWhole ? admit(line, packet, received_unix, true) : fate == Fate::kQueued;
-}
-
-Sequencer::Fate Sequencer::offer_split(Line line, ByteView header, ByteView blocks, Nanos received_unix) {
-  return sort_by_header(line, header, blocks, bare_framing(feed_), received_unix);
+bool Sequencer::offer(Line line, std::span<u8> packet, Nanos received_unix) {
+  return line == kRepair ? admit(line, packet, received_unix, true)
+                         : RoutinePackets(*this).offer(line, packet, received_unix);
 }
 
 void Sequencer::offer_copy(Line line, std::span<u8> packet, Nanos received_unix) {
@@ -124,7 +107,7 @@ std::optional<PacketHeader> Sequencer::vet(Line line, ByteView packet) {
   return header;
 }
 
-[[gnu::noinline]] bool Sequencer::admit(Line line, std::span<u8> packet, Nanos received_unix, bool in_ring) {
+bool Sequencer::admit(Line line, std::span<u8> packet, Nanos received_unix, bool in_ring) {
   ++counters_.packets[line];
   std::optional<PacketHeader> header = vet(line, packet);
   if (!header) return false;

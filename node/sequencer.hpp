@@ -49,8 +49,6 @@ class Sequencer {
     kLeaveOpen,  // Until the owner has repaired the gap or called give_up_gap().
   };
 
-  enum class Fate : u8 { kQueued, kNotNeeded, kNeedsWhole };
-
   Sequencer(Feed feed, RxRing& ring, Nanos gap_wait) : Sequencer(feed, ring, {gap_wait}, Overdue::kGiveUp, 1) {}
   Sequencer(Feed feed, RxRing& ring, const ReorderWindow& window, Overdue overdue, u32 lines);
 
@@ -69,9 +67,6 @@ class Sequencer {
 
   // For a packet that lies elsewhere: it is copied now, and enters the ring in a later step().
   void offer_copy(Line line, std::span<u8> packet, Nanos received_unix);
-
-  // For a packet whose blocks only the engine can read. When the header does not settle it, nothing is counted.
-  Fate offer_split(Line line, ByteView header, ByteView blocks, Nanos received_unix);
 
   // Releases held packets and deals with overdue gaps; with all gaps, if `no_more_input`.
   int step(Nanos now, bool no_more_input);
@@ -109,6 +104,8 @@ class Sequencer {
   [[nodiscard]] const HeldPackets& held() const { return held_; }
 
  private:
+  friend class RoutinePackets;
+
   // Whatever is missing below `sequence` is overdue at this time, or when this many packets have been held.
   struct Deadline {
     Nanos time;
@@ -116,7 +113,6 @@ class Sequencer {
     u64 sequence;
   };
 
-  Fate sort_by_header(Line line, ByteView header, ByteView body, Framing framing, Nanos received_unix);
   bool admit(Line line, std::span<u8> packet, Nanos received_unix, bool in_ring);
   std::optional<PacketHeader> vet(Line line, ByteView packet);
   bool brings_news(Line line, MessageRange messages);

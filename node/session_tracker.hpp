@@ -26,20 +26,21 @@ class SessionTracker {
   }
   [[nodiscard]] const SessionId& current() const { return current_; }
 
-  // Does what judge() would, for messages of the current session whose range alone shows that they are routine.
-  bool accept_if_routine(Line line, MessageRange messages, Nanos now) {
+  // Packets that run on from here, and have no fingerprint, need no judging. Zero when all do.
+  [[nodiscard]] u64 next_on(Line line) const { return lines_[line].lagging_until == 0 ? lines_[line].highest : 0; }
+  static bool has_fingerprint(u64 first, u64 end) {
+    return first < kSampledMessages &&
+           (first < kOpeningMessages || (first - 1) / kSampleEvery != (end - 1) / kSampleEvery);
+  }
+
+  // The line has brought such packets, the last of them from `latest` to before `end`.
+  void advance(Line line, u64 latest, u64 end, Nanos now) {
     LineState& own = lines_[line];
-    const u64 end = messages.sequence + messages.count;
-    if (messages.count == 0 || end <= own.highest || own.lagging_until != 0 || !has_begun_ ||
-        has_fingerprint(messages.sequence, end)) {
-      return false;
-    }
-    own.latest = messages.sequence;
+    own.latest = latest;
     own.highest = end;
     own.packets_behind = 0;
     heard_at_ = now;
     other_sessions_packets_ = 0;
-    return true;
   }
 
   // A reply never starts a session.
@@ -54,11 +55,6 @@ class SessionTracker {
   static constexpr u64 kOpeningMessages = 4096;
   static constexpr u64 kSampledMessages = 1 << 20;
   static constexpr u64 kSampleEvery = 256;
-
-  static bool has_fingerprint(u64 first, u64 end) {
-    return first < kSampledMessages &&
-           (first < kOpeningMessages || (first - 1) / kSampleEvery != (end - 1) / kSampleEvery);
-  }
 
   // This many packets in a row are no strays.
   static constexpr u32 kPacketsToBelieve = 3;

@@ -1,6 +1,7 @@
 #include "node/udp_source.hpp"
 
 #include "node/listening_clock.hpp"
+#include "node/routine_packets.hpp"
 
 namespace depthwall {
 namespace {
@@ -49,11 +50,12 @@ class UdpSource final : public PacketSource {
     if (datagrams.empty()) return 0;
     sequencer.keep(datagrams.size() * LineReceiver::kSlotBytes);
     recording_.add(receivers_[line].line(), datagrams);
+    RoutinePackets packets(sequencer);
     for (const Datagram& datagram : datagrams) {
       if (datagram.payload.size() <= LineReceiver::kSlotBytes) {
-        sequencer.offer(line, datagram.payload, datagram.received_unix);
+        packets.offer(line, datagram.payload, datagram.received_unix);
       } else {
-        sequencer.offer_copy(line, datagram.payload, datagram.received_unix);
+        packets.offer_copy(line, datagram.payload, datagram.received_unix);
       }
     }
     return static_cast<int>(datagrams.size());

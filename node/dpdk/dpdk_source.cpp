@@ -7,6 +7,7 @@
 #include "node/dpdk/lent_mbufs.hpp"
 #include "node/dpdk/port.hpp"
 #include "node/listening_clock.hpp"
+#include "node/routine_packets.hpp"
 
 namespace depthwall {
 namespace {
@@ -54,11 +55,12 @@ class PortReader {
     const Nanos seen = unix_now();
     for (const rte_mbuf* frame : frames | std::views::take(kFetchAhead)) prefetch_headers(*frame);
     u32 spare = 0;
+    RoutinePackets packets(sequencer);
     for (u32 i = 0; i < frames.size(); ++i) {
       if (i + 2 * kFetchAhead < frames.size()) rte_prefetch0(frames[i + 2 * kFetchAhead]);
       if (i + kFetchAhead < frames.size()) prefetch_headers(*frames[i + kFetchAhead]);
       rte_mbuf* frame = frames[i];
-      if (offer(sequencer, *frame, port_.received_unix(*frame, seen))) {
+      if (offer(packets, *frame, port_.received_unix(*frame, seen))) {
         lent_.add(frame, sequencer.ring().head().packets);
       } else if (is_ours(*frame) && frame->nb_segs == 1) {
         room[spare++] = frame;
@@ -83,7 +85,7 @@ class PortReader {
   }
 
   // True when the ring points into the frame.
-  bool offer(Sequencer& sequencer, const rte_mbuf& frame, Nanos received) {
+  bool offer(RoutinePackets& packets, const rte_mbuf& frame, Nanos received) {
     const std::span<u8> bytes = bytes_of(frame);
     UdpDatagram datagram;
     const bool is_udp = read_udp(ip_in_frame(kEthernet, bytes), datagram);
@@ -105,15 +107,15 @@ class PortReader {
       return packet;
     };
     if (is_ours(frame) && frame.nb_segs == 1) {
-      return sequencer.offer(line, record(bytes.subspan(start, datagram.length)), received);
+      return packets.offer(line, record(bytes.subspan(start, datagram.length)), received);
     }
     if (is_ours(frame) && frame.nb_segs == 2 && frame.next->pool == port_.gpu_pool() &&
         start + header_bytes_ == bytes.size() && datagram.length > header_bytes_) {
       const ByteView blocks = bytes_of(*frame.next).first(datagram.length - header_bytes_);
-      const Sequencer::Fate fate = sequencer.offer_split(line, datagram.payload, blocks, received);
-      if (fate != Sequencer::Fate::kNeedsWhole) return fate == Sequencer::Fate::kQueued;
+      const RoutinePackets::Fate fate = packets.offer_split(line, datagram.payload, blocks, received);
+      if (fate != RoutinePackets::Fate::kNeedsWhole) return fate == RoutinePackets::Fate::kQueued;
     }
-    sequencer.offer_copy(line, record(gather(frame).subspan(start, datagram.length)), received);
+    packets.offer_copy(line, record(gather(frame).subspan(start, datagram.length)), received);
     return false;
   }
 

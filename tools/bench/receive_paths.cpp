@@ -65,7 +65,7 @@ class WireCrew {
  private:
   void work(const std::stop_token& stop, RingWire& wire, std::size_t first) {
     const auto until = [&](const auto& is_done) {
-      while (!is_done() && !stop.stop_requested()) std::this_thread::yield();
+      while (!is_done() && !stop.stop_requested()) wire.pause();
       return !stop.stop_requested();
     };
     std::array<ByteView, RingWire::kBurst> payloads;

@@ -40,6 +40,7 @@ class DpdkRingWire final : public RingWire {
     return sent_ == filled_;
   }
 
+  void pause() const override { rte_pause(); }
   [[nodiscard]] u32 buffers_in_use() const override { return rte_mempool_in_use_count(host_pool_); }
 
  private:

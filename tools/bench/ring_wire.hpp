@@ -30,6 +30,9 @@ class RingWire {
   // Puts what was filled on the ring, and says whether all of it is there. A port's wires must take turns at this.
   virtual bool flush() = 0;
 
+  // For a spinning thread, which may share a core with the receiver.
+  virtual void pause() const = 0;
+
   [[nodiscard]] virtual u32 buffers_in_use() const = 0;
 };
 

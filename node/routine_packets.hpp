@@ -1,0 +1,105 @@
+// The sequencer's fast path. While nothing is missing, nearly every packet follows the last on its line and is either
+// the next or a repeat. Its header settles that, the engine checks its contents, and the counting is done once for
+// many.
+#pragma once
+
+#include <utility>
+
+#include "node/sequencer.hpp"
+
+namespace depthwall {
+
+// While one lasts, packets reach the sequencer only through it.
+class RoutinePackets {
+ public:
+  explicit RoutinePackets(Sequencer& sequencer) : sequencer_(sequencer) { open(); }
+  RoutinePackets(const RoutinePackets&) = delete;
+  RoutinePackets& operator=(const RoutinePackets&) = delete;
+  ~RoutinePackets() { settle(); }
+
+  // As the sequencer's own.
+  bool offer(Line line, std::span<u8> packet, Nanos received_unix) {
+    const Fate fate = sort(line, packet, packet, network_framing(feed_), received_unix);
+    return fate == Fate::kNeedsWhole ? admit(line, packet, received_unix, true) : fate == Fate::kQueued;
+  }
+  void offer_copy(Line line, std::span<u8> packet, Nanos received_unix) { admit(line, packet, received_unix, false); }
+
+  enum class Fate : u8 { kQueued, kNotNeeded, kNeedsWhole };
+
+  // For a packet whose blocks only the engine can read. When the header does not settle it, nothing is counted.
+  Fate offer_split(Line line, ByteView header, ByteView blocks, Nanos received_unix) {
+    return sort(line, header, blocks, bare_framing(feed_), received_unix);
+  }
+
+ private:
+  struct Run {
+    u64 first;
+    u64 latest;
+    u64 end;
+    u64 packets;
+    u64 wins;
+  };
+
+  Fate sort(Line line, ByteView header, ByteView body, Framing framing, Nanos received_unix) {
+    const auto [sequence, count] = messages_of_session(feed_, header, sequencer_.session());
+    Run& run = runs_[line];
+    const u64 end = sequence + count;
+    const bool is_next = sequence == expected_;
+    if (sequence != run.end || count == 0 || (!is_next && end > expected_) ||
+        SessionTracker::has_fingerprint(sequence, end)) [[unlikely]] {
+      return Fate::kNeedsWhole;
+    }
+    run.latest = sequence;
+    run.end = end;
+    ++run.packets;
+    if (!is_next) return Fate::kNotNeeded;
+    sequencer_.ring_.push({body.data(), sequence, static_cast<u32>(body.size()), 0, count, 0, framing}, received_unix);
+    run.wins += count;
+    expected_ = end;
+    ++queued_;
+    return Fate::kQueued;
+  }
+
+  bool admit(Line line, std::span<u8> packet, Nanos received_unix, bool in_ring) {
+    settle();
+    const bool is_queued = sequencer_.admit(line, packet, received_unix, in_ring);
+    open();
+    return is_queued;
+  }
+
+  void open() {
+    const bool is_calm = sequencer_.is_caught_up() && !sequencer_.paused_ && !sequencer_.switching_;
+    for (const Line line : {kLineA, kLineB}) {
+      const u64 next = is_calm ? sequencer_.sessions_.next_on(line) : 0;  // Sequence 0 is never routine.
+      runs_[line] = {next, 0, next, 0, 0};
+    }
+    expected_ = sequencer_.expected_;
+    queued_ = 0;
+  }
+
+  void settle() {
+    SequencerCounters& counters = sequencer_.counters_;
+    for (const Line line : {kLineA, kLineB}) {
+      const Run& run = runs_[line];
+      if (run.packets == 0) continue;
+      counters.packets[line] += run.packets;
+      counters.in_session += run.packets;
+      counters.duplicates += run.packets;
+      counters.wins[line] += run.wins;
+      sequencer_.line_loss_.arrive(line, run.first, run.end);
+      sequencer_.sessions_.advance(line, run.latest, run.end, sequencer_.now_);
+    }
+    if (queued_ == 0) return;
+    counters.used += queued_;
+    counters.duplicates -= queued_;
+    sequencer_.missing_.arrive(std::exchange(sequencer_.expected_, expected_), expected_);
+  }
+
+  Sequencer& sequencer_;
+  const Feed feed_ = sequencer_.feed();
+  std::array<Run, 2> runs_;
+  u64 expected_;
+  u64 queued_;
+};
+
+}  // namespace depthwall
