@@ -77,7 +77,7 @@ int Ingest::recover(Nanos now, const Handlers& handlers) {
     has_cleared_books_ = true;
     if (handlers.on_snapshot) handlers.on_snapshot();
   }
-  if (!has_cleared_books_ || snapshot_->move_to(ring_) > 0 || !ring_.is_drained()) return work + 1;
+  if (!snapshot_ || !has_cleared_books_ || snapshot_->move_to(ring_) > 0 || !ring_.is_drained()) return work + 1;
   totals_.sequence = snapshot_->next_sequence - 1;
   engine_.continue_after(totals_.sequence);
   constexpr u64 kMessagesOfProof = 100;

@@ -99,7 +99,7 @@ void Port::configure(u16 header_bytes) {
   if (splits && ((device_.rx_offload_capa & kSplit) != kSplit || device_.rx_seg_capa.multi_pools == 0)) {
     throw Failure("--dpdk-gpu-memory needs a NIC that can split a packet between two pools, and {} cannot", name_);
   }
-  rte_eth_conf settings{};
+  rte_eth_conf settings{};  // NOLINT(bugprone-invalid-enum-default-initialization): DPDK asks for zeros.
   settings.rxmode.offloads = device_.rx_offload_capa & (RTE_ETH_RX_OFFLOAD_IPV4_CKSUM | RTE_ETH_RX_OFFLOAD_UDP_CKSUM |
                                                         RTE_ETH_RX_OFFLOAD_TIMESTAMP | (splits ? kSplit : 0));
   require(rte_eth_dev_configure(id_, 1, 1, &settings), "configure");

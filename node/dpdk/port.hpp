@@ -21,7 +21,7 @@ class Port {
   Port& operator=(const Port&) = delete;
   ~Port();
 
-  std::span<rte_mbuf*> receive(std::span<rte_mbuf*> room) const {
+  [[nodiscard]] std::span<rte_mbuf*> receive(std::span<rte_mbuf*> room) const {
     return room.first(rte_eth_rx_burst(id_, 0, room.data(), room.size()));
   }
 

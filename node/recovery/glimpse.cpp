@@ -77,8 +77,9 @@ class Glimpse final : public Refill {
       const std::string_view next = packet.payload.substr(std::min(soup::kSessionLetters, packet.payload.size()));
       if (soup::read_number(next) != 1) fail("the server would not start from its first message");
     } else if (packet.type == 'J') {
-      fail(packet.payload == "S" ? "the server has no session open" : "the server refused the credentials");
-      outcome->is_refusal = packet.payload != "S";
+      const bool is_refusal = packet.payload != "S";
+      outcome = {.failure = is_refusal ? "the server refused the credentials" : "the server has no session open",
+                 .is_refusal = is_refusal};
     } else if (packet.type == 'Z') {
       fail("the server's session ended");
     } else if (packet.type != 'H' && packet.type != '+') {
