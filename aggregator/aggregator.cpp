@@ -2,23 +2,14 @@
 
 #include <algorithm>
 
-#include "aggregator/consolidate.hpp"
 #include "common/core/text.hpp"
 #include "common/service/log.hpp"
 #include "kernels/merge/ladder_merge.hpp"
 
 namespace depthwall {
-namespace {
 
-bool takes_over(const VenueImage& candidate, State in_use) {
-  if (in_use == State::kClosed) return candidate.info.state == State::kLive;
-  return is_trusted(candidate.info.state) && !is_trusted(in_use);
-}
-
-}  // namespace
-
-void Aggregator::subscribe(std::unique_ptr<Uplink> uplink) {
-  sources_.push_back(std::make_unique<Source>(std::move(uplink), metrics_));
+void Aggregator::subscribe(std::unique_ptr<Uplink> uplink, const SubscriberOptions& options) {
+  sources_.push_back(std::make_unique<Source>(std::move(uplink), metrics_, options));
 }
 
 int Aggregator::step(Nanos now) {
@@ -43,6 +34,23 @@ int Aggregator::step_source(std::size_t index, VenueListener& relay, Nanos now) 
   return work;
 }
 
+void Aggregator::follow(Venue& venue, const VenueImage& image, Nanos now) {
+  const VenueInfo& info = image.info;
+  venue.standing = {info.state, image.session, info.sequence, info.state == venue.standing.state ? venue.standing.since : now};
+  venue.meters.record(image);
+}
+
+bool Aggregator::stands_by(Venue& venue, const VenueImage& image, Nanos now) {
+  if (venue.image == &image || takes_over(image, venue.standing, now)) return false;
+  if (is_trusted(image.info.state)) {
+    venue.standbys.insert(&image);
+  } else {
+    venue.standbys.erase(&image);
+  }
+  venue.standby_count.set(venue.standbys.size());
+  return true;
+}
+
 void Aggregator::on_snapshot(const VenueImage& image, Nanos now) {
   auto found = venues_.find(image.info.venue);
   if (found == venues_.end()) {
@@ -51,15 +59,22 @@ void Aggregator::on_snapshot(const VenueImage& image, Nanos now) {
       if (refused_.insert(image.info.venue).second) log_warning("{} is left out: the limit is 16 venues", name);
       return;
     }
-    const Venue venue{&image, VenueMeters(metrics_, name), metrics_.stage_latency("merge", {{"venue", name}})};
+    const Labels labels{{"venue", name}};
+    const Venue venue{&image, VenueMeters(metrics_, name), metrics_.stage_latency("merge", labels),
+      metrics_.gauge("venue_standbys", "Other sources on which the venue is live or closed.", labels),
+      metrics_.counter("failovers_total", "Times another source of the venue took over.", labels)};
     found = venues_.emplace(image.info.venue, venue).first;
   }
   Venue& venue = found->second;
-  if (venue.image != &image) log_warning("{} comes from two sources; only one counts at a time", image.name());
-  if (venue.image != &image && !takes_over(image, venue.state)) return;
-  venue.image = &image;
-  venue.state = image.info.state;
-  venue.meters.record(image);
+  if (stands_by(venue, image, now)) return;
+  if (std::exchange(venue.image, &image) != &image) {
+    log_warning("{} was {}, so its other source takes over, at sequence {}", image.name(), name_of(venue.standing.state), image.info.sequence);
+    venue.failovers.add();
+    venue.standbys.erase(&image);
+    venue.standby_count.set(venue.standbys.size());
+    venue.standing.since = now;
+  }
+  follow(venue, image, now);
   listener_.on_snapshot(image, now);
 }
 
@@ -67,13 +82,10 @@ void Aggregator::on_update(const VenueImage& image, const FrameRecords& records,
   const auto found = venues_.find(image.info.venue);
   if (found == venues_.end()) return;
   Venue& venue = found->second;
-  if (venue.image != &image) {
-    if (takes_over(image, venue.state)) on_snapshot(image, now);
-    return;
-  }
+  if (stands_by(venue, image, now)) return;
+  if (venue.image != &image) return on_snapshot(image, now);
   const Nanos start = steady_now();
-  venue.state = image.info.state;
-  venue.meters.record(image);
+  follow(venue, image, now);
   listener_.on_update(image, records, received_unix, now);
   venue.latency.observe(steady_now() - start);
 }
@@ -94,7 +106,7 @@ bool Aggregator::lacks_sources() const {
 }
 
 bool Aggregator::is_ready() const {
-  return std::ranges::any_of(venues_, [](const auto& entry) { return is_trusted(entry.second.state); });
+  return std::ranges::any_of(venues_, [](const auto& entry) { return is_trusted(entry.second.standing.state); });
 }
 
 std::vector<std::string> Aggregator::unreached() const {
@@ -108,19 +120,11 @@ std::vector<std::string> Aggregator::unreached() const {
 }
 
 void Aggregator::describe(control::Status& status) const {
-  status.set_role("aggregator");
-  status.set_backend("cpu");
   for (const std::string& name : unreached()) status.add_unreached(name);
-}
-
-void Aggregator::add_books(const std::string& symbol, u32 depth, control::Books& books) const {
-  const ConsolidatedBook merged = consolidate(venues(), symbol, depth);
-  control::Book& book = *books.add_books();
-  book.set_symbol(symbol);
-  book.set_state(std::string(name_of(merged.state)));
-  book.set_volume(merged.volume);
-  for (const Level& level : merged.sides[kBid]) add_level(level, *book.mutable_bids());
-  for (const Level& level : merged.sides[kAsk]) add_level(level, *book.mutable_asks());
+  for (const auto& source : sources_) source->subscriber.describe(*status.add_links());
+  for (control::Venue& venue : *status.mutable_venues()) {
+    venue.set_standbys(static_cast<u32>(venues_.at(to_name(venue.venue())).standbys.size()));
+  }
 }
 
 }  // namespace depthwall

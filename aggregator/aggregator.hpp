@@ -1,19 +1,21 @@
 // Gathers venues from nodes or other aggregators into one market, and passes their changes on to one listener.
 #pragma once
 
-#include "common/link/server.hpp"
+#include <set>
+
+#include "aggregator/standby.hpp"
 #include "common/link/subscriber.hpp"
 #include "common/link/venue_meters.hpp"
 
 namespace depthwall {
 
 // A venue that comes from two sources counts once: the one in use stays until the other is in a better state.
-class Aggregator final : public Market, public VenueListener {
+class Aggregator final : public VenueListener {
  public:
   // The listener is a publisher, or the wall.
   Aggregator(VenueListener& listener, Metrics& metrics) : listener_(listener), metrics_(metrics) {}
 
-  void subscribe(std::unique_ptr<Uplink> uplink);
+  void subscribe(std::unique_ptr<Uplink> uplink, const SubscriberOptions& options = {});
   int step(Nanos now);
 
   // For a thread to each source. `relay` passes the calls on to this aggregator, one at a time, and whatever reads the
@@ -25,11 +27,12 @@ class Aggregator final : public Market, public VenueListener {
   void on_snapshot(const VenueImage& image, Nanos now) override;
   void on_update(const VenueImage& image, const FrameRecords& records, Nanos received_unix, Nanos now) override;
 
-  [[nodiscard]] std::vector<const VenueImage*> venues() const override;
-  void describe(control::Status& status) const override;
-  void add_books(const std::string& symbol, u32 depth, control::Books& books) const override;
+  [[nodiscard]] std::vector<const VenueImage*> venues() const;
 
-  [[nodiscard]] bool lacks_sources() const override;
+  // Adds its sources and standbys to a status that lists the venues.
+  void describe(control::Status& status) const;
+
+  [[nodiscard]] bool lacks_sources() const;
   [[nodiscard]] bool is_ready() const;
 
   // Sources that have never answered.
@@ -37,8 +40,8 @@ class Aggregator final : public Market, public VenueListener {
 
  private:
   struct Source {
-    Source(std::unique_ptr<Uplink> uplink, Metrics& metrics)
-        : subscriber(std::move(uplink), metrics), logged_problem(subscriber.uplink().problem()) {}
+    Source(std::unique_ptr<Uplink> uplink, Metrics& metrics, const SubscriberOptions& options)
+        : subscriber(std::move(uplink), metrics, options), logged_problem(subscriber.uplink().problem()) {}
 
     Subscriber subscriber;
     std::string logged_problem;
@@ -51,8 +54,14 @@ class Aggregator final : public Market, public VenueListener {
     const VenueImage* image;
     VenueMeters meters;
     Histogram& latency;
-    State state;  // A copy, which any source's thread may read.
+    Meter& standby_count;
+    Meter& failovers;
+    Standing standing;
+    std::set<const VenueImage*> standbys;  // Those that are live or closed.
   };
+
+  static void follow(Venue& venue, const VenueImage& image, Nanos now);
+  static bool stands_by(Venue& venue, const VenueImage& image, Nanos now);
 
   VenueListener& listener_;
   Metrics& metrics_;

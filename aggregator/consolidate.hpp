@@ -2,13 +2,25 @@
 #pragma once
 
 #include "common/link/venue_image.hpp"
+#include "kernels/merge/ladder_merge.hpp"
 
 namespace depthwall {
 
 struct ConsolidatedBook {
+  struct Part {
+    const VenueImage* venue;
+    const SymbolImage* symbol;
+  };
+
   State state = State::kStale;  // Stale when no venue that quotes the symbol is live or closed.
+  std::vector<Part> parts;      // In the order of each level's shares.
+  std::vector<const VenueImage*> left_out;
   u64 volume = 0;
-  std::array<std::vector<Level>, 2> sides;
+  Turnover turnover = 0;
+  bool volume_partial = false;
+  std::array<std::vector<MergedLevel>, 2> sides;
+
+  [[nodiscard]] BarSeries bars() const;
 };
 
 // Venues that are neither live nor closed are left out. The result stops where a venue's published depth would hide

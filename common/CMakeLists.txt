@@ -1,18 +1,22 @@
 depthwall_library(depthwall_core
-  SOURCES core/address.cpp core/affinity.cpp core/backend.cpp core/buffer.cpp core/metrics.cpp core/rx_ring.cpp core/text.cpp
+  SOURCES core/address.cpp core/affinity.cpp core/backend.cpp core/buffer.cpp core/gpu_pool.cpp core/metrics.cpp
+          core/rx_ring.cpp core/text.cpp
   GPU core/gpu_devices.cpp core/gpu_lane.cpp core/gpu_memory.cpp core/resident_kernel.cpp
   NO_GPU core/gpu_absent.cpp
   PUBLIC fmt::fmt Threads::Threads)
 
 depthwall_library(depthwall_link
-  SOURCES link/checksum_batch.cpp link/control_socket.cpp link/frame.cpp link/ladder_queue.cpp link/ladder_store.cpp link/publisher.cpp
-          link/server.cpp link/subscriber.cpp link/ucx_transport.cpp link/uplink.cpp link/venue_image.cpp
+  SOURCES link/background_sends.cpp link/checksum_batch.cpp link/client_streams.cpp link/control_call.cpp
+          link/control_listener.cpp link/ladder_history.cpp link/link_memory.cpp link/market.cpp link/spelling.cpp
+          link/frame.cpp link/ladder_queue.cpp link/ladder_store.cpp link/publisher.cpp
+          link/server.cpp link/subscriber.cpp link/ucx_context.cpp link/ucx_transport.cpp link/uplink.cpp link/venue_image.cpp
           link/venue_meters.cpp
   PUBLIC depthwall_core depthwall_proto
   PRIVATE PkgConfig::ucx PkgConfig::zmq)
 set_source_files_properties(link/checksum_batch.cpp PROPERTIES COMPILE_OPTIONS -O3)  # At -O2, GCC leaves its loop scalar.
 
 depthwall_library(depthwall_service
-  SOURCES service/flags.cpp service/log.cpp service/metrics_server.cpp service/run_loop.cpp service/text_file.cpp
+  SOURCES service/flags.cpp service/key_files.cpp service/log.cpp
+          service/metrics_server.cpp service/run_loop.cpp service/text_file.cpp
   PUBLIC depthwall_core
   PRIVATE CLI11::CLI11 spdlog::spdlog tomlplusplus::tomlplusplus PkgConfig::prometheus ${CIVETWEB_LIBRARY})

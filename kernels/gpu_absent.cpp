@@ -1,11 +1,16 @@
 // Stands in for the kernels in a build without nvcc, where no GPU can be chosen.
 #include "common/core/error.hpp"
 #include "kernels/book/driver.hpp"
+#include "kernels/merge/driver.hpp"
 #include "kernels/stage/stager.hpp"
 
 namespace depthwall {
 
 std::unique_ptr<book::Driver> book::make_gpu_driver(const Backend& /*backend*/, const GpuSettings& /*settings*/) {
+  throw Failure("{}", find_gpus().why_empty);
+}
+
+std::unique_ptr<merge::Driver> merge::make_gpu_driver(const Backend& /*backend*/) {
   throw Failure("{}", find_gpus().why_empty);
 }
 

@@ -8,9 +8,9 @@ namespace depthwall {
 
 class Node final : private Market {
  public:
-  Node(Backend backend, const Address& listen, u16 ucx_port, Metrics& metrics);
+  Node(Backend backend, const Address& listen, u16 ucx_port, Metrics& metrics, const ServerOptions& options = {});
 
-  void add_venue(const std::string& name, std::unique_ptr<PacketSource> source, const EngineConfig& config,
+  void add_venue(const std::string& name, std::unique_ptr<PacketSource> source, EngineConfig config,
                  const RecoveryConfig& recovery = {});
 
   int step(Nanos now);
@@ -22,9 +22,10 @@ class Node final : private Market {
  private:
   [[nodiscard]] std::vector<const VenueImage*> venues() const override;
   void describe(control::Status& status) const override;
-  void add_books(const std::string& symbol, u32 depth, control::Books& books) const override;
+  void add_books(const BookQuery& query, control::Books& books) const override;
 
   Backend backend_;
+  bool sends_from_gpu_;
   Metrics& metrics_;
   std::vector<std::unique_ptr<Venue>> venues_;
   Server server_;

@@ -49,7 +49,10 @@ bool Venue::refresh_info(Nanos now) {
   VenueInfo& info = image_.info;
   // Subscribers' snapshots are cut from the image, so it is in doubt too if its memory ran out.
   const State before = std::exchange(info.state, image_.ladders().is_sound() ? ingest_.state(now) : State::kIncomplete);
-  if (ingest_.source().origin() == Origin::kNetwork) info.origin = ingest_.sequencer().origin();
+  if (ingest_.source().origin() == Origin::kNetwork) {
+    info.origin = ingest_.sequencer().origin();
+    image_.session = session_.of(ingest_.sequencer());
+  }
   info.sequence = ingest_.is_loading_snapshot() ? 0 : ingest_.totals().sequence;
   info.time = std::max(info.time, static_cast<Nanos>(ingest_.totals().event_time));
   info.messages_lost = ingest_.sequencer().counters().lost;
@@ -74,7 +77,7 @@ void Venue::publish(const BatchResult& batch, VenueListener& listener, Nanos now
   const Nanos built = unix_now();
   book_latency_.observe(built - batch.received_unix);
   const FrameRecords records{
-      batch.symbols, batch.deltas, ledger_.record(batch.trades), {}, notices_.sort(batch.notices)};
+      batch.symbols, batch.deltas, ledger_.record(batch.trades), {}, notices_.sort(batch.notices), {}, batch.deltas_on_gpu};
   image_.apply_soon(records);
   batches_.add();
   if (!ingest_.is_loading_snapshot()) image_.info.messages += batch.report.messages;

@@ -6,6 +6,7 @@
 #include "node/ingest.hpp"
 #include "node/line_meters.hpp"
 #include "node/notice_sorter.hpp"
+#include "node/session_name.hpp"
 #include "node/trade_ledger.hpp"
 
 namespace depthwall {
@@ -30,6 +31,7 @@ class Venue {
 
   Ingest ingest_;
   VenueImage image_;
+  SessionName session_;
   TradeLedger ledger_;
   NoticeSorter notices_;
   OddityCounts past_oddities_{};  // From earlier sessions.

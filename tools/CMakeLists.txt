@@ -19,6 +19,7 @@ add_executable(depthwall
   cli/aggregator_command.cpp cli/bench_command.cpp cli/book_command.cpp cli/book_format.cpp cli/ctl_command.cpp
   cli/demo_command.cpp cli/main.cpp cli/node_command.cpp cli/progress_bar.cpp cli/shared_flags.cpp cli/sim_command.cpp
   cli/node_line_flags.cpp cli/sim_line_flags.cpp cli/record_command.cpp cli/replay_command.cpp
+  cli/keygen_command.cpp cli/link_flags.cpp
   cli/status_command.cpp cli/wall_command.cpp cli/wall_flags.cpp cli/wall_replays.cpp)
 target_compile_definitions(depthwall PRIVATE DEPTHWALL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(depthwall PRIVATE depthwall_tools)

@@ -34,11 +34,12 @@ Wall::Wall(const WallConfig& config, const Backend& backend, Metrics& metrics)
       meters_(metrics),
       frame_number_(metrics.gauge("frame_number", "The last frame presented. The panels of a wall agree on it.")),
       canvas_(config.canvas) {
+  if (config.takes_gpu_deltas) board_.market().take_gpu_deltas(backend);
   if (!config.listen) return;
-  const Address& own = remote_.emplace(*config.listen).address();
+  const Address& own = remote_.emplace(*config.listen, config.access).address();
   if (!config.panels.peers.empty())
     panels_ =
-        std::make_unique<PanelGroup>(config.panels, own, canvas_, FrameStore{backend, vertices_.marks()}, metrics);
+        std::make_unique<PanelGroup>(config.panels, own, config.access.keys, canvas_, FrameStore{backend, vertices_.marks()}, metrics);
   log_info("the wall takes ctl on {}", own.text());
 }
 
@@ -130,6 +131,7 @@ bool Wall::take_input(Nanos now) {
     const MarketThreads::Turn turn(threads_);
     for (const char key : keys) desk_.press(key, now);
     selection_.step(now);
+    past_heat_.step(board_.market());
   }
   if (panels_) tend_panels(now);
   // Bounded, so that requests cannot hold up the picture; every other panel may be asking.
@@ -159,13 +161,26 @@ void Wall::steer(const control::WallRequest& request) {
   if (request.change_symbols() || request.change_layout()) desk_.resume();
 }
 
+void Wall::check_role(const control::Request& request) {
+  if (!remote_) return;
+  const Caller& caller = remote_->caller();
+  if (request.has_panel() && config_.access.keys && caller.key != config_.access.keys->open) {
+    throw Failure("the panels of a wall share one --key");
+  }
+  if (!request.wall().change_symbols() && !request.wall().change_layout()) return;
+  const bool may_steer = remote_->role_of(caller) == Role::kControl;
+  remote_->log(caller, may_steer ? "steers the wall" : "may not steer the wall", !may_steer);
+  if (!may_steer) throw Failure("this key may only read; steering needs `control` in the wall's --allow list");
+}
+
 control::Reply Wall::answer(const control::Request& request) {
   control::Reply reply;
-  if (request.has_panel() && panels_) {
-    *reply.mutable_panel() = panels_->describe();
-    return reply;
-  }
   try {
+    check_role(request);
+    if (request.has_panel() && panels_) {
+      *reply.mutable_panel() = panels_->describe(steady_now());
+      return reply;
+    }
     if (request.has_panel()) throw Failure("it was started without --peer");
     if (!request.has_wall()) throw Failure("this is a wall, which answers only `ctl`");
     if (follower() == nullptr) steer(request.wall());

@@ -5,6 +5,7 @@
 #include "wall/desk.hpp"
 #include "wall/display.hpp"
 #include "wall/frame_pacer.hpp"
+#include "wall/market/past_heat.hpp"
 #include "wall/market_threads.hpp"
 #include "wall/panels/panel_group.hpp"
 #include "wall/vertex_buffer.hpp"
@@ -23,6 +24,9 @@ struct WallConfig {
   u32 backlog_max = FramePacer::kBacklogDefault;
   SelectionConfig selection;
   std::optional<Address> listen;
+  Access access;
+  std::vector<Endpoint> history_from;
+  bool takes_gpu_deltas = false;
   PanelConfig panels;  // With any peers, it needs `listen`.
 
   // For benchmarks.
@@ -64,6 +68,7 @@ class Wall {
   bool take_input(Nanos now);
   void tend_panels(Nanos now);
   control::Reply answer(const control::Request& request);
+  void check_role(const control::Request& request);
   void steer(const control::WallRequest& request);
 
   void draw_own_frame(Nanos now);
@@ -76,6 +81,7 @@ class Wall {
   Selection selection_;
   Desk desk_{board_, selection_};
   Aggregator market_;
+  PastHeat past_heat_{config_.history_from};
 
   std::unique_ptr<Surface> surface_;
   VertexBuffer vertices_;

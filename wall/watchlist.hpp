@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "wall/followed_file.hpp"
+#include "common/service/followed_file.hpp"
 
 namespace depthwall {
 

@@ -70,6 +70,11 @@ struct BarSeries {
     }
   }
 
+  DW_HD void merge(const BarSeries& other) {
+    while (width < other.width) widen();
+    for (u32 i = 0; i < other.count; ++i) add(other.bars[i]);
+  }
+
   // Takes a broken trade out of the volume. A candle with other trades keeps its prices.
   DW_HD void withdraw(const Bar& broken) {
     u32 kept = 0;

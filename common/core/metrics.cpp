@@ -32,6 +32,11 @@ Meter& Metrics::gauge(const std::string& name, const std::string& help, const La
   return family(name, help, Kind::kGauge).meters[labels];
 }
 
+Meter& Metrics::span(const std::string& name, const std::string& help, const Labels& labels) {
+  const std::scoped_lock lock(mutex_);
+  return family(name, help, Kind::kSpan).meters[labels];
+}
+
 Histogram& Metrics::histogram(const std::string& name, const std::string& help, const Labels& labels) {
   const std::scoped_lock lock(mutex_);
   return family(name, help, Kind::kHistogram).histograms[labels];

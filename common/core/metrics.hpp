@@ -43,7 +43,7 @@ using Labels = std::map<std::string, std::string>;
 // Owns a process's series. Asking twice for one name and labels gives the same series; references stay valid.
 class Metrics {
  public:
-  enum class Kind : u8 { kCounter, kGauge, kHistogram };
+  enum class Kind : u8 { kCounter, kGauge, kHistogram, kSpan };
 
   struct Family {
     Kind kind;
@@ -54,6 +54,8 @@ class Metrics {
 
   Meter& counter(const std::string& name, const std::string& help, const Labels& labels = {});
   Meter& gauge(const std::string& name, const std::string& help, const Labels& labels = {});
+  // A gauge of signed nanoseconds, which is exported in seconds.
+  Meter& span(const std::string& name, const std::string& help, const Labels& labels = {});
   Histogram& histogram(const std::string& name, const std::string& help, const Labels& labels = {});
   Histogram& stage_latency(const std::string& stage, Labels labels = {});
 

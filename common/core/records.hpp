@@ -102,6 +102,13 @@ struct SymbolUpdate {
 };
 static_assert(sizeof(SymbolUpdate) == 24 && std::has_unique_object_representations_v<SymbolUpdate>);
 
+enum class Crossing : u8 { kNone, kLocked, kCrossed };
+
+DW_HD constexpr Crossing crossing_of(Price bid, Price ask) {
+  if (bid < ask) return Crossing::kNone;
+  return bid == ask ? Crossing::kLocked : Crossing::kCrossed;
+}
+
 DW_HD constexpr bool is_better(Side side, Price price, Price than) {
   return side == kBid ? price > than : price < than;
 }

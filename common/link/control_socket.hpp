@@ -2,47 +2,85 @@
 #pragma once
 
 #include <functional>
-#include <memory>
-#include <optional>
+#include <map>
 
-#include "common/core/address.hpp"
+#include "common/core/access.hpp"
 #include "common/core/clock.hpp"
 #include "proto/control.pb.h"
+
+namespace zmq {
+class context_t;
+}
 
 namespace depthwall {
 
 struct ZmqSocket;
 
+KeyPair new_key_pair();
+KeyPair key_pair_of(const Key& secret);
+
+struct Caller {
+  std::string route;  // The way back to it.
+  std::string host;
+  std::optional<Key> key;
+};
+
 class ControlListener {
  public:
   using Handler = std::function<control::Reply(const control::Request&)>;
 
-  explicit ControlListener(const Address& address);
+  enum class Delivery : u8 { kSent, kFull, kGone };
+
+  explicit ControlListener(const Address& address, Access access = {});
   ~ControlListener();
 
-  // Answers one waiting request, if there is one.
+  // Answers one waiting request, if there is one. The handler sees only callers who may read.
   bool serve_one(const Handler& handler);
+  [[nodiscard]] const Caller& caller() const { return caller_; }
+
+  // As of now, since a key can be revoked.
+  [[nodiscard]] Role role_of(const Caller& caller) const;
+
+  // One line, that begins with who it is. The same line is not repeated within a minute.
+  void log(const Caller& caller, std::string_view what, bool warning = false);
+
+  // A further reply, to a DEALER.
+  Delivery push(const Caller& caller, const control::Reply& reply);
 
   [[nodiscard]] const Address& address() const { return address_; }
+  [[nodiscard]] bool has_keys() const { return access_.keys.has_value(); }
 
  private:
+  void vet_newcomers();
+
+  Access access_;
+  std::unique_ptr<zmq::context_t> context_;  // Its own, since a context has one authenticator.
+  std::unique_ptr<ZmqSocket> authenticator_;
   std::unique_ptr<ZmqSocket> socket_;
   Address address_;
+  Caller caller_;
+  std::map<std::string, Nanos> logged_at_;
 };
 
 // One request. It waits for a server that has not started yet.
 class ControlCall {
  public:
-  ControlCall(const Address& server, const control::Request& request);
+  ControlCall(const Endpoint& server, const control::Request& request);
   ~ControlCall();
 
+  // A failed handshake comes back as an error.
   std::optional<control::Reply> reply(Nanos wait = 0);
 
  private:
+  std::string refusal();
+
+  bool has_keys_;
   std::unique_ptr<ZmqSocket> socket_;
+  std::unique_ptr<ZmqSocket> monitor_;
+  int failed_handshakes_ = 0;
 };
 
 // Throws if the server refuses, or gives no answer within five seconds.
-control::Reply ask(const Address& server, const control::Request& request);
+control::Reply ask(const Endpoint& server, const control::Request& request);
 
 }  // namespace depthwall

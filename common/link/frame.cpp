@@ -32,7 +32,6 @@ bool is_valid(const FrameHeader& header) {
 }
 
 bool are_valid(const FrameRecords& records) {
-  const auto delta_fits = [](const LevelDelta& delta) { return delta.side <= kAsk && is_price(delta.price); };
   const auto trade_fits = [](const Trade& trade) {
     return trade.kind <= TradeKind::kBreak && is_price(trade.price) && is_time(trade.time);
   };
@@ -45,21 +44,24 @@ bool are_valid(const FrameRecords& records) {
     return notice.kind <= NoticeKind::kImbalance && notice.side <= kAsk && notice.auction <= Auction::kOther &&
            is_price(notice.price) && is_time(notice.time);
   };
-  return std::ranges::all_of(records.deltas, delta_fits) && std::ranges::all_of(records.trades, trade_fits) &&
+  return depthwall::are_valid(records.deltas) && std::ranges::all_of(records.trades, trade_fits) &&
          std::ranges::all_of(records.bars, bar_fits) && std::ranges::all_of(records.notices, notice_fits);
 }
 
-std::size_t header_bytes(u64 version) { return version == 1 ? offsetof(FrameHeader, notices) : sizeof(FrameHeader); }
+std::size_t header_bytes(u64 version) {
+  return std::array{offsetof(FrameHeader, notices), offsetof(FrameHeader, session), sizeof(FrameHeader)}.at(version - 1);
+}
 
 u64 frame_bytes(const FrameHeader& header) {
   return header_bytes(header.version) + header.symbols * sizeof(SymbolUpdate) + header.deltas * sizeof(LevelDelta) +
-         header.trades * sizeof(Trade) + header.bars * sizeof(SymbolBar) + header.notices * sizeof(Notice);
+         header.trades * sizeof(Trade) + header.bars * sizeof(SymbolBar) + header.notices * sizeof(Notice) + header.totals * sizeof(SymbolTotal);
 }
 
 }  // namespace
 
 Bytes encode_frame(FrameHeader header, FrameRecords records, u16 version) {
   if (version == 1) records.notices = {};
+  if (version < 3) records.totals = {};
   header.magic = kFrameMagic;
   header.version = version;
   header.symbols = static_cast<u32>(records.symbols.size());
@@ -67,6 +69,7 @@ Bytes encode_frame(FrameHeader header, FrameRecords records, u16 version) {
   header.trades = static_cast<u32>(records.trades.size());
   header.bars = static_cast<u32>(records.bars.size());
   header.notices = static_cast<u32>(records.notices.size());
+  header.totals = static_cast<u32>(records.totals.size());
   Bytes bytes;
   bytes.reserve(frame_bytes(header));
   append(bytes, ByteView(reinterpret_cast<const u8*>(&header), header_bytes(version)));
@@ -75,6 +78,7 @@ Bytes encode_frame(FrameHeader header, FrameRecords records, u16 version) {
   append(bytes, records.trades);
   append(bytes, records.bars);
   append(bytes, records.notices);
+  append(bytes, records.totals);
   return bytes;
 }
 
@@ -96,7 +100,12 @@ std::string decode_frame(const Bytes& bytes, Frame& frame) {
   take(at, header.trades, frame.records.trades);
   take(at, header.bars, frame.records.bars);
   take(at, header.notices, frame.records.notices);
+  take(at, header.totals, frame.records.totals);
   return is_valid(header) && are_valid(frame.records) ? "" : "a frame with a field out of range";
+}
+
+bool are_valid(std::span<const LevelDelta> deltas) {
+  return std::ranges::all_of(deltas, [](const LevelDelta& delta) { return delta.side <= kAsk && is_price(delta.price); });
 }
 
 bool is_venue_name(std::string_view name) {

@@ -4,12 +4,12 @@
 #include <string>
 
 #include "common/core/bars.hpp"
-#include "common/core/bytes.hpp"
+#include "common/core/gpu_pool.hpp"
 
 namespace depthwall {
 
 inline constexpr u32 kFrameMagic = 0x4B4C5744;  // "DWLK"
-inline constexpr u16 kLinkVersion = 2;
+inline constexpr u16 kLinkVersion = 3;
 inline constexpr u16 kOldestLinkVersion = 1;                         // Has no notices, and a checksum in every frame.
 inline constexpr std::size_t kFrameBytesMax = std::size_t{1} << 30;  // Above the snapshot of a venue at every limit.
 
@@ -47,8 +47,11 @@ struct FrameHeader {
   u32 bars;
   u32 notices;    // Version 1's header ends before this.
   u32 unchecked;  // 1 when the sender has yet to work out the checksum. A later frame's covers this one too.
+  u64 session;  // Version 2's header ends before this. Nodes on one session of a feed agree on it; zero when unknown.
+  u32 totals;
+  u32 reserved;
 };
-static_assert(sizeof(FrameHeader) == 128 && std::has_unique_object_representations_v<FrameHeader>);
+static_assert(sizeof(FrameHeader) == 144 && std::has_unique_object_representations_v<FrameHeader>);
 
 struct SymbolBar {
   Bar bar;
@@ -58,12 +61,25 @@ struct SymbolBar {
 };
 static_assert(sizeof(SymbolBar) == 72);
 
+// Price times shares, summed. A day's can pass 64 bits.
+__extension__ using Turnover = unsigned __int128;
+
+struct SymbolTotal {
+  u64 turnover_low;
+  u64 turnover_high;
+  u16 symbol;
+  std::array<u8, 6> reserved;
+};
+static_assert(sizeof(SymbolTotal) == 24);
+
 struct FrameRecords {
   std::span<const SymbolUpdate> symbols;
   std::span<const LevelDelta> deltas;
   std::span<const Trade> trades;  // In feed order.
   std::span<const SymbolBar> bars;
   std::span<const Notice> notices;  // In feed order, in an update.
+  std::span<const SymbolTotal> totals;
+  GpuBytes deltas_on_gpu;  // The same deltas, where they also lie in GPU memory.
 };
 
 struct Frame {
@@ -76,6 +92,8 @@ Bytes encode_frame(FrameHeader header, FrameRecords records, u16 version = kLink
 
 // Checks every field that a receiver indexes or divides with. Returns the fault, or nothing; `frame` borrows `bytes`.
 std::string decode_frame(const Bytes& bytes, Frame& frame);
+
+bool are_valid(std::span<const LevelDelta> deltas);
 
 // 1 to 16 letters, digits, '-', '_' or '.'.
 bool is_venue_name(std::string_view name);

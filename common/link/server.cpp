@@ -4,68 +4,68 @@
 
 #include <algorithm>
 
-#include "common/core/text.hpp"
-
 namespace depthwall {
 namespace {
 
-void fill_books(const control::BooksRequest& request, const Market& market, control::Reply& reply) {
-  std::set<std::string> known;
-  for (const VenueImage* venue : market.venues()) {
-    for (const auto& [name, symbol] : venue->by_name()) known.insert(name);
-  }
-  const std::set<std::string> wanted(request.symbols().begin(), request.symbols().end());
-  for (const std::string& symbol : wanted) {
-    if (known.contains(symbol)) continue;
-    reply.set_error(fmt::format("unknown symbol '{}' ({} are known)", printable(symbol), known.size()));
-    return;
-  }
-  control::Books& books = *reply.mutable_books();
-  for (const std::string& symbol : wanted.empty() ? known : wanted) {
-    market.add_books(symbol, request.depth() == 0 ? kDepthMax : request.depth(), books);
-  }
-}
+constexpr std::size_t kSnapshotPoolBytes = std::size_t{256} << 20;
 
 }  // namespace
 
-void add_level(const Level& level, control::Ladder& ladder) {
-  ladder.add_prices(level.price);
-  ladder.add_shares(level.shares);
-  ladder.add_orders(level.orders);
+Server::Server(const Address& listen, u16 ucx_port, Metrics& metrics, const ServerOptions& options)
+    : memory_(options.memory),
+      control_(listen, options.access),
+      transport_(with_background_sends(listen_with_ucx({listen.ip, ucx_port}, memory_.offers_gpu ? memory_.backend.gpu : -1))),
+      publisher_(*transport_, metrics),
+      streams_(control_, metrics) {
+  if (memory_.offers_gpu) publisher_.keep_snapshots_in(std::make_shared<GpuPool>(memory_.backend, kSnapshotPoolBytes));
 }
 
-Server::Server(const Address& listen, u16 ucx_port, Metrics& metrics)
-    : control_(listen), transport_(listen_with_ucx({listen.ip, ucx_port})), publisher_(*transport_, metrics) {}
+void Server::on_snapshot(const VenueImage& image, Nanos now) {
+  publisher_.on_snapshot(image, now);
+  streams_.on_snapshot(image, now);
+}
+
+void Server::on_update(const VenueImage& image, const FrameRecords& records, Nanos received_unix, Nanos now) {
+  publisher_.on_update(image, records, received_unix, now);
+  streams_.on_update(image, records, received_unix, now);
+}
+
+void Server::dismiss_the_revoked() {
+  publisher_.dismiss_if([&](const Admission& admission) {
+    const Caller caller{.host = admission.host, .key = admission.key};
+    if (control_.role_of(caller) != Role::kNone) return false;
+    control_.log(caller, "is cut off", true);
+    return true;
+  });
+}
 
 int Server::step(const Market& market, Nanos now) {
   publisher_.set_lacks_sources(market.lacks_sources());
   int work = publisher_.step(now);
-  if (now >= next_control_poll_) {
-    next_control_poll_ = now + kMillisecond;  // A poll is a system call.
-    work += control_.serve_one([&](const control::Request& request) { return answer(request, market, now); }) ? 1 : 0;
+  if (now < next_control_poll_) return work;
+  next_control_poll_ = now + kMillisecond;  // A poll is a system call.
+  work += control_.serve_one([&](const control::Request& request) { return answer(request, market, now); }) ? 1 : 0;
+  streams_.step(market, now);
+  history_.step(market, now);
+  if (control_.has_keys() && now >= next_key_check_) {
+    next_key_check_ = now + 100 * kMillisecond;
+    dismiss_the_revoked();
   }
   return work;
 }
 
 void Server::fill_status(const Market& market, control::Status& status) const {
-  market.describe(status);
+  add_venues(market, status);
   status.set_subscribers(static_cast<u32>(publisher_.subscribers()));
-  for (const VenueImage* image : market.venues()) {
-    const VenueInfo& info = image->info;
-    control::Venue& venue = *status.add_venues();
-    venue.set_venue(image->name());
-    venue.set_state(std::string(name_of(info.state)));
-    venue.set_feed(std::string(name_of(info.feed)));
-    venue.set_origin(std::string(name_of(info.origin)));
-    venue.set_sequence(info.sequence);
-    venue.set_messages(info.messages);
-    venue.set_messages_lost(info.messages_lost);
-    venue.set_symbols(static_cast<u32>(image->by_name().size()));
-    venue.set_symbols_incomplete(image->incomplete_symbols());
-    venue.set_depth(info.depth);
-    venue.set_time_of_day_ns(info.time);
-    venue.set_volume_partial(info.volume_partial != 0);
+  status.set_clients(static_cast<u32>(streams_.clients()));
+  status.set_why_host_memory(memory_.why_host);
+  for (const Publisher::Link& link : publisher_.links()) {
+    control::Link& entry = *status.add_links();
+    entry.set_peer(link.admission.host);
+    entry.set_memory(link.admission.takes_gpu_memory ? "device" : "host");
+    entry.set_transports(link.paths);
   }
+  market.describe(status);
 }
 
 void Server::greet(const control::HelloRequest& request, Nanos now, control::Reply& reply) {
@@ -77,10 +77,13 @@ void Server::greet(const control::HelloRequest& request, Nanos now, control::Rep
   } else if (publisher_.subscribers() >= Publisher::kSubscribersMax) {
     reply.set_error(fmt::format("already serving the limit of {} subscribers", Publisher::kSubscribersMax));
   } else {
+    const Caller& caller = control_.caller();
     control::Hello& hello = *reply.mutable_hello();
     hello.set_format_version(version);
     hello.set_ucx_port(transport_->listening_port());
-    hello.set_token(publisher_.issue_token(now, static_cast<u16>(version)));
+    hello.set_gpu_memory(version >= 3 && request.has_gpu() && memory_.accepts(request.gpu()));
+    hello.set_token(publisher_.issue_token(now, {static_cast<u16>(version), hello.gpu_memory(), caller.host, caller.key}));
+    control_.log(caller, "subscribes");
   }
 }
 
@@ -91,6 +94,10 @@ control::Reply Server::answer(const control::Request& request, const Market& mar
   } else if (request.has_books()) {
     fill_books(request.books(), market, reply);
     if (reply.has_books()) fill_status(market, *reply.mutable_books()->mutable_status());
+  } else if (request.has_subscribe()) {
+    reply = streams_.subscribe(request.subscribe(), market, now);
+  } else if (request.has_history()) {
+    history_.fill(find_symbol(market, request.history().symbol()), *reply.mutable_history());
   } else if (request.has_wall()) {
     reply.set_error("this is a node or aggregator; give the --listen address of a wall");
   } else if (request.has_hello()) {

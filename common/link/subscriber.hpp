@@ -2,17 +2,25 @@
 #pragma once
 
 #include "common/core/metrics.hpp"
+#include "common/link/clock_offset.hpp"
+#include "common/link/spelling.hpp"
 #include "common/link/uplink.hpp"
 #include "common/link/venue_listener.hpp"
 
 namespace depthwall {
 
+struct SubscriberOptions {
+  std::shared_ptr<const Spelling> spelling = std::make_shared<Spelling>();
+  std::function<Nanos()> unix_clock = unix_now;
+};
+
+// Listeners are given symbols in their common spelling, and times by this host's clock.
 class Subscriber {
  public:
   static constexpr Nanos kStaleAfter = 750 * kMillisecond;
   static constexpr std::size_t kVenuesMax = 64;
 
-  Subscriber(std::unique_ptr<Uplink> uplink, Metrics& metrics);
+  Subscriber(std::unique_ptr<Uplink> uplink, Metrics& metrics, SubscriberOptions options = {});
 
   // Images last as long as the subscriber.
   int step(VenueListener& listener, Nanos now);
@@ -21,6 +29,8 @@ class Subscriber {
   [[nodiscard]] bool knows_venues() const { return !venues_.empty(); }
 
   [[nodiscard]] bool lacks_sources() const { return lacks_sources_; }
+
+  void describe(control::Link& link) const;
 
  private:
   struct Venue {
@@ -31,11 +41,27 @@ class Subscriber {
     bool has_failed = false;
   };
 
+  std::string take(const TransportEvent& event, VenueListener& listener, Nanos now);
+  std::string take_deltas(const TransportEvent& event);
+  void respell(Frame& frame);
   std::string apply(const Frame& frame, VenueListener& listener, Nanos now);
+  void reconnect(const std::string& why, Nanos now);
+  void watch_link(Nanos now);
 
   std::unique_ptr<Uplink> uplink_;
   Metrics& metrics_;
+  SubscriberOptions options_;
   Meter& faults_;
+  Meter& gpu_bytes_;
+  Meter& clock_offset_;
+  Meter& clock_uncertainty_;
+  Meter* transport_ = nullptr;  // The series that is 1.
+  ClockOffset clock_;
+  bool answers_probes_ = false;
+  Nanos probe_at_ = 0;
+  std::vector<LevelDelta> early_deltas_;  // Those of the next frame.
+  GpuBytes early_on_gpu_;
+  std::vector<SymbolUpdate> respelled_;
   bool lacks_sources_ = false;
   std::map<Name, Venue> venues_;
 };

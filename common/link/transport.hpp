@@ -5,18 +5,19 @@
 #include <optional>
 
 #include "common/core/address.hpp"
-#include "common/core/bytes.hpp"
+#include "common/core/gpu_pool.hpp"
 
 namespace depthwall {
 
 using PeerId = u64;
 
 struct TransportEvent {
-  enum class Kind : u8 { kAccepted, kMessage, kClosed };
+  enum class Kind : u8 { kAccepted, kMessage, kClosed, kDeltas };
 
   Kind kind;
   PeerId peer;
   Bytes message;
+  GpuBytes on_gpu;  // For kDeltas, unless there was no room there and they are in `message`.
 };
 
 // One thread at a time. No call blocks. Calls about a closed peer do nothing.
@@ -27,18 +28,28 @@ class Transport {
   // A failure arrives later, as kClosed.
   virtual PeerId connect(const Address& address) = 0;
   virtual void send(PeerId peer, std::shared_ptr<const Bytes> message) = 0;
+  virtual void send_from_gpu(PeerId /*peer*/, const GpuBytes& /*deltas*/) {}
   virtual void close(PeerId peer) = 0;
   virtual std::optional<TransportEvent> poll() = 0;
 
   // Bytes handed to send() that are still held for the peer.
   [[nodiscard]] virtual std::size_t backlog(PeerId peer) const = 0;
   [[nodiscard]] virtual u16 listening_port() const = 0;
+
+  // The means in use, such as "cma,sysv" or "rc_mlx5".
+  [[nodiscard]] virtual std::string paths_to(PeerId /*peer*/) const { return {}; }
 };
 
-// UCX active messages. Port 0 lets the system choose.
-std::unique_ptr<Transport> listen_with_ucx(const Address& address);
+// UCX active messages. Port 0 lets the system choose. `gpu` holds what it may be given to send.
+std::unique_ptr<Transport> listen_with_ucx(const Address& address, int gpu = -1);
 
-// For connecting to `remote`, which decides the network devices to use.
-std::unique_ptr<Transport> dial_with_ucx(const Address& remote);
+// For connecting to `remote`, which decides the network devices to use. Deltas land in `pool`.
+std::unique_ptr<Transport> dial_with_ucx(const Address& remote, std::shared_ptr<GpuPool> pool = nullptr);
+
+bool ucx_handles_gpu_memory();
+
+// For a listener. Past this many peers a thread of its own does the sending, which would slow the caller's.
+inline constexpr std::size_t kInlinePeersMax = 3;
+std::unique_ptr<Transport> with_background_sends(std::unique_ptr<Transport> inner);
 
 }  // namespace depthwall

@@ -1,78 +1,37 @@
-#include <ucp/api/ucp.h>
-#include <ucs/debug/log_def.h>
-
-#include <cstdlib>
 #include <deque>
 #include <map>
-#include <mutex>
+#include <utility>
 
-#include "common/core/error.hpp"
+#include "common/core/gpu_memory.hpp"
 #include "common/link/frame.hpp"
 #include "common/link/transport.hpp"
+#include "common/link/ucx_context.hpp"
 
 namespace depthwall {
 namespace {
 
 constexpr unsigned kMessageId = 1;
+constexpr unsigned kDeltasId = 2;
 constexpr std::size_t kSubscriberMessageBytesMax = 1024;
 constexpr std::size_t kSendOverheadBytes = 512;  // A queued send costs UCX a request, however short it is.
 
-void check(ucs_status_t status, std::string_view doing) {
-  if (status != UCS_OK) throw Failure("UCX failed while {}: {}", doing, ucs_status_string(status));
-}
-
-// UCX logs to standard output, which carries our results.
-ucs_log_func_rc_t log_to_stderr(const char* /*file*/, unsigned /*line*/, const char* /*function*/,
-                                ucs_log_level_t level, const ucs_log_component_config_t* component, const char* format,
-                                va_list arguments) {
-  if (level <= component->log_level) {
-    std::array<char, 1024> text{};
-    std::vsnprintf(text.data(), text.size(), format, arguments);
-    std::fprintf(stderr, "ucx: %s\n", text.data());
-  }
-  return UCS_LOG_FUNC_RC_STOP;
-}
-
-// Lets a restarted listener have its port back. UCX 1.13 takes this only from the environment, which is safe to change
-// only before any thread has started.
-[[gnu::constructor]] void allow_port_reuse() { setenv("UCX_TCP_CM_REUSEADDR", "y", 0); }
-
-using Context = std::unique_ptr<ucp_context, decltype(&ucp_cleanup)>;
-
-Context open_context(const Address& address) {
-  static std::once_flag redirected;
-  std::call_once(redirected, [] { ucs_log_push_handler(log_to_stderr); });
-
-  ucp_config_t* read = nullptr;
-  check(ucp_config_read(nullptr, nullptr, &read), "reading its settings");
-  const std::unique_ptr<ucp_config_t, decltype(&ucp_config_release)> config(read, ucp_config_release);
-  const auto set_default = [&](const std::string& name, const char* value) {
-    if (std::getenv(("UCX_" + name).c_str()) == nullptr) check(ucp_config_modify(read, name.c_str(), value), name);
-  };
-  set_default("MM_ERROR_HANDLING", "y");  // Otherwise, asking to hear of dead peers gives up shared memory.
-  if (address.is_loopback()) {
-    set_default("NET_DEVICES", "lo");  // UCX would listen on every interface.
-    set_default("RNDV_THRESH", "1M");  // A rendezvous saves no copy here, and costs a round trip between busy threads.
-  }
-
-  const ucp_params_t parameters{.field_mask = UCP_PARAM_FIELD_FEATURES, .features = UCP_FEATURE_AM};
-  ucp_context_h context = nullptr;
-  check(ucp_init(&parameters, read, &context), "starting");
-  return {context, ucp_cleanup};
-}
+using ucx::check;
 
 class UcxTransport final : public Transport {
  public:
-  UcxTransport(const Address& address, std::size_t message_bytes_max)
-      : context_(open_context(address)), message_bytes_max_(message_bytes_max) {
+  UcxTransport(const Address& address, std::size_t message_bytes_max, int gpu, std::shared_ptr<GpuPool> pool)
+      : gpu_(enter(gpu)), pool_(std::move(pool)), context_(ucx::open_context(address)), message_bytes_max_(message_bytes_max) {
     const ucp_worker_params_t parameters{.field_mask = UCP_WORKER_PARAM_FIELD_THREAD_MODE,
                                          .thread_mode = UCS_THREAD_MODE_SERIALIZED};
     check(ucp_worker_create(context_.get(), &parameters, &worker_), "creating a worker");
-    const ucp_am_handler_param_t handler{
+    ucp_am_handler_param_t handler{
         .field_mask = UCP_AM_HANDLER_PARAM_FIELD_ID | UCP_AM_HANDLER_PARAM_FIELD_CB | UCP_AM_HANDLER_PARAM_FIELD_ARG,
         .id = kMessageId,
-        .cb = on_message,
+        .cb = on_message<TransportEvent::Kind::kMessage>,
         .arg = this};
+    check(ucp_worker_set_am_recv_handler(worker_, &handler), "setting a message handler");
+    handler.id = kDeltasId;
+    handler.cb = on_message<TransportEvent::Kind::kDeltas>;
     check(ucp_worker_set_am_recv_handler(worker_, &handler), "setting a message handler");
   }
 
@@ -112,20 +71,10 @@ class UcxTransport final : public Transport {
   }
 
   void send(PeerId id, std::shared_ptr<const Bytes> message) override {
-    const auto found = peers_.find(id);
-    if (found == peers_.end() || found->second->failed) return;
-    Peer& peer = *found->second;
-    auto sending = std::make_unique<Sending>(Sending{found->second, std::move(message), peer.sent++});
-    const ucp_request_param_t parameters{
-        .op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA | UCP_OP_ATTR_FIELD_FLAGS,
-        .flags = UCP_AM_SEND_FLAG_REPLY,  // Tells the receiver which peer this is.
-        .cb = {.send = on_sent},
-        .user_data = sending.get()};
-    ucs_status_ptr_t request = ucp_am_send_nbx(peer.endpoint, kMessageId, &sending->number, sizeof sending->number,
-                                               sending->message->data(), sending->message->size(), &parameters);
-    if (UCS_PTR_IS_PTR(request)) peer.backlog += sending.release()->message->size() + kSendOverheadBytes;
-    if (UCS_PTR_IS_ERR(request)) peer.failed = true;
+    send(id, kMessageId, std::shared_ptr<const void>(message, message->data()), message->size(), -1);
   }
+
+  void send_from_gpu(PeerId id, const GpuBytes& deltas) override { send(id, kDeltasId, deltas.data, deltas.size, deltas.gpu); }
 
   void close(PeerId id) override {
     const auto found = peers_.find(id);
@@ -147,6 +96,7 @@ class UcxTransport final : public Transport {
 
   std::optional<TransportEvent> poll() override {
     if (auto event = next_event()) return event;
+    enter(gpu_);
     for (int rounds = 0; rounds < 64 && ucp_worker_progress(worker_) != 0;) ++rounds;
     return next_event();
   }
@@ -158,6 +108,11 @@ class UcxTransport final : public Transport {
 
   [[nodiscard]] u16 listening_port() const override { return port_; }
 
+  [[nodiscard]] std::string paths_to(PeerId id) const override {
+    const auto found = peers_.find(id);
+    return found == peers_.end() || found->second->failed ? "" : ucx::paths_of(found->second->endpoint);
+  }
+
  private:
   struct Peer {
     ucp_ep_h endpoint = nullptr;
@@ -165,21 +120,49 @@ class UcxTransport final : public Transport {
     std::size_t backlog = 0;
     u64 sent = 0;
     u64 delivered = 0;
-    std::map<u64, Bytes> arrived;  // Numbered, because a small message can overtake a large one.
+    std::map<u64, TransportEvent> arrived;  // Numbered, because a small message can overtake a large one.
   };
 
   // These two belong to UCX from the call until its callback.
   struct Sending {
     std::shared_ptr<Peer> peer;
-    std::shared_ptr<const Bytes> message;
+    std::shared_ptr<const void> message;
+    std::size_t bytes;
     u64 number;
   };
 
   struct Receiving {
     std::shared_ptr<Peer> peer;
-    Bytes message;
+    TransportEvent event;
     u64 number;
   };
+
+  // UCX copies GPU memory in the calling thread's context.
+  static int enter(int gpu) {
+    thread_local int entered = -1;
+    if (gpu >= 0 && std::exchange(entered, gpu) != gpu) enter_gpu(gpu);
+    return gpu;
+  }
+
+  static ucs_memory_type_t memory_type(int gpu) { return gpu >= 0 ? UCS_MEMORY_TYPE_CUDA : UCS_MEMORY_TYPE_HOST; }
+
+  void send(PeerId id, unsigned kind, const std::shared_ptr<const void>& message, std::size_t bytes, int gpu) {
+    const auto found = peers_.find(id);
+    if (found == peers_.end() || found->second->failed) return;
+    Peer& peer = *found->second;
+    auto sending = std::make_unique<Sending>(Sending{found->second, message, bytes, peer.sent++});
+    // The first flag tells the receiver which peer this is. Without a rendezvous, deltas would land in host memory.
+    const u32 flags = UCP_AM_SEND_FLAG_REPLY | (kind == kDeltasId ? UCP_AM_SEND_FLAG_RNDV : 0);
+    const ucp_request_param_t parameters{
+        .op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA | UCP_OP_ATTR_FIELD_FLAGS | UCP_OP_ATTR_FIELD_MEMORY_TYPE,
+        .flags = flags,
+        .cb = {.send = on_sent},
+        .user_data = sending.get(),
+        .memory_type = memory_type(enter(gpu))};
+    ucs_status_ptr_t request = ucp_am_send_nbx(peer.endpoint, kind, &sending->number, sizeof sending->number, message.get(), bytes, &parameters);
+    if (UCS_PTR_IS_PTR(request)) peer.backlog += sending.release()->bytes + kSendOverheadBytes;
+    if (UCS_PTR_IS_ERR(request)) peer.failed = true;
+  }
 
   PeerId open_peer(ucp_ep_params_t parameters) {
     parameters.field_mask |= UCP_EP_PARAM_FIELD_ERR_HANDLING_MODE | UCP_EP_PARAM_FIELD_ERR_HANDLER;
@@ -212,7 +195,8 @@ class UcxTransport final : public Transport {
     for (const auto& [id, peer] : peers_) {
       if (auto next = peer->arrived.extract(peer->delivered)) {
         ++peer->delivered;
-        return TransportEvent{TransportEvent::Kind::kMessage, id, std::move(next.mapped())};
+        next.mapped().peer = id;
+        return std::move(next.mapped());
       }
       if (peer->failed) {
         const PeerId failed = id;
@@ -225,14 +209,14 @@ class UcxTransport final : public Transport {
 
   static void on_sent(void* request, ucs_status_t status, void* data) {
     const std::unique_ptr<Sending> sending(static_cast<Sending*>(data));
-    sending->peer->backlog -= sending->message->size() + kSendOverheadBytes;
+    sending->peer->backlog -= sending->bytes + kSendOverheadBytes;
     sending->peer->failed |= status != UCS_OK;
     ucp_request_free(request);
   }
 
   static void finish(Receiving& receiving, ucs_status_t status) {
     receiving.peer->failed |= status != UCS_OK;
-    if (status == UCS_OK) receiving.peer->arrived[receiving.number] = std::move(receiving.message);
+    if (status == UCS_OK) receiving.peer->arrived[receiving.number] = std::move(receiving.event);
   }
 
   static void on_received(void* request, ucs_status_t status, std::size_t /*length*/, void* data) {
@@ -241,6 +225,7 @@ class UcxTransport final : public Transport {
     ucp_request_free(request);
   }
 
+  template <TransportEvent::Kind Kind>
   static ucs_status_t on_message(void* argument, const void* header, std::size_t header_length, void* data,
                                  std::size_t length, const ucp_am_recv_param_t* details) {
     const auto& self = *static_cast<UcxTransport*>(argument);
@@ -253,19 +238,23 @@ class UcxTransport final : public Transport {
     }
     const u64 number = load_little<8>(static_cast<const u8*>(header));
     if ((details->recv_attr & UCP_AM_RECV_ATTR_FLAG_RNDV) == 0) {
-      peer->arrived[number] = Bytes(static_cast<const u8*>(data), static_cast<const u8*>(data) + length);
+      peer->arrived[number] = {Kind, 0, Bytes(static_cast<const u8*>(data), static_cast<const u8*>(data) + length)};
       return UCS_OK;
     }
-    auto* receiving = new Receiving{peer, Bytes(length), number};
-    const ucp_request_param_t parameters{.op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA,
+    const GpuBytes block = Kind == TransportEvent::Kind::kDeltas && self.pool_ ? self.pool_->take(length) : GpuBytes{};
+    auto* receiving = new Receiving{peer, {Kind, 0, Bytes(block ? 0 : length), block}, number};
+    u8* into = block ? block.data.get() : receiving->event.message.data();
+    const ucp_request_param_t parameters{.op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA | UCP_OP_ATTR_FIELD_MEMORY_TYPE,
                                          .cb = {.recv_am = on_received},
-                                         .user_data = receiving};
-    ucs_status_ptr_t request = ucp_am_recv_data_nbx(self.worker_, data, receiving->message.data(), length, &parameters);
+                                         .user_data = receiving, .memory_type = memory_type(block.gpu)};
+    ucs_status_ptr_t request = ucp_am_recv_data_nbx(self.worker_, data, into, length, &parameters);
     if (!UCS_PTR_IS_PTR(request)) finish(*std::unique_ptr<Receiving>(receiving), UCS_PTR_STATUS(request));
     return UCS_INPROGRESS;
   }
 
-  Context context_;
+  int gpu_;
+  std::shared_ptr<GpuPool> pool_;
+  ucx::Context context_;
   std::size_t message_bytes_max_;
   ucp_worker_h worker_ = nullptr;
   ucp_listener_h listener_ = nullptr;
@@ -278,14 +267,15 @@ class UcxTransport final : public Transport {
 
 }  // namespace
 
-std::unique_ptr<Transport> listen_with_ucx(const Address& address) {
-  auto transport = std::make_unique<UcxTransport>(address, kSubscriberMessageBytesMax);
+std::unique_ptr<Transport> listen_with_ucx(const Address& address, int gpu) {
+  auto transport = std::make_unique<UcxTransport>(address, kSubscriberMessageBytesMax, gpu, nullptr);
   transport->listen(address);
   return transport;
 }
 
-std::unique_ptr<Transport> dial_with_ucx(const Address& remote) {
-  return std::make_unique<UcxTransport>(remote, kFrameBytesMax);
+std::unique_ptr<Transport> dial_with_ucx(const Address& remote, std::shared_ptr<GpuPool> pool) {
+  const int gpu = pool ? pool->gpu() : -1;
+  return std::make_unique<UcxTransport>(remote, kFrameBytesMax, gpu, std::move(pool));
 }
 
 }  // namespace depthwall

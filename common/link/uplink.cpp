@@ -3,7 +3,6 @@
 #include "common/core/text.hpp"
 #include "common/link/control_socket.hpp"
 #include "common/link/frame.hpp"
-#include "common/link/transport.hpp"
 
 namespace depthwall {
 namespace {
@@ -11,26 +10,31 @@ namespace {
 constexpr Nanos kRetryPause = 200 * kMillisecond;
 constexpr Nanos kHelloWait = 2 * kSecond;
 constexpr Nanos kSilenceMax = 10 * kSecond;  // Long enough for a large snapshot; books turn stale much sooner.
+constexpr std::size_t kLandingBytes = std::size_t{256} << 20;  // When it is full, deltas land in host memory.
 
 class UcxUplink final : public Uplink {
  public:
-  explicit UcxUplink(const Address& server) : server_(server), transport_(dial_with_ucx(server)) {}
+  UcxUplink(const Endpoint& server, const LinkMemory& memory)
+      : server_(server), memory_(memory),
+        transport_(dial_with_ucx(server.address, memory.offers_gpu ? std::make_shared<GpuPool>(memory.backend, kLandingBytes) : nullptr)) {}
 
-  std::optional<Bytes> receive(Nanos now) override {
+  std::optional<TransportEvent> receive(Nanos now) override {
     if (peer_ == 0) greet(now);
     while (std::optional<TransportEvent> event = transport_->poll()) {
       if (event->peer != peer_) continue;
-      if (event->kind != TransportEvent::Kind::kMessage) {
+      if (event->kind == TransportEvent::Kind::kClosed) {
         reconnect("the connection closed", now);
         continue;
       }
       problem_.clear();
       deadline_ = now + kSilenceMax;
-      return std::move(event->message);
+      return event;
     }
     if (peer_ != 0 && now > deadline_) reconnect("no frames for 10 s", now);
     return {};
   }
+
+  void send(Bytes message) override { transport_->send(peer_, std::make_shared<const Bytes>(std::move(message))); }
 
   void reconnect(const std::string& why, Nanos now) override {
     transport_->close(peer_);
@@ -41,7 +45,9 @@ class UcxUplink final : public Uplink {
   }
 
   [[nodiscard]] const std::string& problem() const override { return problem_; }
-  [[nodiscard]] std::string name() const override { return server_.text(); }
+  [[nodiscard]] std::string name() const override { return server_.address.text(); }
+  [[nodiscard]] bool uses_gpu_memory() const override { return uses_gpu_memory_; }
+  [[nodiscard]] std::string paths() const override { return transport_->paths_to(peer_); }
 
  private:
   void greet(Nanos now) {
@@ -50,6 +56,7 @@ class UcxUplink final : public Uplink {
       control::Request request;
       request.mutable_hello()->set_format_version(kOldestLinkVersion);
       request.mutable_hello()->set_newest_format_version(kLinkVersion);
+      if (memory_.offers_gpu) *request.mutable_hello()->mutable_gpu() = memory_.offer();
       hello_ = std::make_unique<ControlCall>(server_, request);
       deadline_ = now + kHelloWait;
     }
@@ -60,24 +67,27 @@ class UcxUplink final : public Uplink {
       reconnect("refused: " + printable(reply->error()), now);
     } else {
       hello_.reset();
-      peer_ = transport_->connect({server_.ip, static_cast<u16>(reply->hello().ucx_port())});
+      peer_ = transport_->connect({server_.address.ip, static_cast<u16>(reply->hello().ucx_port())});
       Bytes token(sizeof(u64));
       store_little<8>(token.data(), reply->hello().token());
-      transport_->send(peer_, std::make_shared<const Bytes>(std::move(token)));
+      send(std::move(token));
+      uses_gpu_memory_ = reply->hello().gpu_memory();
       deadline_ = now + kSilenceMax;
     }
   }
 
-  Address server_;
+  Endpoint server_;
+  LinkMemory memory_;
   std::unique_ptr<Transport> transport_;
   std::unique_ptr<ControlCall> hello_;
   PeerId peer_ = 0;
+  bool uses_gpu_memory_ = false;
   Nanos deadline_ = 0;
   std::string problem_ = "connecting";
 };
 
 }  // namespace
 
-std::unique_ptr<Uplink> connect_uplink(const Address& server) { return std::make_unique<UcxUplink>(server); }
+std::unique_ptr<Uplink> connect_uplink(const Endpoint& server, const LinkMemory& memory) { return std::make_unique<UcxUplink>(server, memory); }
 
 }  // namespace depthwall

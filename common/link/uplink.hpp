@@ -6,9 +6,10 @@
 #include <optional>
 #include <string>
 
-#include "common/core/address.hpp"
-#include "common/core/bytes.hpp"
+#include "common/core/access.hpp"
 #include "common/core/clock.hpp"
+#include "common/link/link_memory.hpp"
+#include "common/link/transport.hpp"
 
 namespace depthwall {
 
@@ -16,15 +17,18 @@ class Uplink {
  public:
   virtual ~Uplink() = default;
 
-  // The next frame, if one has come. After each new connection, every venue begins with a snapshot.
-  virtual std::optional<Bytes> receive(Nanos now) = 0;
+  // The next message or deltas, if any have come. After each new connection, every venue begins with a snapshot.
+  virtual std::optional<TransportEvent> receive(Nanos now) = 0;
+  virtual void send(Bytes /*message*/) {}
   virtual void reconnect(const std::string& why, Nanos now) = 0;
 
   // Empty while frames flow.
   [[nodiscard]] virtual const std::string& problem() const = 0;
   [[nodiscard]] virtual std::string name() const = 0;
+  [[nodiscard]] virtual bool uses_gpu_memory() const { return false; }
+  [[nodiscard]] virtual std::string paths() const { return {}; }
 };
 
-std::unique_ptr<Uplink> connect_uplink(const Address& server);
+std::unique_ptr<Uplink> connect_uplink(const Endpoint& server, const LinkMemory& memory = {});
 
 }  // namespace depthwall

@@ -41,12 +41,16 @@ void VenueImage::apply_group(std::span<const Trade> trades) {
   }
   for (const Trade& trade : trades) {
     u64& volume = symbol(trade.symbol).volume;
+    Turnover& turnover = symbol(trade.symbol).turnover;
+    const Turnover value = Turnover{trade.shares} * static_cast<u64>(trade.price);
     if (trade.kind == TradeKind::kBreak) {
       bars_of(trade.symbol).withdraw(bar_of(trade));
       volume -= std::min(volume, trade.shares);
+      turnover -= std::min(turnover, value);
     } else {
       bars_of(trade.symbol).add(bar_of(trade));
       volume += trade.shares;
+      turnover += value;
     }
   }
 }
@@ -76,6 +80,13 @@ void VenueImage::apply_soon(const FrameRecords& records) {
     while (bars.width < entry.width) bars.widen();
     bars.add(entry.bar);
     symbol(entry.symbol).volume += entry.bar.volume;
+    // Until version 3 there is nothing more exact.
+    if (const double dollars = entry.bar.turnover; dollars > 0 && dollars < 1e24) {
+      symbol(entry.symbol).turnover += static_cast<Turnover>(dollars * kDollar);
+    }
+  }
+  for (const SymbolTotal& total : records.totals) {
+    symbol(total.symbol).turnover = Turnover{total.turnover_high} << 64 | total.turnover_low;
   }
   in_groups(records.trades, [&](std::span<const Trade> group) { apply_group(group); });
   in_groups(records.notices, [&](std::span<const Notice> group) { apply_group(group); });
@@ -96,9 +107,27 @@ void VenueImage::clear_books() {
   }
 }
 
+std::vector<LevelDelta> VenueImage::levels() const {
+  const LadderStore& store = ladders_->settled();
+  std::size_t count = 0;
+  for (u32 number = 0; number < store.symbols_end(); ++number) {
+    count += store.pair(number).ladder(kBid).size() + store.pair(number).ladder(kAsk).size();
+  }
+  std::vector<LevelDelta> deltas;
+  deltas.reserve(count);
+  for (u32 number = 0; number < store.symbols_end(); ++number) {
+    for (const Side side : {kBid, kAsk}) {
+      for (const Level& level : store.pair(number).ladder(side)) {
+        deltas.push_back({level.price, level.shares, level.orders, static_cast<u16>(number), side, 0});
+      }
+    }
+  }
+  return deltas;
+}
+
 Bytes VenueImage::snapshot(FrameHeader header, u16 version) const {
   std::vector<SymbolUpdate> symbols;
-  std::vector<LevelDelta> deltas;
+  std::vector<SymbolTotal> totals;
   std::vector<SymbolBar> bars;
   std::vector<Notice> notices;
   const LadderStore& store = ladders_->settled();
@@ -108,11 +137,7 @@ Bytes VenueImage::snapshot(FrameHeader header, u16 version) const {
     if (image == &unnamed && store.pair(number).room == nullptr) continue;
     symbols.push_back(
         {to_name(image->name), image->number, static_cast<u8>(image->halted), static_cast<u8>(image->incomplete), 0});
-    for (const Side side : {kBid, kAsk}) {
-      for (const Level& level : image->ladder(side)) {
-        deltas.push_back({level.price, level.shares, level.orders, image->number, side, 0});
-      }
-    }
+    if (image->bars) totals.push_back({static_cast<u64>(image->turnover), static_cast<u64>(image->turnover >> 64), image->number});
     for (u32 i = 0; image->bars && i < image->bars->count; ++i) {
       bars.push_back({image->bars->bars[i], image->number, static_cast<u16>(image->bars->width), 0});
     }
@@ -122,7 +147,7 @@ Bytes VenueImage::snapshot(FrameHeader header, u16 version) const {
     if (const std::optional<Notice>& imbalance = image->imbalance) notices.push_back(*imbalance);
   }
   header.kind = FrameKind::kSnapshot;
-  return encode_frame(header, {symbols, deltas, {}, bars, notices}, version);
+  return encode_frame(header, {symbols, levels(), {}, bars, notices, totals}, version);
 }
 
 std::string VenueImage::name() const { return text_of(info.venue); }

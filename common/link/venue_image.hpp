@@ -23,6 +23,7 @@ struct SymbolImage {
   bool halted = false;
   bool incomplete = false;
   u64 volume = 0;
+  Turnover turnover = 0;
   std::unique_ptr<BarSeries> bars;  // Null until the first trade.
   Price prior_close = 0;            // Zero when the feed has not said.
   std::optional<Notice> imbalance;
@@ -52,6 +53,7 @@ class VenueImage {
   [[nodiscard]] LadderQueue& ladders() const { return *ladders_; }
 
   [[nodiscard]] Bytes snapshot(FrameHeader header, u16 version = kLinkVersion) const;
+  [[nodiscard]] std::vector<LevelDelta> levels() const;
   [[nodiscard]] u64 checksum() const { return ladders_->settled().checksum(); }
   [[nodiscard]] std::string name() const;
 
@@ -63,6 +65,9 @@ class VenueImage {
   [[nodiscard]] State state_of(const SymbolImage& symbol) const;
 
   VenueInfo info;
+  u64 session = 0;  // As in a frame's header.
+  bool is_gpu_fed = false;  // Its link delivers into GPU memory.
+  GpuBytes snapshot_on_gpu;  // The levels of the snapshot that a listener is being told of, if they lie there.
 
  private:
   SymbolImage& symbol(u16 number);

@@ -33,13 +33,13 @@ void copy_histogram(const Histogram& from, prometheus::ClientMetric::Histogram& 
 
 std::string exposition(const Metrics& metrics) {
   using prometheus::MetricType;
-  constexpr std::array kTypes{MetricType::Counter, MetricType::Gauge, MetricType::Histogram};
+  constexpr std::array kTypes{MetricType::Counter, MetricType::Gauge, MetricType::Histogram, MetricType::Gauge};
   std::vector<prometheus::MetricFamily> families;
   metrics.for_each([&](const std::string& name, const Metrics::Family& source) {
     prometheus::MetricFamily family{name, source.help, kTypes.at(static_cast<std::size_t>(source.kind))};
     for (const auto& [labels, meter] : source.meters) {
       prometheus::ClientMetric& series = add_series(family, labels);
-      series.counter.value = series.gauge.value = static_cast<double>(meter.value());
+      series.counter.value = series.gauge.value = source.kind == Metrics::Kind::kSpan ? to_seconds(static_cast<Nanos>(meter.value())) : static_cast<double>(meter.value());
     }
     for (const auto& [labels, histogram] : source.histograms) {
       copy_histogram(histogram, add_series(family, labels).histogram);

@@ -14,6 +14,7 @@ namespace {
 using namespace book;
 
 constexpr std::size_t kSides = std::size_t{2} * kSymbolsMax;
+constexpr std::size_t kLinkBytes = std::size_t{128} << 20;  // For deltas that are on their way to subscribers.
 
 template <class T>
 std::vector<T> read_table(const std::vector<Buffer>& buffers, const T* table, std::size_t count) {
@@ -92,7 +93,18 @@ Engine::Engine(const Backend& backend, const EngineConfig& config, std::unique_p
   view_.touched = allocate<u32>(lasting_, kDevice, kSymbolsMax);
   view_.changes = allocate<LevelChange>(lasting_, kDevice, change_slots_for(batch));
   view_.change_lists = allocate<u32>(lasting_, kDevice, kSides * driver_->lanes());
+  if (config.deltas_on_gpu && backend.is_gpu() && is_resident(config.gpu.loop)) {
+    view_.has_link_blocks = true;
+    link_pool_ = std::make_shared<GpuPool>(backend, sizeof(LevelDelta) * kResultSlots * view_.deltas_max + kLinkBytes);
+    for (std::size_t slot = 0; slot < kResultSlots; ++slot) renew_link_block(slot);
+  }
   driver_->attach(view_);
+}
+
+void Engine::renew_link_block(std::size_t slot) {
+  link_blocks_[slot] = {};
+  link_blocks_[slot] = link_pool_->take(view_.deltas_max * sizeof(LevelDelta));
+  view_.cursors->link_blocks[slot] = reinterpret_cast<u64>(link_blocks_[slot].data.get());
 }
 
 std::optional<BatchResult> Engine::poll() {
@@ -108,16 +120,21 @@ std::optional<BatchResult> Engine::poll() {
   }
   const std::size_t slot = taken_ % kResultSlots;
   const BatchReport& report = view_.reports[slot];
+  const bool hands_over = link_blocks_[slot] && report.deltas >= kGpuDeltasLeast;
+  if (hands_over) link_pool_->shorten(link_blocks_[slot], report.deltas * sizeof(LevelDelta));
   return BatchResult{report,
                      {view_.out_symbols + slot * kSymbolsMax, report.symbols},
                      {view_.out_deltas + slot * view_.deltas_max, report.deltas},
                      {view_.out_trades + slot * view_.batch_messages, report.trades},
                      ring_.received_at(report.first_packet),
-                     {view_.out_notices + slot * view_.batch_messages, report.notices}};
+                     {view_.out_notices + slot * view_.batch_messages, report.notices},
+ hands_over ? link_blocks_[slot] : GpuBytes{}};
 }
 
 void Engine::release() {
-  const BatchReport& report = view_.reports[taken_ % kResultSlots];
+  const std::size_t slot = taken_ % kResultSlots;
+  const BatchReport& report = view_.reports[slot];
+  if (link_pool_ && (!link_blocks_[slot] || report.deltas >= kGpuDeltasLeast)) renew_link_block(slot);
   ring_.reclaim(report.first_packet + report.packets);
   handoff::release(view_.cursors->results_taken, ++taken_);
   driver_->note_progress();

@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 
+#include "common/core/gpu_pool.hpp"
 #include "kernels/book/driver.hpp"
 
 namespace depthwall {
@@ -22,6 +23,7 @@ struct EngineConfig {
   u32 ring_slots = 1U << 17;
   std::size_t ring_bytes = std::size_t{64} << 20;
   book::GpuSettings gpu;
+  bool deltas_on_gpu = false;  // A resident kernel also writes them to GPU memory, for the link.
 };
 
 // Valid until release(). Trades and notices are in no order, and trades include void ones with zero shares.
@@ -32,6 +34,7 @@ struct BatchResult {
   std::span<const Trade> trades;
   Nanos received_unix;  // Of the batch's oldest packet.
   std::span<const Notice> notices;
+  GpuBytes deltas_on_gpu;  // May be kept. Empty for few deltas, or while the link holds all the room.
 };
 
 struct FullBook {
@@ -68,12 +71,15 @@ class Engine {
  private:
   template <class T>
   T* allocate(std::vector<Buffer>& owner, Placement placement, std::size_t count);
+  void renew_link_block(std::size_t slot);
 
   Backend backend_;
   RxRing ring_;
   std::vector<Buffer> lasting_;
   std::vector<Buffer> per_session_;
   book::EngineView view_{};
+  std::shared_ptr<GpuPool> link_pool_;
+  std::array<GpuBytes, book::kResultSlots> link_blocks_;
   u64 offered_ = 0;
   u32 taken_ = 0;
   std::unique_ptr<book::Driver> driver_;  // Last, so that the kernel stops before its memory goes.

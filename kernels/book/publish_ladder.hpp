@@ -47,9 +47,14 @@ DW_HD void emit_deltas(Team& team, const EngineView& engine, const Batch& batch,
   const u32 first = team.from_lane(team.lane() == 0 ? phase::add(engine.session->batch.deltas, emitted.total) : 0U, 0);
   team.sync();
   const u32 fitting = lesser(emitted.total, engine.deltas_max - lesser(first, engine.deltas_max));
-  auto* out = reinterpret_cast<Word*>(engine.out_deltas + u64{batch.result_slot} * engine.deltas_max + first);
-  for (u32 word = team.lane(); word < fitting * sizeof(LevelDelta) / sizeof(Word); word += Team::kLanes) {
-    out[word] = reinterpret_cast<const Word*>(staged)[word];
+  const auto copy_to = [&](LevelDelta* deltas) {
+    for (u32 word = team.lane(); word < fitting * sizeof(LevelDelta) / sizeof(Word); word += Team::kLanes) {
+      reinterpret_cast<Word*>(deltas + first)[word] = reinterpret_cast<const Word*>(staged)[word];
+    }
+  };
+  copy_to(engine.out_deltas + u64{batch.result_slot} * engine.deltas_max);
+  if (const u64 block = engine.has_link_blocks ? phase::load(engine.progress->link_block) : 0; block != 0) {
+    copy_to(reinterpret_cast<LevelDelta*>(block));  // NOLINT(performance-no-int-to-ptr)
   }
   team.sync();
 }

@@ -148,6 +148,7 @@ struct Progress {
   // The rest is for GPUs.
   u32 batches_at_launch;
   u64 phase_began;
+  u64 link_block;  // This batch's entry of Cursors::link_blocks.
   Batch ahead;
   alignas(128) Turn turn;
   alignas(128) u64 call;
@@ -167,6 +168,7 @@ struct Cursors {
   alignas(128) u64 head;  // A RingPosition.
   u32 results_taken;
   alignas(128) u32 results_ready;
+  alignas(128) std::array<u64, kResultSlots> link_blocks;  // GPU addresses for a second copy of the deltas, or zero.
 };
 
 // Borrowed by the stages, and passed by value.
@@ -180,6 +182,7 @@ struct EngineView {
   u32 order_slots;
   u32 pool_levels;
   u32 deltas_max;
+  bool has_link_blocks;
   u64 copy_bytes;
 
   const PacketDescriptor* packets;

@@ -24,12 +24,19 @@ class Consolidation : public testing::Test, public VenueListener {
 
   [[nodiscard]] ConsolidatedBook merged() const { return consolidate(std::array{&orders, &levels}, "ABC", 10); }
 
+  [[nodiscard]] std::vector<Level> bids() const {
+    std::vector<Level> totals;
+    const ConsolidatedBook book = merged();
+    std::ranges::transform(book.sides[kBid], std::back_inserter(totals), &MergedLevel::total);
+    return totals;
+  }
+
   VenueImage orders = venue_named("XNAS");
   VenueImage levels = venue_named("IEXG");
 };
 
 TEST_F(Consolidation, SumsBySymbolNameAndPrice) {
-  EXPECT_THAT(merged().sides[kBid], ElementsAre(level(100'000, 130, 0), level(90'000, 1, 0), level(80'000, 5, 1)));
+  EXPECT_THAT(bids(), ElementsAre(level(100'000, 130, 0), level(90'000, 1, 0), level(80'000, 5, 1)));
   EXPECT_EQ(merged().volume, 10);
   EXPECT_EQ(merged().state, State::kLive);
 }
@@ -38,7 +45,7 @@ TEST_F(Consolidation, LeavesOutVenuesThatAreNeitherLiveNorClosed) {
   orders.info.state = State::kClosed;
   for (const State state : {State::kRecovering, State::kIncomplete, State::kStale}) {
     levels.info.state = state;
-    EXPECT_THAT(merged().sides[kBid], ElementsAre(level(100'000, 100, 2), level(80'000, 5, 1)));
+    EXPECT_THAT(bids(), ElementsAre(level(100'000, 100, 2), level(80'000, 5, 1)));
   }
 }
 

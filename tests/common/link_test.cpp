@@ -40,11 +40,11 @@ struct Wire final : Transport {
 
 struct WireEnd final : Uplink {
   explicit WireEnd(Wire& from) : wire(from) {}
-  std::optional<Bytes> receive(Nanos /*now*/) override {
+  std::optional<TransportEvent> receive(Nanos /*now*/) override {
     if (wire.frames.empty() || !fault.empty()) return {};
     Bytes frame = wire.frames.front();
     wire.frames.pop_front();
-    return frame;
+    return TransportEvent{TransportEvent::Kind::kMessage, 0, frame};
   }
   void reconnect(const std::string& why, Nanos /*now*/) override { fault = why; }
   [[nodiscard]] const std::string& problem() const override { return fault; }

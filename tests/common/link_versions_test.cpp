@@ -45,7 +45,7 @@ class LinkVersions : public testing::Test, public Market {
 
   [[nodiscard]] std::vector<const VenueImage*> venues() const override { return {&source}; }
   void describe(control::Status& /*status*/) const override {}
-  void add_books(const std::string& /*symbol*/, u32 /*depth*/, control::Books& /*books*/) const override {}
+  void add_books(const BookQuery& /*query*/, control::Books& /*books*/) const override {}
 
   control::Reply say_hello(u32 oldest, u32 newest) {
     control::Request request;
@@ -71,8 +71,8 @@ TEST_F(LinkVersions, TheServerPicksTheNewestVersionThatBothSpeak) {
   EXPECT_EQ(say_hello(1, 0).hello().format_version(), 1);
   EXPECT_EQ(say_hello(1, 2).hello().format_version(), 2);
   EXPECT_EQ(say_hello(2, 0).hello().format_version(), 2);
-  EXPECT_EQ(say_hello(1, 70'000).hello().format_version(), 2);
-  EXPECT_THAT(say_hello(3, 4).error(), testing::HasSubstr("version 3"));
+  EXPECT_EQ(say_hello(1, 70'000).hello().format_version(), 3);
+  EXPECT_THAT(say_hello(4, 5).error(), testing::HasSubstr("version 4"));
   EXPECT_THAT(say_hello(0, 0).error(), testing::HasSubstr("version 0"));
 }
 

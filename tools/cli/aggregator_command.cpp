@@ -1,42 +1,51 @@
-#include "aggregator/aggregator.hpp"
+#include "aggregator/aggregator_service.hpp"
 #include "common/core/error.hpp"
 #include "common/service/log.hpp"
 #include "common/service/run_loop.hpp"
 #include "tools/cli/commands.hpp"
+#include "tools/cli/link_flags.hpp"
 #include "tools/cli/shared_flags.hpp"
 
 namespace depthwall::cli {
 
 int run_aggregator(const Arguments& arguments) {
-  std::vector<std::string> from;
+  SourceFlags source_flags;
   ListenFlags listen;
+  KeyFlags keys;
+  LinkMemoryFlag link_memory;
   MetricsFlags metrics_flags;
   BackendFlags backend_flags;
-  Flags flags("aggregator", "Merges nodes into one market and serves it, until it is signalled. It works on the CPU.");
-  flags.add("--from", from, "ADDR", "A node's or aggregator's --listen address; may repeat");
+  Flags flags("aggregator", "Merges nodes into one market and serves it, until it is signalled. It takes a GPU only with --backend gpu or --link-memory device.");
+  source_flags.add_to(flags);
   listen.add_to(flags);
+  keys.add_to(flags);
+  link_memory.add_to(flags);
   metrics_flags.add_to(flags);
-  flags.add("--backend", backend_flags.backend, "auto|cpu", "Accepted so that one set of flags suits every service");
+  backend_flags.add_to(flags);
   flags.accept_config();
   if (!flags.parse(arguments)) return kDone;
-  if (from.empty()) throw UsageError("--from is missing; give each node's --listen address");
-  require_one_of("--backend", backend_flags.backend, {"auto", "cpu"});
-  const std::vector<Address> sources = parse_sources(from);
+  if (source_flags.from.empty()) throw UsageError("--from is missing; give each node's --listen address");
+  const std::vector<Endpoint> sources = keys.endpoints(source_flags.from, "--from");
+  const SubscriberOptions options = source_flags.options();
+  const Access access = listen.access.access(listen.address(), keys);
 
   catch_stop_signals();
+  // Two processes take turns on a GPU, so one that it was not told to use is left to the nodes.
+  if (backend_flags.backend == "auto" && link_memory.setting != "device") backend_flags = {"cpu"};
+  const Backend backend = backend_flags.choose();
+  const LinkMemory memory = link_memory.choose(backend);
   Metrics metrics;
-  Server server(listen.address(), listen.ucx_port, metrics);
-  Aggregator aggregator(server.publisher(), metrics);
-  for (const Address& source : sources) {
-    if (source.text() == server.address().text())
-      throw UsageError("--from {} is this aggregator's own --listen", source.text());
-    aggregator.subscribe(connect_uplink(source));
+  AggregatorService service(backend, listen.address(), listen.ucx_port, metrics, {access, memory});
+  for (const Endpoint& source : sources) {
+    if (source.address.text() == service.address().text())
+      throw UsageError("--from {} is this aggregator's own --listen", source.address.text());
+    service.market().subscribe(connect_uplink(source, memory), options);
   }
   const std::unique_ptr<MetricsServer> exporter = metrics_flags.serve(metrics);
-  log_info("listening on {}", server.address().text());
+  log_info("listening on {}", service.address().text());
   run_until_stopped([&](Nanos now) {
-    exporter->report(aggregator.is_ready(), now);
-    return aggregator.step(now) + server.step(aggregator, now);
+    exporter->report(service.market().is_ready(), now);
+    return service.step(now);
   });
   return kDone;
 }

@@ -10,6 +10,7 @@
 #include "node/ingest.hpp"
 #include "tools/cli/book_format.hpp"
 #include "tools/cli/commands.hpp"
+#include "tools/cli/link_flags.hpp"
 #include "tools/cli/progress_bar.hpp"
 #include "tools/cli/shared_flags.hpp"
 
@@ -24,6 +25,8 @@ struct BookSettings {
   std::string at;
   std::string format = "table";
   std::string feed;
+  bool by_venue = false;
+  KeyFlags keys;
   BackendFlags backend;
   EngineConfig engine{.depth = 0, .batch_messages = 1U << 20};
 };
@@ -99,21 +102,48 @@ std::vector<Level> levels_of(const control::Ladder& ladder) {
   return levels;
 }
 
+std::string note_on(const control::Book& book) {
+  std::vector<std::string> notes;
+  if (!is_live_or_closed(book.state())) notes.push_back(book.state());
+  if (book.crossing() != control::UNCROSSED) notes.emplace_back(book.crossing() == control::LOCKED ? "locked" : "crossed");
+  if (!book.left_out().empty()) notes.push_back(fmt::format("without {}", fmt::join(book.left_out(), " ")));
+  return printable(fmt::format("{}", fmt::join(notes, ", ")));
+}
+
+std::string shares_by_venue(const control::Book& book) {
+  std::string text;
+  const int venues = book.venues_size();
+  for (const auto& [side, ladder] : {std::pair{"bid", &book.bids()}, {"ask", &book.asks()}}) {
+    for (int level = 0; level < ladder->prices_size() && (level + 1) * venues <= ladder->venue_shares_size(); ++level) {
+      text += fmt::format("{} {}:", side, format_price(ladder->prices(level)));
+      for (int venue = 0; venue < venues; ++venue) {
+        const u64 shares = ladder->venue_shares(level * venues + venue);
+        if (shares != 0) text += fmt::format(" {} {}", printable(book.venues(venue)), shares);
+      }
+      text += '\n';
+    }
+  }
+  text += fmt::format("volume {}{}", book.volume(), book.volume_partial() ? " (partial)" : "");
+  return text + (book.volume() == 0 ? "\n" : fmt::format(", VWAP {}\n", format_price(book.vwap())));
+}
+
 Findings ask_server(const BookSettings& settings, u32 depth) {
   if (!settings.at.empty()) throw UsageError("--at needs a file; a running service has only the present book");
   control::Request request;
   request.mutable_books()->set_depth(depth);
+  request.mutable_books()->set_by_venue(settings.by_venue);
   for (const std::string& symbol : settings.symbols) request.mutable_books()->add_symbols(symbol);
-  const control::Reply reply = ask(Address::parse(settings.from, "--from"), request);
+  const control::Reply reply = ask(settings.keys.endpoint(settings.from, "--from"), request);
 
   Findings found{.doubts = doubts_in(reply.books().status())};
   std::vector<std::string> incomplete;
   for (const control::Book& book : reply.books().books()) {
-    PrintedBook& printed = found.books[book.symbol()];
-    if (!is_live_or_closed(book.state())) printed.note = printable(book.state());
     if (book.state() == name_of(State::kIncomplete)) incomplete.push_back(printable(book.symbol()));
+    PrintedBook& printed = found.books[book.symbol()];
+    if (const std::string note = note_on(book); !note.empty()) printed.note = note;
     printed.merge(kBid, levels_of(book.bids()));
     printed.merge(kAsk, levels_of(book.asks()));
+    if (settings.by_venue) printed.footer += shares_by_venue(book);
   }
   found.add_doubt("incomplete books", incomplete);
   // Past the published depth, a sum of several venues could miss one's size.
@@ -136,11 +166,14 @@ int run_book(const Arguments& arguments) {
   flags.add("--at", settings.at, "TIME", "The books at this New York time, HH:MM[:SS[.fraction]]");
   flags.add("--format", settings.format, "table|csv|json", "");
   flags.add("--feed", settings.feed, "itch|iex-deep", "By default, found from the file's content");
+  flags.add("--by-venue", settings.by_venue, "With --from, the table also gives each venue's shares, the volume and VWAP");
+  settings.keys.add_to(flags);
   settings.backend.add_to(flags);
   add_table_flags(flags, settings.engine);
   if (!flags.parse(arguments)) return kDone;
   if (settings.file.empty() == settings.from.empty()) throw UsageError("give either a file or --from ADDR");
   require_one_of("--format", settings.format, {"table", "csv", "json"});
+  if (settings.by_venue && (settings.from.empty() || settings.format != "table")) throw UsageError("--by-venue is for the table of a --from");
   const u32 depth = parse_depth(settings.depth);
 
   const Findings found = settings.from.empty() ? read_file(settings) : ask_server(settings, depth);

@@ -76,6 +76,7 @@ void print_table(const PrintedBooks& books, std::size_t depth) {
       }
       fmt::print(kRow, cells[kBid][2], cells[kBid][1], cells[kBid][0], cells[kAsk][0], cells[kAsk][1], cells[kAsk][2]);
     }
+    fmt::print("{}", book.footer);
     separator = "\n";
   }
   if (*separator == 0) fmt::print("Every book is empty.\n");

@@ -3,6 +3,7 @@
 #include "common/link/control_socket.hpp"
 #include "common/service/text_file.hpp"
 #include "tools/cli/commands.hpp"
+#include "tools/cli/link_flags.hpp"
 #include "tools/cli/shared_flags.hpp"
 #include "wall/layout.hpp"
 #include "wall/screenshot.hpp"
@@ -20,15 +21,15 @@ void ask_for_layout(const std::string& layout, control::WallRequest& wanted) {
 }
 
 // The lead's answer, with the follower's own picture once that shows the change.
-control::Wall steer_through_lead(const Address& follower, const std::string& lead, control::Request request) {
+control::Wall steer_through_lead(const Endpoint& follower, const std::string& lead, control::Request request) {
   const bool wants_picture = request.wall().screenshot();
   request.mutable_wall()->set_screenshot(false);
-  control::Wall wall = ask(Address::parse(lead, "the lead's address"), request).wall();
+  control::Wall wall = ask({Address::parse(lead, "the lead's address"), follower.keys}, request).wall();
   if (!wall.lead().empty()) throw Failure("the wall is changing its lead, and nothing was changed; try again");
   if (!wants_picture) return wall;
   request.mutable_wall()->Clear();
   for (const Nanos deadline = steady_now() + 5 * kSecond; ask(follower, request).wall().frame() < wall.frame();) {
-    if (steady_now() > deadline) throw Failure("{} has not drawn its lead's frame in 5 s", follower.text());
+    if (steady_now() > deadline) throw Failure("{} has not drawn its lead's frame in 5 s", follower.address.text());
   }
   request.mutable_wall()->set_screenshot(true);
   const control::Wall own = ask(follower, request).wall();
@@ -46,12 +47,14 @@ int run_ctl(const Arguments& arguments) {
   bool reset = false;
   std::string layout;
   std::string screenshot;
+  KeyFlags keys;
   Flags flags("ctl", "Steers a running wall, and prints the symbols that it then shows.");
   flags.add("--to", to, "ADDR", "The wall's --listen address");
   flags.add("--symbol", symbols, "S", "Show this symbol; may repeat, up to 8");
   flags.add("--layout", layout, "NAME|F.toml", "floor, grid, market, focus, or a file on this host");
   flags.add("--reset", reset, "Go back to the symbols and layout of the wall's own settings");
   flags.add("--screenshot", screenshot, "F.png", "Save what the wall shows, on this host");
+  keys.add_to(flags);
   if (!flags.parse(arguments)) return kDone;
   if (to.empty()) throw UsageError("--to is missing; give the --listen address of a wall");
   if (reset && !symbols.empty()) throw UsageError("give either --symbol or --reset");
@@ -64,7 +67,7 @@ int run_ctl(const Arguments& arguments) {
   for (const std::string& symbol : symbols) wanted.add_symbols(symbol);
   if (reset || !layout.empty()) ask_for_layout(layout, wanted);
   wanted.set_screenshot(!screenshot.empty());
-  const Address address = Address::parse(to, "--to");
+  const Endpoint address = keys.endpoint(to, "--to");
   control::Wall wall = ask(address, request).wall();
   if (!wall.lead().empty()) wall = steer_through_lead(address, wall.lead(), request);
   if (!screenshot.empty()) Screenshot{{wall.width(), wall.height()}, wall.rgb()}.save_png(screenshot);

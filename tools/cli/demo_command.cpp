@@ -1,5 +1,6 @@
 #include <list>
 
+#include "aggregator/aggregator_service.hpp"
 #include "common/core/error.hpp"
 #include "common/core/text.hpp"
 #include "common/service/log.hpp"
@@ -32,19 +33,18 @@ class Cluster {
   }
 
   void connect() {
-    for (const Node& node : nodes_) aggregator_.subscribe(connect_uplink(node.address()));
+    for (const Node& node : nodes_) aggregator_.market().subscribe(connect_uplink(node.address()));
   }
 
-  int step(Nanos now) { return step_nodes(now) + aggregator_.step(now) + server_.step(aggregator_, now); }
+  int step(Nanos now) { return step_nodes(now) + aggregator_.step(now); }
 
-  [[nodiscard]] const Address& address() const { return server_.address(); }
+  [[nodiscard]] const Address& address() const { return aggregator_.address(); }
 
  private:
   Backend backend_;
   std::list<Metrics> metrics_{1};
   std::list<Node> nodes_;
-  Server server_{Address{}, 0, metrics_.front()};
-  Aggregator aggregator_{server_.publisher(), metrics_.front()};
+  AggregatorService aggregator_{{}, Address{}, 0, metrics_.front()};
 };
 
 void add_simulated_venues(Cluster& cluster, const Backend& backend, const sim::MarketClock& clock, u64 seed) {
@@ -117,6 +117,7 @@ int run_demo(const Arguments& arguments) {
   options.resolve();
 
   expect_resident_kernels(files.size() + 1);
+  options.resolve_access();
   catch_stop_signals();
   const Backend backend = options.backend.choose();
   Metrics metrics;

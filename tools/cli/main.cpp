@@ -16,7 +16,7 @@ struct Command {
   std::string_view summary;
 };
 
-constexpr std::array<Command, 11> kCommands{{
+constexpr std::array<Command, 12> kCommands{{
     {"demo", run_demo, "Run simulated exchanges through nodes and an aggregator to a wall"},
     {"node", run_node, "Build one exchange's books from its feed, and serve them"},
     {"aggregator", run_aggregator, "Merge nodes into one market, and serve it"},
@@ -27,7 +27,8 @@ constexpr std::array<Command, 11> kCommands{{
     {"sim", run_sim, "Simulate an exchange, to a file or the network"},
     {"record", run_record, "Save a feed's lines as pcap"},
     {"replay", run_replay, "Send a file to the network"},
-    {"bench", run_bench, "Measure the book engine and the wall"},
+    {"keygen", run_keygen, "Make a pair of keys"},
+    {"bench", run_bench, "Measure the book engine, the cluster and the wall"},
 }};
 
 std::string overview() {

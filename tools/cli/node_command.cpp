@@ -11,6 +11,7 @@
 #include "node/capture/open_capture.hpp"
 #include "node/node.hpp"
 #include "tools/cli/commands.hpp"
+#include "tools/cli/link_flags.hpp"
 #include "tools/cli/node_line_flags.hpp"
 
 namespace depthwall::cli {
@@ -63,6 +64,8 @@ int run_node(const Arguments& arguments) {
   VenueSettings common;
   std::deque<VenueSettings> venues;
   ListenFlags listen;
+  KeyFlags keys;
+  LinkMemoryFlag link_memory;
   MetricsFlags metrics_flags;
   BackendFlags backend_flags;
   LoopFlags loop_flags;
@@ -71,6 +74,8 @@ int run_node(const Arguments& arguments) {
   Flags flags("node", "Builds an exchange's books from its feed and serves them, until it is signalled.");
   common.add_to(flags);
   listen.add_to(flags);
+  keys.add_own_to(flags);
+  link_memory.add_to(flags);
   metrics_flags.add_to(flags);
   backend_flags.add_to(flags);
   loop_flags.add_to(flags);
@@ -92,13 +97,14 @@ int run_node(const Arguments& arguments) {
 
   if (core) log_info("polling on core {}, of NUMA node {}", *core, set_core_aside(*core));
   expect_resident_kernels(venues.size() + 1);
+  const Access access = listen.access.access(address, keys);
   catch_stop_signals();
   const Backend backend = backend_flags.choose();
   if (std::ranges::any_of(venues, [](const VenueSettings& venue) { return !venue.live.dpdk.ports.empty(); })) {
     start_dpdk(eal_arguments);
   }
   Metrics metrics;
-  Node node(backend, address, listen.ucx_port, metrics);
+  Node node(backend, address, listen.ucx_port, metrics, {access, link_memory.choose(backend)});
   for (VenueSettings& venue : venues) {
     if (venues.size() > 1 && loop_flags.multiprocessors == 0) share_gpu(venue.engine, backend, venues.size());
     node.add_venue(venue.name, venue.open(backend, metrics), venue.engine, venue.recovery);

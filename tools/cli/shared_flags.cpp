@@ -42,18 +42,6 @@ void LoopFlags::apply(book::GpuSettings& settings) const {
   settings.idle_sleep_ns = idle_sleep_us * 1000;
 }
 
-void ListenFlags::add_to(Flags& flags) {
-  flags.add("--listen", listen, "ADDR", "Where subscribers and `status` connect");
-  flags.add("--ucx-port", ucx_port, 0, 65535, "The link's port on the same host; by default the system chooses");
-}
-
-Address ListenFlags::address() const {
-  if (listen.empty()) throw UsageError("--listen is missing; give the HOST:PORT to serve on, such as 127.0.0.1:7000");
-  const Address address = Address::parse(listen, "--listen", true);
-  if (!address.is_loopback()) log_warning("anyone who can reach {} can subscribe; the link is not encrypted", listen);
-  return address;
-}
-
 void MetricsFlags::add_to(Flags& flags) {
   flags.add("--metrics", metrics, "ADDR", "Serves /metrics, /healthz and /readyz; port 0 lets the system choose");
 }
@@ -120,13 +108,6 @@ double parse_speed(const std::string& text) {
   const char* end = text.data() + text.size();
   if (std::from_chars(text.data(), end, speed).ptr == end && speed > 0 && speed <= 1e9) return speed;
   throw UsageError("--speed '{}' is not valid; give a number above 0, or max", printable(text));
-}
-
-std::vector<Address> parse_sources(const std::vector<std::string>& texts) {
-  std::vector<Address> addresses;
-  addresses.reserve(texts.size());
-  for (const std::string& text : texts) addresses.push_back(Address::parse(text, "--from"));
-  return addresses;
 }
 
 void require_one_of(const std::string& setting, const std::string& value, const std::vector<std::string>& choices) {

@@ -32,14 +32,6 @@ struct LoopFlags {
   void apply(book::GpuSettings& settings) const;
 };
 
-struct ListenFlags {
-  std::string listen;
-  u16 ucx_port = 0;
-
-  void add_to(Flags& flags);
-  [[nodiscard]] Address address() const;
-};
-
 struct MetricsFlags {
   std::string metrics = "127.0.0.1:0";
 
@@ -79,7 +71,6 @@ void share_gpu(EngineConfig& config, const Backend& backend, std::size_t engines
 
 std::optional<Feed> parse_optional_feed(const std::string& text);
 double parse_speed(const std::string& text);
-std::vector<Address> parse_sources(const std::vector<std::string>& texts);
 void require_one_of(const std::string& setting, const std::string& value, const std::vector<std::string>& choices);
 
 // Fails now, instead of after a long run.

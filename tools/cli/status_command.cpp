@@ -4,6 +4,7 @@
 #include "common/core/text.hpp"
 #include "common/link/control_socket.hpp"
 #include "tools/cli/commands.hpp"
+#include "tools/cli/link_flags.hpp"
 #include "tools/cli/shared_flags.hpp"
 
 namespace depthwall::cli {
@@ -24,15 +25,42 @@ void print_json(const control::Status& status) {
                       {"symbols", venue.symbols()},
                       {"symbols_incomplete", venue.symbols_incomplete()},
                       {"depth", venue.depth()},
-                      {"volume_partial", venue.volume_partial()}});
+                      {"volume_partial", venue.volume_partial()},
+{"standbys", venue.standbys()}});
+  }
+  Json links = Json::array();
+  for (const control::Link& link : status.links()) {
+    Json& entry = links.emplace_back(Json{{"peer", link.peer()}, {"is_source", link.is_source()}, {"memory", link.memory()}, {"transports", link.transports()}});
+    if (!link.is_source()) continue;
+    entry.update({{"problem", link.problem()}, {"clock_offset_ns", link.clock_offset_ns()}, {"clock_uncertainty_ns", link.clock_uncertainty_ns()}});
   }
   const Json whole{{"venues", venues},
                    {"role", status.role()},
                    {"backend", status.backend()},
                    {"gpu", status.gpu().empty() ? Json() : Json(status.gpu())},
                    {"subscribers", status.subscribers()},
-                   {"unreached", std::vector(status.unreached().begin(), status.unreached().end())}};
+                   {"unreached", std::vector(status.unreached().begin(), status.unreached().end())},
+{"clients", status.clients()},{"links", links},{"why_host_memory", status.why_host_memory()},{"symbols_locked", status.symbols_locked()},{"symbols_crossed", status.symbols_crossed()}};
   fmt::print("{}\n", whole.dump(2));
+}
+
+std::string describe(const control::Link& link) {
+  if (!link.problem().empty()) return link.problem();
+  std::string text = fmt::format("{} memory over {}", link.memory(), link.transports());
+  if (link.clock_uncertainty_ns() == 0) return text;
+  return fmt::format("{}; clock {:+} us, within {}", text, link.clock_offset_ns() / kMicrosecond, link.clock_uncertainty_ns() / kMicrosecond + 1);
+}
+
+void print_cluster(const control::Status& status) {
+  if (status.symbols_locked() + status.symbols_crossed() != 0) {
+    fmt::print("symbols locked {}; crossed {}\n", status.symbols_locked(), status.symbols_crossed());
+  }
+  for (const control::Venue& venue : status.venues()) {
+    if (venue.standbys() != 0) fmt::print("standbys for {}: {}\n", printable(venue.venue()), venue.standbys());
+  }
+  for (const control::Link& link : status.links()) {
+    fmt::print("{} {}: {}\n", link.is_source() ? "from" : "to", printable(link.peer()), printable(describe(link)));
+  }
 }
 
 void print_table(const control::Status& status) {
@@ -45,6 +73,7 @@ void print_table(const control::Status& status) {
                printable(venue.origin()), format_time(venue.time_of_day_ns()), venue.sequence(), venue.messages_lost(),
                venue.symbols(), venue.symbols_incomplete());
   }
+  print_cluster(status);
 }
 
 }  // namespace
@@ -52,16 +81,18 @@ void print_table(const control::Status& status) {
 int run_status(const Arguments& arguments) {
   std::string from;
   std::string format = "table";
+  KeyFlags keys;
   Flags flags("status", "Prints the state of a node's or aggregator's venues.");
   flags.add("--from", from, "ADDR", "Its --listen address");
   flags.add("--format", format, "table|json", "");
+  keys.add_to(flags);
   if (!flags.parse(arguments)) return kDone;
   if (from.empty()) throw UsageError("--from is missing; give the --listen address of a node or aggregator");
   require_one_of("--format", format, {"table", "json"});
 
   control::Request request;
   request.mutable_status();
-  const control::Status status = ask(Address::parse(from, "--from"), request).status();
+  const control::Status status = ask(keys.endpoint(from, "--from"), request).status();
   if (format == "json") {
     print_json(status);
   } else {

@@ -9,7 +9,8 @@ namespace depthwall::cli {
 namespace {
 
 struct WallSettings {
-  std::vector<std::string> from;
+  SourceFlags sources;
+  LinkMemoryFlag link_memory;
   std::vector<std::string> files;
   std::string feed;
   std::string speed = "1";
@@ -18,11 +19,13 @@ struct WallSettings {
   WallFlags wall;
 
   void resolve() {
-    if (from.empty() == files.empty()) throw UsageError("give either --from ADDR or --file F");
+    if (sources.from.empty() == files.empty()) throw UsageError("give either --from ADDR or --file F");
+    if (!sources.symbol_map.empty() && !files.empty()) throw UsageError("--symbol-map needs --from");
     if (!at.empty() && files.empty())
       throw UsageError("--at needs --file; a running service has only the present book");
     if (!at.empty()) engine.until = parse_time(at, "--at");
     if (!at.empty() && !wall.peers.empty()) throw UsageError("a still needs no --peer: each panel draws the same one");
+    wall.config.history_from = wall.keys.endpoints(sources.from, "--from");
     wall.resolve();
     if (wall.config.headless || has_display()) return;
     if (wall.config.window.kiosk) throw Failure("there is no display for --kiosk; set DISPLAY");
@@ -42,7 +45,8 @@ void require_known(const std::vector<std::string>& symbols, const Board& board) 
 int run_wall(const Arguments& arguments) {
   WallSettings settings;
   Flags flags("wall", "Draws the market from nodes, aggregators or captures.");
-  flags.add("--from", settings.from, "ADDR", "A node's or aggregator's --listen address; may repeat");
+  settings.sources.add_to(flags);
+  settings.link_memory.add_to(flags);
   flags.add("--file", settings.files, "F", "A capture to replay; may repeat");
   flags.add("--feed", settings.feed, "itch|iex-deep", "By default, found from the file's content");
   flags.add("--speed", settings.speed, "X|max", "A file's pace, as a multiple of real time");
@@ -50,18 +54,21 @@ int run_wall(const Arguments& arguments) {
   add_table_flags(flags, settings.engine);
   settings.wall.add_to(flags);
   if (!flags.parse(arguments)) return kDone;
-  const std::vector<Address> sources = parse_sources(settings.from);
   settings.resolve();
-  const WallFlags& options = settings.wall;
+  WallFlags& options = settings.wall;
+  const SubscriberOptions subscription = settings.sources.options();
 
   expect_resident_kernels(settings.files.size() + 1);
+  options.resolve_access();
   catch_stop_signals();
   const Backend backend = options.backend.choose();
+  const LinkMemory memory = settings.link_memory.choose(backend);
+  options.config.takes_gpu_deltas = memory.offers_gpu;
   Metrics metrics;
   Replays replays(settings.files, parse_optional_feed(settings.feed),
                   settings.at.empty() ? parse_speed(settings.speed) : 1, settings.engine, backend);
   Wall wall(options.config, backend, metrics);
-  for (const Address& source : sources) wall.market().subscribe(connect_uplink(source));
+  for (const Endpoint& source : options.config.history_from) wall.market().subscribe(connect_uplink(source, memory), subscription);
   log_info("drawing {}", wall.describe());
 
   if (settings.at.empty()) {

@@ -4,7 +4,6 @@
 
 #include "common/core/error.hpp"
 #include "common/core/text.hpp"
-#include "common/service/log.hpp"
 
 namespace depthwall::cli {
 namespace {
@@ -61,6 +60,8 @@ void WallFlags::add_to(Flags& flags) {
             "Skip frames once this many link frames have come without a break");
   flags.add("--vsync", config.window.vsync, "Wait for the monitor");
   flags.add("--copy-vertices", copy_vertices, "Copy each frame's vertices to OpenGL instead of sharing GPU memory");
+  keys.add_to(flags);
+  access.add_to(flags);
   metrics.add_to(flags);
   backend.add_to(flags);
   flags.accept_config();
@@ -96,13 +97,15 @@ void WallFlags::resolve_panels() {
 
 void WallFlags::resolve_remote() {
   if (!listen.empty()) config.listen = Address::parse(listen, "--listen", true);
-  if (config.listen && !config.listen->is_loopback()) {
-    log_warning("anyone who can reach {} can see and steer this wall", listen);
-  }
+  if (listen.empty() && !access.allow.empty()) throw UsageError("--allow needs --listen");
   if (!peers.empty() && (listen.empty() || size.empty())) throw UsageError("--peer needs --listen and --size");
   for (const std::string& peer : peers) config.panels.peers.push_back(Address::parse(peer, "--peer"));
   require_one_of("--panel-link", panel_link, {"auto", "ucx"});
   config.panels.uses_nccl = panel_link == "auto";
+}
+
+void WallFlags::resolve_access() {
+  if (config.listen) config.access = access.access(*config.listen, keys);
 }
 
 void WallFlags::resolve_canvas() {

@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "tools/cli/link_flags.hpp"
 #include "tools/cli/shared_flags.hpp"
 #include "wall/wall.hpp"
 
@@ -21,6 +22,8 @@ struct WallFlags {
   double seconds = -1;
   std::string screenshot;
   bool copy_vertices = false;
+  KeyFlags keys;
+  AccessFlags access;
   MetricsFlags metrics;
   BackendFlags backend;
 
@@ -28,6 +31,9 @@ struct WallFlags {
 
   // Checks the flags and completes the config.
   void resolve();
+
+  // The rest of it, which may start a thread.
+  void resolve_access();
 
   [[nodiscard]] Nanos duration() const { return seconds < 0 ? kNever : static_cast<Nanos>(seconds * kSecond); }
 

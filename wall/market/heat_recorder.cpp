@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernels/merge/ladder_merge.hpp"
 #include "kernels/stage/label.hpp"
 #include "wall/market/venue_states.hpp"
 
@@ -126,6 +127,28 @@ void HeatRecorder::add_sample(const Sample& sample) {
   fresh.state = std::ranges::max(fresh.state, column.state, {}, urgency);
   fresh.in_doubt |= column.in_doubt;
   column = fresh;
+}
+
+void HeatRecorder::add_books(std::span<const Quoted> venues, Price last_trade) {
+  const bool has_sound = std::ranges::any_of(venues, is_trusted, &Quoted::state);
+  std::array<const Ladders*, kMergedVenuesMax> books{};
+  std::size_t count = 0;
+  State worst = State::kClosed;
+  for (const Quoted& venue : venues) {
+    if (is_trusted(venue.state) || !has_sound) books[count++] = venue.ladders;
+    worst = std::ranges::max(worst, venue.state, {}, urgency);
+  }
+  add_sample({std::span(books).first(count), worst, !has_sound && count != 0, last_trade});
+}
+
+void HeatRecorder::backfill(const stage::HeatHistory& earlier) {
+  if (earlier.interval != history_.interval) return;
+  for (i64 number = history_.oldest(); number < history_.newest; ++number) {
+    if (!earlier.holds(number) || history_.at(number).step != 0 || earlier.at(number).step == 0) continue;
+    HeatColumn column = earlier.at(number);
+    column.flows = history_.at(number).flows;
+    history_.at(number) = column;
+  }
 }
 
 void HeatRecorder::adopt(const stage::HeatHistory& history) {

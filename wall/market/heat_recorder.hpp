@@ -19,6 +19,11 @@ class HeatRecorder {
     Price last_trade;
   };
 
+  struct Quoted {
+    const Ladders* ladders;
+    State state;
+  };
+
   // A new span starts the history over.
   void set_span(Nanos span);
 
@@ -31,10 +36,16 @@ class HeatRecorder {
   void add_trade(const Trade& trade);
   void add_sample(const Sample& sample);
 
+  // A sample of the venues that are sound, or of all of them when none is.
+  void add_books(std::span<const Quoted> venues, Price last_trade);
+
   [[nodiscard]] const stage::HeatHistory& history() const { return history_; }
 
   // Takes another wall's history, if it is sound and of the same span.
   void adopt(const stage::HeatHistory& history);
+
+  // Takes those of its columns that this one has no book for.
+  void backfill(const stage::HeatHistory& earlier);
 
  private:
   stage::HeatHistory history_{.interval = kSecond};

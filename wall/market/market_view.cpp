@@ -25,6 +25,7 @@ void MarketView::on_snapshot(const VenueImage& image, Nanos now) {
   infos_[place] = image.info;
   if (!needs_table_) table_.load(place, image);
   ages_.on_snapshot(image.info, now);
+  if (direct_ && (image.is_gpu_fed || direct_->feed().knows(image.info.venue))) direct_->feed().on_snapshot(image, now);
   replaced_ |= 1U << place;
   needs_tracks_ = has_news_ = true;
 }
@@ -41,6 +42,8 @@ void MarketView::on_update(const VenueImage& image, const FrameRecords& records,
   const u64 messages = image.info.messages - std::min(image.info.messages, before.messages);
   note_receipt(place, messages, received_unix);
   ages_.on_update(image.info, records.symbols, now);
+  if (direct_) direct_->feed().on_update(image, records, received_unix, now);
+  const std::span<const Trade> unseen = seen_trades_[image.info.venue].pass(image, records.trades);
   if (needs_table_) return;
   table_.update(place, image, records);
   // Counting waits for the ladders, so it picks a quiet moment if one comes.
@@ -56,7 +59,7 @@ void MarketView::on_update(const VenueImage& image, const FrameRecords& records,
     }
   }
   for (const auto& track : tracks_) {
-    needs_tracks_ |= !track->update(place, records);
+    needs_tracks_ |= !track->update(place, records, records.trades.size() - unseen.size());
     if (!samples_updates_ || replaced_ != 0 || !has_place(track->choice().venues, place)) continue;
     const bool lazily = std::ranges::find(close_watch_, track->choice().symbol) == close_watch_.end();
     track->record(infos_, messages <= kPromptMessagesMax, lazily);
@@ -79,6 +82,12 @@ void MarketView::adopt(const std::string& symbol, const SymbolTrack::Past& past)
   needs_tracks_ = true;
 }
 
+void MarketView::backfill(const PaneChoice& choice, const stage::HeatHistory& earlier) {
+  for (const auto& track : tracks_) {
+    if (track->choice() == choice) track->backfill(earlier);
+  }
+}
+
 void MarketView::read_table() {
   for (std::size_t place = 0; place < images_.size(); ++place) {
     if (needs_table_) table_.load(place, *images_[place]);
@@ -88,6 +97,7 @@ void MarketView::read_table() {
 }
 
 void MarketView::read_tracks() {
+  if (direct_) direct_->feed().catch_up(steady_now());
   if (!std::exchange(needs_tracks_, false)) return;
   const bool has_new_places = std::exchange(has_new_places_, false);
   std::vector<std::unique_ptr<SymbolTrack>> old = std::exchange(tracks_, {});

@@ -4,8 +4,9 @@
 
 #include <utility>
 
-#include "common/link/venue_listener.hpp"
+#include "common/link/trade_mark.hpp"
 #include "wall/frame_meters.hpp"
+#include "wall/market/direct_ladders.hpp"
 #include "wall/market/state_ages.hpp"
 #include "wall/market/symbol_track.hpp"
 
@@ -31,10 +32,18 @@ class MarketView final : public VenueListener {
   // Another wall's, kept until the symbol is followed.
   void adopt(const std::string& symbol, const SymbolTrack::Past& past);
 
+  // Fills the columns that it did not see, if it still follows the symbol.
+  void backfill(const PaneChoice& choice, const stage::HeatHistory& earlier);
+  [[nodiscard]] Nanos heat_span() const { return heat_span_; }
+
+  // Before any snapshot.
+  void take_gpu_deltas(const Backend& backend) { direct_ = std::make_unique<DirectLadders>(backend); }
+  [[nodiscard]] DirectLadders* direct() { return direct_.get(); }
+
   // The next two read every image, so no source may be running. After a snapshot, call both.
   void read_table();
   void read_tracks();
-  [[nodiscard]] bool needs_images() const { return needs_table_ || needs_tracks_; }
+  [[nodiscard]] bool needs_images() const { return needs_table_ || needs_tracks_ || (direct_ && direct_->feed().has_fallen_behind()); }
 
   void set_prior_closes(PriorCloses closes) { table_.set_prior_closes(std::move(closes)); }
 
@@ -57,6 +66,8 @@ class MarketView final : public VenueListener {
   std::vector<const VenueImage*> images_;
   std::vector<VenueInfo> infos_;
   std::array<Nanos, kMergedVenuesMax> count_levels_at_{};
+  std::unique_ptr<DirectLadders> direct_;
+  std::map<Name, TradeMark> seen_trades_;
   MarketTable table_;
   StateAges ages_;
   std::vector<PaneChoice> choices_;

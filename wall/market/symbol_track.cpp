@@ -36,9 +36,7 @@ void SymbolTrack::load(PaneChoice choice, std::span<const VenueImage* const> ima
     parts_[place].read_state();
     for (const Side side : {kBid, kAsk})
       parts_[place].ladders[side].assign(symbol.ladder(side).begin(), symbol.ladder(side).end());
-    if (!symbol.bars) continue;
-    while (bars_.width < symbol.bars->width) bars_.widen();
-    for (u32 i = 0; i < symbol.bars->count; ++i) bars_.add(symbol.bars->bars[i]);
+    if (symbol.bars) bars_.merge(*symbol.bars);
   }
 }
 
@@ -51,7 +49,7 @@ void SymbolTrack::apply(std::size_t place, const LevelDelta& delta) {
   has_changed_ = true;
 }
 
-bool SymbolTrack::update(std::size_t place, const FrameRecords& records) {
+bool SymbolTrack::update(std::size_t place, const FrameRecords& records, std::size_t repeats) {
   if (!has_place(choice_.venues, place)) return true;
   Part& part = parts_[place];
   const Name name = records.symbols.empty() ? Name() : to_name(choice_.symbol);
@@ -67,6 +65,7 @@ bool SymbolTrack::update(std::size_t place, const FrameRecords& records) {
     } else {
       bars_.add(bar_of(trade));
     }
+    if (&trade < records.trades.data() + repeats) continue;
     add_to_tape(tape_, trade);
     unrecorded_.push_back(trade);
   }
@@ -75,16 +74,13 @@ bool SymbolTrack::update(std::size_t place, const FrameRecords& records) {
 
 void SymbolTrack::record(VenueInfos infos, bool was_watching, bool lazily) {
   u64 states = 0;
-  u32 quoting = 0;
-  u32 sound = 0;
-  State worst = State::kClosed;
+  std::array<HeatRecorder::Quoted, kMergedVenuesMax> books{};
+  std::size_t count = 0;
   for (std::size_t place = 0; place < infos.size(); ++place) {
     if (parts_[place].image == nullptr) continue;
     const State state = parts_[place].state_on(infos[place]);
     states = states << 4 | static_cast<u64>(state);
-    quoting |= 1U << place;
-    if (is_trusted(state)) sound |= 1U << place;
-    worst = std::ranges::max(worst, state, {}, urgency);
+    books[count++] = {&parts_[place].ladders, state};
   }
   const Nanos time = latest_time(infos, choice_.venues);
   const bool has_new_state = std::exchange(recorded_states_, states) != states;
@@ -96,13 +92,7 @@ void SymbolTrack::record(VenueInfos infos, bool was_watching, bool lazily) {
   for (const Trade& trade : unrecorded_) heat_.add_trade(trade);
   unrecorded_.clear();
   if (!std::exchange(has_changed_, false)) return;
-  std::array<const HeatRecorder::Ladders*, kMergedVenuesMax> books{};
-  std::size_t count = 0;
-  for (u32 rest = sound != 0 ? sound : quoting; rest != 0; rest &= rest - 1) {
-    books[count++] = &parts_[std::countr_zero(rest)].ladders;
-  }
-  heat_.add_sample({std::span(books).first(count), worst, sound == 0 && quoting != 0,
-                    bars_.count == 0 ? 0 : bars_.bars[bars_.count - 1].close});
+  heat_.add_books(std::span(books).first(count), bars_.count == 0 ? 0 : bars_.bars[bars_.count - 1].close);
 }
 
 void SymbolTrack::publish_tape(Nanos now, bool at_once) {

@@ -31,7 +31,8 @@ class SymbolTrack {
   void apply(std::size_t place, const LevelDelta& delta);
 
   // Takes all but the deltas, and reads this venue's image alone. False when it must be loaded again.
-  [[nodiscard]] bool update(std::size_t place, const FrameRecords& records);
+  // The first `repeats` trades are new to this image, but the tape has had them.
+  [[nodiscard]] bool update(std::size_t place, const FrameRecords& records, std::size_t repeats);
 
   // Brings the heat up to date. With `lazily`, only for a new column or state.
   void record(VenueInfos infos, bool was_watching, bool lazily = false);
@@ -41,6 +42,7 @@ class SymbolTrack {
 
   void set_span(Nanos span);
   void adopt(const Past& past);
+  void backfill(const stage::HeatHistory& earlier) { heat_.backfill(earlier); }
 
   [[nodiscard]] const PaneChoice& choice() const { return choice_; }
   [[nodiscard]] const Part& part(std::size_t place) const { return parts_[place]; }

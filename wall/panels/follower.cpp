@@ -10,14 +10,15 @@ namespace depthwall {
 
 using Kind = PanelMessage::Kind;
 
-Follower::Follower(std::unique_ptr<Transport> transport, const Address& link, FrameStore store, bool asks_for_nccl,
+Follower::Follower(std::unique_ptr<Transport> transport, const Address& link, u64 token, FrameStore store, bool asks_for_nccl,
                    Nanos now)
     : transport_(std::move(transport)),
       lead_(transport_->connect(link)),
       store_(std::move(store)),
       asks_for_nccl_(asks_for_nccl),
       heard_at_(now) {
-  transport_->send(lead_, PanelMessage{.kind = Kind::kJoin, .number = asks_for_nccl ? 1U : 0U}.encode());
+  const ByteView body(reinterpret_cast<const u8*>(&token), sizeof token);
+  transport_->send(lead_, PanelMessage{.kind = Kind::kJoin, .number = asks_for_nccl ? 1U : 0U}.encode(body));
 }
 
 void Follower::hear(const PanelMessage& message, ByteView body) {

@@ -22,10 +22,11 @@ Meter& followers_gauge(Metrics& metrics, const std::string& link) {
 
 }  // namespace
 
-Lead::Lead(std::unique_ptr<Transport> transport, FrameStore store, bool offers_nccl, Metrics& metrics)
+Lead::Lead(std::unique_ptr<Transport> transport, FrameStore store, bool offers_nccl, bool needs_tokens, Metrics& metrics)
     : transport_(std::move(transport)),
       store_(std::move(store)),
       offers_nccl_(offers_nccl),
+      needs_tokens_(needs_tokens),
       by_ucx_(followers_gauge(metrics, "ucx")),
       by_nccl_(followers_gauge(metrics, "nccl")),
       late_(metrics.counter("panel_frames_late_total", "For each follower, frames presented without it.")) {}
@@ -45,6 +46,11 @@ void Lead::hear(Follower& follower, const PanelMessage& message) {
   }
 }
 
+bool Lead::admits(const Bytes& join, Nanos now) {
+  if (!needs_tokens_) return true;
+  return join.size() == sizeof(PanelMessage) + sizeof(u64) && tokens_.redeem(load_little<8>(&join[sizeof(PanelMessage)]), now).has_value();
+}
+
 void Lead::poll(Nanos now) {
   while (const std::optional<TransportEvent> event = transport_->poll()) {
     if (event->kind == TransportEvent::Kind::kAccepted && followers_.size() < kFollowersMax) {
@@ -53,7 +59,7 @@ void Lead::poll(Nanos now) {
     }
     const auto found = followers_.find(event->peer);
     const std::optional<PanelMessage> message = PanelMessage::decode(event->message);
-    if (found != followers_.end() && message) {
+    if (found != followers_.end() && message && (found->second.has_joined || admits(event->message, now))) {
       found->second.heard_at = now;
       hear(found->second, *message);
       continue;

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "common/core/metrics.hpp"
+#include "common/link/tokens.hpp"
 #include "common/link/transport.hpp"
 #include "wall/panels/nccl_link.hpp"
 #include "wall/panels/panel_message.hpp"
@@ -13,7 +14,9 @@ namespace depthwall {
 
 class Lead {
  public:
-  Lead(std::unique_ptr<Transport> transport, FrameStore store, bool offers_nccl, Metrics& metrics);
+  Lead(std::unique_ptr<Transport> transport, FrameStore store, bool offers_nccl, bool needs_tokens, Metrics& metrics);
+
+  u64 issue_token(Nanos now) { return tokens_.issue(true, now); }
 
   // Call between frames.
   void step(Nanos now);
@@ -44,6 +47,7 @@ class Lead {
   };
 
   void poll(Nanos now);
+  bool admits(const Bytes& join, Nanos now);
   void hear(Follower& follower, const PanelMessage& message);
   [[nodiscard]] bool tend(PeerId peer, Follower& follower, Nanos now);
   void wait_while(const std::function<bool(PeerId, const Follower&)>& holds_up);
@@ -51,6 +55,8 @@ class Lead {
   std::unique_ptr<Transport> transport_;
   FrameStore store_;
   bool offers_nccl_;
+  bool needs_tokens_;
+  Tokens<bool> tokens_;
   std::map<PeerId, Follower> followers_;
   u64 frame_ = 0;
   Nanos patience_ = 0;  // What is left of this frame's.

@@ -15,13 +15,14 @@ constexpr Nanos kAbsenceMax = 3 * kSecond;
 
 }  // namespace
 
-PanelGroup::PanelGroup(const PanelConfig& config, const Address& own, Size canvas, const FrameStore& store,
+PanelGroup::PanelGroup(const PanelConfig& config, const Address& own, const std::optional<KeyPair>& keys, Size canvas, const FrameStore& store,
                        Metrics& metrics)
     : store_(store),
       uses_nccl_(config.uses_nccl && store.backend.is_gpu()),
-      lead_(listen_with_ucx({own.ip, config.ucx_port}), store, uses_nccl_, metrics),
+      lead_(listen_with_ucx({own.ip, config.ucx_port}), store, uses_nccl_, keys.has_value(), metrics),
       leads_(
           metrics.gauge("panel_leads", "1 while this panel stages its own frames, and 0 while it follows another.")) {
+  if (keys) keys_ = {*keys, keys->open};
   std::random_device random;
   self_.set_format_version(kPanelVersion);
   self_.set_started_unix_ns(unix_now());
@@ -38,9 +39,10 @@ PanelGroup::~PanelGroup() {
   await_nccl_links();
 }
 
-control::Panel PanelGroup::describe() const {
+control::Panel PanelGroup::describe(Nanos now) {
   control::Panel panel = self_;
   panel.set_leads(!follower_);
+  if (keys_ && !follower_) panel.set_token(lead_.issue_token(now));
   return panel;
 }
 
@@ -58,7 +60,7 @@ void PanelGroup::greet(Peer& peer, Nanos now) {
     if (now < peer.next_at) return;
     control::Request request;
     request.mutable_panel();
-    peer.call = std::make_unique<ControlCall>(peer.address, request);
+    peer.call = std::make_unique<ControlCall>(Endpoint{peer.address, keys_}, request);
     peer.next_at = now + kAnswerWait;
     return;
   }
@@ -73,7 +75,7 @@ void PanelGroup::greet(Peer& peer, Nanos now) {
   if (!objection.empty() || !other.leads() || seniority(other) >= seniority(self_)) return;
   lead_address_ = peer.address;
   follower_ = std::make_unique<Follower>(dial_with_ucx(peer.address),
-                                         Address{peer.address.ip, static_cast<u16>(other.ucx_port())}, store_,
+                                         Address{peer.address.ip, static_cast<u16>(other.ucx_port())}, other.token(), store_,
                                          uses_nccl_, steady_now());
 }
 

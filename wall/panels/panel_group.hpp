@@ -16,14 +16,15 @@ struct PanelConfig {
 
 class PanelGroup {
  public:
-  PanelGroup(const PanelConfig& config, const Address& own, Size canvas, const FrameStore& store, Metrics& metrics);
+  PanelGroup(const PanelConfig& config, const Address& own, const std::optional<KeyPair>& keys, Size canvas, const FrameStore& store, Metrics& metrics);
   PanelGroup(const PanelGroup&) = delete;
   PanelGroup& operator=(const PanelGroup&) = delete;
   ~PanelGroup();
 
   void step(Nanos now);
 
-  [[nodiscard]] control::Panel describe() const;
+  // For a caller who was admitted.
+  control::Panel describe(Nanos now);
 
   Lead& lead() { return lead_; }
   Follower* follower() { return is_joined_ ? follower_.get() : nullptr; }  // Null while it draws for itself.
@@ -42,6 +43,7 @@ class PanelGroup {
   [[nodiscard]] std::string objection_to(const control::Reply& reply) const;
 
   control::Panel self_;
+  std::optional<ClientKeys> keys_;
   FrameStore store_;
   bool uses_nccl_;
   std::vector<Peer> peers_;

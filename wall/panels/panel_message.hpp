@@ -25,7 +25,7 @@ struct PanelFrame {
 
 struct PanelMessage {
   enum class Kind : u8 {
-    kJoin,       // To the lead. `number` is 1 to ask for NCCL.
+    kJoin,       // To the lead. `number` is 1 to ask for NCCL, and the body is the token.
     kDrawn,      // To the lead, with how long the drawing took.
     kNcclReady,  // To the lead.
     kBeat,

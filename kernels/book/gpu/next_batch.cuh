@@ -36,6 +36,7 @@ __device__ inline bool plan_turn(const EngineView& engine, const LoopShape& shap
   if (turn.batch.packets == 0 && !plan_batch(engine, progress.tail, head, engine.batch_messages, turn.batch))
     return false;
   turn.batch.result_slot = progress.batches % kResultSlots;
+  if (engine.has_link_blocks) progress.link_block = peek(engine.cursors->link_blocks[turn.batch.result_slot]);
 
   const RingPosition end = end_of(turn.batch);
   turn.ahead = {};

@@ -1,0 +1,54 @@
+#include "aggregator/aggregator_service.hpp"
+
+#include "aggregator/consolidate.hpp"
+#include "common/core/text.hpp"
+
+namespace depthwall {
+
+AggregatorService::AggregatorService(const Backend& backend, const Address& listen, u16 ucx_port, Metrics& metrics, const ServerOptions& options)
+    : backend_(backend), server_(listen, ucx_port, metrics, options), merger_(backend, metrics), market_(*this, metrics) {}
+
+int AggregatorService::step(Nanos now) {
+  const int work = market_.step(now) + server_.step(*this, now);
+  merger_.step(now);
+  return work;
+}
+
+void AggregatorService::on_snapshot(const VenueImage& image, Nanos now) {
+  server_.on_snapshot(image, now);
+  merger_.feed().on_snapshot(image, now);
+}
+
+void AggregatorService::on_update(const VenueImage& image, const FrameRecords& records, Nanos received_unix, Nanos now) {
+  server_.on_update(image, records, received_unix, now);
+  merger_.feed().on_update(image, records, received_unix, now);
+}
+
+void AggregatorService::describe(control::Status& status) const {
+  describe_host("aggregator", backend_, status);
+  status.set_symbols_locked(merger_.symbols_locked());
+  status.set_symbols_crossed(merger_.symbols_crossed());
+  market_.describe(status);
+}
+
+void AggregatorService::add_books(const BookQuery& query, control::Books& books) const {
+  const ConsolidatedBook merged = consolidate(venues(), query.symbol, query.depth);
+  control::Book& book = *books.add_books();
+  book.set_symbol(query.symbol);
+  book.set_state(std::string(name_of(merged.state)));
+  book.set_volume_partial(merged.volume_partial || lacks_sources());
+  for (const auto& part : merged.parts) book.add_venues(part.venue->name());
+  for (const VenueImage* venue : merged.left_out) book.add_left_out(venue->name());
+  for (const Side side : {kBid, kAsk}) {
+    control::Ladder& ladder = side == kBid ? *book.mutable_bids() : *book.mutable_asks();
+    for (const MergedLevel& level : merged.sides[side]) {
+      add_level(level.total, ladder);
+      const auto shares = std::span(level.shares_by_venue).first(query.by_venue ? merged.parts.size() : 0);
+      ladder.mutable_venue_shares()->Add(shares.begin(), shares.end());
+    }
+  }
+  const std::unique_ptr<BarSeries> bars = query.with_bars ? std::make_unique<BarSeries>(merged.bars()) : nullptr;
+  complete_book(book, merged.volume, merged.turnover, bars.get());
+}
+
+}  // namespace depthwall

@@ -1,0 +1,72 @@
+// Quotes, depth, trades and status for other programs: a snapshot, and then numbered updates. It never waits for one.
+#pragma once
+
+#include "common/core/metrics.hpp"
+#include "common/link/control_socket.hpp"
+#include "common/link/market.hpp"
+#include "common/link/trade_mark.hpp"
+#include "common/link/venue_listener.hpp"
+
+namespace depthwall {
+
+class ClientStreams final : public VenueListener {
+ public:
+  static constexpr std::size_t kClientsMax = 256;
+  static constexpr int kFollowedMax = 1024;  // For each.
+  static constexpr Nanos kHeartbeat = 100 * kMillisecond;
+
+  ClientStreams(ControlListener& control, Metrics& metrics);
+
+  // For the listener's present caller, in place of any earlier subscription of its own.
+  control::Reply subscribe(const control::SubscribeRequest& request, const Market& market, Nanos now);
+
+  void on_snapshot(const VenueImage& image, Nanos now) override;
+  void on_update(const VenueImage& image, const FrameRecords& records, Nanos received_unix, Nanos now) override;
+  void step(const Market& market, Nanos now);
+
+  [[nodiscard]] std::size_t clients() const { return clients_.size(); }
+
+ private:
+  struct Watched {
+    bool has_changed = false;
+    std::vector<control::Trade> trades;
+  };
+
+  struct Sent {
+    std::string quotes;
+    std::string books;
+  };
+
+  struct Client {
+    Caller caller;
+    control::SubscribeRequest request;
+    std::map<std::string, Sent> symbols;
+    u64 number = 0;
+    bool needs_snapshot = true;
+    bool is_stalled = false;
+    Nanos beat_at = 0;
+  };
+
+  struct Venue {
+    std::vector<std::pair<const std::string, Watched>*> watched;  // By symbol number; empty until it is next needed.
+    TradeMark trades;
+    State state = State::kStale;
+  };
+
+  void watch_what_clients_want();
+  void index(const VenueImage& image, Venue& venue);
+  control::Update compose(Client& client, const Market& market, Nanos now);
+  bool serve(Client& client, const Market& market, Nanos now);
+
+  ControlListener& control_;
+  std::map<std::string, Client> clients_;  // By route.
+  std::map<std::string, Watched> watched_;
+  std::map<Name, Venue> venues_;
+  std::size_t trades_ = 0;
+  bool has_new_state_ = false;
+  Nanos send_at_ = 0;
+  Meter& count_;
+  Meter& skipped_;
+};
+
+}  // namespace depthwall

@@ -1,0 +1,88 @@
+#include "common/link/ucx_context.hpp"
+
+#include <fmt/format.h>
+#include <ucs/debug/log_def.h>
+
+#include <cstdlib>
+#include <mutex>
+#include <set>
+#include <sstream>
+
+#include "common/core/error.hpp"
+#include "common/link/transport.hpp"
+
+namespace depthwall {
+namespace ucx {
+namespace {
+
+// UCX logs to standard output, which carries our results.
+ucs_log_func_rc_t log_to_stderr(const char* /*file*/, unsigned /*line*/, const char* /*function*/,
+                                ucs_log_level_t level, const ucs_log_component_config_t* component, const char* format,
+                                va_list arguments) {
+  if (level <= component->log_level) {
+    std::array<char, 1024> text{};
+    std::vsnprintf(text.data(), text.size(), format, arguments);
+    std::fprintf(stderr, "ucx: %s\n", text.data());
+  }
+  return UCS_LOG_FUNC_RC_STOP;
+}
+
+// Lets a restarted listener have its port back. UCX 1.13 takes this only from the environment, which is safe to change
+// only before any thread has started.
+[[gnu::constructor]] void allow_port_reuse() { setenv("UCX_TCP_CM_REUSEADDR", "y", 0); }
+
+}  // namespace
+
+void check(ucs_status_t status, std::string_view doing) {
+  if (status != UCS_OK) throw Failure("UCX failed while {}: {}", doing, ucs_status_string(status));
+}
+
+Context open_context(const Address& address) {
+  static std::once_flag redirected;
+  std::call_once(redirected, [] { ucs_log_push_handler(log_to_stderr); });
+
+  ucp_config_t* read = nullptr;
+  check(ucp_config_read(nullptr, nullptr, &read), "reading its settings");
+  const std::unique_ptr<ucp_config_t, decltype(&ucp_config_release)> config(read, ucp_config_release);
+  const auto set_default = [&](const std::string& name, const char* value) {
+    if (std::getenv(("UCX_" + name).c_str()) == nullptr) check(ucp_config_modify(read, name.c_str(), value), name);
+  };
+  set_default("MM_ERROR_HANDLING", "y");  // Otherwise, asking to hear of dead peers gives up shared memory.
+  if (address.is_loopback()) {
+    set_default("NET_DEVICES", "lo");  // UCX would listen on every interface.
+    set_default("RNDV_THRESH", "1M");  // A rendezvous saves no copy here, and costs a round trip between busy threads.
+  }
+
+  const ucp_params_t parameters{.field_mask = UCP_PARAM_FIELD_FEATURES, .features = UCP_FEATURE_AM};
+  ucp_context_h context = nullptr;
+  check(ucp_init(&parameters, read, &context), "starting");
+  return {context, ucp_cleanup};
+}
+
+// UCX 1.13 has no query for this. It prints each lane as "lane[1]:  4:cma/memory.0 md[4] ...".
+std::string paths_of(ucp_ep_h endpoint) {
+  std::array<char, 8192> printed{};
+  if (FILE* stream = fmemopen(printed.data(), printed.size() - 1, "w")) {
+    ucp_ep_print_info(endpoint, stream);
+    std::fclose(stream);
+  }
+  std::set<std::string> names;
+  std::istringstream lines(printed.data());
+  for (std::string line; std::getline(lines, line);) {
+    const std::size_t slash = line.find('/');
+    if (line.find("lane[") == std::string::npos || slash == std::string::npos) continue;
+    const std::size_t start = line.rfind(':', slash) + 1;
+    names.insert(line.substr(start, slash - start));
+  }
+  return fmt::format("{}", fmt::join(names, ","));
+}
+
+}  // namespace ucx
+
+bool ucx_handles_gpu_memory() {
+  ucp_context_attr_t attributes{.field_mask = UCP_ATTR_FIELD_MEMORY_TYPES};
+  ucx::check(ucp_context_query(ucx::open_context({}).get(), &attributes), "asking what memory it handles");
+  return (attributes.memory_types >> UCS_MEMORY_TYPE_CUDA & 1) != 0;
+}
+
+}  // namespace depthwall

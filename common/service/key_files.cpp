@@ -1,0 +1,96 @@
+#include "common/service/key_files.hpp"
+
+#include <algorithm>
+#include <sstream>
+
+#include "common/core/error.hpp"
+#include "common/core/text.hpp"
+
+namespace depthwall {
+namespace {
+
+struct KeyLine {
+  int number;
+  std::string kind;
+  std::optional<Key> key;
+  std::string name;
+};
+
+std::vector<KeyLine> key_lines(std::string text) {
+  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
+  std::vector<KeyLine> found;
+  std::istringstream lines(text);
+  std::string line;
+  for (int number = 1; std::getline(lines, line); ++number) {
+    std::istringstream words(line.substr(0, line.find('#')));
+    std::string kind;
+    std::string hex;
+    if (!(words >> kind)) continue;
+    words >> hex;
+    std::string name;
+    for (std::string word; words >> word;) name += (name.empty() ? "" : " ") + printable(word);
+    found.push_back({number, in_capitals(kind), key_from_hex(hex), name});
+  }
+  return found;
+}
+
+Key read_key(const std::string& path, std::string_view setting, const std::string& kind, std::string_view ending) {
+  const std::vector<KeyLine> lines = key_lines(read_text_file(path, setting));
+  if (lines.size() == 1 && lines[0].kind == in_capitals(kind)) {
+    if (const std::optional<Key>& key = lines[0].key) return *key;
+  }
+  throw UsageError("{} {} is not a {} key; give the {} file from `depthwall keygen`", setting, path, kind, ending);
+}
+
+}  // namespace
+
+Key read_secret_key(const std::string& path, std::string_view setting) {
+  if (key_from_hex(path)) throw UsageError("{} takes a file's name, since others can see a command's words", setting);
+  return read_key(path, setting, "secret", ".key");
+}
+
+Key read_public_key(const std::string& path_or_hex, std::string_view setting) {
+  const std::optional<Key> key = key_from_hex(path_or_hex);
+  return key ? *key : read_key(path_or_hex, setting, "public", ".pub");
+}
+
+AllowList::Entries AllowList::parse(std::string_view text, const std::string& path) {
+  Entries entries;
+  for (const KeyLine& line : key_lines(std::string(text))) {
+    if (!line.key || (line.kind != "READ" && line.kind != "CONTROL")) {
+      entries.mistakes.push_back(fmt::format(
+          "{}:{}: write `read KEY NAME` or `control KEY NAME`, with a public key's 64 hex digits", path, line.number));
+      continue;
+    }
+    Visitor& visitor = entries.visitors[*line.key];
+    visitor = {std::max(visitor.role, line.kind == "READ" ? Role::kRead : Role::kControl), line.name};
+  }
+  return entries;
+}
+
+AllowList::AllowList(const std::string& path, const std::optional<Key>& own) : own_(own) {
+  if (path.empty()) return;
+  auto file = std::make_shared<FollowedFile<Entries>>(path, "--allow", parse);
+  if (!file->value().mistakes.empty()) throw UsageError("{}", file->value().mistakes.front());
+  visitors_ = file->value().visitors;
+  follower_ = std::jthread([this, file](const std::stop_token& stop) { follow(*file, stop); });
+}
+
+void AllowList::follow(FollowedFile<Entries>& file, const std::stop_token& stop) {
+  for (; !stop.stop_requested(); std::this_thread::sleep_for(std::chrono::milliseconds(20))) {
+    if (!file.reload(steady_now())) continue;
+    for (const std::string& mistake : file.value().mistakes) log_warning("{}; that line admits no one", mistake);
+    std::map<Key, Visitor> fresh = file.value().visitors;
+    const std::scoped_lock lock(mutex_);
+    visitors_.swap(fresh);
+  }
+}
+
+Visitor AllowList::visitor(const Key& key) const {
+  if (key == own_) return {Role::kControl, "this service's own key"};
+  const std::scoped_lock lock(mutex_);
+  const auto found = visitors_.find(key);
+  return found == visitors_.end() ? Visitor{} : found->second;
+}
+
+}  // namespace depthwall

@@ -1,0 +1,41 @@
+#include <fcntl.h>
+
+#include <filesystem>
+
+#include "common/core/descriptor.hpp"
+#include "common/core/error.hpp"
+#include "common/link/control_socket.hpp"
+#include "common/service/flags.hpp"
+#include "tools/cli/commands.hpp"
+
+namespace depthwall::cli {
+namespace {
+
+void write_new(const std::string& path, const std::string& text, mode_t mode) {
+  const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
+  if (file.get() < 0 || write(file.get(), text.data(), text.size()) != std::ssize(text) || fsync(file.get()) != 0) {
+    throw Failure("cannot write {}: {}", path, errno_text());
+  }
+}
+
+}  // namespace
+
+int run_keygen(const Arguments& arguments) {
+  std::string name;
+  Flags flags("keygen", "Writes NAME.key, a secret for --key, and NAME.pub for --server-key. Prints the public key, for an --allow list.");
+  flags.add("--output", name, "NAME", "The files' path, without their endings");
+  if (!flags.parse(arguments)) return kDone;
+  if (name.ends_with(".key")) name.resize(name.size() - 4);
+  if (name.empty()) throw UsageError("--output is missing; give a name for the two files");
+  for (const std::string& path : {name + ".key", name + ".pub"}) {
+    std::error_code ignored;
+    if (std::filesystem::exists(path, ignored)) throw Failure("{} exists, and a key is never overwritten", path);
+  }
+  const KeyPair pair = new_key_pair();
+  write_new(name + ".key", "secret " + hex_of(pair.secret) + "\n", 0600);
+  write_new(name + ".pub", "public " + hex_of(pair.open) + "\n", 0644);
+  fmt::print("{}\n", hex_of(pair.open));
+  return kDone;
+}
+
+}  // namespace depthwall::cli

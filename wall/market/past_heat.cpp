@@ -1,0 +1,118 @@
+#include "wall/market/past_heat.hpp"
+
+#include <list>
+
+#include "common/core/text.hpp"
+
+namespace depthwall {
+namespace {
+
+using Past = control::History::Venue;
+
+struct Moment {
+  const control::History::Sample* sample;
+  std::size_t venue;
+};
+
+std::vector<Level> levels_of(const control::Ladder& ladder) {
+  std::vector<Level> levels;
+  for (int i = 0; i < std::min({ladder.prices_size(), ladder.shares_size(), int{kDepthMax}}); ++i) {
+    if (ladder.prices(i) >= 0 && ladder.prices(i) <= kPriceMax) levels.push_back({ladder.prices(i), ladder.shares(i)});
+  }
+  return levels;
+}
+
+State state_named(const std::string& name) {
+  for (const State state : {State::kLive, State::kClosed, State::kHalted, State::kRecovering, State::kIncomplete}) {
+    if (name == name_of(state)) return state;
+  }
+  return State::kStale;
+}
+
+const Past* longest_of(std::span<const control::History> histories, const Name& venue) {
+  const Past* longest = nullptr;
+  for (const control::History& history : histories) {
+    for (const Past& past : history.venues()) {
+      if (past.venue() != text_of(venue) || past.samples().empty()) continue;
+      if (longest == nullptr || past.samples(0).time_ns() < longest->samples(0).time_ns()) longest = &past;
+    }
+  }
+  return longest;
+}
+
+bool is_time(Nanos time) { return time >= 0 && time < 2 * kDay; }
+
+}  // namespace
+
+std::unique_ptr<stage::HeatHistory> heat_of(std::span<const control::History> histories, std::span<const Name> venues, Nanos span) {
+  std::vector<Moment> moments;
+  Nanos until = 0;
+  for (std::size_t venue = 0; venue < venues.size(); ++venue) {
+    const Past* past = longest_of(histories, venues[venue]);
+    if (past == nullptr || !is_time(past->until_ns())) continue;
+    until = std::max(until, past->until_ns());
+    for (const auto& sample : past->samples()) {
+      if (is_time(sample.time_ns())) moments.push_back({&sample, venue});
+    }
+  }
+  std::ranges::stable_sort(moments, {}, [](const Moment& moment) { return moment.sample->time_ns(); });
+
+  const auto recorder = std::make_unique<HeatRecorder>();
+  recorder->set_span(span);
+  std::map<std::size_t, HeatRecorder::Ladders> ladders;
+  std::map<std::size_t, State> states;
+  for (const auto& [sample, venue] : moments) {
+    ladders[venue] = {levels_of(sample->bids()), levels_of(sample->asks())};
+    states[venue] = state_named(sample->state());
+    std::vector<HeatRecorder::Quoted> books;
+    books.reserve(states.size());
+    for (const auto& [place, state] : states) books.push_back({&ladders[place], state});
+    recorder->advance(sample->time_ns(), true);
+    recorder->add_books(books, 0);
+  }
+  recorder->advance(until, true);
+  return std::make_unique<stage::HeatHistory>(recorder->history());
+}
+
+std::vector<control::History> PastHeat::ask_all(const std::string& symbol) const {
+  control::Request request;
+  request.mutable_history()->set_symbol(symbol);
+  std::list<ControlCall> calls;
+  for (const Endpoint& server : servers_) calls.emplace_back(server, request);
+  std::vector<control::History> histories;
+  // Once one has answered, the rest get little longer, so that a dead standby does not hold up every symbol.
+  for (Nanos deadline = steady_now() + 5 * kSecond; !calls.empty() && !is_closing_ && steady_now() < deadline;) {
+    std::erase_if(calls, [&](ControlCall& call) {
+      std::optional<control::Reply> reply = call.reply(5 * kMillisecond);
+      if (!reply) return false;
+      histories.push_back(std::move(*reply->mutable_history()));
+      deadline = std::min(deadline, steady_now() + kSecond / 2);
+      return true;
+    });
+  }
+  return histories;
+}
+
+void PastHeat::step(MarketView& market) {
+  if (answer_.valid()) {
+    if (answer_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return;
+    market.backfill(awaited_, *answer_.get());
+  }
+  if (servers_.empty()) return;
+  std::vector<Question> wanted;
+  for (const auto& track : market.tracks()) wanted.push_back({track->choice(), market.heat_span()});
+  std::erase_if(asked_, [&](const Question& old) { return std::ranges::count(wanted, old) == 0; });
+  const auto next = std::ranges::find_if(wanted, [&](const Question& one) { return std::ranges::count(asked_, one) == 0; });
+  if (next == wanted.end()) return;
+  asked_.push_back(*next);
+  awaited_ = next->choice;
+  std::vector<Name> venues;
+  for (std::size_t place = 0; place < market.infos().size(); ++place) {
+    if (has_place(awaited_.venues, place)) venues.push_back(market.infos()[place].venue);
+  }
+  answer_ = std::async(std::launch::async, [this, question = *next, venues] {
+    return heat_of(ask_all(question.choice.symbol), venues, question.span);
+  });
+}
+
+}  // namespace depthwall
