@@ -36,7 +36,8 @@ int Aggregator::step_source(std::size_t index, VenueListener& relay, Nanos now) 
 
 void Aggregator::follow(Venue& venue, const VenueImage& image, Nanos now) {
   const VenueInfo& info = image.info;
-  venue.standing = {info.state, image.session, info.sequence, info.state == venue.standing.state ? venue.standing.since : now};
+  venue.standing = {info.state, image.session, info.sequence,
+                    info.state == venue.standing.state ? venue.standing.since : now};
   venue.meters.record(image);
 }
 
@@ -61,14 +62,15 @@ void Aggregator::on_snapshot(const VenueImage& image, Nanos now) {
     }
     const Labels labels{{"venue", name}};
     const Venue venue{&image, VenueMeters(metrics_, name), metrics_.stage_latency("merge", labels),
-      metrics_.gauge("venue_standbys", "Other sources on which the venue is live or closed.", labels),
-      metrics_.counter("failovers_total", "Times another source of the venue took over.", labels)};
+                      metrics_.gauge("venue_standbys", "Other sources on which the venue is live or closed.", labels),
+                      metrics_.counter("failovers_total", "Times another source of the venue took over.", labels)};
     found = venues_.emplace(image.info.venue, venue).first;
   }
   Venue& venue = found->second;
   if (stands_by(venue, image, now)) return;
   if (std::exchange(venue.image, &image) != &image) {
-    log_warning("{} was {}, so its other source takes over, at sequence {}", image.name(), name_of(venue.standing.state), image.info.sequence);
+    log_warning("{} was {}, so its other source takes over, at sequence {}", image.name(),
+                name_of(venue.standing.state), image.info.sequence);
     venue.failovers.add();
     venue.standbys.erase(&image);
     venue.standby_count.set(venue.standbys.size());

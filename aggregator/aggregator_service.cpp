@@ -5,8 +5,12 @@
 
 namespace depthwall {
 
-AggregatorService::AggregatorService(const Backend& backend, const Address& listen, u16 ucx_port, Metrics& metrics, const ServerOptions& options)
-    : backend_(backend), server_(listen, ucx_port, metrics, options), merger_(backend, metrics), market_(*this, metrics) {}
+AggregatorService::AggregatorService(const Backend& backend, const Address& listen, u16 ucx_port, Metrics& metrics,
+                                     const ServerOptions& options)
+    : backend_(backend),
+      server_(listen, ucx_port, metrics, options),
+      merger_(backend, metrics),
+      market_(*this, metrics) {}
 
 int AggregatorService::step(Nanos now) {
   const int work = market_.step(now) + server_.step(*this, now);
@@ -19,7 +23,8 @@ void AggregatorService::on_snapshot(const VenueImage& image, Nanos now) {
   merger_.feed().on_snapshot(image, now);
 }
 
-void AggregatorService::on_update(const VenueImage& image, const FrameRecords& records, Nanos received_unix, Nanos now) {
+void AggregatorService::on_update(const VenueImage& image, const FrameRecords& records, Nanos received_unix,
+                                  Nanos now) {
   server_.on_update(image, records, received_unix, now);
   merger_.feed().on_update(image, records, received_unix, now);
 }

@@ -9,7 +9,8 @@ namespace depthwall {
 
 class AggregatorService final : private Market, private VenueListener {
  public:
-  AggregatorService(const Backend& backend, const Address& listen, u16 ucx_port, Metrics& metrics, const ServerOptions& options = {});
+  AggregatorService(const Backend& backend, const Address& listen, u16 ucx_port, Metrics& metrics,
+                    const ServerOptions& options = {});
 
   int step(Nanos now);
 

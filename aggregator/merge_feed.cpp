@@ -1,6 +1,7 @@
 #include "aggregator/merge_feed.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "common/core/text.hpp"
 #include "common/service/log.hpp"
@@ -67,7 +68,8 @@ void MergeFeed::on_snapshot(const VenueImage& image, Nanos /*now*/) {
   add_run(place, image.levels(), image.snapshot_on_gpu);
 }
 
-void MergeFeed::on_update(const VenueImage& image, const FrameRecords& records, Nanos /*received_unix*/, Nanos /*now*/) {
+void MergeFeed::on_update(const VenueImage& image, const FrameRecords& records, Nanos /*received_unix*/,
+                          Nanos /*now*/) {
   const std::optional<u32> place = place_of(image.info.venue);
   if (!place) return;
   waiting_ += records.deltas.size();

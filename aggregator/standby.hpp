@@ -18,17 +18,15 @@ inline bool takes_over(const VenueImage& candidate, const Standing& in_use, Nano
   const State state = candidate.info.state;
   const bool is_other_session = candidate.session != 0 && in_use.session != 0 && candidate.session != in_use.session;
   switch (in_use.state) {
-    case State::kStale:
-      return state != State::kStale;
+    case State::kStale: return state != State::kStale;
     case State::kClosed:
-      return state == State::kLive && (is_other_session || candidate.session == 0 || candidate.info.sequence > in_use.sequence);
+      return state == State::kLive &&
+             (is_other_session || candidate.session == 0 || candidate.info.sequence > in_use.sequence);
     case State::kRecovering:
       if (now - in_use.since < kRepairGrace) return false;
       [[fallthrough]];
-    case State::kIncomplete:
-      return state == State::kLive || (state == State::kClosed && !is_other_session);
-    default:
-      return false;
+    case State::kIncomplete: return state == State::kLive || (state == State::kClosed && !is_other_session);
+    default: return false;
   }
 }
 

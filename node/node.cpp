@@ -8,7 +8,10 @@
 namespace depthwall {
 
 Node::Node(Backend backend, const Address& listen, u16 ucx_port, Metrics& metrics, const ServerOptions& options)
-    : backend_(std::move(backend)), sends_from_gpu_(options.memory.offers_gpu), metrics_(metrics), server_(listen, ucx_port, metrics, options) {}
+    : backend_(std::move(backend)),
+      sends_from_gpu_(options.memory.offers_gpu),
+      metrics_(metrics),
+      server_(listen, ucx_port, metrics, options) {}
 
 void Node::add_venue(const std::string& name, std::unique_ptr<PacketSource> source, EngineConfig config,
                      const RecoveryConfig& recovery) {

@@ -77,7 +77,8 @@ void Venue::publish(const BatchResult& batch, VenueListener& listener, Nanos now
   const Nanos built = unix_now();
   book_latency_.observe(built - batch.received_unix);
   const FrameRecords records{
-      batch.symbols, batch.deltas, ledger_.record(batch.trades), {}, notices_.sort(batch.notices), {}, batch.deltas_on_gpu};
+      batch.symbols,      batch.deltas, ledger_.record(batch.trades), {}, notices_.sort(batch.notices), {},
+      batch.deltas_on_gpu};
   image_.apply_soon(records);
   batches_.add();
   if (!ingest_.is_loading_snapshot()) image_.info.messages += batch.report.messages;

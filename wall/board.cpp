@@ -134,7 +134,8 @@ void Board::copy_symbol(u32 place, const SymbolTrack& track, const stage::Scene&
     for (const Side side : {kBid, kAsk}) {
       const SymbolTrack::Part& part = track.part(venue);
       if (direct != nullptr && part.image != nullptr &&
-          direct->lend(market_.infos()[venue].venue, part.number, side, staged.ladders[venue][side], state_)) continue;
+          direct->lend(market_.infos()[venue].venue, part.number, side, staged.ladders[venue][side], state_))
+        continue;
       const std::vector<Level>& levels = part.ladders[side];
       stage::Ladder ladder{std::min<u64>(levels.size(), stage::kLevelsShownMax)};
       std::copy_n(levels.begin(), ladder.count, ladder.levels.begin());

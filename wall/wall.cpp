@@ -38,8 +38,8 @@ Wall::Wall(const WallConfig& config, const Backend& backend, Metrics& metrics)
   if (!config.listen) return;
   const Address& own = remote_.emplace(*config.listen, config.access).address();
   if (!config.panels.peers.empty())
-    panels_ =
-        std::make_unique<PanelGroup>(config.panels, own, config.access.keys, canvas_, FrameStore{backend, vertices_.marks()}, metrics);
+    panels_ = std::make_unique<PanelGroup>(config.panels, own, config.access.keys, canvas_,
+                                           FrameStore{backend, vertices_.marks()}, metrics);
   log_info("the wall takes ctl on {}", own.text());
 }
 

@@ -34,7 +34,8 @@ GpuBytes GpuPool::take(std::size_t bytes) {
   free_.erase(fit);
   if (room > length) free_[offset + length] = room - length;
   taken_[offset] = length;
-  return {{memory_.as<u8>() + offset, [pool = shared_from_this()](u8* block) { pool->give_back(block, 0); }}, bytes, gpu_};
+  return {
+      {memory_.as<u8>() + offset, [pool = shared_from_this()](u8* block) { pool->give_back(block, 0); }}, bytes, gpu_};
 }
 
 void GpuPool::shorten(GpuBytes& block, std::size_t bytes) {

@@ -51,7 +51,8 @@ class ClockOffset {
     const Estimate fresh{probe.answered_unix - probe.asked_unix - half, half};
     for (Estimate& old : recent_) old.uncertainty += kDrift;
     // One that disagrees is from before a clock was stepped.
-    std::erase_if(recent_, [&](const Estimate& old) { return std::abs(old.offset - fresh.offset) > old.uncertainty + half; });
+    std::erase_if(recent_,
+                  [&](const Estimate& old) { return std::abs(old.offset - fresh.offset) > old.uncertainty + half; });
     if (recent_.size() == kRemembered) recent_.pop_front();
     recent_.push_back(fresh);
     best_ = std::ranges::min(recent_, {}, &Estimate::uncertainty);

@@ -48,8 +48,9 @@ ControlCall::ControlCall(const Endpoint& server, const control::Request& request
       monitor_(std::make_unique<ZmqSocket>(shared_context(), zmq::socket_type::pair)) {
   static std::atomic<u64> calls{0};
   const std::string events = fmt::format("inproc://call-{}", ++calls);
-  zmq_socket_monitor(socket_->socket.handle(), events.c_str(),
-                     ZMQ_EVENT_HANDSHAKE_FAILED_NO_DETAIL | ZMQ_EVENT_HANDSHAKE_FAILED_PROTOCOL | ZMQ_EVENT_HANDSHAKE_FAILED_AUTH);
+  zmq_socket_monitor(
+      socket_->socket.handle(), events.c_str(),
+      ZMQ_EVENT_HANDSHAKE_FAILED_NO_DETAIL | ZMQ_EVENT_HANDSHAKE_FAILED_PROTOCOL | ZMQ_EVENT_HANDSHAKE_FAILED_AUTH);
   monitor_->socket.connect(events);
   if (server.keys) {
     socket_->set_key(ZMQ_CURVE_SERVERKEY, server.keys->server);

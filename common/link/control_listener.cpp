@@ -70,8 +70,13 @@ void ControlListener::vet_newcomers() {
     const Caller newcomer{.host = request[3].to_string(), .key = key};
     const Role role = role_of(newcomer);
     const bool is_refused = role == Role::kNone;
-    log(newcomer, is_refused ? "is refused" : role == Role::kRead ? "connects to read" : "connects with control", is_refused);
-    authenticator_->send(parts_of({"1.0", request[1].to_string_view(), is_refused ? "400" : "200", "", hex_of(key), ""}));
+    log(newcomer,
+        is_refused            ? "is refused"
+        : role == Role::kRead ? "connects to read"
+                              : "connects with control",
+        is_refused);
+    authenticator_->send(
+        parts_of({"1.0", request[1].to_string_view(), is_refused ? "400" : "200", "", hex_of(key), ""}));
   }
 }
 

@@ -49,12 +49,14 @@ bool are_valid(const FrameRecords& records) {
 }
 
 std::size_t header_bytes(u64 version) {
-  return std::array{offsetof(FrameHeader, notices), offsetof(FrameHeader, session), sizeof(FrameHeader)}.at(version - 1);
+  return std::array{offsetof(FrameHeader, notices), offsetof(FrameHeader, session), sizeof(FrameHeader)}.at(version -
+                                                                                                            1);
 }
 
 u64 frame_bytes(const FrameHeader& header) {
   return header_bytes(header.version) + header.symbols * sizeof(SymbolUpdate) + header.deltas * sizeof(LevelDelta) +
-         header.trades * sizeof(Trade) + header.bars * sizeof(SymbolBar) + header.notices * sizeof(Notice) + header.totals * sizeof(SymbolTotal);
+         header.trades * sizeof(Trade) + header.bars * sizeof(SymbolBar) + header.notices * sizeof(Notice) +
+         header.totals * sizeof(SymbolTotal);
 }
 
 }  // namespace
@@ -105,7 +107,8 @@ std::string decode_frame(const Bytes& bytes, Frame& frame) {
 }
 
 bool are_valid(std::span<const LevelDelta> deltas) {
-  return std::ranges::all_of(deltas, [](const LevelDelta& delta) { return delta.side <= kAsk && is_price(delta.price); });
+  return std::ranges::all_of(deltas,
+                             [](const LevelDelta& delta) { return delta.side <= kAsk && is_price(delta.price); });
 }
 
 bool is_venue_name(std::string_view name) {

@@ -47,7 +47,7 @@ struct FrameHeader {
   u32 bars;
   u32 notices;    // Version 1's header ends before this.
   u32 unchecked;  // 1 when the sender has yet to work out the checksum. A later frame's covers this one too.
-  u64 session;  // Version 2's header ends before this. Nodes on one session of a feed agree on it; zero when unknown.
+  u64 session;    // Version 2's header ends before this. Nodes on one session of a feed agree on it; zero when unknown.
   u32 totals;
   u32 reserved;
 };

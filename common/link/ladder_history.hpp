@@ -9,8 +9,8 @@ namespace depthwall {
 
 class LadderHistory {
  public:
-  static constexpr Nanos kSpan = 5 * kMinute;  // Of the venue's own time.
-  static constexpr std::size_t kBusiest = 64;  // For each venue,
+  static constexpr Nanos kSpan = 5 * kMinute;   // Of the venue's own time.
+  static constexpr std::size_t kBusiest = 64;   // For each venue,
   static constexpr std::size_t kAskedMax = 32;  // besides those most lately asked for.
 
   // Samples a few symbols, so that it holds up no update for long.

@@ -63,7 +63,8 @@ void add_venues(const Market& market, control::Status& status) {
 std::string find_symbol(const Market& market, const std::string& symbol) {
   const std::vector<const VenueImage*> venues = market.venues();
   for (const std::string& name : {symbol, common_spelling(symbol)}) {
-    if (std::ranges::any_of(venues, [&](const VenueImage* venue) { return venue->by_name().contains(name); })) return name;
+    if (std::ranges::any_of(venues, [&](const VenueImage* venue) { return venue->by_name().contains(name); }))
+      return name;
   }
   return {};
 }
@@ -85,7 +86,8 @@ void fill_books(const control::BooksRequest& request, const Market& market, cont
   if (wanted.empty()) wanted = every_symbol();
   control::Books& books = *reply.mutable_books();
   const u32 depth = request.depth() == 0 ? kDepthMax : request.depth();
-  for (const std::string& symbol : wanted) market.add_books({symbol, depth, request.by_venue(), request.with_bars()}, books);
+  for (const std::string& symbol : wanted)
+    market.add_books({symbol, depth, request.by_venue(), request.with_bars()}, books);
 }
 
 }  // namespace depthwall

@@ -7,7 +7,8 @@
 namespace depthwall {
 
 Publisher::Publisher(Transport& transport, Metrics& metrics, std::function<Nanos()> unix_clock)
-    : transport_(transport), unix_clock_(std::move(unix_clock)),
+    : transport_(transport),
+      unix_clock_(std::move(unix_clock)),
       bytes_sent_(metrics.counter("link_sent_bytes_total", "Bytes of frames sent to subscribers.")),
       gpu_bytes_sent_(metrics.counter("link_gpu_sent_bytes_total", "Those of them that were sent from GPU memory.")),
       snapshots_sent_(metrics.counter("link_snapshots_sent_total", "Snapshots sent to subscribers.")),
@@ -25,7 +26,8 @@ void Publisher::dismiss_if(const std::function<bool(const Admission&)>& is_unwel
 std::vector<Publisher::Link> Publisher::links() const {
   std::vector<Link> links;
   links.reserve(subscribers_.size());
-  for (const auto& [peer, subscription] : subscribers_) links.push_back({subscription.admission, transport_.paths_to(peer)});
+  for (const auto& [peer, subscription] : subscribers_)
+    links.push_back({subscription.admission, transport_.paths_to(peer)});
   return links;
 }
 
@@ -53,7 +55,7 @@ FrameHeader Publisher::header_of(const Stream& stream, bool checked) const {
           .sent_unix = unix_clock_(),
           .info = stream.image->info,
           .unchecked = checked ? 0U : 1U,
- .session = stream.image->session};
+          .session = stream.image->session};
 }
 
 void Publisher::on_update(const VenueImage& image, const FrameRecords& records, Nanos received_unix, Nanos now) {
@@ -101,7 +103,8 @@ void Publisher::handle(const TransportEvent& event, Nanos now) {
   if (std::optional<ClockProbe> probe = ClockProbe::decode(event.message); probe && subscribers_.contains(event.peer)) {
     probe->answered_unix = unix_clock_();
     // Behind a long queue it would tell little.
-    if (transport_.backlog(event.peer) < kBacklogBytesMax / 16) transport_.send(event.peer, std::make_shared<const Bytes>(probe->encode()));
+    if (transport_.backlog(event.peer) < kBacklogBytesMax / 16)
+      transport_.send(event.peer, std::make_shared<const Bytes>(probe->encode()));
     return;
   }
   subscribers_.erase(event.peer);

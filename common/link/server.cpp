@@ -14,7 +14,8 @@ constexpr std::size_t kSnapshotPoolBytes = std::size_t{256} << 20;
 Server::Server(const Address& listen, u16 ucx_port, Metrics& metrics, const ServerOptions& options)
     : memory_(options.memory),
       control_(listen, options.access),
-      transport_(with_background_sends(listen_with_ucx({listen.ip, ucx_port}, memory_.offers_gpu ? memory_.backend.gpu : -1))),
+      transport_(
+          with_background_sends(listen_with_ucx({listen.ip, ucx_port}, memory_.offers_gpu ? memory_.backend.gpu : -1))),
       publisher_(*transport_, metrics),
       streams_(control_, metrics) {
   if (memory_.offers_gpu) publisher_.keep_snapshots_in(std::make_shared<GpuPool>(memory_.backend, kSnapshotPoolBytes));
@@ -82,7 +83,8 @@ void Server::greet(const control::HelloRequest& request, Nanos now, control::Rep
     hello.set_format_version(version);
     hello.set_ucx_port(transport_->listening_port());
     hello.set_gpu_memory(version >= 3 && request.has_gpu() && memory_.accepts(request.gpu()));
-    hello.set_token(publisher_.issue_token(now, {static_cast<u16>(version), hello.gpu_memory(), caller.host, caller.key}));
+    hello.set_token(
+        publisher_.issue_token(now, {static_cast<u16>(version), hello.gpu_memory(), caller.host, caller.key}));
     control_.log(caller, "subscribes");
   }
 }

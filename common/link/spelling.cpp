@@ -10,7 +10,8 @@ std::string common_spelling(const std::string& symbol) {
   const std::string root = symbol.substr(0, split);
   const std::string suffix = symbol.substr(split + 1);
   if (suffix.size() == 1) return root + (suffix == "U" ? "=" : "." + suffix);
-  constexpr std::array<std::pair<std::string_view, char>, 4> kMarks{{{"PR", '-'}, {"WS", '+'}, {"RT", '^'}, {"WI", '#'}}};
+  constexpr std::array<std::pair<std::string_view, char>, 4> kMarks{
+      {{"PR", '-'}, {"WS", '+'}, {"RT", '^'}, {"WI", '#'}}};
   for (const auto& [letters, mark] : kMarks) {
     if (suffix.starts_with(letters) && suffix.size() <= 3) return root + mark + suffix.substr(2);
   }

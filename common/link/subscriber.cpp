@@ -17,9 +17,13 @@ Subscriber::Subscriber(std::unique_ptr<Uplink> uplink, Metrics& metrics, Subscri
       options_(std::move(options)),
       faults_(metrics.counter("link_faults_total", "Frames missed, malformed or failing their checksum.",
                               {{"source", uplink_->name()}})),
-      gpu_bytes_(metrics.counter("link_gpu_received_bytes_total", "Bytes of deltas that landed in GPU memory.", {{"source", uplink_->name()}})),
-      clock_offset_(metrics.span("link_clock_offset_seconds", "How far the source's clock is ahead.", {{"source", uplink_->name()}})),
-      clock_uncertainty_(metrics.span("link_clock_uncertainty_seconds", "The most that the offset can be out by; 0 until it is known.", {{"source", uplink_->name()}})) {}
+      gpu_bytes_(metrics.counter("link_gpu_received_bytes_total", "Bytes of deltas that landed in GPU memory.",
+                                 {{"source", uplink_->name()}})),
+      clock_offset_(metrics.span("link_clock_offset_seconds", "How far the source's clock is ahead.",
+                                 {{"source", uplink_->name()}})),
+      clock_uncertainty_(metrics.span("link_clock_uncertainty_seconds",
+                                      "The most that the offset can be out by; 0 until it is known.",
+                                      {{"source", uplink_->name()}})) {}
 
 void Subscriber::describe(control::Link& link) const {
   link.set_peer(uplink_->name());
@@ -92,8 +96,11 @@ void Subscriber::watch_link(Nanos now) {
     return;
   }
   if (transport_ == nullptr) {
-    transport_ = &metrics_.gauge("link_transport", "1 for the memory and UCX transports by which a source's frames come.",
-                                 {{"source", uplink_->name()}, {"memory", uplink_->uses_gpu_memory() ? "device" : "host"}, {"transports", uplink_->paths()}});
+    transport_ =
+        &metrics_.gauge("link_transport", "1 for the memory and UCX transports by which a source's frames come.",
+                        {{"source", uplink_->name()},
+                         {"memory", uplink_->uses_gpu_memory() ? "device" : "host"},
+                         {"transports", uplink_->paths()}});
     transport_->set(1);
   }
   if (!answers_probes_ || now < probe_at_) return;

@@ -11,7 +11,8 @@ class TradeMark {
   std::span<const Trade> pass(const VenueImage& venue, std::span<const Trade> trades) {
     if (trades.empty()) return trades;
     // A session's id may come again on another day. A source that is live is never a minute behind.
-    const bool is_new_day = is_trusted(venue.info.state) && trades.back().kind != TradeKind::kBreak && trades.back().time + kMinute < time_;
+    const bool is_new_day =
+        is_trusted(venue.info.state) && trades.back().kind != TradeKind::kBreak && trades.back().time + kMinute < time_;
     if (venue.session == 0 || venue.session != session_ || is_new_day) sequence_ = 0;
     session_ = venue.session;
     while (sequence_ != 0 && !trades.empty() && trades.front().sequence <= sequence_) trades = trades.subspan(1);

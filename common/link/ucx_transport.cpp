@@ -20,7 +20,10 @@ using ucx::check;
 class UcxTransport final : public Transport {
  public:
   UcxTransport(const Address& address, std::size_t message_bytes_max, int gpu, std::shared_ptr<GpuPool> pool)
-      : gpu_(enter(gpu)), pool_(std::move(pool)), context_(ucx::open_context(address)), message_bytes_max_(message_bytes_max) {
+      : gpu_(enter(gpu)),
+        pool_(std::move(pool)),
+        context_(ucx::open_context(address)),
+        message_bytes_max_(message_bytes_max) {
     const ucp_worker_params_t parameters{.field_mask = UCP_WORKER_PARAM_FIELD_THREAD_MODE,
                                          .thread_mode = UCS_THREAD_MODE_SERIALIZED};
     check(ucp_worker_create(context_.get(), &parameters, &worker_), "creating a worker");
@@ -74,7 +77,9 @@ class UcxTransport final : public Transport {
     send(id, kMessageId, std::shared_ptr<const void>(message, message->data()), message->size(), -1);
   }
 
-  void send_from_gpu(PeerId id, const GpuBytes& deltas) override { send(id, kDeltasId, deltas.data, deltas.size, deltas.gpu); }
+  void send_from_gpu(PeerId id, const GpuBytes& deltas) override {
+    send(id, kDeltasId, deltas.data, deltas.size, deltas.gpu);
+  }
 
   void close(PeerId id) override {
     const auto found = peers_.find(id);
@@ -153,13 +158,14 @@ class UcxTransport final : public Transport {
     auto sending = std::make_unique<Sending>(Sending{found->second, message, bytes, peer.sent++});
     // The first flag tells the receiver which peer this is. Without a rendezvous, deltas would land in host memory.
     const u32 flags = UCP_AM_SEND_FLAG_REPLY | (kind == kDeltasId ? UCP_AM_SEND_FLAG_RNDV : 0);
-    const ucp_request_param_t parameters{
-        .op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA | UCP_OP_ATTR_FIELD_FLAGS | UCP_OP_ATTR_FIELD_MEMORY_TYPE,
-        .flags = flags,
-        .cb = {.send = on_sent},
-        .user_data = sending.get(),
-        .memory_type = memory_type(enter(gpu))};
-    ucs_status_ptr_t request = ucp_am_send_nbx(peer.endpoint, kind, &sending->number, sizeof sending->number, message.get(), bytes, &parameters);
+    const ucp_request_param_t parameters{.op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA |
+                                                         UCP_OP_ATTR_FIELD_FLAGS | UCP_OP_ATTR_FIELD_MEMORY_TYPE,
+                                         .flags = flags,
+                                         .cb = {.send = on_sent},
+                                         .user_data = sending.get(),
+                                         .memory_type = memory_type(enter(gpu))};
+    ucs_status_ptr_t request = ucp_am_send_nbx(peer.endpoint, kind, &sending->number, sizeof sending->number,
+                                               message.get(), bytes, &parameters);
     if (UCS_PTR_IS_PTR(request)) peer.backlog += sending.release()->bytes + kSendOverheadBytes;
     if (UCS_PTR_IS_ERR(request)) peer.failed = true;
   }
@@ -244,9 +250,11 @@ class UcxTransport final : public Transport {
     const GpuBytes block = Kind == TransportEvent::Kind::kDeltas && self.pool_ ? self.pool_->take(length) : GpuBytes{};
     auto* receiving = new Receiving{peer, {Kind, 0, Bytes(block ? 0 : length), block}, number};
     u8* into = block ? block.data.get() : receiving->event.message.data();
-    const ucp_request_param_t parameters{.op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA | UCP_OP_ATTR_FIELD_MEMORY_TYPE,
-                                         .cb = {.recv_am = on_received},
-                                         .user_data = receiving, .memory_type = memory_type(block.gpu)};
+    const ucp_request_param_t parameters{
+        .op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA | UCP_OP_ATTR_FIELD_MEMORY_TYPE,
+        .cb = {.recv_am = on_received},
+        .user_data = receiving,
+        .memory_type = memory_type(block.gpu)};
     ucs_status_ptr_t request = ucp_am_recv_data_nbx(self.worker_, data, into, length, &parameters);
     if (!UCS_PTR_IS_PTR(request)) finish(*std::unique_ptr<Receiving>(receiving), UCS_PTR_STATUS(request));
     return UCS_INPROGRESS;

@@ -15,8 +15,10 @@ constexpr std::size_t kLandingBytes = std::size_t{256} << 20;  // When it is ful
 class UcxUplink final : public Uplink {
  public:
   UcxUplink(const Endpoint& server, const LinkMemory& memory)
-      : server_(server), memory_(memory),
-        transport_(dial_with_ucx(server.address, memory.offers_gpu ? std::make_shared<GpuPool>(memory.backend, kLandingBytes) : nullptr)) {}
+      : server_(server),
+        memory_(memory),
+        transport_(dial_with_ucx(
+            server.address, memory.offers_gpu ? std::make_shared<GpuPool>(memory.backend, kLandingBytes) : nullptr)) {}
 
   std::optional<TransportEvent> receive(Nanos now) override {
     if (peer_ == 0) greet(now);
@@ -88,6 +90,8 @@ class UcxUplink final : public Uplink {
 
 }  // namespace
 
-std::unique_ptr<Uplink> connect_uplink(const Endpoint& server, const LinkMemory& memory) { return std::make_unique<UcxUplink>(server, memory); }
+std::unique_ptr<Uplink> connect_uplink(const Endpoint& server, const LinkMemory& memory) {
+  return std::make_unique<UcxUplink>(server, memory);
+}
 
 }  // namespace depthwall

@@ -137,7 +137,8 @@ Bytes VenueImage::snapshot(FrameHeader header, u16 version) const {
     if (image == &unnamed && store.pair(number).room == nullptr) continue;
     symbols.push_back(
         {to_name(image->name), image->number, static_cast<u8>(image->halted), static_cast<u8>(image->incomplete), 0});
-    if (image->bars) totals.push_back({static_cast<u64>(image->turnover), static_cast<u64>(image->turnover >> 64), image->number});
+    if (image->bars)
+      totals.push_back({static_cast<u64>(image->turnover), static_cast<u64>(image->turnover >> 64), image->number});
     for (u32 i = 0; image->bars && i < image->bars->count; ++i) {
       bars.push_back({image->bars->bars[i], image->number, static_cast<u16>(image->bars->width), 0});
     }

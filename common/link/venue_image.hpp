@@ -65,8 +65,8 @@ class VenueImage {
   [[nodiscard]] State state_of(const SymbolImage& symbol) const;
 
   VenueInfo info;
-  u64 session = 0;  // As in a frame's header.
-  bool is_gpu_fed = false;  // Its link delivers into GPU memory.
+  u64 session = 0;           // As in a frame's header.
+  bool is_gpu_fed = false;   // Its link delivers into GPU memory.
   GpuBytes snapshot_on_gpu;  // The levels of the snapshot that a listener is being told of, if they lie there.
 
  private:

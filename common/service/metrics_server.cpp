@@ -39,7 +39,9 @@ std::string exposition(const Metrics& metrics) {
     prometheus::MetricFamily family{name, source.help, kTypes.at(static_cast<std::size_t>(source.kind))};
     for (const auto& [labels, meter] : source.meters) {
       prometheus::ClientMetric& series = add_series(family, labels);
-      series.counter.value = series.gauge.value = source.kind == Metrics::Kind::kSpan ? to_seconds(static_cast<Nanos>(meter.value())) : static_cast<double>(meter.value());
+      series.counter.value = series.gauge.value = source.kind == Metrics::Kind::kSpan
+                                                      ? to_seconds(static_cast<Nanos>(meter.value()))
+                                                      : static_cast<double>(meter.value());
     }
     for (const auto& [labels, histogram] : source.histograms) {
       copy_histogram(histogram, add_series(family, labels).histogram);

@@ -128,7 +128,7 @@ std::optional<BatchResult> Engine::poll() {
                      {view_.out_trades + slot * view_.batch_messages, report.trades},
                      ring_.received_at(report.first_packet),
                      {view_.out_notices + slot * view_.batch_messages, report.notices},
- hands_over ? link_blocks_[slot] : GpuBytes{}};
+                     hands_over ? link_blocks_[slot] : GpuBytes{}};
 }
 
 void Engine::release() {

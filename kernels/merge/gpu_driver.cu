@@ -44,7 +44,8 @@ __global__ void make_keys(const Piece* pieces, u32* keys, const LevelDelta** del
   }
 }
 
-__global__ void apply_deltas(const __grid_constant__ View view, const u32* keys, const LevelDelta* const* deltas, u32 count) {
+__global__ void apply_deltas(const __grid_constant__ View view, const u32* keys, const LevelDelta* const* deltas,
+                             u32 count) {
   const u32 first = item();
   if (first >= count || (first != 0 && keys[first - 1] == keys[first])) return;
   for (u32 at = first; at < count && keys[at] == keys[first]; ++at) {
@@ -78,7 +79,8 @@ class GpuDriver final : public Driver {
 
   Tallies run(const View& view, const Batch& batch, bool reconsiders) override {
     lane_.enter();
-    if (reconsiders) reconsider_rows<<<blocks_for(view.row_count), kThreads, 0, lane_.stream()>>>(view, batch.restarted);
+    if (reconsiders)
+      reconsider_rows<<<blocks_for(view.row_count), kThreads, 0, lane_.stream()>>>(view, batch.restarted);
     for (std::size_t first = 0; first < batch.listings.size(); first += kListingsAtOnce) {
       const auto count = lesser<std::size_t>(batch.listings.size() - first, kListingsAtOnce);
       upload(listings_, &batch.listings[first], count * sizeof(Listing));
@@ -103,7 +105,8 @@ class GpuDriver final : public Driver {
 
   void add_piece(const View& view, const Batch& batch, const Run& run, std::size_t done) {
     const auto count = static_cast<u32>(lesser<std::size_t>(run.count - done, kPieceDeltas));
-    const LevelDelta* from = done + (run.on_gpu ? reinterpret_cast<const LevelDelta*>(run.on_gpu.data.get()) : &batch.deltas[run.first]);
+    const LevelDelta* from =
+        done + (run.on_gpu ? reinterpret_cast<const LevelDelta*>(run.on_gpu.data.get()) : &batch.deltas[run.first]);
     const bool joins = run.on_gpu || round_.on_host.empty() || from == std::to_address(round_.on_host.end());
     if (!joins || round_.pieces == kRoundPieces || round_.deltas + count > kRoundDeltas) {
       start_round(view);
@@ -126,14 +129,17 @@ class GpuDriver final : public Driver {
     auto* deltas = deltas_.as<const LevelDelta*>();
     make_keys<<<round.pieces, kThreads, 0, lane_.stream()>>>(pieces_.as<Piece>(), keys, deltas);
     sort(scratch_.as<void>(), scratch_.size(), round.deltas);
-    apply_deltas<<<blocks_for(round.deltas), kThreads, 0, lane_.stream()>>>(view, keys + kRoundDeltas, deltas + kRoundDeltas, round.deltas);
+    apply_deltas<<<blocks_for(round.deltas), kThreads, 0, lane_.stream()>>>(view, keys + kRoundDeltas,
+                                                                            deltas + kRoundDeltas, round.deltas);
   }
 
   // From each buffer's first half into its second. Without scratch, it says how much it needs.
   std::size_t sort(void* scratch, std::size_t bytes, u32 count) {
     auto* keys = keys_.as<u32>();
     auto* deltas = deltas_.as<const LevelDelta*>();
-    check_cuda(cub::DeviceRadixSort::SortPairs(scratch, bytes, keys, keys + kRoundDeltas, deltas, deltas + kRoundDeltas, count, 0, kKeyBits, lane_.stream()), "sorting deltas");
+    check_cuda(cub::DeviceRadixSort::SortPairs(scratch, bytes, keys, keys + kRoundDeltas, deltas, deltas + kRoundDeltas,
+                                               count, 0, kKeyBits, lane_.stream()),
+               "sorting deltas");
     return bytes;
   }
 

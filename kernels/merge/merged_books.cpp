@@ -21,7 +21,8 @@ MergedBooks::MergedBooks(const Backend& backend)
 void MergedBooks::restart(u32 venue, u32 depth) {
   VenueTables& tables = view_.venues[venue];
   if (std::exchange(tables.depth, depth) != depth) {
-    tables.ladders = ladders_[venue].emplace(Buffer::of<Level>(backend_, Placement::kDevice, kSides * depth)).as<Level>();
+    tables.ladders =
+        ladders_[venue].emplace(Buffer::of<Level>(backend_, Placement::kDevice, kSides * depth)).as<Level>();
   }
   if (std::optional<Buffer>& index = indexes_[venue]) {
     index->zero();

@@ -95,7 +95,8 @@ __global__ void __launch_bounds__(kThreads)
       executor.each(device->loan_count * kLevelsShownMax, [&](u32 item) {
         const volatile Loan& shared = mailbox->loans[item / kLevelsShownMax];
         const Loan loan{shared.offset, shared.levels, shared.count};
-        take_loan(loan, item % kLevelsShownMax, *reinterpret_cast<Ladder*>(reinterpret_cast<u8*>(&device->wall) + loan.offset));
+        take_loan(loan, item % kLevelsShownMax,
+                  *reinterpret_cast<Ladder*>(reinterpret_cast<u8*>(&device->wall) + loan.offset));
       });
       GridExecutor::sync();
     }

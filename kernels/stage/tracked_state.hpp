@@ -50,7 +50,8 @@ class TrackedState {
     Ladder spoilt{};
     std::memset(&spoilt, 0xFF, sizeof spoilt);
     set(part, spoilt);
-    loans_.push_back({static_cast<u64>(reinterpret_cast<const u8*>(&part) - reinterpret_cast<const u8*>(state_.get())), levels, count});
+    loans_.push_back({static_cast<u64>(reinterpret_cast<const u8*>(&part) - reinterpret_cast<const u8*>(state_.get())),
+                      levels, count});
   }
 
   void end_loans() { loans_.clear(); }

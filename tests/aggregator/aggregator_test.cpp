@@ -46,7 +46,31 @@ TEST_F(Consolidation, LeavesOutVenuesThatAreNeitherLiveNorClosed) {
   for (const State state : {State::kRecovering, State::kIncomplete, State::kStale}) {
     levels.info.state = state;
     EXPECT_THAT(bids(), ElementsAre(level(100'000, 100, 2), level(80'000, 5, 1)));
+    EXPECT_THAT(merged().left_out, ElementsAre(&levels));
+    EXPECT_TRUE(merged().volume_partial);
   }
+}
+
+TEST_F(Consolidation, TurnoverIsExactPastSixtyFourBitsAndThroughASnapshot) {
+  orders.apply(Changes().trade(1, 4'000'001, 5'000'000'003));
+  const Bytes bytes = orders.snapshot({.info = orders.info});
+  Frame frame{};
+  ASSERT_EQ(decode_frame(bytes, frame), "");
+  orders.clear();
+  orders.apply(frame.records);
+  EXPECT_TRUE(merged().turnover == (Turnover{4'000'001} * 5'000'000'003 + 100) * kDollar);
+  EXPECT_EQ(merged().bars().bars[0].volume, 5'000'000'013);
+}
+
+TEST(Standbys, OneTakesOverAtOnceFromSilenceButGivesARepairAMoment) {
+  VenueImage standby = venue_named("XNAS");
+  standby.session = 5;
+  EXPECT_FALSE(takes_over(standby, {State::kLive, 5, 0, 0}, kHour));
+  EXPECT_TRUE(takes_over(standby, {State::kStale, 5, 0, 0}, 0));
+  EXPECT_FALSE(takes_over(standby, {State::kRecovering, 5, 0, 0}, 100 * kMillisecond));
+  EXPECT_TRUE(takes_over(standby, {State::kRecovering, 5, 0, 0}, 300 * kMillisecond));
+  EXPECT_FALSE(takes_over(standby, {State::kClosed, 5, 9, 0}, kHour)) << "it only lags";
+  EXPECT_TRUE(takes_over(standby, {State::kClosed, 4, 9, 0}, 0)) << "it has the next day";
 }
 
 TEST_F(Consolidation, OneIncompletePartMarksTheSum) {

@@ -1,10 +1,12 @@
 #include <gtest/gtest.h>
 
 #include <ctime>
+#include <thread>
 
 #include "common/core/address.hpp"
 #include "common/core/bars.hpp"
 #include "common/core/error.hpp"
+#include "common/core/metrics.hpp"
 #include "common/core/rx_ring.hpp"
 #include "common/core/text.hpp"
 
@@ -91,6 +93,20 @@ TEST(RxRing, NeverHandsOutMemoryThatTheEngineMayStillRead) {
   EXPECT_EQ(receive(), first);
   EXPECT_EQ(receive(), nullptr);
   EXPECT_EQ(ring.free_slots(), 6);
+}
+
+TEST(MetricsUnderAScrape, WritersDoNotWaitForIt) {
+  Metrics metrics;
+  Meter& count = metrics.counter("count", "");
+  Histogram& latency = metrics.stage_latency("book");
+  metrics.for_each([&](const std::string& /*name*/, const Metrics::Family& /*family*/) {
+    const std::jthread writer([&] {
+      count.add();
+      latency.observe(-kSecond);
+    });
+  });
+  EXPECT_EQ(count.value() + latency.count(), 4);
+  EXPECT_EQ(latency.sum_seconds(), 0);
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
 // Notices from a node's feed, through an aggregator's server, to subscribers.
-#include "aggregator/aggregator.hpp"
+#include "aggregator/aggregator_service.hpp"
 #include "node/node.hpp"
 #include "tests/support/engine_rig.hpp"
 #include "tests/support/follower.hpp"
@@ -13,7 +13,7 @@ class NoticeRelay : public testing::Test {
  protected:
   void SetUp() override {
     node.add_venue("XNAS", std::make_unique<ScriptedLines>(script), small_engine());
-    aggregator.subscribe(connect_uplink(node.address()));
+    aggregator.market().subscribe(connect_uplink(node.address()));
     script.emplace_back(kLineA, mold_packet(1, Messages{abc.directory()}));
     ASSERT_TRUE(follow(early, [&] { return early.symbol("ABC") != nullptr; }));
     script.emplace_back(kLineA, mold_packet(2, Messages{abc.imbalance('C', 900, 40, 'S', 5000)}));
@@ -25,7 +25,6 @@ class NoticeRelay : public testing::Test {
       const Nanos now = steady_now();
       node.step(now);
       aggregator.step(now);
-      server.step(aggregator, now);
       follower.step(now);
       return condition();
     });
@@ -37,14 +36,13 @@ class NoticeRelay : public testing::Test {
   Metrics node_metrics;
   Metrics metrics;
   Node node{{}, {}, 0, node_metrics};
-  Server server{{}, 0, metrics};
-  Aggregator aggregator{server.publisher(), metrics};
-  Follower early{server.address()};
+  AggregatorService aggregator{{}, {}, 0, metrics};
+  Follower early{aggregator.address()};
 };
 
 TEST_F(NoticeRelay, AListenerHearsANoticeAndALateSubscriberFindsItInTheSnapshot) {
   EXPECT_THAT(early.notices, testing::ElementsAre(imbalance));
-  Follower late(server.address());
+  Follower late(aggregator.address());
   ASSERT_TRUE(follow(late, [&] { return late.symbol("ABC") != nullptr; }));
   EXPECT_EQ(late.symbol("ABC")->imbalance, imbalance);
 }

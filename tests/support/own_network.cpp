@@ -21,8 +21,10 @@ void in_own_network(const std::function<void()>& test) {
                       "--keep-caps"};
     return Process(words + command, "env").wait(2 * kPatience);  // So that the inner test ends its own processes.
   };
-  if (const Outcome probe = inside({"sh", "-c", "ip link add type veth && nft add table ip probe"}); probe.code != 0) {
-    GTEST_SKIP() << "needs user namespaces with veth and nftables: " << probe.err;
+  if (const Outcome probe =
+          inside({"sh", "-c", "ip link add type veth && ip link add type bridge && nft add table ip probe"});
+      probe.code != 0) {
+    GTEST_SKIP() << "needs user namespaces with veth, bridges and nftables: " << probe.err;
   }
   const testing::TestInfo& info = *testing::UnitTest::GetInstance()->current_test_info();
   const Outcome outcome = inside({std::filesystem::read_symlink("/proc/self/exe"),
@@ -36,16 +38,34 @@ std::string shell(const std::string& command) {
   return outcome.out;
 }
 
-FarHost::FarHost() : holder_({"--net", "sh", "-c", "echo 'ready now' >&2; exec sleep 300"}, "unshare") {
+FarHost::FarHost() { lay_cable(fmt::format("ip address add {}/24 dev near", kNearIp)); }
+
+FarHost::FarHost(int number) : ip(fmt::format("192.0.2.{}", 10 + number)), port_(fmt::format("port{}", number)) {
+  lay_cable("ip link set " + port_ + " master near");
+}
+
+void FarHost::make_switch() {
+  shell(
+      fmt::format("ip link add name near address 02:00:00:00:00:01 type bridge mcast_snooping 0; ip address add {}/24 "
+                  "dev near; ip link set near up",
+                  kNearIp));
+}
+
+void FarHost::set_plugged(bool is_plugged) const {
+  shell("ip link set " + port_ + (is_plugged ? " master near" : " nomaster"));
+}
+
+void FarHost::lay_cable(const std::string& near_setting) const {
   std::ignore = holder_.logged("ready ");
   shell(fmt::format(R"(
-      ip link add name near type veth peer name far netns {0}
-      ip address add {2}/24 dev near
-      ip link set near up
-      nsenter --target {0} --net sh -ec 'ip address add {1}/24 dev far; ip link set far up')",
-                    holder_.id(), kIp, kNearIp));
+      ip link add name {2} type veth peer name far netns {0}
+      {3}
+      ip link set {2} up
+      nsenter --target {0} --net sh -ec 'ip address add {1}/24 dev far; ip link set far up; ip link set lo up')",
+                    holder_.id(), ip, port_, near_setting));
   // Frames are dropped until the kernel has noticed the carrier at both ends.
-  const std::string links = fmt::format("ip link show near; nsenter --target {} --net ip link show far", holder_.id());
+  const std::string links =
+      fmt::format("ip link show {}; nsenter --target {} --net ip link show far", port_, holder_.id());
   EXPECT_TRUE(eventually([&] { return shell("{ " + links + "; } | grep -c 'state UP' || true") == "2\n"; }));
 }
 

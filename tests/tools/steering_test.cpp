@@ -156,6 +156,20 @@ TEST_P(SteeringInAWindow, AKioskFillsItsMonitorAndKeepsItAwake) {
   EXPECT_TRUE(eventually([&] { return screen_saver().find("timeout:  300 ") != std::string::npos; }));
 }
 
+TEST_P(SteeringInAWindow, AKioskStaysUpWithoutFocusAndWithoutItsMonitor) {
+  Process wall = on_screen(depthwall_program(), wall_flags({"--kiosk"}));
+  ASSERT_TRUE(comes_to_show(wall, "AAA\nBBB\n"));
+  for (const char* event : {"xdotool search --name Depthwall windowfocus --sync", "xdotool windowfocus 0",
+                            "xrandr --output screen --off --fb 800x450", "xrandr --output screen --mode 800x450"}) {
+    const Outcome outcome = on_screen("sh", {"-c", event}).wait();
+    ASSERT_EQ(outcome.code, 0) << event << ": " << outcome.err;
+    for (int round = 0; round < 3; ++round) EXPECT_EQ(ctl(wall).out, "AAA\nBBB\n") << event;
+    EXPECT_EQ(on_screen("xdotool", {"search", "--onlyvisible", "--name", "Depthwall"}).wait().code, 0) << event;
+  }
+  EXPECT_EQ(fetch(wall).width, 800);
+  EXPECT_EQ(wall.stop().code, 0);
+}
+
 DW_TEST_ON(SteeringInAWindow, "cpu", "gpu");
 
 }  // namespace

@@ -35,6 +35,23 @@ TEST_P(Staged, VenuesAreMergedIntoOneLabelledLadder) {
                                     HasSubstr("spread 1.00"), HasSubstr("10:00:00 NY")));
 }
 
+TEST_P(Staged, LaddersThatCameIntoGpuMemoryAreDrawnFromThere) {
+  Staging staging(backend());
+  staging.board.market().take_gpu_deltas(backend());
+  first.is_gpu_fed = true;
+  show(staging);
+  EXPECT_THAT(staging.text(), HasSubstr("10.00 123"));
+
+  // The two copies differ here only to show which is read.
+  const Changes on_host = Changes().level(1, kBid, 10, 200);
+  FrameRecords records = on_host;
+  records.deltas_on_gpu = std::make_shared<GpuPool>(backend(), 4096)->take(sizeof(LevelDelta));
+  records.deltas_on_gpu.write(Changes().level(1, kBid, 10, 700).deltas.data());
+  first.apply(records);
+  staging.board.market().on_update(first, records, 0, 0);
+  EXPECT_THAT(staging.text(), HasSubstr("10.00 723"));
+}
+
 TEST_P(Staged, AVenueInDoubtIsNamedAndSetsNoPrice) {
   Staging staging(backend());
   staging.show_only("ladder");

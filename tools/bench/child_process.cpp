@@ -44,6 +44,10 @@ ChildProcess::ChildProcess(std::vector<std::string> arguments, const Backend& ba
   if (error != 0) throw Failure("cannot start a process: {}", std::generic_category().message(error));
 }
 
+void ChildProcess::signal(int number) const {
+  if (id_ != 0) kill(id_, number);
+}
+
 bool ChildProcess::has_ended() {
   if (id_ != 0 && waitpid(id_, &status_, WNOHANG) != 0) id_ = 0;
   return id_ == 0;

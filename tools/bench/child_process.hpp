@@ -24,9 +24,11 @@ class ChildProcess {
   // Kills a child that outlasts the wait. Returns its status.
   int reap(Nanos wait);
 
-  bool has_ended();
+  void signal(int number) const;
 
  private:
+  bool has_ended();
+
   pid_t id_ = 0;
   int status_ = 0;
 };

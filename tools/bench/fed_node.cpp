@@ -11,7 +11,8 @@ class NodeThread final : public FedNode {
  public:
   NodeThread(const Backend& backend, const EngineConfig& engine, const CyclicDay& day)
       : day_(day),
-        node_(backend, Address{}, 0, metrics_),
+        node_(backend, Address{}, 0, metrics_,
+              {.memory = LinkMemory::choose(engine.deltas_on_gpu ? "device" : "host", backend)}),
         source_(add_venue(engine)),
         loop_([this](Nanos now) { return node_.step(now); }) {}
 

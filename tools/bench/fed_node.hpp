@@ -25,7 +25,7 @@ class FedNode {
   [[nodiscard]] virtual const Metrics* metrics() const = 0;
 };
 
-// The day must outlive the node.
+// The day must outlive the node. With the engine's deltas on the GPU, the link takes them from there.
 std::unique_ptr<FedNode> start_node_thread(const Backend& backend, const EngineConfig& engine, const CyclicDay& day);
 
 }  // namespace depthwall::bench

@@ -44,7 +44,7 @@ bool has_news(int socket, Nanos wait) {
 
 class NodeProcess final : public FedNode {
  public:
-  NodeProcess(const Backend& backend, const Assignment& assignment) {
+  NodeProcess(const Backend& backend, const Assignment& assignment, bool over_tcp) {
     std::array<int, 2> ends{};
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) {
       throw Failure("cannot make a socket for a node's process: {}", errno_text());
@@ -54,8 +54,8 @@ class NodeProcess final : public FedNode {
     send_record(socket_.get(), assignment);
     // Without the last two, UCX warns that the link's setting for shared memory has no use.
     const std::vector<std::string> settings{"UCX_TLS=tcp", "UCX_MM_ERROR_HANDLING=y", "UCX_WARN_UNUSED_ENV_VARS=n"};
-    child_ = std::make_unique<ChildProcess>(std::vector<std::string>{"bench", kNodeProcessFlag}, backend, settings,
-                                            childs_end.get());
+    child_ = std::make_unique<ChildProcess>(std::vector<std::string>{"bench", kNodeProcessFlag}, backend,
+                                            over_tcp ? settings : std::vector<std::string>{}, childs_end.get());
   }
 
   Address await_opening() override {
@@ -80,8 +80,9 @@ class NodeProcess final : public FedNode {
 
 }  // namespace
 
-std::unique_ptr<FedNode> start_node_process(const Backend& backend, const EngineConfig& engine, const CyclicDay& day) {
-  return std::make_unique<NodeProcess>(backend, Assignment{day.config(), engine});
+std::unique_ptr<FedNode> start_node_process(const Backend& backend, const EngineConfig& engine, const CyclicDay& day,
+                                            bool over_tcp) {
+  return std::make_unique<NodeProcess>(backend, Assignment{day.config(), engine}, over_tcp);
 }
 
 void serve_as_node(const Backend& backend) {

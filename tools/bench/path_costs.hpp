@@ -16,6 +16,9 @@ struct PathCosts {
   std::map<std::string, Stage> stages;  // By the label of stage_latency_seconds, with all venues together.
   u64 frames_skipped = 0;
   u64 conflations = 0;
+  u64 messages = 0;
+  u64 link_bytes = 0;
+  u64 gpu_bytes_received = 0;
 
   // The totals so far. Any thread.
   static PathCosts read(std::span<const Metrics* const> sources);

@@ -1,5 +1,6 @@
 #include "tools/bench/suite.hpp"
 
+#include "tools/bench/cluster_suite.hpp"
 #include "tools/bench/open_loop.hpp"
 #include "tools/bench/receive_suite.hpp"
 #include "tools/bench/throughput.hpp"
@@ -195,7 +196,7 @@ void run_energy(const Bench& bench) {
   });
 }
 
-constexpr std::array<Benchmark, 21> kBenchmarks{{
+constexpr std::array<Benchmark, 26> kBenchmarks{{
     {"books-2019", "RX ring to deltas, full packets, profile 2019 (the default)", false,
      [](const Bench& bench) { run_books(bench, "2019", bench.length(200'000'000, 10'000'000), false); }},
     {"books-2025", "The same on profile 2025", false,
@@ -218,6 +219,11 @@ constexpr std::array<Benchmark, 21> kBenchmarks{{
     {"dpdk", "One core from DPDK's ring device through arbitration to deltas, one message a packet", false, run_dpdk},
     {"socket", "One core from a UDP socket to deltas, beside a bare recvmmsg loop", false, run_socket},
     {"rejoin", "A node's process killed and restarted in mid-day on profile 2025, until it is live", false, run_rejoin},
+    {"merge", "16 venues of 12,000 symbols, from deltas to best bids and offers, on one core and on the GPU", false,
+     run_merge},
+    {"hop", "The time that an aggregator's process adds at 2 M msg/s, and the link's bytes", false, run_hop},
+    {"fan-out", "A node flat out with no subscriber, one, and 32 of which one is frozen", false, run_fan_out},
+    {"failover", "A node or aggregator killed or frozen, until it is stale or a spare is live", false, run_failover},
     {"wall", "Three nodes to pixels at 50 M msg/s, at 1080p and 4K; each repeats a lap of profile 2025 and its undoing",
      false, run_wall_targets},
     {"wall-forms", "The same laps through each form, at 10.2 M msg/s and 190 FPS, and at 50 M and 480", false,
@@ -225,6 +231,8 @@ constexpr std::array<Benchmark, 21> kBenchmarks{{
     {"wall-trace", "The same laps for 60 s at 1080p; --output has the frames in each second", false, run_wall_trace},
     {"wall-variants", "The same laps with kernels that never park, with pacing off, and from processes over TCP", false,
      run_wall_variants},
+    {"wall-link", "One node to pixels, with the link in host and in GPU memory, in two processes and in one", false,
+     run_wall_link},
 }};
 
 }  // namespace

@@ -23,15 +23,17 @@ class Rig {
  public:
   Rig(const WallRun& run, std::span<const std::shared_ptr<const CyclicDay>> days)
       : run_(run), days_(days), monitor_(run.wall_backend), wall_(wall_config(), run.wall_backend, wall_metrics_) {
-    const auto start_node = run.separate_processes ? start_node_process : start_node_thread;
     for (const auto& day : days) {
-      const FedNode& node = *nodes_.emplace_back(start_node(run.books_backend, run.engine, *day));
+      const FedNode& node = *nodes_.emplace_back(
+          run.separate_processes ? start_node_process(run.books_backend, run.engine, *day, run.over_tcp)
+                                 : start_node_thread(run.books_backend, run.engine, *day));
       if (node.metrics() != nullptr) metrics_.push_back(node.metrics());
     }
   }
 
   WallFigures measure() {
-    for (const auto& node : nodes_) wall_.market().subscribe(connect_uplink(node->await_opening()));
+    const LinkMemory memory = LinkMemory::choose(run_.wall.takes_gpu_deltas ? "device" : "host", run_.wall_backend);
+    for (const auto& node : nodes_) wall_.market().subscribe(connect_uplink(node->await_opening(), memory));
     require_venues([](const VenueInfo& info, u64 opening) { return info.messages == opening; });
 
     const Schedule schedule = start_load();

@@ -13,6 +13,7 @@ struct WallRun {
   Backend books_backend;
   EngineConfig engine;
   bool separate_processes = false;
+  bool over_tcp = false;
 
   Backend wall_backend;
   WallConfig wall;

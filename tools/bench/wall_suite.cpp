@@ -27,8 +27,11 @@ struct Setup {
   std::optional<book::Loop> loop;
   bool parks = true;
   bool separate_processes = false;
+  bool over_tcp = false;
+  bool device_link = false;
+  u32 venues = kWallVenues;
 
-  [[nodiscard]] bool needs_gpu() const { return loop || !parks || (cpu_books && !cpu_staging); }
+  [[nodiscard]] bool needs_gpu() const { return loop || !parks || device_link || (cpu_books && !cpu_staging); }
 };
 
 bool is_short(const Bench& bench) { return bench.messages != 0; }
@@ -66,6 +69,7 @@ WallRun plan(const Bench& bench, const Setup& setup) {
   WallRun run{.books_backend = setup.cpu_books ? Backend{} : bench.backend,
               .engine = engine_for(bench, setup),
               .separate_processes = setup.separate_processes,
+              .over_tcp = setup.over_tcp,
               .wall_backend = setup.cpu_staging ? Backend{} : bench.backend,
               .messages_per_second = setup.messages_per_second,
               .load = setup.load,
@@ -76,6 +80,7 @@ WallRun plan(const Bench& bench, const Setup& setup) {
   run.wall.frames_per_second = setup.frames_per_second;
   if (setup.frames_per_second == 0) run.wall.backlog_max = UINT32_MAX;
   run.wall.parks = setup.parks;
+  run.wall.takes_gpu_deltas = run.engine.deltas_on_gpu = setup.device_link;
   if (bench.take_picture) run.on_last_frame = [&bench](const Wall& wall) { bench.take_picture(wall.screenshot()); };
   return run;
 }
@@ -91,7 +96,7 @@ void add_latency(Row& row, const std::string& name, const LatencyTally& tally) {
   row[name + "_max_ms"] = to_ms(tally.percentile(100));
 }
 
-void add_costs(Row& row, const PathCosts& costs, Nanos duration) {
+void add_costs(Row& row, const PathCosts& costs, Nanos duration, u32 venues) {
   for (const std::string name : {"book", "publish", "link", "merge"}) {
     const auto stage = costs.stages.find(name);
     if (stage != costs.stages.end()) row[name + "_ms"] = per(1000 * stage->second.seconds, stage->second.passes);
@@ -100,7 +105,7 @@ void add_costs(Row& row, const PathCosts& costs, Nanos duration) {
   for (const std::string name : {"feed", "publish"}) {
     const auto stage = costs.stages.find(name);
     if (stage == costs.stages.end()) continue;
-    row[name + "_percent"] = 100 * stage->second.seconds / to_seconds(duration) / kWallVenues;
+    row[name + "_percent"] = 100 * stage->second.seconds / to_seconds(duration) / venues;
   }
   if (costs.stages.contains("publish")) row["conflations"] = costs.conflations;
 }
@@ -122,7 +127,9 @@ Row row_of(const Setup& setup, const WallRun& run, const WallFigures& figures) {
     row.update({{"gpu_watts", watts}, {"msg_per_joule", messages / log.seconds() / watts}});
   }
   row.update({{"stage_ms", per(to_ms(log.staging), log.frames)}, {"draw_ms", per(to_ms(log.drawing), log.frames)}});
-  add_costs(row, figures.costs, run.duration);
+  add_costs(row, figures.costs, run.duration, setup.venues);
+  if (setup.device_link)
+    row["gpu_bytes_per_msg"] = per(static_cast<double>(figures.costs.gpu_bytes_received), log.to_pixel.messages());
   row["fence_from_oldest_ms"] = log.oldest_to_fence.mean() / kMillisecond;
   row["trace"] = {{"frames_each_second", log.frames_each_second}};
   return row;
@@ -134,9 +141,14 @@ void run_row(const Bench& bench, const Setup& setup) {
     log_info("{} is left out: it needs a GPU", setup.label);
     return;
   }
+  if (setup.device_link && !ucx_handles_gpu_memory()) {
+    log_info("{} is left out: this UCX has no CUDA transports", setup.label);
+    return;
+  }
   const WallRun run = plan(bench, setup);
   std::vector<Row> runs;
-  while (runs.size() < bench.repeats) runs.push_back(row_of(setup, run, measure_wall(run, days_of(bench))));
+  while (runs.size() < bench.repeats)
+    runs.push_back(row_of(setup, run, measure_wall(run, days_of(bench).first(setup.venues))));
   Row row = median_of(runs, "fence_mean_ms");
   row["verified"] = std::ranges::all_of(runs, [](const Row& one) { return one["verified"].get<bool>(); });
   bench.report(std::move(row));
@@ -172,7 +184,24 @@ void run_wall_trace(const Bench& bench) { run_row(bench, {.label = "trace", .sec
 void run_wall_variants(const Bench& bench) {
   run_row(bench, {.label = "never-parks", .parks = false});
   run_row(bench, {.label = "pacing-off", .frames_per_second = 0});
-  run_row(bench, {.label = "tcp-processes", .separate_processes = true});
+  run_row(bench, {.label = "tcp-processes", .separate_processes = true, .over_tcp = true});
+}
+
+void run_wall_link(const Bench& bench) {
+  for (const bool apart : {true, false}) {
+    for (const double rate : {2e6, 15e6}) {
+      for (const bool device : {false, true}) {
+        run_row(bench, {.label = fmt::format("{}-{}@{:g}", device ? "device" : "host", apart ? "apart" : "together",
+                                             rate / 1e6),
+                        .frames_per_second = 120,
+                        .messages_per_second = rate,
+                        .seconds = 2,
+                        .separate_processes = apart,
+                        .device_link = device,
+                        .venues = 1});
+      }
+    }
+  }
 }
 
 }  // namespace depthwall::bench

@@ -12,5 +12,6 @@ void run_wall_targets(const Bench& bench);
 void run_wall_forms(const Bench& bench);
 void run_wall_trace(const Bench& bench);
 void run_wall_variants(const Bench& bench);
+void run_wall_link(const Bench& bench);
 
 }  // namespace depthwall::bench

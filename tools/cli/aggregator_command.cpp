@@ -1,4 +1,5 @@
 #include "aggregator/aggregator_service.hpp"
+#include "common/core/affinity.hpp"
 #include "common/core/error.hpp"
 #include "common/service/log.hpp"
 #include "common/service/run_loop.hpp"
@@ -15,13 +16,17 @@ int run_aggregator(const Arguments& arguments) {
   LinkMemoryFlag link_memory;
   MetricsFlags metrics_flags;
   BackendFlags backend_flags;
-  Flags flags("aggregator", "Merges nodes into one market and serves it, until it is signalled. It takes a GPU only with --backend gpu or --link-memory device.");
+  std::optional<u32> core;
+  Flags flags("aggregator",
+              "Merges nodes into one market and serves it, until it is signalled. It takes a GPU only with --backend "
+              "gpu or --link-memory device.");
   source_flags.add_to(flags);
   listen.add_to(flags);
   keys.add_to(flags);
   link_memory.add_to(flags);
   metrics_flags.add_to(flags);
   backend_flags.add_to(flags);
+  add_core_flag(flags, core);
   flags.accept_config();
   if (!flags.parse(arguments)) return kDone;
   if (source_flags.from.empty()) throw UsageError("--from is missing; give each node's --listen address");
@@ -29,6 +34,7 @@ int run_aggregator(const Arguments& arguments) {
   const SubscriberOptions options = source_flags.options();
   const Access access = listen.access.access(listen.address(), keys);
 
+  if (core) log_info("polling on core {}, of NUMA node {}", *core, set_core_aside(*core));
   catch_stop_signals();
   // Two processes take turns on a GPU, so one that it was not told to use is left to the nodes.
   if (backend_flags.backend == "auto" && link_memory.setting != "device") backend_flags = {"cpu"};
@@ -43,9 +49,10 @@ int run_aggregator(const Arguments& arguments) {
   }
   const std::unique_ptr<MetricsServer> exporter = metrics_flags.serve(metrics);
   log_info("listening on {}", service.address().text());
+  take_set_aside_core();
   run_until_stopped([&](Nanos now) {
     exporter->report(service.market().is_ready(), now);
-    return service.step(now);
+    return service.step(now) + (core ? 1 : 0);
   });
   return kDone;
 }

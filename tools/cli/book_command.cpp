@@ -105,7 +105,8 @@ std::vector<Level> levels_of(const control::Ladder& ladder) {
 std::string note_on(const control::Book& book) {
   std::vector<std::string> notes;
   if (!is_live_or_closed(book.state())) notes.push_back(book.state());
-  if (book.crossing() != control::UNCROSSED) notes.emplace_back(book.crossing() == control::LOCKED ? "locked" : "crossed");
+  if (book.crossing() != control::UNCROSSED)
+    notes.emplace_back(book.crossing() == control::LOCKED ? "locked" : "crossed");
   if (!book.left_out().empty()) notes.push_back(fmt::format("without {}", fmt::join(book.left_out(), " ")));
   return printable(fmt::format("{}", fmt::join(notes, ", ")));
 }
@@ -166,14 +167,16 @@ int run_book(const Arguments& arguments) {
   flags.add("--at", settings.at, "TIME", "The books at this New York time, HH:MM[:SS[.fraction]]");
   flags.add("--format", settings.format, "table|csv|json", "");
   flags.add("--feed", settings.feed, "itch|iex-deep", "By default, found from the file's content");
-  flags.add("--by-venue", settings.by_venue, "With --from, the table also gives each venue's shares, the volume and VWAP");
+  flags.add("--by-venue", settings.by_venue,
+            "With --from, the table also gives each venue's shares, the volume and VWAP");
   settings.keys.add_to(flags);
   settings.backend.add_to(flags);
   add_table_flags(flags, settings.engine);
   if (!flags.parse(arguments)) return kDone;
   if (settings.file.empty() == settings.from.empty()) throw UsageError("give either a file or --from ADDR");
   require_one_of("--format", settings.format, {"table", "csv", "json"});
-  if (settings.by_venue && (settings.from.empty() || settings.format != "table")) throw UsageError("--by-venue is for the table of a --from");
+  if (settings.by_venue && (settings.from.empty() || settings.format != "table"))
+    throw UsageError("--by-venue is for the table of a --from");
   const u32 depth = parse_depth(settings.depth);
 
   const Findings found = settings.from.empty() ? read_file(settings) : ask_server(settings, depth);

@@ -11,7 +11,7 @@
 namespace depthwall::cli {
 
 struct PrintedBook {
-  std::string note;  // The table shows it beside the symbol.
+  std::string note;    // The table shows it beside the symbol.
   std::string footer;  // And these lines below it.
   std::array<std::vector<Level>, 2> sides;
 

@@ -22,7 +22,9 @@ void write_new(const std::string& path, const std::string& text, mode_t mode) {
 
 int run_keygen(const Arguments& arguments) {
   std::string name;
-  Flags flags("keygen", "Writes NAME.key, a secret for --key, and NAME.pub for --server-key. Prints the public key, for an --allow list.");
+  Flags flags("keygen",
+              "Writes NAME.key, a secret for --key, and NAME.pub for --server-key. Prints the public key, for an "
+              "--allow list.");
   flags.add("--output", name, "NAME", "The files' path, without their endings");
   if (!flags.parse(arguments)) return kDone;
   if (name.ends_with(".key")) name.resize(name.size() - 4);

@@ -11,7 +11,8 @@ void KeyFlags::add_own_to(Flags& flags) { flags.add("--key", key, "F.key", "Its 
 
 void KeyFlags::add_to(Flags& flags) {
   add_own_to(flags);
-  flags.add("--server-key", server_keys, "F.pub|HEX|none", "The public key of every server, or of each in turn; by default, that of --key");
+  flags.add("--server-key", server_keys, "F.pub|HEX|none",
+            "The public key of every server, or of each in turn; by default, that of --key");
 }
 
 std::optional<KeyPair> KeyFlags::own() const {
@@ -45,7 +46,9 @@ Access AccessFlags::access(const Address& listen, const KeyFlags& keys) const {
   if (!pair && !allow.empty()) throw UsageError("--allow needs --key, this service's own from `depthwall keygen`");
   if (!pair && !listen.is_loopback()) {
     if (!insecure) {
-      throw UsageError("--listen {} is beyond loopback; give --key and --allow (see `depthwall keygen --help`), or --insecure", listen.text());
+      throw UsageError(
+          "--listen {} is beyond loopback; give --key and --allow (see `depthwall keygen --help`), or --insecure",
+          listen.text());
     }
     log_warning("--insecure: anyone who can reach {} is admitted", listen.text());
   }

@@ -15,7 +15,8 @@ struct KeyFlags {
   void add_to(Flags& flags);
 
   [[nodiscard]] std::optional<KeyPair> own() const;
-  [[nodiscard]] std::vector<Endpoint> endpoints(const std::vector<std::string>& addresses, std::string_view setting) const;
+  [[nodiscard]] std::vector<Endpoint> endpoints(const std::vector<std::string>& addresses,
+                                                std::string_view setting) const;
   [[nodiscard]] Endpoint endpoint(const std::string& address, std::string_view setting) const {
     return endpoints({address}, setting).front();
   }

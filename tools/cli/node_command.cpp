@@ -79,8 +79,7 @@ int run_node(const Arguments& arguments) {
   metrics_flags.add_to(flags);
   backend_flags.add_to(flags);
   loop_flags.add_to(flags);
-  flags.add("--core", core, 0, CPU_SETSIZE - 1,
-            "Poll on this core alone, never sleeping, with memory from its NUMA node");
+  add_core_flag(flags, core);
   flags.add("--dpdk-eal", eal_arguments, "'ARGS'", "Arguments for DPDK's environment");
   flags.accept_config();
   flags.accept_tables("venues", [&](Flags& table) { venues.emplace_back(common).add_to(table); });

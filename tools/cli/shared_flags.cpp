@@ -85,6 +85,11 @@ RepairAddresses parse_repair_addresses(Feed feed, const std::string& rerequest, 
   return {udp, rerequest_tcp.empty() ? udp : parse(rerequest_tcp, "--rerequest-tcp")};
 }
 
+void add_core_flag(Flags& flags, std::optional<u32>& core) {
+  flags.add("--core", core, 0, CPU_SETSIZE - 1,
+            "Poll on this core alone, never sleeping, with memory from its NUMA node");
+}
+
 void add_table_flags(Flags& flags, EngineConfig& config) {
   flags.add("--max-orders", config.orders_max, 1, EngineConfig::kOrdersLimit, "Live orders to make room for");
   flags.add("--max-levels", config.levels_max, 1, EngineConfig::kLevelsLimit, "Price levels to make room for");

@@ -64,6 +64,7 @@ RepairAddresses parse_repair_addresses(Feed feed, const std::string& rerequest, 
 
 void add_rotation_flag(Flags& flags, RecorderConfig& config);
 
+void add_core_flag(Flags& flags, std::optional<u32>& core);
 void add_table_flags(Flags& flags, EngineConfig& config);
 
 // Shrinks an engine's grid so that this many fit on the GPU together, with room for a wall's kernel.

@@ -26,13 +26,18 @@ void print_json(const control::Status& status) {
                       {"symbols_incomplete", venue.symbols_incomplete()},
                       {"depth", venue.depth()},
                       {"volume_partial", venue.volume_partial()},
-{"standbys", venue.standbys()}});
+                      {"standbys", venue.standbys()}});
   }
   Json links = Json::array();
   for (const control::Link& link : status.links()) {
-    Json& entry = links.emplace_back(Json{{"peer", link.peer()}, {"is_source", link.is_source()}, {"memory", link.memory()}, {"transports", link.transports()}});
+    Json& entry = links.emplace_back(Json{{"peer", link.peer()},
+                                          {"is_source", link.is_source()},
+                                          {"memory", link.memory()},
+                                          {"transports", link.transports()}});
     if (!link.is_source()) continue;
-    entry.update({{"problem", link.problem()}, {"clock_offset_ns", link.clock_offset_ns()}, {"clock_uncertainty_ns", link.clock_uncertainty_ns()}});
+    entry.update({{"problem", link.problem()},
+                  {"clock_offset_ns", link.clock_offset_ns()},
+                  {"clock_uncertainty_ns", link.clock_uncertainty_ns()}});
   }
   const Json whole{{"venues", venues},
                    {"role", status.role()},
@@ -40,7 +45,11 @@ void print_json(const control::Status& status) {
                    {"gpu", status.gpu().empty() ? Json() : Json(status.gpu())},
                    {"subscribers", status.subscribers()},
                    {"unreached", std::vector(status.unreached().begin(), status.unreached().end())},
-{"clients", status.clients()},{"links", links},{"why_host_memory", status.why_host_memory()},{"symbols_locked", status.symbols_locked()},{"symbols_crossed", status.symbols_crossed()}};
+                   {"clients", status.clients()},
+                   {"links", links},
+                   {"why_host_memory", status.why_host_memory()},
+                   {"symbols_locked", status.symbols_locked()},
+                   {"symbols_crossed", status.symbols_crossed()}};
   fmt::print("{}\n", whole.dump(2));
 }
 
@@ -48,7 +57,8 @@ std::string describe(const control::Link& link) {
   if (!link.problem().empty()) return link.problem();
   std::string text = fmt::format("{} memory over {}", link.memory(), link.transports());
   if (link.clock_uncertainty_ns() == 0) return text;
-  return fmt::format("{}; clock {:+} us, within {}", text, link.clock_offset_ns() / kMicrosecond, link.clock_uncertainty_ns() / kMicrosecond + 1);
+  return fmt::format("{}; clock {:+} us, within {}", text, link.clock_offset_ns() / kMicrosecond,
+                     link.clock_uncertainty_ns() / kMicrosecond + 1);
 }
 
 void print_cluster(const control::Status& status) {

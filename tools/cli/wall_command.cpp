@@ -68,7 +68,8 @@ int run_wall(const Arguments& arguments) {
   Replays replays(settings.files, parse_optional_feed(settings.feed),
                   settings.at.empty() ? parse_speed(settings.speed) : 1, settings.engine, backend);
   Wall wall(options.config, backend, metrics);
-  for (const Endpoint& source : options.config.history_from) wall.market().subscribe(connect_uplink(source, memory), subscription);
+  for (const Endpoint& source : options.config.history_from)
+    wall.market().subscribe(connect_uplink(source, memory), subscription);
   log_info("drawing {}", wall.describe());
 
   if (settings.at.empty()) {

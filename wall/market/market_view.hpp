@@ -43,7 +43,9 @@ class MarketView final : public VenueListener {
   // The next two read every image, so no source may be running. After a snapshot, call both.
   void read_table();
   void read_tracks();
-  [[nodiscard]] bool needs_images() const { return needs_table_ || needs_tracks_ || (direct_ && direct_->feed().has_fallen_behind()); }
+  [[nodiscard]] bool needs_images() const {
+    return needs_table_ || needs_tracks_ || (direct_ && direct_->feed().has_fallen_behind());
+  }
 
   void set_prior_closes(PriorCloses closes) { table_.set_prior_closes(std::move(closes)); }
 

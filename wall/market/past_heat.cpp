@@ -44,7 +44,8 @@ bool is_time(Nanos time) { return time >= 0 && time < 2 * kDay; }
 
 }  // namespace
 
-std::unique_ptr<stage::HeatHistory> heat_of(std::span<const control::History> histories, std::span<const Name> venues, Nanos span) {
+std::unique_ptr<stage::HeatHistory> heat_of(std::span<const control::History> histories, std::span<const Name> venues,
+                                            Nanos span) {
   std::vector<Moment> moments;
   Nanos until = 0;
   for (std::size_t venue = 0; venue < venues.size(); ++venue) {
@@ -102,7 +103,8 @@ void PastHeat::step(MarketView& market) {
   std::vector<Question> wanted;
   for (const auto& track : market.tracks()) wanted.push_back({track->choice(), market.heat_span()});
   std::erase_if(asked_, [&](const Question& old) { return std::ranges::count(wanted, old) == 0; });
-  const auto next = std::ranges::find_if(wanted, [&](const Question& one) { return std::ranges::count(asked_, one) == 0; });
+  const auto next =
+      std::ranges::find_if(wanted, [&](const Question& one) { return std::ranges::count(asked_, one) == 0; });
   if (next == wanted.end()) return;
   asked_.push_back(*next);
   awaited_ = next->choice;

@@ -10,8 +10,8 @@ namespace depthwall {
 
 using Kind = PanelMessage::Kind;
 
-Follower::Follower(std::unique_ptr<Transport> transport, const Address& link, u64 token, FrameStore store, bool asks_for_nccl,
-                   Nanos now)
+Follower::Follower(std::unique_ptr<Transport> transport, const Address& link, u64 token, FrameStore store,
+                   bool asks_for_nccl, Nanos now)
     : transport_(std::move(transport)),
       lead_(transport_->connect(link)),
       store_(std::move(store)),

@@ -14,7 +14,8 @@ class Follower {
   // A frame that stands for longer than this could be shown as live when it is not.
   static constexpr Nanos kSilenceMax = 750 * kMillisecond;
 
-  Follower(std::unique_ptr<Transport> transport, const Address& link, u64 token, FrameStore store, bool asks_for_nccl, Nanos now);
+  Follower(std::unique_ptr<Transport> transport, const Address& link, u64 token, FrameStore store, bool asks_for_nccl,
+           Nanos now);
 
   // True from when the lead first answers.
   bool is_joined(Nanos now);

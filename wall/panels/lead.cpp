@@ -22,7 +22,8 @@ Meter& followers_gauge(Metrics& metrics, const std::string& link) {
 
 }  // namespace
 
-Lead::Lead(std::unique_ptr<Transport> transport, FrameStore store, bool offers_nccl, bool needs_tokens, Metrics& metrics)
+Lead::Lead(std::unique_ptr<Transport> transport, FrameStore store, bool offers_nccl, bool needs_tokens,
+           Metrics& metrics)
     : transport_(std::move(transport)),
       store_(std::move(store)),
       offers_nccl_(offers_nccl),
@@ -48,7 +49,8 @@ void Lead::hear(Follower& follower, const PanelMessage& message) {
 
 bool Lead::admits(const Bytes& join, Nanos now) {
   if (!needs_tokens_) return true;
-  return join.size() == sizeof(PanelMessage) + sizeof(u64) && tokens_.redeem(load_little<8>(&join[sizeof(PanelMessage)]), now).has_value();
+  return join.size() == sizeof(PanelMessage) + sizeof(u64) &&
+         tokens_.redeem(load_little<8>(&join[sizeof(PanelMessage)]), now).has_value();
 }
 
 void Lead::poll(Nanos now) {

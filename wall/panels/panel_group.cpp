@@ -15,8 +15,8 @@ constexpr Nanos kAbsenceMax = 3 * kSecond;
 
 }  // namespace
 
-PanelGroup::PanelGroup(const PanelConfig& config, const Address& own, const std::optional<KeyPair>& keys, Size canvas, const FrameStore& store,
-                       Metrics& metrics)
+PanelGroup::PanelGroup(const PanelConfig& config, const Address& own, const std::optional<KeyPair>& keys, Size canvas,
+                       const FrameStore& store, Metrics& metrics)
     : store_(store),
       uses_nccl_(config.uses_nccl && store.backend.is_gpu()),
       lead_(listen_with_ucx({own.ip, config.ucx_port}), store, uses_nccl_, keys.has_value(), metrics),
@@ -75,8 +75,8 @@ void PanelGroup::greet(Peer& peer, Nanos now) {
   if (!objection.empty() || !other.leads() || seniority(other) >= seniority(self_)) return;
   lead_address_ = peer.address;
   follower_ = std::make_unique<Follower>(dial_with_ucx(peer.address),
-                                         Address{peer.address.ip, static_cast<u16>(other.ucx_port())}, other.token(), store_,
-                                         uses_nccl_, steady_now());
+                                         Address{peer.address.ip, static_cast<u16>(other.ucx_port())}, other.token(),
+                                         store_, uses_nccl_, steady_now());
 }
 
 void PanelGroup::let_go(Nanos now) {

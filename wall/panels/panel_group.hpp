@@ -16,7 +16,8 @@ struct PanelConfig {
 
 class PanelGroup {
  public:
-  PanelGroup(const PanelConfig& config, const Address& own, const std::optional<KeyPair>& keys, Size canvas, const FrameStore& store, Metrics& metrics);
+  PanelGroup(const PanelConfig& config, const Address& own, const std::optional<KeyPair>& keys, Size canvas,
+             const FrameStore& store, Metrics& metrics);
   PanelGroup(const PanelGroup&) = delete;
   PanelGroup& operator=(const PanelGroup&) = delete;
   ~PanelGroup();

@@ -1,0 +1,37 @@
+#include <gmock/gmock.h>
+
+#include "common/core/error.hpp"
+#include "tests/support/files.hpp"
+#include "wall/symbol_map.hpp"
+
+namespace depthwall::test {
+namespace {
+
+TEST(Spellings, VenuesSuffixesBecomeNasdaqs) {
+  const std::map<std::string, std::string> names{{"BRK A", "BRK.A"},   {"BRK/A", "BRK.A"},      {"BRK.A", "BRK.A"},
+                                                 {"BAC PRB", "BAC-B"}, {"ABC WS", "ABC+"},      {"ABC U", "ABC="},
+                                                 {"ABC ", "ABC "},     {"A ODDITY", "A ODDITY"}};
+  for (const auto& [theirs, ours] : names) EXPECT_EQ(common_spelling(theirs), ours);
+}
+
+TEST(Spellings, AMapAsPeopleSaveItOverridesThem) {
+  const TempFolder folder;
+  for (const char* text :
+       {"XNYS,BRK A,BRKA\n*,OLD,NEW", "\xEF\xBB\xBFVenue,Symbol,Name\r\n\"XNYS\",\"BRK A\",BRKA,\r\n\r\n*,OLD,NEW\r\n",
+        "sep=;\r\nXNYS;BRK A;BRKA\r\n*;OLD;NEW\r\n", "XNYS\tBRK A\tBRKA\n*\tOLD\tNEW\n"}) {
+    const Spelling spelling = read_symbol_map(folder.write("map", text));
+    EXPECT_EQ(spelling.of("XNYS", "BRK A") + spelling.of("XNAS", "BRK A") + spelling.of("IEXG", "OLD"), "BRKABRK.ANEW")
+        << text;
+  }
+}
+
+TEST(Spellings, AMistakeInAMapNamesItsLine) {
+  const TempFolder folder;
+  for (const char* text : {"*,A,B\nA,B\n", "*,A,B\n*,A,C\n", "*,A,B\n*,C,SEVENTEEN-LETTERS\n"}) {
+    EXPECT_THAT([&] { read_symbol_map(folder.write("map", text)); },
+                testing::ThrowsMessage<UsageError>(testing::HasSubstr("map:2: ")));
+  }
+}
+
+}  // namespace
+}  // namespace depthwall::test

@@ -1,0 +1,29 @@
+// Two venues with a standby each, two aggregators and two walls: the product's own code on a fake clock and network.
+// One seed gives one history of faults.
+#pragma once
+
+#include <string>
+
+#include "common/core/portable.hpp"
+
+namespace depthwall::test {
+
+enum class PlantedBug : u8 {
+  kNone,
+  kDoubtIsHidden,  // A venue in doubt is published as live.
+  kTradesRepeat,   // A wall's tape takes what a lagging standby sends again.
+};
+
+struct ClusterStory {
+  std::string fault;  // The first, or empty.
+  u64 digest = 0;     // Of every state and sequence, at every step.
+  u64 checks = 0;
+  u64 failovers = 0;
+  u64 conflations = 0;
+  u64 link_faults = 0;
+  u64 restarts = 0;
+};
+
+ClusterStory simulate_cluster(u64 seed, PlantedBug bug = PlantedBug::kNone);
+
+}  // namespace depthwall::test

@@ -1,0 +1,13 @@
+// The benchmarks of what lies between nodes and walls.
+#pragma once
+
+#include "tools/bench/suite.hpp"
+
+namespace depthwall::bench {
+
+void run_merge(const Bench& bench);
+void run_hop(const Bench& bench);
+void run_fan_out(const Bench& bench);
+void run_failover(const Bench& bench);
+
+}  // namespace depthwall::bench

@@ -1,0 +1,48 @@
+// A simulated exchange on loopback, on a thread of its own.
+#pragma once
+
+#include "common/service/run_loop.hpp"
+#include "tools/sim/exchange_server.hpp"
+
+namespace depthwall::bench {
+
+class RunningExchange {
+ public:
+  RunningExchange(const sim::LiveConfig& exchange, const sim::ServerConfig& server) : server_(exchange, server) {}
+
+  // Returns the last sequence that it sent.
+  u64 fall_silent() {
+    wants_silence_ = true;
+    while (!is_silent_ && !stop_requested()) std::this_thread::yield();
+    return sent;
+  }
+
+  [[nodiscard]] Address snapshot_address() const { return server_.stream_address(); }
+
+  std::atomic<Nanos> connected_at{0};   // The first connection since this was last zeroed.
+  std::atomic<u64> snapshot_orders{0};  // At that time.
+  std::atomic<u64> sent{0};
+
+ private:
+  int step(Nanos now) {
+    if (wants_silence_) {
+      server_.exchange().fall_silent();
+      is_silent_ = true;
+    }
+    const u64 connections = server_.connections();
+    const int work = server_.step(now);
+    sent = server_.exchange().feed().sent();
+    if (server_.connections() != connections && connected_at == 0) {
+      snapshot_orders = server_.exchange().desk().snapshot_orders();
+      connected_at = now;
+    }
+    return work;
+  }
+
+  sim::ExchangeServer server_;
+  std::atomic<bool> wants_silence_{false};
+  std::atomic<bool> is_silent_{false};
+  BackgroundLoop loop_{[this](Nanos now) { return step(now); }};
+};
+
+}  // namespace depthwall::bench
