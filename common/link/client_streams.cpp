@@ -33,7 +33,8 @@ void add_quote(const control::Book& book, control::Update& update) {
   quote.set_crossing(book.crossing());
   *quote.mutable_venues() = book.venues();
   *quote.mutable_left_out() = book.left_out();
-  for (const auto& [ladder, best] : {std::pair{&book.bids(), quote.mutable_bid()}, {&book.asks(), quote.mutable_ask()}}) {
+  for (const auto& [ladder, best] :
+       {std::pair{&book.bids(), quote.mutable_bid()}, {&book.asks(), quote.mutable_ask()}}) {
     if (ladder->prices_size() == 0) continue;
     best->set_price(ladder->prices(0));
     best->set_shares(ladder->shares(0));
@@ -41,10 +42,12 @@ void add_quote(const control::Book& book, control::Update& update) {
   }
 }
 
-void add_if_changed(const control::Update& part, std::string& last, control::Update& update) {
+void add_if_changed(control::Update& part, std::string& last, control::Update& update) {
   std::string bytes = part.SerializeAsString();
-  if (bytes != last || update.snapshot()) update.MergeFrom(part);
+  if (bytes == last && !update.snapshot()) return;
   last = std::move(bytes);
+  for (control::Quote& quote : *part.mutable_quotes()) *update.add_quotes() = std::move(quote);
+  for (control::Book& book : *part.mutable_books()) *update.add_books() = std::move(book);
 }
 
 }  // namespace
@@ -63,6 +66,7 @@ control::Reply ClientStreams::subscribe(const control::SubscribeRequest& request
   } else if (clients_.size() >= kClientsMax && !clients_.contains(caller.route)) {
     reply.set_error(fmt::format("already serving the limit of {} programs", kClientsMax));
   } else {
+    note_states(market);  // So that a change back from the snapshot's state is seen.
     Client& client = clients_[caller.route] = {caller, request};
     for (const std::string& symbol : request.symbols()) {
       const std::string known = find_symbol(market, symbol);
@@ -101,9 +105,9 @@ void ClientStreams::on_snapshot(const VenueImage& image, Nanos /*now*/) {
 }
 
 void ClientStreams::on_update(const VenueImage& image, const FrameRecords& records, Nanos /*received*/, Nanos /*now*/) {
-  if (clients_.empty()) return;
   Venue& venue = venues_[image.info.venue];
-  has_new_state_ |= std::exchange(venue.state, image.info.state) != image.info.state;
+  const std::span<const Trade> trades = venue.trades.pass(image, records.trades);
+  if (clients_.empty()) return;
   if (venue.watched.empty()) index(image, venue);
   for (const SymbolUpdate& update : records.symbols) {
     const auto found = watched_.find(text_of(update.name));
@@ -113,11 +117,18 @@ void ClientStreams::on_update(const VenueImage& image, const FrameRecords& recor
   for (const LevelDelta& delta : records.deltas) {
     if (auto* entry = venue.watched[delta.symbol]) entry->second.has_changed = true;
   }
-  for (const Trade& trade : venue.trades.pass(image, records.trades)) {
+  for (const Trade& trade : trades) {
     auto* entry = venue.watched[trade.symbol];
     if (entry == nullptr) continue;
     entry->second.has_changed = true;
     if (++trades_ <= kTradesMax) entry->second.trades.push_back(trade_of(entry->first, image, trade));
+  }
+}
+
+void ClientStreams::note_states(const Market& market) {
+  has_new_state_ |= std::exchange(lacks_sources_, market.lacks_sources()) != market.lacks_sources();
+  for (const VenueImage* image : market.venues()) {
+    has_new_state_ |= std::exchange(venues_[image->info.venue].state, image->info.state) != image->info.state;
   }
 }
 
@@ -127,8 +138,12 @@ control::Update ClientStreams::compose(Client& client, const Market& market, Nan
   const control::SubscribeRequest& request = client.request;
   for (auto& [symbol, sent] : client.symbols) {
     const Watched& watched = watched_.at(symbol);
+    if (client.number == 0) {
+      sent.early_trades = watched.trades.size();
+    } else if (request.trades()) {
+      update.mutable_trades()->Add(watched.trades.begin() + std::exchange(sent.early_trades, 0), watched.trades.end());
+    }
     if (!update.snapshot() && !has_new_state_ && !watched.has_changed) continue;
-    if (request.trades() && client.number != 0) update.mutable_trades()->Add(watched.trades.begin(), watched.trades.end());
     if (find_symbol(market, symbol) != symbol) {
       if (update.snapshot()) update.add_unknown(symbol);
       continue;
@@ -165,7 +180,7 @@ bool ClientStreams::serve(Client& client, const Market& market, Nanos now) {
     return false;
   }
   if (client.is_stalled && now < client.beat_at) return true;
-  client.needs_snapshot |= trades_ > kTradesMax;
+  client.needs_snapshot |= client.request.trades() && trades_ > kTradesMax;
   *reply.mutable_update() = compose(client, market, now);
   if (reply.update().number() == 0) return true;
   const ControlListener::Delivery delivery = control_.push(client.caller, reply);
@@ -185,6 +200,7 @@ void ClientStreams::step(const Market& market, Nanos now) {
 
   const Nanos began = steady_now();
   const std::size_t before = clients_.size();
+  note_states(market);
   for (auto at = clients_.begin(); at != clients_.end();) {
     at = serve(at->second, market, now) ? std::next(at) : clients_.erase(at);
   }

@@ -35,6 +35,7 @@ class ClientStreams final : public VenueListener {
   struct Sent {
     std::string quotes;
     std::string books;
+    std::size_t early_trades = 0;  // Those waiting when it subscribed, which its snapshot's volume has.
   };
 
   struct Client {
@@ -55,6 +56,7 @@ class ClientStreams final : public VenueListener {
 
   void watch_what_clients_want();
   void index(const VenueImage& image, Venue& venue);
+  void note_states(const Market& market);
   control::Update compose(Client& client, const Market& market, Nanos now);
   bool serve(Client& client, const Market& market, Nanos now);
 
@@ -64,6 +66,7 @@ class ClientStreams final : public VenueListener {
   std::map<Name, Venue> venues_;
   std::size_t trades_ = 0;
   bool has_new_state_ = false;
+  bool lacks_sources_ = false;
   Nanos send_at_ = 0;
   Meter& count_;
   Meter& skipped_;
