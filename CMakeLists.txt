@@ -2,8 +2,14 @@ cmake_minimum_required(VERSION 3.25)
 project(depthwall VERSION 0.1.0 LANGUAGES C CXX)
 
 option(DEPTHWALL_TESTS "Build the tests" OFF)
+option(DEPTHWALL_CLIENT_ONLY "Build the client library alone, which needs only Protobuf and ZeroMQ" OFF)
 
 include(cmake/compilers.cmake)
+add_subdirectory(common/client)
+if(DEPTHWALL_CLIENT_ONLY)
+  return()
+endif()
+
 include(cmake/dependencies.cmake)
 
 add_subdirectory(proto)

@@ -10,8 +10,11 @@ build_packages=(
   libcli11-dev libtomlplusplus-dev libspdlog-dev libfmt-dev nlohmann-json3-dev
   libisal-dev libzstd-dev libdpdk-dev
 )
-test_packages=(libgtest-dev libgmock-dev xvfb xauth xdotool x11-xserver-utils iproute2 nftables tshark tcpdump tcpreplay)
-lint_packages=(clang-format-22 clang-tidy-22 shellcheck)
+test_packages=(
+  libgtest-dev libgmock-dev xvfb xauth xdotool x11-xserver-utils iproute2 nftables tshark tcpdump tcpreplay
+  python3-zmq python3-protobuf python3-pip python3-setuptools python3-wheel
+)
+lint_packages=(clang-format-22 clang-tidy-22 shellcheck flake8 mypy)
 
 install_packages() {
   if ! command -v apt-get >/dev/null; then

@@ -5,6 +5,7 @@
 
 # What each folder may include, besides itself.
 declare -A may_include=(
+  [common/client]=''
   [common/core]=''
   [common/link]='common/core proto'
   [common/service]='common/core'
@@ -58,12 +59,24 @@ tidy_one() {
   fi
 }
 
+# On a copy, where the generated messages can lie beside the source. Debian's packages serve only its own Python.
+lint_python() {
+  local copy=build/lint-python
+  /usr/bin/python3 -m flake8 --max-line-length 120 --extend-exclude 'build*,*_pb2.py' .
+  rm -rf "$copy/depthwall"
+  mkdir -p "$copy"
+  cp -r common/client/python/depthwall common/client/example/quotes.py "$copy"
+  protoc -Idepthwall=proto "--pyi_out=$copy" depthwall/control.proto
+  (cd "$copy" && /usr/bin/python3 -m mypy --strict --config-file "$root/common/client/python/pyproject.toml" depthwall quotes.py)
+}
+
 lint() {
   cd "$root" || return
   local nvcc cuda=''
   nvcc=$(find_nvcc)
   if [[ -n $nvcc ]]; then cuda=$(toolkit_of "$nvcc"); fi
-  shellcheck -x dev .ci/run scripts/*.sh
+  shellcheck -x dev .ci/run scripts/*.sh tests/client/*.sh
+  lint_python
   check_includes
   cpp_files | xargs clang-format-22 --dry-run --Werror
   export -f tidy_one

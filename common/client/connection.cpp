@@ -1,0 +1,124 @@
+#include "common/client/connection.hpp"
+
+#include <zmq.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+
+namespace depthwall::client {
+namespace {
+
+// Both are small, because a slow reader is better served by a new snapshot than by a long backlog.
+constexpr int kQueuedUpdatesMax = 16;
+constexpr int kSocketBufferBytes = 256 << 10;
+constexpr int kReconnectMs = 50;
+constexpr int kHangUpsOfARefusal = 3;  // One may be a server that was stopping.
+constexpr int kEvents = ZMQ_EVENT_HANDSHAKE_SUCCEEDED | ZMQ_EVENT_HANDSHAKE_FAILED_NO_DETAIL |
+                        ZMQ_EVENT_HANDSHAKE_FAILED_PROTOCOL | ZMQ_EVENT_HANDSHAKE_FAILED_AUTH | ZMQ_EVENT_DISCONNECTED;
+
+void require(bool succeeded, const std::string& what) {
+  if (!succeeded) throw Error("cannot " + what + ": " + zmq_strerror(zmq_errno()));
+}
+
+template <class Value>
+void set_option(void* socket, int option, const Value& value) {
+  require(zmq_setsockopt(socket, option, &value, sizeof value) == 0, "set up a socket");
+}
+
+// Empty when no message is waiting.
+std::vector<std::string> take_parts(void* socket) {
+  std::vector<std::string> parts;
+  zmq_msg_t part;
+  zmq_msg_init(&part);
+  while (zmq_msg_recv(&part, socket, ZMQ_DONTWAIT) >= 0) {
+    parts.emplace_back(static_cast<const char*>(zmq_msg_data(&part)), zmq_msg_size(&part));
+    if (zmq_msg_more(&part) == 0) break;
+  }
+  zmq_msg_close(&part);
+  return parts;
+}
+
+}  // namespace
+
+Connection::Socket Connection::open_socket(int type, int queue_max) {
+  static void* const context = zmq_ctx_new();  // Never ended, since that would wait for a caller's static Stream.
+  Socket socket(zmq_socket(context, type), zmq_close);
+  require(socket != nullptr, "open a socket");
+  set_option(socket.get(), ZMQ_LINGER, 0);
+  set_option(socket.get(), ZMQ_RCVHWM, queue_max);
+  return socket;
+}
+
+// The monitor's queue has no limit, because a full one would block ZeroMQ's thread.
+Connection::Connection(const Endpoint& endpoint)
+    : has_keys_(endpoint.keys.has_value()),
+      socket_(open_socket(ZMQ_DEALER, kQueuedUpdatesMax)),
+      monitor_(open_socket(ZMQ_PAIR, 0)) {
+  static std::atomic<std::uint64_t> connections{0};
+  const std::string events = "inproc://events-" + std::to_string(++connections);
+  require(zmq_socket_monitor(socket_.get(), events.c_str(), kEvents) == 0, "watch a socket");
+  require(zmq_connect(monitor_.get(), events.c_str()) == 0, "watch a socket");
+  set_option(socket_.get(), ZMQ_RCVBUF, kSocketBufferBytes);
+  set_option(socket_.get(), ZMQ_RECONNECT_IVL, kReconnectMs);
+  if (endpoint.keys) {
+    set_option(socket_.get(), ZMQ_CURVE_SERVERKEY, endpoint.keys->server);
+    set_option(socket_.get(), ZMQ_CURVE_PUBLICKEY, endpoint.keys->open);
+    set_option(socket_.get(), ZMQ_CURVE_SECRETKEY, endpoint.keys->secret);
+  }
+  require(zmq_connect(socket_.get(), ("tcp://" + endpoint.address).c_str()) == 0, "connect to " + endpoint.address);
+}
+
+// An event with no one to read it would block ZeroMQ's thread too.
+Connection::~Connection() { zmq_socket_monitor(socket_.get(), nullptr, 0); }
+
+void Connection::send(const control::Request& request, const std::string& tag) {
+  const std::string bytes = request.SerializeAsString();
+  if (!tag.empty() && zmq_send(socket_.get(), tag.data(), tag.size(), ZMQ_DONTWAIT | ZMQ_SNDMORE) < 0) return;
+  zmq_send(socket_.get(), bytes.data(), bytes.size(), ZMQ_DONTWAIT);  // A failure shows as silence.
+}
+
+// Says why the handshake failed, if it has.
+std::string Connection::read_events() {
+  for (std::vector<std::string> parts; !has_hung_up_ && !(parts = take_parts(monitor_.get())).empty();) {
+    std::uint16_t event = 0;
+    std::memcpy(&event, parts.front().data(), sizeof event);
+    if (event == ZMQ_EVENT_HANDSHAKE_SUCCEEDED) {
+      was_admitted_ = true;
+    } else if (event == ZMQ_EVENT_DISCONNECTED) {
+      has_hung_up_ = was_admitted_;
+    } else if (event == ZMQ_EVENT_HANDSHAKE_FAILED_AUTH) {
+      return "this key is not in its --allow list";
+    } else if (event == ZMQ_EVENT_HANDSHAKE_FAILED_PROTOCOL || ++failed_handshakes_ >= kHangUpsOfARefusal) {
+      return has_keys_ ? "the handshake failed; the server key must be its public key, or `none` if it has no --key"
+                       : "the handshake failed; if it has keys, give a key and its server key";
+    }
+  }
+  return {};
+}
+
+std::optional<Answer> Connection::receive(Clock::time_point deadline) {
+  for (Answer answer;;) {
+    if (const std::vector<std::string> parts = take_parts(socket_.get()); !parts.empty()) {
+      if (!answer.reply.ParseFromString(parts.back())) answer.reply.set_error("the answer is not a Depthwall reply");
+      if (parts.size() > 1) answer.tag = parts.front();
+      return answer;
+    }
+    if (const std::string why = read_events(); !why.empty()) {
+      answer.reply.set_error(why);
+      return answer;
+    }
+    const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now());
+    if (has_hung_up_ || left.count() <= 0) return {};
+    std::array<zmq_pollitem_t, 2> items{{{socket_.get(), 0, ZMQ_POLLIN, 0}, {monitor_.get(), 0, ZMQ_POLLIN, 0}}};
+    zmq_poll(items.data(), items.size(), left.count());
+  }
+}
+
+bool Connection::has_backlog() const {
+  int events = 0;
+  std::size_t size = sizeof events;
+  return zmq_getsockopt(socket_.get(), ZMQ_EVENTS, &events, &size) != 0 || (events & ZMQ_POLLIN) != 0;
+}
+
+}  // namespace depthwall::client

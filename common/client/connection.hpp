@@ -1,0 +1,49 @@
+// One attempt to talk to one server.
+#pragma once
+
+#include "common/client/endpoints.hpp"
+
+namespace depthwall::client {
+
+using Clock = std::chrono::steady_clock;
+
+// A busy server's heartbeats are up to 450 ms apart.
+inline constexpr std::chrono::milliseconds kSilenceMax{750};
+
+struct Answer {
+  control::Reply reply;  // A failed handshake comes as an error.
+  std::string tag;
+};
+
+class Connection {
+ public:
+  explicit Connection(const Endpoint& endpoint);
+  Connection(const Connection&) = delete;
+  Connection& operator=(const Connection&) = delete;
+  ~Connection();
+
+  // The server returns the tag with its reply.
+  void send(const control::Request& request, const std::string& tag = "");
+
+  // Empty at the deadline, or once the server has hung up.
+  std::optional<Answer> receive(Clock::time_point deadline);
+
+  [[nodiscard]] bool has_backlog() const;
+  [[nodiscard]] bool was_admitted() const { return was_admitted_; }
+  [[nodiscard]] bool has_hung_up() const { return has_hung_up_; }
+
+ private:
+  using Socket = std::unique_ptr<void, int (*)(void*)>;
+
+  static Socket open_socket(int type, int queue_max);
+  std::string read_events();
+
+  bool has_keys_;
+  Socket socket_;
+  Socket monitor_;
+  int failed_handshakes_ = 0;
+  bool was_admitted_ = false;
+  bool has_hung_up_ = false;
+};
+
+}  // namespace depthwall::client

@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.25)
+project(quotes CXX)
+find_package(depthwall REQUIRED)
+add_executable(quotes quotes.cpp)
+target_compile_features(quotes PRIVATE cxx_std_20)
+target_link_libraries(quotes PRIVATE depthwall::client)

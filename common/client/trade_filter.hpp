@@ -1,0 +1,27 @@
+// Takes out the trades that a caller has had. A server that lags the last one, or has restarted, brings some again.
+#pragma once
+
+#include <depthwall/control.pb.h>
+
+#include <map>
+
+namespace depthwall::client {
+
+class TradeFilter {
+ public:
+  void drop_repeats(control::Update& update);
+
+ private:
+  struct Mark {
+    std::uint64_t session = 0;
+    std::uint64_t sequence = 0;
+    std::int64_t time_ns = 0;
+    bool is_current = true;
+
+    [[nodiscard]] bool covers(const control::Trade& trade) const;
+  };
+
+  std::map<std::string, Mark> marks_;  // By venue.
+};
+
+}  // namespace depthwall::client

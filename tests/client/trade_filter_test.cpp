@@ -1,0 +1,58 @@
+#include "common/client/trade_filter.hpp"
+
+#include <gtest/gtest.h>
+
+#include "common/core/clock.hpp"
+
+namespace depthwall::test {
+namespace {
+
+struct Print {
+  std::string venue = "XNAS";
+  std::uint64_t session = 7;
+  std::uint64_t sequence = 100;
+  Nanos time = 10 * kHour;
+  control::Trade::Kind kind = control::Trade::DISPLAYED;
+  std::string state = "live";
+};
+
+// Whether the last of them passes, after the default one.
+bool passes(std::vector<Print> prints) {
+  prints.insert(prints.begin(), Print{});
+  client::TradeFilter filter;
+  control::Update update;
+  for (const Print& print : prints) {
+    update.Clear();
+    control::Venue& venue = *update.mutable_status()->add_venues();
+    venue.set_venue(print.venue);
+    venue.set_state(print.state);
+    control::Trade& trade = *update.add_trades();
+    trade.set_venue(print.venue);
+    trade.set_session(print.session);
+    trade.set_sequence(print.sequence);
+    trade.set_time_ns(print.time);
+    trade.set_kind(print.kind);
+    filter.drop_repeats(update);
+  }
+  return update.trades_size() == 1;
+}
+
+TEST(ClientTradeFilter, DropsWhatTheSessionHasAlreadyBrought) {
+  EXPECT_FALSE(passes({{}}));
+  EXPECT_FALSE(passes({{.sequence = 99, .time = 10 * kHour - kMinute}}));
+  EXPECT_FALSE(passes({{.sequence = 9, .time = 9 * kHour, .state = "recovering"}}));
+  const Print broken{.sequence = 101, .time = 9 * kHour, .kind = control::Trade::BREAK};
+  EXPECT_FALSE(passes({broken, broken}));
+  EXPECT_FALSE(passes({broken, {}}));
+}
+
+TEST(ClientTradeFilter, PassesOtherVenuesSessionsAndDays) {
+  EXPECT_TRUE(passes({{.sequence = 101}}));
+  EXPECT_TRUE(passes({{.venue = "IEXG"}}));
+  EXPECT_TRUE(passes({{.session = 9}}));
+  EXPECT_TRUE(passes({{.session = 0}, {.session = 0}}));
+  EXPECT_TRUE(passes({{.sequence = 9, .time = 10 * kHour - kMinute - 1}}));
+}
+
+}  // namespace
+}  // namespace depthwall::test
