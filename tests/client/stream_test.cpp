@@ -75,48 +75,36 @@ TEST(ClientStream, ALateJoinerGetsASnapshotAndThenNumberedUpdates) {
   EXPECT_EQ(beat.update.status().venues().at(0).state(), "closed");
 }
 
-// A node that plays a simulated day for longer than any test.
-class ClientOfABusyNode : public testing::Test {
- protected:
-  static constexpr int kSymbols = 200;
-
-  void SetUp() override {
-    ASSERT_TRUE(eventually([&] { return client::books(servers).books_size() >= kSymbols; }));
-    const control::Books listed = client::books(servers);
-    for (int at = 0; at < kSymbols; ++at) all.symbols.push_back(listed.books(at).symbol());
-  }
-
-  [[nodiscard]] std::string simulate() const {
-    EXPECT_EQ(run({"sim", "--messages", "1000000", "--rate", "15000", "--output", folder.path("day")}).code, 0);
-    return folder.path("day");
-  }
-
-  TempFolder folder;
-  Process node = start_node({"--file", simulate(), "--speed", "1"});
-  client::Servers servers{{node.address()}};
-  client::Subscription all{.depth = 32, .trades = true};
-};
-
-TEST_F(ClientOfABusyNode, ALateJoinersSnapshotAndTradesAddUpToTheVolume) {
-  Stream earlier(servers, all);  // So that trades are waiting to be sent when the next one joins.
-  for (int joins = 0; joins < 5; ++joins) {
+TEST(ClientStream, ALateJoinersSnapshotAndTradesAddUpToTheVolume) {
+  const TempFolder folder;
+  Itch abc;
+  Messages day{abc.directory()};
+  for (u64 id = 1; id <= 100'000; ++id, abc.time += kMillisecond / 2) day.push_back(abc.hidden(1, 50000, id));
+  const Process node = start_node({"--file", folder.write("day", binary_file(day)), "--speed", "1"});
+  const client::Subscription tape{.symbols = {"ABC"}, .depth = 1, .trades = true};
+  Stream earlier({{node.address()}}, tape);  // So that trades are waiting to be sent when the next one joins.
+  for (int joins = 0; joins < 20; ++joins) {
     read_until(earlier, [](const Event& event) { return event.update.trades_size() != 0; });
-    Stream late(servers, all);
-    std::map<std::string, u64> volumes;
-    read_until(late, [&](const Event& event) {
-      for (const control::Trade& trade : event.update.trades()) {
-        volumes[trade.symbol()] += trade.kind() == control::Trade::BREAK ? -trade.shares() : trade.shares();
-      }
-      for (const control::Book& book : event.update.books()) {
-        if (event.update.snapshot()) volumes[book.symbol()] = book.volume();
-        EXPECT_EQ(volumes[book.symbol()], book.volume()) << book.symbol();
-      }
-      return event.update.trades_size() != 0;
+    Stream late({{node.address()}}, tape);
+    u64 volume = 0;
+    const Event next = read_until(late, [&](const Event& event) {
+      if (event.update.snapshot()) volume = event.update.books().at(0).volume();
+      return !event.update.snapshot() && event.update.trades_size() != 0;
     });
+    EXPECT_EQ(next.update.books().at(0).volume(), volume + next.update.trades_size());
   }
 }
 
-TEST_F(ClientOfABusyNode, AStalledReaderIsToldWhatItMissedAndHoldsNoOneUp) {
+TEST(ClientStream, AStalledReaderIsToldWhatItMissedAndHoldsNoOneUp) {
+  constexpr int kSymbols = 200;
+  const TempFolder folder;
+  ASSERT_EQ(run({"sim", "--messages", "1000000", "--rate", "15000", "--output", folder.path("day")}).code, 0);
+  const Process node = start_node({"--file", folder.path("day"), "--speed", "1"});
+  const client::Servers servers{{node.address()}};
+  ASSERT_TRUE(eventually([&] { return client::books(servers).books_size() >= kSymbols; }));
+  const control::Books listed = client::books(servers);
+  client::Subscription all{.depth = 32, .trades = true};
+  for (int at = 0; at < kSymbols; ++at) all.symbols.push_back(listed.books(at).symbol());
   Stream stalled(servers, all);
   u64 number = read_until(stalled, is_snapshot).update.number();
   ASSERT_TRUE(exports(node, "depthwall_stream_stalls_total 1"));

@@ -1,6 +1,8 @@
 // The reference's ladders and volume after every message of a day, to check books at whatever sequence they claim.
 #pragma once
 
+#include <utility>
+
 #include "common/link/venue_image.hpp"
 #include "tests/support/simulated_day.hpp"
 
@@ -26,7 +28,7 @@ class ReferenceHistory {
       ++sequence;
       const u64 key = feed == Feed::kItch   ? load_big<2>(&message[1])
                       : message.size() < 18 ? 0
-                                            : load_little<8>(&message[10]);
+                                            : load_big<8>(&message[10]);
       const auto found = reference.books().find(key);
       if (found == reference.books().end()) continue;
       const ReferenceBook::Book& book = found->second;
