@@ -22,6 +22,10 @@ class Merger {
   [[nodiscard]] u32 symbols_locked() const { return static_cast<u32>(locked_.value()); }
   [[nodiscard]] u32 symbols_crossed() const { return static_cast<u32>(crossed_.value()); }
 
+  // Whether all that was fed has been merged. Only then may the books be read.
+  [[nodiscard]] bool is_idle() const { return !feed_.has_news() && !is_busy_.load(std::memory_order_acquire); }
+  [[nodiscard]] const merge::MergedBooks& books() const { return books_; }
+
  private:
   void work(const std::stop_token& stop);
 

@@ -3,11 +3,14 @@
 namespace depthwall::merge {
 namespace {
 
+void prefetch(const void* start, std::size_t bytes) {
+  constexpr std::size_t kLineBytes = 64;
+  for (std::size_t at = 0; at < bytes; at += kLineBytes) __builtin_prefetch(static_cast<const u8*>(start) + at);
+}
+
 // A market's ladders are far larger than any cache, so each is asked for well before its turn.
 void apply_all(const View& view, u32 venue, std::span<const LevelDelta> deltas) {
   constexpr std::size_t kAhead = 8;
-  constexpr u32 kLineBytes = 64;
-  constexpr u32 kLinesMax = 12;
   const VenueTables& tables = view.venues[venue];
   for (std::size_t i = 0; i < deltas.size(); ++i) {
     const LevelDelta& far = deltas[std::min(i + 2 * kAhead, deltas.size() - 1)];
@@ -15,14 +18,20 @@ void apply_all(const View& view, u32 venue, std::span<const LevelDelta> deltas) 
     __builtin_prefetch(&tables.rows[far.symbol]);
 
     const LevelDelta& near = deltas[std::min(i + kAhead, deltas.size() - 1)];
-    const auto* ladder = reinterpret_cast<const u8*>(tables.ladder(near.symbol, near.side));
-    const u32 lines = lesser<u32>(tables.count(near.symbol, near.side) * sizeof(Level) / kLineBytes + 1, kLinesMax);
-    for (std::size_t line = 0; line < lines; ++line) __builtin_prefetch(ladder + line * kLineBytes);
+    prefetch(tables.ladder(near.symbol, near.side), lesser(tables.count(near.symbol, near.side) + 1, kDepthDefault) * sizeof(Level));
     const Row& row = view.rows[greater(tables.rows[near.symbol], 1U) - 1];
     __builtin_prefetch(&row.is_touched);
     __builtin_prefetch(&row.bests[near.side][venue]);
 
     apply(view, venue, deltas[i]);
+  }
+}
+
+void refresh_all(const View& view, std::span<const u32> rows) {
+  constexpr std::size_t kAhead = 4;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    prefetch(&view.rows[rows[std::min(i + kAhead, rows.size() - 1)]], sizeof(Row));
+    refresh(view, view.rows[rows[i]]);
   }
 }
 
@@ -35,7 +44,7 @@ class CpuDriver final : public Driver {
       const auto* elsewhere = reinterpret_cast<const LevelDelta*>(run.on_gpu.data.get());
       apply_all(view, run.venue, {run.on_gpu ? elsewhere : batch.deltas.data() + run.first, run.count});
     }
-    for (const u32 row : std::span(view.touched, view.tallies->touched)) refresh(view, view.rows[row]);
+    refresh_all(view, {view.touched, view.tallies->touched});
     view.tallies->touched = 0;
     return *view.tallies;
   }

@@ -23,8 +23,8 @@ class Consolidated : public OnBackend {
     return node(venue, folder.write(venue, binary_file(messages)), {"--backend", "cpu"});
   }
 
-  [[nodiscard]] std::string simulate(const std::string& messages, const std::string& rate) const {
-    EXPECT_EQ(run({"sim", "--messages", messages, "--rate", rate, "--output", folder.path("day")}).code, 0);
+  [[nodiscard]] std::string simulate(const std::string& messages, const std::string& rate, const Words& more = {}) const {
+    EXPECT_EQ(run(Words{"sim", "--messages", messages, "--rate", rate, "--output", folder.path("day")} + more).code, 0);
     return folder.path("day");
   }
 
@@ -99,7 +99,7 @@ class DeviceLink : public Consolidated {};
 TEST_P(DeviceLink, DeltasAndSnapshotsGoFromANodesKernelToTheWallsVertices) {
   if (!ucx_handles_gpu_memory()) GTEST_SKIP() << "needs a UCX with CUDA transports";
   const Words device{"--link-memory", "device", "--backend", "gpu"};
-  const std::string day = simulate("3000000", "200000");
+  const std::string day = simulate("3000000", "200000", {"--load", "auction"});  // Small batches go by the host.
   const Words ladders{"--headless", "--layout",
                       folder.write("ladders.toml", "[[pane]]\nat = [0, 0, 12, 12]\nview = 'ladder'\n"), "--symbol",
                       "AOVX"};

@@ -1,9 +1,8 @@
 // Real engines' deltas, recorded and then merged: the aggregator's merge alone, without its links.
 #include "aggregator/consolidate.hpp"
-#include "aggregator/merge_feed.hpp"
+#include "aggregator/merger.hpp"
 #include "common/core/error.hpp"
 #include "common/core/parallel.hpp"
-#include "kernels/merge/merged_books.hpp"
 #include "node/venue.hpp"
 #include "tools/bench/cluster_suite.hpp"
 #include "tools/bench/scheduled_source.hpp"
@@ -77,16 +76,48 @@ void verify(std::span<const Recording> venues, const MergeFeed& feed, const std:
   }
 }
 
-Row time_merge(const Backend& backend, bool from_gpu, std::span<const Recording> venues) {
-  double deltas = 0;
-  double messages = 0;
-  MergeFeed feed(backend.gpu);
-  merge::MergedBooks books(backend);
-  merge::Batch batch;
-  for (const Recording& venue : venues) {
-    feed.on_snapshot(*venue.first, 0);
+// Gathers and merges in turn.
+struct OneThread {
+  OneThread() : feed(Backend{}.gpu), books({}) {}
+
+  void hand_over() {
     feed.take(batch);
     books.apply(batch);
+  }
+  void finish() {}
+
+  MergeFeed feed;
+  merge::MergedBooks books;
+  merge::Batch batch;
+};
+
+// As in an aggregator, the next batch gathers while the last is merged.
+struct Overlapped {
+  explicit Overlapped(const Backend& backend) : merger(backend, metrics) {}
+
+  void hand_over() {
+    while (feed.has_news()) merger.step(now += kMillisecond);
+  }
+  void finish() {
+    while (!merger.is_idle()) std::this_thread::yield();
+    merger.step(now += kSecond);  // Throws if the merge did.
+  }
+
+  Metrics metrics;
+  Merger merger;
+  MergeFeed& feed = merger.feed();
+  const merge::MergedBooks& books = merger.books();
+  Nanos now = 0;
+};
+
+Row time_merge(const Backend& backend, auto&& form, bool from_gpu, std::span<const Recording> venues) {
+  double deltas = 0;
+  double messages = 0;
+  MergeFeed& feed = form.feed;
+  for (const Recording& venue : venues) {
+    feed.on_snapshot(*venue.first, 0);
+    form.hand_over();
+    form.finish();
     deltas += static_cast<double>(venue.deltas.size());
     messages += static_cast<double>(venue.last->info.messages - venue.first->info.messages);
   }
@@ -96,11 +127,11 @@ Row time_merge(const Backend& backend, bool from_gpu, std::span<const Recording>
   const Nanos start = steady_now();
   for (const std::vector<Update>& updates : batches) {
     for (const auto& [image, records] : updates) feed.on_update(*image, records, 0, 0);
-    feed.take(batch);
-    books.apply(batch);
+    form.hand_over();
   }
+  form.finish();
   const double seconds = to_seconds(steady_now() - start);
-  verify(venues, feed, books.tops());
+  verify(venues, feed, form.books.tops());
   return {{"form", !backend.is_gpu() ? "one core"
                    : from_gpu        ? "gpu, from gpu"
                                      : "gpu, from host"},
@@ -121,10 +152,10 @@ void run_merge(const Bench& bench) {
   for_each_in_parallel(venues.size(), usable_cores(), [&](std::size_t venue) {
     venues[venue].make({profile, venue, bench.length(32'000'000, 16'000'000) / venues.size(), bench.engine.depth});
   });
-  bench.repeat("m_deltas_per_s", [&] { return time_merge({}, false, venues); });
+  bench.repeat("m_deltas_per_s", [&] { return time_merge({}, OneThread(), false, venues); });
   if (!bench.backend.is_gpu()) return;
   for (const bool from_gpu : {false, true})
-    bench.repeat("m_deltas_per_s", [&] { return time_merge(bench.backend, from_gpu, venues); });
+    bench.repeat("m_deltas_per_s", [&] { return time_merge(bench.backend, Overlapped(bench.backend), from_gpu, venues); });
 }
 
 }  // namespace depthwall::bench
