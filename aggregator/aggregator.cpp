@@ -36,13 +36,16 @@ int Aggregator::step_source(std::size_t index, VenueListener& relay, Nanos now) 
 
 void Aggregator::follow(Venue& venue, const VenueImage& image, Nanos now) {
   const VenueInfo& info = image.info;
-  venue.standing = {info.state, image.session, info.sequence,
-                    info.state == venue.standing.state ? venue.standing.since : now};
+  Standing& standing = venue.standing;
+  if (std::exchange(standing.state, info.state) != info.state) standing.since = now;
+  if (std::exchange(standing.session, image.session) != image.session) standing.rival_sequence = 0;
+  if (std::exchange(standing.sequence, info.sequence) > info.sequence) standing.rival_sequence = 0;
   venue.meters.record(image);
 }
 
 bool Aggregator::stands_by(Venue& venue, const VenueImage& image, Nanos now) {
   if (venue.image == &image || takes_over(image, venue.standing, now)) return false;
+  venue.standing.note_rival(image, now);
   if (is_trusted(image.info.state)) {
     venue.standbys.insert(&image);
   } else {
@@ -70,7 +73,7 @@ void Aggregator::on_snapshot(const VenueImage& image, Nanos now) {
   if (stands_by(venue, image, now)) return;
   if (std::exchange(venue.image, &image) != &image) {
     log_warning("{} was {}, so its other source takes over, at sequence {}", image.name(),
-                name_of(venue.standing.state), image.info.sequence);
+                venue.standing.state == State::kLive ? "behind" : name_of(venue.standing.state), image.info.sequence);
     venue.failovers.add();
     venue.standbys.erase(&image);
     venue.standby_count.set(venue.standbys.size());

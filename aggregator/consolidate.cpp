@@ -11,13 +11,16 @@ int precedence(State state) {
   return static_cast<int>(std::ranges::find(kRising, state) - kRising.begin());
 }
 
+bool is_live_on(const VenueImage& venue, const std::string& symbol) {
+  const auto found = venue.by_name().find(symbol);
+  return found != venue.by_name().end() && venue.state_of(*found->second) == State::kLive;
+}
+
 }  // namespace
 
 BarSeries ConsolidatedBook::bars() const {
   BarSeries merged{};
-  for (const Part& part : parts) {
-    if (part.symbol->bars) merged.merge(*part.symbol->bars);
-  }
+  for (const BarSeries* part : traded) merged.merge(*part);
   return merged;
 }
 
@@ -26,22 +29,27 @@ ConsolidatedBook consolidate(std::span<const VenueImage* const> venues, const st
   std::array merges{LadderMerge(kBid), LadderMerge(kAsk)};
   for (const VenueImage* venue : venues) {
     if (!is_trusted(venue->info.state)) {
-      if (venue->by_name().contains(symbol)) book.left_out.push_back(venue);
+      book.left_out.push_back(venue);  // Whatever it lists, since that too may be wrong.
       book.volume_partial = true;
       continue;
     }
-    for (auto [at, end] = venue->by_name().equal_range(symbol); at != end; ++at) {
-      const SymbolImage& image = *at->second;
-      const bool fits = book.parts.size() < kMergedVenuesMax;
-      book.state = std::ranges::max(book.state, fits ? venue->state_of(image) : State::kIncomplete, {}, precedence);
-      if (!fits) continue;
-      book.parts.push_back({venue, &image});
-      book.volume += image.volume;
-      book.turnover += image.turnover;
-      book.volume_partial |= venue->info.volume_partial != 0;
-      depth = std::min<u32>(depth, venue->info.depth);
-      for (const Side side : {kBid, kAsk}) merges[side].add_venue(image.ladder(side).data(), image.ladder(side).size());
+    const auto [first, end] = venue->by_name().equal_range(symbol);
+    if (first == end) continue;
+    const SymbolImage& image = *first->second;
+    const State state = std::next(first) == end ? venue->state_of(image) : State::kIncomplete;
+    book.state = std::ranges::max(book.state, state, {}, precedence);
+    if (image.bars) book.traded.push_back(image.bars.get());
+    book.volume += image.volume;
+    book.turnover += image.turnover;
+    book.volume_partial |= venue->info.volume_partial != 0;
+    if (state == State::kHalted &&
+        std::ranges::any_of(venues, [&](const VenueImage* other) { return is_live_on(*other, symbol); })) {
+      book.left_out.push_back(venue);
+      continue;
     }
+    book.parts.push_back({venue, &image});
+    depth = std::min<u32>(depth, venue->info.depth);
+    for (const Side side : {kBid, kAsk}) merges[side].add_venue(image.ladder(side).data(), image.ladder(side).size());
   }
   for (const Side side : {kBid, kAsk}) {
     MergedLevel level{};

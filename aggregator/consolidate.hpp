@@ -15,6 +15,7 @@ struct ConsolidatedBook {
   State state = State::kStale;  // Stale when no venue that quotes the symbol is live or closed.
   std::vector<Part> parts;      // In the order of each level's shares.
   std::vector<const VenueImage*> left_out;
+  std::vector<const BarSeries*> traded;
   u64 volume = 0;
   Turnover turnover = 0;
   bool volume_partial = false;
@@ -23,8 +24,8 @@ struct ConsolidatedBook {
   [[nodiscard]] BarSeries bars() const;
 };
 
-// Venues that are neither live nor closed are left out. The result stops where a venue's published depth would hide
-// size.
+// Venues that are neither live nor closed are left out, and so is the book of one that has halted a symbol which is
+// live on another. The result stops where a venue's published depth would hide size.
 ConsolidatedBook consolidate(std::span<const VenueImage* const> venues, const std::string& symbol, u32 depth);
 
 }  // namespace depthwall

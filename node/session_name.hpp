@@ -14,9 +14,12 @@ class SessionName {
     if (std::exchange(sessions_, sessions) == sessions) return name_;
     restarts_ = name_ != 0 && id_ == sequencer.session() ? restarts_ + 1 : 0;  // A feed may start over under one id.
     id_ = sequencer.session();
-    name_ = scramble(scramble(load_little<8>(id_.data())) + (load_little<2>(id_.data() + 8) | restarts_ << 16)) | 1;
+    name_ = scramble(scramble(load_little<8>(id_.data())) + load_little<2>(id_.data() + 8)) | 1;
     return name_;
   }
+
+  // Nodes that started at different times disagree on this.
+  [[nodiscard]] u16 restarts() const { return static_cast<u16>(restarts_); }
 
  private:
   SessionId id_{};

@@ -52,6 +52,7 @@ bool Venue::refresh_info(Nanos now) {
   if (ingest_.source().origin() == Origin::kNetwork) {
     info.origin = ingest_.sequencer().origin();
     image_.session = session_.of(ingest_.sequencer());
+    image_.restarts = session_.restarts();
   }
   info.sequence = ingest_.is_loading_snapshot() ? 0 : ingest_.totals().sequence;
   info.time = std::max(info.time, static_cast<Nanos>(ingest_.totals().event_time));

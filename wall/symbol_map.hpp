@@ -5,7 +5,7 @@
 
 namespace depthwall {
 
-// Rows of venue (or `*`), symbol and name, perhaps under that heading. Throws UsageError naming the line.
+// Rows of venue (or `*`), symbol and name, or any columns under those headings. Throws UsageError naming the line.
 Spelling read_symbol_map(const std::string& path);
 
 }  // namespace depthwall

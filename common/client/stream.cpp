@@ -43,6 +43,7 @@ class Stream::Follower {
     connection_ = std::make_unique<Connection>(endpoints_[in_use_]);
     connection_->send(request_);
     number_ = 0;
+    useless_since_.reset();
     backlog_ = Backlog(Clock::now());
     // Each round of failures waits longer, for a server so distant that its handshake is slow.
     give_up_at_ = Clock::now() + kSilenceMax * std::min<int>(1 + failures_ / endpoints_.size(), 4);
@@ -53,6 +54,7 @@ class Stream::Follower {
         update.snapshot() ? update.number() > number_ : number_ != 0 && update.number() == number_ + 1;
     if (!is_in_order) return refuse("its updates are out of order");
     Event event{.missed = update.number() - number_ - 1, .server = address()};
+    if (has_nothing_for_long(update, now)) return move_on("it has no venue that is live or closed");
     number_ = update.number();
     failures_ = 0;
     refusals_.clear();
@@ -60,6 +62,17 @@ class Stream::Follower {
     trades_.drop_repeats(update);
     event.update = std::move(update);
     return event;
+  }
+
+  bool has_nothing_for_long(const control::Update& update, Clock::time_point now) {
+    if (!update.has_status() || endpoints_.size() == 1) return false;
+    const auto& venues = update.status().venues();
+    const auto is_sound = [](const control::Venue& venue) {
+      return venue.state() == "live" || venue.state() == "closed";
+    };
+    useless_since_ = std::any_of(venues.begin(), venues.end(), is_sound) ? std::nullopt
+                                                                         : std::optional(useless_since_.value_or(now));
+    return now - useless_since_.value_or(now) > kSilenceMax;
   }
 
   Event move_on(const std::string& why) {
@@ -94,6 +107,7 @@ class Stream::Follower {
   std::uint64_t number_ = 0;
   Backlog backlog_;
   Clock::time_point give_up_at_;
+  std::optional<Clock::time_point> useless_since_;
 };
 
 Stream::Stream(const Servers& servers, const Subscription& subscription)

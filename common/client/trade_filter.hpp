@@ -16,12 +16,17 @@ class TradeFilter {
     std::uint64_t session = 0;
     std::uint64_t sequence = 0;
     std::int64_t time_ns = 0;
-    bool is_current = true;
 
-    [[nodiscard]] bool covers(const control::Trade& trade) const;
+    [[nodiscard]] bool covers(const control::Trade& trade, bool is_current) const;
   };
 
-  std::map<std::string, Mark> marks_;  // By venue.
+  struct Venue {
+    Mark mark;
+    Mark other;  // A lagging server may still be on the session before.
+    bool is_current = true;
+  };
+
+  std::map<std::string, Venue> venues_;
 };
 
 }  // namespace depthwall::client

@@ -112,23 +112,25 @@ void ClientStreams::on_update(const VenueImage& image, const FrameRecords& recor
   for (const SymbolUpdate& update : records.symbols) {
     const auto found = watched_.find(text_of(update.name));
     if (found != watched_.end()) venue.watched[update.symbol] = &*found;
-    if (auto* entry = venue.watched[update.symbol]) entry->second.has_changed = true;
+    if (auto* entry = venue.watched[update.symbol]) ++entry->second.changes;
   }
   for (const LevelDelta& delta : records.deltas) {
-    if (auto* entry = venue.watched[delta.symbol]) entry->second.has_changed = true;
+    if (auto* entry = venue.watched[delta.symbol]) ++entry->second.changes;
   }
   for (const Trade& trade : trades) {
     auto* entry = venue.watched[trade.symbol];
     if (entry == nullptr) continue;
-    entry->second.has_changed = true;
+    ++entry->second.changes;
     if (++trades_ <= kTradesMax) entry->second.trades.push_back(trade_of(entry->first, image, trade));
   }
+  if (trades_ <= kTradesMax) return;
+  for (auto& [route, client] : clients_) client.needs_snapshot |= client.request.trades();
 }
 
 void ClientStreams::note_states(const Market& market) {
-  has_new_state_ |= std::exchange(lacks_sources_, market.lacks_sources()) != market.lacks_sources();
+  if (std::exchange(lacks_sources_, market.lacks_sources()) != market.lacks_sources()) ++state_changes_;
   for (const VenueImage* image : market.venues()) {
-    has_new_state_ |= std::exchange(venues_[image->info.venue].state, image->info.state) != image->info.state;
+    if (std::exchange(venues_[image->info.venue].state, image->info.state) != image->info.state) ++state_changes_;
   }
 }
 
@@ -136,14 +138,14 @@ control::Update ClientStreams::compose(Client& client, const Market& market, Nan
   control::Update update;
   update.set_snapshot(std::exchange(client.needs_snapshot, false));
   const control::SubscribeRequest& request = client.request;
+  const bool has_new_state = std::exchange(client.state_changes, state_changes_) != state_changes_;
   for (auto& [symbol, sent] : client.symbols) {
     const Watched& watched = watched_.at(symbol);
-    if (client.number == 0) {
-      sent.early_trades = watched.trades.size();
-    } else if (request.trades()) {
-      update.mutable_trades()->Add(watched.trades.begin() + std::exchange(sent.early_trades, 0), watched.trades.end());
-    }
-    if (!update.snapshot() && !has_new_state_ && !watched.has_changed) continue;
+    const auto unsent =
+        watched.trades.begin() + static_cast<std::ptrdiff_t>(std::exchange(sent.trades, watched.trades.size()));
+    if (client.number != 0 && request.trades()) update.mutable_trades()->Add(unsent, watched.trades.end());
+    const bool has_changed = std::exchange(sent.changes, watched.changes) != watched.changes;
+    if (!update.snapshot() && !has_new_state && !has_changed) continue;
     if (find_symbol(market, symbol) != symbol) {
       if (update.snapshot()) update.add_unknown(symbol);
       continue;
@@ -161,7 +163,7 @@ control::Update ClientStreams::compose(Client& client, const Market& market, Nan
   // A client can then tell repeats by their sequence alone.
   std::sort(update.mutable_trades()->pointer_begin(), update.mutable_trades()->pointer_end(),
             [](const control::Trade* one, const control::Trade* other) { return one->sequence() < other->sequence(); });
-  if (update.snapshot() || has_new_state_ || now >= client.beat_at) {
+  if (update.snapshot() || has_new_state || now >= client.beat_at) {
     add_venues(market, *update.mutable_status());
     update.set_lacks_sources(market.lacks_sources());
     client.beat_at = now + kHeartbeat;
@@ -175,41 +177,66 @@ bool ClientStreams::serve(Client& client, const Market& market, Nanos now) {
   control::Reply reply;
   if (control_.role_of(client.caller) == Role::kNone) {
     reply.set_error("this key is no longer allowed");
-    control_.push(client.caller, reply);
+    control_.push(client.caller, [&] { return reply; });
     control_.log(client.caller, "is cut off", true);
     return false;
   }
-  if (client.is_stalled && now < client.beat_at) return true;
-  client.needs_snapshot |= client.request.trades() && trades_ > kTradesMax;
-  *reply.mutable_update() = compose(client, market, now);
-  if (reply.update().number() == 0) return true;
-  const ControlListener::Delivery delivery = control_.push(client.caller, reply);
+  // A stalled client is owed a snapshot, which is costly and so is composed only once there is room.
+  if (!client.is_stalled) {
+    *reply.mutable_update() = compose(client, market, now);
+    if (reply.update().number() == 0) return true;
+  }
+  const ControlListener::Delivery delivery = control_.push(client.caller, [&] {
+    if (client.is_stalled) *reply.mutable_update() = compose(client, market, now);
+    return std::move(reply);
+  });
   const bool is_full = delivery == ControlListener::Delivery::kFull;
   if (is_full && !client.is_stalled) skipped_.add();
   client.needs_snapshot = client.is_stalled = is_full;
-  if (is_full) client.beat_at = now + 2 * kHeartbeat;
   return delivery != ControlListener::Delivery::kGone;
 }
 
+void ClientStreams::begin_round() {
+  for (const auto& [route, client] : clients_) unserved_.push_back(route);
+  for (auto& [symbol, watched] : watched_) watched.trades_before_round = watched.trades.size();
+}
+
+// Every client has now been offered the trades from before the round.
+void ClientStreams::end_round() {
+  for (auto& [route, client] : clients_) {
+    for (auto& [symbol, sent] : client.symbols) {
+      if (sent.trades != 0) sent.trades -= std::min(sent.trades, watched_.at(symbol).trades_before_round);
+    }
+  }
+  trades_ = 0;
+  for (auto& [symbol, watched] : watched_) {
+    watched.trades.erase(watched.trades.begin(),
+                         watched.trades.begin() + static_cast<std::ptrdiff_t>(watched.trades_before_round));
+    trades_ += watched.trades.size();
+  }
+}
+
 void ClientStreams::step(const Market& market, Nanos now) {
-  if (clients_.empty() || now < send_at_) return;
+  if ((clients_.empty() && unserved_.empty()) || now < send_at_) return;
   // Reading a ladder waits for every queued delta, so a quiet moment is worth a short wait.
   const auto is_busy = [](const VenueImage* venue) { return !venue->ladders().is_empty(); };
-  if (now < send_at_ + kHeartbeat / 2 && std::ranges::any_of(market.venues(), is_busy)) return;
+  if (unserved_.empty() && now < send_at_ + kHeartbeat / 2 && std::ranges::any_of(market.venues(), is_busy)) return;
   for (const VenueImage* venue : market.venues()) venue->ladders().settled();
 
   const Nanos began = steady_now();
   const std::size_t before = clients_.size();
+  if (unserved_.empty()) begin_round();
   note_states(market);
-  for (auto at = clients_.begin(); at != clients_.end();) {
-    at = serve(at->second, market, now) ? std::next(at) : clients_.erase(at);
+  Nanos served = 0;
+  for (; !unserved_.empty() && (served == 0 || steady_now() - began < kMillisecond); ++served, unserved_.pop_back()) {
+    const auto found = clients_.find(unserved_.back());
+    if (found != clients_.end() && !serve(found->second, market, now)) clients_.erase(found);
   }
-  for (auto& [symbol, watched] : watched_) watched = {};
-  trades_ = 0;
-  has_new_state_ = false;
+  if (unserved_.empty()) end_round();
   if (clients_.size() != before) watch_what_clients_want();
   // Clients get a fortieth of the thread's time, until that would let them think that it had died.
-  send_at_ = now + std::clamp(40 * (steady_now() - began), kMillisecond, 4 * kHeartbeat);
+  const Nanos share_of_round = 4 * kHeartbeat * served / std::max<Nanos>(static_cast<Nanos>(before), 1);
+  send_at_ = now + std::min(40 * (steady_now() - began), share_of_round);
 }
 
 }  // namespace depthwall

@@ -28,14 +28,16 @@ class ClientStreams final : public VenueListener {
 
  private:
   struct Watched {
-    bool has_changed = false;
-    std::vector<control::Trade> trades;
+    u64 changes = 0;
+    std::vector<control::Trade> trades;  // Those that some client has yet to be sent.
+    std::size_t trades_before_round = 0;
   };
 
   struct Sent {
     std::string quotes;
     std::string books;
-    std::size_t early_trades = 0;  // Those waiting when it subscribed, which its snapshot's volume has.
+    u64 changes = 0;
+    std::size_t trades = 0;
   };
 
   struct Client {
@@ -45,6 +47,7 @@ class ClientStreams final : public VenueListener {
     u64 number = 0;
     bool needs_snapshot = true;
     bool is_stalled = false;
+    u64 state_changes = 0;
     Nanos beat_at = 0;
   };
 
@@ -59,13 +62,16 @@ class ClientStreams final : public VenueListener {
   void note_states(const Market& market);
   control::Update compose(Client& client, const Market& market, Nanos now);
   bool serve(Client& client, const Market& market, Nanos now);
+  void begin_round();
+  void end_round();
 
   ControlListener& control_;
   std::map<std::string, Client> clients_;  // By route.
   std::map<std::string, Watched> watched_;
   std::map<Name, Venue> venues_;
   std::size_t trades_ = 0;
-  bool has_new_state_ = false;
+  std::vector<std::string> unserved_;  // In this round, which may take many steps.
+  u64 state_changes_ = 0;
   bool lacks_sources_ = false;
   Nanos send_at_ = 0;
   Meter& count_;

@@ -56,8 +56,9 @@ void ControlListener::log(const Caller& caller, std::string_view what, bool warn
   }
   line += fmt::format(" {}", what);
   const Nanos now = steady_now();
-  std::erase_if(logged_at_, [&](const auto& entry) { return now - entry.second > kMinute; });
-  if (logged_at_.size() < kLinesAMinuteMax && logged_at_.emplace(line, now).second) access_.gate->log(warning, line);
+  std::map<std::string, Nanos>& logged = logged_at_[warning ? 1 : 0];
+  std::erase_if(logged, [&](const auto& entry) { return now - entry.second > kMinute; });
+  if (logged.size() < kLinesAMinuteMax && logged.emplace(line, now).second) access_.gate->log(warning, line);
 }
 
 // ZAP's request is a version, an id, a domain, an address, an identity, a mechanism and the public key.
@@ -99,10 +100,14 @@ bool ControlListener::serve_one(const Handler& handler) {
   return true;
 }
 
-ControlListener::Delivery ControlListener::push(const Caller& caller, const control::Reply& reply) {
-  const int error = socket_->send(parts_of({caller.route, reply.SerializeAsString()}));
-  if (error == 0) return Delivery::kSent;
-  return error == EHOSTUNREACH ? Delivery::kGone : Delivery::kFull;
+ControlListener::Delivery ControlListener::push(const Caller& caller, const std::function<control::Reply()>& make) {
+  // A ROUTER accepts or refuses a whole message at its first part.
+  const int error = socket_->send_part(caller.route, true);
+  if (error != 0) return error == EHOSTUNREACH ? Delivery::kGone : Delivery::kFull;
+  const std::string bytes = make().SerializeAsString();
+  while (socket_->send_part(bytes, false) == EINTR) {
+  }
+  return Delivery::kSent;
 }
 
 }  // namespace depthwall

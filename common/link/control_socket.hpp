@@ -44,8 +44,8 @@ class ControlListener {
   // One line, that begins with who it is. The same line is not repeated within a minute.
   void log(const Caller& caller, std::string_view what, bool warning = false);
 
-  // A further reply, to a DEALER.
-  Delivery push(const Caller& caller, const control::Reply& reply);
+  // A further reply, to a DEALER. It is made only if there is room for it.
+  Delivery push(const Caller& caller, const std::function<control::Reply()>& make);
 
   [[nodiscard]] const Address& address() const { return address_; }
   [[nodiscard]] bool has_keys() const { return access_.keys.has_value(); }
@@ -59,7 +59,7 @@ class ControlListener {
   std::unique_ptr<ZmqSocket> socket_;
   Address address_;
   Caller caller_;
-  std::map<std::string, Nanos> logged_at_;
+  std::array<std::map<std::string, Nanos>, 2> logged_at_;  // Warnings apart, so that they crowd out no other line.
 };
 
 // One request. It waits for a server that has not started yet.

@@ -49,7 +49,8 @@ struct FrameHeader {
   u32 unchecked;  // 1 when the sender has yet to work out the checksum. A later frame's covers this one too.
   u64 session;    // Version 2's header ends before this. Nodes on one session of a feed agree on it; zero when unknown.
   u32 totals;
-  u32 reserved;
+  u16 restarts;  // How often this node has seen the session start over under the same id.
+  u16 hops;      // Aggregators passed through.
 };
 static_assert(sizeof(FrameHeader) == 144 && std::has_unique_object_representations_v<FrameHeader>);
 

@@ -55,7 +55,9 @@ FrameHeader Publisher::header_of(const Stream& stream, bool checked) const {
           .sent_unix = unix_clock_(),
           .info = stream.image->info,
           .unchecked = checked ? 0U : 1U,
-          .session = stream.image->session};
+          .session = stream.image->session,
+          .restarts = stream.image->restarts,
+          .hops = stream.image->hops};
 }
 
 void Publisher::on_update(const VenueImage& image, const FrameRecords& records, Nanos received_unix, Nanos now) {
@@ -89,7 +91,11 @@ void Publisher::on_update(const VenueImage& image, const FrameRecords& records, 
 
 void Publisher::handle(const TransportEvent& event, Nanos now) {
   if (event.kind == TransportEvent::Kind::kAccepted) {
-    strangers_[event.peer] = now + kTokenLife;
+    if (strangers_.size() < 4 * kSubscribersMax) {
+      strangers_[event.peer] = now + kTokenLife;
+    } else {
+      transport_.close(event.peer);
+    }
     return;
   }
   const bool was_stranger = strangers_.erase(event.peer) != 0;

@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "common/core/text.hpp"
+
 namespace depthwall {
 
 std::string common_spelling(const std::string& symbol) {
@@ -18,9 +20,13 @@ std::string common_spelling(const std::string& symbol) {
   return symbol;
 }
 
+Spelling::Key Spelling::key_of(const std::string& venue, const std::string& symbol) {
+  return {in_capitals(venue), common_spelling(in_capitals(symbol))};
+}
+
 std::string Spelling::of(const std::string& venue, const std::string& symbol) const {
   for (const std::string& where : {venue, std::string("*")}) {
-    if (const auto found = overrides.find({where, symbol}); found != overrides.end()) return found->second;
+    if (const auto found = overrides.find(key_of(where, symbol)); found != overrides.end()) return found->second;
   }
   return common_spelling(symbol);
 }

@@ -10,7 +10,12 @@ namespace depthwall {
 std::string common_spelling(const std::string& symbol);
 
 struct Spelling {
-  std::map<std::pair<std::string, std::string>, std::string> overrides;  // By venue, or `*`, and its symbol.
+  using Key = std::pair<std::string, std::string>;
+
+  // The venue may be `*`. An aggregator on the way may already have respelled the symbol.
+  static Key key_of(const std::string& venue, const std::string& symbol);
+
+  std::map<Key, std::string> overrides;
 
   [[nodiscard]] std::string of(const std::string& venue, const std::string& symbol) const;
 };

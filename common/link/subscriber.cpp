@@ -7,6 +7,7 @@
 namespace depthwall {
 namespace {
 
+constexpr u16 kHopsMax = 8;
 constexpr const char* kFailedChecksum = "the books failed their checksum";
 
 }  // namespace
@@ -112,6 +113,8 @@ void Subscriber::watch_link(Nanos now) {
 std::string Subscriber::apply(const Frame& frame, VenueListener& listener, Nanos now) {
   const FrameHeader& header = frame.header;
   const bool is_snapshot = header.kind == FrameKind::kSnapshot;
+  // In a ring, a dead node's last frame would go round for ever.
+  if (header.hops > kHopsMax) return "its books passed through over 8 aggregators; do two name each other in --from?";
   auto found = venues_.find(header.info.venue);
   if (found == venues_.end()) {
     if (!is_snapshot) return "an update came before its snapshot";
@@ -128,6 +131,8 @@ std::string Subscriber::apply(const Frame& frame, VenueListener& listener, Nanos
   image.info = header.info;
   if (is_snapshot) image.clear();
   image.session = header.session;
+  image.restarts = header.restarts;
+  image.hops = header.hops + 1;
   image.is_gpu_fed = uplink_->uses_gpu_memory();
   image.apply_soon(frame.records);
   if (header.unchecked == 0) image.ladders().expect(header.checksum);

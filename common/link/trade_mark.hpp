@@ -10,22 +10,35 @@ class TradeMark {
   // Those of an update's trades that are new.
   std::span<const Trade> pass(const VenueImage& venue, std::span<const Trade> trades) {
     if (trades.empty()) return trades;
-    // A session's id may come again on another day. A source that is live is never a minute behind.
-    const bool is_new_day =
-        is_trusted(venue.info.state) && trades.back().kind != TradeKind::kBreak && trades.back().time + kMinute < time_;
-    if (venue.session == 0 || venue.session != session_ || is_new_day) sequence_ = 0;
-    session_ = venue.session;
-    while (sequence_ != 0 && !trades.empty() && trades.front().sequence <= sequence_) trades = trades.subspan(1);
+    if (venue.session != mark_.session) std::swap(mark_, other_);
+    if (venue.session == 0 || venue.session != mark_.session || starts_over(venue, trades.back()))
+      mark_ = {venue.session};
+    mark_.restarts = venue.restarts;
+    while (mark_.sequence != 0 && !trades.empty() && trades.front().sequence <= mark_.sequence)
+      trades = trades.subspan(1);
     if (trades.empty()) return trades;
-    sequence_ = trades.back().sequence;
-    time_ = trades.back().time;
+    mark_.sequence = trades.back().sequence;
+    if (trades.back().kind != TradeKind::kBreak) mark_.time = trades.back().time;
     return trades;
   }
 
  private:
-  u64 session_ = 0;
-  u64 sequence_ = 0;
-  Nanos time_ = 0;
+  struct Mark {
+    u64 session = 0;
+    u64 sequence = 0;
+    Nanos time = 0;
+    u16 restarts = 0;
+  };
+
+  // A session's id may come again. A source that is live is never a minute behind, and another count of restarts may
+  // be only another node's.
+  [[nodiscard]] bool starts_over(const VenueImage& venue, const Trade& trade) const {
+    if (venue.restarts > mark_.restarts && trade.sequence < mark_.sequence / 2) return true;
+    return is_trusted(venue.info.state) && trade.kind != TradeKind::kBreak && trade.time + kMinute < mark_.time;
+  }
+
+  Mark mark_;
+  Mark other_;  // A standby may still be on the session before.
 };
 
 }  // namespace depthwall

@@ -22,6 +22,8 @@ ucs_log_func_rc_t log_to_stderr(const char* /*file*/, unsigned /*line*/, const c
   if (level <= component->log_level) {
     std::array<char, 1024> text{};
     std::vsnprintf(text.data(), text.size(), format, arguments);
+    // That is our own default, when UCX_TLS leaves out shared memory.
+    if (std::string_view(text.data()) == "invalid configuration: MM_ERROR_HANDLING=y") return UCS_LOG_FUNC_RC_STOP;
     std::fprintf(stderr, "ucx: %s\n", text.data());
   }
   return UCS_LOG_FUNC_RC_STOP;

@@ -13,6 +13,7 @@ namespace {
 constexpr unsigned kMessageId = 1;
 constexpr unsigned kDeltasId = 2;
 constexpr std::size_t kSubscriberMessageBytesMax = 1024;
+constexpr u64 kSubscriberMessagesAheadMax = 1024;
 constexpr std::size_t kSendOverheadBytes = 512;  // A queued send costs UCX a request, however short it is.
 
 using ucx::check;
@@ -243,6 +244,11 @@ class UcxTransport final : public Transport {
       return UCS_OK;
     }
     const u64 number = load_little<8>(static_cast<const u8*>(header));
+    // A listener's peers may be strangers, and have little to say.
+    if (self.listener_ != nullptr && number - peer->delivered > kSubscriberMessagesAheadMax) {
+      peer->failed = true;
+      return UCS_OK;
+    }
     if ((details->recv_attr & UCP_AM_RECV_ATTR_FLAG_RNDV) == 0) {
       peer->arrived[number] = {Kind, 0, Bytes(static_cast<const u8*>(data), static_cast<const u8*>(data) + length)};
       return UCS_OK;

@@ -65,7 +65,9 @@ class VenueImage {
   [[nodiscard]] State state_of(const SymbolImage& symbol) const;
 
   VenueInfo info;
-  u64 session = 0;           // As in a frame's header.
+  u64 session = 0;  // This and the next two are as in the header of a frame sent from here.
+  u16 restarts = 0;
+  u16 hops = 0;
   bool is_gpu_fed = false;   // Its link delivers into GPU memory.
   GpuBytes snapshot_on_gpu;  // The levels of the snapshot that a listener is being told of, if they lie there.
 

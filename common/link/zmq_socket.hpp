@@ -38,6 +38,12 @@ struct ZmqSocket {
     }
   }
 
+  int send_part(std::string_view part, bool has_more) {
+    return zmq_send(socket.handle(), part.data(), part.size(), ZMQ_DONTWAIT | (has_more ? ZMQ_SNDMORE : 0)) < 0
+               ? zmq_errno()
+               : 0;
+  }
+
   void set_key(int option, const Key& key) {
     if (zmq_setsockopt(socket.handle(), option, key.data(), key.size()) != 0) throw zmq::error_t();
   }

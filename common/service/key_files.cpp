@@ -78,7 +78,10 @@ AllowList::AllowList(const std::string& path, const std::optional<Key>& own) : o
 
 void AllowList::follow(FollowedFile<Entries>& file, const std::stop_token& stop) {
   for (; !stop.stop_requested(); std::this_thread::sleep_for(std::chrono::milliseconds(20))) {
-    if (!file.reload(steady_now())) continue;
+    const bool was_readable = file.problem().empty();
+    const bool has_changed = file.reload(steady_now());
+    if (was_readable && !file.problem().empty()) log_warning("until --allow can be read, keys taken off it still work");
+    if (!has_changed) continue;
     for (const std::string& mistake : file.value().mistakes) log_warning("{}; that line admits no one", mistake);
     std::map<Key, Visitor> fresh = file.value().visitors;
     const std::scoped_lock lock(mutex_);

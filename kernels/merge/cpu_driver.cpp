@@ -18,7 +18,8 @@ void apply_all(const View& view, u32 venue, std::span<const LevelDelta> deltas) 
     __builtin_prefetch(&tables.rows[far.symbol]);
 
     const LevelDelta& near = deltas[std::min(i + kAhead, deltas.size() - 1)];
-    prefetch(tables.ladder(near.symbol, near.side), lesser(tables.count(near.symbol, near.side) + 1, kDepthDefault) * sizeof(Level));
+    prefetch(tables.ladder(near.symbol, near.side),
+             lesser(tables.count(near.symbol, near.side) + 1, kDepthDefault) * sizeof(Level));
     const Row& row = view.rows[greater(tables.rows[near.symbol], 1U) - 1];
     __builtin_prefetch(&row.is_touched);
     __builtin_prefetch(&row.bests[near.side][venue]);

@@ -35,7 +35,7 @@ struct SymbolCaption {
   Price reference;  // and its price; zero when there is none yet.
   Nanos time;       // Charts run up to here, so that an old last trade looks old.
   u32 venues;       // A bit for each venue that quotes the symbol, by its place in Scene::venues.
-  u32 in_doubt;     // Those of them whose book may differ from the exchange's.
+  u32 in_doubt;     // Those of them whose book may be wrong, or is halted while another is live.
   u32 depth;        // How many merged levels are sure to be whole.
   bool partial_volume;
 

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "aggregator/consolidate.hpp"
+#include "common/link/trade_mark.hpp"
 #include "tests/support/images.hpp"
 #include "tests/support/messages.hpp"
 
@@ -69,8 +70,62 @@ TEST(Standbys, OneTakesOverAtOnceFromSilenceButGivesARepairAMoment) {
   EXPECT_TRUE(takes_over(standby, {State::kStale, 5, 0, 0}, 0));
   EXPECT_FALSE(takes_over(standby, {State::kRecovering, 5, 0, 0}, 100 * kMillisecond));
   EXPECT_TRUE(takes_over(standby, {State::kRecovering, 5, 0, 0}, 300 * kMillisecond));
-  EXPECT_FALSE(takes_over(standby, {State::kClosed, 5, 9, 0}, kHour)) << "it only lags";
+  EXPECT_FALSE(takes_over(standby, {State::kClosed, 5, 9, 0}, 10 * kSecond)) << "it only lags";
   EXPECT_TRUE(takes_over(standby, {State::kClosed, 4, 9, 0}, 0)) << "it has the next day";
+}
+
+TEST_F(Consolidation, AStandbyTakesOverFromALiveSourceThatStaysBehind) {
+  Metrics metrics;
+  Aggregator aggregator(*this, metrics);
+  VenueImage standby = venue_named("XNAS");
+  orders.session = standby.session = 5;
+  aggregator.on_snapshot(orders, 0);
+  const auto reach = [&](VenueImage& source, u64 sequence, Nanos milliseconds) {
+    source.info.sequence = sequence;
+    aggregator.on_update(source, {}, 0, milliseconds * kMillisecond);
+    return aggregator.venues().at(0);
+  };
+  EXPECT_EQ(reach(standby, 1, 5000), &orders) << "after a quiet spell it was only first";
+  EXPECT_EQ(reach(orders, 1, 5001), &orders);
+  EXPECT_EQ(reach(standby, 9, 9000), &orders);
+  EXPECT_EQ(reach(orders, 2, 9400), &orders);
+  EXPECT_EQ(reach(standby, 9, 9600), &standby);
+}
+
+TEST_F(Consolidation, ATradeCountsOnceAcrossNodesAndSessionsButAgainAfterARestart) {
+  TradeMark mark;
+  const auto passes = [&](u64 session, u16 restarts, u64 sequence) {
+    orders.session = session;
+    orders.restarts = restarts;
+    return mark.pass(orders, std::array{Trade{.sequence = sequence}}).size() == 1;
+  };
+  EXPECT_TRUE(passes(5, 0, 100));
+  EXPECT_FALSE(passes(5, 1, 99)) << "an older node lags";
+  EXPECT_TRUE(passes(5, 2, 3));
+  EXPECT_TRUE(passes(7, 0, 1));
+  EXPECT_FALSE(passes(5, 2, 3)) << "a standby is still on the last session";
+  EXPECT_FALSE(passes(7, 0, 1));
+}
+
+TEST_F(Consolidation, AVenueIsNamedEvenBeforeItHasItsSymbolsBack) {
+  levels.clear();
+  levels.info.state = State::kRecovering;
+  EXPECT_THAT(merged().left_out, ElementsAre(&levels));
+}
+
+TEST_F(Consolidation, AHaltedVenueSetsNoPriceBesideALiveOneButKeepsItsVolume) {
+  levels.apply(Changes().symbol(9, "ABC", false, true));
+  EXPECT_THAT(bids(), ElementsAre(level(100'000, 100, 2), level(80'000, 5, 1)));
+  EXPECT_THAT(merged().left_out, ElementsAre(&levels));
+  EXPECT_EQ(merged().bars().bars[0].volume, 10);
+  orders.apply(Changes().symbol(1, "ABC", false, true));
+  EXPECT_EQ(merged().state, State::kHalted);
+  EXPECT_EQ(bids().size(), 3);
+}
+
+TEST_F(Consolidation, TwoSymbolsOfAVenueUnderOneNameMarkTheSum) {
+  levels.apply(Changes().symbol(3, "ABC"));
+  EXPECT_EQ(merged().state, State::kIncomplete);
 }
 
 TEST_F(Consolidation, OneIncompletePartMarksTheSum) {

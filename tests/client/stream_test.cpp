@@ -78,7 +78,7 @@ TEST(ClientStream, ALateJoinerGetsASnapshotAndThenNumberedUpdates) {
 TEST(ClientStream, ALateJoinersSnapshotAndTradesAddUpToTheVolume) {
   const TempFolder folder;
   Itch abc;
-  Messages day{abc.directory()};
+  Messages day{abc.directory(), abc.add(1, 'B', 1, 40000)};  // The first order starts a replay's clock.
   for (u64 id = 1; id <= 100'000; ++id, abc.time += kMillisecond / 2) day.push_back(abc.hidden(1, 50000, id));
   const Process node = start_node({"--file", folder.write("day", binary_file(day)), "--speed", "1"});
   const client::Subscription tape{.symbols = {"ABC"}, .depth = 1, .trades = true};
@@ -163,6 +163,18 @@ TEST(ClientStream, ANodesLossMakesItsAggregatorsQuotesStale) {
   const control::Quote quote = read_until(stream, has_quote("stale")).update.quotes(0);
   EXPECT_EQ(quote.bid().shares(), 0);
   EXPECT_THAT(quote.left_out(), ElementsAre("XNAS"));
+}
+
+TEST(ClientStream, ItLeavesAnAggregatorThatHasLostEveryNode) {
+  const TempFolder folder;
+  Process lost = start_node(small_day(folder));
+  const Process aggregator({"aggregator", "--from", lost.address(), "--listen", ":0"});
+  ASSERT_TRUE(reaches(aggregator, "XNAS closed"));
+  const Process other = start_node(small_day(folder));
+  Stream stream({{aggregator.address(), other.address()}}, {{"ABC"}});
+  read_until(stream, has_quote("closed"));
+  lost.stop();
+  read_until(stream, [&](const Event& event) { return event.server == other.address() && has_quote("closed")(event); });
 }
 
 TEST(ClientRequests, PassOverASilentServerAndNameAMistake) {

@@ -44,6 +44,7 @@ TEST(ClientTradeFilter, DropsWhatTheSessionHasAlreadyBrought) {
   const Print broken{.sequence = 101, .time = 9 * kHour, .kind = control::Trade::BREAK};
   EXPECT_FALSE(passes({broken, broken}));
   EXPECT_FALSE(passes({broken, {}}));
+  EXPECT_FALSE(passes({{.session = 9}, {}}));
 }
 
 TEST(ClientTradeFilter, PassesOtherVenuesSessionsAndDays) {

@@ -16,15 +16,16 @@ void in_own_network(const std::function<void()>& test) {
                       "DEPTHWALL_IN_OWN_NETWORK=1",
                       "unshare",
                       "--net",
+                      "--mount",
                       "--map-user=1000",
                       "--map-group=1000",
                       "--keep-caps"};
     return Process(words + command, "env").wait(2 * kPatience);  // So that the inner test ends its own processes.
   };
   if (const Outcome probe =
-          inside({"sh", "-c", "ip link add type veth && ip link add type bridge && nft add table ip probe"});
+          inside({"sh", "-c", "ip link add type veth && ip link add type bridge && nft add table ip probe && mount -t tmpfs none /sys/class/net"});
       probe.code != 0) {
-    GTEST_SKIP() << "needs user namespaces with veth, bridges and nftables: " << probe.err;
+    GTEST_SKIP() << "needs user namespaces with veth, bridges, mounts and nftables: " << probe.err;
   }
   const testing::TestInfo& info = *testing::UnitTest::GetInstance()->current_test_info();
   const Outcome outcome = inside({std::filesystem::read_symlink("/proc/self/exe"),
@@ -45,6 +46,8 @@ FarHost::FarHost(int number) : ip(fmt::format("192.0.2.{}", 10 + number)), port_
 }
 
 void FarHost::make_switch() {
+  // UCX takes interfaces' names from here, which would still list the real host's.
+  shell("mount -t tmpfs none /sys/class/net; for name in lo near far; do ln -s /nowhere /sys/class/net/$name; done");
   shell(
       fmt::format("ip link add name near address 02:00:00:00:00:01 type bridge mcast_snooping 0; ip address add {}/24 "
                   "dev near; ip link set near up",

@@ -41,6 +41,8 @@ class Process {
   void signal(int number) const;
   Outcome stop();
 
+  [[nodiscard]] std::string log() const { return read_text(folder_.path("err")); }
+
   // Waits for a log line with this lead, and returns the rest of it.
   [[nodiscard]] std::string logged(const std::string& lead) const;
   [[nodiscard]] std::string address() const { return logged("listening on "); }

@@ -188,19 +188,23 @@ class Cluster {
 
   [[nodiscard]] std::string check_sum(const SimulatedAggregator& aggregator, const std::string& symbol) const {
     std::vector<const ReferenceHistory::Moment*> parts;
+    bool is_live = false;
     for (const VenueImage* image : aggregator.venues()) {
       if (!is_trusted(image->info.state)) continue;
       const ReferenceHistory::Moment* part = venues_.at(image->name()).day_of(*image).at(symbol, image->info.sequence);
       if (part != nullptr && part->mid_event) return {};
       if (part != nullptr) parts.push_back(part);
+      is_live |= part != nullptr && !part->halted && image->info.state == State::kLive;
     }
+    const auto is_halted = [](const ReferenceHistory::Moment* part) { return part->halted; };
+    if (is_live) std::erase_if(parts, is_halted);
     const ConsolidatedBook book = consolidate(aggregator.venues(), symbol, kSimulatedDepth);
     for (const Side side : {kBid, kAsk}) {
       Depth shown;
       for (const MergedLevel& level : book.sides[side]) shown.emplace_back(level.total.price, level.total.shares);
       if (shown != sum_of(parts, side, kSimulatedDepth)) return "the consolidated book of " + symbol + " is wrong";
     }
-    std::erase_if(parts, [](const ReferenceHistory::Moment* part) { return part->halted; });
+    std::erase_if(parts, is_halted);
     const merge::Top top = aggregator.top(symbol);
     for (const Side side : {kBid, kAsk}) {
       const merge::Best& best = top.sides[side];

@@ -23,7 +23,8 @@ class Consolidated : public OnBackend {
     return node(venue, folder.write(venue, binary_file(messages)), {"--backend", "cpu"});
   }
 
-  [[nodiscard]] std::string simulate(const std::string& messages, const std::string& rate, const Words& more = {}) const {
+  [[nodiscard]] std::string simulate(const std::string& messages, const std::string& rate,
+                                     const Words& more = {}) const {
     EXPECT_EQ(run(Words{"sim", "--messages", messages, "--rate", rate, "--output", folder.path("day")} + more).code, 0);
     return folder.path("day");
   }

@@ -103,8 +103,10 @@ class Rack {
           return testing::Test::HasFailure() || condition();
         },
         kMinute);
-    if (!came || testing::Test::HasFailure())
-      throw std::runtime_error("while waiting until " + what + "\n" + (*this)["aggregator"].process->get("/metrics"));
+    if (came && !testing::Test::HasFailure()) return;
+    std::string logs;
+    for (const Member& member : members_) logs += member.process ? member.address() + "\n" + member.process->log() : "";
+    throw std::runtime_error("while waiting until " + what + "\n" + logs);
   }
 
   // Venues that are not named must be live or closed.

@@ -155,7 +155,8 @@ void run_merge(const Bench& bench) {
   bench.repeat("m_deltas_per_s", [&] { return time_merge({}, OneThread(), false, venues); });
   if (!bench.backend.is_gpu()) return;
   for (const bool from_gpu : {false, true})
-    bench.repeat("m_deltas_per_s", [&] { return time_merge(bench.backend, Overlapped(bench.backend), from_gpu, venues); });
+    bench.repeat("m_deltas_per_s",
+                 [&] { return time_merge(bench.backend, Overlapped(bench.backend), from_gpu, venues); });
 }
 
 }  // namespace depthwall::bench

@@ -19,7 +19,7 @@ int run_aggregator(const Arguments& arguments) {
   std::optional<u32> core;
   Flags flags("aggregator",
               "Merges nodes into one market and serves it, until it is signalled. It takes a GPU only with --backend "
-              "gpu or --link-memory device.");
+              "gpu, --gpu or --link-memory device.");
   source_flags.add_to(flags);
   listen.add_to(flags);
   keys.add_to(flags);
@@ -37,7 +37,8 @@ int run_aggregator(const Arguments& arguments) {
   if (core) log_info("polling on core {}, of NUMA node {}", *core, set_core_aside(*core));
   catch_stop_signals();
   // Two processes take turns on a GPU, so one that it was not told to use is left to the nodes.
-  if (backend_flags.backend == "auto" && link_memory.setting != "device") backend_flags = {"cpu"};
+  if (backend_flags.backend == "auto" && backend_flags.gpu.empty() && link_memory.setting != "device")
+    backend_flags = {"cpu"};
   const Backend backend = backend_flags.choose();
   const LinkMemory memory = link_memory.choose(backend);
   Metrics metrics;

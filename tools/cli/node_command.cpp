@@ -96,6 +96,7 @@ int run_node(const Arguments& arguments) {
 
   if (core) log_info("polling on core {}, of NUMA node {}", *core, set_core_aside(*core));
   expect_resident_kernels(venues.size() + 1);
+  if (listen.access.insecure && !keys.key.empty()) throw UsageError("give a node either --key or --insecure");
   const Access access = listen.access.access(address, keys);
   catch_stop_signals();
   const Backend backend = backend_flags.choose();

@@ -131,11 +131,13 @@ void HeatRecorder::add_sample(const Sample& sample) {
 
 void HeatRecorder::add_books(std::span<const Quoted> venues, Price last_trade) {
   const bool has_sound = std::ranges::any_of(venues, is_trusted, &Quoted::state);
+  const bool is_live = std::ranges::count(venues, State::kLive, &Quoted::state) != 0;
   std::array<const Ladders*, kMergedVenuesMax> books{};
   std::size_t count = 0;
   State worst = State::kClosed;
   for (const Quoted& venue : venues) {
-    if (is_trusted(venue.state) || !has_sound) books[count++] = venue.ladders;
+    const bool is_passed_over = is_live && venue.state == State::kHalted;
+    if ((is_trusted(venue.state) && !is_passed_over) || !has_sound) books[count++] = venue.ladders;
     worst = std::ranges::max(worst, venue.state, {}, urgency);
   }
   add_sample({std::span(books).first(count), worst, !has_sound && count != 0, last_trade});

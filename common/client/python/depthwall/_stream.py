@@ -39,6 +39,7 @@ class Stream:
         self._number = 0
         self._backlog = Backlog(0)
         self._give_up_at = 0.0
+        self._useless_since = math.inf
 
     def __enter__(self) -> "Stream":
         return self
@@ -83,6 +84,7 @@ class Stream:
         self._connection = Connection(self._endpoints[self._in_use])
         self._connection.send(self._request)
         self._number = 0
+        self._useless_since = math.inf
         self._backlog = Backlog(time.monotonic())
         # Each round of failures waits longer, for a server so distant that its handshake is slow.
         self._give_up_at = time.monotonic() + SILENCE_MAX_S * min(1 + self._failures // len(self._endpoints), 4)
@@ -92,6 +94,8 @@ class Stream:
         missed = update.number - self._number - 1
         if not (missed >= 0 if update.snapshot else missed == 0 and self._number != 0):
             return self._refuse("its updates are out of order")
+        if self._has_nothing_for_long(update, now):
+            return self._move_on("it has no venue that is live or closed")
         self._number = update.number
         self._failures = 0
         self._refusals = []
@@ -99,6 +103,13 @@ class Stream:
         address = self._endpoints[self._in_use].address
         stale = f"this program has fallen behind {address}" if self._backlog.is_behind(connection, now) else ""
         return Event(update, stale, missed, address)
+
+    def _has_nothing_for_long(self, update: Update, now: float) -> bool:
+        if not update.HasField("status") or len(self._endpoints) == 1:
+            return False
+        is_sound = any(venue.state in ("live", "closed") for venue in update.status.venues)
+        self._useless_since = math.inf if is_sound else min(self._useless_since, now)
+        return now - self._useless_since > SILENCE_MAX_S
 
     def _move_on(self, why: str) -> Event:
         address = self._endpoints[self._in_use].address

@@ -1,6 +1,6 @@
 """Takes out the trades that a caller has had. A server that lags the last one, or has restarted, brings some again."""
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from .control_pb2 import Trade, Update
 
@@ -12,26 +12,35 @@ class _Mark:
     session: int = 0
     sequence: int = 0
     time_ns: int = 0
-    is_current: bool = True
 
-    def covers(self, trade: Trade) -> bool:
+    def covers(self, trade: Trade, is_current: bool) -> bool:
         if trade.session == 0 or trade.session != self.session or trade.sequence > self.sequence:
             return False
         # A session's id may come again on another day. A source that is live is never a minute behind.
-        return not self.is_current or trade.kind == Trade.BREAK or abs(trade.time_ns - self.time_ns) <= _MINUTE_NS
+        return not is_current or trade.kind == Trade.BREAK or abs(trade.time_ns - self.time_ns) <= _MINUTE_NS
+
+
+@dataclass
+class _Venue:
+    mark: _Mark = field(default_factory=_Mark)
+    other: _Mark = field(default_factory=_Mark)  # A lagging server may still be on the session before.
+    is_current: bool = True
 
 
 class TradeFilter:
     def __init__(self) -> None:
-        self._marks: defaultdict[str, _Mark] = defaultdict(_Mark)  # By venue.
+        self._venues: defaultdict[str, _Venue] = defaultdict(_Venue)
 
     def drop_repeats(self, update: Update) -> None:
         for venue in update.status.venues:
-            self._marks[venue.venue].is_current = venue.state in ("live", "closed")
+            self._venues[venue.venue].is_current = venue.state in ("live", "closed")
         repeats = []
         for at, trade in enumerate(update.trades):
-            mark = self._marks[trade.venue]
-            if mark.covers(trade):
+            seen = self._venues[trade.venue]
+            if trade.session != seen.mark.session:
+                seen.mark, seen.other = seen.other, seen.mark
+            mark = seen.mark
+            if mark.covers(trade, seen.is_current):
                 repeats.append(at)
                 continue
             mark.session = trade.session
