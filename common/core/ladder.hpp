@@ -5,11 +5,14 @@
 
 namespace depthwall {
 
+// Higher is better, on either side. The complement reverses the order without a branch.
+DW_HD Price rank(Side side, Price price) { return price ^ -Price{side}; }
+
 // Returns false when a new level does not fit. Senders emit a removal before the level that needs its room, so a valid
 // stream always fits.
 DW_HD bool apply_to_ladder(Level* levels, u32& count, u32 capacity, const LevelDelta& delta) {
   u32 at = 0;
-  while (at < count && is_better(delta.side, levels[at].price, delta.price)) ++at;
+  while (at < count && rank(delta.side, levels[at].price) > rank(delta.side, delta.price)) ++at;
   const bool present = at < count && levels[at].price == delta.price;
   if (delta.shares == 0) {
     if (!present) return true;

@@ -6,12 +6,9 @@
 #include <cstring>
 #include <span>
 
-#include "common/core/records.hpp"
+#include "common/core/ladder.hpp"
 
 namespace depthwall {
-
-// Higher is better, on either side. The complement reverses the order without a branch.
-inline Price rank(Side side, Price price) { return price ^ -Price{side}; }
 
 // Zeroed memory is a pair with no levels and no room. It is small so that a whole market's pairs stay in cache.
 struct alignas(32) LadderPair {

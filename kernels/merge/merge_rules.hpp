@@ -97,9 +97,9 @@ DW_HD void apply(const View& view, u32 venue, const LevelDelta& delta) {
   const VenueTables& tables = view.venues[venue];
   Level* levels = tables.ladder(delta.symbol, delta.side);
   u32& count = tables.count(delta.symbol, delta.side);
-  const bool is_behind_best = count != 0 && is_better(delta.side, levels[0].price, delta.price);
+  const bool was_best = count == 0 || levels[0].price == delta.price;
   apply_to_ladder(levels, count, tables.depth, delta);
-  if (!is_behind_best) note_best(view, venue, delta.symbol, delta.side);
+  if (was_best || levels[0].price == delta.price) note_best(view, venue, delta.symbol, delta.side);
 }
 
 // Phase 4, for each touched row.
@@ -107,18 +107,21 @@ DW_HD void refresh(const View& view, Row& row) {
   Top top{};
   const u32 counted = row.quoting & view.trusted;
   for (u32 side = 0; side < 2; ++side) {
-    Best& best = top.sides[side];
+    // Without branches, which would go either way at random.
+    const auto is_offered = [&](u32 venue) {
+      return (counted >> venue & u32{row.bests[side][venue].shares != 0}) != 0;
+    };
+    const Price sign = side == kBid ? 1 : -1;
+    Price best = -kPriceMax;
     for (u32 venue = 0; counted >> venue != 0; ++venue) {
-      const Best& own = row.bests[side][venue];
-      if ((counted >> venue & 1) == 0 || own.shares == 0) continue;
-      if (best.shares == 0 || is_better(static_cast<Side>(side), own.price, best.price)) {
-        best = {own.price, 0};
-        top.venues[side] = 0;
-      }
-      if (own.price != best.price) continue;
-      best.shares += own.shares;
-      top.venues[side] |= 1U << venue;
+      best = greater(best, sign * row.bests[side][venue].price - Price{!is_offered(venue)} * 4 * kPriceMax);
     }
+    for (u32 venue = 0; counted >> venue != 0; ++venue) {
+      const u32 is_best = u32{is_offered(venue)} & u32{row.bests[side][venue].price == sign * best};
+      top.sides[side].shares += is_best * row.bests[side][venue].shares;
+      top.venues[side] |= is_best << venue;
+    }
+    if (top.venues[side] != 0) top.sides[side].price = sign * best;
   }
   if (top.venues[kBid] != 0 && top.venues[kAsk] != 0) {
     top.crossing = crossing_of(top.sides[kBid].price, top.sides[kAsk].price);

@@ -22,8 +22,9 @@ void in_own_network(const std::function<void()>& test) {
                       "--keep-caps"};
     return Process(words + command, "env").wait(2 * kPatience);  // So that the inner test ends its own processes.
   };
-  if (const Outcome probe =
-          inside({"sh", "-c", "ip link add type veth && ip link add type bridge && nft add table ip probe && mount -t tmpfs none /sys/class/net"});
+  if (const Outcome probe = inside({"sh", "-c",
+                                    "ip link add type veth && ip link add type bridge && nft add table ip probe && "
+                                    "mount -t tmpfs none /sys/class/net"});
       probe.code != 0) {
     GTEST_SKIP() << "needs user namespaces with veth, bridges, mounts and nftables: " << probe.err;
   }
