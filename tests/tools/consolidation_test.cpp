@@ -100,7 +100,7 @@ class DeviceLink : public Consolidated {};
 TEST_P(DeviceLink, DeltasAndSnapshotsGoFromANodesKernelToTheWallsVertices) {
   if (!ucx_handles_gpu_memory()) GTEST_SKIP() << "needs a UCX with CUDA transports";
   const Words device{"--link-memory", "device", "--backend", "gpu"};
-  const std::string day = simulate("3000000", "200000", {"--load", "auction"});  // Small batches go by the host.
+  const std::string day = simulate("10000000", "800000", {"--load", "auction"});  // Small batches go by the host.
   const Words ladders{"--headless", "--layout",
                       folder.write("ladders.toml", "[[pane]]\nat = [0, 0, 12, 12]\nview = 'ladder'\n"), "--symbol",
                       "AOVX"};
