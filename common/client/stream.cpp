@@ -70,8 +70,7 @@ class Stream::Follower {
     const auto is_sound = [](const control::Venue& venue) {
       return venue.state() == "live" || venue.state() == "closed";
     };
-    useless_since_ = std::any_of(venues.begin(), venues.end(), is_sound) ? std::nullopt
-                                                                         : std::optional(useless_since_.value_or(now));
+    useless_since_ = std::ranges::any_of(venues, is_sound) ? std::nullopt : std::optional(useless_since_.value_or(now));
     return now - useless_since_.value_or(now) > kSilenceMax;
   }
 

@@ -9,7 +9,7 @@
 #include "proto/control.pb.h"
 
 namespace zmq {
-class context_t;
+class context_t;  // NOLINT(readability-identifier-naming)
 }
 
 namespace depthwall {

@@ -36,7 +36,7 @@ class UcxUplink final : public Uplink {
     return {};
   }
 
-  void send(Bytes message) override { transport_->send(peer_, std::make_shared<const Bytes>(std::move(message))); }
+  void send(const Bytes& message) override { transport_->send(peer_, std::make_shared<const Bytes>(message)); }
 
   void reconnect(const std::string& why, Nanos now) override {
     transport_->close(peer_);
@@ -72,7 +72,7 @@ class UcxUplink final : public Uplink {
       peer_ = transport_->connect({server_.address.ip, static_cast<u16>(reply->hello().ucx_port())});
       Bytes token(sizeof(u64));
       store_little<8>(token.data(), reply->hello().token());
-      send(std::move(token));
+      send(token);
       uses_gpu_memory_ = reply->hello().gpu_memory();
       deadline_ = now + kSilenceMax;
     }

@@ -19,7 +19,7 @@ class Uplink {
 
   // The next message or deltas, if any have come. After each new connection, every venue begins with a snapshot.
   virtual std::optional<TransportEvent> receive(Nanos now) = 0;
-  virtual void send(Bytes /*message*/) {}
+  virtual void send(const Bytes& /*message*/) {}
   virtual void reconnect(const std::string& why, Nanos now) = 0;
 
   // Empty while frames flow.

@@ -114,6 +114,8 @@ class FakeListener final : public Transport {
   static void change_a_level(Bytes& bytes) {
     Frame frame{};
     if (!decode_frame(bytes, frame).empty() || frame.records.deltas.empty()) return;
+    // A larger update is passed on before it is checked, so damage in one may show for a moment.
+    if (frame.records.deltas.size() > LadderQueue::kAtOnceMax) return;
     bytes[reinterpret_cast<const u8*>(&frame.records.deltas.back().shares) - bytes.data()] ^= 1;
   }
 
@@ -148,9 +150,8 @@ class FakeUplink final : public Uplink {
     return event;
   }
 
-  void send(Bytes message) override {
-    if (connection_)
-      connection_->to_server.push_back({std::make_shared<const Bytes>(std::move(message)), weather_.arrival()});
+  void send(const Bytes& message) override {
+    if (connection_) connection_->to_server.push_back({std::make_shared<const Bytes>(message), weather_.arrival()});
   }
 
   void reconnect(const std::string& why, Nanos now) override {

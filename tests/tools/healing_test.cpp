@@ -47,7 +47,7 @@ class Member {
 
   void restart() {
     process.reset();
-    process.reset(new Process(host.start(command_, "env")));
+    process.reset(new Process(host.start(command_, "env")));  // NOLINT(modernize-make-unique): it cannot be moved.
     std::ignore = process->logged("metrics on ");
   }
 

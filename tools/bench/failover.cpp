@@ -86,8 +86,8 @@ class Rack {
       Watcher({node.port.address}).await(State::kStale);
       aggregator.insert(aggregator.end(), {"--from", node.port.address.text()});
     }
-    exchange_.emplace(sim::LiveConfig{.exchange = day_, .messages = UINT64_MAX},
-                      sim::ServerConfig{.lines = lines, .rerequest = repairs});
+    exchange_ = std::make_unique<RunningExchange>(sim::LiveConfig{.exchange = day_, .messages = UINT64_MAX},
+                                                  sim::ServerConfig{.lines = lines, .rerequest = repairs});
 
     // A spare is held back until the first is in use.
     if (has_spares_) nodes_.back().process.signal(SIGSTOP);
@@ -95,7 +95,8 @@ class Rack {
     while (aggregators_.size() < nodes_.size()) addresses.push_back(aggregators_.emplace_back(aggregator).port.address);
     for (const Address& address : addresses) Watcher({address}).await(State::kLive);
     if (has_spares_) aggregators_.back().process.signal(SIGSTOP);
-    watcher_.emplace(addresses).await(State::kLive);
+    watcher_ = std::make_unique<Watcher>(addresses);
+    watcher_->await(State::kLive);
     watcher_->on_records = [this](const VenueImage& image, const FrameRecords& records) {
       for (const Trade& trade : mark_.pass(image, records.trades))
         repeats_ += tape_.insert(trade.sequence).second ? 0 : 1;
@@ -113,8 +114,8 @@ class Rack {
   bool has_spares_;
   std::deque<Service> nodes_;
   std::deque<Service> aggregators_;
-  std::optional<RunningExchange> exchange_;
-  std::optional<Watcher> watcher_;
+  std::unique_ptr<RunningExchange> exchange_;
+  std::unique_ptr<Watcher> watcher_;
   TradeMark mark_;
   std::set<u64> tape_;
   u64 repeats_ = 0;

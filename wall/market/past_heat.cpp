@@ -12,6 +12,7 @@ using Past = control::History::Venue;
 struct Moment {
   const control::History::Sample* sample;
   std::size_t venue;
+  std::size_t order;  // Among those of one time.
 };
 
 std::vector<Level> levels_of(const control::Ladder& ladder) {
@@ -53,16 +54,17 @@ std::unique_ptr<stage::HeatHistory> heat_of(std::span<const control::History> hi
     if (past == nullptr || !is_time(past->until_ns())) continue;
     until = std::max(until, past->until_ns());
     for (const auto& sample : past->samples()) {
-      if (is_time(sample.time_ns())) moments.push_back({&sample, venue});
+      if (is_time(sample.time_ns())) moments.push_back({&sample, venue, moments.size()});
     }
   }
-  std::ranges::stable_sort(moments, {}, [](const Moment& moment) { return moment.sample->time_ns(); });
+  std::ranges::sort(moments, {},
+                    [](const Moment& moment) { return std::pair(moment.sample->time_ns(), moment.order); });
 
   const auto recorder = std::make_unique<HeatRecorder>();
   recorder->set_span(span);
   std::map<std::size_t, HeatRecorder::Ladders> ladders;
   std::map<std::size_t, State> states;
-  for (const auto& [sample, venue] : moments) {
+  for (const auto& [sample, venue, order] : moments) {
     ladders[venue] = {levels_of(sample->bids()), levels_of(sample->asks())};
     states[venue] = state_named(sample->state());
     std::vector<HeatRecorder::Quoted> books;
