@@ -42,13 +42,13 @@ void AggregatorService::add_books(const BookQuery& query, control::Books& books)
   book.set_symbol(query.symbol);
   book.set_state(std::string(name_of(merged.state)));
   book.set_volume_partial(merged.volume_partial || lacks_sources());
-  for (const auto& part : merged.parts) book.add_venues(part.venue->name());
+  for (const VenueImage* venue : merged.summed) book.add_venues(venue->name());
   for (const VenueImage* venue : merged.left_out) book.add_left_out(venue->name());
   for (const Side side : {kBid, kAsk}) {
     control::Ladder& ladder = side == kBid ? *book.mutable_bids() : *book.mutable_asks();
     for (const MergedLevel& level : merged.sides[side]) {
       add_level(level.total, ladder);
-      const auto shares = std::span(level.shares_by_venue).first(query.by_venue ? merged.parts.size() : 0);
+      const auto shares = std::span(level.shares_by_venue).first(query.by_venue ? merged.summed.size() : 0);
       ladder.mutable_venue_shares()->Add(shares.begin(), shares.end());
     }
   }

@@ -47,7 +47,7 @@ ConsolidatedBook consolidate(std::span<const VenueImage* const> venues, const st
       book.left_out.push_back(venue);
       continue;
     }
-    book.parts.push_back({venue, &image});
+    book.summed.push_back(venue);
     depth = std::min<u32>(depth, venue->info.depth);
     for (const Side side : {kBid, kAsk}) merges[side].add_venue(image.ladder(side).data(), image.ladder(side).size());
   }

@@ -7,13 +7,8 @@
 namespace depthwall {
 
 struct ConsolidatedBook {
-  struct Part {
-    const VenueImage* venue;
-    const SymbolImage* symbol;
-  };
-
-  State state = State::kStale;  // Stale when no venue that quotes the symbol is live or closed.
-  std::vector<Part> parts;      // In the order of each level's shares.
+  State state = State::kStale;            // Stale when no venue that quotes the symbol is live or closed.
+  std::vector<const VenueImage*> summed;  // In the order of each level's shares.
   std::vector<const VenueImage*> left_out;
   std::vector<const BarSeries*> traded;
   u64 volume = 0;

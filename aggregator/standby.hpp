@@ -25,8 +25,7 @@ struct Standing {
 
 inline bool takes_over(const VenueImage& candidate, const Standing& in_use, Nanos now) {
   constexpr Nanos kRepairGrace = 250 * kMillisecond;  // Most gaps close sooner than subscribers could take a snapshot.
-  constexpr Nanos kLagMax =
-      500 * kMillisecond;  // A node that has lost its lines takes far longer to call itself stale.
+  constexpr Nanos kLagMax = 500 * kMillisecond;       // A node without lines takes far longer to call itself stale.
   const State state = candidate.info.state;
   const bool is_other_session = candidate.session != 0 && in_use.session != 0 && candidate.session != in_use.session;
   switch (in_use.state) {

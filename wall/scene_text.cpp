@@ -80,22 +80,21 @@ stage::SymbolCaption caption_symbol(const SymbolTrack& track, const MarketTable&
                                     const Moment& moment) {
   stage::SymbolCaption caption{.symbol = label_of(track.choice().symbol), .depth = kDepthMax};
   Verdict verdict;
-  u32 halted = 0;
   bool is_live = false;
+  for (std::size_t place = 0; place < infos.size(); ++place) {
+    is_live |= track.part(place).image != nullptr && track.part(place).state_on(infos[place]) == State::kLive;
+  }
   for (std::size_t place = 0; place < infos.size(); ++place) {
     const SymbolTrack::Part& part = track.part(place);
     if (part.image == nullptr) continue;
     const VenueInfo& venue = infos[place];
     const State state = part.state_on(venue);
     caption.venues |= 1U << place;
-    if (!is_trusted(state)) caption.in_doubt |= 1U << place;
-    if (state == State::kHalted) halted |= 1U << place;
-    is_live |= state == State::kLive;
+    if (!sets_price(state, is_live)) caption.in_doubt |= 1U << place;
     caption.depth = std::min<u32>(caption.depth, venue.depth);
     caption.partial_volume |= venue.volume_partial != 0 || state == State::kIncomplete;
     verdict.hear(venue, state, moment.ages.of(venue, part.number, state, moment.now));
   }
-  if (is_live) caption.in_doubt |= halted;
   caption.time = latest_time(infos, caption.venues);
   caption.tag = verdict.tag(moment);
   if (const MarketTable::Row* row = table.find(track.choice().symbol)) {

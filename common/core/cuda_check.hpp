@@ -8,6 +8,5 @@
 namespace depthwall {
 
 void check_cuda(cudaError_t status, std::string_view doing);
-void use_gpu(int gpu);
 
 }  // namespace depthwall

@@ -20,7 +20,7 @@ std::shared_ptr<void> allocate_on_gpu(int /*gpu*/, std::size_t /*bytes*/) { refu
 void zero_on_gpu(int /*gpu*/, void* /*memory*/, std::size_t /*bytes*/) { refuse(); }
 void copy_with_gpu(int /*gpu*/, void* /*into*/, const void* /*from*/, std::size_t /*bytes*/) { refuse(); }
 void copy_beside_kernels(int /*gpu*/, void* /*into*/, const void* /*from*/, std::size_t /*bytes*/) { refuse(); }
-void enter_gpu(int /*gpu*/) { refuse(); }
+void use_gpu(int /*gpu*/) { refuse(); }
 int gpu_holding(const void* /*memory*/) { refuse(); }
 std::optional<ExportedMemory> allocate_exported(int /*gpu*/, std::size_t /*bytes*/) { refuse(); }
 

@@ -1,6 +1,7 @@
 #include "common/core/backend.hpp"
 #include "common/core/cuda_check.hpp"
 #include "common/core/error.hpp"
+#include "common/core/gpu_memory.hpp"
 
 namespace depthwall {
 namespace {

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "common/core/cuda_driver.hpp"
+#include "common/core/gpu_memory.hpp"
 #include "common/core/resident_kernel.hpp"
 
 namespace depthwall {

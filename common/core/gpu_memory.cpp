@@ -48,8 +48,6 @@ void copy_beside_kernels(int gpu, void* into, const void* from, std::size_t byte
   check_cuda(cudaStreamSynchronize(cudaStreamPerThread), "copying GPU memory");
 }
 
-void enter_gpu(int gpu) { use_gpu(gpu); }
-
 int gpu_holding(const void* memory) {
   cudaPointerAttributes attributes{};
   check_cuda(cudaPointerGetAttributes(&attributes, memory), "locating memory");

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "common/core/cuda_check.hpp"
+#include "common/core/gpu_memory.hpp"
 
 namespace depthwall {
 namespace {

@@ -23,7 +23,6 @@ class Server final : public VenueListener {
 
   int step(const Market& market, Nanos now);
 
-  Publisher& publisher() { return publisher_; }
   [[nodiscard]] const Address& address() const { return control_.address(); }
 
  private:

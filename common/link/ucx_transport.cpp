@@ -146,7 +146,7 @@ class UcxTransport final : public Transport {
   // UCX copies GPU memory in the calling thread's context.
   static int enter(int gpu) {
     thread_local int entered = -1;
-    if (gpu >= 0 && std::exchange(entered, gpu) != gpu) enter_gpu(gpu);
+    if (gpu >= 0 && std::exchange(entered, gpu) != gpu) use_gpu(gpu);
     return gpu;
   }
 

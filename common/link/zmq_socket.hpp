@@ -28,20 +28,19 @@ struct ZmqSocket {
     return parts;
   }
 
-  // Zero, or EAGAIN, EINTR or EHOSTUNREACH.
-  int send(Parts parts) {
+  // Dropped if it cannot go at once.
+  void send(Parts parts) {
     try {
-      return zmq::send_multipart(socket, parts, zmq::send_flags::dontwait) ? 0 : EAGAIN;
+      std::ignore = zmq::send_multipart(socket, parts, zmq::send_flags::dontwait);
     } catch (const zmq::error_t& error) {
       if (error.num() != EINTR && error.num() != EHOSTUNREACH) throw;
-      return error.num();
     }
   }
 
+  // Zero, or the error's number.
   int send_part(std::string_view part, bool has_more) {
-    return zmq_send(socket.handle(), part.data(), part.size(), ZMQ_DONTWAIT | (has_more ? ZMQ_SNDMORE : 0)) < 0
-               ? zmq_errno()
-               : 0;
+    const int flags = ZMQ_DONTWAIT | (has_more ? ZMQ_SNDMORE : 0);
+    return zmq_send(socket.handle(), part.data(), part.size(), flags) < 0 ? zmq_errno() : 0;
   }
 
   void set_key(int option, const Key& key) {

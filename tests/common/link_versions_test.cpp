@@ -40,7 +40,7 @@ class LinkVersions : public testing::Test, public Market {
  protected:
   void SetUp() override {
     source.apply(Changes().symbol(7, "ABC").level(7, kBid, 10, 100).trade(7, 10, 5).prior_close(7, 9));
-    server.publisher().on_snapshot(source, now);
+    server.on_snapshot(source, now);
   }
 
   [[nodiscard]] std::vector<const VenueImage*> venues() const override { return {&source}; }
@@ -101,7 +101,7 @@ TEST_F(LinkVersions, AVersionOneSubscriberGetsItsOwnBytesBesideANewerOne) {
   ASSERT_TRUE(receive(1, 0));
   const Changes changes = Changes().level(7, kAsk, 12, 30).trade(7, 11, 9).imbalance(7, kBid, 40, 900, 11);
   source.apply(changes);
-  server.publisher().on_update(source, changes, 0, now);
+  server.on_update(source, changes, 0, now);
   ASSERT_TRUE(receive(2, 1));
 
   // Heartbeats before it joined have used up numbers.

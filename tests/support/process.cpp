@@ -40,11 +40,10 @@ Process::~Process() {
 Outcome Process::wait(Nanos limit) {
   int status = 0;
   if (!eventually([&] { return waitpid(id_, &status, WNOHANG) == id_; }, limit)) {
-    throw std::runtime_error("the process did not end:\n" + read_text(folder_.path("err")));
+    throw std::runtime_error("the process did not end:\n" + log());
   }
   id_ = 0;
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status), read_text(folder_.path("out")),
-          read_text(folder_.path("err"))};
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status), read_text(folder_.path("out")), log()};
 }
 
 void Process::signal(int number) const {
@@ -57,15 +56,15 @@ Outcome Process::stop() {
 }
 
 std::string Process::logged(const std::string& lead) const {
-  std::string log;
+  std::string text;
   if (!eventually([&] {
-        log = read_text(folder_.path("err"));
-        return log.find('\n', log.find(lead)) != std::string::npos;
+        text = log();
+        return text.find('\n', text.find(lead)) != std::string::npos;
       })) {
-    throw std::runtime_error("'" + lead + "' was never logged:\n" + log);
+    throw std::runtime_error("'" + lead + "' was never logged:\n" + text);
   }
-  const std::size_t start = log.find(lead) + lead.size();
-  return log.substr(start, log.find('\n', start) - start);
+  const std::size_t start = text.find(lead) + lead.size();
+  return text.substr(start, text.find('\n', start) - start);
 }
 
 std::string Process::get(const std::string& path) const {

@@ -61,6 +61,14 @@ TEST_P(Staged, AVenueInDoubtIsNamedAndSetsNoPrice) {
   EXPECT_THAT(staging.text(), AllOf(HasSubstr("10.00 100"), HasSubstr("spread 3.00"), Not(HasSubstr("12.00"))));
 }
 
+TEST_P(Staged, AHaltedVenueSetsNoPriceBesideALiveOne) {
+  Staging staging(backend());
+  staging.show_only("ladder");
+  second.apply(Changes().symbol(second.by_name().find("ABC")->second->number, "ABC", false, true));
+  show(staging);
+  EXPECT_THAT(staging.text(), AllOf(HasSubstr("10.00 100"), HasSubstr("spread 3.00"), Not(HasSubstr("12.00"))));
+}
+
 TEST_P(Staged, ABookWithNoSoundVenueIsStillDrawnButDimmed) {
   Staging staging(backend());
   first.apply(Changes().symbol(1, "ABC", true));

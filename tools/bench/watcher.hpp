@@ -15,20 +15,14 @@ class Watcher final : private VenueListener {
 
   int step(Nanos now) { return market_.step(now); }
 
-  // `what` completes "gave up waiting for".
-  const VenueImage& await(std::string_view what, const std::function<bool(const VenueInfo&)>& condition) {
+  const VenueImage& await(State state, u64 sequence = 0) {
     const Nanos deadline = steady_now() + 2 * kMinute;
-    for (Idler idler; image_ == nullptr || !condition(image_->info);) {
+    for (Idler idler; image_ == nullptr || image_->info.state != state || image_->info.sequence < sequence;) {
       const Nanos now = steady_now();
-      if (now > deadline || stop_requested()) throw Failure("gave up waiting for {}", what);
+      if (now > deadline || stop_requested()) throw Failure("gave up waiting for a venue to change its state");
       idler.after(step(now), now);
     }
     return *image_;
-  }
-
-  const VenueImage& await(State state, u64 sequence = 0) {
-    return await("a venue to change its state",
-                 [&](const VenueInfo& info) { return info.state == state && info.sequence >= sequence; });
   }
 
   std::function<void(const VenueImage&, const FrameRecords&)> on_records;

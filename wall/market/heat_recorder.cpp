@@ -136,8 +136,7 @@ void HeatRecorder::add_books(std::span<const Quoted> venues, Price last_trade) {
   std::size_t count = 0;
   State worst = State::kClosed;
   for (const Quoted& venue : venues) {
-    const bool is_passed_over = is_live && venue.state == State::kHalted;
-    if ((is_trusted(venue.state) && !is_passed_over) || !has_sound) books[count++] = venue.ladders;
+    if (sets_price(venue.state, is_live) || !has_sound) books[count++] = venue.ladders;
     worst = std::ranges::max(worst, venue.state, {}, urgency);
   }
   add_sample({std::span(books).first(count), worst, !has_sound && count != 0, last_trade});

@@ -12,13 +12,6 @@ class HeatRecorder {
  public:
   using Ladders = std::array<std::vector<Level>, 2>;
 
-  struct Sample {
-    std::span<const Ladders* const> books;
-    State state;
-    bool in_doubt;
-    Price last_trade;
-  };
-
   struct Quoted {
     const Ladders* ladders;
     State state;
@@ -34,9 +27,8 @@ class HeatRecorder {
 
   // Call before the sample that shows its effect.
   void add_trade(const Trade& trade);
-  void add_sample(const Sample& sample);
 
-  // A sample of the venues that are sound, or of all of them when none is.
+  // A sample of the venues that set prices, or of all of them when none is sound.
   void add_books(std::span<const Quoted> venues, Price last_trade);
 
   [[nodiscard]] const stage::HeatHistory& history() const { return history_; }
@@ -48,6 +40,15 @@ class HeatRecorder {
   void backfill(const stage::HeatHistory& earlier);
 
  private:
+  struct Sample {
+    std::span<const Ladders* const> books;
+    State state;
+    bool in_doubt;
+    Price last_trade;
+  };
+
+  void add_sample(const Sample& sample);
+
   stage::HeatHistory history_{.interval = kSecond};
   stage::HeatColumn latest_{};
 };

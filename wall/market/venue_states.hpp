@@ -48,4 +48,9 @@ inline std::vector<u32> time_axes(VenueInfos infos) {
   return axes;
 }
 
+// Whether one venue's book of a symbol counts in the merged prices.
+constexpr bool sets_price(State state, bool is_live_anywhere) {
+  return state == State::kHalted ? !is_live_anywhere : is_trusted(state);
+}
+
 }  // namespace depthwall

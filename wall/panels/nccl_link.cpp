@@ -6,6 +6,7 @@
 
 #include "common/core/clock.hpp"
 #include "common/core/cuda_check.hpp"
+#include "common/core/gpu_memory.hpp"
 #include "wall/panels/nccl_library.hpp"
 
 namespace depthwall {
