@@ -53,6 +53,9 @@ DW_HD void raise(T& word, std::type_identity_t<T> value) {
   atomicMax(native(word), Native<T>{value});
 }
 
+DW_HD void set_bits(u64& word, u64 bits) { atomicOr(native(word), Native<u64>{bits}); }
+DW_HD void clear_bits(u64& word, u64 bits) { atomicAnd(native(word), Native<u64>{~bits}); }
+
 #else
 
 template <class T>
@@ -91,6 +94,9 @@ template <class T>
 DW_HD void raise(T& word, std::type_identity_t<T> value) {
   word = greater(word, value);
 }
+
+DW_HD void set_bits(u64& word, u64 bits) { word |= bits; }
+DW_HD void clear_bits(u64& word, u64 bits) { word &= ~bits; }
 
 #endif
 

@@ -28,8 +28,18 @@ DW_HD constexpr bool is_trusted(State state) {
   return state == State::kLive || state == State::kClosed || state == State::kHalted;
 }
 
-enum class Feed : u8 { kItch, kIexDeep };
+enum class Feed : u8 { kItch, kIexDeep, kIexDeepPlus, kPitch, kPillar };
+inline constexpr std::array kFeeds{Feed::kItch, Feed::kIexDeep, Feed::kIexDeepPlus, Feed::kPitch, Feed::kPillar};
+
 DW_HD constexpr bool counts_orders(Feed feed) { return feed != Feed::kIexDeep; }
+
+// Such a feed may split its symbols among channels, each with a sequence of its own. Its messages may also lean on
+// earlier ones for their time or their price's scale, or empty whole books.
+DW_HD constexpr bool has_channels(Feed feed) { return feed != Feed::kItch && feed != Feed::kIexDeep; }
+inline constexpr u32 kChannelsMax = 64;
+
+// An order's or a trade's id is unique within its symbol where this holds, and otherwise within its channel.
+DW_HD constexpr bool always_names_symbol(Feed feed) { return feed != Feed::kPitch; }
 
 enum class Origin : u8 { kNetwork, kReplay, kSimulated };
 
@@ -67,7 +77,8 @@ struct Trade {
   u64 shares;
   u16 symbol;
   TradeKind kind;
-  std::array<u8, 5> reserved;
+  u8 channel;  // Whose sequence it is.
+  std::array<u8, 4> reserved;
 
   bool operator==(const Trade&) const = default;
 };
@@ -97,8 +108,10 @@ struct SymbolUpdate {
   Name name;  // Empty until a message names the symbol.
   u16 symbol;
   u8 halted;
-  u8 incomplete;
-  u32 reserved;
+  u8 incomplete;  // Also set with a channel's state, for receivers that do not know that field.
+  u8 channel;
+  State channel_state;  // Live, unless it is what puts the book in doubt.
+  u16 reserved;
 };
 static_assert(sizeof(SymbolUpdate) == 24 && std::has_unique_object_representations_v<SymbolUpdate>);
 

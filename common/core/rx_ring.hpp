@@ -14,6 +14,11 @@ enum class Framing : u8 {
   kMoldUdp64,
   kIexTp,
   kBareIexTp,  // A segment's blocks, whose header lies elsewhere.
+  kPitch,
+  kBarePitch,
+  kPillar,
+  kBarePillar,
+  kReset,  // No bytes. It counts as one message, which empties its channel's books and lifts their doubts.
 };
 
 // Kernels fetch packets in aligned 16-byte blocks.
@@ -27,6 +32,7 @@ struct alignas(16) PacketDescriptor {
   u16 count;
   u16 skip;  // Leading messages that an earlier packet already carried.
   Framing framing;
+  u8 channel;
 };
 static_assert(sizeof(PacketDescriptor) == 32);
 

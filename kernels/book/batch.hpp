@@ -8,6 +8,7 @@
 //   end_phase(engine, phase)       a barrier, which may note how long the phase took
 #pragma once
 
+#include "kernels/book/orphans.hpp"
 #include "kernels/book/read_packets.hpp"
 #include "kernels/book/refresh_book.hpp"
 #include "kernels/book/resolve_orders.hpp"
@@ -56,11 +57,25 @@ DW_HD void run_phase(Executor& executor, const EngineView& engine, const Batch& 
     // Small packets share a team only when there are too many for a team each.
     const u32 group =
         batch.messages > 4 * batch.packets ? 1 : lesser((batch.packets - 1) / executor.teams() + 1, kLanes);
-    executor.for_each_team((batch.packets + group - 1) / group, [&](Team& team, u32 item) {
-      read_packets(team, engine, batch, item * group, lesser(group, batch.packets - item * group));
+    const auto read_with = [&](auto filer) {
+      executor.for_each_team((batch.packets + group - 1) / group, [&](Team& team, u32 item) {
+        read_packets(team, engine, batch, item * group, lesser(group, batch.packets - item * group), filer);
+      });
+    };
+    has_channels(engine.feed) ? read_with(Drafter{}) : read_with(ParallelFiler{});
+  } else if constexpr (Which == kOrderTurns) {
+    executor.for_each(counters.timelines, [&](u32 i) { order_turnings(engine, engine.timelines[engine.turned[i]]); });
+  } else if constexpr (Which == kPlaceMessages) {
+    const u32 group = lesser((batch.messages - 1) / executor.teams() + 1, kLanes);
+    executor.for_each_team((batch.messages + group - 1) / group, [&](Team& team, u32 item) {
+      place_messages(team, engine, batch, item * group, lesser(group, batch.messages - item * group));
     });
   } else if constexpr (Which == kResolveOrders) {
     executor.for_each(batch.messages, [&](u32 index) { resolve_operation<kLanes>(engine, batch, index); });
+    if (!has_channels(engine.feed) || counters.cleared_channels == 0) return;
+    executor.for_each(kSymbolsMax, [&](u32 symbol) {
+      if (is_cleared_with(engine, symbol, counters.cleared_channels, counters.reset_channels)) mark_emptied(engine, symbol);
+    });
   } else if constexpr (Which == kResolveReplaces) {
     if (counters.tangled != 0) {
       executor.for_each(1, [&](u32) { resolve_in_series<kLanes>(engine, batch); });
@@ -77,6 +92,9 @@ DW_HD void run_phase(Executor& executor, const EngineView& engine, const Batch& 
     const u64 first = u64{batch.result_slot} * engine.batch_messages;
     copy_to_host(executor, engine.trades, trades, engine.out_trades + first);
     copy_to_host(executor, engine.notices, notices, engine.out_notices + first);
+    if (!has_channels(engine.feed)) return;
+    executor.for_each(counters.timelines, [&](u32 i) { engine.timelines[engine.turned[i]].count = 0; });
+    executor.for_each(slots_to_reap(engine, batch), [&](u32 i) { reap_slot(engine, i); });
   }
 }
 
@@ -85,6 +103,14 @@ template <class Executor>
 DW_HD void run_batch(Executor& executor, const EngineView& engine, const Batch& batch) {
   run_phase<kReadPackets>(executor, engine, batch);
   executor.end_phase(engine, kReadPackets);
+  if (has_channels(engine.feed)) {
+    if (engine.session->batch.timelines != 0) {
+      run_phase<kOrderTurns>(executor, engine, batch);
+      executor.end_phase(engine, kReadPackets);
+    }
+    run_phase<kPlaceMessages>(executor, engine, batch);
+    executor.end_phase(engine, kReadPackets);
+  }
   run_phase<kResolveOrders>(executor, engine, batch);
   executor.end_phase(engine, kResolveOrders);
   if (engine.session->batch.waiting != 0) {
@@ -102,8 +128,9 @@ DW_HD void finish_batch(const EngineView& engine, const Batch& batch) {
   const u32 batches = engine.progress->batches + 1;
 
   // Packets come in rising order, so any shortfall between the last sequence and the messages seen is loss.
-  const u64 last = counters.next_sequence - 1;
+  // Channels have a sequence each, which the host follows.
   const u64 expected_last = totals.sequence + batch.messages;
+  const u64 last = has_channels(engine.feed) ? expected_last : counters.next_sequence - 1;
   if (last > expected_last) totals.oddities[Oddity::kLost] += last - expected_last;
   if (last < expected_last) ++totals.oddities[Oddity::kDamagedPacket];
   if (counters.deltas > engine.deltas_max) ++totals.oddities[Oddity::kOutputFull];
@@ -126,6 +153,11 @@ DW_HD void finish_batch(const EngineView& engine, const Batch& batch) {
   counters.touched = counters.waiting = counters.trades = counters.notices = counters.deltas = 0;
   counters.next_team_item = counters.symbols = counters.tangled = 0;
   counters.phase_ns = {};
+  if (has_channels(engine.feed)) {
+    advance_reaping(engine, batch);
+    counters.timelines = counters.turnings = counters.has_orphans = 0;
+    counters.cleared_channels = counters.reset_channels = 0;
+  }
   engine.progress->tail = end_of(batch);
   engine.progress->batches = batches;
 }

@@ -16,6 +16,12 @@ using namespace book;
 constexpr std::size_t kSides = std::size_t{2} * kSymbolsMax;
 constexpr std::size_t kLinkBytes = std::size_t{128} << 20;  // For deltas that are on their way to subscribers.
 
+// Enough for one batch to empty the books of any real venue.
+u32 deltas_for_clears(const EngineConfig& config) {
+  constexpr u32 kBooksAtOnce = 16384;
+  return has_channels(config.feed) ? std::min(2 * config.depth * kBooksAtOnce, config.levels_max) : 0;
+}
+
 template <class T>
 std::vector<T> read_table(const std::vector<Buffer>& buffers, const T* table, std::size_t count) {
   std::vector<T> copy(count);
@@ -57,7 +63,7 @@ Engine::Engine(const Backend& backend, const EngineConfig& config, std::unique_p
       .order_slots = counts_orders(config.feed) ? 2 * config.orders_max + 2 * std::min(batch, config.orders_max) : 1,
       .pool_levels = config.pool_levels(),
       // A message changes two levels, and each can push another off the ladder. The rest is for held-back events.
-      .deltas_max = config.depth == 0 ? 0 : 4 * batch + 65536,
+      .deltas_max = config.depth == 0 ? 0 : 4 * batch + 65536 + deltas_for_clears(config),
       // Enough for one small message a packet. What does not fit is read from the ring.
       .copy_bytes = backend.is_gpu() ? u64{72} * batch : 0,
       .packets = ring_.descriptors(),
@@ -92,6 +98,13 @@ Engine::Engine(const Backend& backend, const EngineConfig& config, std::unique_p
   view_.touched = allocate<u32>(lasting_, kDevice, kSymbolsMax);
   view_.changes = allocate<LevelChange>(lasting_, kDevice, change_slots_for(batch));
   view_.change_lists = allocate<u32>(lasting_, kDevice, kSides * driver_->lanes());
+  if (has_channels(config.feed)) {
+    view_.timelines = allocate<Timeline>(per_session_, kDevice, kTimelines);
+    view_.turned = allocate<u32>(lasting_, kDevice, kTimelines);
+    view_.drafts = allocate<Message>(lasting_, kDevice, batch);
+    view_.turning_lists = allocate<u32>(lasting_, kDevice, batch);
+    view_.turnings = allocate<Turning>(lasting_, kDevice, batch);
+  }
   if (config.deltas_on_gpu && backend.is_gpu() && is_resident(config.gpu.loop)) {
     view_.has_link_blocks = true;
     link_pool_ = std::make_shared<GpuPool>(backend, sizeof(LevelDelta) * kResultSlots * view_.deltas_max + kLinkBytes);
@@ -149,11 +162,12 @@ std::vector<FullBook> Engine::books() {
     const Symbol& symbol = symbols[number];
     if (!symbol.announced) continue;
     books.push_back({static_cast<u16>(number),
-                     text_of(unpacked_name(symbol.name)),
+                     text_of(name_in(view_.feed, symbol.name)),
                      symbol.not_trading || symbol.halted_operationally,
                      symbol.doubted != 0,
                      symbol.mid_event,
-                     {resting_levels(pool, symbol.sides[kBid], kBid), resting_levels(pool, symbol.sides[kAsk], kAsk)}});
+                     {resting_levels(pool, symbol.sides[kBid], kBid), resting_levels(pool, symbol.sides[kAsk], kAsk)},
+ static_cast<u8>(std::max(symbol.channel, 1U) - 1)});
   }
   return books;
 }

@@ -47,6 +47,7 @@ struct FullBook {
   bool incomplete;
   bool mid_event;
   std::array<std::vector<Level>, 2> sides;  // Best first.
+  u8 channel;
 };
 
 // One thread uses it.

@@ -5,11 +5,11 @@
 
 namespace depthwall::book {
 
-enum class Effect : u8 { kNone, kAdds, kTakes, kSets, kTradingStatus, kOperationalHalt };
+enum class Effect : u8 { kNone, kAdds, kTakes, kSets, kTradingStatus, kOperationalHalt, kClears, kClearsChannel };
 
 // Whoever reads an entry clears it.
 struct alignas(16) JournalEntry {
-  u64 level;  // A status has only its symbol here.
+  u64 level;  // A status or a clear has only its symbol here, or its channel in that place.
   u32 shares;
   Effect effect;
   bool holds;  // A status halts the symbol; a level that is set leaves its event open.

@@ -44,12 +44,15 @@ DW_HD u32 find_or_claim_slot(const EngineView& engine, u64 id) {
   return slot != kNoSlot ? slot : claim_slot(engine, key, home);
 }
 
+DW_HD Order order_in(const OrderSlot& slot) { return {slot.level, slot.shares, slot.generation}; }
+
 // Ends a slot's batch, and frees it if no order rests there.
 DW_HD void settle_slot(const EngineView& engine, u32 slot, const Order& order) {
   OrderSlot& entry = engine.orders[slot];
   entry.level = order.level;
   entry.shares = order.shares;
   entry.steps = 0;
+  entry.generation = order.generation;
   entry.waiting = 0;
   if (order.shares != 0 || slot == engine.order_slots) return;
   for (u32 before = home_slot(engine, entry.key); before != slot; before = slot_after(engine, before)) {

@@ -1,175 +1,27 @@
-// Phase 1: decodes packets where they lie, and files each message under the order, level or symbol that it concerns.
+// Phase 1: walks packets where they lie, and has each message decoded and filed.
 #pragma once
 
-#include "kernels/book/journal.hpp"
-#include "kernels/book/level_changes.hpp"
-#include "kernels/book/order_table.hpp"
+#include "kernels/book/place_messages.hpp"
 #include "kernels/book/team.hpp"
-#include "kernels/decode/decode.hpp"
 #include "kernels/decode/framing.hpp"
 
 namespace depthwall::book {
 
-DW_HD u32 symbol_numbered(const EngineView& engine, u64 name) {
-  if (name == 0) return kNoSlot;
-  auto slot = static_cast<u32>(scramble(name ^ engine.seed));
-  for (u32 probes = 0; probes < kProbesMax; ++probes, ++slot) {
-    slot %= kSymbolsMax;
-    u64 found = phase::load(engine.symbol_names[slot]);
-    if (found == 0) found = phase::claim(engine.symbol_names[slot], name);
-    if (found == 0 || found == name) return slot;
-  }
-  return kNoSlot;
-}
-
-// The first message to name a symbol wins. Which one that is can only be known after the barrier.
-DW_HD void propose_name(const EngineView& engine, u32 index, u64 name, Operation& operation) {
-  Symbol& symbol = engine.symbols[operation.symbol];
-  if (symbol.name == name) return;
-  if (symbol.name != 0) {
-    doubt_book(engine, operation.symbol, Oddity::kRenamedSymbol, index);
-    return;
-  }
-  engine.names[index] = name;
-  operation.names_symbol = true;
-  phase::raise(symbol.naming, earliest(index));
-  touch(engine, operation.symbol);
-}
-
-DW_HD u32 record_trade(const EngineView& engine, const Message& message, u16 symbol, u64 sequence) {
-  const u32 trade = phase::add(engine.session->batch.trades, 1);
-  engine.trades[trade] = {sequence,       message.other_id, message.time,       message.price,
-                          message.shares, symbol,           message.trade_kind, {}};
-  return trade;
-}
-
-DW_HD void record_notice(const EngineView& engine, const Message& message, u16 symbol, u64 sequence) {
-  const NoticeKind kind = message.action == Action::kPriorClose ? NoticeKind::kPriorClose : NoticeKind::kImbalance;
-  engine.notices[phase::add(engine.session->batch.notices, 1)] = {
-      sequence,     message.time, message.price, message.other_id, message.shares,
-      message.side, kind,         symbol,        message.auction,  {}};
-}
-
-DW_HD void file_under_order(const EngineView& engine, const Message& message, u32 index, Operation& operation) {
-  if (message.action == Action::kReplace) prefetch(&engine.orders[home_slot(engine, message.other_id + 1)]);
-  operation.slot = find_or_claim_slot(engine, message.order);
-  if (operation.slot == kNoSlot) {
-    doubt_book(engine, operation.symbol, Oddity::kOrderTableFull, index);
-    return;
-  }
-  operation.action = message.action;
-  operation.next_step[0] = phase::exchange(engine.orders[operation.slot].steps, 2 * index + 1);
-  operation.leads_slot = operation.next_step[0] == 0;
-  if (message.action == Action::kExecute) {
-    operation.other = record_trade(engine, message, operation.symbol, engine.sequences[index]);
-  }
-  if (message.action != Action::kReplace) return;
-  operation.other = find_or_claim_slot(engine, message.other_id);
-  if (operation.other == kNoSlot) {
-    operation.action = Action::kDelete;
-    doubt_book(engine, operation.symbol, Oddity::kOrderTableFull, index);
-    return;
-  }
-  operation.next_step[1] = phase::exchange(engine.orders[operation.other].steps, 2 * index + 2);
-  operation.leads_other = operation.next_step[1] == 0;
-}
-
-// What becomes of the names and orders in messages. Many threads file them for phase 2; one thread has a quicker way.
-struct ParallelFiler {
-  DW_HD static void name(const EngineView& engine, u32 index, u64 name, Operation& operation) {
-    propose_name(engine, index, name, operation);
-  }
-  DW_HD static void order(const EngineView& engine, const Message& message, u32 index, Operation& operation) {
-    file_under_order(engine, message, index, operation);
-  }
-};
-
-template <u32 Lanes, class Filer>
-DW_HD void file_under_symbol(const EngineView& engine, const Batch& batch, const Message& message, u32 index,
-                             Operation& operation, Filer& filer) {
-  const u32 number = message.symbol_by_name ? symbol_numbered(engine, message.name) : message.symbol;
-  if (number == kNoSlot) {
-    note_doubt(engine, Oddity::kNoSymbol, engine.sequences[index]);
-    return;
-  }
-  Symbol& symbol = engine.symbols[number];
-  operation.symbol = static_cast<u16>(number);
-  operation.level = level_key(book_side(number, message.side), greater<Price>(message.price, 0));
-  operation.shares = static_cast<u32>(message.shares);
-  if (message.name != 0) filer.name(engine, index, message.name, operation);
-
-  switch (message.action) {
-    case Action::kDefine: break;
-    case Action::kUnusable: doubt_book(engine, number, Oddity::kUnusableField, index); break;
-    case Action::kTrade: record_trade(engine, message, operation.symbol, engine.sequences[index]); break;
-    case Action::kPriorClose:
-    case Action::kImbalance: record_notice(engine, message, operation.symbol, engine.sequences[index]); break;
-    case Action::kSetLevel:
-      set_level<Lanes>(engine, batch, operation.level, operation.shares, index);
-      phase::raise(symbol.event, latest(index, !message.event_complete));
-      note_step(engine, 2 * index, {operation.level, operation.shares, Effect::kSets, !message.event_complete});
-      break;
-    case Action::kTradingStatus:
-    case Action::kOperationalHalt: {
-      const bool is_trading = message.action == Action::kTradingStatus;
-      phase::raise(is_trading ? symbol.trading_status : symbol.operational_halt, latest(index, message.halted));
-      touch(engine, number);
-      note_step(engine, 2 * index,
-                {operation.level, 0, is_trading ? Effect::kTradingStatus : Effect::kOperationalHalt, message.halted});
-      break;
-    }
-    default: filer.order(engine, message, index, operation);
-  }
-}
-
-// A symbol that appears only after the time asked for has an empty book; it is not unknown.
-DW_HD Message only_its_symbol(const Message& message) {
-  Message rest;
-  rest.action = message.name == 0 ? Action::kNone : Action::kDefine;
-  rest.symbol_by_name = message.symbol_by_name;
-  rest.symbol = message.symbol;
-  rest.name = message.name;
-  return rest;
-}
-
-// `bytes` is null for a message that its packet promised but does not hold.
-DW_HD Message read_message(const EngineView& engine, const u8* bytes, u32 length) {
-  Message message;
-  if (bytes != nullptr) message = decode(engine.feed, bytes, length);
-  if (message.time > engine.until) message = only_its_symbol(message);
-  return message;
-}
-
-// Returns the message's time.
-template <u32 Lanes, class Filer>
-DW_HD Nanos file_message(const EngineView& engine, const Batch& batch, const u8* bytes, u32 length, u32 index,
-                         u64 sequence, Filer& filer) {
-  Draft<Operation> draft(engine.operations[index]);
-  const Message message = read_message(engine, bytes, length);
-  engine.sequences[index] = sequence;
-  if (engine.times != nullptr) engine.times[index] = message.time;
-  if (message.extended) count(engine, Oddity::kExtended);
-  if (message.unlisted_code) count(engine, Oddity::kUnlistedCode);
-  switch (message.action) {
-    case Action::kNone: break;
-    case Action::kUnknown: count(engine, Oddity::kUnknownType); break;
-    case Action::kTruncated: note_doubt(engine, Oddity::kTruncatedMessage, sequence); break;
-    case Action::kStartOfMessages: phase::raise(engine.session->totals.last_start, sequence); break;
-    case Action::kEndOfMessages: phase::raise(engine.session->totals.first_end, ~sequence); break;
-    default: file_under_symbol<Lanes>(engine, batch, message, index, *draft, filer);
-  }
-  return message.time;
-}
+// Takes a filer's place for a feed that has channels, whose messages are filed later.
+struct Drafter {};
 
 // `readers` lanes each walk the whole packet, and reader n decodes every message whose turn is n.
 template <u32 Lanes, class Filer>
 DW_HD Nanos read_packet(const EngineView& engine, const Batch& batch, const PacketDescriptor& packet, const u8* bytes,
                         u32 reader, u32 readers, Filer& filer) {
+  constexpr bool kDrafts = std::is_same_v<Filer, Drafter>;
+  const u64 sent = kDrafts ? as_sent(packet.framing, packet.sequence) : packet.sequence;
   const bool in_sequence = is_bare(packet.framing) || (packet.length >= header_bytes(packet.framing) &&
-                                                       header_sequence(packet.framing, bytes) == packet.sequence);
+                                                       header_sequence(packet.framing, bytes) == sent);
   BlockWalk walk(packet.framing, bytes, in_sequence ? packet.length : 0);
   u32 length = 0;
-  for (u32 skipped = 0; skipped < packet.skip; ++skipped) walk.next(length);
+  const auto next = [&] { return kDrafts ? walk.next(length) : walk.next_after_length(length); };
+  for (u32 skipped = 0; skipped < packet.skip; ++skipped) next();
 
   Nanos time = 0;
   for (u32 first = packet.skip; first < packet.count; first += readers) {
@@ -177,7 +29,7 @@ DW_HD Nanos read_packet(const EngineView& engine, const Batch& batch, const Pack
     u32 own_length = 0;
     const u32 turns = lesser(readers, packet.count - first);
     for (u32 turn = 0; turn < turns; ++turn) {
-      const u8* message = walk.next(length);
+      const u8* message = next();
       if (turn != reader) continue;
       own = message;
       own_length = length;
@@ -185,13 +37,24 @@ DW_HD Nanos read_packet(const EngineView& engine, const Batch& batch, const Pack
     if (reader >= turns) break;
     const u32 position = first + reader;
     const u32 index = packet.ordinal - batch.first_ordinal + position - packet.skip;
-    time = greater(time, file_message<Lanes>(engine, batch, own, own_length, index, packet.sequence + position, filer));
+    const u64 sequence = packet.sequence + position;
+    if constexpr (kDrafts) {
+      draft_message(engine, packet, own, own_length, index, sequence);
+    } else {
+      time = greater(time, file_message<Lanes>(engine, batch, own, own_length, index, sequence, filer));
+    }
     // Bytes left over may be messages that the count left out.
-    if (position + 1 == packet.count && (own == nullptr || !walk.at_end())) {
-      note_doubt(engine, Oddity::kDamagedPacket, packet.sequence);
+    if (position + 1 == packet.count && (own == nullptr || !walk.at_end()) && packet.framing != Framing::kReset) {
+      doubt_channel(engine, packet.channel, Oddity::kDamagedPacket, packet.sequence);
     }
   }
   return time;
+}
+
+template <class Team>
+DW_HD void note_time(Team& team, const EngineView& engine, Nanos time) {
+  const u64 latest_time = team_max(team, static_cast<u64>(time));
+  if (team.lane() == 0) phase::raise(engine.session->totals.event_time, latest_time);
 }
 
 // Live packets mostly hold one message and get a lane each. Fuller ones get the whole team in turn.
@@ -227,8 +90,17 @@ DW_HD void read_packets(Team& team, const EngineView& engine, const Batch& batch
     }
     team.sync();
   }
-  const u64 latest_time = team_max(team, static_cast<u64>(time));
-  if (team.lane() == 0) phase::raise(engine.session->totals.event_time, latest_time);
+  note_time(team, engine, time);
+}
+
+// Takes `messages` drafts from `first`, at most one for each lane.
+template <class Team, class Filer = ParallelFiler>
+DW_HD void place_messages(Team& team, const EngineView& engine, const Batch& batch, u32 first, u32 messages,
+                          Filer&& filer = {}) {
+  const bool has_one = team.lane() < messages;
+  const Nanos time = has_one ? place_message<Team::kLanes>(engine, batch, first + team.lane(), filer) : 0;
+  team.sync();
+  note_time(team, engine, time);
 }
 
 }  // namespace depthwall::book

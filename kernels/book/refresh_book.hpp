@@ -19,12 +19,13 @@ DW_HD void settle_symbol(const EngineView& engine, const Batch& batch, u32 numbe
 
   if (!symbol.announced || symbol.naming != 0 || halted != was_halted || doubted != symbol.announced_doubt) {
     engine.out_symbols[batch.result_slot * kSymbolsMax + phase::add(engine.session->batch.symbols, 1)] = {
-        unpacked_name(symbol.name), static_cast<u16>(number), static_cast<u8>(halted), static_cast<u8>(doubted), 0};
+        name_in(engine.feed, symbol.name), static_cast<u16>(number), static_cast<u8>(halted), static_cast<u8>(doubted),
+        static_cast<u8>(greater(symbol.channel, 1U) - 1), State::kLive, 0};
   }
   symbol.announced = true;
   symbol.announced_doubt = doubted;
   symbol.changes = {};
-  symbol.touched = symbol.naming = symbol.trading_status = symbol.operational_halt = symbol.event = 0;
+  symbol.touched = symbol.naming = symbol.trading_status = symbol.operational_halt = symbol.event = symbol.emptied = 0;
 }
 
 template <class Team>
@@ -32,16 +33,18 @@ DW_HD void refresh_book(Team& team, const EngineView& engine, const Batch& batch
   Symbol& symbol = engine.symbols[number];
   const bool was_mid_event = symbol.mid_event;
   const bool mid_event = flag_after(symbol.event, was_mid_event);
+  const bool emptied = symbol.emptied != 0;
   for (u32 which = 0; which < 2; ++which) {
     const u32 side = book_side(number, static_cast<Side>(which));
     const u32 changes = symbol.changes[which];
-    if (changes == 0 && !was_mid_event) continue;
+    if (changes == 0 && !was_mid_event && !emptied) continue;
     SideIndex index = symbol.sides[which];
+    if (emptied) empty_side(team, engine, index);
     const bool full_ladder = engine.depth != 0 && index.published == engine.depth;
     const Price floor = full_ladder ? engine.ladders[u64{side + 1} * engine.depth - 1].price : INT64_MIN;
     const SideOutcome outcome = apply_changes(team, engine, side, changes, floor, index);
     // In the middle of an event the book is one that never existed, so the last ladder stands.
-    if (engine.depth != 0 && !mid_event && (outcome.reached_ladder || was_mid_event)) {
+    if (engine.depth != 0 && !mid_event && (outcome.reached_ladder || was_mid_event || emptied)) {
       publish_ladder(team, engine, batch, side, index);
     }
     if (team.lane() != 0) continue;

@@ -9,6 +9,7 @@
 #include "kernels/book/order_table.hpp"
 #include "kernels/book/step_list.hpp"
 #include "kernels/book/team.hpp"
+#include "kernels/book/timelines.hpp"
 
 namespace depthwall::book {
 
@@ -20,11 +21,9 @@ inline constexpr u32 kKnownSide = 1U << 31;
 // A large batch needs that phase anyway, and keeps more lanes busy there.
 inline constexpr u32 kEagerReplaceMessages = 256;
 
-DW_HD Order order_in(const OrderSlot& slot) { return {slot.level, slot.shares}; }
-
 DW_HD void create_order(const EngineView& engine, Order& order, const Order& created, u32 link) {
   if (order.shares == 0) {
-    order = created;
+    order = {created.level, created.shares, generation_at(engine, symbol_of(created.level), operation_of(link))};
     note_step(engine, link - 1, {created.level, created.shares, Effect::kAdds, false});
   } else {
     doubt_book(engine, symbol_of(created.level), Oddity::kDuplicateOrder, operation_of(link));
@@ -35,6 +34,7 @@ DW_HD void take_step(const EngineView& engine, Order& order, u32 link) {
   const u32 index = operation_of(link);
   const Operation& operation = engine.operations[index];
   const Action action = operation.action;
+  order = as_of(engine, order, index);
   if (creates_replacement(link)) {
     const u32 ancestry = phase::load(engine.ancestry[index]);
     if (ancestry == kNoAncestor) return;
@@ -47,10 +47,10 @@ DW_HD void take_step(const EngineView& engine, Order& order, u32 link) {
   }
 
   const bool known = order.shares != 0;
-  if (!known) doubt_book(engine, operation.symbol, Oddity::kUnknownOrder, index);
+  if (!known) doubt_operation(engine, operation, Oddity::kUnknownOrder, index);
   if (action == Action::kReplace) {
     phase::store(engine.ancestry[index], known ? kKnownSide + book_side_of(order.level) : u32{kNoAncestor});
-  } else if (action == Action::kExecute) {
+  } else if (prints_trade(action)) {
     Trade& trade = engine.trades[operation.other];
     if (known) trade.symbol = symbol_of(order.level);
     if (trade.price == kRestingPrice) trade.price = price_of(order.level);
@@ -63,6 +63,10 @@ DW_HD void take_step(const EngineView& engine, Order& order, u32 link) {
   const u32 taken = partial ? lesser(order.shares, operation.shares) : order.shares;
   if (known) note_step(engine, link - 1, {order.level, taken, Effect::kTakes, false});
   order.shares -= taken;
+  if (!known || !sets_size(action)) return;
+  if (action == Action::kModify) order.level = level_key(book_side_of(order.level), price_of(operation.level));
+  order.shares = operation.shares;
+  note_step(engine, link, {order.level, order.shares, Effect::kAdds, false});
 }
 
 DW_HD Order after_steps(const EngineView& engine, Order order, u32 steps) {
@@ -73,26 +77,28 @@ DW_HD Order after_steps(const EngineView& engine, Order order, u32 steps) {
 template <u32 Lanes>
 DW_HD void play_steps(const EngineView& engine, const Batch& batch, u32 slot, u32 steps) {
   const Order before = order_in(engine.orders[slot]);
-  const Order order = after_steps(engine, before, steps);
+  const Order order = as_of(engine, after_steps(engine, before, steps), kEndOfBatch);
   settle_slot(engine, slot, order);
-  move_order<Lanes>(engine, batch, before, order);
+  move_order<Lanes>(engine, batch, as_of(engine, before, kEndOfBatch), order);
 }
 
 // For an id that one replace creates: links the replace that ends it to that one, if shares remain by then.
 DW_HD void link_ancestry(const EngineView& engine, u32 steps) {
   u32 creator = 0;
-  u32 shares = 0;
+  Order order{};
   for (u32 link = steps; link != 0; link = step_after(engine, link)) {
     const u32 index = operation_of(link);
     const Operation& operation = engine.operations[index];
     if (creates_replacement(link)) {
       creator = index + 1;
-      shares = operation.shares;
+      order = {operation.level, operation.shares, generation_at(engine, operation.symbol, index)};
       continue;
     }
+    const u32 shares = as_of(engine, order, index).shares;
     if (operation.action == Action::kReplace) engine.ancestry[index] = shares != 0 ? creator : u32{kNoAncestor};
     const bool partial = operation.action == Action::kReduce || operation.action == Action::kExecute;
-    shares -= partial ? lesser(shares, operation.shares) : shares;
+    order.shares = partial ? shares - lesser(shares, operation.shares) : 0;
+    if (shares != 0 && sets_size(operation.action)) order.shares = operation.shares;
   }
 }
 
@@ -197,12 +203,13 @@ DW_HD void resolve_in_series(const EngineView& engine, const Batch& batch) {
     take_step(engine, order, link);
     entry.level = order.level;
     entry.shares = order.shares;
-    move_order<Lanes>(engine, batch, before, order);
+    entry.generation = order.generation;
+    move_order<Lanes>(engine, batch, as_of(engine, before, kEndOfBatch), as_of(engine, order, kEndOfBatch));
   }
   for (u32 list = 0; list < WaitingIds::lists_for(batch.messages); ++list) {
     for (WaitingIds& waiting = engine.waiting[list]; waiting.count != 0; --waiting.count) {
       const u32 slot = waiting.slots[waiting.count - 1];
-      settle_slot(engine, slot, order_in(engine.orders[slot]));
+      settle_slot(engine, slot, as_of(engine, order_in(engine.orders[slot]), kEndOfBatch));
     }
   }
 }

@@ -5,7 +5,7 @@
 
 namespace depthwall {
 
-// Things the engine counts. Those from kUnknownOrder on put a book in doubt; those from kLost on, the whole venue.
+// Things the engine counts. Those from kUnknownOrder on put a book in doubt; those from kLost on, a whole channel.
 enum class Oddity : u8 {
   kUnknownType,
   kExtended,
@@ -42,7 +42,7 @@ struct OddityCounts {
 
 // Running totals since the session began.
 struct SessionTotals {
-  u64 sequence;  // The last message applied.
+  u64 sequence;  // The last message applied, where a feed has only one sequence.
   u64 messages;
   u64 event_time;   // The latest time of day seen.
   u64 open_events;  // Symbols in the middle of an event.
@@ -50,12 +50,15 @@ struct SessionTotals {
   u64 first_end;    // The complement of the sequence of the first end-of-messages event, or zero.
   u64 first_doubt;  // The complement of the first sequence that put a book in doubt, or zero.
   OddityCounts oddities;
+  u64 doubted_channels;  // A bit for each, as in the next. Only for feeds that have channels.
+  u64 ended_channels;
 
   [[nodiscard]] bool holds_two_days() const { return last_start > ~first_end; }
   [[nodiscard]] u64 first_doubtful_sequence() const { return first_doubt == 0 ? 0 : ~first_doubt; }
 };
 
-enum Phase : u8 { kReadPackets, kResolveOrders, kResolveReplaces, kRefreshBooks };
+// A feed that has channels takes the last two straight after kReadPackets, and their time counts as its.
+enum Phase : u8 { kReadPackets, kResolveOrders, kResolveReplaces, kRefreshBooks, kOrderTurns, kPlaceMessages };
 inline constexpr u32 kPhases = kRefreshBooks + 1;
 
 struct TableUse {

@@ -104,6 +104,17 @@ DW_HD Level changed_level(const Level& level, const LevelChange& change) {
   return {level.price, shares, level.orders + change.orders, 0};
 }
 
+template <class Team>
+DW_HD void empty_side(Team& team, const EngineView& engine, SideIndex& index) {
+  u32 orders = 0;
+  for (u32 at = team.lane(); at < index.count; at += Team::kLanes) orders += engine.pool[index.offset + at].orders;
+  orders = team_sum(team, orders);
+  index.count = 0;
+  if (team.lane() != 0 || orders == 0) return;
+  phase::add(engine.session->use.orders, 0 - orders);
+  phase::store(engine.session->batch.has_orphans, 1U);
+}
+
 struct SideOutcome {
   bool fitted = true;
   bool reached_ladder = false;  // A change fell at or above `ladder_floor`.

@@ -28,7 +28,8 @@ DW_HD Price signed_for(Side side, Price price) { return side == kBid ? price : -
 
 struct Order {
   u64 level;
-  u32 shares;  // Zero when no order rests under the id.
+  u32 shares;      // Zero when no order rests under the id.
+  u32 generation;  // How often its book had been emptied when it came. It rests only until the next time.
 };
 
 struct alignas(32) OrderSlot {
@@ -37,7 +38,8 @@ struct alignas(32) OrderSlot {
   u32 steps;   // Link to this batch's steps on the id.
   u64 level;
   u32 shares;
-  u32 waiting;  // A replace in this batch gives the id its side.
+  u32 generation : 31;
+  u32 waiting : 1;  // A replace in this batch gives the id its side.
 };
 static_assert(sizeof(OrderSlot) == 32, "one DRAM sector for each look-up");
 
@@ -47,11 +49,12 @@ struct alignas(16) Operation {
   u32 shares;
   u32 slot;
   u32 other;  // A replace's new slot, or an execution's trade.
-  u16 symbol;
+  u16 symbol;  // Or the channel, when it lacks one.
   Action action;
   bool leads_slot : 1;  // This step was first onto its slot's list, so its thread resolves the slot.
   bool leads_other : 1;
   bool names_symbol : 1;
+  bool lacks_symbol : 1;
   std::array<u32, 2> next_step;
 };
 static_assert(sizeof(Operation) == 32);
@@ -99,7 +102,32 @@ struct alignas(32) Symbol {
   bool not_trading;
   bool halted_operationally;
   bool mid_event;
+  u32 channel;  // A link, where the feed has channels.
+  u32 emptied;  // In this batch.
 };
+
+// What earlier messages have said of one symbol, or of one clock of a channel.
+struct Context {
+  u32 setting;  // A symbol's description, or a clock's second of the day.
+  u32 clears;   // A channel's are counted with its first clock.
+};
+
+// A message of the batch that changes a context.
+struct Turning {
+  u32 operation;
+  Context after;
+};
+
+struct alignas(32) Timeline {
+  Context latest;
+  Context before;  // This and the next two are for a batch that has turnings here.
+  u32 count;
+  u32 first;
+  u32 list;  // Link to an operation, until they have been put in order.
+};
+
+inline constexpr u32 kClocks = 256;  // For each channel.
+inline constexpr u32 kTimelines = kSymbolsMax + kChannelsMax * kClocks;
 
 DW_HD u32 latest(u32 operation, bool value) { return (operation + 1) << 1 | (value ? 1U : 0U); }
 DW_HD u32 earliest(u32 operation) { return ~operation; }
@@ -137,6 +165,11 @@ struct BatchCounters {
   alignas(128) u32 symbols;
   u32 tangled;  // An id was created twice in the batch, once by a replace.
   u64 next_sequence;
+  u32 timelines;
+  u32 turnings;
+  u64 cleared_channels;  // A bit for each, as in the next.
+  u64 reset_channels;
+  u32 has_orphans;  // A book that held orders was emptied.
   std::array<u32, kPhases> phase_ns;
 };
 
@@ -161,6 +194,8 @@ struct Session {
   BatchCounters batch;
   alignas(128) SessionTotals totals;
   TableUse use;
+  u32 reap_from;  // The order table is searched for orphans a stretch with each batch, until none is left.
+  u32 reap_left;
 };
 
 // In pinned memory.
@@ -217,6 +252,13 @@ struct EngineView {
   LevelChange* changes;
   u32* change_lists;  // For each side, a list for each lane of a team.
 
+  // These are for feeds that have channels.
+  Timeline* timelines;
+  u32* turned;      // The timelines that the batch changes.
+  Message* drafts;  // One for each operation, as are the next two.
+  u32* turning_lists;
+  Turning* turnings;
+
   JournalEntry* journal;  // One for each step. Null, as is the next, unless the driver wants each message's effect.
   Nanos* times;           // One for each operation.
 };
@@ -235,10 +277,26 @@ DW_HD void note_doubt(const EngineView& engine, Oddity why, u64 sequence) {
   phase::raise(engine.session->totals.first_doubt, ~sequence);
 }
 
+DW_HD u64 channel_bit(u32 channel) { return u64{1} << channel; }
+
+DW_HD void doubt_channel(const EngineView& engine, u32 channel, Oddity why, u64 sequence) {
+  note_doubt(engine, why, sequence);
+  phase::set_bits(engine.session->totals.doubted_channels, channel_bit(channel));
+}
+
 DW_HD void doubt_book(const EngineView& engine, u32 symbol, Oddity why, u32 operation) {
   note_doubt(engine, why, engine.sequences[operation]);
   phase::store(engine.symbols[symbol].doubted, 1U);
   touch(engine, symbol);
+}
+
+// With no symbol to go by, it could have been any of its channel's.
+DW_HD void doubt_operation(const EngineView& engine, const Operation& operation, Oddity why, u32 index) {
+  if (operation.lacks_symbol) {
+    doubt_channel(engine, operation.symbol, why, engine.sequences[index]);
+  } else {
+    doubt_book(engine, operation.symbol, why, index);
+  }
 }
 
 }  // namespace depthwall::book

@@ -1,13 +1,24 @@
-// Picks a feed's decoder.
+// Picks a feed's decoder. A kernel calls only one half, so that the other costs it no registers.
 #pragma once
 
-#include "kernels/decode/iex_deep.hpp"
+#include "kernels/decode/iex_deep_plus.hpp"
 #include "kernels/decode/itch.hpp"
+#include "kernels/decode/pillar.hpp"
+#include "kernels/decode/pitch.hpp"
 
 namespace depthwall {
 
-DW_HD Message decode(Feed feed, const u8* bytes, u32 length) {
+DW_HD Message decode_without_channels(Feed feed, const u8* bytes, u32 length) {
   return feed == Feed::kItch ? itch::decode(bytes, length) : iex_deep::decode(bytes, length);
+}
+
+DW_HD Message decode_with_channels(Feed feed, const u8* bytes, u32 length) {
+  if (feed == Feed::kPitch) return pitch::decode(bytes, length);
+  return feed == Feed::kPillar ? pillar::decode(bytes, length) : iex_deep_plus::decode(bytes, length);
+}
+
+DW_HD Message decode(Feed feed, const u8* bytes, u32 length) {
+  return has_channels(feed) ? decode_with_channels(feed, bytes, length) : decode_without_channels(feed, bytes, length);
 }
 
 }  // namespace depthwall

@@ -5,8 +5,6 @@
 
 namespace depthwall::iex_deep {
 
-inline constexpr Price kPriceUnit = kDollar / 10'000;
-
 // Zero for an unknown type.
 DW_HD constexpr u32 message_bytes(u8 type) {
   switch (type) {
@@ -28,11 +26,11 @@ DW_HD constexpr u32 message_bytes(u8 type) {
 }
 
 // Every type that is read for a price has it in one place. False when it is out of range.
-DW_HD bool read_price(const u8* bytes, Message& out) {
-  const u64 price = load_little<8>(bytes + 22);
-  if (price > kPriceMax / kPriceUnit) return false;
-  out.price = static_cast<Price>(price) * kPriceUnit;
-  return true;
+DW_HD bool read_price(const u8* bytes, Message& out) { return set_price(load_little<8>(bytes + 22), out); }
+
+DW_HD TradeKind trade_kind_in(u8 sale_flags) {
+  constexpr u8 kSinglePriceCross = 0x08;
+  return (sale_flags & kSinglePriceCross) != 0 ? TradeKind::kCross : TradeKind::kDisplayed;
 }
 
 DW_HD void decode_priced(const u8* bytes, Message& out) {
@@ -49,11 +47,9 @@ DW_HD void decode_priced(const u8* bytes, Message& out) {
     out.unlisted_code = bytes[1] > 1;
     return;
   }
-  constexpr u8 kSinglePriceCross = 0x08;
   out.action = Action::kTrade;
   out.other_id = load_little<8>(bytes + 30);
-  if ((bytes[1] & kSinglePriceCross) != 0) out.trade_kind = TradeKind::kCross;
-  if (type == 'B') out.trade_kind = TradeKind::kBreak;
+  out.trade_kind = type == 'B' ? TradeKind::kBreak : trade_kind_in(bytes[1]);
 }
 
 // One that cannot be read is skipped, so that a notice never puts a book in doubt.
@@ -68,18 +64,14 @@ DW_HD void decode_auction(const u8* bytes, Message& out) {
   out.other_id = load_little<4>(bytes + 18);
 }
 
+DW_HD Nanos time_in(const u8* bytes) { return new_york_time_of_day(static_cast<Nanos>(load_little<8>(bytes + 2))); }
+
 DW_HD Message decode(const u8* bytes, u32 length) {
   Message out;
-  if (length == 0) return out;
+  if (length == 0 || !fits_layout(length, message_bytes(bytes[0]), out)) return out;
   const u8 type = bytes[0];
-  const u32 expected = message_bytes(type);
-  if (expected == 0 || length < expected) {
-    out.action = expected == 0 ? Action::kUnknown : Action::kTruncated;
-    return out;
-  }
   const u8 code = bytes[1];
-  out.extended = length > expected;
-  out.time = new_york_time_of_day(static_cast<Nanos>(load_little<8>(bytes + 2)));
+  out.time = time_in(bytes);
   if (type == 'S') {
     if (code == 'O') out.action = Action::kStartOfMessages;
     if (code == 'C') out.action = Action::kEndOfMessages;

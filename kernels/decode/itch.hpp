@@ -111,13 +111,7 @@ DW_HD void decode_imbalance(const u8* bytes, Message& out) {
 
 DW_HD Message decode(const u8* bytes, u32 length) {
   Message out;
-  if (length == 0) return out;
-  const u32 expected = message_bytes(bytes[0]);
-  if (expected == 0 || length < expected) {
-    out.action = expected == 0 ? Action::kUnknown : Action::kTruncated;
-    return out;
-  }
-  out.extended = length > expected;
+  if (length == 0 || !fits_layout(length, message_bytes(bytes[0]), out)) return out;
   out.symbol = static_cast<u16>(load_big<2>(bytes + 1));
   out.time = static_cast<Nanos>(load_big<6>(bytes + 5));
   switch (bytes[0]) {

@@ -1,8 +1,7 @@
 // The venue-neutral form that every decoder produces. The engine knows nothing else about a feed.
 #pragma once
 
-#include "common/core/bytes.hpp"
-#include "common/core/records.hpp"
+#include "kernels/decode/names.hpp"
 
 namespace depthwall {
 
@@ -25,11 +24,22 @@ enum class Action : u8 {
   kOperationalHalt,
   kStartOfMessages,
   kEndOfMessages,
+
+  // The rest are for feeds that have channels.
+  kModify,     // Gives an order a new price and size, under the same id.
+  kExecuteTo,  // Prints a trade, and leaves the order with `remaining`.
+  kSetClock,   // Later offsets count from this message's second.
+  kClearSymbol,
+  kClearChannel,
+  kResetChannel,
 };
+
+DW_HD constexpr bool prints_trade(Action action) { return action == Action::kExecute || action == Action::kExecuteTo; }
+DW_HD constexpr bool sets_size(Action action) { return action == Action::kModify || action == Action::kExecuteTo; }
 
 inline constexpr Price kRestingPrice = -1;  // An execution at the order's own price.
 
-struct Message {
+struct alignas(16) Message {
   Action action = Action::kNone;
   Side side = kBid;
   TradeKind trade_kind = TradeKind::kDisplayed;
@@ -39,7 +49,15 @@ struct Message {
   bool extended = false;  // Longer than the known layout.
   bool unlisted_code = false;
   bool symbol_by_name = false;
+  bool lacks_symbol = false;    // Only its order, or the trade that it breaks, can tell which it concerns.
+  bool time_is_offset = false;  // From the second of its symbol's clock.
+  bool describes_symbol = false;  // Gives the next two for the symbol's prices and times, from here on.
+  u8 decimals = 0;
+  u8 clock = 0;    // One of its channel's. A symbol that is not described keeps the first.
+  u8 channel = 0;  // The engine fills this in.
   u16 symbol = 0;
+  u32 symbol_index = 0;  // The feed's own number, if it is too wide for `symbol`. Prices are then in `decimals`.
+  u32 remaining = 0;
   Nanos time = 0;  // Of day, in New York.
   u64 name = 0;    // See packed_name(); zero when the message carries none.
   u64 order = 0;
@@ -48,7 +66,7 @@ struct Message {
   u64 shares = 0;
 };
 
-// Both feeds spell these codes alike. With no direction, nothing is left over, whatever the size field says.
+// Takes the codes that most feeds use. With no direction, nothing is left over, whatever the size field says.
 DW_HD void set_imbalance(u8 auction, u8 direction, u64 shares, Message& out) {
   out.action = Action::kImbalance;
   out.auction = Auction::kOther;
@@ -58,23 +76,20 @@ DW_HD void set_imbalance(u8 auction, u8 direction, u64 shares, Message& out) {
   out.shares = direction == 'B' || direction == 'S' ? shares : 0;
 }
 
-// Eight space-padded characters as one word: first character highest, padding zero.
-DW_HD u64 packed_name(const u8* text) {
-  const u64 name = load_big<8>(text);
-  // Without a loop, which names of different lengths would leave at different times.
-  const u64 letters = name & 0xDFDFDFDFDFDFDFDF;
-  const u64 padding = (((letters - 1) & ~letters) >> 7 & 0x0101010101010101) * 0xFF;
-  return name & ~padding;
+// False, and marks the message, when it is of an unknown type (`known` is zero) or too short.
+DW_HD bool fits_layout(u32 length, u32 known, Message& out) {
+  out.extended = known != 0 && length > known;
+  if (known != 0 && length >= known) return true;
+  out.action = known == 0 ? Action::kUnknown : Action::kTruncated;
+  return false;
 }
 
-DW_HD Name unpacked_name(u64 name) {
-  Name text{};
-  for (u32 i = 0; i < 8; ++i) {
-    const u64 rest = name << (8 * i);
-    const auto letter = static_cast<char>(rest >> 56);
-    text[i] = letter == 0 && rest != 0 ? '?' : letter;  // A zero inside would end the name early.
-  }
-  return text;
+// From ten-thousandths of a dollar. False when it is out of range.
+DW_HD bool set_price(u64 price, Message& out) {
+  constexpr Price kUnit = kDollar / 10'000;
+  if (price > kPriceMax / kUnit) return false;
+  out.price = static_cast<Price>(price) * kUnit;
+  return true;
 }
 
 }  // namespace depthwall

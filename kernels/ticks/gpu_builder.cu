@@ -17,14 +17,12 @@ class GpuBuilder final : public Builder {
   TickRows run(const book::Batch& batch) override {
     use_gpu(gpu_);
     const book::EngineView& engine = passes_.engine();
-    const book::StageKernels kernels = book::stage_kernels();
-    const auto run_phase = [&](Phase phase) { kernels.phases[phase]<<<blocks_, book::kBlockThreads>>>(engine); };
+    const book::StageKernels kernels = book::stage_kernels(engine.feed);
+    const auto run_phase = [&](book::StageKernel phase) { phase<<<blocks_, book::kBlockThreads>>>(engine); };
     kernels.begin_turn<<<1, 1>>>(engine, batch);
-    run_phase(kReadPackets);
-    run_phase(kResolveOrders);
-    run_phase(kResolveReplaces);
+    std::for_each(kernels.phases.begin(), kernels.phases.end() - 1, run_phase);
     const TickRows rows = passes_.build(batch.messages);
-    run_phase(kRefreshBooks);
+    run_phase(kernels.phases.back());
     kernels.hand_over<<<1, 1>>>(engine);
     check_cuda(cudaPeekAtLastError(), "building ticks");
     check_cuda(cudaStreamSynchronize(nullptr), "building ticks");

@@ -16,11 +16,12 @@ class LevelWalk {
       : view_(view),
         side_(side),
         position_(position),
+        cleared_(view.cleared_before(position)),
         offset_(side % 2 == kBid ? 0 : Price{kPriceMax}),
         stepped_(first_from(view.by_level.keys, 0, view.step_count, book::level_key(side, rank))) {
     const book::SideIndex& index = view.engine.symbols[side / 2].sides[side % 2];
     levels_ = view.engine.pool + index.offset;
-    resting_ = book::place_of(levels_, index.count, rank - offset_);
+    resting_ = cleared_ != 0 ? 0 : book::place_of(levels_, index.count, rank - offset_);
   }
 
   DW_HD Rung next() {
@@ -34,7 +35,7 @@ class LevelWalk {
       if (stepped == rank) {
         const u32 first = view_.sums[stepped_ - 1].first - 1;
         const u32 later = first_from(view_.by_level.values, first, stepped_, position_);
-        if (later != first) shares = view_.totals[view_.by_level.values[later - 1]];
+        if (later != first && view_.by_level.values[later - 1] >= cleared_) shares = view_.totals[view_.by_level.values[later - 1]];
         stepped_ = first;
       }
       if (shares != 0) return {ranked(side_, rank), shares};
@@ -45,6 +46,7 @@ class LevelWalk {
   const TickView& view_;
   u32 side_;
   u32 position_;
+  u32 cleared_;  // Nothing from before this position stands.
   Price offset_;  // From the engine's signed prices to ranks.
   u32 stepped_;   // How many steps lie below the walk, in level order.
   const Level* levels_;

@@ -18,6 +18,10 @@ DW_HD void read_checkpoint(const TickView& view, u32 position, Rung* draft) {
 DW_HD bool play_step(const TickView& view, u32 position, Rung* draft) {
   const book::JournalEntry step = view.steps[position];
   if (step.effect == book::Effect::kTradingStatus || step.effect == book::Effect::kOperationalHalt) return true;
+  if (step.effect == book::Effect::kClears) {
+    for (u32 i = 0; i < view.width(); ++i) draft[i] = {};
+    return true;
+  }
   const u32 side = book::book_side_of(step.level);
   const Rung rung{book::price_of(step.level), view.totals[position]};
   Rung* rungs = draft + side % 2 * view.depth;
@@ -40,9 +44,9 @@ DW_HD bool play_step(const TickView& view, u32 position, Rung* draft) {
   return true;
 }
 
-// Between a replace's two steps, or inside an event, the book is one that never existed.
+// Between a message's two steps, or inside an event, the book is one that never existed.
 DW_HD bool is_whole_after(const TickView& view, u32 position) {
-  const bool ends_message = position + 1 == view.step_count || view.slots[position + 1] / 2 != view.slots[position] / 2;
+  const bool ends_message = position + 1 == view.step_count || view.slots[position + 1] != (view.slots[position] | 1) || view.slots[position] % 2 == 1;
   return ends_message && !view.statuses[position].is_mid_event();
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <stdexcept>
 
 #include "kernels/ticks/order_steps.hpp"
 #include "kernels/ticks/play_steps.hpp"
@@ -22,6 +23,7 @@ class TickPasses {
               .segment_steps = config.segment_steps == 0 ? usual_segment_steps : config.segment_steps} {
     view_.engine.journal = journal_.as<book::JournalEntry>();
     view_.engine.times = times_.as<Nanos>();
+    view_.channel_clear_count = channel_clear_count_.as<u32>();
     want(config.symbols);
     forget_books();
   }
@@ -37,12 +39,17 @@ class TickPasses {
   }
 
   TickRows build(u32 messages) {
-    view_.flags = flags_.fit(backend_, 2 * messages);
-    view_.unsorted.values = unsorted_values_.fit(backend_, 2 * messages);
+    view_.flags = flags_.fit(backend_, std::max(2 * messages, kSymbolsMax));
+    view_.channel_clears = channel_clears_.fit(backend_, messages);
     machine_.template for_each<flag_step>(view_, 2 * messages);
+    const std::vector<u64> clears = take_channel_clears();
+    const std::size_t steps_max = std::size_t{2} * messages + clears.size() * kSymbolsMax;
+    view_.unsorted = {unsorted_keys_.fit(backend_, steps_max), unsorted_values_.fit(backend_, steps_max)};
     view_.step_count = machine_.select(view_.flags, 2 * messages, view_.unsorted.values);
+    machine_.template for_each<key_by_symbol>(view_, view_.step_count);
+    for (const u64 clear : clears) list_cleared_symbols(clear);
     if (view_.step_count == 0) return {};
-    order_steps(view_.step_count);
+    order_steps(view_.step_count, clears.empty());
     play_steps(view_.step_count);
     return {view_.tick_count, view_.heads, view_.rungs};
   }
@@ -51,8 +58,9 @@ class TickPasses {
   void want(const std::vector<std::string>& symbols) {
     std::vector<u64> names;
     for (std::string padded : symbols) {
-      padded.resize(sizeof(u64), ' ');
-      names.push_back(packed_name(reinterpret_cast<const u8*>(padded.data())));
+      padded.resize(kLongNameLetters, ' ');
+      const auto* text = reinterpret_cast<const u8*>(padded.data());
+      names.push_back(has_long_names(view_.engine.feed) ? packed_long_name(text) : packed_name(text));
     }
     std::ranges::sort(names);
     u64* wanted = wanted_.fit(backend_, names.size());
@@ -61,8 +69,28 @@ class TickPasses {
     view_.wanted_count = static_cast<u32>(names.size());
   }
 
-  void order_steps(u32 steps) {
-    view_.unsorted.keys = unsorted_keys_.fit(backend_, steps);
+  std::vector<u64> take_channel_clears() {
+    constexpr u32 kClearsMax = 1024;  // A venue sends one for each channel a day.
+    u32 count = 0;
+    if (has_channels(view_.engine.feed)) channel_clear_count_.read(&count, sizeof count);
+    if (count == 0) return {};
+    if (count > kClearsMax) throw std::length_error("the input clears whole channels over 1,024 times in quick succession");
+    std::vector<u64> clears(count);
+    bulk::copy(backend_, clears.data(), view_.channel_clears, count);
+    channel_clear_count_.zero();
+    return clears;
+  }
+
+  void list_cleared_symbols(u64 clear) {
+    view_.channel_clear = clear;
+    view_.first_listed = view_.step_count;
+    machine_.template for_each<flag_cleared_symbol>(view_, kSymbolsMax);
+    const u32 symbols = machine_.select(view_.flags, kSymbolsMax, view_.unsorted.values + view_.first_listed);
+    machine_.template for_each<key_cleared_symbol>(view_, symbols);
+    view_.step_count += symbols;
+  }
+
+  void order_steps(u32 steps, bool are_in_feed_order) {
     view_.by_level = {sorted_keys_.fit(backend_, steps), positions_.fit(backend_, steps)};
     view_.slots = slots_.fit(backend_, steps);
     view_.steps = steps_.fit(backend_, steps);
@@ -70,8 +98,7 @@ class TickPasses {
     view_.sums = sums_.fit(backend_, steps);
     view_.totals = totals_.fit(backend_, steps);
 
-    machine_.template for_each<key_by_symbol>(view_, steps);
-    machine_.sort(view_.unsorted, {view_.by_level.keys, view_.slots}, steps, kSymbolBit);
+    machine_.sort(view_.unsorted, {view_.by_level.keys, view_.slots}, steps, are_in_feed_order ? kSymbolBit : 0);
     machine_.template for_each<take_from_journal>(view_, steps);
     machine_.scan(view_.statuses, steps);
     machine_.sort(view_.unsorted, view_.by_level, steps, 0);
@@ -81,6 +108,7 @@ class TickPasses {
   }
 
   void play_steps(u32 steps) {
+    view_.flags = flags_.fit(backend_, steps);
     view_.drafts = drafts_.fit(backend_, std::size_t{steps} * view_.width());
     view_.candidates = candidates_.fit(backend_, steps);
     view_.kept = kept_.fit(backend_, steps);
@@ -98,12 +126,13 @@ class TickPasses {
   Machine machine_;
   Buffer journal_;
   Buffer times_;
+  Buffer channel_clear_count_ = Buffer::of<u32>(backend_, Placement::kDevice, 1);
   TickView view_;
   std::optional<Buffer> last_rungs_;
   std::optional<Buffer> last_halted_;
   bulk::Column<u8> flags_;
   bulk::Column<u32> unsorted_values_, positions_, slots_, candidates_, kept_;
-  bulk::Column<u64> wanted_, unsorted_keys_, sorted_keys_, totals_;
+  bulk::Column<u64> wanted_, channel_clears_, unsorted_keys_, sorted_keys_, totals_;
   bulk::Column<book::JournalEntry> steps_;
   bulk::Column<Status> statuses_;
   bulk::Column<LevelSum> sums_;

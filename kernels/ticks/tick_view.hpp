@@ -27,14 +27,16 @@ struct Status {
 
   u8 given;
   u8 values;
+  u32 cleared;  // Link to the position of the step that last emptied its book.
 
   [[nodiscard]] DW_HD bool is_halted() const { return (values & (kNotTrading | kHaltedOperationally)) != 0; }
   [[nodiscard]] DW_HD bool is_mid_event() const { return (values & kMidEvent) != 0; }
 };
 
 DW_HD Status joined(const Status& before, const Status& status) {
+  if (status.given == UINT8_MAX) return status;
   return {static_cast<u8>(before.given | status.given),
-          static_cast<u8>((before.values & ~status.given) | status.values)};
+          static_cast<u8>((before.values & ~status.given) | status.values), greater(before.cleared, status.cleared)};
 }
 
 struct TickView {
@@ -45,6 +47,12 @@ struct TickView {
   u32 wanted_count;
   Rung* last_rungs;  // Each symbol's latest tick.
   bool* last_halted;
+
+  // A channel's clear becomes a step for each of its symbols, all with the one slot.
+  u64* channel_clears;  // Each is a channel above a slot.
+  u32* channel_clear_count;
+  u64 channel_clear;  // The one being listed.
+  u32 first_listed;
 
   u8* flags;
   bulk::Pairs unsorted;
@@ -71,6 +79,9 @@ struct TickView {
   [[nodiscard]] DW_HD Rung* draft_at(u32 position) const { return drafts + u64{position} * width(); }
   [[nodiscard]] DW_HD bool starts_symbol(u32 position) const {
     return position == 0 || symbol_at(position - 1) != symbol_at(position);
+  }
+  [[nodiscard]] DW_HD u32 cleared_before(u32 position) const {
+    return !has_channels(engine.feed) || starts_symbol(position) ? 0 : statuses[position - 1].cleared;
   }
 };
 

@@ -11,10 +11,9 @@ class CpuDriver final : public Driver {
   [[nodiscard]] u32 lanes() const override { return SingleLane::kLanes; }
   void attach(const EngineView& engine) override { engine_ = engine; }
 
-  [[gnu::flatten]] void advance() override {
+  void advance() override {
     if (!plan_next_batch(engine_, kBatchMessages, batch_)) return;
-    for (u32 packet = 0; packet < batch_.packets; ++packet) read_packets(lane_, engine_, batch_, packet, 1, filer_);
-    filer_.finish();
+    has_channels(engine_.feed) ? draft_and_place() : read();
     // What is left for these phases: names, status, trades, notices, and levels that a feed sets outright.
     if (engine_.session->batch.touched != 0) run_phase<kResolveOrders>(lane_, engine_, batch_);
     run_phase<kRefreshBooks>(lane_, engine_, batch_);
@@ -23,6 +22,24 @@ class CpuDriver final : public Driver {
 
  private:
   static constexpr u32 kBatchMessages = 2048;  // Few enough that the batch's scratch stays in cache.
+
+  [[gnu::flatten]] void read() {
+    for (u32 packet = 0; packet < batch_.packets; ++packet) read_packets(lane_, engine_, batch_, packet, 1, filer_);
+    filer_.finish();
+  }
+
+  [[gnu::flatten]] void draft_and_place() {
+    constexpr u32 kFetchAhead = 16;
+    for (u32 packet = 0; packet < batch_.packets; ++packet) read_packets(lane_, engine_, batch_, packet, 1, Drafter{});
+    run_phase<kOrderTurns>(lane_, engine_, batch_);
+    for (u32 index = 0; index < batch_.messages; ++index) {
+      const u16 ahead = engine_.drafts[lesser(index + kFetchAhead, batch_.messages - 1)].symbol;
+      prefetch(&engine_.symbols[ahead].channel);
+      prefetch(&engine_.timelines[ahead]);
+      place_messages(lane_, engine_, batch_, index, 1, filer_);
+    }
+    filer_.finish();
+  }
 
   EngineView engine_{};
   Batch batch_{};

@@ -19,12 +19,25 @@ class SerialFiler {
 
   void order(const EngineView& engine, const Message& message, u32 index, Operation& operation) {
     operation.action = message.action;
-    if (message.action == Action::kExecute) {
+    if (prints_trade(message.action)) {
       operation.other = record_trade(engine, message, operation.symbol, engine.sequences[index]);
     }
     if (steps_.lacks_room_for(2)) play_steps();
     steps_.push({message.order, 2 * index + 1});
     if (message.action == Action::kReplace) steps_.push({message.other_id, 2 * index + 2});
+  }
+
+  void clear_symbol(const EngineView& engine, u32 symbol) {
+    play_steps();
+    levels_.empty(symbol);
+    touch(engine, symbol);
+  }
+
+  void clear_channel(const EngineView& engine, u32 channel, bool is_reset) {
+    const u64 bit = channel_bit(channel);
+    for (u32 symbol = 0; symbol < kSymbolsMax; ++symbol) {
+      if (is_cleared_with(engine, symbol, bit, is_reset ? bit : 0)) clear_symbol(engine, symbol);
+    }
   }
 
   void finish() {
@@ -65,17 +78,21 @@ class SerialFiler {
     const u32 index = operation_of(step.link);
     const u32 slot = find_or_claim_slot(engine_, step.id);
     if (slot == kNoSlot) {
-      doubt_book(engine_, engine_.operations[index].symbol, Oddity::kOrderTableFull, index);
+      doubt_operation(engine_, engine_.operations[index], Oddity::kOrderTableFull, index);
       // Played against no order, so that it prints no trade and creates no replacement.
       Order none{};
       take_step(engine_, none, step.link);
       return;
     }
-    const Order before = order_in(engine_.orders[slot]);
+    const Order before = as_of(engine_, order_in(engine_.orders[slot]), index);
     Order order = before;
     take_step(engine_, order, step.link);
     settle_slot(engine_, slot, order);
-    // A single step starts an order, reduces it or ends it; it never moves one.
+    if (before.shares != 0 && order.level != before.level) {
+      levels_.adjust(before.level, -i64{before.shares}, -1, index);
+      if (order.shares != 0) levels_.adjust(order.level, order.shares, 1, index);
+      return;
+    }
     if (order.shares == before.shares) return;
     levels_.adjust(order.level, i64{order.shares} - before.shares,
                    static_cast<int>(order.shares != 0) - static_cast<int>(before.shares != 0), index);

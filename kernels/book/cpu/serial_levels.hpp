@@ -36,6 +36,21 @@ class SerialLevels {
     for (const Adjustment& adjustment : group) apply(adjustment, found++->place());
   }
 
+  void empty(u32 symbol) {
+    finish();
+    for (const Side which : {kBid, kAsk}) {
+      const u32 side = book_side(symbol, which);
+      SideIndex& index = index_of(side);
+      const u32 shown = lesser(index.count, engine_.depth);
+      const bool fits = shown == 0 || engine_.session->batch.deltas + shown + 4 * batch_.messages <= engine_.deltas_max;
+      if (!fits) count(engine_, Oddity::kOutputFull);
+      for (u32 at = index.count - shown; fits && at < index.count; ++at) {
+        emit(side, {engine_.pool[index.offset + at].price, 0, 0, 0});
+      }
+      empty_side(lane_, engine_, index);
+    }
+  }
+
  private:
   static constexpr u32 kHoleFreeMin = 8;
 

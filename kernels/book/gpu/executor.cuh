@@ -115,7 +115,7 @@ __device__ inline void await(u32& counter, u32 count) {
 // One thread.
 __device__ inline void note_phase_end(const EngineView& engine, Phase phase) {
   const u64 now = gpu_time_ns();
-  engine.session->batch.phase_ns[phase] = static_cast<u32>(now - engine.progress->phase_began);
+  engine.session->batch.phase_ns[phase] += static_cast<u32>(now - engine.progress->phase_began);
   engine.progress->phase_began = now;
 }
 

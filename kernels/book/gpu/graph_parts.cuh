@@ -61,7 +61,7 @@ cudaGraphNode_t add_kernel(cudaGraph_t graph, const std::vector<cudaGraphNode_t>
 }
 
 inline void add_large_batch(cudaGraph_t graph, const EngineView& engine, const LoopShape& shape) {
-  const StageKernels kernels = stage_kernels();
+  const StageKernels kernels = stage_kernels(engine.feed);
   std::vector<cudaGraphNode_t> last;
   for (const StageKernel phase : kernels.phases) {
     last = {add_kernel(graph, last, phase, shape.blocks - shape.readers, kBlockThreads, engine)};

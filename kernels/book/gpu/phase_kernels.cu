@@ -16,7 +16,7 @@ __global__ void __launch_bounds__(kBlockThreads, kBlocksPerMultiprocessor)
   __shared__ std::array<TeamScratch, kBlockWarps> scratch;
   __shared__ Batch batch;
   if (threadIdx.x == 0) batch = engine.progress->turn.batch;
-  if (threadIdx.x == 0 && blockIdx.x == 0 && Which != kReadPackets)
+  if (threadIdx.x == 0 && blockIdx.x == 0 && Which != kReadPackets && Which <= kRefreshBooks)
     note_phase_end(engine, static_cast<Phase>(Which - 1));
   __syncthreads();
   if (batch.packets == 0) return;
@@ -37,12 +37,11 @@ __global__ void hand_over(const __grid_constant__ EngineView engine) {
 
 }  // namespace
 
-StageKernels stage_kernels() {
-  return {begin_turn,
-          {run_one_phase<kReadPackets>, run_one_phase<kResolveOrders>, run_one_phase<kResolveReplaces>,
-           run_one_phase<kRefreshBooks>},
-          read_next,
-          hand_over};
+StageKernels stage_kernels(Feed feed) {
+  std::vector<StageKernel> phases{run_one_phase<kReadPackets>};
+  if (has_channels(feed)) phases.insert(phases.end(), {run_one_phase<kOrderTurns>, run_one_phase<kPlaceMessages>});
+  phases.insert(phases.end(), {run_one_phase<kResolveOrders>, run_one_phase<kResolveReplaces>, run_one_phase<kRefreshBooks>});
+  return {begin_turn, phases, read_next, hand_over};
 }
 
 LoopShape shape_phase_loop(const GpuSettings& settings, u32 multiprocessors) {

@@ -10,12 +10,12 @@ using StageKernel = void (*)(EngineView);
 
 struct StageKernels {
   void (*begin_turn)(EngineView, Batch);  // One thread; for a batch that the host planned.
-  std::array<StageKernel, kPhases> phases;
+  std::vector<StageKernel> phases;  // In the order that they run.
   StageKernel read_next;
   StageKernel hand_over;  // One thread.
 };
 
-StageKernels stage_kernels();
+StageKernels stage_kernels(Feed feed);
 LoopShape shape_phase_loop(const GpuSettings& settings, u32 multiprocessors);
 
 }  // namespace depthwall::book

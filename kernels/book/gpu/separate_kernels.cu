@@ -35,6 +35,7 @@ ResidentKernel::Launch separate_kernels(const EngineView& engine, const GpuSetti
   const bool copies = settings.loop == Loop::kCopies;
   const Buffer staged =
       Buffer::of<PacketDescriptor>({.gpu = gpu}, Placement::kPinned, copies ? engine.batch_messages : 0);
+  const StageKernels kernels = stage_kernels(engine.feed);
   return [=, blocks = shape_phase_loop(settings, multiprocessors).blocks, tail = RingPosition{}, batches = 0U](
              cudaStream_t stream, const u32* /*park*/) mutable {
     Batch batch{};
@@ -45,7 +46,6 @@ ResidentKernel::Launch separate_kernels(const EngineView& engine, const GpuSetti
       if (copies) copy_batch(engine, batch, staged.as<PacketDescriptor>(), stream);
     }
     const u32 grid = lesser(batch.messages / kBlockWarps + 1, blocks);
-    const StageKernels kernels = stage_kernels();
     kernels.begin_turn<<<1, 1, 0, stream>>>(engine, batch);
     for (const StageKernel phase : kernels.phases) phase<<<grid, kBlockThreads, 0, stream>>>(engine);
     kernels.hand_over<<<1, 1, 0, stream>>>(engine);

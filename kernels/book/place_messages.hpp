@@ -1,0 +1,139 @@
+// The first phase of a feed that has channels comes in three parts: messages are drafted from their packets, the
+// timelines are put in order, and then each draft is completed from its context and filed.
+#pragma once
+
+#include "kernels/book/file_message.hpp"
+#include "kernels/book/timelines.hpp"
+
+namespace depthwall::book {
+
+// `bytes` is null for a message that its packet promised but does not hold.
+DW_HD void draft_message(const EngineView& engine, const PacketDescriptor& packet, const u8* bytes, u32 length,
+                         u32 index, u64 sequence) {
+  Message message;
+  if (bytes != nullptr) message = decode_with_channels(engine.feed, bytes, length);
+  if (packet.framing == Framing::kReset) message.action = Action::kResetChannel;
+  message.channel = packet.channel;
+  if (message.action != Action::kNone && (message.symbol_by_name || message.symbol_index != 0)) {
+    const u32 number = symbol_numbered(engine, message.symbol_by_name ? message.name : message.symbol_index);
+    message.symbol = static_cast<u16>(number);
+    message.symbol_by_name = false;
+    if (number == kNoSlot) {
+      doubt_channel(engine, packet.channel, Oddity::kNoSymbol, sequence);
+      message = {};
+    }
+  }
+  const Action action = message.action;
+  if (message.describes_symbol || action == Action::kClearSymbol) note_turning(engine, message.symbol, index);
+  if (action == Action::kSetClock || action == Action::kClearChannel || action == Action::kResetChannel) {
+    note_turning(engine, clock_timeline(packet.channel, message.clock), index);
+  }
+  engine.sequences[index] = sequence;
+  *Draft<Message>(engine.drafts[index]) = message;
+}
+
+// False when the symbol has not been described, or the price is out of range or finer than ours.
+DW_HD bool scale_price(u32 description, Price& price) {
+  constexpr u32 kOwnDecimals = 6;
+  u32 decimals = decimals_in(description);
+  for (; decimals < kOwnDecimals; ++decimals) price *= 10;
+  for (; decimals > kOwnDecimals && price % 10 == 0; --decimals) price /= 10;
+  return description != 0 && decimals == kOwnDecimals && price <= kPriceMax;
+}
+
+DW_HD void complete_draft(const EngineView& engine, u32 index, Message& message) {
+  const u32 description = message.symbol_index == 0 ? 0 : context_at(engine, message.symbol, index).setting;
+  if (message.time_is_offset) {
+    message.time += context_at(engine, clock_timeline(message.channel, clock_in(description)), index).setting * kSecond;
+  }
+  if (message.symbol_index != 0 && message.price > 0 && !scale_price(description, message.price)) {
+    const bool is_notice = message.action == Action::kImbalance || message.action == Action::kPriorClose;
+    message.action = is_notice ? Action::kDefine : Action::kUnusable;
+    message.price = 0;
+  }
+  // Ids from different symbols or channels must not meet in the one table.
+  const u64 scope = scramble(engine.seed + (always_names_symbol(engine.feed) ? message.symbol : message.channel));
+  message.order += scope;
+  if (message.action == Action::kReplace) message.other_id += scope;
+}
+
+// A symbol belongs to the first channel that mentions it.
+DW_HD void join_channel(const EngineView& engine, const Message& message, u32 index) {
+  u32& link = engine.symbols[message.symbol].channel;
+  u32 found = phase::load(link);
+  if (found == 0) found = phase::claim(link, message.channel + 1U);
+  if (found != 0 && found != message.channel + 1U) doubt_book(engine, message.symbol, Oddity::kRenamedSymbol, index);
+}
+
+template <class Filer>
+DW_HD void file_without_symbol(const EngineView& engine, const Message& message, u32 index, Operation& operation,
+                               Filer& filer) {
+  operation.lacks_symbol = true;
+  operation.symbol = message.channel;
+  operation.level = level_key(0, greater<Price>(message.price, 0));
+  operation.shares = message.action == Action::kExecuteTo ? message.remaining : static_cast<u32>(message.shares);
+  if (message.action == Action::kUnusable) {
+    doubt_operation(engine, operation, Oddity::kUnusableField, index);
+  } else if (message.action == Action::kTrade) {
+    record_trade(engine, message, 0, engine.sequences[index]);
+  } else {
+    filer.order(engine, message, index, operation);
+  }
+}
+
+// The host gives a reset a batch without its channel's other messages, so nothing contends with what it lifts.
+template <class Filer>
+DW_HD void clear_channel(const EngineView& engine, const Message& message, u32 index, Filer& filer) {
+  const bool is_reset = message.action == Action::kResetChannel;
+  if (is_reset) {
+    phase::clear_bits(engine.session->totals.doubted_channels, channel_bit(message.channel));
+    phase::clear_bits(engine.session->totals.ended_channels, channel_bit(message.channel));
+  }
+  filer.clear_channel(engine, message.channel, is_reset);
+  note_step(engine, 2 * index, {level_key(book_side(message.channel, kBid), 0), 0, Effect::kClearsChannel, false});
+}
+
+// Returns the message's time.
+template <u32 Lanes, class Filer>
+DW_HD Nanos place_message(const EngineView& engine, const Batch& batch, u32 index, Filer& filer) {
+  Draft<Operation> draft(engine.operations[index]);
+  Message message = engine.drafts[index];
+  complete_draft(engine, index, message);
+  if (message.time > engine.until) message = only_its_symbol(message);
+  note_message(engine, message, index);
+  switch (message.action) {
+    case Action::kNone:
+    case Action::kSetClock:
+    case Action::kStartOfMessages: break;
+    case Action::kUnknown: count(engine, Oddity::kUnknownType); break;
+    case Action::kTruncated:
+      doubt_channel(engine, message.channel, Oddity::kTruncatedMessage, engine.sequences[index]);
+      break;
+    case Action::kEndOfMessages: phase::set_bits(engine.session->totals.ended_channels, channel_bit(message.channel)); break;
+    case Action::kClearChannel:
+    case Action::kResetChannel: clear_channel(engine, message, index, filer); break;
+    default:
+      if (message.lacks_symbol) {
+        file_without_symbol(engine, message, index, *draft, filer);
+        break;
+      }
+      join_channel(engine, message, index);
+      if (message.action == Action::kClearSymbol) {
+        filer.clear_symbol(engine, message.symbol);
+        note_step(engine, 2 * index, {level_key(book_side(message.symbol, kBid), 0), 0, Effect::kClears, false});
+        message.action = Action::kDefine;
+      }
+      file_under_symbol<Lanes>(engine, batch, message, index, *draft, filer);
+  }
+  return message.time;
+}
+
+// Whether a clear of these channels empties the symbol. A reset also lifts its doubt.
+DW_HD bool is_cleared_with(const EngineView& engine, u32 number, u64 cleared_channels, u64 reset_channels) {
+  Symbol& symbol = engine.symbols[number];
+  const u64 bit = symbol.channel == 0 ? 0 : channel_bit(symbol.channel - 1);
+  if ((reset_channels & bit) != 0) phase::store(symbol.doubted, 0U);
+  return (cleared_channels & bit) != 0;
+}
+
+}  // namespace depthwall::book

@@ -1,0 +1,97 @@
+// A message's time, its price's scale and whether its order still rests can depend on earlier messages of the same
+// batch. Those are few, so each symbol and clock sorts its own, and the rest look theirs up by their place in the batch.
+#pragma once
+
+#include "kernels/book/tables.hpp"
+
+namespace depthwall::book {
+
+inline constexpr u32 kEndOfBatch = UINT32_MAX;
+
+// A symbol's timeline has the symbol's number.
+DW_HD u32 clock_timeline(u32 channel, u32 clock) { return kSymbolsMax + channel * kClocks + clock; }
+
+// A symbol's setting is zero until it is described.
+DW_HD u32 description_in(const Message& message) { return 1U << 16 | u32{message.clock} << 8 | message.decimals; }
+DW_HD u32 clock_in(u32 description) { return description >> 8 & 0xFF; }
+DW_HD u32 decimals_in(u32 description) { return description & 0xFF; }
+
+DW_HD void note_turning(const EngineView& engine, u32 timeline, u32 operation) {
+  const u32 next = phase::exchange(engine.timelines[timeline].list, operation + 1);
+  engine.turning_lists[operation] = next;
+  if (next == 0) engine.turned[phase::add(engine.session->batch.timelines, 1)] = timeline;
+}
+
+// Shell's sort, which needs no room and is quick on what is nearly in order.
+DW_HD void sort_turnings(Turning* turnings, u32 count) {
+  for (u32 gap = count; gap > 1;) {
+    gap = gap < 5 ? 1 : gap * 5 / 11;
+    for (u32 next = gap; next < count; ++next) {
+      const u32 operation = turnings[next].operation;
+      u32 at = next;
+      for (; at >= gap && turnings[at - gap].operation > operation; at -= gap) {
+        turnings[at].operation = turnings[at - gap].operation;
+      }
+      if (at != next) turnings[at].operation = operation;
+    }
+  }
+}
+
+DW_HD Context after_turning(const EngineView& engine, Context context, const Message& message) {
+  if (message.action == Action::kSetClock) return {static_cast<u32>(message.time / kSecond), context.clears};
+  if (message.describes_symbol) return {description_in(message), context.clears};
+  const Nanos time = message.time + (message.time_is_offset ? context.setting * kSecond : 0);
+  return {context.setting, context.clears + (time <= engine.until ? 1 : 0)};
+}
+
+// One thread for each timeline that the batch changes.
+DW_HD void order_turnings(const EngineView& engine, Timeline& timeline) {
+  u32 count = 0;
+  for (u32 link = timeline.list; link != 0; link = engine.turning_lists[link - 1]) ++count;
+  const u32 first = phase::add(engine.session->batch.turnings, count);
+  Turning* turnings = engine.turnings + first;
+  u32 place = count;
+  for (u32 link = timeline.list; link != 0; link = engine.turning_lists[link - 1]) turnings[--place].operation = link - 1;
+  sort_turnings(turnings, count);
+
+  Context context = timeline.latest;
+  for (u32 i = 0; i < count; ++i) {
+    context = after_turning(engine, context, engine.drafts[turnings[i].operation]);
+    turnings[i].after = context;
+  }
+  timeline = {context, timeline.latest, count, first, 0};
+}
+
+// As it stands once the operation has had its own effect.
+DW_HD Context context_at(const EngineView& engine, u32 number, u32 operation) {
+  const Timeline& timeline = engine.timelines[number];
+  if (operation == kEndOfBatch || timeline.count == 0) return timeline.latest;
+  const Turning* turnings = engine.turnings + timeline.first;
+  u32 low = 0;
+  for (u32 high = timeline.count; low < high;) {
+    const u32 middle = (low + high) / 2;
+    const bool has_come = turnings[middle].operation <= operation;
+    low = has_come ? middle + 1 : low;
+    high = has_come ? high : middle;
+  }
+  return low == 0 ? timeline.before : turnings[low - 1].after;
+}
+
+DW_HD u32 generation_at(const EngineView& engine, u32 symbol, u32 operation) {
+  if (!has_channels(engine.feed)) return 0;
+  const u32 channel = engine.symbols[symbol].channel - 1;
+  const u32 clears =
+      context_at(engine, symbol, operation).clears + context_at(engine, clock_timeline(channel, 0), operation).clears;
+  return clears & INT32_MAX;
+}
+
+// Emptying a book leaves its orders in the table, as orphans. This is none for such an order.
+DW_HD Order as_of(const EngineView& engine, Order order, u32 operation) {
+  if (has_channels(engine.feed) && order.shares != 0 &&
+      order.generation != generation_at(engine, symbol_of(order.level), operation)) {
+    order.shares = 0;
+  }
+  return order;
+}
+
+}  // namespace depthwall::book
