@@ -5,7 +5,7 @@ depthwall_library(depthwall_node
           recovery/connection.cpp recovery/credentials.cpp recovery/glimpse.cpp recovery/iex_replay.cpp
           recovery/recovery.cpp recovery/rerequester.cpp recovery/snapshot.cpp
           ingest.cpp line_meters.cpp line_socket.cpp load_meters.cpp missing_ranges.cpp node.cpp packet_header.cpp
-          replayer.cpp sequencer.cpp session_tracker.cpp trade_ledger.cpp trading_hours.cpp udp_source.cpp venue.cpp
+          replayer.cpp sequencer.cpp session_label.cpp session_tracker.cpp trade_ledger.cpp trading_hours.cpp udp_source.cpp venue.cpp
   PUBLIC depthwall_kernels depthwall_link depthwall_service
   PRIVATE PkgConfig::isal PkgConfig::zstd)
 

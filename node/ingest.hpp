@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "kernels/book/engine.hpp"
+#include "node/channel_status.hpp"
 #include "node/packet_source.hpp"
 #include "node/recovery/recovery.hpp"
 
@@ -29,7 +30,14 @@ class Ingest {
 
   int step(Nanos now, const Handlers& handlers = {});
 
+  // That of the worst channel.
   [[nodiscard]] State state(Nanos now) const;
+
+  // Those that have been heard, in order. Valid until the next call.
+  [[nodiscard]] std::span<const ChannelStatus> channels(Nanos now) const {
+    statuses_.assign(1, {.state = state(now)});
+    return statuses_;
+  }
 
   // Packets are waiting, and the engine has finished no batch for a while.
   [[nodiscard]] bool is_stalled(Nanos now) const { return waiting_since_ && now - *waiting_since_ > kStalledAfter; }
@@ -79,6 +87,7 @@ class Ingest {
   u64 snapshot_end_ = 0;  // The first live message after the snapshot that the books began from.
   u64 proven_at_ = 0;     // That snapshot is believed once the books have reached this without contradiction.
   u64 behind_until_ = 0;  // The lines had got this far when something was last missing or held.
+  mutable std::vector<ChannelStatus> statuses_;
   SessionTotals totals_{};
   TableUse table_use_{};
   double ring_fill_ = 0;

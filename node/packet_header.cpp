@@ -5,11 +5,6 @@
 #include <algorithm>
 
 namespace depthwall {
-namespace {
-
-constexpr u32 kOwnSessions = 10'000'000;
-
-}  // namespace
 
 bool is_well_formed(Feed feed, ByteView packet, const PacketHeader& header) {
   const auto is_text = [](u8 c) { return c == 0 || (c >= ' ' && c <= '~'); };

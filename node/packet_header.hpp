@@ -11,6 +11,7 @@ using SessionId = std::array<u8, 10>;
 
 // The simulator's sessions are SIM and seven digits, and a replay's RPL. For IEX, whose own pass a billion, they are
 // the first ten million numbers and the second.
+inline constexpr u32 kOwnSessions = 10'000'000;
 Origin origin_of(Feed feed, const SessionId& session);
 void mark_as_replay(Feed feed, u8* packet, u32 number);
 

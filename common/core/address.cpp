@@ -25,6 +25,24 @@ Address Address::parse(const std::string& text, std::string_view setting, bool a
   return {parse_host(text.substr(0, colon), setting).ip, port};
 }
 
+std::vector<Address> Address::parse_list(const std::vector<std::string>& texts, std::string_view setting,
+                                         bool allow_any_port) {
+  constexpr u32 kRunMax = 256;
+  std::vector<Address> addresses;
+  for (const std::string& text : texts) {
+    if (text.empty()) continue;
+    const std::size_t dash = text.find('-', text.find(':'));
+    const Address first = parse(text.substr(0, dash), setting, allow_any_port && dash == std::string::npos);
+    const u16 last = dash == std::string::npos ? first.port : parse(':' + text.substr(dash + 1), setting).port;
+    if (last < first.port || last >= first.port + kRunMax) {
+      throw UsageError("{} '{}' is not a run of ports; write the lowest first, and at most {}", setting,
+                       printable(text), kRunMax);
+    }
+    for (u32 port = first.port; port <= last; ++port) addresses.push_back({first.ip, static_cast<u16>(port)});
+  }
+  return addresses;
+}
+
 Address Address::parse_host(const std::string& host, std::string_view setting) {
   if (host.empty()) return {};
   const addrinfo hints{.ai_family = AF_INET};

@@ -33,7 +33,10 @@ std::string_view name_of(State state) {
   return kNames.at(static_cast<std::size_t>(state));
 }
 
-std::string_view name_of(Feed feed) { return feed == Feed::kItch ? "itch" : "iex-deep"; }
+std::string_view name_of(Feed feed) {
+  constexpr std::array kNames{"itch", "iex-deep", "iex-deep-plus", "pitch", "pillar"};
+  return kNames.at(static_cast<std::size_t>(feed));
+}
 
 std::string_view name_of(Origin origin) {
   constexpr std::array kNames{"network", "replay", "simulated"};
@@ -41,10 +44,10 @@ std::string_view name_of(Origin origin) {
 }
 
 Feed parse_feed(std::string_view text) {
-  for (const Feed feed : {Feed::kItch, Feed::kIexDeep}) {
+  for (const Feed feed : kFeeds) {
     if (text == name_of(feed)) return feed;
   }
-  throw UsageError("--feed '{}' is not supported; use itch or iex-deep", printable(text));
+  throw UsageError("--feed '{}' is not supported; use itch, iex-deep, iex-deep-plus, pitch or pillar", printable(text));
 }
 
 std::string text_of(const Name& name) { return {name.data(), strnlen(name.data(), name.size())}; }

@@ -53,18 +53,27 @@ std::unique_ptr<MetricsServer> MetricsFlags::serve(const Metrics& series, const 
 }
 
 void LineFlags::add_to(Flags& flags) {
-  flags.add("--line-a", line_a, "ADDR", "A multicast group or a unicast address");
+  flags.add("--line-a", line_a, "ADDR",
+            "A multicast group or a unicast address. For several channels, repeat it or write HOST:FIRST-LAST");
   flags.add("--line-b", line_b, "ADDR", "A second line with the same messages");
   flags.add("--interface", interface, "IP", "The address of the network interface for multicast");
   flags.add("--interface-b", interface_b, "IP", "Line B's, if it has another");
 }
 
+u32 LineFlags::line_count() const { return Address::parse_list(line_b, "--line-b").empty() ? 1 : 2; }
+
 std::vector<Address> LineFlags::lines() const {
-  if (line_a.empty() && !line_b.empty()) throw UsageError("--line-b needs --line-a; give a single line as --line-a");
-  if (line_b.empty() && !interface_b.empty()) throw UsageError("--interface-b needs --line-b");
-  std::vector<Address> addresses;
-  if (!line_a.empty()) addresses.push_back(Address::parse(line_a, "--line-a"));
-  if (!line_b.empty()) addresses.push_back(Address::parse(line_b, "--line-b"));
+  std::vector<Address> addresses = Address::parse_list(line_a, "--line-a");
+  const std::vector<Address> second = Address::parse_list(line_b, "--line-b");
+  if (addresses.empty() && !second.empty()) throw UsageError("--line-b needs --line-a; give a single line as --line-a");
+  if (second.empty() && !interface_b.empty()) throw UsageError("--interface-b needs --line-b");
+  if (addresses.size() > kChannelsMax)
+    throw UsageError("--line-a has {} addresses; a venue can have {}", addresses.size(), kChannelsMax);
+  if (!second.empty() && second.size() != addresses.size()) {
+    throw UsageError("--line-a has {} addresses and --line-b has {}; give each channel on both, in the same order",
+                     addresses.size(), second.size());
+  }
+  addresses.insert(addresses.end(), second.begin(), second.end());
   return addresses;
 }
 

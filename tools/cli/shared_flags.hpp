@@ -41,13 +41,16 @@ struct MetricsFlags {
 };
 
 struct LineFlags {
-  std::string line_a;
-  std::string line_b;
+  std::vector<std::string> line_a;
+  std::vector<std::string> line_b;
   std::string interface = "127.0.0.1";
   std::string interface_b;
 
   void add_to(Flags& flags);
+
+  // Line A's addresses, then as many of line B's if there is one.
   [[nodiscard]] std::vector<Address> lines() const;
+  [[nodiscard]] u32 line_count() const;
   [[nodiscard]] Address via() const { return Address::parse_host(interface, "--interface"); }
   [[nodiscard]] Address via_b() const {
     return interface_b.empty() ? via() : Address::parse_host(interface_b, "--interface-b");
