@@ -37,7 +37,8 @@ int Aggregator::step_source(std::size_t index, VenueListener& relay, Nanos now) 
 void Aggregator::follow(Venue& venue, const VenueImage& image, Nanos now) {
   const VenueInfo& info = image.info;
   Standing& standing = venue.standing;
-  if (std::exchange(standing.state, info.state) != info.state) standing.since = now;
+  if (std::exchange(standing.state, info.worst_state()) != info.worst_state()) standing.since = now;
+  standing.has_sound_books = is_trusted(info.state);
   if (std::exchange(standing.session, image.session) != image.session) standing.rival_sequence = 0;
   if (std::exchange(standing.sequence, info.sequence) > info.sequence) standing.rival_sequence = 0;
   venue.meters.record(image);
@@ -46,7 +47,7 @@ void Aggregator::follow(Venue& venue, const VenueImage& image, Nanos now) {
 bool Aggregator::stands_by(Venue& venue, const VenueImage& image, Nanos now) {
   if (venue.image == &image || takes_over(image, venue.standing, now)) return false;
   venue.standing.note_rival(image, now);
-  if (is_trusted(image.info.state)) {
+  if (is_trusted(image.info.worst_state())) {
     venue.standbys.insert(&image);
   } else {
     venue.standbys.erase(&image);
@@ -116,7 +117,7 @@ bool Aggregator::lacks_sources() const {
 }
 
 bool Aggregator::is_ready() const {
-  return std::ranges::any_of(venues_, [](const auto& entry) { return is_trusted(entry.second.standing.state); });
+  return std::ranges::any_of(venues_, [](const auto& entry) { return entry.second.standing.has_sound_books; });
 }
 
 std::vector<std::string> Aggregator::unreached() const {

@@ -28,12 +28,14 @@ ConsolidatedBook consolidate(std::span<const VenueImage* const> venues, const st
   ConsolidatedBook book;
   std::array merges{LadderMerge(kBid), LadderMerge(kAsk)};
   for (const VenueImage* venue : venues) {
-    if (!is_trusted(venue->info.state)) {
-      book.left_out.push_back(venue);  // Whatever it lists, since that too may be wrong.
+    const auto [first, end] = venue->by_name().equal_range(symbol);
+    // A symbol that the venue does not list may belong to a channel that is in doubt.
+    if (!is_trusted(venue->info.state) ||
+        !is_trusted(first == end ? venue->info.channel_doubt : first->second->channel_state)) {
+      book.left_out.push_back(venue);
       book.volume_partial = true;
       continue;
     }
-    const auto [first, end] = venue->by_name().equal_range(symbol);
     if (first == end) continue;
     const SymbolImage& image = *first->second;
     const State state = std::next(first) == end ? venue->state_of(image) : State::kIncomplete;

@@ -7,17 +7,19 @@ namespace depthwall {
 
 // What was last heard of the source in use. A copy, which any source's thread may read.
 struct Standing {
-  State state;
+  State state;  // Its worst channel's.
   u64 session;
   u64 sequence;
   Nanos since;  // In this state.
+  bool has_sound_books = false;
 
   // A sequence that another source had reached first, and when.
   u64 rival_sequence = 0;
   Nanos rival_at = 0;
 
   void note_rival(const VenueImage& rival, Nanos now) {
-    if (rival_sequence > sequence || !is_trusted(rival.info.state) || session == 0 || rival.session != session) return;
+    if (rival_sequence > sequence || !is_trusted(rival.info.worst_state()) || session == 0 || rival.session != session)
+      return;
     rival_sequence = rival.info.sequence;
     rival_at = now;
   }
@@ -26,10 +28,10 @@ struct Standing {
 inline bool takes_over(const VenueImage& candidate, const Standing& in_use, Nanos now) {
   constexpr Nanos kRepairGrace = 250 * kMillisecond;  // Most gaps close sooner than subscribers could take a snapshot.
   constexpr Nanos kLagMax = 500 * kMillisecond;       // A node without lines takes far longer to call itself stale.
-  const State state = candidate.info.state;
+  const State state = candidate.info.worst_state();
   const bool is_other_session = candidate.session != 0 && in_use.session != 0 && candidate.session != in_use.session;
   switch (in_use.state) {
-    case State::kStale: return state != State::kStale;
+    case State::kStale: return in_use.has_sound_books ? is_trusted(state) : candidate.info.state != State::kStale;
     case State::kLive:
       return is_trusted(state) && candidate.session == in_use.session && in_use.sequence < in_use.rival_sequence &&
              in_use.rival_sequence <= candidate.info.sequence && now - in_use.rival_at > kLagMax;

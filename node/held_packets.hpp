@@ -24,6 +24,8 @@ class HeldPackets {
   [[nodiscard]] u64 first_sequence() const { return packets_.empty() ? UINT64_MAX : packets_.begin()->first; }
   [[nodiscard]] const Packet& first() const { return packets_.begin()->second; }
 
+  [[nodiscard]] const std::multimap<u64, Packet>& all() const { return packets_; }
+
   void pop() {
     bytes_ -= kOverheadBytes + first().bytes.size();
     packets_.erase(packets_.begin());

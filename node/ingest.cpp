@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace depthwall {
 namespace {
 
@@ -52,58 +54,66 @@ Ingest::Ingest(std::unique_ptr<PacketSource> source, const Backend& backend, Eng
       // Two lines that were captured apart and then merged can be much further out of step than live ones.
       sequencer_(source_->feed(), ring_,
                  source_->origin() == Origin::kNetwork ? recovery.window : ReorderWindow{kSecond},
-                 recovery.repairs() ? Sequencer::Overdue::kLeaveOpen : Sequencer::Overdue::kGiveUp, source_->lines()) {
-  if (recovery.repairs()) recovery_.emplace(recovery, source_->feed(), config.orders_max);
+                 recovery.repairs() ? Overdue::kLeaveOpen : Overdue::kGiveUp, source_->lines()) {
+  if (recovery.repairs()) repairs_ = std::make_unique<Repairs>(recovery, source_->feed(), config.orders_max);
+  keep_channels(0, {});
 }
 
 void Ingest::clear_books() {
   engine_.start_new_session();
   totals_ = {};
   table_use_ = {};
-  snapshot_end_ = proven_at_ = behind_until_ = 0;
+  has_skipped_messages_ = false;
 }
 
-int Ingest::recover(Nanos now, const Handlers& handlers) {
-  if (!recovery_) return 0;
-  const bool is_damaged = totals_.oddities[Oddity::kDamagedPacket] != 0 || contradicts_snapshot();
-  const int work = recovery_->step(sequencer_, is_damaged, now);
-  if (sequencer_.awaits_new_session()) return work;
-  if (!snapshot_) {
-    snapshot_ = recovery_->take_snapshot();
-    has_cleared_books_ = false;
-    if (!snapshot_) return work;
+int Ingest::keep_channels(Nanos now, const Handlers& handlers) {
+  const ChannelKeeper::WholeBooks books{[this, &handlers] {
+                                          clear_books();
+                                          if (handlers.on_snapshot) handlers.on_snapshot();
+                                        },
+                                        [this](u64 sequence) {
+                                          totals_.sequence = sequence;
+                                          engine_.continue_after(sequence);
+                                        }};
+  int work = 0;
+  u64 applied = 0;
+  for (Channel* channel : sequencer_.channels()) {
+    std::unique_ptr<ChannelKeeper>& keeper = keepers_[channel->number()];
+    if (!keeper || !keeper->is_current()) keeper = std::make_unique<ChannelKeeper>(*channel, repairs_.get(), totals_);
+    work += keeper->step(sequencer_, books, now);
+    has_skipped_messages_ |= keeper->has_loaded();
+    applied += channel->applied();
   }
-  if (!has_cleared_books_ && ring_.is_drained()) {
-    clear_books();
-    has_cleared_books_ = true;
-    if (handlers.on_snapshot) handlers.on_snapshot();
+  if (has_channels(sequencer_.feed())) totals_.sequence = applied;
+  const u64 restarts = sequencer_.counters().channel_restarts;
+  has_skipped_messages_ |= std::exchange(channel_restarts_, restarts) != restarts;
+  return work;
+}
+
+void Ingest::take(const BatchResult& batch) {
+  totals_ = batch.report.totals;
+  table_use_ = batch.report.use;
+  const Sequencer::OwnMessages own = sequencer_.note_applied(batch.report.first_packet, batch.report.packets);
+  batch_feed_messages_ = is_loading_snapshot() ? 0 : batch.report.messages - own.count;
+  batch_loaded_channels_ = own.channels;
+  if (!has_context(sequencer_.feed())) return;
+  totals_.sequence = 0;
+  for (const Channel* channel : sequencer_.channels()) {
+    totals_.sequence += channel->applied();
+    keepers_[channel->number()]->note_totals();
   }
-  if (!snapshot_ || !has_cleared_books_ || snapshot_->move_to(ring_) > 0 || !ring_.is_drained()) return work + 1;
-  totals_.sequence = snapshot_->next_sequence - 1;
-  engine_.continue_after(totals_.sequence);
-  constexpr u64 kMessagesOfProof = 100;
-  snapshot_end_ = snapshot_->next_sequence;
-  proven_at_ = snapshot_->names_session ? 0 : snapshot_end_ + kMessagesOfProof;
-  snapshot_.reset();
-  sequencer_.resume();
-  return work + 1;
 }
 
 int Ingest::step(Nanos now, const Handlers& handlers) {
   int work = source_->step(sequencer_, now);
   work += sequencer_.step(source_->gap_clock(now), source_->finished());
-  work += recover(now, handlers);
-  if (!sequencer_.is_caught_up()) behind_until_ = sequencer_.missing().announced();
-  if (const u64 packets = sequencer_.counters().in_session; packets != feed_packets_) {
-    feed_packets_ = packets;
-    heard_at_ = now;
-  }
+  if (repairs_) work += repairs_->look(sequencer_, now);
+  work += keep_channels(now, handlers);
 
   ring_fill_ = ring_.fill();
   if (!waiting_since_ && !ring_.is_drained()) waiting_since_ = now;
   if (const std::optional<BatchResult> batch = engine_.poll()) {
-    totals_ = batch->report.totals;
-    table_use_ = batch->report.use;
+    take(*batch);
     if (handlers.on_batch) handlers.on_batch(*batch);
     engine_.release();
     waiting_since_.reset();
@@ -111,7 +121,10 @@ int Ingest::step(Nanos now, const Handlers& handlers) {
   }
   if (sequencer_.awaits_new_session() && ring_.is_drained()) {
     clear_books();
-    snapshot_.reset();
+    for (u32 number = 0; number < kChannelsMax; ++number) {
+      const bool is_heard = std::ranges::count(sequencer_.channels(), number, &Channel::number) != 0;
+      is_heard ? keepers_[number]->note_cleared() : keepers_[number].reset();
+    }
     sequencer_.begin_new_session();
     if (handlers.on_new_session) handlers.on_new_session();
     ++work;
@@ -119,51 +132,64 @@ int Ingest::step(Nanos now, const Handlers& handlers) {
   return work + (ring_.is_drained() ? 0 : 1);  // Results are microseconds away, so the caller should not nap.
 }
 
-bool Ingest::is_settled() const {
-  return ring_.is_drained() && sequencer_.is_caught_up() && !sequencer_.awaits_new_session();
-}
+bool Ingest::is_settled() const { return ring_.is_drained() && sequencer_.is_caught_up(); }
 
 bool Ingest::ends_inside_event() const { return totals_.open_events != 0 && finished(); }
 
-// Another feed's or another day's snapshot disagrees with the lines almost at once.
-bool Ingest::contradicts_snapshot() const {
-  constexpr u64 kSoonAfter = 10'000;
-  const OddityCounts& met = totals_.oddities;
-  return snapshot_end_ != 0 && totals_.first_doubtful_sequence() < snapshot_end_ + kSoonAfter &&
-         met[Oddity::kUnknownOrder] + met[Oddity::kDuplicateOrder] + met[Oddity::kRenamedSymbol] != 0;
+bool Ingest::is_loading_any() const {
+  return std::ranges::any_of(sequencer_.channels(),
+                             [&](const Channel* one) { return keepers_[one->number()]->is_loading(); });
+}
+
+VenueFacts Ingest::facts(Nanos now) const {
+  // With channels, the engine says which of them each other oddity concerns.
+  const bool is_odd =
+      has_channels(sequencer_.feed()) ? totals_.oddities[Oddity::kOutputFull] != 0 : totals_.oddities.doubt_venue();
+  return {is_odd || !source_->damage().empty() || totals_.holds_two_days() || ends_inside_event(), is_stalled(now),
+          source_->finished(), source_->origin() == Origin::kNetwork};
+}
+
+std::span<const ChannelStatus> Ingest::channels(Nanos now) const {
+  const VenueFacts venue = facts(now);
+  statuses_.clear();
+  for (const Channel* channel : sequencer_.channels()) {
+    const ChannelKeeper& keeper = *keepers_[channel->number()];
+    statuses_.push_back({channel->number(), keeper.state(venue, now)});
+  }
+  return statuses_;
+}
+
+u32 Ingest::unheard_addresses() const {
+  if (!has_channels(sequencer_.feed()) || source_->origin() != Origin::kNetwork) return 0;
+  return source_->addresses() - std::min(source_->addresses(), sequencer_.addresses_heard());
 }
 
 State Ingest::state(Nanos now) const {
-  if (sequencer_.awaits_new_session() || snapshot_) return is_stalled(now) ? State::kStale : State::kRecovering;
-  if (sequencer_.first_gap() || sequencer_.saw_unsequenced() || totals_.oddities.doubt_venue() ||
-      !source_->damage().empty() || totals_.holds_two_days() || ends_inside_event() || contradicts_snapshot()) {
-    return State::kIncomplete;
+  const std::span<const ChannelStatus> all = channels(now);
+  State worst = State::kClosed;
+  if (unheard_addresses() != 0 || (all.empty() && !source_->finished())) {
+    worst = source_->origin() == Origin::kNetwork ? State::kStale : State::kRecovering;
   }
-  if (is_stalled(now)) return State::kStale;
-  const bool is_behind = !sequencer_.is_caught_up() || (!ring_.is_drained() && totals_.sequence + 1 < behind_until_);
-  const bool is_unproven = totals_.sequence < proven_at_ && !(sequencer_.session_ended() && is_settled());
-  if (is_behind || is_unproven || sequencer_.is_paused()) return State::kRecovering;
-  const bool said_last = totals_.first_end == ~totals_.sequence;
-  if (is_settled() && (source_->finished() || sequencer_.session_ended() || said_last)) return State::kClosed;
-  if (source_->origin() == Origin::kNetwork && (!heard_at_ || now - *heard_at_ > kSilenceMax)) return State::kStale;
-  return State::kLive;
+  if (all.empty() && !source_->damage().empty()) worst = State::kIncomplete;
+  for (const ChannelStatus& channel : all) worst = worse_of(worst, channel.state);
+  return worst;
 }
 
 std::vector<std::string> Ingest::doubts() const {
   std::vector<std::string> lines;
   if (std::string damage = source_->damage(); !damage.empty()) lines.push_back(std::move(damage));
-  if (const std::optional<Gap>& gap = sequencer_.first_gap()) {
+  bool has_gap = false;
+  for (const Channel* channel : sequencer_.channels()) {
+    const std::size_t first = lines.size();
+    keepers_[channel->number()]->explain(finished(), lines);
     const SequencerCounters& counters = sequencer_.counters();
-    lines.push_back(gap->first == 1 ? fmt::format("the input begins mid-session, at sequence {}", gap->last + 1)
-                                    : fmt::format("a gap: sequences {} to {} are missing", gap->first, gap->last));
-    if (counters.gaps > 1)
-      lines.back() += fmt::format(" ({} gaps and {} messages in all)", counters.gaps, counters.lost);
+    if (channel->first_gap() && !std::exchange(has_gap, true) && counters.gaps > 1)
+      lines[first] += fmt::format(" ({} gaps and {} messages in all)", counters.gaps, counters.lost);
   }
-  if (sequencer_.saw_unsequenced()) lines.emplace_back("packets carry sequence number 0, so loss cannot be ruled out");
+  if (const u32 unheard = unheard_addresses(); unheard != 0 && !sequencer_.channels().empty())
+    lines.push_back(fmt::format("nothing has come on {} of the lines' {} addresses", unheard, source_->addresses()));
   if (totals_.holds_two_days())
     lines.push_back(fmt::format("a second day begins at sequence {}, in the same session", totals_.last_start));
-  if (contradicts_snapshot())
-    lines.emplace_back("the lines contradict the snapshot; is --snapshot this feed's server?");
   if (ends_inside_event()) lines.emplace_back("the input ends in the middle of an event");
   describe(totals_.oddities, Oddity::kUnknownOrder, Oddity::kOutputFull, lines);
   if (const u64 first = totals_.first_doubtful_sequence(); first != 0) {
@@ -176,11 +202,14 @@ std::vector<std::string> Ingest::notices() const {
   std::vector<std::string> lines;
   if (std::string notice = source_->notice(); !notice.empty()) lines.push_back(std::move(notice));
   const SequencerCounters& counters = sequencer_.counters();
-  if (counters.sessions == 0 && totals_.last_start == 0 && totals_.oddities[Oddity::kUnknownOrder] != 0) {
+  if (counters.sessions == 0 && !has_context(sequencer_.feed()) && totals_.last_start == 0 &&
+      totals_.oddities[Oddity::kUnknownOrder] != 0) {
     lines.emplace_back("the file has no start-of-day event; if it begins mid-session, every book lacks earlier orders");
   }
   if (counters.sessions > 1)
     lines.push_back(fmt::format("{} sessions; each one's books replace those of the one before", counters.sessions));
+  if (counters.channel_restarts > 0)
+    lines.push_back(fmt::format("times that one channel began again, with empty books: {}", counters.channel_restarts));
   if (counters.malformed > 0) lines.push_back(fmt::format("malformed packets, skipped: {}", counters.malformed));
   describe(totals_.oddities, Oddity::kUnknownType, Oddity::kUnlistedCode, lines);
   return lines;

@@ -4,18 +4,23 @@
 #include <functional>
 
 #include "kernels/book/engine.hpp"
-#include "node/channel_status.hpp"
+#include "node/channel_keeper.hpp"
 #include "node/packet_source.hpp"
-#include "node/recovery/recovery.hpp"
 
 namespace depthwall {
 
 std::string_view name_of(Oddity oddity);
 
+struct ChannelStatus {
+  u8 channel;
+  State state;
+
+  bool operator==(const ChannelStatus&) const = default;
+};
+
 class Ingest {
  public:
-  static constexpr Nanos kSilenceMax = 3 * kSecond;  // Feeds send a heartbeat each second.
-
+  static constexpr Nanos kSilenceMax = ChannelKeeper::kSilenceMax;
   static constexpr Nanos kStalledAfter = kSecond;
 
   struct Handlers {
@@ -34,10 +39,7 @@ class Ingest {
   [[nodiscard]] State state(Nanos now) const;
 
   // Those that have been heard, in order. Valid until the next call.
-  [[nodiscard]] std::span<const ChannelStatus> channels(Nanos now) const {
-    statuses_.assign(1, {.state = state(now)});
-    return statuses_;
-  }
+  [[nodiscard]] std::span<const ChannelStatus> channels(Nanos now) const;
 
   // Packets are waiting, and the engine has finished no batch for a while.
   [[nodiscard]] bool is_stalled(Nanos now) const { return waiting_since_ && now - *waiting_since_ > kStalledAfter; }
@@ -52,18 +54,26 @@ class Ingest {
   [[nodiscard]] std::vector<std::string> notices() const;
 
   // Meanwhile, batches and totals are of the snapshot's messages and not the feed's.
-  [[nodiscard]] bool is_loading_snapshot() const { return snapshot_ && has_cleared_books_; }
+  [[nodiscard]] bool is_loading_snapshot() const { return !has_channels(sequencer_.feed()) && is_loading_any(); }
+  [[nodiscard]] bool is_loading_any() const;
+
+  // Of the last batch's messages, those that were the feed's own.
+  [[nodiscard]] u32 batch_feed_messages() const { return batch_feed_messages_; }
+
+  // A bit for each channel whose trades in the last batch came in a snapshot, and so are no news.
+  [[nodiscard]] u64 batch_loaded_channels() const { return batch_loaded_channels_; }
 
   // Trades went by unseen, so volume is short.
-  [[nodiscard]] bool has_skipped_messages() const { return snapshot_end_ != 0; }
+  [[nodiscard]] bool has_skipped_messages() const { return has_skipped_messages_; }
 
   [[nodiscard]] RecoveryCounters recovery_counters() const {
-    return recovery_ ? recovery_->counters() : RecoveryCounters{};
+    return repairs_ ? repairs_->counters() : RecoveryCounters{};
   }
 
   Engine& engine() { return engine_; }
   [[nodiscard]] const PacketSource& source() const { return *source_; }
   [[nodiscard]] const Sequencer& sequencer() const { return sequencer_; }
+  // With channels, its sequence is the sum of theirs.
   [[nodiscard]] const SessionTotals& totals() const { return totals_; }
   [[nodiscard]] const TableUse& table_use() const { return table_use_; }
 
@@ -71,28 +81,28 @@ class Ingest {
   [[nodiscard]] double ring_fill() const { return ring_fill_; }
 
  private:
-  int recover(Nanos now, const Handlers& handlers);
+  int keep_channels(Nanos now, const Handlers& handlers);
+  void take(const BatchResult& batch);
   void clear_books();
   [[nodiscard]] bool is_settled() const;
   [[nodiscard]] bool ends_inside_event() const;
-  [[nodiscard]] bool contradicts_snapshot() const;
+  [[nodiscard]] VenueFacts facts(Nanos now) const;
+  [[nodiscard]] u32 unheard_addresses() const;
 
   std::unique_ptr<PacketSource> source_;
   Engine engine_;
   RxRing& ring_;
   Sequencer sequencer_;
-  std::optional<Recovery> recovery_;
-  std::optional<Snapshot> snapshot_;
-  bool has_cleared_books_ = false;
-  u64 snapshot_end_ = 0;  // The first live message after the snapshot that the books began from.
-  u64 proven_at_ = 0;     // That snapshot is believed once the books have reached this without contradiction.
-  u64 behind_until_ = 0;  // The lines had got this far when something was last missing or held.
+  std::unique_ptr<Repairs> repairs_;
+  std::array<std::unique_ptr<ChannelKeeper>, kChannelsMax> keepers_;  // For each channel of the sequencer.
   mutable std::vector<ChannelStatus> statuses_;
   SessionTotals totals_{};
   TableUse table_use_{};
   double ring_fill_ = 0;
-  u64 feed_packets_ = 0;
-  std::optional<Nanos> heard_at_;
+  u32 batch_feed_messages_ = 0;
+  u64 batch_loaded_channels_ = 0;
+  u64 channel_restarts_ = 0;
+  bool has_skipped_messages_ = false;
   std::optional<Nanos> waiting_since_;
 };
 

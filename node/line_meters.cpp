@@ -29,16 +29,19 @@ void for_each_series(const Ingest& ingest, const Visit& visit) {
   visit({"packets_late_total", "Packets of a gap that had been given up."}, counters.late);
   visit({"packets_unbuffered_total", "Early packets dropped by a full buffer."}, counters.unbuffered);
   visit({"packets_malformed_total", "Datagrams that are not the feed's."}, counters.malformed);
-  visit({"packets_held", "Packets waiting for a gap to close."}, sequencer.held().size());
+  visit({"packets_held", "Packets waiting for a gap to close."}, sequencer.held_packets());
   visit({"gaps_total", "Gaps that were given up as lost."}, counters.gaps);
+  visit({"channels", "Channels heard in this session."}, sequencer.channels().size());
+  visit({"channel_restarts_total", "Times that one channel's sequence began again while others went on."},
+        counters.channel_restarts);
   visit({"messages_recovered_total", "Messages that filled a gap in time."}, counters.recovered);
   visit({"messages_superseded_total", "Messages that a snapshot stood in for."}, counters.superseded);
   visit({"messages_repeated_total", "Messages that a replay of the whole session brought again."}, counters.repeated);
   visit({"repair_packets_total", "Packets received from repair servers."}, counters.packets[kRepair]);
   visit({"repair_messages_total", "Messages that a repair server was the first to bring."}, counters.wins[kRepair]);
   const RecoveryCounters recovery = ingest.recovery_counters();
-  visit({"rerequests_total", "Requests for missing messages, over UDP."}, recovery.requests);
-  visit({"refills_total", "Snapshots and replays asked for, over TCP."}, recovery.refills);
+  visit({"rerequests_total", "Requests for missing messages."}, recovery.requests);
+  visit({"refills_total", "Snapshots and replays asked for."}, recovery.refills);
   visit({"refills_failed_total", "Snapshots and replays that failed."}, recovery.refills_failed);
 }
 

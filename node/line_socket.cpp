@@ -1,8 +1,13 @@
 #include "node/line_socket.hpp"
 
 #include <linux/sock_diag.h>
+#include <sys/epoll.h>
+
+#include <atomic>
+#include <numeric>
 
 #include "common/core/error.hpp"
+#include "common/core/records.hpp"
 #include "common/service/log.hpp"
 
 namespace depthwall {
@@ -34,7 +39,8 @@ Descriptor open_line(const Address& line, const Address& interface) {
   int granted = 0;
   socklen_t size = sizeof granted;
   getsockopt(socket.get(), SOL_SOCKET, SO_RCVBUF, &granted, &size);
-  if (granted / 2 < kSocketBufferBytes) {  // Linux reports double.
+  static std::atomic_flag has_warned;
+  if (granted / 2 < kSocketBufferBytes && !has_warned.test_and_set()) {  // Linux reports double.
     log_warning("line {} has a {} KiB socket buffer; to ride out bursts, run sysctl -w net.core.rmem_max={}",
                 line.text(), granted / 2048, kSocketBufferBytes);
   }
@@ -52,13 +58,12 @@ Descriptor open_line(const Address& line, const Address& interface) {
 }
 
 LineReceiver::LineReceiver(const Address& line, const Address& interface, bool names_senders)
-    : line_(line),
-      socket_(open_line(line, interface)),
-      names_senders_(names_senders),
-      spill_(kBurst * kDatagramBytesMax) {}
+    : line_(line), socket_(open_line(line, interface)), names_senders_(names_senders) {}
 
 std::span<const Datagram> LineReceiver::receive(u8* slots) {
-  const auto spill = [&](std::size_t index) { return spill_.data() + index * kDatagramBytesMax; };
+  thread_local Bytes long_datagrams(kBurst * kDatagramBytesMax);
+  u8* const room = long_datagrams.data();
+  const auto spill = [&](std::size_t index) { return room + index * kDatagramBytesMax; };
   for (std::size_t i = 0; i < kBurst; ++i) {
     Envelope& envelope = envelopes_[i];
     envelope.parts = {iovec{slots + i * kSlotBytes, kSlotBytes},
@@ -90,9 +95,30 @@ u64 LineReceiver::overflows() const {
   return figures[SK_MEMINFO_DROPS];
 }
 
-LineSender::LineSender(std::vector<Address> lines, const Address& interface, const std::optional<Address>& interface_b)
-    : lines_(std::move(lines)) {
-  for (std::size_t line = 0; line < lines_.size(); ++line) {
+ReadyReceivers::ReadyReceivers(const std::vector<LineReceiver>& receivers) : ready_(receivers.size()) {
+  std::iota(ready_.begin(), ready_.end(), 0);
+  if (receivers.size() <= 2) return;
+  watcher_ = Descriptor(epoll_create1(EPOLL_CLOEXEC));
+  for (const u32 index : ready_) {
+    epoll_event event{EPOLLIN, {.u32 = index}};
+    if (epoll_ctl(watcher_.get(), EPOLL_CTL_ADD, receivers[index].socket(), &event) < 0) {
+      throw Failure("cannot watch line {}: {}", receivers[index].line().text(), errno_text());
+    }
+  }
+}
+
+std::span<const u32> ReadyReceivers::find() {
+  if (watcher_.get() < 0) return ready_;
+  std::array<epoll_event, std::size_t{2} * kChannelsMax> events;
+  const int count = std::max(epoll_wait(watcher_.get(), events.data(), events.size(), 0), 0);
+  for (int i = 0; i < count; ++i) ready_[i] = events[i].data.u32;
+  return std::span(ready_).first(count);
+}
+
+LineSender::LineSender(std::vector<Address> lines, const Address& interface, const std::optional<Address>& interface_b,
+                       u32 addresses)
+    : lines_(std::move(lines)), addresses_(addresses) {
+  for (std::size_t line = 0; line < lines_.size() / addresses; ++line) {
     const Address own = line == 0 ? interface : interface_b.value_or(interface);
     const in_addr via = own.socket_address().sin_addr;
     const int socket = sockets_.emplace_back(::socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0)).get();
@@ -102,15 +128,16 @@ LineSender::LineSender(std::vector<Address> lines, const Address& interface, con
   }
 }
 
-void LineSender::send(ByteView packet) const {
-  for (std::size_t line = 0; line < lines_.size(); ++line) send(line, packet);
+void LineSender::send(ByteView packet, u32 address) const {
+  for (std::size_t line = 0; line < sockets_.size(); ++line) send(line, packet, address);
 }
 
-void LineSender::send(std::size_t line, ByteView packet) const {
-  const sockaddr_in to = lines_[line].socket_address();
+void LineSender::send(std::size_t line, ByteView packet, u32 address) const {
+  const Address& destination = lines_[line * addresses_ + address];
+  const sockaddr_in to = destination.socket_address();
   while (sendto(sockets_[line].get(), packet.data(), packet.size(), 0, reinterpret_cast<const sockaddr*>(&to),
                 sizeof to) < 0) {
-    if (errno != EINTR) throw Failure("cannot send to {}: {}", lines_[line].text(), errno_text());
+    if (errno != EINTR) throw Failure("cannot send to {}: {}", destination.text(), errno_text());
   }
 }
 

@@ -29,13 +29,14 @@ class LineReceiver {
   // Linux takes longer over a datagram whose sender is asked for.
   LineReceiver(const Address& line, const Address& interface, bool names_senders = true);
 
-  // What is waiting, each in the next of kBurst slots. A longer one lies elsewhere, until the next call.
+  // What is waiting, each in the next of kBurst slots. A longer one lies elsewhere, until this thread's next call.
   std::span<const Datagram> receive(u8* slots);
 
   // Datagrams that the kernel dropped because the socket's buffer was full. It takes a system call.
   [[nodiscard]] u64 overflows() const;
 
   [[nodiscard]] const Address& line() const { return line_; }
+  [[nodiscard]] int socket() const { return socket_.get(); }
 
  private:
   struct Envelope {
@@ -50,19 +51,34 @@ class LineReceiver {
   std::array<Envelope, kBurst> envelopes_{};
   std::array<mmsghdr, kBurst> headers_{};
   std::array<Datagram, kBurst> datagrams_{};
-  Bytes spill_;
+};
+
+// Says which of many receivers have something waiting. Asking each would take longer than a packet may wait.
+class ReadyReceivers {
+ public:
+  explicit ReadyReceivers(const std::vector<LineReceiver>& receivers);
+
+  // Indexes, valid until the next call.
+  std::span<const u32> find();
+
+ private:
+  Descriptor watcher_;  // None for a few, which are all asked each time.
+  std::vector<u32> ready_;
 };
 
 class LineSender {
  public:
-  LineSender(std::vector<Address> lines, const Address& interface, const std::optional<Address>& interface_b = {});
+  // `lines` holds `addresses` for each line in turn.
+  LineSender(std::vector<Address> lines, const Address& interface, const std::optional<Address>& interface_b = {},
+             u32 addresses = 1);
 
   // To every line.
-  void send(ByteView packet) const;
-  void send(std::size_t line, ByteView packet) const;
+  void send(ByteView packet, u32 address = 0) const;
+  void send(std::size_t line, ByteView packet, u32 address = 0) const;
 
  private:
   std::vector<Address> lines_;
+  u32 addresses_;
   std::vector<Descriptor> sockets_;
 };
 

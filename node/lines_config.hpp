@@ -12,11 +12,13 @@ namespace depthwall {
 struct LinesConfig {
   std::string venue;
   Feed feed;
-  std::vector<Address> lines;
+  std::vector<Address> lines;  // Line A's addresses, then as many of line B's.
   Address interface;
   RecorderConfig recording;  // With no path, none.
   std::optional<Address> interface_b;
+  u32 addresses = 1;  // For each line.
 
+  [[nodiscard]] u32 line_count() const { return lines.size() / addresses; }
   [[nodiscard]] Address interface_of(std::size_t line) const {
     return line == 0 ? interface : interface_b.value_or(interface);
   }

@@ -22,7 +22,7 @@ LoadMeters::LoadMeters(Metrics& metrics, const std::string& venue, const Ingest&
                              {{"venue", venue}})) {}
 
 void LoadMeters::record(std::size_t symbols, Nanos now) {
-  const bool is_feed = !ingest_.is_loading_snapshot();  // A snapshot goes in as fast as there is room.
+  const bool is_feed = !ingest_.is_loading_any();  // A snapshot goes in as fast as there is room.
   // A repair comes at its server's pace and may reach the ring many steps later, so it is known by its receive time.
   const u64 repair_packets = ingest_.sequencer().counters().packets[kRepair];
   if (!is_feed || repair_packets != repair_packets_) {

@@ -4,7 +4,43 @@
 
 #include <algorithm>
 
+#include "kernels/decode/pillar.hpp"
+
 namespace depthwall {
+
+std::optional<PacketHeader> read_channel_header(Feed feed, ByteView packet) {
+  if (load_little<2>(packet.data()) != packet.size()) return {};
+  PacketHeader header{.sequence = header_sequence(network_framing(feed), packet.data())};
+  if (feed == Feed::kPitch) {
+    const u8 unit = packet[3];
+    if (unit > kChannelsMax || (unit == 0 && header.sequence != 0)) return {};
+    header.count = packet[2];
+    header.channel = unit == 0 ? std::nullopt : std::optional<u8>(unit - 1);
+    return header;
+  }
+  const u8 delivery = packet[2];
+  header.count = packet[3];
+  header.is_resent = delivery == pillar::kOnlyRetransmission || delivery == pillar::kRetransmission;
+  const bool is_live = delivery == pillar::kHeartbeat || (delivery >= pillar::kFailover && delivery <= pillar::kReset);
+  if (!(is_live || header.is_resent) || (header.sequence == 0 && header.count != 0)) return {};
+  return header;
+}
+
+Rebuilding rebuilding_in(Feed feed, const u8* packet) {
+  if (feed != Feed::kPillar || packet[2] > pillar::kReset) return Rebuilding::kUnsaid;
+  return packet[2] == pillar::kOriginal ? Rebuilding::kOver : Rebuilding::kUnderWay;
+}
+
+u64 unwrapped(Feed feed, u64 sent, u64 near) {
+  constexpr u64 kReach = 1 << 24;
+  if (feed != Feed::kPitch || near + kReach < kPitchSequenceMax) return sent;
+  const u64 sequence = sent + (near + kReach - std::min(sent, near + kReach)) / kPitchSequenceMax * kPitchSequenceMax;
+  return sequence + kReach >= near ? sequence : sent;
+}
+
+std::string channel_name(Feed feed, u32 channel) {
+  return fmt::format("{} {}", feed == Feed::kPitch ? "unit" : "channel", channel + 1);
+}
 
 bool is_well_formed(Feed feed, ByteView packet, const PacketHeader& header) {
   const auto is_text = [](u8 c) { return c == 0 || (c >= ' ' && c <= '~'); };
@@ -18,7 +54,7 @@ bool is_well_formed(Feed feed, ByteView packet, const PacketHeader& header) {
 }
 
 Origin origin_of(Feed feed, const SessionId& session) {
-  if (feed != Feed::kItch) {
+  if (network_framing(feed) == Framing::kIexTp) {
     const u64 range = load_little<4>(session.data() + 4) / kOwnSessions;
     if (range > 1) return Origin::kNetwork;
     return range == 0 ? Origin::kSimulated : Origin::kReplay;

@@ -1,7 +1,8 @@
-// The host's reading of MoldUDP64 and IEX-TP headers.
+// The host's reading of each feed's packet header.
 #pragma once
 
 #include <optional>
+#include <string>
 
 #include "kernels/decode/framing.hpp"
 
@@ -13,23 +14,44 @@ using SessionId = std::array<u8, 10>;
 // the first ten million numbers and the second.
 inline constexpr u32 kOwnSessions = 10'000'000;
 Origin origin_of(Feed feed, const SessionId& session);
-void mark_as_replay(Feed feed, u8* packet, u32 number);
+void mark_as_replay(Feed feed, u8* packet, u32 number);  // Not for a feed with channels; see session_label.hpp.
 
 struct PacketHeader {
   SessionId session{};
   u64 sequence = 0;  // Of the first message, or of the next to come when there are none.
   u16 count = 0;
   bool ends_session = false;
+  std::optional<u8> channel;
+  bool is_resent = false;
 };
 
-inline bool is_deep_segment(const u8* header) {
-  return header[0] == 1 && load_little<2>(header + 2) == kIexDeepProtocol;
+inline bool is_segment_of(Feed feed, const u8* header) {
+  return header[0] == 1 && load_little<2>(header + 2) == iex_protocol(feed);
 }
+
+// Whether a packet says which channel it is of. Otherwise each channel has an address of its own.
+constexpr bool names_channels(Feed feed) { return feed == Feed::kPitch; }
+
+std::optional<PacketHeader> read_channel_header(Feed feed, ByteView packet);
+
+// What a packet with messages says of its channel's books.
+enum class Rebuilding : u8 { kUnsaid, kUnderWay, kOver };
+Rebuilding rebuilding_in(Feed feed, const u8* packet);
+
+// Such a feed opens a session by repeating its first message, each time with a new stamp, and then rebuilds the books.
+constexpr bool primes_sessions(Feed feed) { return feed == Feed::kPillar; }
+
+// The sequence nearest to `near` that the feed would send as `sent`.
+u64 unwrapped(Feed feed, u64 sent, u64 near);
+
+// As the exchange numbers it, such as "unit 3".
+std::string channel_name(Feed feed, u32 channel);
 
 // Empty when the datagram cannot be a packet of the feed.
 inline std::optional<PacketHeader> read_header(Feed feed, ByteView packet) {
   const Framing framing = network_framing(feed);
   if (packet.size() < header_bytes(framing)) return {};
+  if (has_channels(feed)) return read_channel_header(feed, packet);
   const u8* bytes = packet.data();
   PacketHeader header{.sequence = header_sequence(framing, bytes)};
   if (header.sequence >> 62 != 0) return {};
@@ -40,7 +62,7 @@ inline std::optional<PacketHeader> read_header(Feed feed, ByteView packet) {
     header.count = header.ends_session ? 0 : count;
     return header;
   }
-  if (!is_deep_segment(bytes)) return {};
+  if (!is_segment_of(feed, bytes)) return {};
   std::memcpy(header.session.data(), bytes + 4, 8);  // Channel and session.
   header.count = static_cast<u16>(load_little<2>(bytes + 14));
   return header;
@@ -51,8 +73,8 @@ struct MessageRange {
   u16 count = 0;
 };
 
-// No messages, unless the packet is of this session. It is read_header() for the hot path, where copying the session's
-// id through the stack would stall on every earlier store.
+// Not for a feed with channels. No messages, unless the packet is of this session. It is read_header() for the hot
+// path, where copying the session's id through the stack would stall on every earlier store.
 inline MessageRange messages_of_session(Feed feed, ByteView packet, const SessionId& session) {
   const Framing framing = network_framing(feed);
   if (packet.size() < header_bytes(framing)) return {};
@@ -65,7 +87,7 @@ inline MessageRange messages_of_session(Feed feed, ByteView packet, const Sessio
       return {};
     return {sequence, count};
   }
-  if (!is_deep_segment(bytes) || !has_same(bytes + 4, session.data())) return {};
+  if (!is_segment_of(feed, bytes) || !has_same(bytes + 4, session.data())) return {};
   return {sequence, static_cast<u16>(load_little<2>(bytes + 14))};
 }
 

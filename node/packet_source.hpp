@@ -17,6 +17,7 @@ class PacketSource {
   [[nodiscard]] virtual Feed feed() const = 0;
   [[nodiscard]] virtual Origin origin() const = 0;
   [[nodiscard]] virtual u32 lines() const { return 1; }
+  [[nodiscard]] virtual u32 addresses() const { return 1; }  // For each line.
   [[nodiscard]] virtual bool finished() const { return false; }
 
   // The clock that times gaps. A capture has its own, so that its books do not depend on how fast it is read.

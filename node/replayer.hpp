@@ -1,19 +1,17 @@
 // Turns a file back into a feed's packets, in sequence and at the source's pace.
 #pragma once
 
-#include <functional>
-#include <memory>
-
 #include "node/packet_source.hpp"
+#include "node/replay_packets.hpp"
 
 namespace depthwall {
 
 class Replayer {
  public:
-  using Send = std::function<void(ByteView packet)>;
+  using Send = ReplayPackets::Send;
 
   // Packets stamped before the time of day `start` are passed over at once. `session` should differ from earlier runs'.
-  Replayer(std::unique_ptr<PacketSource> source, Nanos start, u32 session, Send send);
+  Replayer(std::unique_ptr<PacketSource> source, Nanos start, u32 session, Send send, u32 addresses = 1);
 
   int step(Nanos now);
 
@@ -29,20 +27,17 @@ class Replayer {
   [[nodiscard]] std::vector<std::string> doubts() const;
 
  private:
-  [[nodiscard]] Nanos time_of(const PacketDescriptor& packet) const;
   void forward(const PacketDescriptor& packet);
-  void send_header(u16 count);
 
   std::unique_ptr<PacketSource> source_;
   Feed feed_;
   std::optional<Nanos> start_;  // Until it is reached.
   u32 session_;
-  Send send_;
   RxRing ring_{{}, 4096, std::size_t{8} << 20};
   Sequencer sequencer_{feed_, ring_, kSecond};
+  std::unique_ptr<ReplayPackets> packets_;
   u32 taken_ = 0;
   Nanos skipped_ = 0;
-  Bytes packet_;  // The last sent.
   Nanos heartbeat_at_ = 0;
   u64 messages_sent_ = 0;
 };

@@ -1,6 +1,6 @@
 // The sequencer's fast path. While nothing is missing, nearly every packet follows the last on its line and is either
 // the next or a repeat. Its header settles that, the engine checks its contents, and the counting is done once for
-// many.
+// many. A feed with channels always takes the slow path.
 #pragma once
 
 #include <utility>
@@ -18,11 +18,13 @@ class RoutinePackets {
   ~RoutinePackets() { settle(); }
 
   // As the sequencer's own.
-  bool offer(Line line, std::span<u8> packet, Nanos received_unix) {
+  bool offer(Line line, std::span<u8> packet, Nanos received_unix, u8 address = 0) {
     const Fate fate = sort(line, packet, packet, network_framing(feed_), received_unix);
-    return fate == Fate::kNeedsWhole ? admit(line, packet, received_unix, true) : fate == Fate::kQueued;
+    return fate == Fate::kNeedsWhole ? admit(line, packet, received_unix, address, true) : fate == Fate::kQueued;
   }
-  void offer_copy(Line line, std::span<u8> packet, Nanos received_unix) { admit(line, packet, received_unix, false); }
+  void offer_copy(Line line, std::span<u8> packet, Nanos received_unix, u8 address = 0) {
+    admit(line, packet, received_unix, address, false);
+  }
 
   enum class Fate : u8 { kQueued, kNotNeeded, kNeedsWhole };
 
@@ -41,7 +43,8 @@ class RoutinePackets {
   };
 
   Fate sort(Line line, ByteView header, ByteView body, Framing framing, Nanos received_unix) {
-    const auto [sequence, count] = messages_of_session(feed_, header, sequencer_.session());
+    if (channel_ == nullptr) return Fate::kNeedsWhole;
+    const auto [sequence, count] = messages_of_session(feed_, header, channel_->session());
     Run& run = runs_[line];
     const u64 end = sequence + count;
     const bool is_next = sequence == expected_;
@@ -53,53 +56,57 @@ class RoutinePackets {
     run.end = end;
     ++run.packets;
     if (!is_next) return Fate::kNotNeeded;
-    sequencer_.ring_.push({body.data(), sequence, static_cast<u32>(body.size()), 0, count, 0, framing}, received_unix);
+    ring_.push({body.data(), sequence, static_cast<u32>(body.size()), 0, count, 0, framing}, received_unix);
     run.wins += count;
     expected_ = end;
     ++queued_;
     return Fate::kQueued;
   }
 
-  bool admit(Line line, std::span<u8> packet, Nanos received_unix, bool in_ring) {
+  bool admit(Line line, std::span<u8> packet, Nanos received_unix, u8 address, bool in_ring) {
     settle();
-    const bool is_queued = sequencer_.admit(line, packet, received_unix, in_ring);
+    const bool is_queued = sequencer_.admit(line, packet, received_unix, address, in_ring);
     open();
     return is_queued;
   }
 
   void open() {
-    const bool is_calm = sequencer_.is_caught_up() && !sequencer_.paused_ && !sequencer_.switching_;
+    if (channel_ == nullptr) return;
+    const bool is_calm = channel_->is_caught_up() && !channel_->is_paused() && !channel_->is_clearing();
     for (const Line line : {kLineA, kLineB}) {
-      const u64 next = is_calm ? sequencer_.sessions_.next_on(line) : 0;  // Sequence 0 is never routine.
+      const u64 next = is_calm ? channel_->sessions_.next_on(line) : 0;  // Sequence 0 is never routine.
       runs_[line] = {next, 0, next, 0, 0};
     }
-    expected_ = sequencer_.expected_;
+    expected_ = channel_->expected_;
     queued_ = 0;
   }
 
   void settle() {
-    SequencerCounters& counters = sequencer_.counters_;
+    if (channel_ == nullptr) return;
+    SequencerCounters& counters = sequencer_.venue_.counters;
     for (const Line line : {kLineA, kLineB}) {
       const Run& run = runs_[line];
       if (run.packets == 0) continue;
       counters.packets[line] += run.packets;
-      counters.in_session += run.packets;
+      channel_->packets_heard_ += run.packets;
       counters.duplicates += run.packets;
       counters.wins[line] += run.wins;
-      sequencer_.line_loss_.arrive(line, run.first, run.end);
-      sequencer_.sessions_.advance(line, run.latest, run.end, sequencer_.now_);
+      channel_->line_loss_.arrive(line, run.first, run.end);
+      channel_->sessions_.advance(line, run.latest, run.end, sequencer_.venue_.now);
     }
     if (queued_ == 0) return;
     counters.used += queued_;
     counters.duplicates -= queued_;
-    sequencer_.missing_.arrive(std::exchange(sequencer_.expected_, expected_), expected_);
+    channel_->missing_.arrive(std::exchange(channel_->expected_, expected_), expected_);
   }
 
   Sequencer& sequencer_;
   const Feed feed_ = sequencer_.feed();
-  std::array<Run, 2> runs_;
-  u64 expected_;
-  u64 queued_;
+  RxRing& ring_ = sequencer_.venue_.ring;
+  Channel* const channel_ = has_channels(feed_) ? nullptr : sequencer_.channels_[0];
+  std::array<Run, 2> runs_{};
+  u64 expected_ = 0;
+  u64 queued_ = 0;
 };
 
 }  // namespace depthwall

@@ -1,218 +1,160 @@
 #include "node/sequencer.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "node/routine_packets.hpp"
+#include "node/session_label.hpp"
 
 namespace depthwall {
 
 Sequencer::Sequencer(Feed feed, RxRing& ring, const ReorderWindow& window, Overdue overdue, u32 lines)
-    : feed_(feed),
-      ring_(ring),
-      window_(window),
-      overdue_(overdue),
-      sessions_(feed, std::max(20 * window.wait, kSecond)),
-      line_loss_(lines, std::max(window.wait, ReorderWindow{}.wait)) {}
+    : venue_{feed, ring, window, overdue, lines} {
+  if (!has_channels(feed)) enlist(channel(0));
+}
+
+Channel& Sequencer::channel(u8 number) {
+  if (number >= known_.size()) known_.resize(number + 1);
+  if (!known_[number]) known_[number] = std::make_unique<Channel>(venue_, number);
+  return *known_[number];
+}
+
+void Sequencer::enlist(Channel& channel) {
+  const auto place = std::ranges::lower_bound(channels_, channel.number(), {}, &Channel::number);
+  if (place == channels_.end() || *place != &channel) channels_.insert(place, &channel);
+}
 
 u32 Sequencer::room() const {
-  if (switching_) return 0;
+  if (venue_.is_switching) return 0;
   // After a repair there can be seconds of held packets to release, and the lines must be read meanwhile.
-  if (overdue_ == Overdue::kGiveUp && (held_.size() >= window_.packets || holds_expected())) return 0;
-  return ring_.free_slots();
+  const auto must_release = [&](const Channel* channel) {
+    return channel->held().size() >= venue_.window.packets || channel->holds_expected();
+  };
+  if (venue_.overdue == Overdue::kGiveUp && venue_.held_bytes != 0 && std::ranges::any_of(channels_, must_release))
+    return 0;
+  return venue_.ring.free_slots();
 }
 
-double Sequencer::buffer_fill() const {
-  return static_cast<double>(held_.bytes()) / static_cast<double>(window_.buffer_bytes);
+bool Sequencer::offer(Line line, std::span<u8> packet, Nanos received_unix, u8 address) {
+  return line == kRepair ? admit(line, packet, received_unix, address, true)
+                         : RoutinePackets(*this).offer(line, packet, received_unix, address);
 }
 
-bool Sequencer::was_given_up(u64 sequence) const {
-  if (given_up_.empty() || given_up_.back().last < sequence) return false;
-  return std::ranges::lower_bound(given_up_, sequence, {}, &Gap::last)->first <= sequence;
-}
-
-bool Sequencer::brings_news(Line line, MessageRange messages) {
-  const u64 end = messages.sequence + messages.count;
-  const u64 known = std::max(missing_.announced(), messages.sequence);
-  const u64 fresh = missing_.arrive(messages.sequence, end);
-  if (fresh == 0) {
-    ++(was_given_up(messages.sequence) ? counters_.late : counters_.duplicates);
-    return false;
-  }
-  counters_.wins[line] += fresh;
-  counters_.recovered += fresh - (std::max(end, known) - known);
-  return true;
-}
-
-void Sequencer::push(ByteView packet, Framing framing, u64 sequence, u16 count, Nanos received_unix) {
-  ring_.push({packet.data(), sequence, static_cast<u32>(packet.size()), 0, count,
-              static_cast<u16>(expected_ - sequence), framing},
-             received_unix);
-  expected_ = sequence + count;
-  ++counters_.used;
-}
-
-bool Sequencer::offer(Line line, std::span<u8> packet, Nanos received_unix) {
-  return line == kRepair ? admit(line, packet, received_unix, true)
-                         : RoutinePackets(*this).offer(line, packet, received_unix);
-}
-
-void Sequencer::offer_copy(Line line, std::span<u8> packet, Nanos received_unix) {
-  admit(line, packet, received_unix, false);
-}
-
-void Sequencer::offer_unframed(ByteView messages, u16 count, Nanos received_unix) {
-  ++counters_.packets[kLineA];
-  counters_.wins[kLineA] += missing_.arrive(expected_, expected_ + count);
-  line_loss_.arrive(kLineA, expected_, expected_ + count);
-  push(messages, Framing::kBare, expected_, count, received_unix);
-}
-
-void Sequencer::start_session(u64 first_seen) {
-  switching_ = counters_.sessions++ > 0;
-  line_loss_.settle(missing_.announced());
-  line_loss_.start_at(switching_ ? 1 : first_seen);  // What was sent before the node listened is no line's fault.
-  counters_.lost += missing_.announced() - expected_;
-  counters_.gaps += missing_.ranges().size();
-  counters_.late += held_.size();
-  expected_ = overdue_below_ = 1;
-  missing_ = MissingRanges();
-  held_ = {};
-  deadlines_.clear();
-  first_gap_.reset();
-  given_up_.clear();
-  paused_ = ended_ = unsequenced_ = false;
-}
-
-// The header of a packet that belongs to the session in progress, or that has just begun one.
-std::optional<PacketHeader> Sequencer::vet(Line line, ByteView packet) {
-  constexpr u64 kBelievableJump = 1 << 20;
-  const std::optional<PacketHeader> header = read_header(feed_, packet);
-  const bool is_current = header && sessions_.is_current(*header);
-  const bool routine = is_current && header->sequence == expected_ && line != kRepair;
-  if (!header || (!routine && !is_well_formed(feed_, packet, *header))) {
-    ++counters_.malformed;
-    if (is_current && line != kRepair && header->sequence < expected_ + kBelievableJump) {
-      missing_.announce(header->sequence + header->count);
-    }
-    return {};
-  }
-  const SessionTracker::Verdict verdict = line == kRepair ? sessions_.judge_repair(*header, packet)
-                                                          : sessions_.judge(line, *header, packet, expected_, now_);
-  if (verdict == SessionTracker::Verdict::kOther) {
-    ++counters_.duplicates;
-    return {};
-  }
-  if (verdict == SessionTracker::Verdict::kNew) start_session(std::max<u64>(header->sequence, 1));
-  if (line != kRepair) ++counters_.in_session;
-  return header;
-}
-
-bool Sequencer::admit(Line line, std::span<u8> packet, Nanos received_unix, bool in_ring) {
-  ++counters_.packets[line];
-  std::optional<PacketHeader> header = vet(line, packet);
-  if (!header) return false;
-  if (header->sequence == 0 && feed_ == Feed::kItch) {
-    // Some tools zero the field when they rewrap messages. Arrival order is then all there is to go by.
-    unsequenced_ = true;
-    header->sequence = missing_.announced();
-    store_big<8>(packet.data() + 10, header->sequence);
-  }
-
-  const u64 end = header->sequence + header->count;
-  if (line != kRepair) line_loss_.arrive(line, header->sequence, end);
-  ended_ |= header->ends_session;
-  const bool is_due = header->sequence <= expected_ && !paused_;
-  constexpr std::size_t kRepairReserveBytes = 1 << 20;  // Or a full buffer would drop what can empty it.
-  const bool is_full = held_.bytes() >= window_.buffer_bytes + (line == kRepair ? kRepairReserveBytes : 0);
-  if (header->count == 0 || (!is_due && overdue_ == Overdue::kLeaveOpen && is_full)) {
-    ++(header->count == 0 ? counters_.heartbeats : counters_.unbuffered);
-    missing_.announce(end);
-    return false;
-  }
-  if (!brings_news(line, {header->sequence, header->count})) return false;
-  if (is_due && in_ring && !switching_) {
-    push(packet, network_framing(feed_), header->sequence, header->count, received_unix);
-    return true;
-  }
-  held_.add(header->sequence, packet, header->count, received_unix);
-  ++packets_held_;
-  return false;
-}
-
-int Sequencer::release_held() {
-  int released = 0;
-  for (; holds_expected() && released < 16384; ++released, held_.pop()) {
-    const HeldPackets::Packet& held = held_.first();
-    if (held_.first_sequence() + held.count <= expected_) {
-      ++counters_.duplicates;
-      continue;
-    }
-    u8* room = paused_ || !ring_.has_spare_room() ? nullptr : ring_.reserve(held.bytes.size());
-    if (room == nullptr) break;
-    std::ranges::copy(held.bytes, room);
-    ring_.keep(held.bytes.size());
-    push({room, held.bytes.size()}, network_framing(feed_), held_.first_sequence(), held.count, held.received_unix);
-  }
-  return released;
-}
-
-void Sequencer::give_up_gap() {
-  constexpr std::size_t kRemembered = 1024;
-  if (!has_open_gap()) return;
-  const Gap gap{expected_, gap_end() - 1};
-  if (!first_gap_) first_gap_ = gap;
-  if (given_up_.size() == kRemembered) given_up_.pop_front();
-  given_up_.push_back(gap);
-  ++counters_.gaps;
-  expected_ = gap.last + 1;
-  counters_.lost += missing_.write_off(expected_);
-}
-
-void Sequencer::skip_to(u64 sequence) {
-  counters_.superseded += sequence - expected_;
-  missing_.write_off(sequence);
-  expected_ = sequence;
-  first_gap_.reset();
-}
-
-void Sequencer::start_over() {
-  counters_.repeated += expected_ - 1;
-  missing_.reopen(expected_);
-  overdue_below_ = std::max(overdue_below_, expected_);
-  expected_ = 1;
-  first_gap_.reset();
-  given_up_.clear();
-  switching_ = true;
-}
-
-void Sequencer::watch_deadlines() {
-  if (missing_.ranges().empty()) {
-    deadlines_.clear();
+// A channel that restarts while others trade has failed over. One that names a new session, or restarts in a quiet
+// market, begins the venue's next day.
+void Sequencer::note_session(Channel& channel, bool had_begun) {
+  enlist(channel);
+  const bool is_first = venue_.counters.sessions == 0;
+  const bool is_renamed = channel.session() != session_ && session_ != SessionId{} && channel.session() != SessionId{};
+  const auto goes_on = [&](const Channel* other) { return other != &channel && other->is_trading(); };
+  if (!is_first && !is_renamed && (!had_begun || std::ranges::any_of(channels_, goes_on))) {
+    venue_.counters.channel_restarts += had_begun ? 1 : 0;
     return;
   }
-  const u64 highest_missing = missing_.ranges().rbegin()->second;
-  if (highest_missing > (deadlines_.empty() ? overdue_below_ : deadlines_.back().sequence)) {
-    deadlines_.push_back({now_ + window_.wait, packets_held_ + window_.packets, highest_missing});
+  ++venue_.counters.sessions;
+  retired_ = std::exchange(session_, channel.session());
+  retired_until_ = is_renamed ? venue_.now + venue_.patience() : 0;
+  if (is_first) return;
+  for (Channel* other : channels_) {
+    if (other != &channel) other->forget();
   }
-  for (; !deadlines_.empty(); deadlines_.pop_front()) {
-    if (deadlines_.front().time > now_ && deadlines_.front().packets_held > packets_held_) break;
-    overdue_below_ = std::max(overdue_below_, deadlines_.front().sequence);
+  channels_.assign(1, &channel);
+  heard_addresses_ = 0;
+  venue_.is_switching = true;
+}
+
+void Sequencer::hear_unsequenced(Line line, ByteView packet, std::optional<u8> number, u8 address) {
+  const std::optional<SessionId> label = read_label(feed(), packet);
+  if (label && number) {
+    channel(*number).label(line, *label);
+    if (session_ == SessionId{} && venue_.counters.sessions != 0) session_ = *label;
+    return;
   }
+  heard_addresses_ |= u64{1} << address;
+  if (!number) return;
+  channel(*number).hear_idle();
+  enlist(channel(*number));
+}
+
+bool Sequencer::admit(Line line, std::span<u8> packet, Nanos received_unix, u8 address, bool in_ring) {
+  SequencerCounters& counters = venue_.counters;
+  const std::optional<PacketHeader> header = read_header(feed(), packet);
+  if (header && header->is_resent) line = kRepair;
+  ++counters.packets[line];
+  if (!header) {
+    ++counters.malformed;
+    return false;
+  }
+  const u8 number = has_channels(feed()) ? header->channel.value_or(address) : 0;
+  if (has_channels(feed()) && header->sequence == 0) {
+    ++counters.heartbeats;
+    if (line != kRepair) hear_unsequenced(line, packet, names_channels(feed()) ? header->channel : address, address);
+    return false;
+  }
+  Channel& own = channel(number);
+  const bool had_begun = own.has_begun();
+  if (has_channels(feed()) && is_retired(own.label_on(line))) {
+    ++counters.duplicates;
+    return false;
+  }
+  // A first packet may turn out to begin the whole venue's next session, so it must not reach the old books.
+  const bool may_go_at_once = had_begun || !has_channels(feed());
+  const u64 sessions = own.sessions();
+  const bool is_queued = own.admit(line, *header, packet, received_unix, in_ring && may_go_at_once);
+  if (own.sessions() != sessions) note_session(own, had_begun);
+  if (line != kRepair && own.has_begun()) heard_addresses_ |= u64{1} << address;
+  return is_queued;
 }
 
 int Sequencer::step(Nanos now, bool no_more_input) {
-  now_ = now;
-  if (switching_) return 0;
-  line_loss_.step(now, missing_.announced());
-  if (no_more_input) line_loss_.settle(missing_.announced());
-  int work = release_held();
-  watch_deadlines();
-  while (overdue_ == Overdue::kGiveUp && has_open_gap() &&
-         (expected_ < overdue_below_ || no_more_input || held_.size() >= window_.packets || buffer_fill() >= 1)) {
-    give_up_gap();
-    work += 1 + release_held();
-  }
+  venue_.now = now;
+  if (venue_.is_switching) return 0;
+  int work = 0;
+  for (Channel* channel : channels_) work += channel->step(no_more_input);
   return work;
+}
+
+Sequencer::OwnMessages Sequencer::note_applied(u32 first_packet, u32 packets) {
+  if (!has_channels(feed())) {
+    channels_[0]->note_applied(ring().packet(first_packet + packets - 1));
+    return {};
+  }
+  OwnMessages own;
+  for (u32 i = 0; i < packets; ++i) {
+    const PacketDescriptor& packet = ring().packet(first_packet + i);
+    known_[packet.channel]->note_applied(packet);
+    if (is_bare(packet.framing)) own = {own.count + packet.count, own.channels | u64{1} << packet.channel};
+  }
+  return own;
+}
+
+void Sequencer::begin_new_session() {
+  venue_.is_switching = false;
+  for (const auto& channel : known_) {
+    if (channel) channel->note_cleared();
+  }
+}
+
+u32 Sequencer::addresses_heard() const { return std::popcount(heard_addresses_); }
+
+bool Sequencer::has_open_gap() const { return std::ranges::any_of(channels_, &Channel::has_open_gap); }
+
+bool Sequencer::is_caught_up() const {
+  return std::ranges::all_of(channels_, [](const Channel* one) { return one->is_caught_up() && !one->is_clearing(); });
+}
+
+Origin Sequencer::origin() const { return counters().sessions == 0 ? Origin::kNetwork : origin_of(feed(), session_); }
+
+u64 Sequencer::lost_on(Line line) const {
+  u64 lost = 0;
+  for (const auto& channel : known_) lost += channel ? channel->lost_on(line) : 0;
+  return lost;
+}
+
+std::size_t Sequencer::held_packets() const {
+  std::size_t packets = 0;
+  for (const Channel* channel : channels_) packets += channel->held().size();
+  return packets;
 }
 
 }  // namespace depthwall

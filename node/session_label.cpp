@@ -20,4 +20,13 @@ Bytes session_label(Feed feed, u8 channel, Origin origin, u64 number) {
   return packet;
 }
 
+std::optional<SessionId> read_label(Feed feed, ByteView packet) {
+  const std::size_t start = feed == Feed::kPitch ? kPitchHeaderBytes + 2 : kPillarHeaderBytes;
+  if (packet.size() != start + sizeof(SessionId) || header_sequence(network_framing(feed), packet.data()) != 0)
+    return {};
+  SessionId id{};
+  std::memcpy(id.data(), &packet[start], id.size());
+  return origin_of(feed, id) == Origin::kNetwork ? std::nullopt : std::optional(id);
+}
+
 }  // namespace depthwall

@@ -8,9 +8,10 @@ namespace depthwall {
 
 inline constexpr u8 kPitchLabelType = 0xFF;
 
-constexpr bool is_labelled(Feed feed) { return feed == Feed::kPitch || feed == Feed::kPillar; }
-
 // For one channel, on each line: before a session's first packet, and then every second.
 Bytes session_label(Feed feed, u8 channel, Origin origin, u64 number);
+
+// Empty for any other packet.
+std::optional<SessionId> read_label(Feed feed, ByteView packet);
 
 }  // namespace depthwall

@@ -11,7 +11,8 @@ class SessionName {
   u64 of(const Sequencer& sequencer) {
     const u64 sessions = sequencer.counters().sessions;
     if (sessions == 0 || sequencer.awaits_new_session()) return name_;
-    if (std::exchange(sessions_, sessions) == sessions) return name_;
+    // A label may come after the session's first packets.
+    if (std::exchange(sessions_, sessions) == sessions && id_ == sequencer.session()) return name_;
     restarts_ = name_ != 0 && id_ == sequencer.session() ? restarts_ + 1 : 0;  // A feed may start over under one id.
     id_ = sequencer.session();
     name_ = scramble(scramble(load_little<8>(id_.data())) + load_little<2>(id_.data() + 8)) | 1;

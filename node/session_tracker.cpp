@@ -13,7 +13,7 @@ bool SessionTracker::contradicts_fingerprints(const PacketHeader& header, ByteVi
   for (u64 sequence = header.sequence; sequence != 0 && sequence < kSampledMessages; ++sequence) {
     const u8* message = walk.next(length);
     if (message == nullptr) break;
-    if (!has_fingerprint(sequence, sequence + 1)) continue;
+    if (!has_fingerprint(sequence, sequence + 1) || (sequence == 1 && primes_sessions(feed_))) continue;
     u64& known = fingerprints_[sequence < kOpeningMessages ? sequence : kOpeningMessages + sequence / kSampleEvery];
     const u64 fingerprint = std::hash<std::string_view>()({reinterpret_cast<const char*>(message), length}) | 1;
     if (known != 0 && known != fingerprint) return true;
@@ -22,8 +22,11 @@ bool SessionTracker::contradicts_fingerprints(const PacketHeader& header, ByteVi
   return false;
 }
 
-bool SessionTracker::has_restarted(Line line, const PacketHeader& header, ByteView packet, u64 expected) {
+bool SessionTracker::has_restarted(Line line, const PacketHeader& header, ByteView packet, u64 expected, Nanos now) {
   if (header.count == 0 || header.sequence == 0) return false;
+  if (header.sequence == 1 && primes_sessions(feed_)) {
+    return (primed_at_ && now - *primed_at_ > patience_) || contradicts_fingerprints(header, packet);
+  }
   if (header.sequence >= kOpeningMessages) return contradicts_fingerprints(header, packet);
   // After a late join there is nothing to compare with, but so far back cannot be a repeat.
   const bool unseen =
@@ -70,7 +73,7 @@ SessionTracker::Verdict SessionTracker::judge(Line line, const PacketHeader& hea
   } else if (now < own.lagging_until && header.sequence >= own.latest) {
     own.latest = header.sequence;
     return Verdict::kOther;
-  } else if (has_restarted(line, header, packet, expected) || has_fallen_back(own, header, now)) {
+  } else if (has_restarted(line, header, packet, expected, now) || has_fallen_back(own, header, now)) {
     LineState& other = lines_[1 - line];
     other = {other.latest, false, other.latest == 0 ? 0 : now + patience_};
     own = {};
@@ -81,7 +84,9 @@ SessionTracker::Verdict SessionTracker::judge(Line line, const PacketHeader& hea
   if (verdict == Verdict::kNew) {
     std::ranges::fill(fingerprints_, 0);
     contradicts_fingerprints(header, packet);
+    primed_at_.reset();
   }
+  if (!primed_at_ && header.sequence + header.count > 2) primed_at_ = now;
   if (own.lagging_until != 0) own = {};
   own.latest = header.sequence;
   own.highest = std::max(own.highest, header.sequence + header.count);

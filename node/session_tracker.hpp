@@ -20,11 +20,13 @@ class SessionTracker {
   // `patience` is the most that one line may lag the other.
   SessionTracker(Feed feed, Nanos patience) : feed_(feed), patience_(patience) {}
 
-  [[nodiscard]] Origin origin() const { return has_begun_ ? origin_of(feed_, current_) : Origin::kNetwork; }
   [[nodiscard]] bool is_current(const PacketHeader& header) const {
     return has_begun_ && std::memcmp(&header.session, &current_, sizeof current_) == 0;
   }
   [[nodiscard]] const SessionId& current() const { return current_; }
+
+  // A session that had no id turns out to have this one.
+  void adopt(const SessionId& id) { current_ = id; }
 
   // Packets that run on from here, and have no fingerprint, need no judging. Zero when all do.
   [[nodiscard]] u64 next_on(Line line) const { return lines_[line].lagging_until == 0 ? lines_[line].highest : 0; }
@@ -74,7 +76,7 @@ class SessionTracker {
   };
 
   bool is_worth_entering(const PacketHeader& header, Nanos now);
-  bool has_restarted(Line line, const PacketHeader& header, ByteView packet, u64 expected);
+  bool has_restarted(Line line, const PacketHeader& header, ByteView packet, u64 expected, Nanos now);
   bool has_fallen_back(LineState& line, const PacketHeader& header, Nanos now) const;
   bool contradicts_fingerprints(const PacketHeader& header, ByteView packet);
 
@@ -83,6 +85,7 @@ class SessionTracker {
   bool has_begun_ = false;
   SessionId current_{};
   Nanos heard_at_ = 0;
+  std::optional<Nanos> primed_at_;  // When the session got past its first message.
   std::deque<Past> past_;
   u32 other_sessions_packets_ = 0;
   std::array<LineState, 2> lines_{};

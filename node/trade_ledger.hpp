@@ -14,13 +14,16 @@ class TradeLedger {
   // A trade is remembered until one whose id is equal modulo this prime follows it.
   static constexpr u64 kRemembered = 1'048'573;
 
-  // Valid until the next call.
-  std::span<const Trade> record(std::span<const Trade> trades);
+  explicit TradeLedger(Feed feed = Feed::kItch) : feed_(feed) {}
+
+  // Channel by channel, without those that have a bit in `channels_left_out`. Valid until the next call.
+  std::span<const Trade> record(std::span<const Trade> trades, u64 channels_left_out = 0);
 
   // A break came for a forgotten trade, so some volume is overstated.
   [[nodiscard]] bool missed_a_break() const { return missed_a_break_; }
 
  private:
+  Feed feed_;
   Buffer recent_ = Buffer::of<Trade>({}, Placement::kPinned, kRemembered);
   std::vector<Trade> tape_;
   bool missed_a_break_ = false;

@@ -10,7 +10,8 @@ std::vector<LineReceiver> open_receivers(const LinesConfig& config) {
   std::vector<LineReceiver> receivers;
   receivers.reserve(config.lines.size());
   for (std::size_t line = 0; line < config.lines.size(); ++line) {
-    receivers.emplace_back(config.lines[line], config.interface_of(line), !config.recording.path.empty());
+    receivers.emplace_back(config.lines[line], config.interface_of(line / config.addresses),
+                           !config.recording.path.empty());
   }
   return receivers;
 }
@@ -18,8 +19,11 @@ std::vector<LineReceiver> open_receivers(const LinesConfig& config) {
 class UdpSource final : public PacketSource {
  public:
   UdpSource(const LinesConfig& config, Metrics& metrics)
-      : feed_(config.feed), receivers_(open_receivers(config)), recording_(config, metrics) {
-    for (u32 line = 0; line < receivers_.size(); ++line) {
+      : feed_(config.feed),
+        addresses_(config.addresses),
+        receivers_(open_receivers(config)),
+        recording_(config, metrics) {
+    for (u32 line = 0; line < config.line_count(); ++line) {
       const Labels labels{{"venue", config.venue}, {"line", line == kLineA ? "a" : "b"}};
       overflows_.push_back(
           &metrics.counter("socket_overflows_total", "Packets dropped by a full socket buffer.", labels));
@@ -27,42 +31,53 @@ class UdpSource final : public PacketSource {
   }
 
   int step(Sequencer& sequencer, Nanos now) override {
-    const int packets = clock_.read_in_turns(now, lines(), LineReceiver::kBurst,
-                                             [&](u32 line) { return receive(static_cast<Line>(line), sequencer); });
+    const std::span<const u32> ready = ready_.find();
+    const int packets = clock_.read_in_turns(now, ready.size(), LineReceiver::kBurst,
+                                             [&](u32 turn) { return receive(ready[turn], sequencer); });
     if (now < count_at_) return packets;
     count_at_ = now + 100 * kMillisecond;
-    for (u32 line = 0; line < lines(); ++line) overflows_[line]->set(receivers_[line].overflows());
+    for (u32 line = 0; line < lines(); ++line) {
+      u64 overflows = 0;
+      for (u32 address = 0; address < addresses_; ++address)
+        overflows += receivers_[line * addresses_ + address].overflows();
+      overflows_[line]->set(overflows);
+    }
     recording_.count_unrecorded();
     return packets;
   }
 
   [[nodiscard]] Feed feed() const override { return feed_; }
   [[nodiscard]] Origin origin() const override { return Origin::kNetwork; }
-  [[nodiscard]] u32 lines() const override { return receivers_.size(); }
+  [[nodiscard]] u32 lines() const override { return overflows_.size(); }
+  [[nodiscard]] u32 addresses() const override { return addresses_; }
   [[nodiscard]] Nanos gap_clock(Nanos /*now*/) const override { return clock_.time(); }
 
  private:
-  int receive(Line line, Sequencer& sequencer) {
+  int receive(u32 index, Sequencer& sequencer) {
+    const auto line = static_cast<Line>(index / addresses_);
+    const auto address = static_cast<u8>(index % addresses_);
     constexpr std::size_t kBurst = LineReceiver::kBurst;
     u8* slots = sequencer.room() < kBurst ? nullptr : sequencer.reserve(kBurst * LineReceiver::kSlotBytes);
     if (slots == nullptr) return -1;
-    const std::span<const Datagram> datagrams = receivers_[line].receive(slots);
+    const std::span<const Datagram> datagrams = receivers_[index].receive(slots);
     if (datagrams.empty()) return 0;
     sequencer.keep(datagrams.size() * LineReceiver::kSlotBytes);
-    recording_.add(receivers_[line].line(), datagrams);
+    recording_.add(receivers_[index].line(), datagrams);
     RoutinePackets packets(sequencer);
     for (const Datagram& datagram : datagrams) {
       if (datagram.payload.size() <= LineReceiver::kSlotBytes) {
-        packets.offer(line, datagram.payload, datagram.received_unix);
+        packets.offer(line, datagram.payload, datagram.received_unix, address);
       } else {
-        packets.offer_copy(line, datagram.payload, datagram.received_unix);
+        packets.offer_copy(line, datagram.payload, datagram.received_unix, address);
       }
     }
     return static_cast<int>(datagrams.size());
   }
 
   Feed feed_;
+  u32 addresses_;
   std::vector<LineReceiver> receivers_;
+  ReadyReceivers ready_{receivers_};
   std::vector<Meter*> overflows_;
   LineRecording recording_;
   ListeningClock clock_;

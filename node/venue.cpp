@@ -1,5 +1,6 @@
 #include "node/venue.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "common/core/text.hpp"
@@ -31,7 +32,8 @@ Venue::Venue(const std::string& name, std::unique_ptr<PacketSource> source, cons
 
 void Venue::start_session(VenueListener& listener, Nanos now) {
   log_info("{}: the books start over from a session's first message", image_.name());
-  ledger_ = {};
+  ledger_ = TradeLedger(image_.info.feed);
+  marks_ = {};
   image_.clear();
   image_.info.time = 0;
   start_epoch(listener, now);
@@ -42,6 +44,7 @@ void Venue::start_epoch(VenueListener& listener, Nanos now) {
   has_been_live_ = false;
   image_.info.epoch = std::max<u64>(image_.info.epoch + 1, unix_now());
   refresh_info(now);
+  mark({});
   listener.on_snapshot(image_, now);
 }
 
@@ -49,7 +52,17 @@ void Venue::start_epoch(VenueListener& listener, Nanos now) {
 bool Venue::refresh_info(Nanos now) {
   VenueInfo& info = image_.info;
   // Subscribers' snapshots are cut from the image, so it is in doubt too if its memory ran out.
-  const State before = std::exchange(info.state, image_.ladders().is_sound() ? ingest_.state(now) : State::kIncomplete);
+  const State state = image_.ladders().is_sound() ? ingest_.state(now) : State::kIncomplete;
+  const State before = info.worst_state();
+  bool has_new_channels = false;
+  if (has_channels(info.feed)) {
+    const std::span<const ChannelStatus> channels =
+        image_.ladders().is_sound() ? ingest_.channels(now) : std::span<const ChannelStatus>();
+    has_new_channels = !std::ranges::equal(channels, channels_);
+    if (has_new_channels) channels_.assign(channels.begin(), channels.end());
+  }
+  info.state = state_of_unmarked(channels_, state);
+  info.channel_doubt = is_trusted(info.state) && !is_trusted(state) ? state : State::kLive;
   if (ingest_.source().origin() == Origin::kNetwork) {
     info.origin = ingest_.sequencer().origin();
     image_.session = session_.of(ingest_.sequencer());
@@ -59,15 +72,15 @@ bool Venue::refresh_info(Nanos now) {
   info.time = std::max(info.time, static_cast<Nanos>(ingest_.totals().event_time));
   info.messages_lost = ingest_.sequencer().counters().lost;
   info.volume_partial =
-      static_cast<u8>(info.state == State::kIncomplete || ingest_.has_skipped_messages() || ledger_.missed_a_break());
-  if (info.state == before) return false;
+      static_cast<u8>(state == State::kIncomplete || ingest_.has_skipped_messages() || ledger_.missed_a_break());
+  if (state == before) return has_new_channels;
 
   // Reordered packets pass through `recovering` many times a second.
-  const auto is_routine = [](State state) { return state == State::kLive || state == State::kRecovering; };
-  if (is_routine(before) && is_routine(info.state) && (has_been_live_ || info.state != State::kLive)) return true;
-  has_been_live_ = info.state == State::kLive;
-  log_info("{} is {} at sequence {}", image_.name(), name_of(info.state), info.sequence);
-  if (info.state == State::kLive) return true;
+  const auto is_routine = [](State one) { return one == State::kLive || one == State::kRecovering; };
+  if (is_routine(before) && is_routine(state) && (has_been_live_ || state != State::kLive)) return true;
+  has_been_live_ = state == State::kLive;
+  log_info("{} is {} at sequence {}", image_.name(), name_of(state), info.sequence);
+  if (state == State::kLive) return true;
   if (!image_.ladders().is_sound()) log_warning("{}: the published books could not be stored", image_.name());
   if (ingest_.is_stalled(now)) log_warning("{}: the book engine has stalled with packets waiting", image_.name());
   for (const std::string& doubt : ingest_.doubts()) log_warning("{}: {}", image_.name(), doubt);
@@ -75,19 +88,28 @@ bool Venue::refresh_info(Nanos now) {
   return true;
 }
 
+std::span<const SymbolUpdate> Venue::mark(std::span<const SymbolUpdate> updates) {
+  return has_channels(image_.info.feed) ? marks_.apply(updates, channels_) : updates;
+}
+
 void Venue::publish(const BatchResult& batch, VenueListener& listener, Nanos now) {
   const Nanos built = unix_now();
   book_latency_.observe(built - batch.received_unix);
-  const FrameRecords records{
-      batch.symbols,      batch.deltas, ledger_.record(batch.trades), {}, notices_.sort(batch.notices), {},
-      batch.deltas_on_gpu};
-  image_.apply_soon(records);
+  FrameRecords records{{},
+                       batch.deltas,
+                       ledger_.record(batch.trades, ingest_.batch_loaded_channels()),
+                       {},
+                       notices_.sort(batch.notices),
+                       {},
+                       batch.deltas_on_gpu};
   batches_.add();
-  if (!ingest_.is_loading_snapshot()) image_.info.messages += batch.report.messages;
+  image_.info.messages += ingest_.batch_feed_messages();
   for (u32 i = 0; i < kOddities; ++i) {
     oddities_.counts[i] = past_oddities_.counts[i] + batch.report.totals.oddities.counts[i];
   }
   refresh_info(now);
+  records.symbols = mark(batch.symbols);
+  image_.apply_soon(records);
   listener.on_update(image_, records, batch.received_unix, now);
   publish_latency_.observe(unix_now() - built);
 }
@@ -107,7 +129,11 @@ int Venue::step(VenueListener& listener, Nanos now) {
               image_.clear_books();
               start_epoch(listener, now);
             }});
-  if (refresh_info(now)) listener.on_update(image_, {}, 0, now);
+  if (refresh_info(now)) {
+    const FrameRecords records{mark({})};
+    image_.apply_soon(records);
+    listener.on_update(image_, records, 0, now);
+  }
   record_metrics(now);
   return work;
 }

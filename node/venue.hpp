@@ -3,6 +3,7 @@
 
 #include "common/link/venue_listener.hpp"
 #include "common/link/venue_meters.hpp"
+#include "node/channel_marks.hpp"
 #include "node/ingest.hpp"
 #include "node/line_meters.hpp"
 #include "node/load_meters.hpp"
@@ -28,12 +29,15 @@ class Venue {
   void start_epoch(VenueListener& listener, Nanos now);
   void publish(const BatchResult& batch, VenueListener& listener, Nanos now);
   bool refresh_info(Nanos now);
+  std::span<const SymbolUpdate> mark(std::span<const SymbolUpdate> updates);
   void record_metrics(Nanos now);
 
   Ingest ingest_;
   VenueImage image_;
   SessionName session_;
-  TradeLedger ledger_;
+  TradeLedger ledger_{ingest_.source().feed()};
+  std::vector<ChannelStatus> channels_;  // As the image has them.
+  ChannelMarks marks_;
   NoticeSorter notices_;
   OddityCounts past_oddities_{};  // From earlier sessions.
   OddityCounts oddities_{};

@@ -60,8 +60,8 @@ std::optional<u64> MessageRates::measure(const VenueInfo& venue, Nanos now) {
 }
 
 stage::VenueCaption caption_venue(const VenueInfo& venue, const Pace& pace, bool with_time, const Moment& moment) {
-  const std::string words = words_for(venue.state, moment.ages.of(venue, moment.now), moment.still);
-  stage::VenueCaption caption{label_of(text_of(venue.venue)), {{}, label_of(words), venue.state}};
+  const std::string words = words_for(venue.worst_state(), moment.ages.of(venue, moment.now), moment.still);
+  stage::VenueCaption caption{label_of(text_of(venue.venue)), {{}, label_of(words), venue.worst_state()}};
   auto* detail = caption.details.begin();
   const stage::Label lost = stage::Label().add_quantity(venue.messages_lost).add(" lost");
   if (venue.messages_lost > 0) *detail++ = lost;
@@ -121,7 +121,7 @@ void caption_market(VenueInfos infos, const Moment& moment, stage::Scene& scene)
   if (infos.empty()) return;
   Verdict verdict;
   for (std::size_t place = 0; place < infos.size(); ++place) {
-    verdict.hear(infos[place], infos[place].state, moment.ages.of(infos[place], moment.now));
+    verdict.hear(infos[place], infos[place].worst_state(), moment.ages.of(infos[place], moment.now));
     if (!is_trusted(infos[place].state)) scene.feeds_in_doubt |= 1U << place;
   }
   scene.market_tag = verdict.tag(moment);

@@ -1,5 +1,6 @@
 #include "common/client/trade_filter.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 
 namespace depthwall::client {
@@ -7,6 +8,8 @@ namespace depthwall::client {
 bool TradeFilter::Mark::covers(const control::Trade& trade, bool is_current) const {
   constexpr std::int64_t kMinuteNs = 60'000'000'000;
   if (trade.session() == 0 || trade.session() != session || trade.sequence() > sequence) return false;
+  // One channel's sequence may start again in mid-session, but no repeat is the latest trade.
+  if (trade.channel() != 0 && trade.time_ns() > latest_time_ns) return false;
   // A session's id may come again on another day. A source that is live is never a minute behind.
   return !is_current || trade.kind() == control::Trade::BREAK || std::abs(trade.time_ns() - time_ns) <= kMinuteNs;
 }
@@ -19,9 +22,12 @@ void TradeFilter::drop_repeats(control::Update& update) {
   int kept = 0;
   for (int at = 0; at < trades.size(); ++at) {
     const control::Trade& trade = trades[at];
-    auto& [mark, other, is_current] = venues_[trade.venue()];
+    auto& [channels, is_current] = venues_[trade.venue()];
+    auto& [mark, other] = channels[trade.channel()];
     if (trade.session() != mark.session) std::swap(mark, other);
     if (mark.covers(trade, is_current)) continue;
+    const bool goes_on = trade.session() == mark.session && trade.sequence() > mark.sequence;
+    mark.latest_time_ns = std::max(goes_on ? mark.latest_time_ns : 0, trade.time_ns());
     mark.session = trade.session();
     mark.sequence = trade.sequence();
     if (trade.kind() != control::Trade::BREAK) mark.time_ns = trade.time_ns();  // A break has its trade's time.

@@ -16,13 +16,18 @@ class TradeFilter {
     std::uint64_t session = 0;
     std::uint64_t sequence = 0;
     std::int64_t time_ns = 0;
+    std::int64_t latest_time_ns = 0;
 
     [[nodiscard]] bool covers(const control::Trade& trade, bool is_current) const;
   };
 
-  struct Venue {
+  struct Channel {
     Mark mark;
     Mark other;  // A lagging server may still be on the session before.
+  };
+
+  struct Venue {
+    std::map<std::uint32_t, Channel> channels;
     bool is_current = true;
   };
 

@@ -28,14 +28,22 @@ DW_HD constexpr bool is_trusted(State state) {
   return state == State::kLive || state == State::kClosed || state == State::kHalted;
 }
 
+// Of two states of a venue or a channel.
+DW_HD constexpr State worse_of(State one, State other) {
+  constexpr std::array<u8, kVenueStates> kRanks{1, 2, 4, 3, 0};
+  return kRanks[static_cast<u8>(one)] >= kRanks[static_cast<u8>(other)] ? one : other;
+}
+
 enum class Feed : u8 { kItch, kIexDeep, kIexDeepPlus, kPitch, kPillar };
 inline constexpr std::array kFeeds{Feed::kItch, Feed::kIexDeep, Feed::kIexDeepPlus, Feed::kPitch, Feed::kPillar};
 
 DW_HD constexpr bool counts_orders(Feed feed) { return feed != Feed::kIexDeep; }
 
-// Such a feed may split its symbols among channels, each with a sequence of its own. Its messages may also lean on
-// earlier ones for their time or their price's scale, or empty whole books.
-DW_HD constexpr bool has_channels(Feed feed) { return feed != Feed::kItch && feed != Feed::kIexDeep; }
+// Such a feed's messages may lean on earlier ones for their time or their price's scale, or empty whole books.
+DW_HD constexpr bool has_context(Feed feed) { return feed != Feed::kItch && feed != Feed::kIexDeep; }
+
+// Such a feed splits its symbols among channels, each with a sequence of its own. It has context too.
+DW_HD constexpr bool has_channels(Feed feed) { return feed == Feed::kPitch || feed == Feed::kPillar; }
 inline constexpr u32 kChannelsMax = 64;
 
 // An order's or a trade's id is unique within its symbol where this holds, and otherwise within its channel.
@@ -112,6 +120,12 @@ struct SymbolUpdate {
   u8 channel;
   State channel_state;  // Live, unless it is what puts the book in doubt.
   u16 reserved;
+
+  [[nodiscard]] DW_HD State own_state() const {
+    if (channel_state != State::kLive) return channel_state;
+    if (incomplete != 0) return State::kIncomplete;
+    return halted != 0 ? State::kHalted : State::kLive;
+  }
 };
 static_assert(sizeof(SymbolUpdate) == 24 && std::has_unique_object_representations_v<SymbolUpdate>);
 

@@ -16,7 +16,9 @@ control::Trade trade_of(const std::string& symbol, const VenueImage& venue, cons
   control::Trade entry;
   entry.set_symbol(symbol);
   entry.set_venue(venue.name());
-  entry.set_session(venue.session);
+  // Each sequence gets a session of its own, so that a client that knows no channels takes none for a repeat.
+  entry.set_session(venue.session == 0 ? 0 : venue.session + u64{2} * trade.channel);
+  if (has_channels(venue.info.feed)) entry.set_channel(trade.channel + 1);
   entry.set_sequence(trade.sequence);
   entry.set_id(trade.id);
   entry.set_time_ns(trade.time);
@@ -130,7 +132,8 @@ void ClientStreams::on_update(const VenueImage& image, const FrameRecords& recor
 void ClientStreams::note_states(const Market& market) {
   if (std::exchange(lacks_sources_, market.lacks_sources()) != market.lacks_sources()) ++state_changes_;
   for (const VenueImage* image : market.venues()) {
-    if (std::exchange(venues_[image->info.venue].state, image->info.state) != image->info.state) ++state_changes_;
+    const std::pair states(image->info.state, image->info.worst_state());
+    if (std::exchange(venues_[image->info.venue].states, states) != states) ++state_changes_;
   }
 }
 

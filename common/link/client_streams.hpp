@@ -54,7 +54,7 @@ class ClientStreams final : public VenueListener {
   struct Venue {
     std::vector<std::pair<const std::string, Watched>*> watched;  // By symbol number; empty until it is next needed.
     TradeMark trades;
-    State state = State::kStale;
+    std::pair<State, State> states{State::kStale, State::kStale};  // Its own, and its worst channel's.
   };
 
   void watch_what_clients_want();

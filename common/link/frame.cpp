@@ -27,13 +27,15 @@ bool is_time(Nanos time) { return time >= 0 && time < Nanos{1} << 48; }
 bool is_valid(const FrameHeader& header) {
   const VenueInfo& info = header.info;
   return header.kind <= FrameKind::kSnapshot && is_venue_name(text_of(info.venue)) && info.depth >= 1 &&
-         info.depth <= kDepthMax && info.feed <= Feed::kIexDeep && info.origin <= Origin::kSimulated &&
-         info.state <= State::kClosed && is_time(info.time) && header.received_unix >= 0 && header.sent_unix >= 0;
+         info.depth <= kDepthMax && info.feed <= kFeeds.back() && info.origin <= Origin::kSimulated &&
+         info.state <= State::kClosed && info.channel_doubt <= State::kStale && is_time(info.time) &&
+         header.received_unix >= 0 && header.sent_unix >= 0;
 }
 
 bool are_valid(const FrameRecords& records) {
   const auto trade_fits = [](const Trade& trade) {
-    return trade.kind <= TradeKind::kBreak && is_price(trade.price) && is_time(trade.time);
+    return trade.kind <= TradeKind::kBreak && is_price(trade.price) && is_time(trade.time) &&
+           trade.channel < kChannelsMax;
   };
   const auto bar_fits = [](const SymbolBar& entry) {
     const Bar& bar = entry.bar;
@@ -44,13 +46,15 @@ bool are_valid(const FrameRecords& records) {
     return notice.kind <= NoticeKind::kImbalance && notice.side <= kAsk && notice.auction <= Auction::kOther &&
            is_price(notice.price) && is_time(notice.time);
   };
-  return depthwall::are_valid(records.deltas) && std::ranges::all_of(records.trades, trade_fits) &&
-         std::ranges::all_of(records.bars, bar_fits) && std::ranges::all_of(records.notices, notice_fits);
+  const auto symbol_fits = [](const SymbolUpdate& symbol) { return symbol.channel_state <= State::kStale; };
+  return depthwall::are_valid(records.deltas) && std::ranges::all_of(records.symbols, symbol_fits) &&
+         std::ranges::all_of(records.trades, trade_fits) && std::ranges::all_of(records.bars, bar_fits) &&
+         std::ranges::all_of(records.notices, notice_fits);
 }
 
 std::size_t header_bytes(u64 version) {
-  return std::array{offsetof(FrameHeader, notices), offsetof(FrameHeader, session), sizeof(FrameHeader)}.at(version -
-                                                                                                            1);
+  if (version == 1) return offsetof(FrameHeader, notices);
+  return version == 2 ? offsetof(FrameHeader, session) : sizeof(FrameHeader);
 }
 
 u64 frame_bytes(const FrameHeader& header) {
@@ -64,6 +68,11 @@ u64 frame_bytes(const FrameHeader& header) {
 Bytes encode_frame(FrameHeader header, FrameRecords records, u16 version) {
   if (version == 1) records.notices = {};
   if (version < 3) records.totals = {};
+  if (version < 4 && header.info.feed > Feed::kIexDeep) {
+    // Such a receiver knows two feeds, and with a session it would take channels' trades for repeats of one another.
+    if (has_channels(header.info.feed)) header.session = 0;
+    header.info.feed = Feed::kItch;
+  }
   header.magic = kFrameMagic;
   header.version = version;
   header.symbols = static_cast<u32>(records.symbols.size());

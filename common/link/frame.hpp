@@ -9,23 +9,33 @@
 namespace depthwall {
 
 inline constexpr u32 kFrameMagic = 0x4B4C5744;  // "DWLK"
-inline constexpr u16 kLinkVersion = 3;
+inline constexpr u16 kLinkVersion = 4;
 inline constexpr u16 kOldestLinkVersion = 1;                         // Has no notices, and a checksum in every frame.
 inline constexpr std::size_t kFrameBytesMax = std::size_t{1} << 30;  // Above the snapshot of a venue at every limit.
 
 struct VenueInfo {
   Name venue;
   u64 epoch;     // New whenever the books start over. Symbol numbers hold for one epoch.
-  u64 sequence;  // The last message applied.
+  u64 sequence;  // The last message applied; with channels, the sum of theirs.
   u64 messages;  // This and the next are totals since the node started.
   u64 messages_lost;
   Nanos time;  // The latest time of day in the feed.
   u16 depth;
-  u16 channel;
+  State channel_doubt;  // The worst channel's state, if it is in doubt and `state` is not. Otherwise live.
+  u8 reserved;
   Feed feed;
   Origin origin;
-  State state;
+  State state;  // What holds for every book that is not marked itself.
   u8 volume_partial;
+
+  [[nodiscard]] State state_of(State symbols_own) const {
+    return is_trusted(state) && symbols_own != State::kLive ? symbols_own : state;
+  }
+
+  // What the venue as a whole reports.
+  [[nodiscard]] State worst_state() const {
+    return is_trusted(state) && !is_trusted(channel_doubt) ? channel_doubt : state;
+  }
 };
 static_assert(sizeof(VenueInfo) == 64 && std::has_unique_object_representations_v<VenueInfo>);
 
@@ -76,7 +86,7 @@ static_assert(sizeof(SymbolTotal) == 24);
 struct FrameRecords {
   std::span<const SymbolUpdate> symbols;
   std::span<const LevelDelta> deltas;
-  std::span<const Trade> trades;  // In feed order.
+  std::span<const Trade> trades;  // Channel by channel, each in feed order.
   std::span<const SymbolBar> bars;
   std::span<const Notice> notices;  // In feed order, in an update.
   std::span<const SymbolTotal> totals;

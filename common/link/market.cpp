@@ -46,7 +46,7 @@ void add_venues(const Market& market, control::Status& status) {
     const VenueInfo& info = image->info;
     control::Venue& venue = *status.add_venues();
     venue.set_venue(image->name());
-    venue.set_state(std::string(name_of(info.state)));
+    venue.set_state(std::string(name_of(info.worst_state())));
     venue.set_feed(std::string(name_of(info.feed)));
     venue.set_origin(std::string(name_of(info.origin)));
     venue.set_sequence(info.sequence);

@@ -25,7 +25,10 @@ void VenueImage::update(const SymbolUpdate& update) {
     image.name = text_of(update.name);
     by_name_.emplace(image.name, &image);
   }
-  incomplete_symbols_ += (update.incomplete != 0 ? 1 : 0) - (image.incomplete ? 1 : 0);
+  incomplete_symbols_ +=
+      (update.own_state() == State::kIncomplete ? 1 : 0) - (image.own_state() == State::kIncomplete ? 1 : 0);
+  image.channel = update.channel;
+  image.channel_state = update.channel_state;
   image.halted = update.halted != 0;
   image.incomplete = update.incomplete != 0;
 }
@@ -104,6 +107,7 @@ void VenueImage::clear_books() {
     if (!image) continue;
     image->ladders_ = ladders_.get();
     image->halted = image->incomplete = false;
+    image->channel_state = State::kLive;
   }
 }
 
@@ -135,8 +139,7 @@ Bytes VenueImage::snapshot(FrameHeader header, u16 version) const {
     const SymbolImage unnamed(number, *ladders_);  // A symbol can have levels and nothing else.
     const SymbolImage* image = number < symbols_.size() && symbols_[number] ? symbols_[number].get() : &unnamed;
     if (image == &unnamed && store.pair(number).room == nullptr) continue;
-    symbols.push_back(
-        {to_name(image->name), image->number, static_cast<u8>(image->halted), static_cast<u8>(image->incomplete), 0});
+    symbols.emplace_back(image->marks()).name = to_name(image->name);
     if (image->bars)
       totals.push_back({static_cast<u64>(image->turnover), static_cast<u64>(image->turnover >> 64), image->number});
     for (u32 i = 0; image->bars && i < image->bars->count; ++i) {
@@ -153,10 +156,6 @@ Bytes VenueImage::snapshot(FrameHeader header, u16 version) const {
 
 std::string VenueImage::name() const { return text_of(info.venue); }
 
-State VenueImage::state_of(const SymbolImage& symbol) const {
-  if (!is_trusted(info.state)) return info.state;
-  if (symbol.incomplete) return State::kIncomplete;
-  return symbol.halted ? State::kHalted : info.state;
-}
+State VenueImage::state_of(const SymbolImage& symbol) const { return info.state_of(symbol.own_state()); }
 
 }  // namespace depthwall

@@ -21,12 +21,21 @@ struct SymbolImage {
   u16 number;
   std::string name;
   bool halted = false;
-  bool incomplete = false;
+  bool incomplete = false;  // These three are as in a SymbolUpdate.
+  u8 channel = 0;
+  State channel_state = State::kLive;
   u64 volume = 0;
   Turnover turnover = 0;
   std::unique_ptr<BarSeries> bars;  // Null until the first trade.
   Price prior_close = 0;            // Zero when the feed has not said.
   std::optional<Notice> imbalance;
+
+  [[nodiscard]] SymbolUpdate marks() const {
+    return {{}, number, static_cast<u8>(halted), static_cast<u8>(incomplete), channel, channel_state};
+  }
+
+  // Live, unless something marks this book apart from its venue's others.
+  [[nodiscard]] State own_state() const { return marks().own_state(); }
 
   // Best first. Valid until the venue next applies records.
   [[nodiscard]] std::span<const Level> ladder(Side side) const { return ladders_->settled().pair(number).ladder(side); }

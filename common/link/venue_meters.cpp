@@ -22,7 +22,7 @@ void VenueMeters::record(const VenueImage& image) {
   lost_.set(image.info.messages_lost);
   incomplete_symbols_.set(image.incomplete_symbols());
   for (u32 state = 0; state < kVenueStates; ++state) {
-    states_[state]->set(static_cast<State>(state) == image.info.state ? 1 : 0);
+    states_[state]->set(static_cast<State>(state) == image.info.worst_state() ? 1 : 0);
   }
 }
 

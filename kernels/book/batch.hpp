@@ -62,7 +62,7 @@ DW_HD void run_phase(Executor& executor, const EngineView& engine, const Batch& 
         read_packets(team, engine, batch, item * group, lesser(group, batch.packets - item * group), filer);
       });
     };
-    has_channels(engine.feed) ? read_with(Drafter{}) : read_with(ParallelFiler{});
+    has_context(engine.feed) ? read_with(Drafter{}) : read_with(ParallelFiler{});
   } else if constexpr (Which == kOrderTurns) {
     executor.for_each(counters.timelines, [&](u32 i) { order_turnings(engine, engine.timelines[engine.turned[i]]); });
   } else if constexpr (Which == kPlaceMessages) {
@@ -72,9 +72,10 @@ DW_HD void run_phase(Executor& executor, const EngineView& engine, const Batch& 
     });
   } else if constexpr (Which == kResolveOrders) {
     executor.for_each(batch.messages, [&](u32 index) { resolve_operation<kLanes>(engine, batch, index); });
-    if (!has_channels(engine.feed) || counters.cleared_channels == 0) return;
+    if (!has_context(engine.feed) || counters.cleared_channels == 0) return;
     executor.for_each(kSymbolsMax, [&](u32 symbol) {
-      if (is_cleared_with(engine, symbol, counters.cleared_channels, counters.reset_channels)) mark_emptied(engine, symbol);
+      if (is_cleared_with(engine, symbol, counters.cleared_channels, counters.reset_channels))
+        mark_emptied(engine, symbol);
     });
   } else if constexpr (Which == kResolveReplaces) {
     if (counters.tangled != 0) {
@@ -92,7 +93,7 @@ DW_HD void run_phase(Executor& executor, const EngineView& engine, const Batch& 
     const u64 first = u64{batch.result_slot} * engine.batch_messages;
     copy_to_host(executor, engine.trades, trades, engine.out_trades + first);
     copy_to_host(executor, engine.notices, notices, engine.out_notices + first);
-    if (!has_channels(engine.feed)) return;
+    if (!has_context(engine.feed)) return;
     executor.for_each(counters.timelines, [&](u32 i) { engine.timelines[engine.turned[i]].count = 0; });
     executor.for_each(slots_to_reap(engine, batch), [&](u32 i) { reap_slot(engine, i); });
   }
@@ -103,7 +104,7 @@ template <class Executor>
 DW_HD void run_batch(Executor& executor, const EngineView& engine, const Batch& batch) {
   run_phase<kReadPackets>(executor, engine, batch);
   executor.end_phase(engine, kReadPackets);
-  if (has_channels(engine.feed)) {
+  if (has_context(engine.feed)) {
     if (engine.session->batch.timelines != 0) {
       run_phase<kOrderTurns>(executor, engine, batch);
       executor.end_phase(engine, kReadPackets);
@@ -130,7 +131,7 @@ DW_HD void finish_batch(const EngineView& engine, const Batch& batch) {
   // Packets come in rising order, so any shortfall between the last sequence and the messages seen is loss.
   // Channels have a sequence each, which the host follows.
   const u64 expected_last = totals.sequence + batch.messages;
-  const u64 last = has_channels(engine.feed) ? expected_last : counters.next_sequence - 1;
+  const u64 last = has_context(engine.feed) ? expected_last : counters.next_sequence - 1;
   if (last > expected_last) totals.oddities[Oddity::kLost] += last - expected_last;
   if (last < expected_last) ++totals.oddities[Oddity::kDamagedPacket];
   if (counters.deltas > engine.deltas_max) ++totals.oddities[Oddity::kOutputFull];
@@ -153,7 +154,7 @@ DW_HD void finish_batch(const EngineView& engine, const Batch& batch) {
   counters.touched = counters.waiting = counters.trades = counters.notices = counters.deltas = 0;
   counters.next_team_item = counters.symbols = counters.tangled = 0;
   counters.phase_ns = {};
-  if (has_channels(engine.feed)) {
+  if (has_context(engine.feed)) {
     advance_reaping(engine, batch);
     counters.timelines = counters.turnings = counters.has_orphans = 0;
     counters.cleared_channels = counters.reset_channels = 0;

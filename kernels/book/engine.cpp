@@ -19,7 +19,7 @@ constexpr std::size_t kLinkBytes = std::size_t{128} << 20;  // For deltas that a
 // Enough for one batch to empty the books of any real venue.
 u32 deltas_for_clears(const EngineConfig& config) {
   constexpr u32 kBooksAtOnce = 16384;
-  return has_channels(config.feed) ? std::min(2 * config.depth * kBooksAtOnce, config.levels_max) : 0;
+  return has_context(config.feed) ? std::min(2 * config.depth * kBooksAtOnce, config.levels_max) : 0;
 }
 
 template <class T>
@@ -98,7 +98,7 @@ Engine::Engine(const Backend& backend, const EngineConfig& config, std::unique_p
   view_.touched = allocate<u32>(lasting_, kDevice, kSymbolsMax);
   view_.changes = allocate<LevelChange>(lasting_, kDevice, change_slots_for(batch));
   view_.change_lists = allocate<u32>(lasting_, kDevice, kSides * driver_->lanes());
-  if (has_channels(config.feed)) {
+  if (has_context(config.feed)) {
     view_.timelines = allocate<Timeline>(per_session_, kDevice, kTimelines);
     view_.turned = allocate<u32>(lasting_, kDevice, kTimelines);
     view_.drafts = allocate<Message>(lasting_, kDevice, batch);
@@ -167,7 +167,7 @@ std::vector<FullBook> Engine::books() {
                      symbol.doubted != 0,
                      symbol.mid_event,
                      {resting_levels(pool, symbol.sides[kBid], kBid), resting_levels(pool, symbol.sides[kAsk], kAsk)},
- static_cast<u8>(std::max(symbol.channel, 1U) - 1)});
+                     static_cast<u8>(std::max(symbol.channel, 1U) - 1)});
   }
   return books;
 }

@@ -36,8 +36,9 @@ DW_HD void propose_name(const EngineView& engine, u32 index, u64 name, Operation
 
 DW_HD u32 record_trade(const EngineView& engine, const Message& message, u16 symbol, u64 sequence) {
   const u32 trade = phase::add(engine.session->batch.trades, 1);
-  engine.trades[trade] = {sequence,       message.other_id, message.time,       message.price,
-                          message.shares, symbol, message.trade_kind, message.channel, {}};
+  engine.trades[trade] = {sequence,           message.other_id, message.time,
+                          message.price,      message.shares,   symbol,
+                          message.trade_kind, message.channel,  {}};
   return trade;
 }
 
@@ -78,7 +79,8 @@ DW_HD void mark_emptied(const EngineView& engine, u32 symbol) {
   touch(engine, symbol);
 }
 
-// What becomes of the names, orders and clears in messages. Many threads file them for phase 2; one thread has a quicker way.
+// What becomes of the names, orders and clears in messages. Many threads file them for phase 2; one thread has a
+// quicker way.
 struct ParallelFiler {
   DW_HD static void name(const EngineView& engine, u32 index, u64 name, Operation& operation) {
     propose_name(engine, index, name, operation);
@@ -146,7 +148,7 @@ DW_HD Message only_its_symbol(const Message& message) {
 // `bytes` is null for a message that its packet promised but does not hold.
 DW_HD Message read_message(const EngineView& engine, const u8* bytes, u32 length) {
   Message message;
-  if (bytes != nullptr) message = decode_without_channels(engine.feed, bytes, length);
+  if (bytes != nullptr) message = decode_without_context(engine.feed, bytes, length);
   if (message.time > engine.until) message = only_its_symbol(message);
   return message;
 }

@@ -1,4 +1,4 @@
-// The first phase of a feed that has channels comes in three parts: messages are drafted from their packets, the
+// The first phase of a feed that has context comes in three parts: messages are drafted from their packets, the
 // timelines are put in order, and then each draft is completed from its context and filed.
 #pragma once
 
@@ -11,7 +11,7 @@ namespace depthwall::book {
 DW_HD void draft_message(const EngineView& engine, const PacketDescriptor& packet, const u8* bytes, u32 length,
                          u32 index, u64 sequence) {
   Message message;
-  if (bytes != nullptr) message = decode_with_channels(engine.feed, bytes, length);
+  if (bytes != nullptr) message = decode_with_context(engine.feed, bytes, length);
   if (packet.framing == Framing::kReset) message.action = Action::kResetChannel;
   message.channel = packet.channel;
   if (message.action != Action::kNone && (message.symbol_by_name || message.symbol_index != 0)) {
@@ -109,7 +109,9 @@ DW_HD Nanos place_message(const EngineView& engine, const Batch& batch, u32 inde
     case Action::kTruncated:
       doubt_channel(engine, message.channel, Oddity::kTruncatedMessage, engine.sequences[index]);
       break;
-    case Action::kEndOfMessages: phase::set_bits(engine.session->totals.ended_channels, channel_bit(message.channel)); break;
+    case Action::kEndOfMessages:
+      phase::set_bits(engine.session->totals.ended_channels, channel_bit(message.channel));
+      break;
     case Action::kClearChannel:
     case Action::kResetChannel: clear_channel(engine, message, index, filer); break;
     default:

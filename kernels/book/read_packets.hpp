@@ -7,7 +7,7 @@
 
 namespace depthwall::book {
 
-// Takes a filer's place for a feed that has channels, whose messages are filed later.
+// Takes a filer's place for a feed that has context, whose messages are filed later.
 struct Drafter {};
 
 // `readers` lanes each walk the whole packet, and reader n decodes every message whose turn is n.

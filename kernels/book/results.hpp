@@ -50,14 +50,14 @@ struct SessionTotals {
   u64 first_end;    // The complement of the sequence of the first end-of-messages event, or zero.
   u64 first_doubt;  // The complement of the first sequence that put a book in doubt, or zero.
   OddityCounts oddities;
-  u64 doubted_channels;  // A bit for each, as in the next. Only for feeds that have channels.
+  u64 doubted_channels;  // A bit for each, as in the next. Only for feeds that have context.
   u64 ended_channels;
 
   [[nodiscard]] bool holds_two_days() const { return last_start > ~first_end; }
   [[nodiscard]] u64 first_doubtful_sequence() const { return first_doubt == 0 ? 0 : ~first_doubt; }
 };
 
-// A feed that has channels takes the last two straight after kReadPackets, and their time counts as its.
+// A feed that has context takes the last two straight after kReadPackets, and their time counts as its.
 enum Phase : u8 { kReadPackets, kResolveOrders, kResolveReplaces, kRefreshBooks, kOrderTurns, kPlaceMessages };
 inline constexpr u32 kPhases = kRefreshBooks + 1;
 

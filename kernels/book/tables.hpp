@@ -48,7 +48,7 @@ struct alignas(16) Operation {
   u64 level;
   u32 shares;
   u32 slot;
-  u32 other;  // A replace's new slot, or an execution's trade.
+  u32 other;   // A replace's new slot, or an execution's trade.
   u16 symbol;  // Or the channel, when it lacks one.
   Action action;
   bool leads_slot : 1;  // This step was first onto its slot's list, so its thread resolves the slot.
@@ -102,7 +102,7 @@ struct alignas(32) Symbol {
   bool not_trading;
   bool halted_operationally;
   bool mid_event;
-  u32 channel;  // A link, where the feed has channels.
+  u32 channel;  // A link, where the feed has context.
   u32 emptied;  // In this batch.
 };
 
@@ -252,7 +252,7 @@ struct EngineView {
   LevelChange* changes;
   u32* change_lists;  // For each side, a list for each lane of a team.
 
-  // These are for feeds that have channels.
+  // These are for feeds that have context.
   Timeline* timelines;
   u32* turned;      // The timelines that the batch changes.
   Message* drafts;  // One for each operation, as are the next two.

@@ -1,5 +1,6 @@
 // A message's time, its price's scale and whether its order still rests can depend on earlier messages of the same
-// batch. Those are few, so each symbol and clock sorts its own, and the rest look theirs up by their place in the batch.
+// batch. Those are few, so each symbol and clock sorts its own, and the rest look theirs up by their place in the
+// batch.
 #pragma once
 
 #include "kernels/book/tables.hpp"
@@ -51,7 +52,8 @@ DW_HD void order_turnings(const EngineView& engine, Timeline& timeline) {
   const u32 first = phase::add(engine.session->batch.turnings, count);
   Turning* turnings = engine.turnings + first;
   u32 place = count;
-  for (u32 link = timeline.list; link != 0; link = engine.turning_lists[link - 1]) turnings[--place].operation = link - 1;
+  for (u32 link = timeline.list; link != 0; link = engine.turning_lists[link - 1])
+    turnings[--place].operation = link - 1;
   sort_turnings(turnings, count);
 
   Context context = timeline.latest;
@@ -78,7 +80,7 @@ DW_HD Context context_at(const EngineView& engine, u32 number, u32 operation) {
 }
 
 DW_HD u32 generation_at(const EngineView& engine, u32 symbol, u32 operation) {
-  if (!has_channels(engine.feed)) return 0;
+  if (!has_context(engine.feed)) return 0;
   const u32 channel = engine.symbols[symbol].channel - 1;
   const u32 clears =
       context_at(engine, symbol, operation).clears + context_at(engine, clock_timeline(channel, 0), operation).clears;
@@ -87,7 +89,7 @@ DW_HD u32 generation_at(const EngineView& engine, u32 symbol, u32 operation) {
 
 // Emptying a book leaves its orders in the table, as orphans. This is none for such an order.
 DW_HD Order as_of(const EngineView& engine, Order order, u32 operation) {
-  if (has_channels(engine.feed) && order.shares != 0 &&
+  if (has_context(engine.feed) && order.shares != 0 &&
       order.generation != generation_at(engine, symbol_of(order.level), operation)) {
     order.shares = 0;
   }

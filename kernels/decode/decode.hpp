@@ -8,17 +8,17 @@
 
 namespace depthwall {
 
-DW_HD Message decode_without_channels(Feed feed, const u8* bytes, u32 length) {
+DW_HD Message decode_without_context(Feed feed, const u8* bytes, u32 length) {
   return feed == Feed::kItch ? itch::decode(bytes, length) : iex_deep::decode(bytes, length);
 }
 
-DW_HD Message decode_with_channels(Feed feed, const u8* bytes, u32 length) {
+DW_HD Message decode_with_context(Feed feed, const u8* bytes, u32 length) {
   if (feed == Feed::kPitch) return pitch::decode(bytes, length);
   return feed == Feed::kPillar ? pillar::decode(bytes, length) : iex_deep_plus::decode(bytes, length);
 }
 
 DW_HD Message decode(Feed feed, const u8* bytes, u32 length) {
-  return has_channels(feed) ? decode_with_channels(feed, bytes, length) : decode_without_channels(feed, bytes, length);
+  return has_context(feed) ? decode_with_context(feed, bytes, length) : decode_without_context(feed, bytes, length);
 }
 
 }  // namespace depthwall

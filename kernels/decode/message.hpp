@@ -25,7 +25,7 @@ enum class Action : u8 {
   kStartOfMessages,
   kEndOfMessages,
 
-  // The rest are for feeds that have channels.
+  // The rest are for feeds that have context.
   kModify,     // Gives an order a new price and size, under the same id.
   kExecuteTo,  // Prints a trade, and leaves the order with `remaining`.
   kSetClock,   // Later offsets count from this message's second.
@@ -49,8 +49,8 @@ struct alignas(16) Message {
   bool extended = false;  // Longer than the known layout.
   bool unlisted_code = false;
   bool symbol_by_name = false;
-  bool lacks_symbol = false;    // Only its order, or the trade that it breaks, can tell which it concerns.
-  bool time_is_offset = false;  // From the second of its symbol's clock.
+  bool lacks_symbol = false;      // Only its order, or the trade that it breaks, can tell which it concerns.
+  bool time_is_offset = false;    // From the second of its symbol's clock.
   bool describes_symbol = false;  // Gives the next two for the symbol's prices and times, from here on.
   u8 decimals = 0;
   u8 clock = 0;    // One of its channel's. A symbol that is not described keeps the first.

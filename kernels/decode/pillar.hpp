@@ -73,6 +73,13 @@ DW_HD constexpr bool has_own_seconds(u32 type) {
   return type == kSymbolClear || type == kStatus || type == kImbalance || type == kAddOnRefresh;
 }
 
+// The symbol that a whole message concerns, or zero.
+DW_HD u32 symbol_index_in(const u8* message, u32 length) {
+  const u32 type = type_of(message);
+  if (type < kSymbolMapping || type == kSummary || message_bytes(type) == 0 || length < message_bytes(type)) return 0;
+  return static_cast<u32>(load_little<4>(message + (type == kSymbolMapping ? 4 : has_own_seconds(type) ? 12 : 8)));
+}
+
 DW_HD Nanos time_at(const u8* seconds) {
   return new_york_time_of_day(static_cast<Nanos>(load_little<4>(seconds)) * kSecond) +
          static_cast<Nanos>(load_little<4>(seconds + 4));

@@ -113,7 +113,7 @@ DW_HD void draw_list_item(Pen& pen, const Pane& pane, const Scene& scene, const 
   if (top == kNoRoom) return;
   const ListRow& row = list.rows[item - kPartItems];
   const bool auctions = pane.view == View::kAuctions;
-  const bool dimmed = (row.venues & ~scene.feeds_in_doubt) == 0 || row.state == State::kIncomplete;
+  const bool dimmed = (row.venues & ~scene.feeds_in_doubt) == 0 || !is_trusted(row.state);
   Label figure;
   Label amount;
   if (auctions) {

@@ -15,7 +15,7 @@ class CpuBuilder final : public Builder {
   TickRows run(const book::Batch& batch) override {
     const book::EngineView& engine = passes_.engine();
     book::run_phase<kReadPackets>(lane_, engine, batch);
-    if (has_channels(engine.feed)) {
+    if (has_context(engine.feed)) {
       book::run_phase<kOrderTurns>(lane_, engine, batch);
       book::run_phase<kPlaceMessages>(lane_, engine, batch);
     }

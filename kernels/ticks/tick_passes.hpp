@@ -72,9 +72,10 @@ class TickPasses {
   std::vector<u64> take_channel_clears() {
     constexpr u32 kClearsMax = 1024;  // A venue sends one for each channel a day.
     u32 count = 0;
-    if (has_channels(view_.engine.feed)) channel_clear_count_.read(&count, sizeof count);
+    if (has_context(view_.engine.feed)) channel_clear_count_.read(&count, sizeof count);
     if (count == 0) return {};
-    if (count > kClearsMax) throw std::length_error("the input clears whole channels over 1,024 times in quick succession");
+    if (count > kClearsMax)
+      throw std::length_error("the input clears whole channels over 1,024 times in quick succession");
     std::vector<u64> clears(count);
     bulk::copy(backend_, clears.data(), view_.channel_clears, count);
     channel_clear_count_.zero();

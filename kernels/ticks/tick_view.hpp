@@ -81,7 +81,7 @@ struct TickView {
     return position == 0 || symbol_at(position - 1) != symbol_at(position);
   }
   [[nodiscard]] DW_HD u32 cleared_before(u32 position) const {
-    return !has_channels(engine.feed) || starts_symbol(position) ? 0 : statuses[position - 1].cleared;
+    return !has_context(engine.feed) || starts_symbol(position) ? 0 : statuses[position - 1].cleared;
   }
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/core/error.hpp"
+#include "common/core/text.hpp"
 #include "node/capture/binary_file_source.hpp"
 #include "node/capture/pcap_source.hpp"
 
@@ -53,7 +54,8 @@ std::unique_ptr<PacketSource> open_capture(const std::string& path, std::optiona
 
   const std::string_view other = other_format(start);
   if (!other.empty()) throw Failure("{} is not a market-data capture: it looks like {}", stream->name(), other);
-  if (feed == Feed::kIexDeep) throw Failure("{} is not a pcap file, which --feed iex-deep needs", stream->name());
+  if (feed && feed != Feed::kItch)
+    throw Failure("{} is not a pcap file, which --feed {} needs", stream->name(), name_of(*feed));
   if (!feed && !is_binary_file(start)) {
     throw Failure("{} is not a market-data capture: it looks like neither pcap, pcapng nor an ITCH 5.0 BinaryFILE",
                   stream->name());

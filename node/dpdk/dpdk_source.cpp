@@ -37,6 +37,7 @@ class PortReader {
       : port_(device, lines, config, backend, metrics),
         lent_(port_.host_pool(), config.gpu_memory),
         lines_(lines.lines),
+        addresses_(lines.addresses),
         first_line_(first_line),
         header_bytes_(header_bytes(network_framing(lines.feed))),
         vlan_(config.vlan),
@@ -89,12 +90,14 @@ class PortReader {
     const std::span<u8> bytes = bytes_of(frame);
     UdpDatagram datagram;
     const bool is_udp = read_udp(ip_in_frame(kEthernet, bytes), datagram);
-    const std::size_t own_line = datagram.flow == flow_to(lines_.front()) ? 0 : lines_.size() - 1;
-    if (!is_udp || datagram.flow != flow_to(lines_[own_line]) || (vlan_ != 0 && outer_vlan(bytes) != vlan_)) {
+    const std::size_t index = std::ranges::find(lines_, datagram.flow, flow_to) - lines_.begin();
+    if (!is_udp || index == lines_.size() || (vlan_ != 0 && outer_vlan(bytes) != vlan_)) {
       port_.pass_over(bytes);
       return false;
     }
-    const auto line = static_cast<Line>(first_line_ + own_line);
+    const bool is_second = index >= addresses_;
+    const Line line = is_second ? kLineB : first_line_;
+    const auto address = static_cast<u8>(is_second ? index - addresses_ : index);
     const std::size_t start = datagram.payload.data() - bytes.data();
     if (failed_checksum(frame) || start + datagram.length > frame.pkt_len) {
       port_.count_damaged();
@@ -103,11 +106,11 @@ class PortReader {
     const auto record = [&](std::span<u8> packet) {
       if (!recording_.is_on()) return packet;
       const Datagram whole{packet, received, datagram.from};
-      recording_.add(lines_[own_line], {&whole, 1});
+      recording_.add(lines_[index], {&whole, 1});
       return packet;
     };
     if (is_ours(frame) && frame.nb_segs == 1) {
-      return packets.offer(line, record(bytes.subspan(start, datagram.length)), received);
+      return packets.offer(line, record(bytes.subspan(start, datagram.length)), received, address);
     }
     if (is_ours(frame) && frame.nb_segs == 2 && frame.next->pool == port_.gpu_pool() &&
         start + header_bytes_ == bytes.size() && datagram.length > header_bytes_) {
@@ -115,7 +118,7 @@ class PortReader {
       const RoutinePackets::Fate fate = packets.offer_split(line, datagram.payload, blocks, received);
       if (fate != RoutinePackets::Fate::kNeedsWhole) return fate == RoutinePackets::Fate::kQueued;
     }
-    packets.offer_copy(line, record(gather(frame).subspan(start, datagram.length)), received);
+    packets.offer_copy(line, record(gather(frame).subspan(start, datagram.length)), received, address);
     return false;
   }
 
@@ -137,6 +140,7 @@ class PortReader {
   Port port_;
   dpdk::LentMbufs lent_;
   std::vector<Address> lines_;
+  u32 addresses_;
   Line first_line_;
   u32 header_bytes_;
   u16 vlan_;
@@ -149,10 +153,13 @@ class PortReader {
 class DpdkSource final : public PacketSource {
  public:
   DpdkSource(const LinesConfig& lines, const DpdkConfig& config, const Backend& backend, Metrics& metrics)
-      : feed_(lines.feed), lines_(lines.lines.size()), recording_(lines, metrics) {
+      : feed_(lines.feed), lines_(lines.line_count()), addresses_(lines.addresses), recording_(lines, metrics) {
     for (u32 port = 0; port < config.ports.size(); ++port) {
       LinesConfig own = lines;
-      if (config.ports.size() > 1) own.lines = {lines.lines.at(port)};
+      if (config.ports.size() > 1) {
+        const auto of_line = std::span(lines.lines).subspan(std::size_t{port} * addresses_, addresses_);
+        own.lines.assign(of_line.begin(), of_line.end());
+      }
       own.interface = lines.interface_of(port);
       DpdkConfig settings = config;
       if (port == kLineB) settings.vlan = config.vlan_b.value_or(config.vlan);
@@ -174,11 +181,13 @@ class DpdkSource final : public PacketSource {
   [[nodiscard]] Feed feed() const override { return feed_; }
   [[nodiscard]] Origin origin() const override { return Origin::kNetwork; }
   [[nodiscard]] u32 lines() const override { return lines_; }
+  [[nodiscard]] u32 addresses() const override { return addresses_; }
   [[nodiscard]] Nanos gap_clock(Nanos /*now*/) const override { return clock_.time(); }
 
  private:
   Feed feed_;
   u32 lines_;
+  u32 addresses_;
   LineRecording recording_;
   std::vector<std::unique_ptr<PortReader>> readers_;
   ListeningClock clock_;

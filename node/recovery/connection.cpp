@@ -4,6 +4,7 @@
 
 #include "common/core/descriptor.hpp"
 #include "common/core/error.hpp"
+#include "node/line_socket.hpp"
 
 namespace depthwall {
 namespace {
@@ -55,7 +56,34 @@ class SocketConnection final : public Connection {
   std::string ending_;
 };
 
+class LineConnection final : public Connection {
+ public:
+  LineConnection(const Address& line, const Address& interface) {
+    try {
+      socket_ = open_line(line, interface);
+    } catch (const Failure& failure) {
+      ending_ = failure.what();
+    }
+  }
+
+  bool is_open() override { return ending_.empty(); }
+  void send(ByteView /*bytes*/) override {}
+  std::size_t receive(std::span<u8> into) override {
+    return std::max<ssize_t>(recv(socket_.get(), into.data(), into.size(), 0), 0);
+  }
+  [[nodiscard]] std::string ending() const override { return ending_; }
+
+ private:
+  Descriptor socket_;
+  std::string ending_;
+};
+
 }  // namespace
+
+Dial dial_line(const Address& line, const Address& interface) {
+  open_line(line, interface);
+  return [line, interface] { return std::make_unique<LineConnection>(line, interface); };
+}
 
 Dial dial_udp(const Address& server) {
   return [server] { return std::make_unique<SocketConnection>(server, SOCK_DGRAM); };

@@ -32,10 +32,13 @@ using Dial = std::function<std::unique_ptr<Connection>()>;
 Dial dial_udp(const Address& server);
 Dial dial_tcp(const Address& server);
 
+// Only listens, to a multicast group or a local address. Throws now if that is not possible.
+Dial dial_line(const Address& line, const Address& interface);
+
 // Gathers a stream's bytes, which may be split or joined anywhere.
 class StreamBuffer {
  public:
-  // Says how many bytes came. It has room for the longest packet of either protocol.
+  // Says how many bytes came. It has room for the longest packet of any protocol.
   std::size_t fill_from(Connection& connection);
 
   [[nodiscard]] std::span<u8> unread() { return std::span(bytes_).subspan(begin_, end_ - begin_); }

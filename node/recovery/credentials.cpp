@@ -20,7 +20,7 @@ std::string unquoted(const std::string& text) {
 }
 
 // Not with the TOML parser, whose errors quote the text.
-Credentials read_file(const std::string& path) {
+Credentials read_file(const std::string& path, bool has_session) {
   std::string text = read_text_file(path, "--credentials");
   if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
   std::erase(text, '\r');
@@ -33,15 +33,18 @@ Credentials read_file(const std::string& path) {
     const std::size_t equals = line.find('=');
     std::string key = equals == std::string::npos ? "" : trimmed(line.substr(0, equals));
     std::ranges::transform(key, key.begin(), [](unsigned char letter) { return std::tolower(letter); });
-    std::string& value = key == "user" ? credentials.user : credentials.password;
-    if ((key != "user" && key != "password") || !value.empty()) {
-      throw UsageError("{}:{}: write one line `user = NAME` and one `password = SECRET`", path, number);
+    std::string& other = key == "session" ? credentials.session : credentials.password;
+    std::string& value = key == "user" ? credentials.user : other;
+    if ((key != "user" && key != "password" && (key != "session" || !has_session)) || !value.empty()) {
+      throw UsageError("{}:{}: write one line `user = NAME`{} and one `password = SECRET`", path, number,
+                       has_session ? ", one `session = SUB_ID`" : "");
     }
     value = unquoted(trimmed(line.substr(equals + 1)));
   }
   if (credentials.user.empty() || credentials.password.empty()) {
     throw UsageError("{} lacks a line `user = NAME` or `password = SECRET`", path);
   }
+  if (has_session && credentials.session.empty()) throw UsageError("{} lacks a line `session = SUB_ID`", path);
   return credentials;
 }
 
@@ -53,17 +56,21 @@ std::string from_environment(const char* name) {
 void check(const std::string& value, std::size_t letters_max, std::string_view what, const std::string& path) {
   const auto is_plain = [](char letter) { return letter > ' ' && letter <= '~'; };
   if (value.size() <= letters_max && std::ranges::all_of(value, is_plain)) return;
-  throw UsageError("the {} in {} is not valid; SoupBinTCP allows up to {} ASCII characters, with no spaces", what,
+  throw UsageError("the {} in {} is not valid; the login allows up to {} ASCII characters, with no spaces", what,
                    path.empty() ? "the environment" : path, letters_max);
 }
 
 }  // namespace
 
-Credentials read_credentials(const std::string& path) {
+Credentials read_credentials(const std::string& path, Feed feed) {
+  constexpr std::size_t kCboeLetters = 4;
+  const bool is_cboe = feed == Feed::kPitch;
   Credentials credentials = path.empty() ? Credentials{from_environment("DEPTHWALL_SNAPSHOT_USER"),
-                                                       from_environment("DEPTHWALL_SNAPSHOT_PASSWORD")}
-                                         : read_file(path);
-  check(credentials.user, Credentials::kUserLetters, "user", path);
+                                                       from_environment("DEPTHWALL_SNAPSHOT_PASSWORD"),
+                                                       is_cboe ? from_environment("DEPTHWALL_SNAPSHOT_SESSION") : ""}
+                                         : read_file(path, is_cboe);
+  check(credentials.user, is_cboe ? kCboeLetters : Credentials::kUserLetters, "user", path);
+  check(credentials.session, kCboeLetters, "session", path);
   check(credentials.password, Credentials::kPasswordLetters, "password", path);
   return credentials;
 }

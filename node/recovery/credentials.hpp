@@ -1,7 +1,9 @@
-// A login to a snapshot server. No error or log line quotes any part of it.
+// A login to a repair server. No error or log line quotes any part of it.
 #pragma once
 
 #include <string>
+
+#include "common/core/records.hpp"
 
 namespace depthwall {
 
@@ -11,10 +13,11 @@ struct Credentials {
 
   std::string user;
   std::string password;
+  std::string session;  // Cboe's session sub id.
 };
 
-// From the lines `user = ...` and `password = ...` of a file; with no path, from DEPTHWALL_SNAPSHOT_USER and
-// DEPTHWALL_SNAPSHOT_PASSWORD, which may be unset. Throws UsageError.
-Credentials read_credentials(const std::string& path);
+// From the lines `user = ...`, `password = ...` and, for PITCH, `session = ...` of a file; with no path, from
+// DEPTHWALL_SNAPSHOT_USER, _PASSWORD and _SESSION, which may be unset. Throws UsageError.
+Credentials read_credentials(const std::string& path, Feed feed = Feed::kItch);
 
 }  // namespace depthwall

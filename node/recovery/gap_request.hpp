@@ -19,7 +19,7 @@ inline Bytes gap_request(Feed feed, const SessionId& session, u64 first, u64 end
   }
   request[0] = 1;  // The version.
   request[1] = 1;  // Messages, not bytes.
-  store_little<2>(&request[2], kIexDeepProtocol);
+  store_little<2>(&request[2], iex_protocol(feed));
   std::memcpy(&request[4], session.data(), 8);
   store_little<4>(&request[12], 1);
   store_little<8>(&request[16], first);

@@ -4,7 +4,6 @@
 namespace depthwall {
 namespace {
 
-constexpr Nanos kDownloadMax = 5 * kMinute;
 constexpr int kLoginsMax = 4;
 constexpr Nanos kLoginSpacing = 500 * kMillisecond;
 
@@ -15,14 +14,14 @@ class Glimpse final : public Refill {
   Glimpse(Dial dial, Credentials credentials, std::size_t bytes_max, Nanos now)
       : dial_(std::move(dial)), credentials_(std::move(credentials)), bytes_max_(bytes_max), began_at_(now) {}
 
-  int step(Sequencer& sequencer, Nanos now) override {
+  int step(Sequencer& /*sequencer*/, Channel& channel, Nanos now) override {
     int work = 0;
     if (stage_ == Stage::kWaiting && now >= login_at_) connect(now);
-    if (stage_ == Stage::kConnecting && server_->is_open()) log_in(sequencer, now);
+    if (stage_ == Stage::kConnecting && server_->is_open()) log_in(channel, now);
     if (stage_ == Stage::kLoggingIn || stage_ == Stage::kDownloading) work = download(now);
-    if (stage_ == Stage::kDownloaded) place(sequencer, now);
+    if (stage_ == Stage::kDownloaded) place(channel, now);
     if (!outcome && stage_ != Stage::kWaiting) watch(now);
-    if (outcome && !outcome->snapshot) sequencer.resume();
+    if (outcome && !outcome->snapshot) channel.resume();
     return work;
   }
 
@@ -36,15 +35,15 @@ class Glimpse final : public Refill {
   void connect(Nanos now) {
     server_ = dial_();
     stream_.consume(stream_.unread().size());
-    snapshot_ = {};
+    snapshot_ = Snapshot();
     heard_at_ = now;
     stage_ = Stage::kConnecting;
   }
 
-  void log_in(Sequencer& sequencer, Nanos now) {
-    sequencer.pause();
-    session_.assign(sequencer.session().begin(), sequencer.session().end());
-    if (logins_++ == 0) held_from_ = sequencer.gap_end();
+  void log_in(Channel& channel, Nanos now) {
+    channel.pause();
+    session_.assign(channel.session().begin(), channel.session().end());
+    if (logins_++ == 0) held_from_ = channel.gap_end();
     const std::string current_session(soup::kSessionLetters, ' ');
     server_->send(soup::packet('L', soup::padded(credentials_) + current_session + soup::number_field(1)));
     heartbeat_at_ = now + kSecond;
@@ -100,11 +99,11 @@ class Glimpse final : public Refill {
     stage_ = Stage::kDownloaded;
   }
 
-  void place(Sequencer& sequencer, Nanos now) {
+  void place(Channel& channel, Nanos now) {
     const u64 next = snapshot_.next_sequence;
-    if (outcome || next > sequencer.missing().announced()) return;
+    if (outcome || next > channel.missing().announced()) return;
     if (next >= held_from_) {
-      sequencer.skip_to(next);
+      channel.skip_to(next);
       outcome = {"", true, std::move(snapshot_)};
     } else if (logins_ == kLoginsMax) {
       fail(fmt::format("it ends at sequence {}, before the live packets, which begin at {}", next - 1, held_from_));

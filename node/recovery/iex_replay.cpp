@@ -8,26 +8,26 @@ namespace {
 
 class IexReplay final : public Refill {
  public:
-  IexReplay(const Dial& dial, const Sequencer& sequencer, bool whole_session, Nanos now)
+  IexReplay(const Dial& dial, const Channel& channel, bool whole_session, Nanos now)
       : server_(dial()),
         whole_session_(whole_session),
-        first_(whole_session ? 1 : sequencer.next_sequence()),
-        end_(std::max(sequencer.overdue_below(), sequencer.gap_end())),
+        first_(whole_session ? 1 : channel.next_sequence()),
+        end_(std::max(channel.overdue_below(), channel.gap_end())),
         next_(first_),
         heard_at_(now) {}
 
-  int step(Sequencer& sequencer, Nanos now) override {
+  int step(Sequencer& sequencer, Channel& channel, Nanos now) override {
     if (!has_asked_ && server_->is_open()) {
-      server_->send(gap_request(sequencer.feed(), sequencer.session(), first_, end_));
+      server_->send(gap_request(channel.feed(), channel.session(), first_, end_));
       has_asked_ = true;
     }
     // TCP holds the server back while the engine works through what has come.
-    if (next_ != first_ && sequencer.holds_expected()) {
+    if (next_ != first_ && channel.holds_expected()) {
       heard_at_ = now;
       return 0;
     }
     const bool has_read = stream_.fill_from(*server_) != 0;
-    const int segments = offer_segments(sequencer);
+    const int segments = offer_segments(sequencer, channel);
     if (segments > 0) heard_at_ = now;
     if (outcome) return segments;
     if (next_ >= end_) {
@@ -46,19 +46,19 @@ class IexReplay final : public Refill {
   void finish(std::string failure) { outcome = {std::move(failure), whole_session_}; }
 
   // Counts only those that get further.
-  int offer_segments(Sequencer& sequencer) {
+  int offer_segments(Sequencer& sequencer, Channel& channel) {
     int segments = 0;
     for (std::span<u8> rest; (rest = stream_.unread()).size() >= kIexHeaderBytes;) {
       const std::size_t bytes = kIexHeaderBytes + load_little<2>(&rest[12]);
       if (rest.size() < bytes) break;
-      const std::optional<PacketHeader> header = read_header(sequencer.feed(), rest);
-      if (!header || header->session != sequencer.session() || header->sequence > next_ ||
-          !is_well_formed(sequencer.feed(), rest.first(bytes), *header)) {
+      const std::optional<PacketHeader> header = read_header(channel.feed(), rest);
+      if (!header || header->session != channel.session() || header->sequence > next_ ||
+          !is_well_formed(channel.feed(), rest.first(bytes), *header)) {
         finish(fmt::format("the server did not send sequence {} of this session", next_));
         break;
       }
       if (header->sequence + header->count > next_) {
-        if (whole_session_ && next_ == 1) sequencer.start_over();
+        if (whole_session_ && next_ == 1) channel.start_over();
         next_ = header->sequence + header->count;
         ++segments;
       }
@@ -80,8 +80,8 @@ class IexReplay final : public Refill {
 
 }  // namespace
 
-std::unique_ptr<Refill> fetch_iex_replay(const Dial& dial, const Sequencer& sequencer, bool whole_session, Nanos now) {
-  return std::make_unique<IexReplay>(dial, sequencer, whole_session, now);
+std::unique_ptr<Refill> fetch_iex_replay(const Dial& dial, const Channel& channel, bool whole_session, Nanos now) {
+  return std::make_unique<IexReplay>(dial, channel, whole_session, now);
 }
 
 }  // namespace depthwall

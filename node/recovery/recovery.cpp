@@ -1,5 +1,7 @@
 #include "node/recovery/recovery.hpp"
 
+#include <algorithm>
+
 #include "common/service/log.hpp"
 
 namespace depthwall {
@@ -13,34 +15,53 @@ constexpr Nanos kCalm = kMinute;  // So long without need of one starts the spac
 
 }  // namespace
 
-Recovery::Recovery(RecoveryConfig config, Feed feed, u32 orders_max)
-    : config_(std::move(config)), snapshot_bytes_max_(std::size_t{42} * orders_max + std::size_t{256} * kSymbolsMax) {
-  // A replay costs the books nothing, unlike a snapshot, and is much quicker than many requests.
-  constexpr u64 kGapBeforeReplay = 2000;
-  if (feed != Feed::kItch && config_.refill) config_.requests.gap_messages_max = kGapBeforeReplay;
-  if (config_.rerequest) requests_.emplace(config_.rerequest, config_.requests);
+Repairs::Repairs(RecoveryConfig config, Feed feed, u32 orders_max)
+    : config_(std::move(config)),
+      protocol_(speak_protocol(feed, config_, std::size_t{46} * orders_max + std::size_t{256} * kSymbolsMax)),
+      pace_(config_.requests) {}
+
+int Repairs::look(Sequencer& sequencer, Nanos now) {
+  has_looked_ = now >= look_at_ && !sequencer.awaits_new_session();
+  if (!has_looked_) return 0;
+  // Each look is a system call. With no gap, only replies that came too late can be waiting.
+  const auto lacks_some = [](const Channel* channel) { return !channel->missing().ranges().empty(); };
+  look_at_ = now + (std::ranges::any_of(sequencer.channels(), lacks_some) ? 20 * kMicrosecond : kMillisecond);
+  return protocol_->receive(sequencer, now);
 }
 
-bool Recovery::is_stuck(const Sequencer& sequencer, Nanos now) {
-  const u64 expected = sequencer.next_sequence();
-  if (!sequencer.has_open_gap() || expected >= sequencer.overdue_below()) return false;
+Recovery::Recovery(Repairs& repairs, Channel& channel)
+    : repairs_(repairs),
+      channel_(channel),
+      title_(repairs.config_.venue +
+             (has_channels(channel.feed()) ? ", " + channel_name(channel.feed(), channel.number()) : "")),
+      can_refill_(repairs.protocol_->can_refill(channel)),
+      refills_patch_(repairs.protocol_->terms().refills_patch) {
+  const RepairProtocol::Terms terms = repairs.protocol_->terms();
+  RequestLimits limits = repairs.config_.requests;
+  if (can_refill_) limits.gap_messages_max = std::min(limits.gap_messages_max, terms.gap_before_refill);
+  if (terms.takes_requests) requests_.emplace(*repairs.protocol_, repairs.pace_, limits);
+  if (channel.sessions() > 1) repairs.protocol_->forget_session();
+}
+
+bool Recovery::is_stuck(Nanos now) {
+  const u64 expected = channel_.next_sequence();
+  if (!channel_.has_open_gap() || expected >= channel_.overdue_below()) return false;
   if (expected >= behind_below_) {
-    behind_below_ = sequencer.overdue_below();
+    behind_below_ = channel_.overdue_below();
     behind_since_ = now;
   }
   // Half the buffer is kept for the packets that come during a refill.
-  return !requests_ || requests_->has_failed(sequencer, now) || sequencer.buffer_fill() >= 0.5 ||
-         now - behind_since_ >= std::max(kBehindMax, config_.requests.patience);
+  return !requests_ || requests_->has_failed(channel_, now) || channel_.buffer_fill() >= 0.5 ||
+         now - behind_since_ >= std::max(kBehindMax, repairs_.config_.requests.patience);
 }
 
-void Recovery::begin_refill(const Sequencer& sequencer, bool books_are_wrong, Nanos now) {
-  const bool is_glimpse = sequencer.feed() == Feed::kItch;
-  log_info("{}: fetching {}, with the books at sequence {} and the lines at {}", config_.venue,
-           is_glimpse ? "a snapshot" : "a replay", sequencer.next_sequence() - 1, sequencer.missing().announced() - 1);
-  refill_ = is_glimpse ? fetch_glimpse(config_.refill, config_.credentials, snapshot_bytes_max_, now)
-                       : fetch_iex_replay(config_.refill, sequencer, books_are_wrong, now);
+void Recovery::begin_refill(bool books_are_wrong, Nanos now) {
+  log_info("{}: fetching {}, with the books at sequence {} and the lines at {}", title_,
+           refills_patch_ ? "a replay" : "a snapshot", channel_.next_sequence() - 1,
+           channel_.missing().announced() - 1);
+  refill_ = repairs_.protocol_->refill(channel_, books_are_wrong, now);
   if (now > refill_at_ + kCalm) refill_spacing_ = 0;
-  ++counters_.refills;
+  ++repairs_.refills_;
 }
 
 void Recovery::end_refill(RefillOutcome outcome, Nanos now) {
@@ -55,49 +76,39 @@ void Recovery::end_refill(RefillOutcome outcome, Nanos now) {
   refill_at_ = now + refill_spacing_;
   if (has_refill_failed_) {
     patch_at_ = refill_at_;
-    ++counters_.refills_failed;
-    log_warning("{}: that failed: {}; the next try is in {} s", config_.venue, outcome.failure,
-                refill_spacing_ / kSecond);
+    ++repairs_.refills_failed_;
+    log_warning("{}: that failed: {}; the next try is in {} s", title_, outcome.failure, refill_spacing_ / kSecond);
   } else if (outcome.snapshot) {
-    log_info("{}: the snapshot has {} messages, up to sequence {}", config_.venue, outcome.snapshot->messages(),
+    log_info("{}: the snapshot has {} messages, up to sequence {}", title_, outcome.snapshot->messages(),
              outcome.snapshot->next_sequence - 1);
     snapshot_ = std::move(outcome.snapshot);
   }
 }
 
-void Recovery::escalate(Sequencer& sequencer, bool is_damaged, Nanos now) {
-  const bool is_stuck_now = is_stuck(sequencer, now);
-  const bool books_are_wrong = is_damaged || sequencer.first_gap();
-  const Nanos allowed_at = sequencer.feed() == Feed::kItch || books_are_wrong ? refill_at_ : patch_at_;
-  if (config_.refill && now >= allowed_at) {
-    if (is_stuck_now || books_are_wrong) begin_refill(sequencer, books_are_wrong, now);
+void Recovery::escalate(bool is_damaged, Nanos now) {
+  const bool is_stuck_now = is_stuck(now);
+  const bool books_are_wrong = is_damaged || channel_.first_gap();
+  const Nanos allowed_at = !refills_patch_ || books_are_wrong ? refill_at_ : patch_at_;
+  if (can_refill_ && now >= allowed_at) {
+    if (is_stuck_now || books_are_wrong) begin_refill(books_are_wrong, now);
     return;
   }
-  const bool refill_is_near = config_.refill && !has_refill_failed_ && allowed_at - now <= kSpacingLeast;
-  if (is_stuck_now && !refill_is_near) sequencer.give_up_gap();
+  const bool refill_is_near = can_refill_ && !has_refill_failed_ && allowed_at - now <= kSpacingLeast;
+  if (is_stuck_now && !refill_is_near) channel_.give_up_gap();
 }
 
 int Recovery::step(Sequencer& sequencer, bool is_damaged, Nanos now) {
-  if (std::exchange(sessions_, sequencer.counters().sessions) != sequencer.counters().sessions) {
-    if (requests_) requests_->forget_session();
-    refill_.reset();
-    behind_below_ = 0;
-    refill_at_ = patch_at_ = refill_spacing_ = 0;
-  }
-  if (sequencer.awaits_new_session()) return 0;
-  const u64 expected = sequencer.next_sequence();
-  int work = 0;
-  if (requests_) {
-    work += requests_->step(sequencer, refill_ ? refill_->covers_until() : 0, now);
-    counters_.requests = requests_->requests();
-  }
+  if (channel_.is_clearing()) return 0;
+  const u64 expected = channel_.next_sequence();
+  int work =
+      requests_ && repairs_.has_looked_ ? requests_->ask(channel_, refill_ ? refill_->covers_until() : 0, now) : 0;
   if (refill_) {
-    work += refill_->step(sequencer, now);
+    work += refill_->step(sequencer, channel_, now);
     if (std::optional<RefillOutcome>& outcome = refill_->outcome) end_refill(std::move(*outcome), now);
-  } else if (!sequencer.is_paused()) {
-    escalate(sequencer, is_damaged, now);
+  } else if (!channel_.is_paused()) {
+    escalate(is_damaged, now);
   }
-  return work + (sequencer.next_sequence() == expected ? 0 : 1);
+  return work + (channel_.next_sequence() == expected ? 0 : 1);
 }
 
 }  // namespace depthwall

@@ -1,4 +1,4 @@
-// The last step of repair, over TCP: a snapshot, or a replay of the session. An object makes one attempt.
+// The last step of repair: a snapshot of one channel's books, or a replay of the session. An object makes one attempt.
 #pragma once
 
 #include "node/recovery/connection.hpp"
@@ -10,11 +10,12 @@ namespace depthwall {
 
 inline constexpr Nanos kServerAnswerMax = 3 * kSecond;
 inline constexpr Nanos kServerSilenceMax = 15 * kSecond;  // Once it has answered.
+inline constexpr Nanos kDownloadMax = 5 * kMinute;
 
 struct RefillOutcome {
   std::string failure;  // Empty when it did its part.
   bool rebuilds_books = false;
-  std::optional<Snapshot> snapshot;  // The sequencer is then left paused, until this has been loaded.
+  std::optional<Snapshot> snapshot;  // The channel is then left paused, until this has been loaded.
   bool is_refusal = false;           // Of the login. Trying often could lock the account.
 };
 
@@ -23,7 +24,7 @@ class Refill {
   virtual ~Refill() = default;
 
   // Sets `outcome` when the attempt is over.
-  virtual int step(Sequencer& sequencer, Nanos now) = 0;
+  virtual int step(Sequencer& sequencer, Channel& channel, Nanos now) = 0;
 
   // It will make good whatever is missing before this.
   [[nodiscard]] virtual u64 covers_until() const = 0;
@@ -35,6 +36,9 @@ class Refill {
 std::unique_ptr<Refill> fetch_glimpse(Dial dial, Credentials credentials, std::size_t bytes_max, Nanos now);
 
 // IEX-TP's gap fill: of the overdue gaps, or of the whole session if the books already lack messages.
-std::unique_ptr<Refill> fetch_iex_replay(const Dial& dial, const Sequencer& sequencer, bool whole_session, Nanos now);
+std::unique_ptr<Refill> fetch_iex_replay(const Dial& dial, const Channel& channel, bool whole_session, Nanos now);
+
+// Cboe's spin of one unit.
+std::unique_ptr<Refill> fetch_spin(const Dial& dial, Credentials credentials, std::size_t bytes_max, Nanos now);
 
 }  // namespace depthwall

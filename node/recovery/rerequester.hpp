@@ -1,15 +1,30 @@
-// Asks a re-request server for overdue gaps, over UDP, and hands its replies to the sequencer.
+// Decides which of a channel's overdue gaps to ask for, and when to ask again.
 #pragma once
 
-#include "node/recovery/connection.hpp"
-#include "node/sequencer.hpp"
+#include "node/recovery/repair_protocol.hpp"
 
 namespace depthwall {
 
-struct RequestLimits {
-  u32 per_second = 1000;
-  Nanos patience = kSecond;        // With a gap whose requests go unanswered.
-  u64 gap_messages_max = 100'000;  // A longer gap is not asked for.
+// All of a venue's channels take turns within one rate.
+class RequestPace {
+ public:
+  explicit RequestPace(const RequestLimits& limits)
+      : turn_(kSecond / limits.per_second), burst_(limits.at_once == 0 ? kSecond / 10 : limits.at_once * turn_) {}
+
+  [[nodiscard]] bool allows(Nanos now) const { return used_until_ <= now; }
+
+  void take_turn(Nanos now) {
+    used_until_ = std::max(used_until_, now - burst_) + turn_;
+    ++requests_;
+  }
+
+  [[nodiscard]] u64 requests() const { return requests_; }
+
+ private:
+  Nanos turn_;
+  Nanos burst_;
+  Nanos used_until_ = 0;
+  u64 requests_ = 0;
 };
 
 class Rerequester {
@@ -18,38 +33,31 @@ class Rerequester {
   static constexpr Nanos kFirstRetry = 20 * kMillisecond;  // Doubling, up to the next.
   static constexpr Nanos kSlowestRetry = 250 * kMillisecond;
 
-  Rerequester(Dial dial, const RequestLimits& limits) : dial_(std::move(dial)), limits_(limits) {}
+  Rerequester(RepairProtocol& protocol, RequestPace& pace, const RequestLimits& limits)
+      : protocol_(protocol), pace_(pace), terms_(protocol.terms()), limits_(limits) {}
 
-  // Leaves alone the gaps that begin before `from`.
-  int step(Sequencer& sequencer, u64 from, Nanos now);
-
-  // Also takes a new port, so that no reply meant for the old session arrives in the next.
-  void forget_session();
+  // Leaves alone the gaps that begin before `from`, and says how many requests it sent.
+  int ask(const Channel& channel, u64 from, Nanos now);
 
   // Whether more requests for the gap at the head of the sequence are pointless.
-  [[nodiscard]] bool has_failed(const Sequencer& sequencer, Nanos now) const;
-
-  [[nodiscard]] u64 requests() const { return requests_; }
+  [[nodiscard]] bool has_failed(const Channel& channel, Nanos now) const;
 
  private:
   struct Asked {
     Nanos first_at;
     Nanos again_at;
     u32 times;
+    u64 answer_end;  // Of what is sure to be sent.
   };
 
-  int receive(Sequencer& sequencer);
-  int ask(const Sequencer& sequencer, u64 from, Nanos now);
+  void forget_filled(const Channel& channel, Nanos now);
   bool note_asking(u64 first, Nanos now);
 
-  Dial dial_;
+  RepairProtocol& protocol_;
+  RequestPace& pace_;
+  RepairProtocol::Terms terms_;
   RequestLimits limits_;
-  std::unique_ptr<Connection> server_;
-  Bytes reply_ = Bytes(65536);
   std::map<u64, Asked> asked_;  // By a gap's first message, so that the rest of a partly filled gap is a new one.
-  Nanos turns_used_until_ = 0;
-  Nanos look_at_ = 0;
-  u64 requests_ = 0;
 };
 
 }  // namespace depthwall

@@ -1,7 +1,5 @@
 #include "node/recovery/snapshot.hpp"
 
-#include <algorithm>
-
 namespace depthwall {
 
 void Snapshot::add(ByteView message) {
@@ -10,24 +8,21 @@ void Snapshot::add(ByteView message) {
     packets_.emplace_back().blocks.reserve(kPacketBytes);
   }
   Packet& packet = packets_.back();
-  packet.blocks.push_back(static_cast<u8>(message.size() >> 8));
-  packet.blocks.push_back(static_cast<u8>(message.size()));
+  if (feed_ == Feed::kItch) {  // The others' messages hold their own length.
+    packet.blocks.push_back(static_cast<u8>(message.size() >> 8));
+    packet.blocks.push_back(static_cast<u8>(message.size()));
+  }
   packet.blocks.insert(packet.blocks.end(), message.begin(), message.end());
   ++packet.count;
   ++messages_;
   bytes_ += 2 + message.size();
 }
 
-int Snapshot::move_to(RxRing& ring) {
-  const Nanos now = unix_now();
+int Snapshot::move_to(Channel& channel) {
   int packets = 0;
-  for (; !packets_.empty() && ring.has_spare_room(); ++packets, packets_.pop_front()) {
+  for (; !packets_.empty(); ++packets, packets_.pop_front()) {
     const auto& [blocks, count] = packets_.front();
-    u8* room = ring.reserve(blocks.size());
-    if (room == nullptr) break;
-    std::ranges::copy(blocks, room);
-    ring.keep(blocks.size());
-    ring.push({room, moved_ + 1, static_cast<u32>(blocks.size()), 0, count, 0, Framing::kBare}, now);
+    if (!channel.queue_snapshot(blocks, moved_ + 1, count)) break;
     moved_ += count;
   }
   return packets;

@@ -1,19 +1,20 @@
-// Messages that build a venue's books from nothing. It is kept whole before use, so a failed one costs no books.
+// Messages that build a channel's books from nothing. It is kept whole before use, so a failed one costs no books.
 #pragma once
 
 #include <deque>
 
-#include "common/core/bytes.hpp"
-#include "common/core/rx_ring.hpp"
+#include "node/channel.hpp"
 
 namespace depthwall {
 
 class Snapshot {
  public:
+  explicit Snapshot(Feed feed = Feed::kItch) : feed_(feed) {}
+
   void add(ByteView message);
 
   // Queues as much as the ring has spare room for, numbered from 1, and says how many packets.
-  int move_to(RxRing& ring);
+  int move_to(Channel& channel);
 
   [[nodiscard]] bool is_empty() const { return packets_.empty(); }
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
@@ -28,6 +29,7 @@ class Snapshot {
     u16 count;
   };
 
+  Feed feed_;
   std::deque<Packet> packets_;
   std::size_t bytes_ = 0;
   u64 messages_ = 0;

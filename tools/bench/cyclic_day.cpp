@@ -35,7 +35,7 @@ CyclicDay::CyclicDay(const CyclicDayConfig& config) : config_(config) {
   const RoundTrip trip(events, opening, config.profile.symbols);
 
   blocks_.reserve(40 * (events.size() + config.events_out));
-  const std::unique_ptr<sim::Encoder> encoder = sim::make_encoder(Feed::kItch, config.profile.symbols, market.seed);
+  const std::unique_ptr<sim::Encoder> encoder = sim::make_encoder(Feed::kItch, {config.profile.symbols, market.seed});
   const RoundTrip::Emit emit = [&](const sim::Event& event) { append(*encoder, event); };
   begin_packet(0);
   std::ranges::for_each(std::span(events).first(opening), emit);

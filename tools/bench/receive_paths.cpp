@@ -33,7 +33,8 @@ class Receiver {
     const SequencerCounters& counters = ingest_.sequencer().counters();
     wanted_ += packets;
     const Nanos start = steady_now();
-    for (Nanos worked_at = start; counters.in_session < wanted_ || !ingest_.engine().ring().is_drained();) {
+    for (Nanos worked_at = start;
+         ingest_.sequencer().channels()[0]->packets_heard() < wanted_ || !ingest_.engine().ring().is_drained();) {
       const Nanos now = steady_now();
       if (ingest_.step(now, handlers) > 0) worked_at = now;
       if (now - worked_at > kMinute || ingest_.is_stalled(now - kMinute))

@@ -1,5 +1,6 @@
 #include "tools/bench/suite.hpp"
 
+#include "common/core/text.hpp"
 #include "tools/bench/bus_rate.hpp"
 #include "tools/bench/cluster_suite.hpp"
 #include "tools/bench/open_loop.hpp"
@@ -42,6 +43,26 @@ void run_books(const Bench& bench, const std::string& name, u64 messages, bool o
     if (bus != 0) row["phase_seconds"] = run.phase_seconds;
     return row;
   });
+}
+
+void run_feeds(const Bench& bench) {
+  double itch_rate = 0;
+  for (const Feed feed : {Feed::kItch, Feed::kIexDeepPlus, Feed::kPitch, Feed::kPillar}) {
+    ThroughputConfig config{bench.profile("2019"), bench.length(80'000'000, 10'000'000), false, bench.engine};
+    config.engine.feed = feed;
+    bench.repeat("m_msg_per_s", [&] {
+      const Throughput run = measure_throughput(bench.backend, config);
+      const double rate = static_cast<double>(run.messages) / run.seconds / 1e6;
+      if (feed == Feed::kItch) itch_rate = std::max(itch_rate, rate);
+      Row row{{"feed", name_of(feed)},
+              {"m_msg_per_s", rate},
+              {"percent_of_itch", 100 * rate / itch_rate},
+              {"gb_per_s", static_cast<double>(run.bytes) / run.seconds / 1e9},
+              {"messages", run.messages}};
+      if (bench.backend.is_gpu()) row["phase_seconds"] = run.phase_seconds;
+      return row;
+    });
+  }
 }
 
 void run_offer(const Bench& bench, const Row& label, const Backend& backend, const EngineConfig& engine,
@@ -198,7 +219,7 @@ void run_energy(const Bench& bench) {
   });
 }
 
-constexpr std::array<Benchmark, 31> kBenchmarks{{
+constexpr std::array<Benchmark, 32> kBenchmarks{{
     {"books-2019", "RX ring to deltas, full packets, profile 2019 (the default)", false,
      [](const Bench& bench) { run_books(bench, "2019", bench.length(200'000'000, 10'000'000), false); }},
     {"books-2025", "The same on profile 2025", false,
@@ -209,6 +230,7 @@ constexpr std::array<Benchmark, 31> kBenchmarks{{
      [](const Bench& bench) { run_books(bench, "2019", bench.length(80'000'000, 10'000'000), true); }},
     {"day-2025", "A whole day of 650 M messages", false,
      [](const Bench& bench) { run_books(bench, "2025", bench.length(650'000'000, 650'000'000), false); }},
+    {"feeds", "The order flow of books-2019 as ITCH, DEEP+, PITCH and Pillar", false, run_feeds},
     {"latency", "Packet to delta at 2 M packets/s with tenfold bursts, on a quiet and a busy host", false, run_latency},
     {"forms", "The CPU and every GPU loop, flat out and under each load", false, run_forms},
     {"empty-loop", "What each form costs when a packet changes nothing", false, run_empty_loop},

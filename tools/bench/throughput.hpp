@@ -10,7 +10,7 @@ struct ThroughputConfig {
   sim::Profile profile;
   u64 messages;  // Timed, after the books have filled.
   bool one_message_packets;
-  EngineConfig engine;
+  EngineConfig engine;  // Its feed is the one that is timed.
 };
 
 struct Throughput : BatchTally {
@@ -23,7 +23,8 @@ struct Throughput : BatchTally {
 };
 
 // The run is cut into ten stretches. After each, off the clock, the full books, the ladders rebuilt from deltas and the
-// traded volume are compared with the reference book's; a difference throws.
+// traded volume are compared with the reference book's; a difference throws. The reference reads the
+// same order flow as ITCH, whatever the feed.
 Throughput measure_throughput(const Backend& backend, const ThroughputConfig& config);
 
 }  // namespace depthwall::bench

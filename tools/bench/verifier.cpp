@@ -5,8 +5,13 @@
 #include "common/core/parallel.hpp"
 #include "kernels/decode/framing.hpp"
 #include "tools/bench/rebuilt_ladder.hpp"
+#include "tools/sim/fair_price.hpp"
 
 namespace depthwall::bench {
+
+Verifier::Verifier(u32 symbols, u32 depth) : depth_(depth), symbols_(symbols + 1) {
+  for (u32 symbol = 0; symbol < symbols; ++symbol) locates_[sim::symbol_name(symbol)] = symbol + 1;
+}
 
 bool Verifier::check(Symbol& symbol) const {
   for (std::size_t i = 0; i < symbol.messages.size(); ++i) {
@@ -23,7 +28,9 @@ bool Verifier::check(Symbol& symbol) const {
   symbol.deltas.clear();
 
   const FullBook* book = std::exchange(symbol.book, nullptr);
-  if (book == nullptr || symbol.reference.books().empty()) return book == nullptr && symbol.reference.books().empty();
+  if (symbol.reference.books().empty()) return book == nullptr && same;
+  const FullBook unlisted{};  // Not every feed lists a symbol before its first order or status.
+  if (book == nullptr) book = &unlisted;
   for (const Side side : {kBid, kAsk}) {
     std::vector<Level> expected = symbol.reference.books().begin()->second.levels(side);
     same &= book->sides[side] == expected;
@@ -40,9 +47,13 @@ bool Verifier::agrees(std::span<const PacketDescriptor> packets, std::span<const
     u32 length = 0;
     while (const u8* message = walk.next(length)) symbols_.at(load_big<2>(message + 1)).messages.push_back(message);
   }
-  for (const LevelDelta& delta : deltas) symbols_.at(delta.symbol).deltas.push_back(&delta);
-  for (const Trade& trade : trades) symbols_.at(trade.symbol).volume += trade.shares;
-  for (const FullBook& book : books) symbols_.at(book.symbol).book = &book;
+  std::vector<u16> locate_of(kSymbolsMax);  // Feeds number their symbols differently.
+  for (const FullBook& book : books) {
+    locate_of[book.symbol] = locates_.at(book.name);
+    symbols_[locate_of[book.symbol]].book = &book;
+  }
+  for (const LevelDelta& delta : deltas) symbols_[locate_of[delta.symbol]].deltas.push_back(&delta);
+  for (const Trade& trade : trades) symbols_[locate_of[trade.symbol]].volume += trade.shares;
 
   std::atomic<bool> same{true};
   for_each_in_parallel(symbols_.size(), usable_cores(), [&](std::size_t locate) {

@@ -9,10 +9,10 @@ namespace depthwall::bench {
 
 class Verifier {
  public:
-  Verifier(u32 symbols, u32 depth) : depth_(depth), symbols_(symbols + 1) {}
+  Verifier(u32 symbols, u32 depth);
 
-  // Takes the ITCH packets since the last call and what the engine made of them. Compares every level of every book,
-  // the ladders that a receiver would rebuild from the deltas, and traded volume.
+  // Takes the ITCH packets since the last call and what the engine made of their order flow. Compares every level of
+  // every book, the ladders that a receiver would rebuild from the deltas, and traded volume.
   bool agrees(std::span<const PacketDescriptor> packets, std::span<const LevelDelta> deltas,
               std::span<const Trade> trades, const std::vector<FullBook>& books);
 
@@ -30,6 +30,7 @@ class Verifier {
 
   u32 depth_;
   std::vector<Symbol> symbols_;  // By locate.
+  std::unordered_map<std::string, u16> locates_;
 };
 
 }  // namespace depthwall::bench

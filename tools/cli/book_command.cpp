@@ -64,13 +64,15 @@ Findings read_file(BookSettings& settings) {
 
   const std::vector<FullBook> books = ingest.engine().books();
   Findings found{.doubts = review_capture(ingest, books, settings.file)};
-  const bool all_in_doubt = !is_trusted(ingest.state(0));
+  u64 channels_in_doubt = 0;
+  for (const auto& [channel, state] : ingest.channels(0))
+    channels_in_doubt |= is_trusted(state) ? 0 : u64{1} << channel;
   for (const FullBook& book : books) {
     const bool is_empty = book.sides[kBid].empty() && book.sides[kAsk].empty();
     if (book.name.empty() && is_empty) continue;
     PrintedBook& printed = found.books[name_or_locate(book.name, book.symbol)];
     if (book.halted && printed.note.empty()) printed.note = name_of(State::kHalted);
-    if (book.incomplete || all_in_doubt) printed.note = name_of(State::kIncomplete);
+    if (book.incomplete || (channels_in_doubt >> book.channel & 1) != 0) printed.note = name_of(State::kIncomplete);
     for (const Side side : {kBid, kAsk}) printed.merge(side, book.sides[side]);
   }
   keep_only(settings.symbols, found.books);
@@ -151,7 +153,7 @@ int run_book(const Arguments& arguments) {
   flags.add("--depth", settings.depth, "N|all", "Levels on each side");
   flags.add("--at", settings.at, "TIME", "The books at this New York time, HH:MM[:SS[.fraction]]");
   flags.add("--format", settings.format, "table|csv|json", "");
-  flags.add("--feed", settings.feed, "itch|iex-deep", "By default, found from the file's content");
+  flags.add("--feed", settings.feed, kFeedChoices, "By default, found from the file's content");
   flags.add("--by-venue", settings.by_venue,
             "With --from, the table also gives each venue's shares, the volume and VWAP");
   settings.keys.add_to(flags);

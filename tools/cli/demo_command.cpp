@@ -18,6 +18,8 @@ namespace {
 constexpr Nanos kHistory = 20 * kMinute;  // Traded before the wall opens, so that it has charts to show.
 constexpr Nanos kWatched = 5 * kMinute;   // The last of it, which the wall follows for its heatmap.
 
+constexpr std::array kDemoFeeds{Feed::kItch, Feed::kPitch, Feed::kIexDeep, Feed::kPillar, Feed::kIexDeepPlus};
+
 // A node for each venue and an aggregator, joined over UCX as separate processes would be, and stepped by one thread.
 class Cluster {
  public:
@@ -57,16 +59,15 @@ class Cluster {
 };
 
 void add_simulated_venues(Cluster& cluster, const Backend& backend, const sim::MarketClock& clock, u64 seed) {
-  constexpr std::array kFeeds{Feed::kItch, Feed::kItch, Feed::kIexDeep};
-  constexpr std::array<u64, kFeeds.size()> kRates{1200, 900, 600};
+  constexpr std::array<u64, kDemoFeeds.size()> kRates{1000, 700, 400, 600, 300};
   EngineConfig engine{.orders_max = 100'000, .levels_max = 100'000, .ring_bytes = std::size_t{8} << 20};
-  share_gpu(engine, backend, kFeeds.size());
-  for (u64 venue = 0; venue < kFeeds.size(); ++venue) {
+  share_gpu(engine, backend, kDemoFeeds.size());
+  for (u64 venue = 0; venue < kDemoFeeds.size(); ++venue) {
     sim::Profile profile = sim::profile_named("2019");
     profile.symbols = 40;
     profile.resting_orders = 3 * kRates[venue];
     profile.messages_per_second = kRates[venue];
-    sim::SimFeed feed(kFeeds[venue], {.profile = profile, .seed = seed, .venue = venue}, UINT64_MAX);
+    sim::SimFeed feed(kDemoFeeds[venue], {.profile = profile, .seed = seed, .venue = venue}, UINT64_MAX);
     cluster.add_node(fmt::format("SIM-{:c}", static_cast<char>('A' + venue)), sim::open_source(std::move(feed), clock),
                      engine);
   }
@@ -95,11 +96,11 @@ void watch_history(Cluster& cluster, Wall& wall, sim::MarketClock& clock) {
 }
 
 void print_summary(Wall& wall, const Backend& backend, const std::string& screenshot) {
-  constexpr const char* kRow = "{:<8} {:<9} {:<10} {:<11} {:>8} {:>11} {:>6}\n";
+  constexpr const char* kRow = "{:<8} {:<13} {:<10} {:<11} {:>8} {:>11} {:>6}\n";
   fmt::print(kRow, "venue", "feed", "origin", "state", "symbols", "messages", "lost");
   for (const VenueImage* venue : wall.market().venues()) {
     const VenueInfo& info = venue->info;
-    fmt::print(kRow, venue->name(), name_of(info.feed), name_of(info.origin), name_of(info.state),
+    fmt::print(kRow, venue->name(), name_of(info.feed), name_of(info.origin), name_of(info.worst_state()),
                venue->by_name().size(), info.messages, info.messages_lost);
   }
   fmt::print("backend: {}\nwall:    {}\n         {}\n", backend.describe(), wall.describe(), wall.summary());
@@ -113,7 +114,7 @@ int run_demo(const Arguments& arguments) {
   std::string speed;
   u64 seed = 1;
   WallFlags options;
-  Flags flags("demo", "Runs three simulated exchanges, or captures, through a node each and an aggregator to a wall.");
+  Flags flags("demo", "Runs five simulated exchanges, or captures, through a node each and an aggregator to a wall.");
   flags.add("--file", files, "F", "A capture in place of the simulated exchanges; may repeat");
   flags.add("--speed", speed, "X|max", "The captures' pace; by default 60 in a window, and max without one");
   flags.add("--seed", seed, 0, UINT64_MAX, "Chooses the simulated day");
@@ -125,7 +126,8 @@ int run_demo(const Arguments& arguments) {
   if (speed.empty()) speed = options.config.headless ? "max" : "60";
   options.resolve();
 
-  expect_resident_kernels(files.size() + 1);
+  const std::size_t venues = files.empty() ? kDemoFeeds.size() : files.size();
+  expect_resident_kernels(venues + 1);
   options.resolve_access();
   catch_stop_signals();
   const Backend backend = options.backend.choose();
@@ -135,7 +137,7 @@ int run_demo(const Arguments& arguments) {
   sim::MarketClock clock{sim::kOpeningTime + kHistory - kWatched};
   Cluster cluster(backend);
   if (files.empty()) {
-    log_info("simulating the first {} minutes of trading on three venues", kHistory / kMinute);
+    log_info("simulating the first {} minutes of trading on five venues", kHistory / kMinute);
     add_simulated_venues(cluster, backend, clock, seed);
     while (cluster.step_nodes(steady_now()) > 0) {
       if (stop_requested()) return kDone;
@@ -150,7 +152,7 @@ int run_demo(const Arguments& arguments) {
 
   // However short the run, it should show the whole path working.
   const Nanos deadline = steady_now() + 30 * kSecond;
-  for (Idler idler; wall.market().venues().size() < (files.empty() ? 3 : files.size()) && !stop_requested();) {
+  for (Idler idler; wall.market().venues().size() < venues && !stop_requested();) {
     const Nanos now = steady_now();
     if (now > deadline) throw Failure("the wall heard from no aggregator in 30 s; UCX_LOG_LEVEL=info may show why");
     idler.after(cluster.step(now) + wall.market().step(now), now);

@@ -32,7 +32,7 @@ struct VenueSettings {
 
   void add_to(Flags& flags) {
     flags.add("--venue", name, "NAME", "The venue's name, such as XNAS");
-    flags.add("--feed", feed, "itch|iex-deep", "For a file, found from its content by default");
+    flags.add("--feed", feed, kFeedChoices, "For a file, found from its content by default");
     live.add_to(flags);
     flags.add("--file", file, "F", "A capture to replay in place of lines; - is standard input");
     flags.add("--speed", speed, "X|max", "A file's pace, as a multiple of real time");
@@ -55,7 +55,7 @@ struct VenueSettings {
     }
     if (live.lines.lines().empty() == file.empty()) throw UsageError("{} needs either --line-a ADDR or --file F", name);
     if (!parse_optional_feed(feed) && file.empty())
-      throw UsageError("--feed is missing; a line needs itch or iex-deep");
+      throw UsageError("--feed is missing; a line needs itch, iex-deep, iex-deep-plus, pitch or pillar");
     parse_speed(speed);
     if (file.empty()) {
       recovery = live.recovery(name, parse_feed(feed));

@@ -3,7 +3,7 @@
 
 #include "node/dpdk/dpdk_source.hpp"
 #include "node/recovery/recovery.hpp"
-#include "tools/cli/shared_flags.hpp"
+#include "tools/cli/repair_flags.hpp"
 
 namespace depthwall::cli {
 
@@ -11,14 +11,15 @@ struct NodeLineFlags {
   LineFlags lines;
   RecorderConfig recording;
   DpdkConfig dpdk;
-  std::string rerequest;
-  std::string rerequest_tcp;
-  std::string snapshot;
-  std::string credentials;
+  RepairFlags repairs;
+  std::string request_credentials;
+  std::string source_id;
+  u32 product_id = 0;
+  std::vector<std::string> channel_ids;
   double reorder_ms = -1;
   u32 reorder_packets = ReorderWindow{}.packets;
   u32 buffer_megabytes = ReorderWindow{}.buffer_bytes >> 20;
-  u32 requests_per_second = RequestLimits{}.per_second;
+  std::optional<u32> requests_per_second;
   u32 patience_ms = RequestLimits{}.patience / kMillisecond;
 
   void add_to(Flags& flags);
@@ -31,6 +32,11 @@ struct NodeLineFlags {
 
   [[nodiscard]] std::unique_ptr<PacketSource> open(const std::string& venue, Feed feed, const Backend& backend,
                                                    Metrics& metrics) const;
+
+ private:
+  void check_dpdk(Feed feed) const;
+  void add_logins(Feed feed, RecoveryConfig& config) const;
+  [[nodiscard]] RequestIds request_ids(Feed feed) const;
 };
 
 }  // namespace depthwall::cli

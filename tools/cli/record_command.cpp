@@ -22,12 +22,14 @@ int run_record(const Arguments& arguments) {
   catch_stop_signals();
   std::vector<LineReceiver> receivers;
   for (const Address& line : lines.lines())
-    receivers.emplace_back(line, receivers.empty() ? lines.via() : lines.via_b());
+    receivers.emplace_back(line, receivers.size() < lines.addresses() ? lines.via() : lines.via_b());
+  ReadyReceivers ready(receivers);
   Recorder recorder(config);
   Bytes slots(LineReceiver::kBurst * LineReceiver::kSlotBytes);
   const auto step = [&](Nanos /*now*/) {
     std::size_t packets = 0;
-    for (LineReceiver& receiver : receivers) {
+    for (const u32 index : ready.find()) {
+      LineReceiver& receiver = receivers[index];
       const std::span<const Datagram> datagrams = receiver.receive(slots.data());
       recorder.add(receiver.line(), datagrams);
       packets += datagrams.size();

@@ -17,7 +17,7 @@ int run_replay(const Arguments& arguments) {
   LineFlags lines;
   Flags flags("replay", "Sends a file's messages to the network, as a session of their own.");
   flags.add("file", file, "F", "A capture or BinaryFILE; - is standard input");
-  flags.add("--feed", feed, "itch|iex-deep", "By default, found from the file's content");
+  flags.add("--feed", feed, kFeedChoices, "By default, found from the file's content");
   flags.add("--speed", speed, "X|max", "A multiple of the file's own pace");
   flags.add("--start", start, "TIME", "Leave out what came before this New York time");
   lines.add_to(flags);
@@ -27,9 +27,12 @@ int run_replay(const Arguments& arguments) {
   const double pace = parse_speed(speed);
 
   catch_stop_signals();
-  const LineSender sender(lines.lines(), lines.via(), lines.via_b());
-  Replayer replayer(open_capture(file, parse_optional_feed(feed), pace), from,
-                    static_cast<u32>(unix_now() / kMillisecond), [&](ByteView packet) { sender.send(packet); });
+  const LineSender sender(lines.lines(), lines.via(), lines.via_b(), lines.addresses());
+  std::unique_ptr<PacketSource> source = open_capture(file, parse_optional_feed(feed), pace);
+  lines.require_fit(source->feed());
+  Replayer replayer(
+      std::move(source), from, static_cast<u32>(unix_now() / kMillisecond),
+      [&](ByteView packet, u32 address) { sender.send(packet, address); }, lines.addresses());
   for (Idler idler; !replayer.finished() && !stop_requested();) {
     const Nanos now = steady_now();
     idler.after(replayer.step(now), now);

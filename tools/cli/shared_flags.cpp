@@ -77,31 +77,9 @@ std::vector<Address> LineFlags::lines() const {
   return addresses;
 }
 
-RepairAddresses parse_repair_addresses(Feed feed, const std::string& rerequest, const std::string& rerequest_tcp,
-                                       const std::string& snapshot, bool allow_any_port) {
-  const auto parse = [&](const std::string& text, std::string_view setting) -> std::optional<Address> {
-    if (text.empty()) return {};
-    const Address address = Address::parse(text, setting, allow_any_port);
-    if (address.is_multicast()) throw UsageError("{} {} is a multicast group; give a server's address", setting, text);
-    return address;
-  };
-  const std::optional<Address> udp = parse(rerequest, "--rerequest");
-  if (feed == Feed::kItch) {
-    if (!rerequest_tcp.empty()) throw UsageError("--rerequest-tcp is IEX's; for itch, give --snapshot");
-    return {udp, parse(snapshot, "--snapshot")};
-  }
-  if (!snapshot.empty()) throw UsageError("--snapshot is for itch; IEX replays a session through --rerequest-tcp");
-  return {udp, rerequest_tcp.empty() ? udp : parse(rerequest_tcp, "--rerequest-tcp")};
-}
-
-void add_core_flag(Flags& flags, std::optional<u32>& core) {
-  flags.add("--core", core, 0, CPU_SETSIZE - 1,
-            "Poll on this core alone, never sleeping, with memory from its NUMA node");
-}
-
-void add_table_flags(Flags& flags, EngineConfig& config) {
-  flags.add("--max-orders", config.orders_max, 1, EngineConfig::kOrdersLimit, "Live orders to make room for");
-  flags.add("--max-levels", config.levels_max, 1, EngineConfig::kLevelsLimit, "Price levels to make room for");
+void LineFlags::require_fit(Feed feed) const {
+  if (has_channels(feed) || addresses() <= 1) return;
+  throw UsageError("--line-a has {} addresses, but {} has one channel; give one", addresses(), name_of(feed));
 }
 
 void add_rotation_flag(Flags& flags, RecorderConfig& config) {

@@ -51,20 +51,15 @@ struct LineFlags {
   // Line A's addresses, then as many of line B's if there is one.
   [[nodiscard]] std::vector<Address> lines() const;
   [[nodiscard]] u32 line_count() const;
+  [[nodiscard]] u32 addresses() const { return lines().size() / line_count(); }  // For each line.
+
+  // Refuses several addresses for a feed that has one sequence.
+  void require_fit(Feed feed) const;
   [[nodiscard]] Address via() const { return Address::parse_host(interface, "--interface"); }
   [[nodiscard]] Address via_b() const {
     return interface_b.empty() ? via() : Address::parse_host(interface_b, "--interface-b");
   }
 };
-
-struct RepairAddresses {
-  std::optional<Address> udp;
-  std::optional<Address> tcp;
-};
-
-// From --rerequest, --rerequest-tcp and --snapshot.
-RepairAddresses parse_repair_addresses(Feed feed, const std::string& rerequest, const std::string& rerequest_tcp,
-                                       const std::string& snapshot, bool allow_any_port);
 
 void add_rotation_flag(Flags& flags, RecorderConfig& config);
 
@@ -74,6 +69,7 @@ void add_table_flags(Flags& flags, EngineConfig& config);
 // Shrinks an engine's grid so that this many fit on the GPU together, with room for a wall's kernel.
 void share_gpu(EngineConfig& config, const Backend& backend, std::size_t engines);
 
+inline const std::string kFeedChoices = "itch|iex-deep|iex-deep-plus|pitch|pillar";
 std::optional<Feed> parse_optional_feed(const std::string& text);
 double parse_speed(const std::string& text);
 void require_one_of(const std::string& setting, const std::string& value, const std::vector<std::string>& choices);

@@ -19,18 +19,19 @@ int run_sim(const Arguments& arguments) {
   SimLineFlags line_flags;
   sim::ExchangeConfig config;
   Flags flags("sim", "Simulates an exchange with a matching book. The same flags give the same bytes on every host.");
-  flags.add("--feed", feed, "itch|iex-deep", "");
+  flags.add("--feed", feed, kFeedChoices, "");
   flags.add("--profile", profile, "2019|2025|hot", "The shape of the day");
   flags.add("--load", load, "steady|bursts|auction", "How messages are spread in time");
   flags.add("--seed", config.seed, 0, UINT64_MAX, "Chooses the prices and the orders");
   flags.add("--venue-number", config.venue, 0, 65535,
             "Venues with one seed and different numbers share prices, not orders");
-  flags.add("--messages", messages, 1, u64{1} << 40, "How many; a short run has fewer symbols and orders");
+  flags.add("--messages", messages, 1, u64{1} << 40,
+            "How many, as ITCH counts them for pitch and pillar; a short run has fewer symbols and orders");
   flags.add("--rate", rate, 1, 1'000'000'000, "Messages a second, outside bursts; by default the profile's daily mean");
   flags.add("--halt-every", config.halt_every, 2, u64{1} << 40,
             "Halt a symbol this often, in events, for half as long");
   flags.add("--output", output, "F",
-            "BinaryFILE for itch, or pcap if F ends in .pcap; pcap for iex-deep; - is standard output");
+            "BinaryFILE for itch, or pcap if F ends in .pcap; pcap for other feeds; - is standard output");
   line_flags.add_to(flags);
   if (!flags.parse(arguments)) return kDone;
   if (line_flags.has_lines() != output.empty()) throw UsageError("give either --output F or --line-a ADDR");

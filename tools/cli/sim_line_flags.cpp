@@ -9,10 +9,7 @@ namespace depthwall::cli {
 void SimLineFlags::add_to(Flags& flags) {
   Values& v = values_;
   lines_.add_to(flags);
-  flags.add("--rerequest", v.rerequest, "ADDR", "Answer re-requests here, over UDP");
-  flags.add("--rerequest-tcp", v.rerequest_tcp, "ADDR", "For iex-deep: serve gap fill here; by default at --rerequest");
-  flags.add("--snapshot", v.snapshot, "ADDR", "For itch: serve GLIMPSE here");
-  flags.add("--credentials", v.credentials, "F", "The login that GLIMPSE demands, as a node reads it; with none, any");
+  repairs_.add_to(flags);
   flags.add("--skip", v.skipped, 0, u64{1} << 40, "Start mid-day, as if this many messages had been sent");
   flags.add("--sessions", v.sessions, 1, 1'000'000, "Send this many in a row, each with the next seed");
   flags.add("--packet-messages", v.packet_messages, 1, 65535, "The most messages in a packet");
@@ -29,15 +26,24 @@ void SimLineFlags::add_to(Flags& flags) {
 }
 
 void SimLineFlags::require_unused() const {
-  if (values_ != Values{}) throw UsageError("faults, sessions and repair servers need --line-a, not --output");
+  if (values_ != Values{} || !repairs_.any_given().empty() || !repairs_.credentials.empty())
+    throw UsageError("faults, sessions and repair servers need --line-a, not --output");
 }
 
-void SimLineFlags::serve(Feed feed, const sim::ExchangeConfig& exchange, u64 messages) const {
+void SimLineFlags::serve(Feed feed, sim::ExchangeConfig exchange, u64 messages) const {
   const Values& v = values_;
   if (v.skipped >= messages) throw UsageError("--skip must be less than --messages");
   if (v.outage_ms >= v.outage_every_ms) throw UsageError("--outage-ms must be less than --outage-every-ms");
-  const RepairAddresses servers = parse_repair_addresses(feed, v.rerequest, v.rerequest_tcp, v.snapshot, true);
-  const double linger = v.linger_seconds >= 0 ? v.linger_seconds : servers.udp || servers.tcp ? 5 : 0;
+  lines_.require_fit(feed);
+  exchange.channels = lines_.addresses();
+  const RepairAddresses servers = repairs_.parse(feed, exchange.channels, true);
+  for (const auto& [given, flag] :
+       {std::pair(servers.spins.size(), "--snapshot"), {servers.repair_lines.size(), "--repair-line"}}) {
+    if (given != 0 && given != exchange.channels)
+      throw UsageError("give {} as many addresses as --line-a: one for each unit", flag);
+  }
+  const bool has_login = repairs_.has_snapshot() || (feed == Feed::kPitch && servers.tcp);
+  const double linger = v.linger_seconds >= 0 ? v.linger_seconds : servers.is_empty() ? 0 : 5;
   sim::ExchangeServer server(
       {.feed = feed,
        .exchange = exchange,
@@ -47,12 +53,16 @@ void SimLineFlags::serve(Feed feed, const sim::ExchangeConfig& exchange, u64 mes
        .packet_messages = v.packet_messages == 0 ? UINT64_MAX : v.packet_messages,
        .faults = {exchange.seed, v.loss, v.loss_burst, v.duplicate, v.reorder, v.delay_us * kMicrosecond,
                   v.outage_ms * kMillisecond, v.outage_every_ms * kMillisecond},
-       .credentials = v.snapshot.empty() ? Credentials{} : read_credentials(v.credentials),
+       .credentials = has_login ? read_credentials(repairs_.credentials, feed) : Credentials{},
        .linger = static_cast<Nanos>(linger * kSecond)},
       {lines_.lines(), lines_.via(), servers.udp, servers.tcp, v.reply_loss, v.reply_delay_ms * kMillisecond,
-       lines_.via_b()});
+       lines_.via_b(), servers.spins, servers.repair_lines, servers.refresh_lines});
   if (servers.udp) log_info("re-requests on {}", server.rerequest_address().text());
-  if (servers.tcp) log_info("{} on {}", feed == Feed::kItch ? "snapshots" : "gap fill", server.stream_address().text());
+  const std::string_view other_service = has_channels(feed) ? "re-requests" : "gap fill";
+  if (servers.tcp)
+    log_info("{} on {}", feed == Feed::kItch ? "snapshots" : other_service, server.stream_address().text());
+  for (u32 unit = 0; unit < servers.spins.size(); ++unit)
+    log_info("spins of unit {} on {}", unit + 1, server.spin_address(unit).text());
 
   sim::LiveExchange& live = server.exchange();
   while (!live.finished() && !stop_requested()) {
@@ -65,8 +75,7 @@ void SimLineFlags::serve(Feed feed, const sim::ExchangeConfig& exchange, u64 mes
     log_info("line {:c} sent {} packets, and dropped {} more", 'a' + line, live.lines()[line].delivered(),
              live.lines()[line].dropped());
   }
-  if (servers.udp || servers.tcp)
-    log_info("served {} requests and {} connections", server.requests(), server.connections());
+  if (!servers.is_empty()) log_info("served {} requests and {} connections", server.requests(), server.connections());
 }
 
 }  // namespace depthwall::cli

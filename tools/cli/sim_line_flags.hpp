@@ -1,7 +1,7 @@
 // The settings of `sim` that apply only on the network: repair servers, sessions and faults.
 #pragma once
 
-#include "tools/cli/shared_flags.hpp"
+#include "tools/cli/repair_flags.hpp"
 #include "tools/sim/exchange_server.hpp"
 
 namespace depthwall::cli {
@@ -16,14 +16,10 @@ class SimLineFlags {
   void require_unused() const;
 
   // Until the exchange has finished, or a stop is requested.
-  void serve(Feed feed, const sim::ExchangeConfig& exchange, u64 messages) const;
+  void serve(Feed feed, sim::ExchangeConfig exchange, u64 messages) const;
 
  private:
   struct Values {
-    std::string rerequest;
-    std::string rerequest_tcp;
-    std::string snapshot;
-    std::string credentials;
     u64 skipped = 0;
     u32 sessions = 1;
     u32 packet_messages = 0;
@@ -42,6 +38,7 @@ class SimLineFlags {
   };
 
   LineFlags lines_;
+  RepairFlags repairs_;
   Values values_;
 };
 

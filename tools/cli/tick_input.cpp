@@ -15,7 +15,7 @@ namespace depthwall::cli {
 void TickInput::add_to(Flags& flags) {
   flags.add("file", file, "F", "A capture, plain, gzip or zstd; - is standard input");
   flags.add("--symbol", ticks.symbols, "S", "Only this symbol; may repeat");
-  flags.add("--feed", feed, "itch|iex-deep", "By default, found from the file's content");
+  flags.add("--feed", feed, kFeedChoices, "By default, found from the file's content");
   backend.add_to(flags);
   add_table_flags(flags, engine);
 }

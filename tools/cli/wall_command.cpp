@@ -49,7 +49,7 @@ int run_wall(const Arguments& arguments) {
   settings.sources.add_to(flags);
   settings.link_memory.add_to(flags);
   flags.add("--file", settings.files, "F", "A capture to replay; may repeat");
-  flags.add("--feed", settings.feed, "itch|iex-deep", "By default, found from the file's content");
+  flags.add("--feed", settings.feed, kFeedChoices, "By default, found from the file's content");
   flags.add("--speed", settings.speed, "X|max", "A file's pace, as a multiple of real time");
   flags.add("--at", settings.at, "TIME", "A still picture of the file at this New York time");
   add_table_flags(flags, settings.engine);

@@ -161,7 +161,8 @@ void WallFlags::resolve() {
 }
 
 std::string name_replayed_venue(Feed feed, std::set<std::string>& taken) {
-  const std::string usual = feed == Feed::kItch ? "XNAS" : "IEXG";
+  // A capture does not say which of its operator's exchanges it is of.
+  const std::string usual = std::array{"XNAS", "IEXG", "IEXG", "CBOE", "NYSE"}.at(static_cast<u8>(feed));
   std::string name = usual;
   for (int number = 2; !taken.insert(name).second; ++number) name = fmt::format("{}-{}", usual, number);
   return name;
@@ -170,9 +171,9 @@ std::string name_replayed_venue(Feed feed, std::set<std::string>& taken) {
 std::vector<std::string> doubts_on(Wall& wall) {
   std::vector<std::string> doubts;
   for (const VenueImage* venue : wall.market().venues()) {
-    if (!is_trusted(venue->info.state)) {
-      doubts.push_back(
-          fmt::format("{} is {} at sequence {}", venue->name(), name_of(venue->info.state), venue->info.sequence));
+    if (!is_trusted(venue->info.worst_state())) {
+      doubts.push_back(fmt::format("{} is {} at sequence {}", venue->name(), name_of(venue->info.worst_state()),
+                                   venue->info.sequence));
     } else if (venue->incomplete_symbols() > 0) {
       doubts.push_back(fmt::format("{} has {} incomplete books", venue->name(), venue->incomplete_symbols()));
     }

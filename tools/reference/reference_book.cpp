@@ -2,33 +2,11 @@
 
 #include <algorithm>
 
+#include "tools/reference/plain_fields.hpp"
+
 namespace depthwall {
-namespace {
 
-u64 big(ByteView message, std::size_t at, std::size_t bytes) {
-  u64 value = 0;
-  for (const u8 byte : message.subspan(at, bytes)) value = value * 256 + byte;
-  return value;
-}
-
-u64 little(ByteView message, std::size_t at, std::size_t bytes) {
-  u64 value = 0;
-  for (std::size_t i = bytes; i-- > 0;) value = value * 256 + message[at + i];
-  return value;
-}
-
-bool is_among(u8 type, std::string_view types) { return types.find(static_cast<char>(type)) != std::string_view::npos; }
-
-Price dollars_e4(u64 value) { return static_cast<Price>(value) * 100; }
-
-void name_book(ReferenceBook::Book& book, ByteView message, std::size_t at) {
-  std::string name(reinterpret_cast<const char*>(&message[at]), 8);
-  name.erase(name.find_last_not_of(' ') + 1);
-  if (book.name.empty()) book.name = name;
-  if (!name.empty() && name != book.name) book.incomplete = true;
-}
-
-}  // namespace
+using namespace reference;
 
 std::vector<Level> ReferenceBook::Book::levels(Side side, std::size_t depth) const {
   std::vector<Level> best_first;
@@ -41,7 +19,13 @@ std::vector<Level> ReferenceBook::Book::levels(Side side, std::size_t depth) con
 }
 
 const ReferenceBook::Book* ReferenceBook::apply(Feed feed, ByteView message) {
-  return feed == Feed::kItch ? apply_itch(message) : apply_deep(message);
+  switch (feed) {
+    case Feed::kItch: return apply_itch(message);
+    case Feed::kIexDeep: return apply_deep(message);
+    case Feed::kIexDeepPlus: return apply_deep_plus(message);
+    case Feed::kPitch: return apply_pitch(message);
+    default: return apply_pillar(message);
+  }
 }
 
 Nanos ReferenceBook::time_of(Feed feed, ByteView message) {

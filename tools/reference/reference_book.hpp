@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <unordered_map>
 
@@ -11,6 +12,7 @@
 
 namespace depthwall {
 
+// For one channel.
 class ReferenceBook {
  public:
   struct Book {
@@ -34,13 +36,13 @@ class ReferenceBook {
     bool operator==(const Print&) const = default;
   };
 
-  // The message must be whole and of a known layout. Returns the book that it concerns, if any.
+  // The message must be whole and of a known layout. Returns the one book that it concerns, if any.
   const Book* apply(Feed feed, ByteView message);
 
-  // Of day.
+  // Of day, for a feed without channels.
   static Nanos time_of(Feed feed, ByteView message);
 
-  // Keyed by locate for ITCH, and by the padded symbol for DEEP.
+  // Keyed by locate for ITCH, and by the index for Pillar, and otherwise by the padded symbol.
   [[nodiscard]] const std::map<u64, Book>& books() const { return books_; }
 
   std::vector<Print> tape;
@@ -56,11 +58,19 @@ class ReferenceBook {
   const Book* apply_itch(ByteView message);
   const Book* apply_to_order(ByteView message);
   const Book* apply_deep(ByteView message);
+  const Book* apply_deep_plus(ByteView message);
+  const Book* apply_pitch(ByteView message);
+  const Book* apply_pitch_to_order(ByteView message);
+  const Book* apply_pillar(ByteView message);
+  const Book* change(u64 id, u64 new_id, u64 shares, std::optional<Price> price);
+  const Book* execute(u64 id, u64 shares, std::optional<Price> price);
+  void clear(const Book* only);
   void add(u64 id, const Order& order);
   void reduce(u64 id, u64 shares);
 
   std::map<u64, Book> books_;
   std::unordered_map<u64, Order> orders_;
+  std::map<u64, u64> decimals_;  // By Pillar's index.
 };
 
 }  // namespace depthwall

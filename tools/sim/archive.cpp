@@ -11,17 +11,18 @@ constexpr std::size_t kChunkBytes = std::size_t{1} << 20;
 
 void Archive::add(ByteView packet) {
   if (chunks_.empty() || chunks_.back().blocks.size() + packet.size() > kChunkBytes) {
-    if (chunks_.size() == kBytesMax / kChunkBytes) chunks_.pop_front();
+    if (chunks_.size() == kBytesMax / kChunkBytes / feed_.channels()) chunks_.pop_front();
     chunks_.push_back({next_sequence_, stream_offset_});
     chunks_.back().blocks.reserve(kChunkBytes);
   }
   Chunk& chunk = chunks_.back();
   BlockWalk walk(network_framing(feed_.feed()), packet.data(), packet.size());
+  const u32 lead = has_channels(feed_.feed()) ? 0 : 2;
   u32 length = 0;
   while (const u8* message = walk.next(length)) {
-    chunk.blocks.insert(chunk.blocks.end(), message - 2, message + length);
+    chunk.blocks.insert(chunk.blocks.end(), message - lead, message + length);
     chunk.starts.push_back(chunk.blocks.size());
-    stream_offset_ += 2 + length;
+    stream_offset_ += lead + length;
     ++next_sequence_;
   }
 }
@@ -37,7 +38,7 @@ Packet Archive::write_packet(u64 first, u64 end, std::size_t bytes_max, Bytes& o
 
   out.resize(header_bytes(framing));
   out.insert(out.end(), chunk.blocks.begin() + starts[0], chunk.blocks.begin() + starts[count]);
-  const Packet packet{first, static_cast<u32>(out.size()), count};
+  const Packet packet{first, static_cast<u32>(out.size()), count, channel_};
   feed_.write_header(framing, out.data(), packet, chunk.stream_offset + starts[0]);
   return packet;
 }

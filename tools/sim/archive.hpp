@@ -1,4 +1,4 @@
-// The messages that a session has sent, for sending again.
+// The messages that one channel has sent in a session, for sending again.
 #pragma once
 
 #include <deque>
@@ -9,10 +9,11 @@ namespace depthwall::sim {
 
 class Archive {
  public:
-  static constexpr std::size_t kBytesMax = std::size_t{2} << 30;  // Past this, the oldest are forgotten.
+  static constexpr std::size_t kBytesMax = std::size_t{2}
+                                           << 30;  // Past this for all channels, the oldest are forgotten.
 
   // The feed must outlive it.
-  explicit Archive(const SimFeed& feed) : feed_(feed) {}
+  Archive(const SimFeed& feed, u8 channel) : feed_(feed), channel_(channel) {}
 
   // Every packet with messages, in order.
   void add(ByteView packet);
@@ -29,6 +30,7 @@ class Archive {
   };
 
   const SimFeed& feed_;
+  u8 channel_;
   std::deque<Chunk> chunks_;
   u64 next_sequence_ = 1;
   u64 stream_offset_ = 0;

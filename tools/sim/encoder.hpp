@@ -11,10 +11,10 @@ namespace depthwall::sim {
 // Midnight in New York before the simulated day, 2 January 2026.
 inline constexpr Nanos kMidnightUnix = 1'767'330'000 * kSecond;
 
-// Each call appends whole blocks, a length and a message each, and returns how many.
+// For one channel. Each call appends whole blocks, as a packet holds them, and returns how many.
 class Encoder {
  public:
-  static constexpr u32 kBlocksMax = 2;  // For one event.
+  static constexpr u32 kBlocksMax = 2;  // For one event of DEEP.
 
   virtual ~Encoder() = default;
 
@@ -22,6 +22,27 @@ class Encoder {
   virtual u32 encode_end_of_day(Nanos time, Bytes& out) = 0;
 };
 
-std::unique_ptr<Encoder> make_encoder(Feed feed, u32 symbols, u64 market_seed);
+struct EncoderConfig {
+  u32 symbols;
+  u64 market_seed;
+  u32 channel = 0;  // It has the symbols that are equal to this, modulo the next.
+  u32 channels = 1;
+};
+
+inline constexpr u8 kPillarProduct = 11;
+
+std::unique_ptr<Encoder> make_itch_encoder(const EncoderConfig& config);
+std::unique_ptr<Encoder> make_iex_encoder(Feed feed, const EncoderConfig& config);
+std::unique_ptr<Encoder> make_pitch_encoder(const EncoderConfig& config);
+std::unique_ptr<Encoder> make_pillar_encoder(const EncoderConfig& config);
+
+inline std::unique_ptr<Encoder> make_encoder(Feed feed, const EncoderConfig& config) {
+  switch (feed) {
+    case Feed::kItch: return make_itch_encoder(config);
+    case Feed::kPitch: return make_pitch_encoder(config);
+    case Feed::kPillar: return make_pillar_encoder(config);
+    default: return make_iex_encoder(feed, config);
+  }
+}
 
 }  // namespace depthwall::sim

@@ -5,7 +5,7 @@
 
 namespace depthwall::sim {
 
-// Ten-thousandths of a dollar, as both feeds have them.
+// Ten-thousandths of a dollar, as most feeds have them.
 using WirePrice = u32;
 inline constexpr WirePrice kCent = 100;
 
@@ -32,8 +32,9 @@ enum class EventKind : u8 {
 struct Event {
   Nanos time;
   Resting taken;  // The order that loses shares, and how many.
-  Resting given;  // The order that joins the book. For a trade: its id, price and shares.
-  u16 symbol;     // From 0, busiest first.
+  Resting
+      given;   // The order that joins the book. For a trade: its id, price and shares. For a cancel: the shares left.
+  u16 symbol;  // From 0, busiest first.
   EventKind kind;
   Side side;
 };

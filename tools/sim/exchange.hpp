@@ -17,6 +17,7 @@ struct ExchangeConfig {
   u64 venue = 0;         // each with orders of its own.
   unsigned threads = 1;  // No effect on the result.
   u64 halt_every = 0;    // Events. Each time, one symbol is halted for half as many.
+  u32 channels = 4;      // For a feed that has them.
 };
 
 class Exchange {

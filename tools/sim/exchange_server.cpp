@@ -5,7 +5,6 @@
 namespace depthwall::sim {
 namespace {
 
-constexpr Nanos kClientSilenceMax = 15 * kSecond;
 constexpr std::size_t kRepliesMax = 65536;
 
 Descriptor serve_on(const std::optional<Address>& address, int type) {
@@ -17,10 +16,13 @@ Descriptor serve_on(const std::optional<Address>& address, int type) {
   return socket;
 }
 
+u32 channels_of(const LiveConfig& exchange) { return has_channels(exchange.feed) ? exchange.exchange.channels : 1; }
+
 LiveConfig with_services(LiveConfig exchange, const ServerConfig& config) {
-  exchange.lines = config.lines.size();
+  exchange.lines = config.lines.size() / channels_of(exchange);
   exchange.serves_repairs = config.rerequest || config.stream;
-  exchange.serves_snapshots = config.stream && exchange.feed == Feed::kItch;
+  exchange.serves_snapshots =
+      (config.stream && exchange.feed == Feed::kItch) || !config.spins.empty() || !config.refresh_lines.empty();
   return exchange;
 }
 
@@ -28,12 +30,16 @@ LiveConfig with_services(LiveConfig exchange, const ServerConfig& config) {
 
 ExchangeServer::ExchangeServer(LiveConfig exchange, const ServerConfig& config)
     : config_(config),
-      sender_(config.lines, config.interface, config.interface_b),
+      sender_(config.lines, config.interface, config.interface_b, channels_of(exchange)),
       requests_socket_(serve_on(config.rerequest, SOCK_DGRAM)),
       listener_(serve_on(config.stream, SOCK_STREAM)),
+      answer_senders_{LineSender(config.repair_lines, config.interface, {}, channels_of(exchange)),
+                      LineSender(config.refresh_lines, config.interface, {}, channels_of(exchange))},
       random_(exchange.faults.seed, 0x5E12),
       exchange_(with_services(std::move(exchange), config),
-                [this](u32 line, ByteView packet) { sender_.send(line, packet); }) {}
+                [this](u32 line, ByteView packet, u32 channel) { sender_.send(line, packet, channel); }) {
+  for (const Address& spin : config.spins) spin_listeners_.push_back(serve_on(spin, SOCK_STREAM));
+}
 
 int ExchangeServer::answer_requests(Nanos now) {
   int work = 0;
@@ -55,12 +61,30 @@ int ExchangeServer::answer_requests(Nanos now) {
   return work;
 }
 
-int ExchangeServer::serve_streams(Nanos now) {
-  if (Descriptor socket(accept4(listener_.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC));
-      socket.get() >= 0 && clients_.size() < kClientsMax) {
-    clients_.push_back({std::move(socket), exchange_.desk().accept(), now + config_.reply_delay, now});
-    ++connections_;
+int ExchangeServer::multicast_answers(Nanos now) {
+  for (Multicast& answer : exchange_.desk().outbox) {
+    const bool is_lost = answer.group == Multicast::Group::kRepairs && random_.fine_chance(config_.reply_loss_percent);
+    if (!is_lost && answers_.size() < kRepliesMax) answers_.emplace_back(now + config_.reply_delay, std::move(answer));
   }
+  exchange_.desk().outbox.clear();
+  int work = 0;
+  for (; !answers_.empty() && answers_.front().first <= now; answers_.pop_front(), ++work) {
+    const Multicast& answer = answers_.front().second;
+    answer_senders_[static_cast<u8>(answer.group)].send(answer.packet, answer.channel);
+  }
+  return work;
+}
+
+void ExchangeServer::accept_on(const Descriptor& listener, std::optional<u8> spin_channel, Nanos now) {
+  Descriptor socket(accept4(listener.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC));
+  if (socket.get() < 0 || clients_.size() >= kClientsMax * (1 + spin_listeners_.size())) return;
+  clients_.push_back({std::move(socket), exchange_.desk().accept(spin_channel), now + config_.reply_delay, now});
+  ++connections_;
+}
+
+int ExchangeServer::serve_streams(Nanos now) {
+  if (config_.stream) accept_on(listener_, {}, now);
+  for (u32 channel = 0; channel < spin_listeners_.size(); ++channel) accept_on(spin_listeners_[channel], channel, now);
   int work = 0;
   clients_.remove_if([&](Client& client) {
     std::array<u8, 2048> in;
@@ -68,6 +92,7 @@ int ExchangeServer::serve_streams(Nanos now) {
     if (got == 0 || (got < 0 && errno != EAGAIN)) return true;
     if (got > 0) client.service->receive(std::span(in).first(got));
     if (now < client.serve_from) return false;
+    client.service->tick(now);
     const ByteView out = client.service->unsent();
     if (out.empty() && client.service->is_done()) return true;
     // A little at a time, so that the lines keep their pace.
@@ -76,17 +101,20 @@ int ExchangeServer::serve_streams(Nanos now) {
     client.service->mark_sent(std::max<ssize_t>(sent, 0));
     work += sent > 0 ? 1 : 0;
     if (got > 0 || sent > 0) client.heard_at = now;
-    return now - client.heard_at > kClientSilenceMax + config_.reply_delay;
+    return now - client.heard_at > client.service->patience() + config_.reply_delay;
   });
   return work;
 }
 
 int ExchangeServer::step(Nanos now) {
   int work = exchange_.step(now);
-  if (std::exchange(clients_session_, exchange_.session()) != exchange_.session()) clients_.clear();
+  if (std::exchange(clients_session_, exchange_.session()) != exchange_.session()) {
+    clients_.clear();
+    answers_.clear();
+  }
   if (config_.rerequest) work += answer_requests(now);
-  if (config_.stream) work += serve_streams(now);
-  return work;
+  if (config_.stream || !spin_listeners_.empty()) work += serve_streams(now);
+  return work + multicast_answers(now);
 }
 
 }  // namespace depthwall::sim

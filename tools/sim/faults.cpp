@@ -24,21 +24,26 @@ bool FaultyLine::drops(Nanos elapsed) {
   return is_losing_ || (is_out && spared_line != line_);
 }
 
-void FaultyLine::enqueue(ByteView packet, Nanos elapsed) {
+void FaultyLine::enqueue(ByteView packet, Nanos elapsed, u32 address) {
   const Nanos due = elapsed + random_.below(faults_.delay / kMicrosecond + 1) * kMicrosecond;
   const u32 yields = random_.fine_chance(faults_.reorder_percent) ? 1 + random_.below(4) : 0;
   auto place = waiting_.end();
   while (yields == 0 && place != waiting_.begin() && std::prev(place)->yields > 0) --(--place)->yields;
-  waiting_.insert(place, {{packet.begin(), packet.end()}, due, yields});
+  waiting_.insert(place, {{packet.begin(), packet.end()}, due, yields, address});
 }
 
-void FaultyLine::send(ByteView packet, Nanos elapsed) {
+void FaultyLine::send_surely(ByteView packet, Nanos elapsed, u32 address) {
+  waiting_.push_back({{packet.begin(), packet.end()}, elapsed, 0, address});
+  step(elapsed);
+}
+
+void FaultyLine::send(ByteView packet, Nanos elapsed, u32 address) {
   if (drops(elapsed)) {
     ++dropped_;
     return;
   }
-  enqueue(packet, elapsed);
-  if (random_.fine_chance(faults_.duplicate_percent)) enqueue(packet, elapsed);
+  enqueue(packet, elapsed, address);
+  if (random_.fine_chance(faults_.duplicate_percent)) enqueue(packet, elapsed, address);
   step(elapsed);
 }
 
@@ -47,7 +52,7 @@ int FaultyLine::step(Nanos elapsed) {
   for (; !waiting_.empty(); ++packets, waiting_.pop_front()) {
     const Waiting& first = waiting_.front();
     if (elapsed < first.due + (first.yields > 0 ? kYieldMax : 0)) break;
-    deliver_(first.packet);
+    deliver_(first.packet, first.address);
     ++delivered_;
   }
   return packets;

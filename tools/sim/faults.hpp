@@ -24,12 +24,16 @@ struct Faults {
 
 class FaultyLine {
  public:
-  using Deliver = std::function<void(ByteView packet)>;
+  using Deliver = std::function<void(ByteView packet, u32 address)>;
 
   FaultyLine(const Faults& faults, u32 line, Deliver deliver);
 
   // Times count from the start of sending.
-  void send(ByteView packet, Nanos elapsed);
+  void send(ByteView packet, Nanos elapsed, u32 address = 0);
+
+  // After everything before it, and free of faults.
+  void send_surely(ByteView packet, Nanos elapsed, u32 address);
+
   int step(Nanos elapsed);
 
   [[nodiscard]] bool is_empty() const { return waiting_.empty(); }
@@ -41,10 +45,11 @@ class FaultyLine {
     Bytes packet;
     Nanos due;
     u32 yields;  // To this many later packets.
+    u32 address;
   };
 
   bool drops(Nanos elapsed);
-  void enqueue(ByteView packet, Nanos elapsed);
+  void enqueue(ByteView packet, Nanos elapsed, u32 address);
 
   Faults faults_;
   u32 line_;

@@ -3,12 +3,14 @@
 #include <algorithm>
 
 #include "common/service/run_loop.hpp"
+#include "node/session_label.hpp"
 
 namespace depthwall::sim {
 
 LiveExchange::LiveExchange(LiveConfig config, const Send& send) : config_(std::move(config)) {
   for (u32 line = 0; line < config_.lines; ++line) {
-    lines_.emplace_back(config_.faults, line, [send, line](ByteView packet) { send(line, packet); });
+    lines_.emplace_back(config_.faults, line,
+                        [send, line](ByteView packet, u32 channel) { send(line, packet, channel); });
   }
   begin_session();
   while (feed_->sent() < config_.skipped && !feed_->finished()) {
@@ -21,26 +23,64 @@ void LiveExchange::begin_session() {
   ExchangeConfig exchange = config_.exchange;
   exchange.seed += session_++;
   feed_ = std::make_unique<SimFeed>(config_.feed, exchange, config_.messages);
-  desk_ = std::make_unique<RepairDesk>(*feed_, config_.serves_snapshots, config_.credentials);
+  desk_ = make_desk(*feed_, {config_.serves_snapshots, config_.credentials});
+  is_labelled_ = false;
   clock_offset_.reset();
   ended_at_.reset();
   endings_sent_ = 0;
 }
 
-ByteView LiveExchange::next_packet(const PacketLimits& limits) {
+Packet LiveExchange::next_packet(const PacketLimits& limits) {
   const Packet packet = feed_->write_packet(network_framing(config_.feed), packet_.data(), limits);
-  const ByteView bytes(packet_.data(), packet.bytes);
-  if (packet.count > 0 && (config_.serves_repairs || config_.serves_snapshots)) desk_->add(bytes);
-  return bytes;
+  if (config_.serves_repairs || config_.serves_snapshots) desk_->add(packet.channel, {packet_.data(), packet.bytes});
+  return packet;
+}
+
+// Cboe's lines carry the same messages in different packets.
+void LiveExchange::send_in_halves(FaultyLine& line, const Packet& packet, Nanos elapsed) {
+  BlockWalk walk(Framing::kPitch, packet_.data(), packet.bytes);
+  u64 sequence = packet.sequence;
+  for (const u16 count : {static_cast<u16>(packet.count / 2), static_cast<u16>(packet.count - packet.count / 2)}) {
+    Bytes half(kPitchHeaderBytes);
+    for (u32 length = 0, left = count; left > 0; --left) {
+      const u8* message = walk.next(length);
+      half.insert(half.end(), message, message + length);
+    }
+    feed_->write_header(Framing::kPitch, half.data(), {sequence, static_cast<u32>(half.size()), count, packet.channel},
+                        0);
+    line.send(half, elapsed, packet.channel);
+    sequence += count;
+  }
 }
 
 void LiveExchange::send(const PacketLimits& limits, Nanos now) {
-  const ByteView packet = next_packet(limits);
-  for (FaultyLine& line : lines_) line.send(packet, now - started_at_.value_or(now));
-  heartbeat_at_ = now + (feed_->finished() ? 20 * kMillisecond : kSecond);
+  const Packet packet = next_packet(limits);
+  const Nanos elapsed = now - started_at_.value_or(now);
+  for (FaultyLine& line : lines_) {
+    const bool is_halved = config_.feed == Feed::kPitch && &line != lines_.data() && packet.count > 1;
+    is_halved ? send_in_halves(line, packet, elapsed)
+              : line.send({packet_.data(), packet.bytes}, elapsed, packet.channel);
+  }
+  // One channel may be silent while others are not.
+  if (feed_->finished() || !has_channels(config_.feed))
+    heartbeat_at_ = now + (feed_->finished() ? 20 * kMillisecond : kSecond);
 }
 
-void LiveExchange::send_heartbeat(Nanos now) { send({.messages = 0}, now); }
+void LiveExchange::send_labels(Nanos now) {
+  is_labelled_ = true;
+  for (u32 channel = 0; has_channels(config_.feed) && channel < feed_->channels(); ++channel) {
+    const Bytes label = session_label(config_.feed, channel, Origin::kSimulated, feed_->session());
+    for (FaultyLine& line : lines_) line.send_surely(label, now - started_at_.value_or(now), channel);
+  }
+}
+
+void LiveExchange::send_heartbeat(Nanos now) {
+  send_labels(now);
+  for (u32 channel = 0; channel < feed_->channels(); ++channel) {
+    for (FaultyLine& line : lines_) line.send(feed_->heartbeat(channel), now - started_at_.value_or(now), channel);
+  }
+  heartbeat_at_ = now + (feed_->finished() ? 20 * kMillisecond : kSecond);
+}
 
 // The end is repeated, so that a receiver that lost the last packets still learns where it was.
 void LiveExchange::end_session(Nanos now) {
@@ -62,6 +102,8 @@ int LiveExchange::step(Nanos now) {
   if (!started_at_) started_at_ = now;
   int work = 0;
   for (FaultyLine& line : lines_) work += line.step(now - *started_at_);
+  desk_->step();
+  if (!is_labelled_) send_labels(now);
   if (feed_->finished()) {
     end_session(now);
     return work;

@@ -23,7 +23,7 @@ struct LiveConfig {
 
 class LiveExchange {
  public:
-  using Send = std::function<void(u32 line, ByteView packet)>;
+  using Send = std::function<void(u32 line, ByteView packet, u32 channel)>;
 
   LiveExchange(LiveConfig config, const Send& send);
 
@@ -41,11 +41,13 @@ class LiveExchange {
   [[nodiscard]] const std::vector<FaultyLine>& lines() const { return lines_; }
 
   // Valid for one session.
-  [[nodiscard]] const RepairDesk& desk() const { return *desk_; }
+  RepairDesk& desk() { return *desk_; }
 
  private:
   void begin_session();
-  ByteView next_packet(const PacketLimits& limits);
+  Packet next_packet(const PacketLimits& limits);
+  void send_in_halves(FaultyLine& line, const Packet& packet, Nanos elapsed);
+  void send_labels(Nanos now);
   void send(const PacketLimits& limits, Nanos now);
   void end_session(Nanos now);
 
@@ -60,6 +62,7 @@ class LiveExchange {
   std::optional<Nanos> ended_at_;
   u32 endings_sent_ = 0;
   Nanos heartbeat_at_ = 0;
+  bool is_labelled_ = false;
   bool is_silent_ = false;
   bool is_finished_ = false;
 };

@@ -93,6 +93,7 @@ void OrderFlow::amend(Event& event, EventKind kind, const Place& place, u64 numb
   if (kind == EventKind::kCancel && shares < 2) kind = EventKind::kDelete;
   event.side = place.side;
   event.taken = book_.take(place.side, place.index, kind == EventKind::kCancel ? shares / 2 : kAll);
+  if (kind == EventKind::kCancel) event.given.shares = shares - event.taken.shares;
   if (kind == EventKind::kReplace) add(event, place.side, number);
   event.kind = kind;
 }

@@ -22,7 +22,7 @@ class SimSource final : public PacketSource {
       if (room == nullptr) break;
       const Packet packet = feed_.write_packet(network_framing(feed_.feed()), room, {.until = until});
       sequencer.keep(packet.bytes);
-      sequencer.offer(kLineA, {room, packet.bytes}, unix_now());
+      sequencer.offer(kLineA, {room, packet.bytes}, unix_now(), packet.channel);
     }
     return packets;
   }
@@ -47,7 +47,8 @@ void write_file(SimFeed& feed, const std::string& path) {
   while (!feed.finished()) {
     const Nanos time = feed.next_time();
     const Packet packet = feed.write_packet(as_pcap ? network_framing(feed.feed()) : Framing::kBare, &record[lead]);
-    if (as_pcap) write_record_header(record.data(), packet.bytes, kMidnightUnix + time, kSender, kGroup);
+    const Address group{kGroup.ip, static_cast<u16>(kGroup.port + packet.channel)};
+    if (as_pcap) write_record_header(record.data(), packet.bytes, kMidnightUnix + time, kSender, group);
     file.write(record.data(), lead + packet.bytes);
   }
   file.close();

@@ -1,11 +1,11 @@
 // One session's answers to re-requests, gap fills and snapshot logins. It knows no sockets.
 #pragma once
 
+#include <deque>
 #include <memory>
 
 #include "node/recovery/credentials.hpp"
-#include "tools/sim/archive.hpp"
-#include "tools/sim/glimpse_image.hpp"
+#include "tools/sim/sim_feed.hpp"
 
 namespace depthwall::sim {
 
@@ -15,6 +15,10 @@ class StreamService {
   virtual ~StreamService() = default;
 
   virtual void receive(ByteView bytes) = 0;
+  virtual void tick(Nanos /*now*/) {}
+
+  // How long the client may say nothing.
+  [[nodiscard]] virtual Nanos patience() const { return 15 * kSecond; }
 
   // What to send next. Once this is empty and is_done(), the server hangs up.
   ByteView unsent() {
@@ -38,39 +42,50 @@ class StreamService {
   std::size_t sent_ = 0;
 };
 
+// Some exchanges answer a request over multicast.
+struct Multicast {
+  enum class Group : u8 { kRepairs, kRefreshes };
+
+  Group group;
+  u8 channel;
+  Bytes packet;
+};
+
+// The feed must outlive it, and it must outlive its services.
 class RepairDesk {
  public:
-  // The feed must outlive it, and it must outlive its services.
-  RepairDesk(const SimFeed& feed, bool serves_snapshots, Credentials credentials);
+  virtual ~RepairDesk() = default;
 
   // Every packet with messages, in order.
-  void add(ByteView packet);
+  virtual void add(u8 channel, ByteView packet) = 0;
 
   // The replies to a UDP request. A bad request has none.
-  [[nodiscard]] std::vector<Bytes> answer(ByteView request) const;
+  [[nodiscard]] virtual std::vector<Bytes> answer(ByteView /*request*/) const { return {}; }
 
-  // GLIMPSE for ITCH, and gap fill for IEX.
-  [[nodiscard]] std::unique_ptr<StreamService> accept() const;
+  // GLIMPSE, IEX's gap fill, Cboe's gap request proxy or NYSE's request server; or the spin server of a unit.
+  virtual std::unique_ptr<StreamService> accept(std::optional<u8> spin_channel) = 0;
 
-  [[nodiscard]] std::size_t snapshot_orders() const { return image_.orders(); }
+  // Does a little of any long answer.
+  virtual void step() {}
 
- private:
-  class GlimpseService;
-  class GapFillService;
+  [[nodiscard]] virtual std::size_t snapshot_orders() const = 0;
 
-  struct Range {
-    u64 first;
-    u64 end;
-  };
-
-  [[nodiscard]] std::optional<std::vector<Range>> read_request(ByteView request) const;
-  [[nodiscard]] Bytes heartbeat() const;
-
-  const SimFeed& feed_;
-  bool serves_snapshots_;
-  Credentials credentials_;
-  Archive archive_{feed_};
-  GlimpseImage image_;
+  std::deque<Multicast> outbox;
 };
+
+struct DeskConfig {
+  bool serves_snapshots;
+  Credentials credentials;  // With none, any will do.
+};
+
+std::unique_ptr<RepairDesk> make_datagram_desk(const SimFeed& feed, DeskConfig config);
+std::unique_ptr<RepairDesk> make_cboe_desk(const SimFeed& feed, DeskConfig config);
+std::unique_ptr<RepairDesk> make_nyse_desk(const SimFeed& feed, DeskConfig config);
+
+inline std::unique_ptr<RepairDesk> make_desk(const SimFeed& feed, DeskConfig config) {
+  if (feed.feed() == Feed::kPitch) return make_cboe_desk(feed, std::move(config));
+  return feed.feed() == Feed::kPillar ? make_nyse_desk(feed, std::move(config))
+                                      : make_datagram_desk(feed, std::move(config));
+}
 
 }  // namespace depthwall::sim

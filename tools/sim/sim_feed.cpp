@@ -2,53 +2,97 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <utility>
+
+#include "node/recovery/nyse_messages.hpp"
+
 namespace depthwall::sim {
 
 SimFeed::SimFeed(Feed feed, const ExchangeConfig& config, u64 messages)
     : feed_(feed),
       session_(scramble(scramble(scramble(config.seed) + config.venue) + config.profile.resting_orders) % 10'000'000),
-      messages_(messages),
+      left_(messages),
       exchange_(config),
-      encoder_(make_encoder(feed, config.profile.symbols, config.seed)),
       // Threads need a large share each to pay their way; a live feed needs short pauses.
-      events_(std::min<u64>(config.threads > 1 ? 1 << 21 : 1 << 9, messages)) {}
-
-void SimFeed::refill() {
-  blocks_.clear();
-  times_.clear();
-  next_block_ = next_byte_ = 0;
-  exchange_.generate(events_);
-  for (Event& event : events_) {
-    const u64 left = messages_ - sent() - times_.size();
-    if (left == 1) {
-      times_.insert(times_.end(), encoder_->encode_end_of_day(event.time, blocks_), event.time);
-      return;
-    }
-    if (left <= Encoder::kBlocksMax) event.kind = EventKind::kImbalance;  // The day must not end inside an event.
-    for (u32 blocks = encoder_->encode(event, blocks_); blocks > 0; --blocks) times_.push_back(event.time);
+      events_(std::min<u64>(config.threads > 1 ? 1 << 21 : 1 << 9, messages)),
+      channels_(has_channels(feed) ? config.channels : 1) {
+  for (u32 channel = 0; channel < channels(); ++channel) {
+    channels_[channel].encoder = make_encoder(feed, {config.profile.symbols, config.seed, channel, channels()});
   }
 }
 
-Nanos SimFeed::next_time() {
-  if (next_block_ == times_.size()) refill();
-  return times_[next_block_];
+void SimFeed::queue(Channel& channel, u32 blocks, Nanos time) {
+  queued_ += blocks;
+  for (; blocks > 0; --blocks) channel.times.push_back(time);
+}
+
+void SimFeed::refill() {
+  for (Channel& channel : channels_) {
+    channel.blocks.erase(channel.blocks.begin(),
+                         channel.blocks.begin() + static_cast<std::ptrdiff_t>(std::exchange(channel.next_byte, 0)));
+    channel.times.erase(channel.times.begin(),
+                        channel.times.begin() + static_cast<std::ptrdiff_t>(std::exchange(channel.next_block, 0)));
+  }
+  exchange_.generate(events_);
+  for (Event& event : events_) {
+    generated_until_ = event.time;
+    if (left_ == 1) {
+      for (Channel& channel : channels_)
+        queue(channel, channel.encoder->encode_end_of_day(event.time, channel.blocks), event.time);
+      left_ = 0;
+      return;
+    }
+    if (left_ <= Encoder::kBlocksMax) event.kind = EventKind::kImbalance;  // The day must not end inside an event.
+    const bool is_for_all = event.kind == EventKind::kStartOfDay;
+    const u64 before = queued_;
+    for (Channel& channel :
+         is_for_all ? std::span(channels_) : std::span(channels_).subspan(event.symbol % channels(), 1)) {
+      queue(channel, channel.encoder->encode(event, channel.blocks), event.time);
+    }
+    left_ -= has_channels(feed_) ? 1 : queued_ - before;
+  }
+}
+
+SimFeed::Channel& SimFeed::next_channel() {
+  while (queued_ == 0 && left_ != 0) refill();
+  return *std::ranges::min_element(channels_, {}, &Channel::next_time);
+}
+
+Nanos SimFeed::next_time() { return next_channel().next_time(); }
+
+bool SimFeed::has_message(Channel& channel, Nanos until) {
+  while (channel.next_block == channel.times.size() && left_ != 0 && generated_until_ <= until) refill();
+  return channel.next_block != channel.times.size() && channel.next_time() <= until;
 }
 
 Packet SimFeed::write_packet(Framing framing, u8* out, const PacketLimits& limits) {
-  Packet packet{sequence_, header_bytes(framing), 0};
-  while (!finished() && packet.count < limits.messages && next_time() <= limits.until) {
-    const u8* block = blocks_.data() + next_byte_;
-    const auto bytes = static_cast<u32>(2 + (feed_ == Feed::kItch ? load_big<2>(block) : load_little<2>(block)));
-    if (packet.bytes + bytes > kPacketBytesMax) break;
+  constexpr Nanos kSpanMax = 100 * kMillisecond;  // So that a quiet channel does not look far ahead.
+  constexpr u32 kPillarBytesMax = 1400;
+  Channel& channel = next_channel();
+  Packet packet{channel.sequence, header_bytes(framing), 0, static_cast<u8>(&channel - channels_.data())};
+  const Nanos until =
+      has_channels(feed_) && !finished() ? std::min(limits.until, channel.next_time() + kSpanMax) : limits.until;
+  const bool is_pillar = feed_ == Feed::kPillar;
+  const u64 most =
+      is_pillar && packet.sequence == 1 ? std::min<u64>(limits.messages, 1) : limits.messages;  // A reset is alone.
+  while (packet.count < most && has_message(channel, until)) {
+    const u8* block = channel.blocks.data() + channel.next_byte;
+    u32 length = 0;
+    const u8* message = BlockWalk(bare_framing(feed_), block, kPacketBytesMax).next(length);
+    const auto bytes = static_cast<u32>(message + length - block);
+    if (packet.bytes + bytes > (is_pillar ? kPillarBytesMax : kPacketBytesMax)) break;
     std::memcpy(out + packet.bytes, block, bytes);
     packet.bytes += bytes;
     ++packet.count;
-    next_byte_ += bytes;
-    time_ = times_[next_block_++];
-    ++sequence_;
+    channel.next_byte += bytes;
+    time_ = std::max(time_, channel.times[channel.next_block++]);
+    --queued_;
   }
-  write_header(framing, out, packet, stream_offset_);
-  stream_offset_ += packet.bytes - header_bytes(framing);
+  channel.sequence += packet.count;
+  sent_ += packet.count;
+  write_header(framing, out, packet, channel.stream_offset);
+  channel.stream_offset += packet.bytes - header_bytes(framing);
   return packet;
 }
 
@@ -59,7 +103,7 @@ void SimFeed::write_header(Framing framing, u8* out, const Packet& packet, u64 s
     store_big<2>(out + 18, packet.count == 0 && finished() ? kMoldEndOfSession : packet.count);
   } else if (framing == Framing::kIexTp) {
     store_little<2>(out, 1);
-    store_little<2>(out + 2, kIexDeepProtocol);
+    store_little<2>(out + 2, iex_protocol(feed_));
     store_little<4>(out + 4, 1);
     store_little<4>(out + 8, session_);
     store_little<2>(out + 12, packet.bytes - kIexHeaderBytes);
@@ -67,7 +111,25 @@ void SimFeed::write_header(Framing framing, u8* out, const Packet& packet, u64 s
     store_little<8>(out + 16, stream_offset);
     store_little<8>(out + 24, packet.sequence);
     store_little<8>(out + 32, kMidnightUnix + time_);
+  } else if (framing == Framing::kPitch) {
+    store_little<2>(out, packet.bytes);
+    out[2] = static_cast<u8>(packet.count);
+    out[3] = packet.channel + 1;
+    store_little<4>(out + 4, as_sent(framing, packet.sequence));
+  } else if (framing == Framing::kPillar) {
+    const u8 delivery = packet.sequence == 1 ? pillar::kReset : pillar::kOriginal;
+    nyse::write_header(out, packet.bytes, packet.count == 0 ? u8{pillar::kHeartbeat} : delivery, packet.count,
+                       packet.sequence, kMidnightUnix + time_);
   }
+}
+
+Bytes SimFeed::heartbeat(u32 channel) const {
+  const Framing framing = network_framing(feed_);
+  Bytes packet(header_bytes(framing));
+  write_header(framing, packet.data(),
+               {channels_[channel].sequence, header_bytes(framing), 0, static_cast<u8>(channel)},
+               channels_[channel].stream_offset);
+  return packet;
 }
 
 }  // namespace depthwall::sim

@@ -30,8 +30,7 @@ MarketTable::Figures& MarketTable::figures_of(std::size_t place, u16 number) {
 void MarketTable::load_symbol(std::size_t place, const VenueImage& venue, const SymbolImage& symbol) {
   Figures& figures = figures_of(place, symbol.number) = {
       .image = &symbol, .prior_close = symbol.prior_close, .levels = levels_of(symbol), .imbalance = symbol.imbalance};
-  if (symbol.halted) figures.state = State::kHalted;
-  if (symbol.incomplete || venue.by_name().count(symbol.name) > 1) figures.state = State::kIncomplete;
+  figures.state = venue.by_name().count(symbol.name) > 1 ? State::kIncomplete : symbol.own_state();
   for (u32 i = 0; symbol.bars && i < symbol.bars->count; ++i) figures.add(symbol.bars->bars[i]);
 
   const auto [entry, is_new] = by_name_.try_emplace(symbol.name, rows_.size());

@@ -59,7 +59,7 @@ void MarketView::on_update(const VenueImage& image, const FrameRecords& records,
     }
   }
   for (const auto& track : tracks_) {
-    needs_tracks_ |= !track->update(place, records, records.trades.size() - unseen.size());
+    needs_tracks_ |= !track->update(place, records, unseen);
     if (!samples_updates_ || replaced_ != 0 || !has_place(track->choice().venues, place)) continue;
     const bool lazily = std::ranges::find(close_watch_, track->choice().symbol) == close_watch_.end();
     track->record(infos_, messages <= kPromptMessagesMax, lazily);

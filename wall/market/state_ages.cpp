@@ -12,7 +12,7 @@ std::string format_age(Age age) {
 }
 
 void StateAges::on_snapshot(const VenueInfo& info, Nanos now) {
-  const Start start{info.state, now, false};
+  const Start start{info.worst_state(), now, false};
   Venue& venue = venues_.try_emplace(info.venue, Venue{start}).first->second;
   if (venue.start.state != start.state) venue.start = start;
   venue.snapshot_at = now;
@@ -21,13 +21,13 @@ void StateAges::on_snapshot(const VenueInfo& info, Nanos now) {
 
 void StateAges::on_update(const VenueInfo& info, std::span<const SymbolUpdate> symbols, Nanos now) {
   Venue& venue = venues_.at(info.venue);
-  if (venue.start.state != info.state) venue.start = {info.state, now, true};
+  if (venue.start.state != info.worst_state()) venue.start = {info.worst_state(), now, true};
   for (const SymbolUpdate& symbol : symbols) {
-    if (symbol.incomplete == 0 && symbol.halted == 0) {
+    if (symbol.own_state() == State::kLive) {
       venue.symbols.erase(symbol.symbol);
       continue;
     }
-    const Start start{symbol.incomplete != 0 ? State::kIncomplete : State::kHalted, now, true};
+    const Start start{symbol.own_state(), now, true};
     Start& known = venue.symbols.try_emplace(symbol.symbol, start).first->second;
     if (known.state != start.state) known = start;
   }

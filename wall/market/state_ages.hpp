@@ -37,7 +37,7 @@ class StateAges {
   struct Venue {
     Start start;
     Nanos snapshot_at;
-    std::map<u16, Start> symbols;  // Those that were halted or became incomplete since the snapshot.
+    std::map<u16, Start> symbols;  // Those that were halted or put in doubt since the snapshot.
   };
 
   std::map<Name, Venue> venues_;

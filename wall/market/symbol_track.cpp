@@ -13,14 +13,9 @@ constexpr std::size_t kUnrecordedMax = 1024;
 
 }  // namespace
 
-State SymbolTrack::Part::state_on(const VenueInfo& venue) const {
-  return is_trusted(venue.state) && own_state != State::kLive ? own_state : venue.state;
-}
+State SymbolTrack::Part::state_on(const VenueInfo& venue) const { return venue.state_of(own_state); }
 
-void SymbolTrack::Part::read_state() {
-  own_state = image->halted ? State::kHalted : State::kLive;
-  if (image->incomplete || has_twin) own_state = State::kIncomplete;
-}
+void SymbolTrack::Part::read_state() { own_state = has_twin ? State::kIncomplete : image->own_state(); }
 
 void SymbolTrack::load(PaneChoice choice, std::span<const VenueImage* const> images) {
   choice_ = std::move(choice);
@@ -49,7 +44,7 @@ void SymbolTrack::apply(std::size_t place, const LevelDelta& delta) {
   has_changed_ = true;
 }
 
-bool SymbolTrack::update(std::size_t place, const FrameRecords& records, std::size_t repeats) {
+bool SymbolTrack::update(std::size_t place, const FrameRecords& records, std::span<const Trade> unseen) {
   if (!has_place(choice_.venues, place)) return true;
   Part& part = parts_[place];
   const Name name = records.symbols.empty() ? Name() : to_name(choice_.symbol);
@@ -65,7 +60,9 @@ bool SymbolTrack::update(std::size_t place, const FrameRecords& records, std::si
     } else {
       bars_.add(bar_of(trade));
     }
-    if (&trade < records.trades.data() + repeats) continue;
+  }
+  for (const Trade& trade : unseen) {
+    if (trade.symbol != part.number) continue;
     add_to_tape(tape_, trade);
     unrecorded_.push_back(trade);
   }

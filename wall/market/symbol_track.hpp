@@ -31,8 +31,8 @@ class SymbolTrack {
   void apply(std::size_t place, const LevelDelta& delta);
 
   // Takes all but the deltas, and reads this venue's image alone. False when it must be loaded again.
-  // The first `repeats` trades are new to this image, but the tape has had them.
-  [[nodiscard]] bool update(std::size_t place, const FrameRecords& records, std::size_t repeats);
+  // All the trades are new to this image, but only `unseen` to the tape.
+  [[nodiscard]] bool update(std::size_t place, const FrameRecords& records, std::span<const Trade> unseen);
 
   // Brings the heat up to date. With `lazily`, only for a new column or state.
   void record(VenueInfos infos, bool was_watching, bool lazily = false);

@@ -13,7 +13,7 @@ class CpuDriver final : public Driver {
 
   void advance() override {
     if (!plan_next_batch(engine_, kBatchMessages, batch_)) return;
-    has_channels(engine_.feed) ? draft_and_place() : read();
+    has_context(engine_.feed) ? draft_and_place() : read();
     // What is left for these phases: names, status, trades, notices, and levels that a feed sets outright.
     if (engine_.session->batch.touched != 0) run_phase<kResolveOrders>(lane_, engine_, batch_);
     run_phase<kRefreshBooks>(lane_, engine_, batch_);

@@ -39,8 +39,9 @@ __global__ void hand_over(const __grid_constant__ EngineView engine) {
 
 StageKernels stage_kernels(Feed feed) {
   std::vector<StageKernel> phases{run_one_phase<kReadPackets>};
-  if (has_channels(feed)) phases.insert(phases.end(), {run_one_phase<kOrderTurns>, run_one_phase<kPlaceMessages>});
-  phases.insert(phases.end(), {run_one_phase<kResolveOrders>, run_one_phase<kResolveReplaces>, run_one_phase<kRefreshBooks>});
+  if (has_context(feed)) phases.insert(phases.end(), {run_one_phase<kOrderTurns>, run_one_phase<kPlaceMessages>});
+  phases.insert(phases.end(),
+                {run_one_phase<kResolveOrders>, run_one_phase<kResolveReplaces>, run_one_phase<kRefreshBooks>});
   return {begin_turn, phases, read_next, hand_over};
 }
 

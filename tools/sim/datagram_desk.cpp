@@ -1,7 +1,9 @@
-#include "tools/sim/repair_desk.hpp"
-
+// MoldUDP64's re-requests with GLIMPSE, and IEX-TP's gap fill.
 #include "node/recovery/gap_request.hpp"
 #include "node/recovery/soup.hpp"
+#include "tools/sim/archive.hpp"
+#include "tools/sim/glimpse_image.hpp"
+#include "tools/sim/repair_desk.hpp"
 
 namespace depthwall::sim {
 namespace {
@@ -12,11 +14,42 @@ constexpr std::size_t kSegmentBytesMax = 65535;
 
 u64 iex_request_bytes(ByteView request) { return kIexRequestBytes + kIexRangeBytes * load_little<4>(&request[12]); }
 
-}  // namespace
-
-class RepairDesk::GlimpseService final : public StreamService {
+class DatagramDesk final : public RepairDesk {
  public:
-  explicit GlimpseService(const RepairDesk& desk) : desk_(desk) {}
+  DatagramDesk(const SimFeed& feed, DeskConfig config)
+      : feed_(feed), serves_snapshots_(config.serves_snapshots), credentials_(std::move(config.credentials)) {}
+
+  void add(u8 /*channel*/, ByteView packet) override {
+    archive_.add(packet);
+    if (serves_snapshots_) image_.add(packet);
+  }
+
+  [[nodiscard]] std::vector<Bytes> answer(ByteView request) const override;
+  std::unique_ptr<StreamService> accept(std::optional<u8> spin_channel) override;
+  [[nodiscard]] std::size_t snapshot_orders() const override { return image_.orders(); }
+
+ private:
+  class GlimpseService;
+  class GapFillService;
+
+  struct Range {
+    u64 first;
+    u64 end;
+  };
+
+  [[nodiscard]] std::optional<std::vector<Range>> read_request(ByteView request) const;
+  [[nodiscard]] Bytes heartbeat() const { return feed_.heartbeat(0); }
+
+  const SimFeed& feed_;
+  bool serves_snapshots_;
+  Credentials credentials_;
+  Archive archive_{feed_, 0};
+  GlimpseImage image_;
+};
+
+class DatagramDesk::GlimpseService final : public StreamService {
+ public:
+  explicit GlimpseService(const DatagramDesk& desk) : desk_(desk) {}
 
   void receive(ByteView bytes) override {
     if (in_.size() < kRequestBytesMax) in_.insert(in_.end(), bytes.begin(), bytes.end());
@@ -41,14 +74,14 @@ class RepairDesk::GlimpseService final : public StreamService {
     desk_.image_.write(desk_.feed_.sent() + 1, out_);
   }
 
-  const RepairDesk& desk_;
+  const DatagramDesk& desk_;
   Bytes in_;
   bool has_answered_ = false;
 };
 
-class RepairDesk::GapFillService final : public StreamService {
+class DatagramDesk::GapFillService final : public StreamService {
  public:
-  explicit GapFillService(const RepairDesk& desk) : desk_(desk) {}
+  explicit GapFillService(const DatagramDesk& desk) : desk_(desk) {}
 
   void receive(ByteView bytes) override {
     if (ranges_ || is_done_) return;
@@ -68,28 +101,13 @@ class RepairDesk::GapFillService final : public StreamService {
     is_done_ = count == 0 || (range.first == range.end && ++served_ == ranges_->size());
   }
 
-  const RepairDesk& desk_;
+  const DatagramDesk& desk_;
   Bytes in_;
   std::optional<std::vector<Range>> ranges_;
   std::size_t served_ = 0;
 };
 
-RepairDesk::RepairDesk(const SimFeed& feed, bool serves_snapshots, Credentials credentials)
-    : feed_(feed), serves_snapshots_(serves_snapshots), credentials_(std::move(credentials)) {}
-
-void RepairDesk::add(ByteView packet) {
-  archive_.add(packet);
-  if (serves_snapshots_) image_.add(packet);
-}
-
-Bytes RepairDesk::heartbeat() const {
-  const Framing framing = network_framing(feed_.feed());
-  Bytes packet(header_bytes(framing));
-  feed_.write_header(framing, packet.data(), {feed_.sent() + 1, header_bytes(framing), 0}, feed_.stream_offset());
-  return packet;
-}
-
-std::optional<std::vector<RepairDesk::Range>> RepairDesk::read_request(ByteView request) const {
+std::optional<std::vector<DatagramDesk::Range>> DatagramDesk::read_request(ByteView request) const {
   const Bytes header = heartbeat();
   if (feed_.feed() == Feed::kItch) {
     if (request.size() != kMoldHeaderBytes || !std::equal(header.begin(), header.begin() + 10, request.begin()))
@@ -110,7 +128,7 @@ std::optional<std::vector<RepairDesk::Range>> RepairDesk::read_request(ByteView 
   return ranges;
 }
 
-std::vector<Bytes> RepairDesk::answer(ByteView request) const {
+std::vector<Bytes> DatagramDesk::answer(ByteView request) const {
   const std::optional<std::vector<Range>> ranges = read_request(request);
   if (!ranges) return {};
   if (ranges->empty()) return {heartbeat()};
@@ -126,9 +144,15 @@ std::vector<Bytes> RepairDesk::answer(ByteView request) const {
   return replies;
 }
 
-std::unique_ptr<StreamService> RepairDesk::accept() const {
+std::unique_ptr<StreamService> DatagramDesk::accept(std::optional<u8> /*spin_channel*/) {
   if (feed_.feed() == Feed::kItch) return std::make_unique<GlimpseService>(*this);
   return std::make_unique<GapFillService>(*this);
+}
+
+}  // namespace
+
+std::unique_ptr<RepairDesk> make_datagram_desk(const SimFeed& feed, DeskConfig config) {
+  return std::make_unique<DatagramDesk>(feed, std::move(config));
 }
 
 }  // namespace depthwall::sim

@@ -1,0 +1,39 @@
+#include "node/channel_marks.hpp"
+
+#include <algorithm>
+
+namespace depthwall {
+
+State state_of_unmarked(std::span<const ChannelStatus> channels, State worst) {
+  for (const State sound : {State::kLive, State::kClosed}) {
+    if (std::ranges::count(channels, sound, &ChannelStatus::state) != 0) return sound;
+  }
+  return worst;
+}
+
+void ChannelMarks::add_marked(SymbolUpdate update) {
+  update.channel_state = marks_[update.channel];
+  if (update.channel_state != State::kLive) update.incomplete = 1;
+  marked_.push_back(update);
+}
+
+std::span<const SymbolUpdate> ChannelMarks::apply(std::span<const SymbolUpdate> updates,
+                                                  std::span<const ChannelStatus> channels) {
+  marked_.clear();
+  for (const SymbolUpdate& update : updates) symbols_[update.channel][update.symbol] = update;
+  // With none sound, the venue's own state says it all.
+  const bool is_any_sound = std::ranges::any_of(channels, is_trusted, &ChannelStatus::state);
+  u64 changed = 0;
+  for (const auto& [channel, state] : channels) {
+    const State mark = is_any_sound && !is_trusted(state) ? state : State::kLive;
+    if (std::exchange(marks_[channel], mark) == mark) continue;
+    changed |= u64{1} << channel;
+    for (const auto& [symbol, update] : symbols_[channel]) add_marked(update);
+  }
+  for (const SymbolUpdate& update : updates) {
+    if ((changed >> update.channel & 1) == 0) add_marked(update);
+  }
+  return marked_;
+}
+
+}  // namespace depthwall
