@@ -30,11 +30,10 @@ class Receiver {
   // Until so many more packets have come and all are applied. Returns the seconds that it took.
   double receive(u64 packets) {
     const Ingest::Handlers handlers{[this](const BatchResult& batch) { drain_.take(batch); }};
-    const SequencerCounters& counters = ingest_.sequencer().counters();
+    const Channel& channel = *ingest_.sequencer().channels()[0];
     wanted_ += packets;
     const Nanos start = steady_now();
-    for (Nanos worked_at = start;
-         ingest_.sequencer().channels()[0]->packets_heard() < wanted_ || !ingest_.engine().ring().is_drained();) {
+    for (Nanos worked_at = start; channel.packets_heard() < wanted_ || !ingest_.engine().ring().is_drained();) {
       const Nanos now = steady_now();
       if (ingest_.step(now, handlers) > 0) worked_at = now;
       if (now - worked_at > kMinute || ingest_.is_stalled(now - kMinute))

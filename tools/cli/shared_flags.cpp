@@ -82,6 +82,16 @@ void LineFlags::require_fit(Feed feed) const {
   throw UsageError("--line-a has {} addresses, but {} has one channel; give one", addresses(), name_of(feed));
 }
 
+void add_core_flag(Flags& flags, std::optional<u32>& core) {
+  flags.add("--core", core, 0, CPU_SETSIZE - 1,
+            "Poll on this core alone, never sleeping, with memory from its NUMA node");
+}
+
+void add_table_flags(Flags& flags, EngineConfig& config) {
+  flags.add("--max-orders", config.orders_max, 1, EngineConfig::kOrdersLimit, "Live orders to make room for");
+  flags.add("--max-levels", config.levels_max, 1, EngineConfig::kLevelsLimit, "Price levels to make room for");
+}
+
 void add_rotation_flag(Flags& flags, RecorderConfig& config) {
   flags.add("--rotate-mb", config.file_megabytes, 1, 1U << 30, "A recording goes on in a new file at this size");
 }
