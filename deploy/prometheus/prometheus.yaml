@@ -20,3 +20,7 @@ scrape_configs:
         labels: {instance: node-b, __metrics_path__: /metrics/SIM-B}
       - targets: ["demo:9120"]
         labels: {instance: node-c, __metrics_path__: /metrics/SIM-C}
+      - targets: ["demo:9120"]
+        labels: {instance: node-d, __metrics_path__: /metrics/SIM-D}
+      - targets: ["demo:9120"]
+        labels: {instance: node-e, __metrics_path__: /metrics/SIM-E}

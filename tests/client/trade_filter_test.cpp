@@ -14,6 +14,7 @@ struct Print {
   Nanos time = 10 * kHour;
   control::Trade::Kind kind = control::Trade::DISPLAYED;
   std::string state = "live";
+  std::uint32_t channel = 0;
 };
 
 // Whether the last of them passes, after the default one.
@@ -32,9 +33,20 @@ bool passes(std::vector<Print> prints) {
     trade.set_sequence(print.sequence);
     trade.set_time_ns(print.time);
     trade.set_kind(print.kind);
+    trade.set_channel(print.channel);
     filter.drop_repeats(update);
   }
   return update.trades_size() == 1;
+}
+
+TEST(ClientTradeFilter, FollowsEachChannelAndItsRestartsApart) {
+  const auto on = [](std::uint32_t channel, std::uint64_t sequence, Nanos after) {
+    return Print{.session = 7 + 2 * channel, .sequence = sequence, .time = 10 * kHour + after, .channel = channel};
+  };
+  EXPECT_TRUE(passes({on(1, 50, 5), on(2, 40, 5)}));
+  EXPECT_FALSE(passes({on(1, 50, 5), on(2, 40, 5), on(3, 30, 5), on(1, 50, 5)}));
+  EXPECT_FALSE(passes({on(1, 49, 9), on(1, 50, 5), on(1, 49, 9)}));
+  EXPECT_TRUE(passes({on(1, 50, 5), on(1, 3, 6)}));
 }
 
 TEST(ClientTradeFilter, DropsWhatTheSessionHasAlreadyBrought) {

@@ -71,8 +71,8 @@ TEST_F(LinkVersions, TheServerPicksTheNewestVersionThatBothSpeak) {
   EXPECT_EQ(say_hello(1, 0).hello().format_version(), 1);
   EXPECT_EQ(say_hello(1, 2).hello().format_version(), 2);
   EXPECT_EQ(say_hello(2, 0).hello().format_version(), 2);
-  EXPECT_EQ(say_hello(1, 70'000).hello().format_version(), 3);
-  EXPECT_THAT(say_hello(4, 5).error(), testing::HasSubstr("version 4"));
+  EXPECT_EQ(say_hello(1, 70'000).hello().format_version(), 4);
+  EXPECT_THAT(say_hello(5, 6).error(), testing::HasSubstr("version 5"));
   EXPECT_THAT(say_hello(0, 0).error(), testing::HasSubstr("version 0"));
 }
 

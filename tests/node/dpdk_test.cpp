@@ -14,11 +14,22 @@ using bench::RingWire;
 
 constexpr std::array<Address, 2> kLines{{{0xC0000202, 5001}, {0xC0000202, 5002}}};
 
+Address address_of(u32 line, u32 channel) {
+  return {kLines.at(line).ip, static_cast<u16>(kLines.at(line).port + 10 * channel)};
+}
+
+LinesConfig lines_of(Feed feed, u32 channels) {
+  LinesConfig config{.venue = "X", .feed = feed, .addresses = channels};
+  for (u32 i = 0; i < 2 * channels; ++i) config.lines.push_back(address_of(i / channels, i % channels));
+  return config;
+}
+
 struct RingPorts {
-  RingPorts(const Backend& backend, Feed feed, const DpdkConfig& config, std::unique_ptr<book::Driver> driver = nullptr)
+  RingPorts(const Backend& backend, Feed feed, const DpdkConfig& config, std::unique_ptr<book::Driver> driver = nullptr,
+            u32 channels = 1)
       : vlan(config.vlan),
-        ingest(open_dpdk_lines({"X", feed, {kLines.begin(), kLines.end()}}, config, backend, metrics), backend,
-               small_engine(feed), std::move(driver)) {
+        ingest(open_dpdk_lines(lines_of(feed, channels), config, backend, metrics), backend, small_engine(feed),
+               std::move(driver)) {
     for (const std::string& port : config.ports) {
       wires.push_back(bench::attach_wire(port, backend, header_bytes(network_framing(feed))));
     }
@@ -56,7 +67,7 @@ class Dpdk : public OnBackend {
     day.exchange.profile.messages_per_second = 50'000;
     day.faults = {.duplicate_percent = 5, .reorder_percent = 10};
     RingPorts ports(backend(), feed, config);
-    sim::LiveExchange exchange(day, [&](u32 line, ByteView packet) { ports.send(line, packet); });
+    sim::LiveExchange exchange(day, [&](u32 line, ByteView packet, u32 /*channel*/) { ports.send(line, packet); });
     for (Nanos now = kHour; !exchange.finished() && !HasFailure(); now += kMillisecond) {
       exchange.step(now);
       ports.drain(now);
@@ -84,8 +95,33 @@ TEST_P(Dpdk, OnePortOrTwoGiveTheReferencesBooksAndEveryBufferComesBack) {
   }
 }
 
+TEST_P(Dpdk, EachChannelIsTakenFromItsOwnAddressOnBothLines) {
+  for (const Feed feed : {Feed::kPitch, Feed::kPillar}) {
+    for (const DpdkConfig& config :
+         {DpdkConfig{{RingWire::new_device()}}, {{RingWire::new_device(), RingWire::new_device()}}}) {
+      constexpr u32 kChannels = 3;
+      sim::LiveConfig day{.feed = feed, .messages = 10'000, .packet_messages = 5, .lines = 2};
+      day.exchange = {.profile = sim::profile_named("2019").fitted_to(day.messages), .channels = kChannels};
+      RingPorts ports(backend(), feed, config, nullptr, kChannels);
+      u32 packets = 0;
+      sim::LiveExchange exchange(day, [&](u32 line, ByteView packet, u32 channel) {
+        // Line B alone has some of them.
+        if (line == kLineB || ++packets % 7 != 0) ports.send(line, packet, address_of(line, channel), 0);
+      });
+      for (Nanos now = kHour; !exchange.finished() && !HasFailure(); now += kMillisecond) {
+        exchange.step(now);
+        ports.drain(now);
+      }
+      EXPECT_TRUE(is_trusted(ports.ingest.state(kHour)));
+      EXPECT_TRUE(
+          books_of(ports.ingest.engine()) ==
+          ReferenceDay(Feed::kItch, simulated_day(Feed::kItch, day.exchange, day.messages)).books_after(day.messages));
+    }
+  }
+}
+
 TEST_P(Dpdk, MessagesSplitFromTheirHeadersGiveTheReferencesBooks) {
-  for (const Feed feed : {Feed::kItch, Feed::kIexDeep}) {
+  for (const Feed feed : {Feed::kItch, Feed::kIexDeep, Feed::kIexDeepPlus}) {
     expect_the_days_books(feed, {.ports = {RingWire::new_device()}, .gpu_memory = true});
   }
 }

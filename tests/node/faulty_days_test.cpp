@@ -15,7 +15,7 @@ sim::LiveConfig day(Feed feed, u64 seed) {
   config.exchange.profile.messages_per_second = 5000;
   config.faults.seed = seed;
   config.serves_repairs = true;
-  config.serves_snapshots = feed == Feed::kItch;
+  config.serves_snapshots = feed == Feed::kItch || has_channels(feed);
   config.linger = kHour;
   return config;
 }
@@ -38,21 +38,19 @@ class Rehearsal {
   Rehearsal(const sim::LiveConfig& config, const Backend& backend, Repairs repairs)
       : network(config),
         ingest(network.lines(), backend, small_engine(), nullptr,
-               {.window = {.wait = 5 * kMillisecond},
-                .rerequest = (repairs & kRequests) != 0 ? network.rerequests() : Dial(),
-                .refill = (repairs & kRefills) != 0 ? network.streams() : Dial()}),
+               network.repairs((repairs & kRequests) != 0, (repairs & kRefills) != 0)),
         config_(config) {}
 
   void run_for(Nanos span) {
     for (const Nanos end = now_ + span; now_ < end && !testing::Test::HasFailure(); now_ += kMillisecond) {
-      network.exchange.step(now_);
+      network.step(now_);
       while (ingest.step(now_, handlers_) > 0) {
       }
       state = ingest.state(now_);
-      const u64 sequence = ingest.totals().sequence;
-      const bool is_due =
-          sequence / 500 != checked_sequence_ / 500 || (state == State::kClosed && sequence != checked_sequence_);
-      if (is_due && (state == State::kLive || state == State::kClosed)) check_books();
+      const std::span<const ChannelStatus> channels = ingest.channels(now_);
+      for (std::size_t place = 0; place < channels.size(); ++place) {
+        if (is_trusted(channels[place].state)) check_books(*ingest.sequencer().channels()[place]);
+      }
     }
   }
 
@@ -64,6 +62,14 @@ class Rehearsal {
 
   [[nodiscard]] const SequencerCounters& counters() const { return ingest.sequencer().counters(); }
 
+  [[nodiscard]] std::span<const ChannelStatus> channel_states() const { return ingest.channels(now_); }
+
+  // In the last session.
+  [[nodiscard]] u64 sent() const { return network.exchange.feed().sent(); }
+
+  // How many refills it takes to make every channel good.
+  [[nodiscard]] u64 channels() const { return network.exchange.feed().channels(); }
+
   FakeNetwork network;
   Ingest ingest;
   State state = State::kStale;
@@ -71,41 +77,47 @@ class Rehearsal {
   int checks = 0;
 
  private:
-  void check_books() {
+  // Now and then, and at the end.
+  void check_books(const Channel& channel) {
     if (std::exchange(reference_session_, counters().sessions) != counters().sessions) {
       sim::ExchangeConfig exchange = config_.exchange;
       exchange.seed += reference_session_ - 1;
-      reference_ = std::make_unique<ReferenceDay>(config_.feed, simulated_day(config_.feed, exchange, kMessages));
+      references_.clear();
+      for (Messages& messages : simulated_channels(config_.feed, exchange, kMessages))
+        references_.emplace_back(config_.feed, std::move(messages));
     }
-    checked_sequence_ = ingest.totals().sequence;
-    EXPECT_TRUE(books_of(ingest.engine()) == reference_->books_after(checked_sequence_)) << "at " << checked_sequence_;
+    ReferenceDay& reference = references_.at(channel.number());
+    const u64 sequence = channel.applied();
+    u64& checked = checked_sequences_[channel.number()];
+    if (sequence == checked || (sequence / 500 == checked / 500 && sequence != reference.messages())) return;
+    checked = sequence;
+    EXPECT_TRUE(books_of(ingest.engine(), channel.number()) == reference.books_after(sequence)) << "at " << sequence;
     ++checks;
   }
 
   sim::LiveConfig config_;
   Nanos now_ = kHour;
-  Ingest::Handlers handlers_{[this](const BatchResult& batch) {
-    if (!ingest.is_loading_snapshot()) applied += batch.report.messages;
-  }};
-  std::unique_ptr<ReferenceDay> reference_;
+  Ingest::Handlers handlers_{[this](const BatchResult& /*batch*/) { applied += ingest.batch_feed_messages(); }};
+  std::vector<ReferenceDay> references_;  // For each channel, as is the next.
+  std::array<u64, kChannelsMax> checked_sequences_{};
   u64 reference_session_ = 0;
-  u64 checked_sequence_ = 0;
 };
 
 class FaultyDays : public OnBackend {
  protected:
   static void for_each_day(u64 seeds, const std::function<void(sim::LiveConfig)>& test) {
-    for (const Feed feed : {Feed::kItch, Feed::kIexDeep}) {
+    for (const Feed feed : kFeeds) {
       for (u64 seed = 1; seed <= (GetParam() == "gpu" ? 1 : seeds) && !HasFailure(); ++seed) {
-        SCOPED_TRACE(std::string(feed == Feed::kItch ? "itch" : "iex-deep") + ", seed " + std::to_string(seed));
+        SCOPED_TRACE(test_name(feed) + ", seed " + std::to_string(seed));
         test(day(feed, seed));
       }
     }
   }
 
   static void expect_whole(Rehearsal& rehearsal) {
-    EXPECT_EQ(rehearsal.state, State::kClosed);
-    EXPECT_EQ(rehearsal.ingest.totals().sequence, kMessages);
+    const bool has_end = rehearsal.ingest.source().feed() != Feed::kPillar;
+    EXPECT_EQ(rehearsal.state, has_end ? State::kClosed : State::kLive);
+    EXPECT_EQ(rehearsal.ingest.totals().sequence, rehearsal.sent());
     EXPECT_GT(rehearsal.checks, 10);
     rehearsal.expect_every_packet_accounted_for();
   }
@@ -118,7 +130,7 @@ TEST_P(FaultyDays, RerequestsRepairEveryFault) {
     rehearsal.network.reply_loss_percent = 10;
     rehearsal.run_for(15 * kSecond);
     expect_whole(rehearsal);
-    EXPECT_EQ(std::pair(rehearsal.applied, rehearsal.counters().lost), std::pair(kMessages, 0UL));
+    EXPECT_EQ(std::pair(rehearsal.applied, rehearsal.counters().lost), std::pair(rehearsal.sent(), 0UL));
     EXPECT_GT(rehearsal.counters().wins[kRepair], 0);
   });
 }
@@ -129,7 +141,7 @@ TEST_P(FaultyDays, WithoutRepairsWhatIsSentIsAppliedOrLost) {
     Rehearsal rehearsal(config, backend(), kNone);
     rehearsal.run_for(15 * kSecond);
     EXPECT_EQ(rehearsal.state, State::kIncomplete);
-    EXPECT_EQ(rehearsal.applied + rehearsal.counters().lost, kMessages);
+    EXPECT_EQ(rehearsal.applied + rehearsal.counters().lost, rehearsal.sent());
     for (const Line line : {kLineA, kLineB}) {
       EXPECT_EQ(rehearsal.counters().packets[line], rehearsal.network.exchange.lines()[line].delivered());
     }
@@ -146,7 +158,7 @@ TEST_P(FaultyDays, ANodeStartedAtNoonCatchesUpThroughFaults) {
     rehearsal.run_for(15 * kSecond);
     expect_whole(rehearsal);
     EXPECT_EQ(rehearsal.counters().lost, 0);
-    EXPECT_EQ(rehearsal.applied + rehearsal.counters().superseded, kMessages);
+    EXPECT_EQ(rehearsal.applied + rehearsal.counters().superseded, rehearsal.sent());
   });
 }
 
@@ -160,9 +172,9 @@ TEST_P(FaultyDays, AGapThatRerequestsCannotFillIsRefilled) {
     rehearsal.network.is_connected = true;
     rehearsal.run_for(10 * kSecond);
     expect_whole(rehearsal);
-    EXPECT_EQ(rehearsal.ingest.recovery_counters().refills, 1);
-    EXPECT_LT(rehearsal.ingest.recovery_counters().requests, 10);
-    EXPECT_EQ(rehearsal.applied + rehearsal.counters().superseded, kMessages);
+    EXPECT_EQ(rehearsal.ingest.recovery_counters().refills, rehearsal.channels());
+    EXPECT_LT(rehearsal.ingest.recovery_counters().requests, 10 * rehearsal.channels());
+    EXPECT_EQ(rehearsal.applied + rehearsal.counters().superseded, rehearsal.sent());
   });
 }
 
@@ -177,9 +189,10 @@ TEST_P(FaultyDays, BooksAreIncompleteWhileEveryServerIsDownAndHealWhenOneReturns
     rehearsal.network.serves_streams = true;
     rehearsal.run_for(10 * kSecond);
     expect_whole(rehearsal);
-    EXPECT_LE(rehearsal.ingest.recovery_counters().refills - rehearsal.ingest.recovery_counters().refills_failed, 2);
+    EXPECT_LE(rehearsal.ingest.recovery_counters().refills - rehearsal.ingest.recovery_counters().refills_failed,
+              2 * rehearsal.channels());
     const SequencerCounters& is = rehearsal.counters();
-    EXPECT_EQ(rehearsal.applied + is.lost + is.superseded - is.repeated, kMessages);
+    EXPECT_EQ(rehearsal.applied + is.lost + is.superseded - is.repeated, rehearsal.sent());
   });
 }
 
@@ -192,6 +205,26 @@ TEST_P(FaultyDays, SessionsRollOverThroughFaults) {
     expect_whole(rehearsal);
     EXPECT_EQ(rehearsal.counters().sessions, 3);
   });
+}
+
+TEST_P(FaultyDays, AnOutageOfOneChannelLeavesTheOthersLiveAndCostsOneRefill) {
+  for (const Feed feed : {Feed::kPitch, Feed::kPillar}) {
+    Rehearsal rehearsal(day(feed, 1), backend(), kRefills);
+    rehearsal.run_for(kSecond);
+    rehearsal.network.dark_channel = 2;
+    rehearsal.run_for(100 * kMillisecond);
+    rehearsal.network.dark_channel.reset();
+    bool was_in_doubt = false;
+    for (int look = 0; look < 2000; ++look) {
+      rehearsal.run_for(kMillisecond);
+      for (const auto& [channel, state] : rehearsal.channel_states())
+        ASSERT_TRUE(channel == 2 || state == State::kLive);
+      was_in_doubt |= rehearsal.state == State::kRecovering;
+    }
+    rehearsal.run_for(5 * kSecond);
+    expect_whole(rehearsal);
+    EXPECT_EQ(std::pair(was_in_doubt, rehearsal.ingest.recovery_counters().refills), std::pair(true, 1UL));
+  }
 }
 
 DW_TEST_ON(FaultyDays, "cpu", "gpu");

@@ -7,9 +7,12 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-class Lines : public testing::Test, public LinesRig {};
+class Lines : public testing::TestWithParam<Feed>, public LinesRig {
+ protected:
+  Lines() : LinesRig({}, GetParam()) {}
+};
 
-TEST_F(Lines, RepeatedAndOverlappingPacketsApplyEachMessageOnce) {
+TEST_P(Lines, RepeatedAndOverlappingPacketsApplyEachMessageOnce) {
   send(1, 3);
   send(4, 6);
   send(1, 3);
@@ -19,7 +22,7 @@ TEST_F(Lines, RepeatedAndOverlappingPacketsApplyEachMessageOnce) {
   EXPECT_TRUE(ingest.doubts().empty());
 }
 
-TEST_F(Lines, LineBCoversALossOnLineA) {
+TEST_P(Lines, LineBCoversALossOnLineA) {
   send(1, 1);
   send(10, 10);
   send(2, 2, kLineB);
@@ -31,7 +34,7 @@ TEST_F(Lines, LineBCoversALossOnLineA) {
   EXPECT_EQ(counters().lost, 0);
 }
 
-TEST_F(Lines, EachLineIsCreditedWithItsWinsAndChargedWithItsLosses) {
+TEST_P(Lines, EachLineIsCreditedWithItsWinsAndChargedWithItsLosses) {
   send(1, 4);
   send(1, 2, kLineB);
   send(5, 7, kLineB);
@@ -39,13 +42,13 @@ TEST_F(Lines, EachLineIsCreditedWithItsWinsAndChargedWithItsLosses) {
   send(8, 8, kLineB);
   wait(kSecond);
   wait(kSecond);
-  EXPECT_THAT(counters().packets, ElementsAre(2, 3, 0));
+  EXPECT_THAT(counters().packets, ElementsAre(2 + labels[kLineA], 3 + labels[kLineB], 0));
   EXPECT_THAT(counters().wins, ElementsAre(5, 3, 0));
   EXPECT_EQ(std::pair(ingest.sequencer().lost_on(kLineA), ingest.sequencer().lost_on(kLineB)), std::pair(2UL, 2UL));
   EXPECT_EQ(counters().lost, 0);
 }
 
-TEST_F(Lines, APacketThatComesAfterItsGapWasGivenUpIsLateAndNotApplied) {
+TEST_P(Lines, APacketThatComesAfterItsGapWasGivenUpIsLateAndNotApplied) {
   send(1, 1);
   send(3, 3);
   wait(kSecond);
@@ -54,9 +57,9 @@ TEST_F(Lines, APacketThatComesAfterItsGapWasGivenUpIsLateAndNotApplied) {
   EXPECT_EQ(std::tuple(shares(), counters().late, counters().duplicates), std::tuple(2, 1, 1));
 }
 
-TEST(ReorderWindow, EndsAfterItsTimeOrItsPackets) {
+TEST_P(Lines, TheReorderWindowEndsAfterItsTimeOrItsPackets) {
   for (const bool by_time : {true, false}) {
-    LinesRig rig({.window = {.wait = 10 * kMillisecond, .packets = 3}});
+    LinesRig rig({.window = {.wait = 10 * kMillisecond, .packets = 3}}, feed);
     for (const u64 id : {1, 3, 4}) rig.send(id, id);
     rig.wait(9 * kMillisecond);
     EXPECT_EQ(rig.state(), State::kRecovering);
@@ -65,7 +68,7 @@ TEST(ReorderWindow, EndsAfterItsTimeOrItsPackets) {
   }
 }
 
-TEST_F(Lines, AGapIsCountedAndMarksTheVenue) {
+TEST_P(Lines, AGapIsCountedAndMarksTheVenue) {
   send(1, 3);
   send(8, 9);
   wait(kSecond);
@@ -73,44 +76,48 @@ TEST_F(Lines, AGapIsCountedAndMarksTheVenue) {
   EXPECT_EQ(state(), State::kIncomplete);
   EXPECT_EQ(shares(), 6);
   EXPECT_EQ(counters().lost, 4);
-  EXPECT_EQ(ingest.totals().oddities[Oddity::kLost], 4);
+  EXPECT_EQ(ingest.totals().oddities[Oddity::kLost], has_context(feed) ? 0 : 4);
   EXPECT_THAT(ingest.doubts(), ElementsAre(HasSubstr("4 to 7")));
 }
 
-TEST_F(Lines, ALostLastPacketIsFoundFromTheHeartbeat) {
+TEST_P(Lines, ALostLastPacketIsFoundFromTheHeartbeat) {
   send(1, 3);
-  deliver(mold_packet(6, {}));
+  beat(6);
   wait(kSecond);
   EXPECT_EQ(state(), State::kIncomplete);
   EXPECT_EQ(counters().lost, 2);
 }
 
-TEST_F(Lines, PacketsHeldBehindAGapAreBounded) {
+TEST_P(Lines, PacketsHeldBehindAGapAreBounded) {
   send(1, 1);
   for (u64 id = 3; id < 3 + Sequencer::kHeldPacketsMax; ++id) send(id, id);
   EXPECT_EQ(shares(), 1 + Sequencer::kHeldPacketsMax);
   EXPECT_EQ(state(), State::kIncomplete);
 }
 
-TEST_F(Lines, JoiningLateIsIncomplete) {
+TEST_P(Lines, JoiningLateIsIncomplete) {
   send(500, 501);
   wait(kSecond);
   EXPECT_EQ(state(), State::kIncomplete);
   EXPECT_THAT(ingest.doubts(), ElementsAre(HasSubstr("mid-session, at sequence 500")));
 }
 
-TEST_F(Lines, SilenceIsStaleButTheEndOfTheSessionIsClosed) {
+TEST_P(Lines, SilenceIsStaleButTheEndOfTheSessionIsClosed) {
   EXPECT_EQ(state(), State::kStale);
   send(1, 3);
   wait(4 * kSecond);
   EXPECT_EQ(state(), State::kStale);
-  deliver(Fields().text("DAY1", 10).big(8, 4).big(2, 0xFFFF));
+  if (feed == Feed::kPillar) return;  // It has no end.
+  const Bytes last =
+      feed == Feed::kPitch ? Pitch().end_of_session() : Bytes(Fields().text("SC").little(8, Deep().unix_time));
+  deliver(feed == Feed::kItch ? Bytes(Fields().text("DAY1", 10).big(8, 4).big(2, 0xFFFF))
+                              : packet_of(feed, 4, {&last, 1}));
   wait(kMinute);
   EXPECT_EQ(state(), State::kClosed);
-  EXPECT_EQ(ingest.totals().sequence, 3);
+  EXPECT_EQ(ingest.totals().sequence, feed == Feed::kItch ? 3 : 4);
 }
 
-TEST_F(Lines, ANewSessionClearsTheBooksAndALateOldPacketIsIgnored) {
+TEST_P(Lines, ANewSessionClearsTheBooksAndALateOldPacketIsIgnored) {
   send(1, 5);
   send(9, 9);
   wait(kSecond);
@@ -120,7 +127,7 @@ TEST_F(Lines, ANewSessionClearsTheBooksAndALateOldPacketIsIgnored) {
   EXPECT_EQ(state(), State::kLive);
 }
 
-TEST_F(Lines, ASequenceRestartUnderOneSessionClearsTheBooks) {
+TEST_P(Lines, ASequenceRestartUnderOneSessionClearsTheBooks) {
   send(1, 5);
   itch.time += kMinute;
   send(1, 2);
@@ -128,7 +135,7 @@ TEST_F(Lines, ASequenceRestartUnderOneSessionClearsTheBooks) {
   EXPECT_EQ(state(), State::kLive);
 }
 
-TEST_F(Lines, ARestartWhoseFirstPacketIsLostIsIncomplete) {
+TEST_P(Lines, ARestartWhoseFirstPacketIsLostIsIncomplete) {
   send(1, 5);
   itch.time += kMinute;
   send(3, 7);
@@ -137,7 +144,7 @@ TEST_F(Lines, ARestartWhoseFirstPacketIsLostIsIncomplete) {
   EXPECT_EQ(state(), State::kIncomplete);
 }
 
-TEST_F(Lines, ARestartThatIsFirstHeardFarInIsNotMergedWithTheOldDay) {
+TEST_P(Lines, ARestartThatIsFirstHeardFarInIsNotMergedWithTheOldDay) {
   for (u64 id = 1; id < 6000; id += 30) send(id, id + 29);
   itch.time += kMinute;
   for (u64 id = 5001; id < 7000; id += 30) send(id, id + 29);
@@ -146,30 +153,30 @@ TEST_F(Lines, ARestartThatIsFirstHeardFarInIsNotMergedWithTheOldDay) {
   EXPECT_LE(shares(), 2010);
 }
 
-TEST_F(Lines, ALineThatStaysBehindItselfHasRestartedButLatePacketsHaveNot) {
+TEST_P(Lines, ALineThatStaysBehindItselfHasRestartedButLatePacketsHaveNot) {
   send(1, 9);
   for (u64 id = 10; id < 15; ++id) {
     send(2, 2);
     wait(kSecond);
-    deliver(mold_packet(3, {}));
+    beat(3);
     send(id, id);
   }
   EXPECT_EQ(std::pair(state(), shares()), std::pair(State::kLive, 14UL));
-  for (int beat = 0; beat < 3; ++beat) {
-    deliver(mold_packet(5, {}));
+  for (int turn = 0; turn < 3; ++turn) {
+    beat(5);
     wait(kSecond);
   }
   EXPECT_EQ(std::pair(state(), counters().sessions), std::pair(State::kIncomplete, 2UL));
 }
 
-TEST_F(Lines, ASessionThatIsHeardOnlyInHeartbeatsIsEntered) {
+TEST_P(Lines, ASessionThatIsHeardOnlyInHeartbeatsIsEntered) {
   send(1, 3);
-  for (int beat = 0; beat < 3; ++beat) deliver(mold_packet(51, {}, "DAY2"));
+  for (int turn = 0; turn < 3; ++turn) beat(51, "DAY2");
   wait(kSecond);
   EXPECT_EQ(std::pair(state(), counters().lost), std::pair(State::kIncomplete, 50UL));
 }
 
-TEST_F(Lines, ALineThatLagsAcrossARestartDoesNotLeakTheOldDay) {
+TEST_P(Lines, ALineThatLagsAcrossARestartDoesNotLeakTheOldDay) {
   send(1, 5);
   send(1, 2, kLineB);
   const Nanos old_time = std::exchange(itch.time, itch.time + kMinute);
@@ -183,45 +190,48 @@ TEST_F(Lines, ALineThatLagsAcrossARestartDoesNotLeakTheOldDay) {
   EXPECT_EQ(state(), State::kLive);
 }
 
-TEST_F(Lines, AnotherSessionsHeartbeatNeitherClearsTheBooksNorKeepsThemLive) {
+TEST_P(Lines, AnotherSessionsHeartbeatNeitherClearsTheBooksNorKeepsThemLive) {
   send(1, 3);
   wait(4 * kSecond);
-  deliver(mold_packet(1, {}, "OTHER"));
+  beat(1, "OTHER");
   EXPECT_EQ(shares(), 3);
   EXPECT_EQ(state(), State::kStale);
 }
 
-TEST_F(Lines, ASessionThatCarriesOnAfterAStrayPacketIsRejoinedAsIncomplete) {
+TEST_P(Lines, ASessionThatCarriesOnAfterAStrayPacketIsRejoinedAsIncomplete) {
   send(1, 3);
   send(1, 1, kLineA, "OTHER");
+  if (has_channels(feed)) wait(2 * kSecond);  // Until then the old session is taken for a lagging channel's.
   for (u64 id = 4; id <= 9; ++id) send(id, id);
   wait(kSecond);
   EXPECT_EQ(ingest.totals().sequence, 9);
   EXPECT_EQ(state(), State::kIncomplete);
 }
 
-TEST_F(Lines, ADamagedPacketStillRevealsAGap) {
+TEST_P(Lines, ADamagedPacketStillRevealsAGap) {
   send(1, 3);
-  deliver(Fields().text("DAY1", 10).big(8, 6).big(2, 1).big(2, 99));
+  Bytes damaged = packet(6, 6);
+  damaged[header_bytes(network_framing(feed))] += 9;  // In the message's length.
+  deliver(damaged);
   wait(kSecond);
   EXPECT_THAT(ingest.doubts(), ElementsAre(HasSubstr("4 to 6")));
 }
 
-TEST_F(Lines, AnEngineThatStopsAdvancingIsReportedAndItsVenueIsStale) {
+TEST_P(Lines, AnEngineThatStopsAdvancingIsReportedAndItsVenueIsStale) {
   struct Frozen final : book::Driver {
     [[nodiscard]] u32 lanes() const override { return 1; }
     void attach(const book::EngineView& /*engine*/) override {}
     void advance() override {}
   };
-  Ingest frozen(std::make_unique<ScriptedLines>(script), {}, small_engine(), std::make_unique<Frozen>());
-  script.emplace_back(kLineA, mold_packet(1, Messages{itch.directory()}));
+  Ingest frozen(std::make_unique<ScriptedLines>(script, feed), {}, small_engine(), std::make_unique<Frozen>());
+  script.emplace_back(kLineA, packet(1, 1));
   frozen.step(now);
   EXPECT_EQ(frozen.state(now + kSecond / 2), State::kLive);
   EXPECT_TRUE(frozen.is_stalled(now + 2 * kSecond));
   EXPECT_EQ(frozen.state(now + 2 * kSecond), State::kStale);
 }
 
-TEST_F(Lines, StrayDatagramsChangeNothing) {
+TEST_P(Lines, StrayDatagramsChangeNothing) {
   send(1, 3);
   deliver(Bytes(5, 'x'));
   deliver(Fields().text("GET / HTTP/1.1 and a good deal more"));
@@ -230,6 +240,8 @@ TEST_F(Lines, StrayDatagramsChangeNothing) {
   EXPECT_EQ(shares(), 3);
   EXPECT_EQ(state(), State::kLive);
 }
+
+INSTANTIATE_TEST_SUITE_P(Of, Lines, testing::ValuesIn(kFeeds), [](const auto& test) { return test_name(test.param); });
 
 }  // namespace
 }  // namespace depthwall::test

@@ -32,7 +32,7 @@ class NoticeRelay : public testing::Test {
 
   Itch abc;
   const Notice imbalance{2, abc.time, 500'000, 900, 40, kAsk, NoticeKind::kImbalance, abc.locate, Auction::kClosing};
-  std::deque<std::pair<Line, Bytes>> script;
+  Script script;
   Metrics node_metrics;
   Metrics metrics;
   Node node{{}, {}, 0, node_metrics};

@@ -22,9 +22,10 @@ class Replaying : public testing::Test {
       day.push_back(Itch().add(id, 'B', 1, 5000));
       store_big<6>(&day.back()[5], 10 * kHour + (id - 1) * 10 * kSecond);
     }
-    replayer = std::make_unique<Replayer>(
-        open_capture(folder.write("day", binary_file(day)), {}, speed), start, 7,
-        [&](ByteView packet) { sent.emplace_back(load_big<8>(&packet[10]), load_big<2>(&packet[18])); });
+    replayer = std::make_unique<Replayer>(open_capture(folder.write("day", binary_file(day)), {}, speed), start, 7,
+                                          [&](ByteView packet, u32 /*address*/) {
+                                            sent.emplace_back(load_big<8>(&packet[10]), load_big<2>(&packet[18]));
+                                          });
   }
 
   void step_until_sent(std::size_t packets, Nanos now) {

@@ -27,8 +27,7 @@ EngineRig::EngineRig(const std::string& executor, const EngineConfig& config, u6
       image({.depth = static_cast<u16>(config.depth)}) {}
 
 void EngineRig::send(std::span<const Bytes> messages) {
-  send_raw(feed == Feed::kItch ? mold_packet(next_sequence, messages) : iex_packet(next_sequence, messages),
-           static_cast<u16>(messages.size()));
+  send_raw(packet_of(feed, next_sequence, messages, channel), static_cast<u16>(messages.size()));
 }
 
 void EngineRig::send_raw(const Bytes& packet, u16 count, u16 skip) {
@@ -38,8 +37,15 @@ void EngineRig::send_raw(const Bytes& packet, u16 count, u16 skip) {
   u8* room = ring.reserve(misalignment + packet.size()) + misalignment;
   std::ranges::copy(packet, room);
   ring.keep(misalignment + packet.size());
-  ring.push({room, next_sequence - skip, static_cast<u32>(packet.size()), 0, count, skip, network_framing(feed)}, 0);
+  ring.push(
+      {room, next_sequence - skip, static_cast<u32>(packet.size()), 0, count, skip, network_framing(feed), channel}, 0);
   next_sequence += count - skip;
+}
+
+void EngineRig::reset_channel() {
+  drain();
+  engine.ring().push({engine.ring().reserve(16), 0, 0, 0, 1, 0, Framing::kReset, channel}, 0);
+  drain();
 }
 
 void EngineRig::drain() {

@@ -3,11 +3,12 @@
 
 #include <gmock/gmock.h>
 
+#include "common/core/text.hpp"
 #include "common/link/venue_image.hpp"
 #include "kernels/book/engine.hpp"
 #include "node/notice_sorter.hpp"
 #include "node/trade_ledger.hpp"
-#include "tests/support/messages.hpp"
+#include "tests/support/order_messages.hpp"
 
 namespace depthwall::test {
 
@@ -22,6 +23,13 @@ class OnBackend : public testing::TestWithParam<std::string> {
 #define DW_TEST_ON(suite, ...) \
   INSTANTIATE_TEST_SUITE_P(On, suite, testing::Values(__VA_ARGS__), [](const auto& test) { return test.param; })
 
+// As a test's name may spell it.
+inline std::string test_name(Feed feed) {
+  std::string name(name_of(feed));
+  std::ranges::replace(name, '-', '_');
+  return name;
+}
+
 inline EngineConfig small_engine(Feed feed = Feed::kItch) {
   return {.feed = feed, .orders_max = 100'000, .levels_max = 100'000, .ring_bytes = std::size_t{16} << 20};
 }
@@ -33,6 +41,9 @@ class EngineRig {
   // Queues one packet.
   void send(std::span<const Bytes> messages);
   void send_raw(const Bytes& packet, u16 count, u16 skip = 0);
+
+  // Empties the channel, as a restart or a snapshot does.
+  void reset_channel();
 
   // Everything queued so far goes into as few batches as the backend allows.
   void drain();
@@ -46,13 +57,14 @@ class EngineRig {
   Feed feed;
   Engine engine;
   VenueImage image;
-  TradeLedger ledger;
+  TradeLedger ledger{feed};
   NoticeSorter sorter;
   std::vector<Trade> tape;
   std::vector<Notice> notices;
   SessionTotals totals{};
   TableUse use{};
-  u64 next_sequence = 1;
+  u64 next_sequence = 1;  // One for all channels, since only the host follows theirs.
+  u8 channel = 0;
 };
 
 }  // namespace depthwall::test

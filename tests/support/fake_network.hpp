@@ -11,23 +11,44 @@ class FakeNetwork {
  public:
   explicit FakeNetwork(const sim::LiveConfig& config)
       : exchange(config,
-                 [this](u32 line, ByteView packet) {
-                   if (is_connected)
-                     packets_.emplace_back(static_cast<Line>(line), Bytes(packet.begin(), packet.end()));
+                 [this](u32 line, ByteView packet, u32 channel) {
+                   if (is_connected && channel != dark_channel)
+                     packets_.emplace_back(static_cast<Line>(line), Bytes(packet.begin(), packet.end()), channel);
                  }),
         feed_(config.feed),
         random_(config.faults.seed, 77) {}
 
   std::unique_ptr<PacketSource> lines() {
-    return std::make_unique<ScriptedLines>(packets_, feed_, exchange.lines().size());
-  }
-  Dial rerequests() {
-    return [this] { return std::make_unique<Datagrams>(*this); };
-  }
-  Dial streams() {
-    return [this] { return std::make_unique<Stream>(*this); };
+    return std::make_unique<ScriptedLines>(packets_, feed_, exchange.lines().size(), exchange.feed().channels());
   }
 
+  RecoveryConfig repairs(bool by_requests, bool by_refills, Nanos wait = 5 * kMillisecond) {
+    RecoveryConfig config{.window = {.wait = wait}, .ids = {"DESK", sim::kPillarProduct}};
+    if (!has_channels(feed_)) {
+      if (by_requests) config.rerequest = [this] { return std::make_unique<Datagrams>(*this); };
+      if (by_refills) config.refill = stream({});
+      return config;
+    }
+    if (by_requests || (by_refills && feed_ == Feed::kPillar)) config.rerequest = stream({});
+    for (u32 channel = 0; channel < exchange.feed().channels(); ++channel) {
+      if (by_requests) config.repair_lines.push_back(group(sim::Multicast::Group::kRepairs, channel));
+      if (!by_refills) continue;
+      config.channel_refills.push_back(feed_ == Feed::kPitch ? stream(channel)
+                                                             : group(sim::Multicast::Group::kRefreshes, channel));
+    }
+    return config;
+  }
+
+  void step(Nanos now) {
+    now_ = now;
+    exchange.step(now);
+    for (const sim::Multicast& answer : std::exchange(exchange.desk().outbox, {})) {
+      if (answer.group == sim::Multicast::Group::kRepairs && random_.chance(reply_loss_percent)) continue;
+      if (const auto member = members_[{answer.group, answer.channel}].lock()) member->push_back(answer.packet);
+    }
+  }
+
+  std::optional<u32> dark_channel;
   bool is_connected = true;  // For the lines.
   bool serves_streams = true;
   u32 reply_loss_percent = 0;
@@ -41,34 +62,38 @@ class FakeNetwork {
     bool is_open() override { return true; }
     void send(ByteView bytes) override {
       for (Bytes& reply : network_.exchange.desk().answer(bytes)) {
-        if (!network_.random_.chance(network_.reply_loss_percent)) replies_.push_back(std::move(reply));
+        if (!network_.random_.chance(network_.reply_loss_percent)) waiting->push_back(std::move(reply));
       }
     }
     std::size_t receive(std::span<u8> into) override {
-      if (replies_.empty()) return 0;
-      const std::size_t bytes = replies_.front().size();
-      std::ranges::copy(replies_.front(), into.begin());
-      replies_.pop_front();
+      if (waiting->empty()) return 0;
+      const std::size_t bytes = waiting->front().size();
+      std::ranges::copy(waiting->front(), into.begin());
+      waiting->pop_front();
       return bytes;
     }
     [[nodiscard]] std::string ending() const override { return {}; }
 
+    std::shared_ptr<std::deque<Bytes>> waiting = std::make_shared<std::deque<Bytes>>();
+
    private:
     FakeNetwork& network_;
-    std::deque<Bytes> replies_;
   };
 
   // It is cut into pieces of any length, with pauses between.
   class Stream final : public Connection {
    public:
-    explicit Stream(FakeNetwork& network)
-        : network_(network), session_(network.exchange.session()), service_(network.exchange.desk().accept()) {}
+    Stream(FakeNetwork& network, std::optional<u8> spin_channel)
+        : network_(network),
+          session_(network.exchange.session()),
+          service_(network.exchange.desk().accept(spin_channel)) {}
 
     bool is_open() override { return network_.serves_streams && session_ == network_.exchange.session(); }
     void send(ByteView bytes) override {
       if (is_open()) service_->receive(bytes);
     }
     std::size_t receive(std::span<u8> into) override {
+      if (is_open()) service_->tick(network_.now_);
       has_ended_ = !is_open() || (service_->unsent().empty() && service_->is_done());
       if (has_ended_ || network_.random_.chance(20)) return 0;
       const ByteView unsent = service_->unsent();
@@ -88,9 +113,23 @@ class FakeNetwork {
     bool has_ended_ = false;
   };
 
+  Dial stream(std::optional<u8> spin_channel) {
+    return [this, spin_channel] { return std::make_unique<Stream>(*this, spin_channel); };
+  }
+
+  Dial group(sim::Multicast::Group group, u8 channel) {
+    return [this, group, channel] {
+      auto member = std::make_unique<Datagrams>(*this);
+      members_[{group, channel}] = member->waiting;
+      return member;
+    };
+  }
+
   Feed feed_;
+  Nanos now_ = 0;
+  std::map<std::pair<sim::Multicast::Group, u8>, std::weak_ptr<std::deque<Bytes>>> members_;
   sim::Random random_;
-  std::deque<std::pair<Line, Bytes>> packets_;
+  Script packets_;
 };
 
 }  // namespace depthwall::test

@@ -8,27 +8,38 @@
 
 namespace depthwall::test {
 
+struct ScriptedPacket {
+  ScriptedPacket(Line on, Bytes packet, u8 to = 0) : line(on), bytes(std::move(packet)), address(to) {}
+
+  Line line;
+  Bytes bytes;
+  u8 address;
+};
+using Script = std::deque<ScriptedPacket>;
+
 struct ScriptedLines final : PacketSource {
-  explicit ScriptedLines(std::deque<std::pair<Line, Bytes>>& script, Feed feed = Feed::kItch, u32 lines = 1)
-      : packets(script), own_feed(feed), line_count(lines) {}
+  explicit ScriptedLines(Script& script, Feed feed = Feed::kItch, u32 lines = 1, u32 addresses = 1)
+      : packets(script), own_feed(feed), line_count(lines), address_count(addresses) {}
 
   int step(Sequencer& sequencer, Nanos /*now*/) override {
     if (packets.empty() || sequencer.room() == 0) return 0;
-    const auto [line, packet] = packets.front();
+    const auto [line, packet, address] = packets.front();
     packets.pop_front();
     u8* room = sequencer.reserve(packet.size());
     std::ranges::copy(packet, room);
     sequencer.keep(packet.size());
-    sequencer.offer(line, {room, packet.size()}, 0);
+    sequencer.offer(line, {room, packet.size()}, 0, address);
     return 1;
   }
   [[nodiscard]] Feed feed() const override { return own_feed; }
   [[nodiscard]] u32 lines() const override { return line_count; }
+  [[nodiscard]] u32 addresses() const override { return address_count; }
   [[nodiscard]] Origin origin() const override { return Origin::kNetwork; }
 
-  std::deque<std::pair<Line, Bytes>>& packets;
+  Script& packets;
   Feed own_feed;
   u32 line_count;
+  u32 address_count;
 };
 
 }  // namespace depthwall::test

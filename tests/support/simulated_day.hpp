@@ -8,17 +8,24 @@
 
 namespace depthwall::test {
 
-inline Messages simulated_day(Feed feed, const sim::ExchangeConfig& config, u64 count) {
+// Each channel's messages.
+inline std::vector<Messages> simulated_channels(Feed feed, const sim::ExchangeConfig& config, u64 count) {
   sim::SimFeed source(feed, config, count);
-  Messages messages;
-  Bytes packet(sim::SimFeed::kPacketBytesMax);
+  std::vector<Messages> channels(source.channels());
+  Bytes bytes(sim::SimFeed::kPacketBytesMax);
   while (!source.finished()) {
-    BlockWalk walk(network_framing(feed), packet.data(),
-                   source.write_packet(network_framing(feed), packet.data()).bytes);
+    const sim::Packet packet = source.write_packet(network_framing(feed), bytes.data());
+    BlockWalk walk(network_framing(feed), bytes.data(), packet.bytes);
     u32 length = 0;
-    while (const u8* message = walk.next(length)) messages.emplace_back(message, message + length);
+    while (const u8* message = walk.next(length)) channels[packet.channel].emplace_back(message, message + length);
   }
-  return messages;
+  return channels;
+}
+
+// On one channel.
+inline Messages simulated_day(Feed feed, sim::ExchangeConfig config, u64 count) {
+  config.channels = 1;
+  return simulated_channels(feed, config, count)[0];
 }
 
 inline Messages simulated_day(Feed feed, const std::string& profile, u64 seed, u64 count) {
@@ -28,15 +35,20 @@ inline Messages simulated_day(Feed feed, const std::string& profile, u64 seed, u
 // By symbol: whether it is halted, and every bid and ask.
 using Books = std::map<std::string, std::tuple<bool, std::vector<Level>, std::vector<Level>>>;
 
-inline Books books_of(Engine& engine) {
+inline Books books_of(Engine& engine, std::optional<u8> channel = {}) {
   Books books;
-  for (const FullBook& book : engine.books()) books[book.name] = {book.halted, book.sides[kBid], book.sides[kAsk]};
+  for (const FullBook& book : engine.books()) {
+    if (channel.value_or(book.channel) == book.channel)
+      books[book.name] = {book.halted, book.sides[kBid], book.sides[kAsk]};
+  }
   return books;
 }
 
 class ReferenceDay {
  public:
   ReferenceDay(Feed feed, Messages messages) : feed_(feed), messages_(std::move(messages)) {}
+
+  [[nodiscard]] u64 messages() const { return messages_.size(); }
 
   Books books_after(u64 sequence) {
     if (sequence < applied_) {

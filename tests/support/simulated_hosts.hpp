@@ -43,11 +43,9 @@ class SimulatedNode final : public SimulatedProcess {
  public:
   SimulatedNode(FakeHost& host, FakeWeather& weather, const std::string& venue, FakeNetwork& network)
       : SimulatedProcess(host, weather),
-        venue_(
-            venue, network.lines(), {},
-            {.depth = kSimulatedDepth, .orders_max = 4000, .levels_max = 4000, .ring_bytes = std::size_t{4} << 20},
-            metrics,
-            {.window = {.wait = 10 * kMillisecond}, .rerequest = network.rerequests(), .refill = network.streams()}) {}
+        venue_(venue, network.lines(), {},
+               {.depth = kSimulatedDepth, .orders_max = 4000, .levels_max = 4000, .ring_bytes = std::size_t{4} << 20},
+               metrics, network.repairs(true, true, 10 * kMillisecond)) {}
 
   void step(Nanos now) override {
     while (venue_.step(*this, now) > 0) {

@@ -26,7 +26,7 @@ void TickRun::feed_to(const Messages& messages, const ticks::TickDriver::Sink& s
   for (std::size_t sent = 0; sent < messages.size();) {
     for (const std::size_t end = std::min(sent + 1 + random() % batch_max, messages.size()); sent < end;) {
       const std::span part = std::span(messages).subspan(sent, std::min<std::size_t>(30, end - sent));
-      const Bytes packet = feed == Feed::kItch ? mold_packet(sent + 1, part) : iex_packet(sent + 1, part);
+      const Bytes packet = packet_of(feed, sent + 1, part);
       u8* room = ring.reserve(packet.size());
       std::ranges::copy(packet, room);
       ring.keep(packet.size());
@@ -49,14 +49,15 @@ Ticks TickRun::ticks_of(const Messages& messages) const {
     std::vector<ticks::Rung> rungs(heads.size() * 2 * config.depth);
     bulk::copy(backend, heads.data(), batch.rows.heads, heads.size());
     bulk::copy(backend, rungs.data(), batch.rows.rungs, rungs.size());
-    std::map<u32, ReferenceTick> by_message;
+    std::map<std::pair<u32, std::string>, ReferenceTick> by_message;
     const ticks::Rung* rung = rungs.data();
     for (const ticks::TickHead& head : heads) {
       ReferenceTick tick{text_of(batch.names[head.symbol]), head.time, head.halted, head.moved};
       for (u32 i = 0; i < 2 * config.depth; ++i, ++rung) {
         if (*rung != ticks::Rung{}) (i < config.depth ? tick.bids : tick.asks).emplace_back(rung->price, rung->shares);
       }
-      EXPECT_TRUE(by_message.emplace(head.message, std::move(tick)).second) << "two ticks from one message";
+      EXPECT_TRUE(by_message.emplace(std::pair(head.message, tick.symbol), tick).second)
+          << "two ticks of a symbol from one message";
     }
     for (auto& [message, tick] : by_message) all.push_back(std::move(tick));
   });

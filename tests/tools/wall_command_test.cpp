@@ -99,7 +99,7 @@ TEST_P(WallCommand, TheDemoRunsThreeVenuesToAPicture) {
               testing::AllOf(HasSubstr("depthwall_frames_skipped_total"), HasSubstr("marks_dropped_total 0")));
   const Outcome outcome = demo.stop();
   EXPECT_EQ(outcome.code, 0) << outcome.err;
-  for (const char* venue : {"SIM-A", "SIM-B", "SIM-C"}) EXPECT_THAT(outcome.out, HasSubstr(venue));
+  for (const char* venue : {"SIM-A", "SIM-B", "SIM-C", "SIM-D", "SIM-E"}) EXPECT_THAT(outcome.out, HasSubstr(venue));
   EXPECT_THAT(outcome.out, HasSubstr(GetParam() == "gpu" ? "by the kernel" : "by the CPU"));
   expect_a_market(Picture(folder.path("demo.png")));
 }

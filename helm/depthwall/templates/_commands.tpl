@@ -2,6 +2,12 @@
 {{- define "depthwall.simulatedLines" -}}
   {{- $lines := dict "line-a" "127.0.0.1:26476" "line-b" "127.0.0.1:26477" "rerequest" "127.0.0.1:26478" -}}
   {{- if eq .feed "itch" }}{{ $_ := set $lines "snapshot" "127.0.0.1:26479" }}{{ end -}}
+  {{- if has .feed (list "pitch" "pillar") -}}
+    {{- $_ := set $lines "line-a" "127.0.0.1:26480-26483" -}}
+    {{- $_ = set $lines "line-b" "127.0.0.1:26484-26487" -}}
+    {{- $_ = set $lines "repair-line" "127.0.0.1:26488-26491" -}}
+    {{- $_ = set $lines (ternary "snapshot" "refresh-line" (eq .feed "pitch")) "127.0.0.1:26492-26495" -}}
+  {{- end -}}
   {{- toJson $lines -}}
 {{- end -}}
 
@@ -14,6 +20,9 @@
   {{- with $member -}}
     {{- if eq .role "node" }}{{ $_ = merge $config (dict "venue" .name "feed" .feed) }}{{ end -}}
     {{- if hasKey . "simulator" }}{{ $_ = merge $config (include "depthwall.simulatedLines" . | fromJson) }}{{ end -}}
+    {{- if and (hasKey . "simulator") (eq .feed "pillar") -}}
+      {{- $_ = merge $config (dict "source-id" "SIM" "product-id" 11) -}}
+    {{- end -}}
     {{- if .credentialsSecret }}{{ $_ = set $config "credentials" "/etc/depthwall/credentials/credentials" }}{{ end -}}
     {{- if .sources }}{{ $_ = set $config "from" .sources }}{{ end -}}
     {{- if eq .role "wall" }}{{ $_ = set $config (ternary "headless" "kiosk" (empty .display)) true }}{{ end -}}

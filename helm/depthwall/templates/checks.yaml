@@ -17,7 +17,7 @@
     "needs simulator.skip to be less than simulator.messages"
       (and $isSimulated (ge (int64 (.simulator).skip) (int64 ((.simulator).messages | default 1000000))))
     "has a credentialsSecret, which needs config.snapshot"
-      (and .credentialsSecret (not (or $has.snapshot (and $isSimulated (eq .feed "itch")))))
+      (and .credentialsSecret (not (or $has.snapshot (eq (toString .feed) "pitch") (and $isSimulated (eq .feed "itch")))))
     "has nothing to follow; add a venue, or give from.addresses" (and (not $isNode) (not .sources))
     "has a display, so it needs the host that its screen is on" (and .display (not .host))
     "has panels, so it needs config.size and config.panels" (and .place (not (and $has.size $has.panels)))

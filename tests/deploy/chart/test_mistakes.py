@@ -9,7 +9,7 @@ from processes import DEPTHWALL
 
 SET_BY_THE_CHART = set("config listen ucx-port metrics key insecure venue feed from peer place kiosk headless".split())
 SIMULATOR_LINES = {"feed", "output", "line-a", "line-b", "interface", "interface-b", "rerequest", "rerequest-tcp",
-                   "snapshot", "credentials"}
+                   "snapshot", "credentials", "repair-line", "refresh-line"}
 ON_A_HOST = {"hostNetwork": True, "host": "one"}
 
 MISTAKES = [

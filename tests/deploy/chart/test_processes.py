@@ -9,7 +9,7 @@ import unittest
 from pathlib import Path
 
 from api_server import ApiServer
-from chart import CHART, EXAMPLE, Refused, parse, render, run
+from chart import CHART, EXAMPLE, Refused, parse, render, run, simulated
 from local_cluster import SANDBOX, LocalCluster
 from processes import DEPTHWALL, Child, wait_for
 
@@ -77,6 +77,15 @@ class ProcessesTest(unittest.TestCase):
             pod = self.cluster.pods[name]
             pod.restart_main()
             self.cluster.wait_for(f"{name} to catch up with its simulator", lambda: pod.passes("readinessProbe"))
+
+    def test_simulated_venues_of_the_other_feeds_are_joined_in_mid_session(self):
+        small = {"messages": 200_000, "skip": 60_000}
+        venues = [simulated(feed.upper(), feed=feed, simulator=small) for feed in ("pitch", "pillar", "iex-deep-plus")]
+        self.cluster.prepare(render({"venues": venues, "aggregators": [], "walls": []}))
+        self.cluster.start()
+        self.wait_for_probes()
+        for pod in self.cluster.pods.values():
+            self.cluster.wait_for(f"every channel of {pod.name}", lambda: pod.metric("venue_state", state="live") == 1)
 
     def test_a_rack_with_standbys_host_networks_and_screens(self):
         folder = Path(self.enterContext(tempfile.TemporaryDirectory()))

@@ -95,8 +95,9 @@ class DemoQueries(unittest.TestCase):
         def options(name):
             return View(self.prometheus, DASHBOARDS[name], **DEMO).options
 
-        self.assertEqual(options("fleet")["venue"], ["SIM-A", "SIM-B", "SIM-C"])
-        self.assertEqual(options("node")["node"], ["dpdk", "node-a", "node-b", "node-c", "sockets"])
+        self.assertEqual(options("fleet")["venue"], ["SIM-A", "SIM-B", "SIM-C", "SIM-D", "SIM-E"])
+        self.assertEqual(options("node")["node"],
+                         ["dpdk", "node-a", "node-b", "node-c", "node-d", "node-e", "sockets"])
         self.assertEqual(options("aggregators-walls")["process"], ["aggregator", "wall"])
 
     def test_every_rule_evaluates_and_none_fires_at_once(self):

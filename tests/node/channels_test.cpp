@@ -1,0 +1,229 @@
+// A venue of several channels: what a fault on one does to the others, all the way to a subscriber.
+#include "aggregator/consolidate.hpp"
+#include "aggregator/standby.hpp"
+#include "common/link/trade_mark.hpp"
+#include "node/venue.hpp"
+#include "tests/support/lines_rig.hpp"
+
+namespace depthwall::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+// Channel 0 has ABC and channel 1 has XYZ. What the venue publishes is passed through the link's frames.
+struct TwoChannels : VenueListener {
+  explicit TwoChannels(Feed spoken) : feed(spoken) {}
+
+  void on_snapshot(const VenueImage& image, Nanos /*now*/) override {
+    received.clear();
+    ++snapshots;
+    receive(image.snapshot({.info = image.info}));
+  }
+
+  void on_update(const VenueImage& image, const FrameRecords& records, Nanos /*received*/, Nanos /*now*/) override {
+    receive(encode_frame({.info = image.info}, records));
+    unseen_trades += mark.pass(image, records.trades).size();
+  }
+
+  void receive(const Bytes& bytes) {
+    Frame frame{};
+    ASSERT_EQ(decode_frame(bytes, frame), "");
+    received.info = frame.header.info;
+    received.apply(frame.records);
+  }
+
+  void wait(Nanos span) {
+    for (const Nanos end = now + span; now <= end; now += 50 * kMillisecond) {
+      while (venue.step(*this, now) > 0) {
+      }
+    }
+  }
+
+  void deliver(u8 channel, const Bytes& packet) {
+    script.emplace_back(kLineA, packet, channel);
+    wait(0);
+  }
+
+  void send(u8 channel, u64 sequence, const Messages& messages) {
+    deliver(channel, packet_of(feed, sequence, messages, channel));
+  }
+
+  static std::string name(u8 channel) { return channel == 0 ? "ABC" : "XYZ"; }
+  static Pillar pillar(u8 channel) { return {channel + 1U, name(channel)}; }
+
+  [[nodiscard]] Bytes add(u8 channel, u64 id, u32 shares) const {
+    return feed == Feed::kPitch ? Pitch{name(channel)}.add(id, 'B', shares, 5000)
+                                : pillar(channel).add(id, 'B', shares, 5000);
+  }
+
+  // Messages 1 to 3.
+  void open(u8 channel, u32 shares = 10) {
+    const bool is_pitch = feed == Feed::kPitch;
+    send(channel, 1,
+         {is_pitch ? Pitch().unit_clear() : Pillar::reset(), is_pitch ? Pitch::time(36'000) : pillar(channel).mapping(),
+          add(channel, 1, shares)});
+  }
+
+  [[nodiscard]] const SymbolImage& symbol(u8 channel) const { return *received.by_name().find(name(channel))->second; }
+  [[nodiscard]] u64 shares(u8 channel) const {
+    return symbol(channel).ladder(kBid).empty() ? 0 : symbol(channel).ladder(kBid)[0].shares;
+  }
+
+  // The venue's, and each symbol's.
+  [[nodiscard]] std::string states() const {
+    std::string text(name_of(received.info.worst_state()));
+    for (const auto& [stock, image] : received.by_name())
+      text += " " + stock + ":" + std::string(name_of(received.state_of(*image)));
+    return text;
+  }
+
+  Feed feed;
+  Nanos now = kHour;
+  Script script;
+  Metrics metrics;
+  Venue venue{"X", std::make_unique<ScriptedLines>(script, feed, 1, 2), {}, small_engine(), metrics};
+  VenueImage received{{}};
+  TradeMark mark;
+  u64 unseen_trades = 0;
+  int snapshots = 0;
+};
+
+class Channels : public testing::TestWithParam<Feed>, public TwoChannels {
+ protected:
+  Channels() : TwoChannels(GetParam()) {}
+};
+
+TEST_P(Channels, AGapMarksOnlyItsOwnChannelsSymbols) {
+  open(0);
+  open(1);
+  EXPECT_EQ(states(), "live ABC:live XYZ:live");
+  script.emplace_back(kLineA, packet_of(feed, 5, Messages{add(1, 3, 1)}, 1), 1);
+  while (venue.step(*this, now) > 0) {
+  }
+  EXPECT_EQ(states(), "recovering ABC:live XYZ:recovering");
+  EXPECT_EQ(received.incomplete_symbols(), 0);
+  script.emplace_back(kLineB, packet_of(feed, 4, Messages{add(1, 2, 1)}, 1), 1);
+  wait(0);
+  EXPECT_EQ(states(), "live ABC:live XYZ:live");
+
+  send(1, 7, {add(1, 5, 1)});
+  wait(kSecond);
+  send(0, 4, {add(0, 2, 5)});
+  EXPECT_EQ(states(), "incomplete ABC:live XYZ:incomplete");
+  EXPECT_EQ(std::tuple(shares(0), shares(1), received.info.sequence, received.incomplete_symbols()),
+            std::tuple(15, 13, 11, 1));
+  EXPECT_THAT(venue.ingest().doubts(), ElementsAre(HasSubstr(" 2: a gap: sequences 6 to 6")));
+
+  const std::array<const VenueImage*, 1> venues{&received};
+  EXPECT_EQ(std::pair(consolidate(venues, "ABC", 1).summed.size(), consolidate(venues, "XYZ", 1).left_out.size()),
+            std::pair(1UL, 1UL));
+  on_snapshot(venue.image(), now);
+  EXPECT_EQ(states(), "incomplete ABC:live XYZ:incomplete");
+}
+
+TEST_P(Channels, AnOlderReceiverIsToldOfTheMarkInWordsThatItKnows) {
+  open(0);
+  open(1);
+  send(1, 9, {});
+  Frame frame{};
+  const Bytes bytes = venue.image().snapshot({.info = venue.image().info, .session = 5}, 3);
+  ASSERT_EQ(decode_frame(bytes, frame), "");
+  EXPECT_EQ(std::pair(frame.header.info.feed, frame.header.session), std::pair(Feed::kItch, 0UL));
+  for (const SymbolUpdate& update : frame.records.symbols)
+    EXPECT_EQ(update.incomplete, text_of(update.name) == "XYZ" ? 1 : 0);
+}
+
+TEST_P(Channels, ASilentOrUnheardChannelIsStaleAlone) {
+  open(0);
+  EXPECT_EQ(states(), "stale ABC:live");
+  EXPECT_THAT(venue.ingest().doubts(), ElementsAre("nothing has come on 1 of the lines' 2 addresses"));
+  open(1);
+  for (int beat = 0; beat < 4; ++beat) {
+    wait(kSecond);
+    send(0, 4, {});
+  }
+  EXPECT_EQ(states(), "stale ABC:live XYZ:stale");
+  const VenueImage dark({.state = State::kIncomplete});
+  const VenueImage whole({.state = State::kLive});
+  const Standing in_use{.state = State::kStale, .has_sound_books = true};
+  EXPECT_EQ(std::pair(takes_over(dark, in_use, now), takes_over(whole, in_use, now)), std::pair(false, true));
+}
+
+TEST_P(Channels, OneThatRestartsWhileOthersTradeLosesOnlyItsOwnBooks) {
+  const auto trade = [&](u8 channel, u32 offset) {
+    Pillar nyse = pillar(channel);
+    nyse.offset = offset;
+    return feed == Feed::kPitch ? Pitch{.offset = offset}.execute(1, 1, offset) : nyse.execute(1, 1, 5000, offset);
+  };
+  open(0);
+  open(1);
+  send(1, 4, {add(1, 2, 5), trade(1, 100)});
+  send(0, 4, {trade(0, 100)});
+  open(1, 70);
+  send(1, 4, {trade(1, 200)});
+  EXPECT_EQ(states(), "live ABC:live XYZ:live");
+  EXPECT_EQ(std::tuple(shares(0), shares(1), snapshots, unseen_trades), std::tuple(9, 69, 1, 3));
+  EXPECT_EQ(std::pair(symbol(0).volume, received.info.volume_partial), std::pair(1UL, u8{1}));
+}
+
+TEST_P(Channels, ARestartInAQuietMarketIsTheWholeVenuesNextDay) {
+  open(0);
+  open(1);
+  wait(10 * kSecond);
+  open(1, 70);
+  EXPECT_EQ(states(), "stale XYZ:live");
+  open(0, 80);
+  EXPECT_EQ(states(), "live ABC:live XYZ:live");
+  EXPECT_EQ(std::tuple(shares(0), shares(1), snapshots), std::tuple(80, 70, 2));
+}
+
+INSTANTIATE_TEST_SUITE_P(Of, Channels, testing::Values(Feed::kPitch, Feed::kPillar),
+                         [](const auto& test) { return test_name(test.param); });
+
+TEST(PillarFailover, IsRecoveringFromItsRepeatedResetsUntilItsRefreshEnds) {
+  TwoChannels rig(Feed::kPillar);
+  rig.open(0);
+  rig.open(1);
+  rig.wait(2 * kSecond);
+  rig.send(0, 4, {});
+  for (u32 stamp = 1; stamp <= 3; ++stamp) rig.deliver(1, pillar_packet(1, Messages{Pillar::reset(stamp)}, 12));
+  EXPECT_EQ(rig.states(), "recovering ABC:live XYZ:recovering");
+  const Pillar xyz = TwoChannels::pillar(1);
+  rig.deliver(1, pillar_packet(2, Messages{xyz.mapping(), xyz.clear(), xyz.add_on_refresh(1, 'B', 7, 5000)}, 10));
+  rig.send(1, 5, {});
+  EXPECT_EQ(rig.states(), "recovering ABC:live XYZ:recovering");
+  rig.send(1, 5, {xyz.time()});
+  EXPECT_EQ(rig.states(), "live ABC:live XYZ:live");
+  EXPECT_EQ(std::pair(rig.shares(1), rig.venue.ingest().sequencer().counters().channel_restarts), std::pair(7UL, 1UL));
+}
+
+TEST(PitchUnits, ShareAnAddressAndIdleWithoutASequence) {
+  LinesRig rig({}, Feed::kPitch);
+  rig.deliver(pitch_packet(0, {}, 3));
+  EXPECT_EQ(rig.state(), State::kLive);
+  rig.deliver(pitch_packet(1, Messages{Pitch().add(1, 'B', 1, 5000)}, 3));
+  rig.deliver(pitch_packet(1, Messages{Pitch{"XYZ"}.add(1, 'B', 1, 5000)}, 64));
+  rig.deliver(pitch_packet(1, {}, 65));
+  EXPECT_EQ(std::tuple(rig.state(), rig.ingest.totals().sequence, rig.counters().malformed),
+            std::tuple(State::kLive, 2, 1));
+  rig.wait(4 * kSecond);
+  for (const u8 unit : {3, 64}) rig.deliver(pitch_packet(0, {}, unit));
+  EXPECT_EQ(rig.state(), State::kStale) << "the last messages may have been lost";
+}
+
+TEST(PitchUnits, GoOnFromOneAfterTheHighestSequence) {
+  LinesRig rig({}, Feed::kPitch);
+  rig.deliver(pitch_packet(UINT32_MAX - 2, Messages{rig.message(1), rig.message(2)}));
+  rig.wait(kSecond);
+  const u64 lost = rig.counters().lost;
+  rig.deliver(pitch_packet(UINT32_MAX, Messages{rig.message(3), rig.message(4)}));
+  rig.deliver(pitch_packet(1, Messages{rig.message(4), rig.message(5)}), kLineB);
+  rig.deliver(pitch_packet(3, Messages{rig.message(6)}));
+  rig.wait(kSecond);
+  EXPECT_EQ(std::tuple(rig.shares(), rig.counters().lost, rig.counters().sessions), std::tuple(6, lost, 1));
+  EXPECT_EQ(rig.ingest.totals().oddities, OddityCounts{});
+}
+
+}  // namespace
+}  // namespace depthwall::test
