@@ -33,6 +33,11 @@ class PcapSource final : public PacketSource {
       const std::optional<CaptureFlows::Place> place = datagram ? flows_.place(*datagram) : std::nullopt;
       if (!datagram || !place) continue;
       if (!is_due(datagram->payload, frame->time, now)) break;
+      // Whether a restart is the whole venue's depends on how long the other channels have been silent.
+      if (has_channels(feed_) && frame->time - clock_ > kSecond) {
+        if (frames == 0) clock_ = frame->time;
+        return frames + 1;
+      }
       // The sequencer looks at the clock after every packet of an open gap, however the steps fall.
       if (frames > 0 && sequencer.has_open_gap()) break;
       const std::size_t bytes = datagram->payload.size();

@@ -190,6 +190,8 @@ class Refresh final : public Refill {
     const std::optional<std::string>& answer = session_.refresh_answer(channel.number());
     if (std::string ending = line_->ending(); !ending.empty()) {
       fail(std::move(ending));
+    } else if (held_from_ == 0 && session_.is_down()) {
+      fail("there is no connection to the request server");
     } else if (held_from_ != 0 && answer && !answer->empty()) {
       outcome = {.failure = *answer, .is_refusal = true};
     } else if (now - began_at_ >= kDownloadMax) {

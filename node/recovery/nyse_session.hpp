@@ -15,6 +15,7 @@ class NyseSession {
 
   void step(Nanos now);
   void try_soon() { server_.try_soon(); }
+  [[nodiscard]] bool is_down() const { return server_.has_failed(); }
 
   // The server locks out a member after a hundred refusals, so each is followed by a longer pause.
   void ask_for_messages(u8 channel, u64 first, u64 last, Nanos now);

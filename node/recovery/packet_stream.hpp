@@ -44,6 +44,8 @@ class StandingStream {
   // Null until it has opened.
   [[nodiscard]] PacketStream* get() { return opened_at_ ? stream_.get() : nullptr; }
 
+  [[nodiscard]] bool has_failed() const { return !stream_ && !last_warning_.empty(); }  // Until its next try.
+
   void hang_up(const std::string& why, Nanos now);
   void try_soon() { dial_at_ = spacing_ = 0; }
 

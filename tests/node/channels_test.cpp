@@ -13,15 +13,15 @@ using testing::HasSubstr;
 
 // Channel 0 has ABC and channel 1 has XYZ. What the venue publishes is passed through the link's frames.
 struct TwoChannels : VenueListener {
-  explicit TwoChannels(Feed spoken) : feed(spoken) {}
+  explicit TwoChannels(Feed spoken) : feed(spoken) { wait(0); }
 
-  void on_snapshot(const VenueImage& image, Nanos /*now*/) override {
+  void on_snapshot(const VenueImage& image, Nanos /*now*/) final {
     received.clear();
     ++snapshots;
     receive(image.snapshot({.info = image.info}));
   }
 
-  void on_update(const VenueImage& image, const FrameRecords& records, Nanos /*received*/, Nanos /*now*/) override {
+  void on_update(const VenueImage& image, const FrameRecords& records, Nanos /*received*/, Nanos /*now*/) final {
     receive(encode_frame({.info = image.info}, records));
     unseen_trades += mark.pass(image, records.trades).size();
   }
