@@ -70,17 +70,22 @@ lint_python() {
   (cd "$copy" && /usr/bin/python3 -m mypy --strict --config-file "$root/common/client/python/pyproject.toml" depthwall quotes.py)
 }
 
-lint() {
+# Everything but clang-tidy.
+lint_quickly() {
   cd "$root" || return
-  local nvcc cuda=''
-  nvcc=$(find_nvcc)
-  if [[ -n $nvcc ]]; then cuda=$(toolkit_of "$nvcc"); fi
   shellcheck -x dev .ci/run scripts/*.sh tests/client/*.sh
   lint_python
   check_includes
   cpp_files | xargs clang-format-22 --dry-run --Werror
+}
+
+# It only reads the build folder, so it may run beside a build.
+lint_with_tidy() {
+  cd "$root" || return
+  local nvcc cuda=''
+  nvcc=$(find_nvcc)
+  if [[ -n $nvcc ]]; then cuda=$(toolkit_of "$nvcc"); fi
   export -f tidy_one
   # shellcheck disable=SC2016
   cpp_files | grep -E '\.(cpp|cu)$' | xargs -P "$(nproc)" -I{} bash -c 'tidy_one "$@"' tidy {} "$cuda"
-  echo "dev: lint is clean" >&2
 }

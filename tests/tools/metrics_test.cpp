@@ -94,7 +94,7 @@ TEST_P(Exported, TheDemoServesEachPartAtAPathOfItsOwn) {
   EXPECT_EQ(Scrape(demo).sum("build_info", "wall"), 1);
   EXPECT_EQ(Scrape(demo, "/metrics/aggregator").sum("build_info", "aggregator"), 1);
   EXPECT_GT(Scrape(demo, "/metrics/SIM-B").sum("packets_total", "SIM-B"), 0);
-  EXPECT_THAT(demo.get("/metrics/SIM-D"), HasSubstr("404"));
+  EXPECT_THAT(demo.get("/metrics/SIM-Z"), HasSubstr("404"));
   EXPECT_EQ(demo.stop().code, 0);
 }
 

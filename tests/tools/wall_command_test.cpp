@@ -88,7 +88,7 @@ TEST_P(WallCommand, DrawsInAWindow) {
   expect_a_market(Picture(folder.path("wall.png")));
 }
 
-TEST_P(WallCommand, TheDemoRunsThreeVenuesToAPicture) {
+TEST_P(WallCommand, TheDemoRunsFiveVenuesToAPicture) {
   Process demo(
       {"demo", "--headless", "--seconds", "600", "--backend", GetParam(), "--screenshot", folder.path("demo.png")});
   EXPECT_TRUE(eventually([&] {
