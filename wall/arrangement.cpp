@@ -129,7 +129,10 @@ void arrange_strip(Scene& scene) {
     heading.bottom = heading.top + type.line();
     const int lowest = std::max(sheet.height / 5, heading.bottom + type.line());
     Box below{heading.left, heading.bottom, heading.right, lowest};
-    places = venue_places(scene, below, full_letters, 2 * type.line());
+    // One row of slightly narrower places leaves the panes more height than two rows do.
+    const Box row{below.left, below.top, below.right, std::min(lowest, below.top + 2 * type.line())};
+    places = venue_places(scene, row, name_letters + 19, 2 * type.line());
+    if (places.size() < venues.size()) places = venue_places(scene, below, full_letters, 2 * type.line());
     if (places.size() < venues.size()) {
       below.bottom = heading.bottom + type.line();
       for (; below.bottom <= lowest; below.bottom += type.line()) {
