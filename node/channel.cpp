@@ -12,7 +12,7 @@ Channel::Channel(Sequencing& venue, u8 number)
       line_loss_(venue.lines, std::max(venue.window.wait, ReorderWindow{}.wait)) {}
 
 bool Channel::is_trading() const {
-  return had_message_at_ && venue_.now - *had_message_at_ < kHour && venue_.now - heard_at_ < 3 * kSecond;
+  return had_message_at_ && venue_.now - *had_message_at_ < kHour && silence() < 3 * kSecond;
 }
 
 SessionId Channel::label_on(Line line) const {
@@ -52,7 +52,9 @@ void Channel::push(ByteView packet, Framing framing, u64 sequence, u16 count, Na
   ++counters_.used;
   if (!primes_sessions(feed())) return;
   const Rebuilding said = rebuilding_in(feed(), packet.data());
-  if (said != Rebuilding::kUnsaid) is_being_rebuilt_ = said == Rebuilding::kUnderWay;
+  if (said != Rebuilding::kUnsaid) is_being_rebuilt_ = said != Rebuilding::kOver;
+  has_failed_over_ |= said == Rebuilding::kAfterFailover;
+  if (sequence == 1) foreign_product_ = foreign_product_in(feed(), packet);
 }
 
 void Channel::offer_unframed(ByteView messages, u16 count, Nanos received_unix) {
@@ -74,15 +76,16 @@ void Channel::drop_session() {
   deadlines_.clear();
   first_gap_.reset();
   given_up_.clear();
-  had_message_at_.reset();
-  paused_ = ended_ = unsequenced_ = false;
+  foreign_product_.reset();
+  paused_ = ended_ = unsequenced_ = has_failed_over_ = false;
 }
 
 void Channel::start_session(u64 first_seen) {
   drop_session();
   // What was sent before the node listened is no line's fault.
   line_loss_.start_at(sessions_begun_++ > 0 ? 1 : first_seen);
-  if (std::exchange(has_begun_, true)) clear_books();
+  has_restarted_ = std::exchange(has_begun_, true);
+  if (has_restarted_) clear_books();
   is_being_rebuilt_ = primes_sessions(feed());
 }
 
@@ -91,11 +94,13 @@ void Channel::forget() {
   line_loss_.start_at(1);
   sessions_ = SessionTracker(feed(), venue_.patience());
   ++sessions_begun_;
+  had_message_at_.reset();
   has_begun_ = is_being_rebuilt_ = false;
 }
 
 void Channel::note_cleared() {
   stage_ = Stage::kRunning;
+  has_restarted_ = false;
   applied_ = 0;
 }
 
@@ -111,7 +116,7 @@ bool Channel::vet(Line line, PacketHeader& header, ByteView packet) {
   if (has_channels(feed())) {
     header.session = label_on(line);
     // After a long pause, a low sequence is a new day's.
-    if (venue_.now - heard_at_ < kMinute) header.sequence = unwrapped(feed(), header.sequence, missing_.announced());
+    if (silence() < kMinute) header.sequence = unwrapped(feed(), header.sequence, missing_.announced());
   }
   const bool is_current = sessions_.is_current(header);
   const bool routine = is_current && header.sequence == expected_ && line != kRepair;

@@ -76,9 +76,6 @@ class Channel {
   // Says which session the line's next packets are of.
   void label(Line line, const SessionId& id);
 
-  // A heartbeat without a sequence proves nothing once messages have begun.
-  void hear_idle() { packets_heard_ += missing_.announced() == 1 ? 1 : 0; }
-
   // Releases held packets and deals with overdue gaps; with all gaps, if `no_more_input`.
   int step(bool no_more_input);
 
@@ -116,6 +113,10 @@ class Channel {
   [[nodiscard]] bool is_drained() const { return has_channels(feed()) ? in_ring_ == 0 : venue_.ring.is_drained(); }
   [[nodiscard]] bool is_settled() const { return is_drained() && is_caught_up() && !is_clearing(); }
   [[nodiscard]] bool is_being_rebuilt() const { return is_being_rebuilt_; }  // By the exchange.
+  [[nodiscard]] bool has_failed_over() const { return has_failed_over_; }
+  [[nodiscard]] bool has_restarted() const { return has_restarted_; }  // Since the venue's session began.
+  [[nodiscard]] std::optional<u8> foreign_product() const { return foreign_product_; }
+  [[nodiscard]] Nanos silence() const { return venue_.now - heard_at_; }
   [[nodiscard]] bool has_begun() const { return has_begun_; }
   [[nodiscard]] Feed feed() const { return venue_.feed; }
   [[nodiscard]] u8 number() const { return number_; }
@@ -183,6 +184,9 @@ class Channel {
   bool ended_ = false;
   bool unsequenced_ = false;
   bool is_being_rebuilt_ = false;
+  bool has_failed_over_ = false;
+  bool has_restarted_ = false;
+  std::optional<u8> foreign_product_;
 };
 
 }  // namespace depthwall

@@ -78,32 +78,50 @@ bool ChannelKeeper::has_ended() const {
   return channel_.is_settled() && (channel_.session_ended() || said_last);
 }
 
+// A restart empties the books whatever its time.
+bool ChannelKeeper::lost_earlier_books(const VenueFacts& venue) const {
+  return venue.ends_early && has_channels(channel_.feed()) && (channel_.has_restarted() || channel_.has_failed_over());
+}
+
+// By the capture's clock, which the other channels keep going.
+bool ChannelKeeper::fell_silent_in_capture(const VenueFacts& venue) const {
+  return venue.origin == Origin::kReplay && has_channels(channel_.feed()) && channel_.silence() > 3 * kSilenceMax &&
+         !has_ended();
+}
+
 State ChannelKeeper::state(const VenueFacts& venue, Nanos now) const {
   if (channel_.is_clearing() || snapshot_) return venue.is_stalled ? State::kStale : State::kRecovering;
   const bool is_over = venue.has_finished && channel_.is_settled();
   if (venue.is_in_doubt || channel_.first_gap() || channel_.saw_unsequenced() || is_doubted_by_engine() ||
-      contradicts_snapshot() || (is_over && channel_.is_being_rebuilt())) {
+      contradicts_snapshot() || channel_.foreign_product() || lost_earlier_books(venue) ||
+      (is_over && channel_.is_being_rebuilt())) {
     return State::kIncomplete;
   }
   if (venue.is_stalled) return State::kStale;
   const bool is_behind = !channel_.is_caught_up() || (!channel_.is_drained() && channel_.applied() + 1 < behind_until_);
   const bool is_unproven = channel_.applied() < proven_at_ && now < proven_by_ && !has_ended();
   if (is_behind || is_unproven || channel_.is_paused()) return State::kRecovering;
+  if (fell_silent_in_capture(venue)) return State::kStale;
   if (is_over || has_ended()) return State::kClosed;
-  if (venue.is_on_network && (!heard_at_ || now - *heard_at_ > kSilenceMax)) return State::kStale;
+  if (venue.origin == Origin::kNetwork && (!heard_at_ || now - *heard_at_ > kSilenceMax)) return State::kStale;
   return channel_.is_being_rebuilt() ? State::kRecovering : State::kLive;
 }
 
-void ChannelKeeper::explain(bool has_finished, std::vector<std::string>& doubts) const {
+void ChannelKeeper::explain(const VenueFacts& venue, std::vector<std::string>& doubts) const {
   const std::string whose =
       has_channels(channel_.feed()) ? channel_name(channel_.feed(), channel_.number()) + ": " : "";
   const auto say = [&](const std::string& sentence) { doubts.push_back(whose + sentence); };
   if (const std::optional<Gap>& gap = channel_.first_gap()) {
     say(gap->first == 1 ? fmt::format("the input begins mid-session, at sequence {}", gap->last + 1)
                         : fmt::format("a gap: sequences {} to {} are missing", gap->first, gap->last));
-  } else if (has_finished && channel_.is_being_rebuilt()) {
+  } else if (venue.has_finished && channel_.is_settled() && channel_.is_being_rebuilt()) {
     say("the input ends before the exchange has sent its books");
   }
+  if (const std::optional<u8> product = channel_.foreign_product())
+    say(fmt::format("it is NYSE's product {}, not an Integrated feed", *product));
+  if (lost_earlier_books(venue)) say("it starts again in the file, so its books at an earlier time are not known");
+  if (fell_silent_in_capture(venue))
+    say(fmt::format("nothing has come on it for {} s of the capture", channel_.silence() / kSecond));
   if (channel_.saw_unsequenced()) say("packets carry sequence number 0, so loss cannot be ruled out");
   if (contradicts_snapshot()) say("the lines contradict the snapshot; is --snapshot this feed's server?");
   if (has_channels(channel_.feed()) && is_doubted_by_engine()) say("a faulty message may concern any of its symbols");

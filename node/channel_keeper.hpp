@@ -12,7 +12,8 @@ struct VenueFacts {
   bool is_in_doubt;
   bool is_stalled;
   bool has_finished;  // Its source has.
-  bool is_on_network;
+  Origin origin;      // Of its source.
+  bool ends_early;    // Messages after some time of day are passed over.
 };
 
 class ChannelKeeper {
@@ -39,7 +40,7 @@ class ChannelKeeper {
   [[nodiscard]] State state(const VenueFacts& venue, Nanos now) const;
 
   // Appends a sentence for each reason why its books may differ from the exchange's.
-  void explain(bool has_finished, std::vector<std::string>& doubts) const;
+  void explain(const VenueFacts& venue, std::vector<std::string>& doubts) const;
 
   [[nodiscard]] bool is_current() const { return session_ == channel_.sessions(); }
   [[nodiscard]] bool is_loading() const { return snapshot_ && has_cleared_books_; }
@@ -51,6 +52,8 @@ class ChannelKeeper {
   [[nodiscard]] bool is_doubted_by_engine() const { return has_bit(totals_.doubted_channels); }
   [[nodiscard]] bool contradicts_snapshot() const;
   [[nodiscard]] bool has_ended() const;
+  [[nodiscard]] bool lost_earlier_books(const VenueFacts& venue) const;
+  [[nodiscard]] bool fell_silent_in_capture(const VenueFacts& venue) const;
 
   Channel& channel_;
   const SessionTotals& totals_;

@@ -49,6 +49,7 @@ std::string_view name_of(Oddity oddity) { return kOddityTexts.at(static_cast<u32
 Ingest::Ingest(std::unique_ptr<PacketSource> source, const Backend& backend, EngineConfig config,
                std::unique_ptr<book::Driver> driver, const RecoveryConfig& recovery)
     : source_(std::move(source)),
+      ends_early_(config.until != kNever),
       engine_(backend, with_feed(config, source_->feed()), std::move(driver)),
       ring_(engine_.ring()),
       // Two lines that were captured apart and then merged can be much further out of step than live ones.
@@ -81,7 +82,7 @@ int Ingest::keep_channels(Nanos now, const Handlers& handlers) {
     std::unique_ptr<ChannelKeeper>& keeper = keepers_[channel->number()];
     if (!keeper || !keeper->is_current()) keeper = std::make_unique<ChannelKeeper>(*channel, repairs_.get(), totals_);
     work += keeper->step(sequencer_, books, now);
-    has_skipped_messages_ |= keeper->has_loaded();
+    has_skipped_messages_ |= keeper->has_loaded() || channel->has_failed_over();
     applied += channel->applied();
   }
   if (has_channels(sequencer_.feed())) totals_.sequence = applied;
@@ -146,7 +147,7 @@ VenueFacts Ingest::facts(Nanos now) const {
   const bool is_odd =
       has_channels(sequencer_.feed()) ? totals_.oddities[Oddity::kOutputFull] != 0 : totals_.oddities.doubt_venue();
   return {is_odd || !source_->damage().empty() || totals_.holds_two_days() || ends_inside_event(), is_stalled(now),
-          source_->finished(), source_->origin() == Origin::kNetwork};
+          source_->finished(), source_->origin(), ends_early_};
 }
 
 std::span<const ChannelStatus> Ingest::channels(Nanos now) const {
@@ -181,7 +182,7 @@ std::vector<std::string> Ingest::doubts() const {
   bool has_gap = false;
   for (const Channel* channel : sequencer_.channels()) {
     const std::size_t first = lines.size();
-    keepers_[channel->number()]->explain(finished(), lines);
+    keepers_[channel->number()]->explain(facts(0), lines);
     const SequencerCounters& counters = sequencer_.counters();
     if (channel->first_gap() && !std::exchange(has_gap, true) && counters.gaps > 1)
       lines[first] += fmt::format(" ({} gaps and {} messages in all)", counters.gaps, counters.lost);

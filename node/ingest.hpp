@@ -90,6 +90,7 @@ class Ingest {
   [[nodiscard]] u32 unheard_addresses() const;
 
   std::unique_ptr<PacketSource> source_;
+  bool ends_early_;
   Engine engine_;
   RxRing& ring_;
   Sequencer sequencer_;

@@ -28,7 +28,16 @@ std::optional<PacketHeader> read_channel_header(Feed feed, ByteView packet) {
 
 Rebuilding rebuilding_in(Feed feed, const u8* packet) {
   if (feed != Feed::kPillar || packet[2] > pillar::kReset) return Rebuilding::kUnsaid;
+  if (packet[2] == pillar::kFailover) return Rebuilding::kAfterFailover;
   return packet[2] == pillar::kOriginal ? Rebuilding::kOver : Rebuilding::kUnderWay;
+}
+
+std::optional<u8> foreign_product_in(Feed feed, ByteView packet) {
+  if (feed != Feed::kPillar || packet.size() < kPillarHeaderBytes + pillar::message_bytes(pillar::kSequenceReset))
+    return {};
+  const u8* first = &packet[kPillarHeaderBytes];
+  if (pillar::type_of(first) != pillar::kSequenceReset || pillar::is_integrated(first[12])) return {};
+  return first[12];
 }
 
 u64 unwrapped(Feed feed, u64 sent, u64 near) {

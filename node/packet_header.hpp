@@ -35,8 +35,11 @@ constexpr bool names_channels(Feed feed) { return feed == Feed::kPitch; }
 std::optional<PacketHeader> read_channel_header(Feed feed, ByteView packet);
 
 // What a packet with messages says of its channel's books.
-enum class Rebuilding : u8 { kUnsaid, kUnderWay, kOver };
+enum class Rebuilding : u8 { kUnsaid, kUnderWay, kAfterFailover, kOver };
 Rebuilding rebuilding_in(Feed feed, const u8* packet);
+
+// The product that a session's first packet names, if it is another feed with the same packets.
+std::optional<u8> foreign_product_in(Feed feed, ByteView packet);
 
 // Such a feed opens a session by repeating its first message, each time with a new stamp, and then rebuilds the books.
 constexpr bool primes_sessions(Feed feed) { return feed == Feed::kPillar; }

@@ -63,17 +63,11 @@ void Sequencer::note_session(Channel& channel, bool had_begun) {
   venue_.is_switching = true;
 }
 
-void Sequencer::hear_unsequenced(Line line, ByteView packet, std::optional<u8> number, u8 address) {
+void Sequencer::take_label(Line line, ByteView packet, u8 number) {
   const std::optional<SessionId> label = read_label(feed(), packet);
-  if (label && number) {
-    channel(*number).label(line, *label);
-    if (session_ == SessionId{} && venue_.counters.sessions != 0) session_ = *label;
-    return;
-  }
-  heard_addresses_ |= u64{1} << address;
-  if (!number) return;
-  channel(*number).hear_idle();
-  enlist(channel(*number));
+  if (!label) return;
+  channel(number).label(line, *label);
+  if (session_ == SessionId{} && venue_.counters.sessions != 0) session_ = *label;
 }
 
 bool Sequencer::admit(Line line, std::span<u8> packet, Nanos received_unix, u8 address, bool in_ring) {
@@ -88,7 +82,8 @@ bool Sequencer::admit(Line line, std::span<u8> packet, Nanos received_unix, u8 a
   const u8 number = has_channels(feed()) ? header->channel.value_or(address) : 0;
   if (has_channels(feed()) && header->sequence == 0) {
     ++counters.heartbeats;
-    if (line != kRepair) hear_unsequenced(line, packet, names_channels(feed()) ? header->channel : address, address);
+    // Cboe sends such heartbeats outside its hours and on its gap groups, so they prove nothing of a channel.
+    if (line != kRepair) take_label(line, packet, number);
     return false;
   }
   Channel& own = channel(number);

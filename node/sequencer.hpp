@@ -71,7 +71,7 @@ class Sequencer {
   friend class RoutinePackets;
 
   bool admit(Line line, std::span<u8> packet, Nanos received_unix, u8 address, bool in_ring);
-  void hear_unsequenced(Line line, ByteView packet, std::optional<u8> number, u8 address);
+  void take_label(Line line, ByteView packet, u8 number);
   Channel& channel(u8 number);
   void enlist(Channel& channel);
   void note_session(Channel& channel, bool had_begun);

@@ -62,7 +62,10 @@ DW_HD void join_channel(const EngineView& engine, const Message& message, u32 in
   u32& link = engine.symbols[message.symbol].channel;
   u32 found = phase::load(link);
   if (found == 0) found = phase::claim(link, message.channel + 1U);
-  if (found != 0 && found != message.channel + 1U) doubt_book(engine, message.symbol, Oddity::kRenamedSymbol, index);
+  if (found == 0 || found == message.channel + 1U) return;
+  // The channel may have been given another's message in place of its own.
+  doubt_book(engine, message.symbol, Oddity::kRenamedSymbol, index);
+  phase::set_bits(engine.session->totals.doubted_channels, channel_bit(message.channel));
 }
 
 template <class Filer>

@@ -19,8 +19,13 @@ DW_HD void settle_symbol(const EngineView& engine, const Batch& batch, u32 numbe
 
   if (!symbol.announced || symbol.naming != 0 || halted != was_halted || doubted != symbol.announced_doubt) {
     engine.out_symbols[batch.result_slot * kSymbolsMax + phase::add(engine.session->batch.symbols, 1)] = {
-        name_in(engine.feed, symbol.name), static_cast<u16>(number), static_cast<u8>(halted), static_cast<u8>(doubted),
-        static_cast<u8>(greater(symbol.channel, 1U) - 1), State::kLive, 0};
+        name_in(engine.feed, symbol.name),
+        static_cast<u16>(number),
+        static_cast<u8>(halted),
+        static_cast<u8>(doubted),
+        static_cast<u8>(greater(symbol.channel, 1U) - 1),
+        State::kLive,
+        0};
   }
   symbol.announced = true;
   symbol.announced_doubt = doubted;

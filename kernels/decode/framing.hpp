@@ -76,7 +76,9 @@ class BlockWalk {
                                                                                            : 0) {}
 
   // Null, from then on, once a message would overrun the packet.
-  DW_HD const u8* next(u32& bytes) { return own_length_bytes_ == 0 ? next_after_length(bytes) : next_with_length(bytes); }
+  DW_HD const u8* next(u32& bytes) {
+    return own_length_bytes_ == 0 ? next_after_length(bytes) : next_with_length(bytes);
+  }
 
   // The same, where the framing is known to put a length before each message.
   DW_HD const u8* next_after_length(u32& bytes) {

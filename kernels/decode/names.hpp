@@ -58,6 +58,8 @@ DW_HD Name unpacked_long_name(u64 name) {
 
 DW_HD constexpr bool has_long_names(Feed feed) { return feed == Feed::kPillar; }
 
-DW_HD Name name_in(Feed feed, u64 name) { return has_long_names(feed) ? unpacked_long_name(name) : unpacked_name(name); }
+DW_HD Name name_in(Feed feed, u64 name) {
+  return has_long_names(feed) ? unpacked_long_name(name) : unpacked_name(name);
+}
 
 }  // namespace depthwall

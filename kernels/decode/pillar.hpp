@@ -5,7 +5,7 @@
 
 namespace depthwall::pillar {
 
-enum Type : u16 {
+enum Type : u8 {
   kSequenceReset = 1,
   kTimeReference,
   kSymbolMapping,
@@ -41,6 +41,11 @@ enum Delivery : u8 {
   kLastRefresh,
   kUnavailable,
 };
+
+// Those of NYSE, American, National, Arca and Texas. Other products have the same packets and mappings, but no orders.
+DW_HD constexpr bool is_integrated(u8 product) {
+  return product == 11 || product == 59 || product == 109 || product == 157 || product == 209;
+}
 
 DW_HD u32 type_of(const u8* message) { return static_cast<u32>(load_little<2>(message + 2)); }
 

@@ -61,10 +61,15 @@ DW_HD constexpr u32 message_bytes(u8 type) {
 
 // An execution id's first digit, of nine in base 36, says where the trade was made.
 inline constexpr u64 kFirstDigit = u64{36} * 36 * 36 * 36 * 36 * 36 * 36 * 36;
-DW_HD constexpr bool is_of_auction(u64 execution) { return execution / kFirstDigit == 'C' - 'A' + 10; }
+DW_HD constexpr bool is_of_auction(u64 execution) {
+  const u64 letter = execution / kFirstDigit - 10 + 'A';
+  return letter == 'C' || letter == 'M' || letter == 'P';
+}
 DW_HD constexpr bool is_routed(u64 execution) { return execution / kFirstDigit == 'R' - 'A' + 10; }
 
-DW_HD void read_short_price(const u8* at, Message& out) { out.price = static_cast<Price>(load_little<2>(at)) * (kDollar / 100); }
+DW_HD void read_short_price(const u8* at, Message& out) {
+  out.price = static_cast<Price>(load_little<2>(at)) * (kDollar / 100);
+}
 
 DW_HD void read_long_price(const u8* at, Message& out) {
   if (!set_price(load_little<8>(at), out)) out.action = Action::kUnusable;

@@ -35,7 +35,8 @@ class LevelWalk {
       if (stepped == rank) {
         const u32 first = view_.sums[stepped_ - 1].first - 1;
         const u32 later = first_from(view_.by_level.values, first, stepped_, position_);
-        if (later != first && view_.by_level.values[later - 1] >= cleared_) shares = view_.totals[view_.by_level.values[later - 1]];
+        if (later != first && view_.by_level.values[later - 1] >= cleared_)
+          shares = view_.totals[view_.by_level.values[later - 1]];
         stepped_ = first;
       }
       if (shares != 0) return {ranked(side_, rank), shares};
@@ -46,7 +47,7 @@ class LevelWalk {
   const TickView& view_;
   u32 side_;
   u32 position_;
-  u32 cleared_;  // Nothing from before this position stands.
+  u32 cleared_;   // Nothing from before this position stands.
   Price offset_;  // From the engine's signed prices to ranks.
   u32 stepped_;   // How many steps lie below the walk, in level order.
   const Level* levels_;

@@ -55,9 +55,11 @@ DW_HD Status status_in(const book::JournalEntry& step, u32 position) {
 }
 
 DW_HD Status status_of(const book::Symbol& symbol) {
-  return {UINT8_MAX, static_cast<u8>((symbol.not_trading ? Status::kNotTrading : 0) |
-                                     (symbol.halted_operationally ? Status::kHaltedOperationally : 0) |
-                                     (symbol.mid_event ? Status::kMidEvent : 0)), 0};
+  return {UINT8_MAX,
+          static_cast<u8>((symbol.not_trading ? Status::kNotTrading : 0) |
+                          (symbol.halted_operationally ? Status::kHaltedOperationally : 0) |
+                          (symbol.mid_event ? Status::kMidEvent : 0)),
+          0};
 }
 
 // `by_level` still holds the keys of the sort by symbol.
@@ -73,7 +75,8 @@ DW_HD void take_from_journal(const TickView& view, u32 position) {
   view.steps[position] = step;
 
   const bool is_first = position == 0 || book::symbol_of(view.by_level.keys[position - 1]) != symbol;
-  view.statuses[position] = joined(is_first ? status_of(view.engine.symbols[symbol]) : Status{}, status_in(step, position));
+  view.statuses[position] =
+      joined(is_first ? status_of(view.engine.symbols[symbol]) : Status{}, status_in(step, position));
 
   const u32 side = book::book_side_of(step.level);
   view.unsorted.keys[position] = book::level_key(side, ranked(side, book::price_of(step.level)));

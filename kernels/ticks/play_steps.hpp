@@ -46,7 +46,8 @@ DW_HD bool play_step(const TickView& view, u32 position, Rung* draft) {
 
 // Between a message's two steps, or inside an event, the book is one that never existed.
 DW_HD bool is_whole_after(const TickView& view, u32 position) {
-  const bool ends_message = position + 1 == view.step_count || view.slots[position + 1] != (view.slots[position] | 1) || view.slots[position] % 2 == 1;
+  const bool ends_message = position + 1 == view.step_count || view.slots[position + 1] != (view.slots[position] | 1) ||
+                            view.slots[position] % 2 == 1;
   return ends_message && !view.statuses[position].is_mid_event();
 }
 

@@ -69,7 +69,8 @@ std::optional<CaptureFlows::Place> CaptureFlows::place_by_session(const UdpDatag
   return Place{flows.size() == 1 ? kLineA : kLineB, 0};
 }
 
-// A unit's second address is line B, if its sequence is near line A's. Any more serve as repairs.
+// A unit's other addresses, if their sequence is near line A's, are line B or a gap group. What is behind line A can
+// only fill a gap.
 std::optional<CaptureFlows::Place> CaptureFlows::place_by_unit(const UdpDatagram& datagram) {
   constexpr u64 kNear = 1 << 20;
   const std::optional<PacketHeader> header = read_header(feed_, datagram.payload);
@@ -83,7 +84,8 @@ std::optional<CaptureFlows::Place> CaptureFlows::place_by_unit(const UdpDatagram
     if (turn < kFlowsMax) unit.flows.push_back(datagram.flow);
   }
   if (turn == 0 && header->sequence != 0) unit.sequence = header->sequence;
-  return Place{static_cast<Line>(std::min<std::size_t>(turn, kRepair)), 0};
+  if (turn == 0) return Place{kLineA, 0};
+  return Place{header->sequence != 0 && header->sequence < unit.sequence ? kRepair : kLineB, 0};
 }
 
 void CaptureFlows::learn(u8 channel, ByteView packet) {
@@ -133,7 +135,9 @@ std::optional<CaptureFlows::Place> CaptureFlows::place_by_symbols(const UdpDatag
   if (is_new && placed_.size() + unplaced_.size() >= kFlowsMax * kChannelsMax) return refuse();
   const std::vector<u64> marks = marks_in(datagram.payload);
   const bool is_reset = !marks.empty() && marks[0] >= kResetMark;
-  if (is_reset && product_.value_or(static_cast<u8>(marks[0] >> 8)) != static_cast<u8>(marks[0] >> 8)) {
+  const std::optional<u8> foreign = foreign_product_in(feed_, datagram.payload);
+  if (foreign) foreign_product_ = foreign;
+  if (foreign || (is_reset && product_.value_or(static_cast<u8>(marks[0] >> 8)) != static_cast<u8>(marks[0] >> 8))) {
     unplaced_.erase(datagram.flow);
     placed_[datagram.flow].reset();
     return refuse();

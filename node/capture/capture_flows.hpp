@@ -39,6 +39,9 @@ class CaptureFlows {
 
   [[nodiscard]] u64 foreign() const { return foreign_; }
 
+  // One that was met, if no address is the feed's own.
+  [[nodiscard]] std::optional<u8> only_product() const { return channel_count_ == 0 ? foreign_product_ : std::nullopt; }
+
  private:
   struct Unit {
     std::vector<u64> flows;
@@ -67,6 +70,7 @@ class CaptureFlows {
   std::map<u64, std::vector<Bytes>> unplaced_;
   std::unordered_map<u64, u8> channels_;  // By what marks one: a symbol's index, or a reset's ids.
   std::optional<u8> product_;
+  std::optional<u8> foreign_product_;
   u32 channel_count_ = 0;
   std::deque<Deferred> deferred_;
 };

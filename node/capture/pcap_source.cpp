@@ -24,7 +24,11 @@ class PcapSource final : public PacketSource {
   int step(Sequencer& sequencer, Nanos now) override {
     const Nanos received = unix_now();
     if (reader_.finished()) flows_.settle_all();
+    if (const std::optional<u8> product = flows_.only_product(); product && reader_.finished()) {
+      throw Failure("{} holds NYSE's product {}, not an Integrated feed", stream_->name(), *product);
+    }
     if (!flows_.deferred().empty()) return offer_deferred(sequencer, received);
+    const Nanos last_told = clock_;
     int frames = 0;
     for (; frames < 1024 && sequencer.room() > 0 && flows_.deferred().empty(); ++frames, reader_.pop()) {
       const std::optional<CapturedFrame> frame = reader_.front();
@@ -34,7 +38,7 @@ class PcapSource final : public PacketSource {
       if (!datagram || !place) continue;
       if (!is_due(datagram->payload, frame->time, now)) break;
       // Whether a restart is the whole venue's depends on how long the other channels have been silent.
-      if (has_channels(feed_) && frame->time - clock_ > kSecond) {
+      if (has_channels(feed_) && frame->time - last_told > kSecond) {
         if (frames == 0) clock_ = frame->time;
         return frames + 1;
       }
@@ -58,7 +62,9 @@ class PcapSource final : public PacketSource {
   [[nodiscard]] Feed feed() const override { return feed_; }
   [[nodiscard]] Origin origin() const override { return Origin::kReplay; }
   [[nodiscard]] Nanos due_at() const override { return pace_.due_at(); }
-  [[nodiscard]] bool finished() const override { return reader_.finished() && !flows_.keeps_some(); }
+  [[nodiscard]] bool finished() const override {
+    return reader_.finished() && !flows_.keeps_some() && !flows_.only_product();
+  }
   [[nodiscard]] Nanos gap_clock(Nanos /*now*/) const override { return clock_; }
   [[nodiscard]] std::optional<double> progress() const override { return stream_->progress(); }
 

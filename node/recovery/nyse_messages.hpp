@@ -6,7 +6,7 @@
 
 namespace depthwall::nyse {
 
-enum Type : u16 {
+enum Type : u8 {
   kRetransmissionRequest = 10,
   kRequestResponse,
   kHeartbeatResponse,

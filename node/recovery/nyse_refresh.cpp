@@ -26,6 +26,8 @@ class RefreshImage {
     constexpr u32 kFullHeaderBytes = 16;
     if (packet.size() <= kPillarHeaderBytes || load_little<2>(packet.data()) != packet.size()) return {};
     const u8 delivery = packet[2];
+    if (is_whole_ && delivery != pillar::kFirstRefresh) return {};
+    if (is_whole_) *this = {};
     const u64 sequence = header_sequence(Framing::kPillar, packet.data());
     if (has_begun_ && sequence + packet[3] <= next_) return {};
     if (has_begun_ && sequence != next_) return "packets of the refresh were lost";
@@ -53,6 +55,7 @@ class RefreshImage {
 
   [[nodiscard]] bool has_begun() const { return has_begun_; }
   [[nodiscard]] bool is_whole() const { return is_whole_; }
+  [[nodiscard]] bool may_be_a_tail() const { return symbols_.size() == 1; }
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
   [[nodiscard]] u64 sent_second() const { return sent_second_; }
   std::map<u32, SymbolImage>& symbols() { return symbols_; }
@@ -95,7 +98,7 @@ class Refresh final : public Refill {
       heard_at_ = now;
     }
     const int packets = held_from_ == 0 ? 0 : download(now);
-    if (!outcome && image_.is_whole()) place(channel);
+    if (!outcome && is_downloaded(now)) place(channel);
     if (!outcome) watch(channel, now);
     if (outcome && !outcome->snapshot) channel.resume();
     return packets;
@@ -106,9 +109,14 @@ class Refresh final : public Refill {
  private:
   void fail(std::string why) { outcome = {std::move(why)}; }
 
+  // After the end of another member's, our own would follow.
+  [[nodiscard]] bool is_downloaded(Nanos now) const {
+    return image_.is_whole() && (!image_.may_be_a_tail() || now - heard_at_ >= kServerAnswerMax - kSecond);
+  }
+
   int download(Nanos now) {
     int packets = 0;
-    for (; packets < 1024 && !outcome && !image_.is_whole(); ++packets) {
+    for (; packets < 1024 && !outcome && !is_downloaded(now); ++packets) {
       const std::size_t bytes = line_->receive(datagram_);
       if (bytes == 0) break;
       const std::size_t before = image_.bytes();
@@ -116,7 +124,7 @@ class Refresh final : public Refill {
         fail(std::string(flaw));
       if (image_.bytes() > bytes_max_) fail("it holds more orders than --max-orders");
       if (image_.bytes() != before) heard_at_ = now;
-      if (!image_.is_whole() || outcome) continue;
+      if (!image_.is_whole() || image_.symbols().empty()) continue;
       const auto [first, last] =
           std::ranges::minmax_element(image_.symbols(), {}, [](const auto& one) { return one.second.sequence; });
       earliest_ = first->second.sequence;
@@ -190,8 +198,8 @@ class Refresh final : public Refill {
     const std::optional<std::string>& answer = session_.refresh_answer(channel.number());
     if (std::string ending = line_->ending(); !ending.empty()) {
       fail(std::move(ending));
-    } else if (held_from_ == 0 && session_.is_down()) {
-      fail("there is no connection to the request server");
+    } else if (held_from_ == 0 && !session_.hindrance().empty()) {
+      fail(std::string(session_.hindrance()));
     } else if (held_from_ != 0 && answer && !answer->empty()) {
       outcome = {.failure = *answer, .is_refusal = true};
     } else if (now - began_at_ >= kDownloadMax) {

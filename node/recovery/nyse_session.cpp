@@ -70,6 +70,7 @@ bool NyseSession::send(nyse::Type type, Bytes fields, std::optional<u8> channel)
   fields.insert(fields.end(), ids.source.begin(), ids.source.end());
   fields.resize(size);
   if (channel) {
+    ++unanswered_;
     fields.push_back(ids.product);
     fields.push_back(*channel < ids.channels.size() ? ids.channels[*channel] : *channel + 1);
   }
@@ -78,17 +79,25 @@ bool NyseSession::send(nyse::Type type, Bytes fields, std::optional<u8> channel)
 }
 
 void NyseSession::ask_for_messages(u8 channel, u64 first, u64 last, Nanos now) {
-  if (now < ask_from_) return;
+  if (now < ask_from_ || left_.retransmissions == 0 || !may_ask()) return;
   Bytes fields(8);
   store_little<4>(fields.data(), first);
   store_little<4>(fields.data() + 4, last);
-  send(nyse::kRetransmissionRequest, std::move(fields), channel);
+  if (!send(nyse::kRetransmissionRequest, std::move(fields), channel) || --left_.retransmissions != 0) return;
+  log_warning("{}: the day's retransmissions are used up", config_.venue);
 }
 
 bool NyseSession::ask_for_refresh(u8 channel) {
-  if (!send(nyse::kRefreshRequest, Bytes(4), channel)) return false;
+  if (left_.refreshes == 0 || !may_ask() || !send(nyse::kRefreshRequest, Bytes(4), channel)) return false;
+  --left_.refreshes;
   refreshes_[channel] = {sent_};
   return true;
+}
+
+std::string_view NyseSession::hindrance() const {
+  if (left_.refusals <= 0) return "the request server has refused too much today";
+  if (left_.refreshes == 0) return "the day's refreshes are used up";
+  return server_.has_failed() ? "there is no connection to the request server" : "";
 }
 
 void NyseSession::take(ByteView message, Nanos now) {
@@ -96,6 +105,9 @@ void NyseSession::take(ByteView message, Nanos now) {
   if (message.empty()) send(nyse::kHeartbeatResponse, {}, {});
   if (message.size() < kResponseBytes || pillar::type_of(message.data()) != nyse::kRequestResponse) return;
   const std::string_view refusal = meaning_of(message[28]);
+  unanswered_ -= std::min(unanswered_, 1U);
+  was_accepted_ = refusal.empty();
+  left_.refusals -= was_accepted_ ? 0 : 1;
   const u64 request = load_little<4>(&message[4]);
   if (const auto refresh = std::ranges::find(refreshes_, request, &Refresh::request); refresh != refreshes_.end()) {
     refresh->answer = refusal;
@@ -111,8 +123,12 @@ void NyseSession::take(ByteView message, Nanos now) {
 
 void NyseSession::step(Nanos now) {
   constexpr Nanos kSilenceMax = 3 * kMinute;  // A heartbeat comes each minute.
+  if (now >= renew_at_) {
+    renew_at_ = now + kDay;
+    left_ = {};
+  }
   if (server_.keep_up(now)) {
-    sent_ = 0;
+    sent_ = unanswered_ = 0;
     heard_at_ = now;
     refreshes_ = {};
   }

@@ -15,12 +15,14 @@ class NyseSession {
 
   void step(Nanos now);
   void try_soon() { server_.try_soon(); }
-  [[nodiscard]] bool is_down() const { return server_.has_failed(); }
 
-  // The server locks out a member after a hundred refusals, so each is followed by a longer pause.
+  // Why no refresh can be asked for now, or nothing.
+  [[nodiscard]] std::string_view hindrance() const;
+
+  // Each refusal is followed by a longer pause.
   void ask_for_messages(u8 channel, u64 first, u64 last, Nanos now);
 
-  // For all of the channel's symbols. False while there is no connection.
+  // For all of the channel's symbols. False when it cannot be sent yet.
   bool ask_for_refresh(u8 channel);
 
   // The answer to the channel's last such request: nothing yet, an empty text if it was accepted, or the reason.
@@ -34,6 +36,14 @@ class NyseSession {
     std::optional<std::string> answer;
   };
 
+  // Past its daily quotas, or a hundred refusals, the server shuts a member out.
+  struct Allowance {
+    u32 retransmissions = 9000;
+    u32 refreshes = 450;
+    int refusals = 80;
+  };
+
+  [[nodiscard]] bool may_ask() const { return left_.refusals > 0 && unanswered_ < (was_accepted_ ? 16U : 1U); }
   bool send(nyse::Type type, Bytes fields, std::optional<u8> channel);
   void take(ByteView message, Nanos now);
 
@@ -41,6 +51,10 @@ class NyseSession {
   StandingStream server_;
   std::array<Refresh, kChannelsMax> refreshes_;
   u64 sent_ = 0;  // On this connection.
+  u32 unanswered_ = 0;
+  bool was_accepted_ = false;  // The last request.
+  Allowance left_;
+  Nanos renew_at_ = 0;
   Nanos heard_at_ = 0;
   Nanos ask_from_ = 0;
   Nanos pause_ = 0;

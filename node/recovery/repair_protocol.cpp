@@ -53,8 +53,8 @@ class DatagramRepairs final : public RepairProtocol {
 }  // namespace
 
 RequestLimits request_limits_of(Feed feed) {
-  // Cboe allows 320 in any second and 1,500 in any minute.
-  if (feed == Feed::kPitch) return {.per_second = 20, .at_once = 298};
+  // Cboe allows 320 in any second and 1,500 in any minute. NYSE counts only by the day, which a flood would use up.
+  if (has_channels(feed)) return {.per_second = 20, .at_once = 298};
   return {};
 }
 

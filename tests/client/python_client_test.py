@@ -176,6 +176,16 @@ class Repeats(unittest.TestCase):
         self.assertFalse(self.passes(broken, broken))
         self.assertFalse(self.passes(broken, {}))
 
+    def test_each_channel_and_its_restarts_are_followed_apart(self):
+        def on(channel, sequence, after):
+            return {"session": 7 + 2 * channel, "channel": channel, "sequence": sequence,
+                    "time_ns": 10 * HOUR_NS + after}
+
+        self.assertTrue(self.passes(on(1, 50, 5), on(2, 40, 5)))
+        self.assertFalse(self.passes(on(1, 50, 5), on(2, 40, 5), on(3, 30, 5), on(1, 50, 5)))
+        self.assertFalse(self.passes(on(1, 49, 9), on(1, 50, 5), on(1, 49, 9)))
+        self.assertTrue(self.passes(on(1, 50, 5), on(1, 3, 6)))
+
     def test_other_venues_sessions_and_days_pass(self):
         for change in [{"sequence": 101}, {"venue": "IEXG"}, {"session": 9}, {"sequence": 9, "time_ns": 9 * HOUR_NS}]:
             self.assertTrue(self.passes(change), change)

@@ -27,7 +27,7 @@ class TangledFlow {
     u32 shares;
   };
 
-  static std::string name(u32 symbol) { return std::string(1, static_cast<char>('A' + symbol)); }
+  static std::string name(u32 symbol) { return {static_cast<char>('A' + symbol)}; }
   static Pillar pillar(u32 symbol) { return {symbol + 1, name(symbol)}; }
   static DeepPlus iex(u32 symbol) { return {{name(symbol)}}; }
 
@@ -59,7 +59,8 @@ class TangledFlow {
       const u32 taken = std::min(shares, found->second.shares);
       say(iex(symbol).execute(id, taken, price, id), pitch.execute(id, taken, id),
           pillar(symbol).execute(id, taken, price, id));
-      if ((found->second.shares -= taken) == 0) orders_.erase(found);
+      found->second.shares -= taken;
+      if (found->second.shares == 0) orders_.erase(found);
     } else if (const u64 next = random_.below(ids_); roll < 400 && feed_ == Feed::kPillar && !orders_.contains(next)) {
       messages.push_back(pillar(symbol).replace(id, next, shares, price));
       orders_.erase(found);

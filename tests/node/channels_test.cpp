@@ -178,6 +178,13 @@ TEST_P(Channels, ARestartInAQuietMarketIsTheWholeVenuesNextDay) {
   EXPECT_EQ(std::tuple(shares(0), shares(1), snapshots), std::tuple(80, 70, 2));
 }
 
+TEST_P(Channels, AMessageOnTheWrongChannelMarksThatChannelAndItsSymbol) {
+  open(0);
+  open(1);
+  send(1, 4, {add(0, 9, 1)});
+  EXPECT_EQ(states(), "incomplete ABC:incomplete XYZ:incomplete");
+}
+
 INSTANTIATE_TEST_SUITE_P(Of, Channels, testing::Values(Feed::kPitch, Feed::kPillar),
                          [](const auto& test) { return test_name(test.param); });
 
@@ -198,10 +205,34 @@ TEST(PillarFailover, IsRecoveringFromItsRepeatedResetsUntilItsRefreshEnds) {
   EXPECT_EQ(std::pair(rig.shares(1), rig.venue.ingest().sequencer().counters().channel_restarts), std::pair(7UL, 1UL));
 }
 
-TEST(PitchUnits, ShareAnAddressAndIdleWithoutASequence) {
+TEST(PillarFailover, OfEveryChannelKeepsTheDayOrMarksItsVolumePartial) {
+  for (const Nanos pause : {2 * kSecond, kMinute}) {
+    TwoChannels rig(Feed::kPillar);
+    rig.open(0);
+    rig.open(1);
+    rig.wait(pause);
+    for (const u8 channel : {0, 1}) rig.deliver(channel, pillar_packet(1, Messages{Pillar::reset(1)}, 12));
+    for (const u8 channel : {0, 1}) {
+      rig.deliver(channel, pillar_packet(2, Messages{TwoChannels::pillar(channel).mapping()}, 10));
+      rig.send(channel, 3, {rig.add(channel, 1, 5)});
+    }
+    EXPECT_EQ(rig.states(), "live ABC:live XYZ:live");
+    EXPECT_EQ(std::pair(rig.snapshots, rig.received.info.volume_partial), std::pair(pause < kMinute ? 1 : 2, u8{1}));
+  }
+}
+
+TEST(PillarProducts, OneThatIsNotIntegratedIsNeverLive) {
+  LinesRig rig({}, Feed::kPillar);
+  rig.deliver(pillar_packet(1, Messages{Pillar::reset(0, 1, 3)}, 12));
+  rig.deliver(rig.packet(2, 3));
+  EXPECT_EQ(rig.state(), State::kIncomplete);
+  EXPECT_THAT(rig.ingest.doubts(), ElementsAre(HasSubstr("product 3")));
+}
+
+TEST(PitchUnits, ShareAnAddressAndHeartbeatsWithoutASequenceProveNothing) {
   LinesRig rig({}, Feed::kPitch);
   rig.deliver(pitch_packet(0, {}, 3));
-  EXPECT_EQ(rig.state(), State::kLive);
+  EXPECT_EQ(rig.state(), State::kStale);
   rig.deliver(pitch_packet(1, Messages{Pitch().add(1, 'B', 1, 5000)}, 3));
   rig.deliver(pitch_packet(1, Messages{Pitch{"XYZ"}.add(1, 'B', 1, 5000)}, 64));
   rig.deliver(pitch_packet(1, {}, 65));

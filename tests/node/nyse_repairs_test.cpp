@@ -75,6 +75,19 @@ TEST_F(Retransmissions, RefusalsStayFarBelowTheHundredThatLockAMemberOut) {
   EXPECT_EQ(state(), State::kIncomplete);
 }
 
+TEST_F(Retransmissions, ManyGapsWaitForOneAcceptanceAndNeverPassTheDaysQuota) {
+  const auto requests = [&] { return std::ranges::count(server.heard, 16 + request(1, 1).size(), &Bytes::size); };
+  for (u64 gap = 1; gap <= 130; ++gap) send(2000 * gap, 2000 * gap);
+  tick_for(500 * kMillisecond);
+  EXPECT_EQ(requests(), 1);
+  for (u64 turn = 0; turn < 12'000; ++turn) {
+    respond('0');
+    deliver(packet(300'000 + 2000 * turn, 300'000 + 2000 * turn));
+    wait(50 * kMillisecond);
+  }
+  EXPECT_EQ(requests(), 9000);
+}
+
 class Refreshes : public testing::Test, public NyseServers, public LinesRig {
  protected:
   Refreshes() : LinesRig(config(true), Feed::kPillar) {
@@ -142,6 +155,15 @@ TEST_F(Refreshes, EachSymbolTakesOnlyTheLiveMessagesAfterItsOwnSequence) {
 TEST_F(Refreshes, TheEndOfAnotherMembersIsNotTakenForAWholeOne) {
   const Messages other = refresh();
   publish({other[2], other[3]});
+  EXPECT_THAT(sizes(), testing::IsEmpty());
+  publish(refresh());
+  EXPECT_EQ(sizes().size(), 2);
+}
+
+TEST_F(Refreshes, OneOfASingleSymbolIsBelievedOnlyIfNoWholeOneFollows) {
+  const Bytes tail = refresh().back();
+  publish({tail});
+  tick_for(kSecond);
   EXPECT_THAT(sizes(), testing::IsEmpty());
   publish(refresh());
   EXPECT_EQ(sizes().size(), 2);

@@ -73,7 +73,7 @@ class Run {
       const sim::Packet packet = twin_->write_packet(Framing::kBare, out, {.messages = end - twin_->sent()});
       packets_.push_back({out, packet.sequence, packet.bytes, 0, packet.count, 0, Framing::kBare});
     }
-    while (feed_.next_time() <= twin_->time()) queue({.until = twin_->time()}, result);
+    while (feed_.next_time() <= itch().time()) queue({.until = itch().time()}, result);
   }
 
   void run_stretch(u64 messages, Throughput& result) {

@@ -30,7 +30,7 @@ void NodeLineFlags::add_to(Flags& flags) {
   flags.add("--reorder-packets", reorder_packets, 1, 10'000'000, "How many packets may pass a gap meanwhile");
   flags.add("--buffer-mb", buffer_megabytes, 1, 1U << 20, "The most memory for packets that wait for a repair");
   flags.add("--rerequest-rate", requests_per_second, 1, 1'000'000,
-            "The most requests a second; 1000, or for pitch 20 after a burst of 300");
+            "The most requests a second; 1000, or for pitch and pillar 20 after a burst of 300");
   flags.add("--rerequest-wait-ms", patience_ms, 1, 600'000, "How long a gap's requests may go unanswered");
   flags.add("--dpdk-port", dpdk.ports, "DEVICE", "Receive with DPDK, on one port or one for each line");
   flags.add("--vlan", dpdk.vlan, 0, 4094, "With DPDK: take only this VLAN's frames, and tag IGMP with it");

@@ -69,7 +69,7 @@ void add_table_flags(Flags& flags, EngineConfig& config);
 // Shrinks an engine's grid so that this many fit on the GPU together, with room for a wall's kernel.
 void share_gpu(EngineConfig& config, const Backend& backend, std::size_t engines);
 
-inline const std::string kFeedChoices = "itch|iex-deep|iex-deep-plus|pitch|pillar";
+inline constexpr const char* kFeedChoices = "itch|iex-deep|iex-deep-plus|pitch|pillar";
 std::optional<Feed> parse_optional_feed(const std::string& text);
 double parse_speed(const std::string& text);
 void require_one_of(const std::string& setting, const std::string& value, const std::vector<std::string>& choices);

@@ -48,8 +48,11 @@ void ChannelDesk::add(u8 channel, ByteView packet) {
 u64 ChannelDesk::resend(u8 channel, u64 first, u64 end) {
   constexpr std::size_t kPacketBytes = 1400;
   u64 next = first;
-  for (Bytes packet; const u16 count = archives_[channel].write_packet(next, end, kPacketBytes, packet).count;
-       next += count) {
+  while (next < end) {
+    Bytes packet;
+    const u16 count = archives_[channel].write_packet(next, end, kPacketBytes, packet).count;
+    if (count == 0) break;
+    next += count;
     if (feed_.feed() == Feed::kPillar)
       packet[2] = count == end - first ? pillar::kOnlyRetransmission : pillar::kRetransmission;
     outbox.push_back({Multicast::Group::kRepairs, channel, packet});

@@ -1,5 +1,7 @@
 #include "tools/sim/output.hpp"
 
+#include <algorithm>
+
 #include "common/service/output_file.hpp"
 #include "node/capture/pcap_writer.hpp"
 
@@ -44,12 +46,22 @@ void write_file(SimFeed& feed, const std::string& path) {
   if (const auto header = pcap_file_header(65535); as_pcap) file.write(header.data(), header.size());
   const u32 lead = as_pcap ? kRecordHeaderBytes : 0;
   std::array<u8, kRecordHeaderBytes + SimFeed::kPacketBytesMax> record{};
-  while (!feed.finished()) {
+  const auto write = [&](u32 bytes, u32 channel, Nanos time) {
+    const Address group{kGroup.ip, static_cast<u16>(kGroup.port + channel)};
+    if (as_pcap) write_record_header(record.data(), bytes, kMidnightUnix + time, kSender, group);
+    file.write(record.data(), lead + bytes);
+  };
+  for (Nanos beat_at = kOpeningTime + kSecond; !feed.finished();) {
     const Nanos time = feed.next_time();
+    // A quiet channel must not look as if the capture had lost it.
+    for (u32 channel = 0; has_channels(feed.feed()) && time >= beat_at && channel < feed.channels(); ++channel) {
+      const Bytes heartbeat = feed.heartbeat(channel);
+      std::ranges::copy(heartbeat, &record[lead]);
+      write(heartbeat.size(), channel, time);
+    }
+    if (time >= beat_at) beat_at = time + kSecond;
     const Packet packet = feed.write_packet(as_pcap ? network_framing(feed.feed()) : Framing::kBare, &record[lead]);
-    const Address group{kGroup.ip, static_cast<u16>(kGroup.port + packet.channel)};
-    if (as_pcap) write_record_header(record.data(), packet.bytes, kMidnightUnix + time, kSender, group);
-    file.write(record.data(), lead + packet.bytes);
+    write(packet.bytes, packet.channel, time);
   }
   file.close();
 }

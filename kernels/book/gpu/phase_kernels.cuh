@@ -10,7 +10,7 @@ using StageKernel = void (*)(EngineView);
 
 struct StageKernels {
   void (*begin_turn)(EngineView, Batch);  // One thread; for a batch that the host planned.
-  std::vector<StageKernel> phases;  // In the order that they run.
+  std::vector<StageKernel> phases;        // In the order that they run.
   StageKernel read_next;
   StageKernel hand_over;  // One thread.
 };

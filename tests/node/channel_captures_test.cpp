@@ -1,0 +1,102 @@
+// Captures of feeds with channels, in which nothing but the packets says which address is what.
+#include "node/capture/open_capture.hpp"
+#include "node/capture/pcap_writer.hpp"
+#include "node/ingest.hpp"
+#include "tests/support/engine_rig.hpp"
+#include "tests/support/files.hpp"
+
+namespace depthwall::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+class ChannelCaptures : public testing::Test {
+ protected:
+  void add(u16 port, const Bytes& packet) {
+    Bytes header(kRecordHeaderBytes);
+    write_record_header(header.data(), packet.size(), time, {}, {0xE9FC0001, port});
+    file.raw(header).raw(packet);
+  }
+
+  // Each book's name and best bid's size, or `?` if it is not trusted.
+  std::string read(Nanos until = kNever) {
+    const auto header = pcap_file_header(65535);
+    EngineConfig config = small_engine();
+    config.until = until;
+    Ingest ingest(
+        open_capture(folder.write("day", Fields().raw({header.begin(), header.end()}).raw(file)), {}, kFlatOut), {},
+        config);
+    while (!ingest.finished()) ingest.step(0);
+    doubts = ingest.doubts();
+    std::map<std::string, std::string> sizes;
+    for (const FullBook& book : ingest.engine().books()) {
+      const State state = std::ranges::find(ingest.channels(0), book.channel, &ChannelStatus::channel)->state;
+      sizes[book.name] = is_trusted(state) ? std::to_string(book.sides[kBid].at(0).shares) : "?";
+    }
+    std::string text;
+    for (const auto& [name, size] : sizes) text.append(name).append(size);
+    return text;
+  }
+
+  void open_pillar(u16 port, u8 channel, const Pillar& symbol, u8 delivery = 11) {
+    add(port, pillar_packet(1, Messages{Pillar::reset(delivery, channel)}, 12));
+    add(port,
+        pillar_packet(2, Messages{symbol.mapping(), symbol.time(time / kSecond), symbol.add(1, 'B', delivery, 5000)},
+                      delivery));
+  }
+
+  TempFolder folder;
+  Fields file;
+  Nanos time = Pillar::kTenOClock * kSecond;
+  std::vector<std::string> doubts;
+  const Pillar abc;
+  const Pillar xyz{8, "XYZ"};
+};
+
+TEST_F(ChannelCaptures, PillarsLinesArePairedByTheirResetsOrTheirSymbolsAndOtherProductsAreSkipped) {
+  add(9, pillar_packet(1, Messages{Pillar::reset(0, 1, 3)}, 12));
+  open_pillar(1, 1, abc);
+  open_pillar(2, 2, xyz);
+  add(9, pillar_packet(2, Messages{abc.mapping(3)}));
+  open_pillar(11, 1, abc);
+  add(11, pillar_packet(5, Messages{abc.add(2, 'B', 1, 5000)}));
+  add(12, pillar_packet(5, Messages{xyz.time()}));
+  add(12, pillar_packet(6, Messages{xyz.add(2, 'B', 2, 5000)}));
+  add(2, pillar_packet(7, Messages{xyz.add(3, 'B', 3, 5000)}));
+  EXPECT_EQ(read(), "ABC12XYZ16");
+  EXPECT_THAT(doubts, testing::IsEmpty());
+}
+
+TEST_F(ChannelCaptures, OneOfAnotherProductAloneIsRefused) {
+  add(9, pillar_packet(1, Messages{Pillar::reset(0, 1, 3)}, 12));
+  add(9, pillar_packet(2, Messages{abc.mapping()}));
+  EXPECT_THAT([&] { read(); }, testing::ThrowsMessage<std::runtime_error>(HasSubstr("product 3")));
+}
+
+TEST_F(ChannelCaptures, AFailoverRebuildsOneChannelWhoseEarlierBooksAreThenUnknown) {
+  open_pillar(1, 1, abc);
+  open_pillar(2, 2, xyz);
+  for (int beat = 0; beat < 120; ++beat, time += kSecond / 2) add(2, pillar_packet(5, {}));
+  open_pillar(1, 1, abc, 10);
+  EXPECT_EQ(read(), "ABC?XYZ11");
+  add(1, pillar_packet(5, Messages{abc.time()}));
+  EXPECT_EQ(read(), "ABC10XYZ11");
+  EXPECT_EQ(read(10 * kHour + kSecond), "ABC?XYZ11");
+}
+
+TEST_F(ChannelCaptures, AUnitThatFallsSilentIsNotTrustedAndAGapGroupOnlyRepairs) {
+  const auto order = [](const char* stock, u64 id) { return Messages{Pitch{stock}.add(id, 'B', 1, 5000)}; };
+  add(2, pitch_packet(1, order("XYZ", 1), 2));
+  for (u64 id = 1; id <= 20; ++id, time += kSecond) {
+    if (id != 15) add(1, pitch_packet(id, order("ABC", id)));
+    if (id == 15) add(1, pitch_packet(16, {}));
+    if (id == 15) add(3, pitch_packet(15, order("ABC", 15)));
+    if (id > 15) add(3, pitch_packet(2, order("ABC", 2)));
+  }
+  EXPECT_EQ(read(), "ABC20XYZ?");
+  EXPECT_THAT(doubts, ElementsAre(HasSubstr("unit 2: nothing has come on it")));
+}
+
+}  // namespace
+}  // namespace depthwall::test
