@@ -27,7 +27,9 @@ class NyseRepairs final : public RepairProtocol {
       : config_(config), snapshot_bytes_max_(snapshot_bytes_max), session_(config), lines_(config.repair_lines) {}
 
   [[nodiscard]] Terms terms() const override {
-    return {config_.rerequest && !config_.repair_lines.empty(), nyse::kRequestMessagesMax, true};
+    constexpr u64 kRequestsBeforeRefresh = 5;
+    return {config_.rerequest && !config_.repair_lines.empty(), nyse::kRequestMessagesMax, true,
+            kRequestsBeforeRefresh * nyse::kRequestMessagesMax};
   }
 
   int receive(Sequencer& sequencer, Nanos now) override {
