@@ -44,13 +44,18 @@ __device__ void follow(const EngineView& engine, const LoopShape& shape, u32 lau
   turn = engine.progress->turn;
 }
 
+// A feed without context gets a kernel without that code, which would cost it registers.
+template <bool HasContext>
 __global__ void __launch_bounds__(kBlockThreads, kBlocksPerMultiprocessor)
-    build_books(const __grid_constant__ EngineView engine, const __grid_constant__ LoopShape shape, const u32* park,
+    build_books(const __grid_constant__ EngineView given, const __grid_constant__ LoopShape shape, const u32* park,
                 u32 launch) {
   __shared__ std::array<TeamScratch, kBlockWarps> scratch;
   __shared__ Turn turn;
   __shared__ u64 answered;
   if (threadIdx.x == 0) answered = 0;
+  EngineView plain = given;
+  plain.feed = given.feed == Feed::kItch ? Feed::kItch : Feed::kIexDeep;  // No change, but the compiler now knows it.
+  const EngineView& engine = HasContext ? given : plain;
 
   while (true) {
     if (threadIdx.x == 0 && blockIdx.x == 0) lead(engine, shape, park, launch, turn);
@@ -80,15 +85,16 @@ __global__ void __launch_bounds__(kBlockThreads, kBlocksPerMultiprocessor)
 }  // namespace
 
 ResidentKernel::Launch persistent_loop(const EngineView& engine, const GpuSettings& settings, u32 multiprocessors) {
+  const auto kernel = has_context(engine.feed) ? build_books<true> : build_books<false>;
   int fitting = 0;
-  check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&fitting, build_books, kBlockThreads, 0),
+  check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&fitting, kernel, kBlockThreads, 0),
              "loading the book kernel");
-  return [view = engine, shape = shape_loop(settings, fitting * multiprocessors), launch = 0U](
+  return [kernel, view = engine, shape = shape_loop(settings, fitting * multiprocessors), launch = 0U](
              cudaStream_t stream, const u32* park) mutable {
     launch = launch % 0xFFFF + 1;
     std::array<void*, 4> arguments{&view, &shape, static_cast<void*>(&park), &launch};
     // A cooperative launch promises that every block is on the GPU at once, which the barriers rely on.
-    return static_cast<int>(cudaLaunchCooperativeKernel(reinterpret_cast<const void*>(build_books), shape.blocks,
+    return static_cast<int>(cudaLaunchCooperativeKernel(reinterpret_cast<const void*>(kernel), shape.blocks,
                                                         kBlockThreads, arguments.data(), 0, stream));
   };
 }
