@@ -16,7 +16,7 @@ using testing::HasSubstr;
 class Consolidated : public OnBackend {
  protected:
   static Process node(const std::string& venue, const std::string& file, const Words& more) {
-    return Process(Words{"node", "--venue", venue, "--file", file, "--listen", ":0", "--max-orders", "1000000"} + more);
+    return Process(Words{"node", "--venue", venue, "--file", file, "--listen", ":0", "--max-orders", "2500000"} + more);
   }
 
   [[nodiscard]] Process quoting(const std::string& venue, const Messages& messages) const {
@@ -124,6 +124,7 @@ TEST_P(DeviceLink, DeltasAndSnapshotsGoFromANodesKernelToTheWallsVertices) {
   const Words wall = Words{"wall", "--listen", ":0", "--fps", "10"} + ladders + device;
   Process early(wall + Words{"--from", source.address()});
   expect_the_still(early, 10'000'000);
+  EXPECT_EQ(status(source)["venues"][0]["symbols_incomplete"], 0) << "the tables must hold the day";
   EXPECT_THAT(status(source)["links"][0]["transports"].get<std::string>(), HasSubstr("cuda"));
   Process aggregator(Words{"aggregator", "--from", source.address(), "--listen", ":0"} + device);
   Process late(wall + Words{"--from", aggregator.address()});
