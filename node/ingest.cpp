@@ -67,6 +67,11 @@ void Ingest::clear_books() {
   has_skipped_messages_ = false;
 }
 
+void Ingest::sum_sequences() {
+  totals_.sequence = 0;
+  for (const Channel* channel : sequencer_.channels()) totals_.sequence += channel->applied();
+}
+
 int Ingest::keep_channels(Nanos now, const Handlers& handlers) {
   const ChannelKeeper::WholeBooks books{[this, &handlers] {
                                           clear_books();
@@ -77,17 +82,14 @@ int Ingest::keep_channels(Nanos now, const Handlers& handlers) {
                                           engine_.continue_after(sequence);
                                         }};
   int work = 0;
-  u64 applied = 0;
   for (Channel* channel : sequencer_.channels()) {
     std::unique_ptr<ChannelKeeper>& keeper = keepers_[channel->number()];
     if (!keeper || !keeper->is_current()) keeper = std::make_unique<ChannelKeeper>(*channel, repairs_.get(), totals_);
     work += keeper->step(sequencer_, books, now);
-    has_skipped_messages_ |= keeper->has_loaded() || channel->has_failed_over();
-    applied += channel->applied();
+    const bool restarted_alone = channel->has_restarted() && !sequencer_.awaits_new_session();
+    has_skipped_messages_ |= keeper->has_loaded() || channel->has_failed_over() || restarted_alone;
   }
-  if (has_channels(sequencer_.feed())) totals_.sequence = applied;
-  const u64 restarts = sequencer_.counters().channel_restarts;
-  has_skipped_messages_ |= std::exchange(channel_restarts_, restarts) != restarts;
+  if (has_channels(sequencer_.feed())) sum_sequences();
   return work;
 }
 
@@ -98,11 +100,8 @@ void Ingest::take(const BatchResult& batch) {
   batch_feed_messages_ = is_loading_snapshot() ? 0 : batch.report.messages - own.count;
   batch_loaded_channels_ = own.channels;
   if (!has_context(sequencer_.feed())) return;
-  totals_.sequence = 0;
-  for (const Channel* channel : sequencer_.channels()) {
-    totals_.sequence += channel->applied();
-    keepers_[channel->number()]->note_totals();
-  }
+  sum_sequences();
+  for (const Channel* channel : sequencer_.channels()) keepers_[channel->number()]->note_totals();
 }
 
 int Ingest::step(Nanos now, const Handlers& handlers) {
@@ -165,8 +164,7 @@ u32 Ingest::unheard_addresses() const {
   return source_->addresses() - std::min(source_->addresses(), sequencer_.addresses_heard());
 }
 
-State Ingest::state(Nanos now) const {
-  const std::span<const ChannelStatus> all = channels(now);
+State Ingest::state_given(std::span<const ChannelStatus> all) const {
   State worst = State::kClosed;
   if (unheard_addresses() != 0 || (all.empty() && !source_->finished())) {
     worst = source_->origin() == Origin::kNetwork ? State::kStale : State::kRecovering;

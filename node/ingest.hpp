@@ -20,7 +20,6 @@ struct ChannelStatus {
 
 class Ingest {
  public:
-  static constexpr Nanos kSilenceMax = ChannelKeeper::kSilenceMax;
   static constexpr Nanos kStalledAfter = kSecond;
 
   struct Handlers {
@@ -36,7 +35,8 @@ class Ingest {
   int step(Nanos now, const Handlers& handlers = {});
 
   // That of the worst channel.
-  [[nodiscard]] State state(Nanos now) const;
+  [[nodiscard]] State state(Nanos now) const { return state_given(channels(now)); }
+  [[nodiscard]] State state_given(std::span<const ChannelStatus> all) const;
 
   // Those that have been heard, in order. Valid until the next call.
   [[nodiscard]] std::span<const ChannelStatus> channels(Nanos now) const;
@@ -83,6 +83,7 @@ class Ingest {
  private:
   int keep_channels(Nanos now, const Handlers& handlers);
   void take(const BatchResult& batch);
+  void sum_sequences();
   void clear_books();
   [[nodiscard]] bool is_settled() const;
   [[nodiscard]] bool ends_inside_event() const;
@@ -102,7 +103,6 @@ class Ingest {
   double ring_fill_ = 0;
   u32 batch_feed_messages_ = 0;
   u64 batch_loaded_channels_ = 0;
-  u64 channel_restarts_ = 0;
   bool has_skipped_messages_ = false;
   std::optional<Nanos> waiting_since_;
 };

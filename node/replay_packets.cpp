@@ -76,7 +76,6 @@ class ChannelPackets final : public ReplayPackets {
       : sequencer_(sequencer), feed_(sequencer.feed()), addresses_(addresses), send_(std::move(send)) {}
 
   Nanos time_of(const PacketDescriptor& packet) override {
-    if (packet.framing == Framing::kReset) return 0;
     if (feed_ == Feed::kPillar) return pillar::time_at(packet.address + 8);
     Nanos& second = seconds_[packet.channel];
     Nanos offset = 0;
@@ -91,19 +90,9 @@ class ChannelPackets final : public ReplayPackets {
   }
 
   // What was left out is a gap, also in a channel that has no more.
-  void pass_over(const PacketDescriptor& packet) override {
-    if (packet.framing == Framing::kReset) {
-      restart(packet.channel);
-    } else {
-      advance(packet.channel, packet.sequence + packet.count);
-    }
-  }
+  void pass_over(const PacketDescriptor& packet) override { advance(packet.channel, packet.sequence + packet.count); }
 
   void forward(const PacketDescriptor& packet) override {
-    if (packet.framing == Framing::kReset) {
-      restart(packet.channel);
-      return;
-    }
     BlockWalk walk(packet.framing, packet.address, packet.length);
     const u8* rest = packet.address + header_bytes(packet.framing);
     u32 length = 0;
@@ -119,6 +108,13 @@ class ChannelPackets final : public ReplayPackets {
     advance(packet.channel, packet.sequence + packet.skip);
     send(lane, packet.count - packet.skip);
     advance(packet.channel, packet.sequence + packet.count);
+  }
+
+  // Where channels share a sequence it goes on, and the feed's own clears empty the books.
+  void restart(u32 channel) override {
+    Lane& lane = lanes_[lane_of(channel)];
+    if (lane.channels == u64{1} << channel) lane.sequence = 1;
+    next_[channel] = 1;
   }
 
   void begin_session(u32 number) override {
@@ -157,13 +153,6 @@ class ChannelPackets final : public ReplayPackets {
     Lane& lane = lanes_[lane_of(channel)];
     lane.channels |= u64{1} << channel;
     lane.sequence += to - std::exchange(next_[channel], to);
-  }
-
-  // Where channels share a sequence it goes on, and the feed's own clears empty the books.
-  void restart(u32 channel) {
-    Lane& lane = lanes_[lane_of(channel)];
-    if (lane.channels == u64{1} << channel) lane.sequence = 1;
-    next_[channel] = 1;
   }
 
   void send_label(u32 lane) { send_(session_label(feed_, lane, Origin::kReplay, session_), lane % addresses_); }

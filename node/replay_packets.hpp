@@ -19,6 +19,7 @@ class ReplayPackets {
 
   virtual void pass_over(const PacketDescriptor& /*packet*/) {}
   virtual void forward(const PacketDescriptor& packet) = 0;
+  virtual void restart(u32 /*channel*/) {}
   virtual void begin_session(u32 number) = 0;
 
   // Says how far the feed has got. Only MoldUDP64 can also say that its session has ended.

@@ -16,13 +16,17 @@ Replayer::Replayer(std::unique_ptr<PacketSource> source, Nanos start, u32 sessio
 }
 
 void Replayer::forward(const PacketDescriptor& packet) {
+  if (packet.framing == Framing::kReset) {
+    packets_->restart(packet.channel);
+    return;
+  }
   if (start_ && packets_->time_of(packet) < *start_) {
     packets_->pass_over(packet);
     return;
   }
   start_.reset();
   packets_->forward(packet);
-  if (packet.framing != Framing::kReset) messages_sent_ += packet.count - packet.skip;
+  messages_sent_ += packet.count - packet.skip;
 }
 
 int Replayer::step(Nanos now) {

@@ -44,7 +44,6 @@ void Venue::start_epoch(VenueListener& listener, Nanos now) {
   has_been_live_ = false;
   image_.info.epoch = std::max<u64>(image_.info.epoch + 1, unix_now());
   refresh_info(now);
-  mark({});
   listener.on_snapshot(image_, now);
 }
 
@@ -52,15 +51,12 @@ void Venue::start_epoch(VenueListener& listener, Nanos now) {
 bool Venue::refresh_info(Nanos now) {
   VenueInfo& info = image_.info;
   // Subscribers' snapshots are cut from the image, so it is in doubt too if its memory ran out.
-  const State state = image_.ladders().is_sound() ? ingest_.state(now) : State::kIncomplete;
+  const bool is_sound = image_.ladders().is_sound();
+  const std::span<const ChannelStatus> channels = is_sound ? ingest_.channels(now) : std::span<const ChannelStatus>();
+  const State state = is_sound ? ingest_.state_given(channels) : State::kIncomplete;
   const State before = info.worst_state();
-  bool has_new_channels = false;
-  if (has_channels(info.feed)) {
-    const std::span<const ChannelStatus> channels =
-        image_.ladders().is_sound() ? ingest_.channels(now) : std::span<const ChannelStatus>();
-    has_new_channels = !std::ranges::equal(channels, channels_);
-    if (has_new_channels) channels_.assign(channels.begin(), channels.end());
-  }
+  const bool has_new_channels = has_channels(info.feed) && !std::ranges::equal(channels, channels_);
+  if (has_new_channels) channels_.assign(channels.begin(), channels.end());
   info.state = state_of_unmarked(channels_, state);
   info.channel_doubt = is_trusted(info.state) && !is_trusted(state) ? state : State::kLive;
   if (ingest_.source().origin() == Origin::kNetwork) {
@@ -81,7 +77,7 @@ bool Venue::refresh_info(Nanos now) {
   has_been_live_ = state == State::kLive;
   log_info("{} is {} at sequence {}", image_.name(), name_of(state), info.sequence);
   if (state == State::kLive) return true;
-  if (!image_.ladders().is_sound()) log_warning("{}: the published books could not be stored", image_.name());
+  if (!is_sound) log_warning("{}: the published books could not be stored", image_.name());
   if (ingest_.is_stalled(now)) log_warning("{}: the book engine has stalled with packets waiting", image_.name());
   for (const std::string& doubt : ingest_.doubts()) log_warning("{}: {}", image_.name(), doubt);
   for (const std::string& notice : ingest_.notices()) log_info("{}: {}", image_.name(), notice);

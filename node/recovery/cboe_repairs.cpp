@@ -53,10 +53,6 @@ class CboeRepairs final : public RepairProtocol {
     proxy_.try_soon();
   }
 
-  [[nodiscard]] bool can_refill(const Channel& channel) const override {
-    return channel.number() < config_.channel_refills.size();
-  }
-
   std::unique_ptr<Refill> refill(const Channel& channel, bool /*books_are_wrong*/, Nanos now) override {
     return fetch_spin(config_.channel_refills[channel.number()], config_.credentials, snapshot_bytes_max_, now);
   }

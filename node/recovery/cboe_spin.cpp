@@ -36,14 +36,9 @@ class Spin final : public Refill {
     }
     if (has_read) heard_at_ = now;
     if (!outcome && stage_ == Stage::kDownloaded && snapshot_.next_sequence <= channel.missing().announced()) {
-      channel.skip_to(snapshot_.next_sequence);
-      outcome = {"", true, std::move(snapshot_)};
+      hand_over(std::move(snapshot_), channel);
     }
-    if (!outcome && !has_read) watch(now);
-    if (!outcome && now - began_at_ >= (stage_ == Stage::kDownloading ? kDownloadMax : kDownloadMax / 10)) {
-      fail("the server is too slow");
-    }
-    if (outcome && !outcome->snapshot) channel.resume();
+    if (!outcome) watch(now);
     return has_read ? 1 : 0;
   }
 
@@ -51,8 +46,6 @@ class Spin final : public Refill {
 
  private:
   enum class Stage : u8 { kConnecting, kLoggingIn, kChoosing, kAsking, kDownloading, kDownloaded };
-
-  void fail(std::string why) { outcome = {std::move(why)}; }
 
   void send(ByteView packet, Nanos now) {
     server_.send(packet);
@@ -97,14 +90,10 @@ class Spin final : public Refill {
   }
 
   void watch(Nanos now) {
-    const Nanos silence = now - heard_at_;
     if (stage_ == Stage::kDownloaded) {
-      if (silence < kServerAnswerMax) return;
-      fail(fmt::format("it ends at sequence {}, which the lines have not reached", next_sequence_ - 1));
-    } else if (std::string ending = server_.ending(); !ending.empty()) {
-      fail(std::move(ending));
-    } else if (silence >= (stage_ == Stage::kDownloading ? kServerSilenceMax : kServerAnswerMax)) {
-      fail("the server is silent");
+      watch_lines(snapshot_, now - heard_at_);
+    } else {
+      watch_server({began_at_, heard_at_, stage_ == Stage::kDownloading}, server_.ending(), now);
     }
   }
 

@@ -54,13 +54,17 @@ std::string from_environment(const char* name) {
 }
 
 void check(const std::string& value, std::size_t letters_max, std::string_view what, const std::string& path) {
-  const auto is_plain = [](char letter) { return letter > ' ' && letter <= '~'; };
-  if (value.size() <= letters_max && std::ranges::all_of(value, is_plain)) return;
+  if (fits_login(value, letters_max)) return;
   throw UsageError("the {} in {} is not valid; the login allows up to {} ASCII characters, with no spaces", what,
                    path.empty() ? "the environment" : path, letters_max);
 }
 
 }  // namespace
+
+bool fits_login(const std::string& value, std::size_t letters_max) {
+  return value.size() <= letters_max &&
+         std::ranges::all_of(value, [](char letter) { return letter > ' ' && letter <= '~'; });
+}
 
 Credentials read_credentials(const std::string& path, Feed feed) {
   constexpr std::size_t kCboeLetters = 4;

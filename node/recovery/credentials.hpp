@@ -16,6 +16,9 @@ struct Credentials {
   std::string session;  // Cboe's session sub id.
 };
 
+// ASCII without spaces, as a login's fields must be.
+bool fits_login(const std::string& value, std::size_t letters_max);
+
 // From the lines `user = ...`, `password = ...` and, for PITCH, `session = ...` of a file; with no path, from
 // DEPTHWALL_SNAPSHOT_USER, _PASSWORD and _SESSION, which may be unset. Throws UsageError.
 Credentials read_credentials(const std::string& path, Feed feed = Feed::kItch);

@@ -21,7 +21,6 @@ class Glimpse final : public Refill {
     if (stage_ == Stage::kLoggingIn || stage_ == Stage::kDownloading) work = download(now);
     if (stage_ == Stage::kDownloaded) place(channel, now);
     if (!outcome && stage_ != Stage::kWaiting) watch(now);
-    if (outcome && !outcome->snapshot) channel.resume();
     return work;
   }
 
@@ -29,8 +28,6 @@ class Glimpse final : public Refill {
 
  private:
   enum class Stage : u8 { kWaiting, kConnecting, kLoggingIn, kDownloading, kDownloaded };
-
-  void fail(std::string why) { outcome = {std::move(why)}; }
 
   void connect(Nanos now) {
     server_ = dial_();
@@ -103,8 +100,7 @@ class Glimpse final : public Refill {
     const u64 next = snapshot_.next_sequence;
     if (outcome || next > channel.missing().announced()) return;
     if (next >= held_from_) {
-      channel.skip_to(next);
-      outcome = {"", true, std::move(snapshot_)};
+      hand_over(std::move(snapshot_), channel);
     } else if (logins_ == kLoginsMax) {
       fail(fmt::format("it ends at sequence {}, before the live packets, which begin at {}", next - 1, held_from_));
     } else {
@@ -114,16 +110,10 @@ class Glimpse final : public Refill {
   }
 
   void watch(Nanos now) {
-    const Nanos silence = now - heard_at_;
     if (stage_ == Stage::kDownloaded) {
-      if (silence < kServerAnswerMax) return;
-      fail(fmt::format("it ends at sequence {}, which the lines have not reached", snapshot_.next_sequence - 1));
-    } else if (std::string ending = server_->ending(); !ending.empty()) {
-      fail(std::move(ending));
-    } else if (silence >= (stage_ == Stage::kDownloading ? kServerSilenceMax : kServerAnswerMax)) {
-      fail("the server is silent");
-    } else if (now - began_at_ >= (stage_ == Stage::kDownloading ? kDownloadMax : kDownloadMax / 10)) {
-      fail("the server is too slow");
+      watch_lines(snapshot_, now - heard_at_);
+    } else {
+      watch_server({began_at_, heard_at_, stage_ == Stage::kDownloading}, server_->ending(), now);
     }
   }
 

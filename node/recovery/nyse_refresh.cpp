@@ -100,15 +100,12 @@ class Refresh final : public Refill {
     const int packets = held_from_ == 0 ? 0 : download(now);
     if (!outcome && is_downloaded(now)) place(channel);
     if (!outcome) watch(channel, now);
-    if (outcome && !outcome->snapshot) channel.resume();
     return packets;
   }
 
   [[nodiscard]] u64 covers_until() const override { return std::max(held_from_, earliest_ + 1); }
 
  private:
-  void fail(std::string why) { outcome = {std::move(why)}; }
-
   // After the end of another member's, our own would follow.
   [[nodiscard]] bool is_downloaded(Nanos now) const {
     return image_.is_whole() && (!image_.may_be_a_tail() || now - heard_at_ >= kServerAnswerMax - kSecond);
@@ -147,8 +144,7 @@ class Refresh final : public Refill {
       return;
     }
     snapshot.next_sequence = latest_ + 1;
-    channel.skip_to(snapshot.next_sequence);
-    outcome = {"", true, std::move(snapshot)};
+    hand_over(std::move(snapshot), channel);
   }
 
   // A refresh has no time references, so its own send time serves until the next ones.

@@ -46,10 +46,6 @@ class NyseRepairs final : public RepairProtocol {
     session_.try_soon();
   }
 
-  [[nodiscard]] bool can_refill(const Channel& channel) const override {
-    return channel.number() < config_.channel_refills.size();
-  }
-
   std::unique_ptr<Refill> refill(const Channel& channel, bool /*books_are_wrong*/, Nanos now) override {
     return fetch_refresh(session_, config_.channel_refills[channel.number()], snapshot_bytes_max_, now);
   }

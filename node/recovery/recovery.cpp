@@ -34,7 +34,7 @@ Recovery::Recovery(Repairs& repairs, Channel& channel)
       channel_(channel),
       title_(repairs.config_.venue +
              (has_channels(channel.feed()) ? ", " + channel_name(channel.feed(), channel.number()) : "")),
-      can_refill_(repairs.protocol_->can_refill(channel)),
+      can_refill_(repairs.config_.refill || channel.number() < repairs.config_.channel_refills.size()),
       refills_patch_(repairs.protocol_->terms().refills_patch) {
   const RepairProtocol::Terms terms = repairs.protocol_->terms();
   RequestLimits limits = repairs.config_.requests;
@@ -66,6 +66,7 @@ void Recovery::begin_refill(bool books_are_wrong, Nanos now) {
 
 void Recovery::end_refill(RefillOutcome outcome, Nanos now) {
   refill_.reset();
+  if (!outcome.snapshot) channel_.resume();
   behind_below_ = 0;
   has_refill_failed_ = !outcome.failure.empty();
   patch_at_ = now + kSpacingLeast / 10;

@@ -23,13 +23,28 @@ class Refill {
  public:
   virtual ~Refill() = default;
 
-  // Sets `outcome` when the attempt is over.
+  // Sets `outcome` when the attempt is over. It may pause the channel.
   virtual int step(Sequencer& sequencer, Channel& channel, Nanos now) = 0;
 
   // It will make good whatever is missing before this.
   [[nodiscard]] virtual u64 covers_until() const = 0;
 
   std::optional<RefillOutcome> outcome;
+
+ protected:
+  // Of a snapshot that comes over a stream.
+  struct Download {
+    Nanos began_at;
+    Nanos heard_at;
+    bool is_under_way;
+  };
+
+  void fail(std::string why) { outcome = {std::move(why)}; }
+  void hand_over(Snapshot snapshot, Channel& channel);
+
+  // These fail it once its server, or the lines that must reach its end, have kept it waiting too long.
+  void watch_server(const Download& download, std::string ending, Nanos now);
+  void watch_lines(const Snapshot& snapshot, Nanos waited);
 };
 
 // Nasdaq's GLIMPSE, over SoupBinTCP.

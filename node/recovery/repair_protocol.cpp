@@ -35,8 +35,6 @@ class DatagramRepairs final : public RepairProtocol {
     if (server_) server_ = config_.rerequest();
   }
 
-  [[nodiscard]] bool can_refill(const Channel& /*channel*/) const override { return static_cast<bool>(config_.refill); }
-
   std::unique_ptr<Refill> refill(const Channel& channel, bool books_are_wrong, Nanos now) override {
     return feed_ == Feed::kItch ? fetch_glimpse(config_.refill, config_.credentials, snapshot_bytes_max_, now)
                                 : fetch_iex_replay(config_.refill, channel, books_are_wrong, now);

@@ -63,7 +63,7 @@ class RepairProtocol {
   // No reply that was meant for a channel's last session may arrive in its next.
   virtual void forget_session() = 0;
 
-  [[nodiscard]] virtual bool can_refill(const Channel& channel) const = 0;
+  // Only for a channel that the config gives a way to refill.
   virtual std::unique_ptr<Refill> refill(const Channel& channel, bool books_are_wrong, Nanos now) = 0;
 };
 

@@ -1,6 +1,5 @@
 #include "tools/cli/node_line_flags.hpp"
 
-#include <algorithm>
 #include <charconv>
 
 #include "common/core/error.hpp"
@@ -82,8 +81,7 @@ RequestIds NodeLineFlags::request_ids(Feed feed) const {
     if (source_id.empty() && product_id == 0 && channel_ids.empty()) return {};
     throw UsageError("--source-id, --product-id and --channel-id need --feed pillar and --rerequest");
   }
-  const auto is_plain = [](char letter) { return letter > ' ' && letter <= '~'; };
-  if (source_id.empty() || source_id.size() > nyse::kSourceLetters || !std::ranges::all_of(source_id, is_plain)) {
+  if (source_id.empty() || !fits_login(source_id, nyse::kSourceLetters)) {
     throw UsageError("for pillar, --rerequest needs --source-id: the 1 to {} ASCII characters that NYSE gave you",
                      nyse::kSourceLetters);
   }
