@@ -20,7 +20,7 @@ class Run {
         feed_(day_in(config.engine.feed)),
         stretch_(std::max<u64>(config.messages / kStretches, 1)),
         engine_(backend, engine_config()),
-        verifier_(config.profile.symbols, config.engine.depth),
+        verifier_(config.profile.symbols, config.engine.depth, config.engine.feed != Feed::kPitch),
         drain_(stretch_ / 2, stretch_ / 16) {
     if (feed_.feed() != Feed::kItch) twin_.emplace(day_in(Feed::kItch));
   }

@@ -9,7 +9,8 @@
 
 namespace depthwall::bench {
 
-Verifier::Verifier(u32 symbols, u32 depth) : depth_(depth), symbols_(symbols + 1) {
+Verifier::Verifier(u32 symbols, u32 depth, bool lists_symbols)
+    : depth_(depth), lists_symbols_(lists_symbols), symbols_(symbols + 1) {
   for (u32 symbol = 0; symbol < symbols; ++symbol) locates_[sim::symbol_name(symbol)] = symbol + 1;
 }
 
@@ -29,7 +30,8 @@ bool Verifier::check(Symbol& symbol) const {
 
   const FullBook* book = std::exchange(symbol.book, nullptr);
   if (symbol.reference.books().empty()) return book == nullptr && same;
-  const FullBook unlisted{};  // Not every feed lists a symbol before its first order or status.
+  if (book == nullptr && lists_symbols_) return false;
+  const FullBook unlisted{};
   if (book == nullptr) book = &unlisted;
   for (const Side side : {kBid, kAsk}) {
     std::vector<Level> expected = symbol.reference.books().begin()->second.levels(side);

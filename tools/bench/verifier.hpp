@@ -9,7 +9,8 @@ namespace depthwall::bench {
 
 class Verifier {
  public:
-  Verifier(u32 symbols, u32 depth);
+  // With `lists_symbols`, the feed names each symbol before its first order or status, so each must have a book.
+  Verifier(u32 symbols, u32 depth, bool lists_symbols = true);
 
   // Takes the ITCH packets since the last call and what the engine made of their order flow. Compares every level of
   // every book, the ladders that a receiver would rebuild from the deltas, and traded volume.
@@ -29,6 +30,7 @@ class Verifier {
   bool check(Symbol& symbol) const;
 
   u32 depth_;
+  bool lists_symbols_;
   std::vector<Symbol> symbols_;  // By locate.
   std::unordered_map<std::string, u16> locates_;
 };
