@@ -5,6 +5,7 @@ option(DEPTHWALL_TESTS "Build the tests" OFF)
 option(DEPTHWALL_CLIENT_ONLY "Build the client library alone, which needs only Protobuf and ZeroMQ" OFF)
 
 include(cmake/compilers.cmake)
+include(cmake/sanitizers.cmake)
 add_subdirectory(common/client)
 if(DEPTHWALL_CLIENT_ONLY)
   return()

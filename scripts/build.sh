@@ -3,6 +3,8 @@
 
 : "${root:?}"
 export CCACHE_BASEDIR=$root # Lets build folders share objects.
+# shellcheck disable=SC2034
+with_clang=(-DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22)
 
 # Prints nothing when there is none, or when it is turned off.
 find_nvcc() {

@@ -2,12 +2,14 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
-list(FILTER sources EXCLUDE REGEX /tests/client/[^/]*$)
+list(FILTER sources EXCLUDE REGEX "/tests/client/[^/]*$|/fuzzer_main.cpp$")
 add_executable(depthwall_tests ${sources})
 target_link_libraries(depthwall_tests PRIVATE
-  depthwall_tools GTest::gmock GTest::gtest_main nlohmann_json::nlohmann_json PkgConfig::stb PkgConfig::isal PkgConfig::zstd)
+  depthwall_tools GTest::gmock GTest::gtest_main nlohmann_json::nlohmann_json
+  PkgConfig::stb PkgConfig::isal PkgConfig::zmq PkgConfig::zstd)
 target_compile_options(depthwall_tests PRIVATE -O1)  # They compile in half the time.
 add_dependencies(depthwall_tests depthwall)
 gtest_discover_tests(depthwall_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
 
 add_subdirectory(client)
+add_subdirectory(fuzz)

@@ -1,5 +1,6 @@
 #include "common/core/buffer.hpp"
 
+#include <sanitizer/asan_interface.h>
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -11,11 +12,23 @@
 namespace depthwall {
 namespace {
 
+// AddressSanitizer does not know where a mapping ends unless it is told.
+#if defined(__SANITIZE_ADDRESS__)
+constexpr std::size_t kGuardBytes = 4096;
+#else
+constexpr std::size_t kGuardBytes = 0;
+#endif
+
 std::shared_ptr<void> map_pages(std::size_t bytes) {
-  void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  const std::size_t mapped_bytes = bytes + kGuardBytes;
+  void* pages = mmap(nullptr, mapped_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (pages == MAP_FAILED) throw Failure("cannot allocate {} MiB of memory: {}", bytes >> 20, errno_text());
   madvise(pages, bytes, MADV_HUGEPAGE);  // Hash tables miss the TLB on nearly every look-up otherwise.
-  return {pages, [bytes](void* mapped) { munmap(mapped, bytes); }};
+  ASAN_POISON_MEMORY_REGION(static_cast<u8*>(pages) + bytes, kGuardBytes);
+  return {pages, [=](void* mapped) {
+            ASAN_UNPOISON_MEMORY_REGION(static_cast<u8*>(mapped) + bytes, kGuardBytes);
+            munmap(mapped, mapped_bytes);
+          }};
 }
 
 }  // namespace

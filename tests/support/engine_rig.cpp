@@ -4,14 +4,11 @@
 #include "tests/support/shuffled_driver.hpp"
 
 namespace depthwall::test {
-namespace {
 
 Engine make_engine(const std::string& executor, const EngineConfig& config, u64 seed) {
   if (executor == "shuffled") return {Backend{}, config, make_shuffled_driver(seed)};
   return {choose_backend(executor, ""), config};
 }
-
-}  // namespace
 
 void OnBackend::SetUp() {
   if (GetParam() != "gpu") return;

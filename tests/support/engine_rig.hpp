@@ -34,6 +34,8 @@ inline EngineConfig small_engine(Feed feed = Feed::kItch) {
   return {.feed = feed, .orders_max = 100'000, .levels_max = 100'000, .ring_bytes = std::size_t{16} << 20};
 }
 
+Engine make_engine(const std::string& executor, const EngineConfig& config, u64 seed = 1);
+
 class EngineRig {
  public:
   explicit EngineRig(const std::string& executor, const EngineConfig& config = small_engine(), u64 seed = 1);

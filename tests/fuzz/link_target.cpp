@@ -1,0 +1,112 @@
+// Link frames, from a subscriber through the merge to the wall's marks.
+#include <deque>
+
+#include "aggregator/aggregator.hpp"
+#include "aggregator/consolidate.hpp"
+#include "aggregator/merge_feed.hpp"
+#include "kernels/merge/merged_books.hpp"
+#include "tests/fuzz/fuzz_target.hpp"
+#include "tests/fuzz/sample_market.hpp"
+#include "tests/support/staging.hpp"
+#include "wall/panels/panel_message.hpp"
+
+namespace depthwall::test {
+namespace {
+
+// The low two bits of a record's kind.
+enum LinkEvent : u8 { kFromFirst, kFromSecond, kDeltasFromFirst, kPanelMessage };
+
+struct QueuedUplink final : Uplink {
+  explicit QueuedUplink(std::deque<TransportEvent>& queue) : events(queue) {}
+
+  std::optional<TransportEvent> receive(Nanos /*now*/) override {
+    if (events.empty()) return {};
+    TransportEvent event = std::move(events.front());
+    events.pop_front();
+    fault.clear();
+    return event;
+  }
+  void reconnect(const std::string& why, Nanos /*now*/) override { fault = why; }
+  [[nodiscard]] const std::string& problem() const override { return fault; }
+  [[nodiscard]] std::string name() const override { return "source"; }
+
+  std::deque<TransportEvent>& events;
+  std::string fault;
+};
+
+class Downstream final : public VenueListener {
+ public:
+  void on_snapshot(const VenueImage& image, Nanos now) override {
+    Frame frame{};
+    require(decode_frame(image.snapshot({.info = image.info}), frame).empty(), "what is taken can be passed on");
+    wall.board.market().on_snapshot(image, now);
+    merge.on_snapshot(image, now);
+  }
+  void on_update(const VenueImage& image, const FrameRecords& records, Nanos received_unix, Nanos now) override {
+    wall.board.market().on_update(image, records, received_unix, now);
+    merge.on_update(image, records, received_unix, now);
+  }
+
+  Staging wall{{}};
+  MergeFeed merge{-1};
+};
+
+void follow_frames(ByteView input) {
+  Metrics metrics;
+  Downstream downstream;
+  Aggregator aggregator(downstream, metrics);
+  std::array<std::deque<TransportEvent>, 2> queues;
+  for (auto& queue : queues) aggregator.subscribe(std::make_unique<QueuedUplink>(queue));
+  Staging& wall = downstream.wall;
+  wall.still = false;
+  for (auto& [kind, bytes] : split_records(input)) {
+    if (kind % 4 == kPanelMessage) {
+      std::ignore = PanelMessage::decode(bytes);
+      continue;
+    }
+    const auto carried = kind % 4 == kDeltasFromFirst ? TransportEvent::Kind::kDeltas : TransportEvent::Kind::kMessage;
+    queues[kind % 2].push_back({carried, 0, std::move(bytes)});
+    aggregator.step(wall.now += kind / 4 * 20 * kMillisecond);
+    if (wall.board.prepare(wall.now)) wall.board.refresh(wall.now);
+  }
+  wall.board.reconsider();
+  wall.board.refresh(wall.now);
+  wall.draw();
+
+  merge::Batch batch;
+  downstream.merge.take(batch);
+  merge::MergedBooks({}).apply(batch);
+  const std::vector<const VenueImage*> venues = aggregator.venues();
+  for (const VenueImage* venue : venues) {
+    for (const auto& [name, symbol] : venue->by_name()) std::ignore = consolidate(venues, name, kDepthMax).bars();
+  }
+}
+
+std::vector<Bytes> link_seeds() {
+  std::vector<Bytes> seeds;
+  const Changes news = Changes().level(1, kBid, 99, 0).level(1, kAsk, 102, 7).trade(1, 101, 9, 11 * kHour);
+  for (u16 version = kOldestLinkVersion; version <= kLinkVersion; ++version) {
+    std::vector<FuzzRecord> records;
+    for (const u8 source : {kFromFirst, kFromSecond}) {
+      VenueImage venue = sample_venue(source == kFromFirst || version == 3 ? "ONE" : "TWO");
+      // Without a checksum, a changed level is believed.
+      const auto header = [&](u64 number) {
+        return FrameHeader{
+            .number = number, .checksum = venue.checksum(), .info = venue.info, .unchecked = version / 3U};
+      };
+      records.push_back({source, venue.snapshot(header(0), version)});
+      venue.apply(news);
+      records.push_back({source, encode_frame(header(1), news, version)});
+    }
+    records.push_back({kFromFirst, ClockProbe{.asked_unix = 1}.encode()});
+    records.push_back({kPanelMessage, *PanelMessage{.kind = PanelMessage::Kind::kFrameByNccl}.encode()});
+    seeds.push_back(join_records(records));
+  }
+  return seeds;
+}
+
+}  // namespace
+
+FuzzTarget link_target() { return {"link-frames", follow_frames, link_seeds}; }
+
+}  // namespace depthwall::test
