@@ -9,7 +9,7 @@ depthwall_library(depthwall_tools
           bench/scheduled_source.cpp bench/suite.cpp bench/throughput.cpp bench/verifier.cpp bench/wall_run.cpp
           bench/child_process.cpp bench/receive_paths.cpp bench/rejoin.cpp bench/wall_suite.cpp bench/whole_process.cpp bench/workload.cpp
           bench/failover.cpp bench/link_costs.cpp bench/merge_rate.cpp bench/scrape_cost.cpp bench/stop_time.cpp
-          bench/research_day.cpp bench/research_suite.cpp
+          bench/ladder_audit.cpp bench/service_process.cpp bench/soak.cpp bench/research_day.cpp bench/research_suite.cpp
           doctor/finding.cpp doctor/host_checks.cpp doctor/library_checks.cpp doctor/placement.cpp
           reference/reference_backtest.cpp reference/reference_book.cpp reference/reference_modifies.cpp
           reference/reference_ticks.cpp

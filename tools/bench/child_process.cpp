@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <csignal>
 #include <filesystem>
+#include <fstream>
 #include <thread>
 
 #include "common/core/error.hpp"
@@ -46,6 +47,12 @@ ChildProcess::ChildProcess(std::vector<std::string> arguments, const Backend& ba
 
 void ChildProcess::signal(int number) const {
   if (id_ != 0) kill(id_, number);
+}
+
+double ChildProcess::resident_mb() const {
+  double pages = 0;
+  std::ifstream(fmt::format("/proc/{}/statm", id_)) >> pages >> pages;
+  return pages * static_cast<double>(sysconf(_SC_PAGESIZE)) / 1e6;
 }
 
 bool ChildProcess::has_ended() {

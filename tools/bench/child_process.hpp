@@ -25,6 +25,7 @@ class ChildProcess {
   int reap(Nanos wait);
 
   void signal(int number) const;
+  [[nodiscard]] double resident_mb() const;
 
  private:
   bool has_ended();

@@ -11,5 +11,6 @@ void run_fan_out(const Bench& bench);
 void run_failover(const Bench& bench);
 void run_scrape(const Bench& bench);
 void run_stop(const Bench& bench);
+void run_soak(const Bench& bench);
 
 }  // namespace depthwall::bench

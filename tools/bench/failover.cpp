@@ -3,26 +3,14 @@
 
 #include "common/link/control_socket.hpp"
 #include "common/link/trade_mark.hpp"
-#include "tools/bench/child_process.hpp"
 #include "tools/bench/cluster_suite.hpp"
 #include "tools/bench/running_exchange.hpp"
+#include "tools/bench/service_process.hpp"
 #include "tools/bench/watcher.hpp"
 #include "tools/reference/reference_book.hpp"
 
 namespace depthwall::bench {
 namespace {
-
-struct Service {
-  explicit Service(std::vector<std::string> arguments) : process(with_listen(std::move(arguments)), {}) {}
-
-  [[nodiscard]] std::vector<std::string> with_listen(std::vector<std::string> arguments) const {
-    arguments.insert(arguments.end(), {"--listen", port.address.text()});
-    return arguments;
-  }
-
-  ReservedPort port;
-  ChildProcess process;
-};
 
 // Throws unless the ladders are the reference's, and so is the volume.
 void verify(const VenueImage& image, const sim::ExchangeConfig& day) {
@@ -53,9 +41,9 @@ class Rack {
 
   Row suffer(bool at_node, int signal) {
     start();
-    const Service& victim = at_node ? nodes_.front() : aggregators_.front();
+    const ServiceProcess& victim = at_node ? nodes_.front() : aggregators_.front();
     const Nanos struck_at = steady_now();
-    victim.process.signal(signal);
+    victim.process().signal(signal);
     if (!has_spares_) {
       watcher_->await(State::kStale);
       return {{"seconds", to_seconds(steady_now() - struck_at)}};
@@ -71,37 +59,33 @@ class Rack {
 
  private:
   void start() {
-    std::set<u16> ports;
-    while (ports.size() < 3) ports.insert(free_udp_address().port);
-    std::vector<Address> lines;
-    lines.reserve(ports.size());
-    for (const u16 port : ports) lines.push_back({Address{}.ip, port});
+    std::vector<Address> lines = free_udp_addresses(3);
     const Address repairs = lines.back();
     lines.resize(has_spares_ ? 2 : 1);
     std::vector<std::string> aggregator{"aggregator"};
     for (const Address& line : lines) {
-      const Service& node = nodes_.emplace_back(
+      const ServiceProcess& node = nodes_.emplace_back(
           std::vector<std::string>{"node", "--venue", "SIM", "--feed", "itch", "--line-a", line.text(), "--rerequest",
                                    repairs.text(), "--rerequest-wait-ms", "60000", "--max-orders", "500000"});
-      Watcher({node.port.address}).await(State::kStale);
-      aggregator.insert(aggregator.end(), {"--from", node.port.address.text()});
+      Watcher({node.address()}).await(State::kStale);
+      aggregator.insert(aggregator.end(), {"--from", node.address().text()});
     }
     exchange_ = std::make_unique<RunningExchange>(sim::LiveConfig{.exchange = day_, .messages = UINT64_MAX},
                                                   sim::ServerConfig{.lines = lines, .rerequest = repairs});
 
     // A spare is held back until the first is in use.
-    if (has_spares_) nodes_.back().process.signal(SIGSTOP);
+    if (has_spares_) nodes_.back().process().signal(SIGSTOP);
     std::vector<Address> addresses;
-    while (aggregators_.size() < nodes_.size()) addresses.push_back(aggregators_.emplace_back(aggregator).port.address);
+    while (aggregators_.size() < nodes_.size()) addresses.push_back(aggregators_.emplace_back(aggregator).address());
     for (const Address& address : addresses) Watcher({address}).await(State::kLive);
-    if (has_spares_) aggregators_.back().process.signal(SIGSTOP);
+    if (has_spares_) aggregators_.back().process().signal(SIGSTOP);
     watcher_ = std::make_unique<Watcher>(addresses);
     watcher_->await(State::kLive);
     watcher_->on_records = [this](const VenueImage& image, const FrameRecords& records) {
       for (const Trade& trade : mark_.pass(image, records.trades))
         repeats_ += tape_.insert(trade.sequence).second ? 0 : 1;
     };
-    for (const Service* spare : {&nodes_.back(), &aggregators_.back()}) spare->process.signal(SIGCONT);
+    for (const ServiceProcess* spare : {&nodes_.back(), &aggregators_.back()}) spare->process().signal(SIGCONT);
     control::Request request;
     request.mutable_status();
     while (has_spares_ && ask(addresses.front(), request).status().venues(0).standbys() == 0) follow_for_a_while();
@@ -112,8 +96,8 @@ class Rack {
 
   sim::ExchangeConfig day_;
   bool has_spares_;
-  std::deque<Service> nodes_;
-  std::deque<Service> aggregators_;
+  std::deque<ServiceProcess> nodes_;
+  std::deque<ServiceProcess> aggregators_;
   std::unique_ptr<RunningExchange> exchange_;
   std::unique_ptr<Watcher> watcher_;
   TradeMark mark_;

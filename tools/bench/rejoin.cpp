@@ -1,6 +1,6 @@
-#include "tools/bench/child_process.hpp"
 #include "tools/bench/receive_suite.hpp"
 #include "tools/bench/running_exchange.hpp"
+#include "tools/bench/service_process.hpp"
 #include "tools/bench/watcher.hpp"
 #include "tools/bench/workload.hpp"
 
@@ -14,16 +14,14 @@ class WatchedNode {
  public:
   WatchedNode(const Bench& bench, const Address& line, const RunningExchange& exchange)
       : process_({"node", "--venue", "SIM", "--feed", "itch", "--line-a", line.text(), "--snapshot",
-                  exchange.snapshot_address().text(), "--listen", port_.address.text(), "--depth",
-                  std::to_string(bench.engine.depth)},
+                  exchange.snapshot_address().text(), "--depth", std::to_string(bench.engine.depth)},
                  bench.backend) {}
 
   const VenueImage& await_live(u64 sequence) { return watcher_.await(State::kLive, sequence); }
 
  private:
-  ReservedPort port_;
-  ChildProcess process_;
-  Watcher watcher_{{port_.address}};
+  ServiceProcess process_;
+  Watcher watcher_{{process_.address()}};
 };
 
 }  // namespace

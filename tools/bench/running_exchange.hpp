@@ -8,7 +8,8 @@ namespace depthwall::bench {
 
 class RunningExchange {
  public:
-  RunningExchange(const sim::LiveConfig& exchange, const sim::ServerConfig& server) : server_(exchange, server) {}
+  RunningExchange(const sim::LiveConfig& exchange, const sim::ServerConfig& server)
+      : session_messages_(exchange.messages), server_(exchange, server) {}
 
   // Returns the last sequence that it sent.
   u64 fall_silent() {
@@ -21,7 +22,9 @@ class RunningExchange {
 
   std::atomic<Nanos> connected_at{0};   // The first connection since this was last zeroed.
   std::atomic<u64> snapshot_orders{0};  // At that time.
-  std::atomic<u64> sent{0};
+  std::atomic<u64> sent{0};             // In this session.
+  std::atomic<u64> sent_in_all{0};
+  std::atomic<u64> delivered{0};  // Packets, over the lines.
 
  private:
   int step(Nanos now) {
@@ -31,7 +34,12 @@ class RunningExchange {
     }
     const u64 connections = server_.connections();
     const int work = server_.step(now);
-    sent = server_.exchange().feed().sent();
+    const sim::LiveExchange& exchange = server_.exchange();
+    sent = exchange.feed().sent();
+    sent_in_all = (exchange.session() - 1) * session_messages_ + sent;
+    u64 packets = 0;
+    for (const sim::FaultyLine& line : exchange.lines()) packets += line.delivered();
+    delivered = packets;
     if (server_.connections() != connections && connected_at == 0) {
       snapshot_orders = server_.exchange().desk().snapshot_orders();
       connected_at = now;
@@ -39,6 +47,7 @@ class RunningExchange {
     return work;
   }
 
+  u64 session_messages_;
   sim::ExchangeServer server_;
   std::atomic<bool> wants_silence_{false};
   std::atomic<bool> is_silent_{false};

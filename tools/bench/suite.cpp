@@ -219,7 +219,7 @@ void run_energy(const Bench& bench) {
   });
 }
 
-constexpr std::array<Benchmark, 32> kBenchmarks{{
+constexpr std::array<Benchmark, 33> kBenchmarks{{
     {"books-2019", "RX ring to deltas, full packets, profile 2019 (the default)", false,
      [](const Bench& bench) { run_books(bench, "2019", bench.length(200'000'000, 10'000'000), false); }},
     {"books-2025", "The same on profile 2025", false,
@@ -250,6 +250,8 @@ constexpr std::array<Benchmark, 32> kBenchmarks{{
     {"failover", "A node or aggregator killed or frozen, until it is stale or a spare is live", false, run_failover},
     {"scrape", "A node flat out, with and without 50 scrapes a second", false, run_scrape},
     {"stop", "From SIGTERM to the end of a wall, an aggregator and a node", false, run_stop},
+    {"soak", "A node, an aggregator and a wall for 8 minutes at twice Nasdaq's peak, with faults and three sessions",
+     false, run_soak},
     {"ticks", "Five levels after each of 50 M messages of profile 2019, left in the backend's memory", false,
      [](const Bench& bench) { run_ticks(bench, "2019"); }},
     {"ticks-hot", "The same on profile hot", false, [](const Bench& bench) { run_ticks(bench, "hot"); }},

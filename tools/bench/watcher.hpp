@@ -25,6 +25,9 @@ class Watcher final : private VenueListener {
     return *image_;
   }
 
+  // Once await() has returned.
+  [[nodiscard]] const VenueImage& image() const { return *image_; }
+
   std::function<void(const VenueImage&, const FrameRecords&)> on_records;
 
  private:

@@ -18,6 +18,8 @@ namespace {
 
 using bench::Row;
 
+constexpr double kSoakSecondsMax = 86'400;
+
 std::string cell(const Row& value) {
   if (value.is_string()) return value.get<std::string>();
   if (value.is_number_float()) return fmt::format("{:.{}f}", value.get<double>(), value < 1 ? 3 : value < 10 ? 2 : 1);
@@ -104,15 +106,18 @@ struct DrawingFlags {
   std::optional<Screenshot> last_picture;
 
   void add_to(Flags& flags, bench::Bench& settings) {
-    flags.add("--seconds", settings.seconds, 0.01, bench::kWallSecondsMax,
-              "Length of each row of a wall benchmark, after 1 s of warm-up; by default 5, and 60 for wall-trace");
+    flags.add("--seconds", settings.seconds, 0.01, kSoakSecondsMax,
+              "Length of each row of a wall benchmark, after 1 s of warm-up; by default 5, and 60 for wall-trace. "
+              "For soak, its whole length");
     flags.add("--only", settings.only, "TEXT", "Run only a wall benchmark's rows whose label contains this");
     flags.add("--screenshot", screenshot, "F.png", "Save the picture of a wall benchmark's last row");
     flags.add(bench::kNodeProcessFlag, as_node, "How wall-variants starts its nodes; not for use by hand");
   }
 
-  void apply(bench::Bench& settings, bool draws) {
-    if (!draws && (settings.seconds != 0 || !settings.only.empty() || !screenshot.empty())) {
+  void apply(bench::Bench& settings, bool draws, bool soaks) {
+    if (draws && settings.seconds > bench::kWallSecondsMax)
+      throw UsageError("--seconds is at most {} for a wall benchmark", bench::kWallSecondsMax);
+    if (!draws && ((settings.seconds != 0 && !soaks) || !settings.only.empty() || !screenshot.empty())) {
       throw UsageError("--seconds, --only and --screenshot are for the wall benchmarks; name one, such as `wall`");
     }
     if (draws) expect_resident_kernels(2 * bench::kWallVenues);  // Leaves the wall as many queues as the nodes.
@@ -152,7 +157,7 @@ int run_bench(const Arguments& arguments) {
   flags.add("--repeat", settings.repeats, 1, 1000,
             "Runs of each; figures are medians, and the headline gets its range");
   flags.add("--messages", settings.messages, 10'000, 1'000'000'000,
-            "Messages timed, or offered each second to a wall; a short run also has smaller books");
+            "Messages timed, or offered each second to a wall or in soak; a short run also has smaller books");
   flags.add("--depth", settings.engine.depth, 1, kDepthMax, "Levels published on each side");
   flags.add("--batch", settings.engine.batch_messages, 65536, 1U << 22,
             "The most messages in a batch, flat out on a GPU");
@@ -177,7 +182,8 @@ int run_bench(const Arguments& arguments) {
   std::vector<bench::Benchmark> chosen(names.size());
   std::ranges::transform(names, chosen.begin(), benchmark_named);
   if (std::ranges::find(names, "loops") != names.end()) expect_resident_kernels(bench::kLoopsMax);
-  drawing.apply(settings, std::ranges::any_of(chosen, &bench::Benchmark::draws));
+  drawing.apply(settings, std::ranges::any_of(chosen, &bench::Benchmark::draws),
+                std::ranges::count(names, "soak") != 0);
   loop_flags.apply(settings.engine.gpu);
   require_writable(output);
   if (!file.empty()) open_capture(file, {}, kFlatOut);  // Only to refuse a wrong file now.
