@@ -14,7 +14,9 @@ DW_HD void draft_message(const EngineView& engine, const PacketDescriptor& packe
   if (bytes != nullptr) message = decode_with_context(engine.feed, bytes, length);
   if (packet.framing == Framing::kReset) message.action = Action::kResetChannel;
   message.channel = packet.channel;
-  if (message.action != Action::kNone && (message.symbol_by_name || message.symbol_index != 0)) {
+  // One that has no effect still takes its symbol's clock, and past `until` it defines the symbol.
+  const bool has_name = message.symbol_by_name && (message.name != 0 || message.action != Action::kNone);
+  if (has_name || message.symbol_index != 0) {
     const u32 number = symbol_numbered(engine, message.symbol_by_name ? message.name : message.symbol_index);
     message.symbol = static_cast<u16>(number);
     message.symbol_by_name = false;
@@ -46,7 +48,8 @@ DW_HD void complete_draft(const EngineView& engine, u32 index, Message& message)
   if (message.time_is_offset) {
     message.time += context_at(engine, clock_timeline(message.channel, clock_in(description)), index).setting * kSecond;
   }
-  if (message.symbol_index != 0 && message.price > 0 && !scale_price(description, message.price)) {
+  const bool needs_scale = message.symbol_index != 0 && message.price > 0 && message.action != Action::kNone;
+  if (needs_scale && !scale_price(description, message.price)) {
     const bool is_notice = message.action == Action::kImbalance || message.action == Action::kPriorClose;
     message.action = is_notice ? Action::kDefine : Action::kUnusable;
     message.price = 0;

@@ -1,4 +1,5 @@
 // The book rules of the feeds that modify orders, clear books and lean on earlier messages.
+#include "kernels/decode/pitch.hpp"
 #include "tests/support/engine_rig.hpp"
 
 namespace depthwall::test {
@@ -102,6 +103,28 @@ TEST_P(ContextRules, APillarPriceBeforeItsScaleMarksOnlyThatBook) {
   EXPECT_EQ(std::pair(rig.published("ABC").incomplete, rig.published("XYZ").incomplete), std::pair(true, false));
   rig.reset_channel();
   EXPECT_FALSE(rig.published("ABC").incomplete);
+}
+
+TEST_P(ContextRules, AHiddenPillarTradeThatDoesNotPrintMarksNoBook) {
+  EngineRig rig(GetParam(), small_engine(Feed::kPillar));
+  const Pillar abc;
+  const Bytes unprinted = Pillar::sized(abc.start(110).little(4, 9).little(4, 5000).little(4, 100).little(5, 0));
+  EXPECT_FALSE(rig.run({abc.mapping(), abc.time(), unprinted}).incomplete);
+  EXPECT_THAT(rig.tape, IsEmpty());
+  EXPECT_EQ(rig.totals.oddities, OddityCounts{});
+}
+
+TEST_P(ContextRules, RoutedPitchTradesAfterTheTimeAskedForMarkNoUnit) {
+  EngineConfig config = small_engine(Feed::kPitch);
+  config.until = 50 * kSecond;
+  EngineRig rig(GetParam(), config);
+  for (const Pitch& stock : {Pitch{"ABC"}, Pitch{"XYZ"}}) {
+    rig.send(Messages{Pitch::time(100), stock.hidden(10, 5000, ('R' - 'A' + 10) * pitch::kFirstDigit)});
+    ++rig.channel;
+  }
+  rig.drain();
+  EXPECT_EQ(rig.totals.oddities, OddityCounts{});
+  EXPECT_EQ(rig.engine.books().size(), 2);
 }
 
 TEST_P(ContextRules, PillarsClearAndItsCloseEmptyOneSymbolWithoutDeletes) {
