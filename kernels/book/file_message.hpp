@@ -8,10 +8,12 @@
 
 namespace depthwall::book {
 
+// Each name probes with a stride of its own. With one of 1, slots would clump and names be refused at five sixths full.
 DW_HD u32 symbol_numbered(const EngineView& engine, u64 name) {
   if (name == 0) return kNoSlot;
-  auto slot = static_cast<u32>(scramble(name ^ engine.seed));
-  for (u32 probes = 0; probes < kProbesMax; ++probes, ++slot) {
+  const u64 hash = scramble(name ^ engine.seed);
+  auto slot = static_cast<u32>(hash);
+  for (u32 probes = 0; probes < kProbesMax; ++probes, slot += static_cast<u32>(hash >> 32) | 1) {
     slot %= kSymbolsMax;
     u64 found = phase::load(engine.symbol_names[slot]);
     if (found == 0) found = phase::claim(engine.symbol_names[slot], name);

@@ -1,5 +1,6 @@
 // Odd packets, full tables and new sessions.
 #include "common/core/resident_kernel.hpp"
+#include "kernels/book/file_message.hpp"
 #include "tests/support/engine_rig.hpp"
 
 namespace depthwall::test {
@@ -85,6 +86,25 @@ TEST_P(EngineLimits, SmallTablesLastAllDayWhenFewOrdersRestAtOnce) {
   EXPECT_EQ(rig.totals.oddities, OddityCounts{});
 }
 
+TEST_P(EngineLimits, IdsThatAFixedHashWouldPutInOneSlotAllFit) {
+  constexpr u64 kOrders = 4 * book::kProbesMax;
+  // By Newton's method, the number that undoes scramble()'s multiplier.
+  u64 inverse = 1;
+  for (int round = 0; round < 6; ++round) inverse *= 2 - 0xD6E8FEB86659FD93ULL * inverse;
+  Messages messages;
+  for (u64 hash = 1; hash <= kOrders; ++hash) {
+    u64 key = hash;
+    for (int round = 0; round < 2; ++round) key = (key ^ key >> 32) * inverse;
+    key ^= key >> 32;
+    ASSERT_EQ(scramble(key), hash);
+    messages.push_back(abc.add(key - 1, 'B', 1, 5000));
+    messages.push_back(abc.add(hash << 48, 'B', 1, 5000));
+  }
+  EngineRig rig(GetParam());
+  EXPECT_THAT(rig.run(messages).sides[kBid], ElementsAre(level(5000, 2 * kOrders, 2 * kOrders)));
+  EXPECT_EQ(rig.totals.oddities, OddityCounts{});
+}
+
 TEST_P(EngineLimits, ANewSessionStartsFromNothing) {
   EngineRig rig(GetParam());
   rig.run({abc.add(1, 'B', 100, 5000), abc.remove(99)});
@@ -107,6 +127,22 @@ TEST_P(EngineLimits, BooksSurviveParkingAndKernelsThatEnd) {
     }
     EXPECT_EQ(rig.run({}).sides[kBid].size(), 1000);
   }
+}
+
+TEST(SymbolNumbers, LastUntilTheTableIsNearlyFullAndThenAreRefused) {
+  std::vector<u64> names(kSymbolsMax);
+  const book::EngineView engine{.seed = 1, .symbol_names = names.data()};
+  for (u64 name = 1; name <= 63'000; ++name) ASSERT_NE(book::symbol_numbered(engine, name), book::kNoSlot) << name;
+  u32 refused = 0;
+  for (u64 name = 1; name <= kSymbolsMax + 1; ++name) {
+    const u32 number = book::symbol_numbered(engine, name);
+    if (number == book::kNoSlot) {
+      ++refused;
+    } else {
+      ASSERT_EQ(names[number], name);
+    }
+  }
+  EXPECT_GT(refused, 0);
 }
 
 using GpuLoops = EngineLimits;
