@@ -1,6 +1,7 @@
 // Phase 4: a team brings one touched symbol up to date and publishes what changed.
 #pragma once
 
+#include "kernels/book/deep_side.hpp"
 #include "kernels/book/publish_ladder.hpp"
 
 namespace depthwall::book {
@@ -45,6 +46,8 @@ DW_HD void refresh_book(Team& team, const EngineView& engine, const Batch& batch
     if (changes == 0 && !was_mid_event && !emptied) continue;
     SideIndex index = symbol.sides[which];
     if (emptied) empty_side(team, engine, index);
+    if (index.count + changes > kDeepSideLevels) [[unlikely]]
+      prepare_deep_side(team, engine, side, changes, index);
     const bool full_ladder = engine.depth != 0 && index.published == engine.depth;
     const Price floor = full_ladder ? engine.ladders[u64{side + 1} * engine.depth - 1].price : INT64_MIN;
     const SideOutcome outcome = apply_changes(team, engine, side, changes, floor, index);

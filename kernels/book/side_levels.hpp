@@ -6,6 +6,13 @@
 
 namespace depthwall::book {
 
+inline constexpr u32 kDeepSideLevels = 32768;  // Several times the deepest real side.
+
+// Whether a side has been refused room. None will be given any more this session.
+DW_HD bool is_pool_spent(const EngineView& engine) {
+  return phase::load(engine.session->use.pool_levels) > engine.pool_levels;
+}
+
 // The first level whose price is not below `price`.
 DW_HD u32 place_of(const Level* levels, u32 count, Price price) {
   // Most changes fall among the best few levels, which share a few cache lines.
@@ -42,6 +49,8 @@ DW_HD void compact(Team& team, const EngineView& engine, SideIndex& index, u32 f
 template <class Team>
 DW_HD bool make_room(Team& team, const EngineView& engine, SideIndex& index, u32 extra) {
   if (index.count + extra <= index.capacity) return true;
+  // A deep side that cannot grow would be searched for emptied levels at every attempt.
+  if (index.count > kDeepSideLevels && team.votes(is_pool_spent(engine)) != 0) return false;
   compact(team, engine, index, 0);
   const u32 needed = index.count + extra;
   if (needed <= index.capacity - index.capacity / 4) return true;

@@ -76,6 +76,7 @@ struct alignas(32) LevelChange {
   u32 orders;
   u32 next;
   u32 outright;
+  u32 place;  // For a deep side: a link to where its level would go, if that is new.
 };
 
 // A side's levels lie together in the pool, sorted with the best last, where most changes fall.

@@ -1,6 +1,9 @@
 // Odd packets, full tables and new sessions.
+#include <map>
+
 #include "common/core/resident_kernel.hpp"
 #include "kernels/book/file_message.hpp"
+#include "kernels/book/side_levels.hpp"
 #include "tests/support/engine_rig.hpp"
 
 namespace depthwall::test {
@@ -71,6 +74,51 @@ TEST_P(EngineLimits, FullTablesMarkTheBook) {
     EXPECT_TRUE(rig.run(adds(1, 1000)).incomplete);
     EXPECT_GT(rig.count(full), 0);
   }
+}
+
+// The second round puts new prices between resting and emptied levels, and brings emptied ones back.
+TEST_P(EngineLimits, AVeryDeepSideTakesItsLevelsInAnyOrder) {
+  constexpr u32 kLevels = book::kDeepSideLevels + 232;
+  EngineRig rig(GetParam());
+  std::map<u32, u32> resting;  // Prices to ids.
+  Messages messages;
+  u32 id = 0;
+  const auto add = [&](u32 price) {
+    resting[price] = ++id;
+    messages.push_back(abc.add(id, 'S', price, price));
+  };
+  const auto remove = [&](u32 price) { messages.push_back(abc.remove(resting.extract(price).mapped())); };
+  const auto check = [&] {
+    std::vector<Level> expected;
+    expected.reserve(resting.size());
+    for (const auto& order : resting) expected.push_back(level(order.first, order.first, 1));
+    EXPECT_TRUE(rig.run(std::exchange(messages, {})).sides[kAsk] == expected);
+    expected.resize(kDepthDefault);
+    EXPECT_THAT(rig.published("ABC").ladder(kAsk), testing::ElementsAreArray(expected));
+  };
+  const auto scattered = [](u32 n) { return 2 + 2 * (n * 7919 % kLevels); };
+
+  for (u32 n = 0; n < kLevels; ++n) add(scattered(n));
+  check();
+  for (u32 n = 0; n < 200; ++n) remove(scattered(n));
+  check();
+  for (u32 n = 0; n < 100; ++n) add(scattered(n));
+  for (u32 n = 0; n < 400; ++n) add(scattered(n) - 1);
+  check();
+  EXPECT_EQ(rig.totals.oddities, OddityCounts{});
+}
+
+TEST_P(EngineLimits, ADeepSideThatOutgrowsThePoolIsMarkedAndStaysInOrder) {
+  constexpr u32 kLevels = book::kDeepSideLevels + 232;
+  EngineConfig config = small_engine();
+  config.levels_max = 3000;
+  EngineRig rig(GetParam(), config);
+  rig.run(adds(1, 100));
+  Messages messages;
+  for (u32 n = 0; n < kLevels; ++n) messages.push_back(abc.add(1000 + n, 'B', 1, 1 + n * 7919 % kLevels));
+  const FullBook book = rig.run(messages);
+  EXPECT_TRUE(book.incomplete);
+  EXPECT_TRUE(std::ranges::is_sorted(book.sides[kBid], std::greater(), &Level::price));
 }
 
 TEST_P(EngineLimits, SmallTablesLastAllDayWhenFewOrdersRestAtOnce) {

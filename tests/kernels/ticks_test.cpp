@@ -121,6 +121,15 @@ TEST_P(TicksOn, ADeepBookDrainsToItsLastLevel) {
   check(Feed::kItch, day, {.depth = ticks::kTickDepthMax}, 700);
 }
 
+TEST_P(TicksOn, AVeryDeepSideFillsInAnyOrderAndLosesItsBest) {
+  constexpr u32 kLevels = 45'000;
+  const Itch abc;
+  Messages day;
+  for (u32 i = 0; i < kLevels; ++i) day.push_back(abc.add(i * 7919 % kLevels, 'S', 1, 1 + i * 7919 % kLevels));
+  for (u32 i = 0; i < 3000; ++i) day.push_back(abc.remove(i));
+  check(Feed::kItch, day, {}, 2000);
+}
+
 TEST_P(TicksOn, OnlyTheChosenSymbols) {
   for (const Feed feed : {Feed::kItch, Feed::kIexDeep}) {
     const Messages day = simulated_day(feed, "2019", 4, 20'000);

@@ -53,6 +53,8 @@ class SerialLevels {
 
  private:
   static constexpr u32 kHoleFreeMin = 8;
+  static constexpr u32 kFarMove = 4096;     // An insertion that would move more levels spreads the side out instead,
+  static constexpr u32 kLevelsPerHole = 4;  // to this.
 
   struct Adjustment {
     Price price;
@@ -109,24 +111,60 @@ class SerialLevels {
     index.count -= end - first;
   }
 
-  void insert(const Adjustment& adjustment, SideIndex& index, u32 at, const Level& level) {
+  // Where a level that belongs at `at` goes, and the hole or the end up to which others make way for it.
+  [[nodiscard]] std::pair<u32, u32> way_for(const SideIndex& index, u32 at) const {
+    const Level* levels = engine_.pool + index.offset;
+    if (at > 0 && levels[at - 1].shares == 0) --at;
+    u32 hole = at;
+    while (hole < index.count && levels[hole].shares != 0) ++hole;
+    return {at, hole};
+  }
+
+  // Leaves holes evenly below the best levels, and some room above them. False when the pool is full.
+  [[gnu::noinline]] bool spread(SideIndex& index) {
+    compact(lane_, engine_, index, 0);
+    if (!make_room(lane_, engine_, index, index.count / kLevelsPerHole + index.count / 16)) return false;
+    Level* levels = engine_.pool + index.offset;
+    const u32 below = index.count - kDepthMax;
+    for (u32 at = index.count; at-- > 0;) {
+      const Level level = levels[at];
+      Level* place = levels + at + lesser(at, below) / kLevelsPerHole;
+      place[0] = level;
+      if (at < below && (at + 1) % kLevelsPerHole == 0) place[1] = {level.price, 0, 0, 0};
+    }
+    index.count += below / kLevelsPerHole;
+    return true;
+  }
+
+  // For a level that belongs far below the best. Keeps `at` its place. False when the pool is full.
+  [[gnu::noinline]] bool bring_hole_near(SideIndex& index, Price price, u32& at) {
+    if (is_pool_spent(engine_)) return false;
+    const u32 hole = way_for(index, at).second;
+    // A new worst level is better served by the holes that a long move leaves.
+    if (hole <= at + kFarMove || (at == 0 && hole == index.count)) return true;
+    if (!spread(index)) return false;
+    at = place_of(engine_.pool + index.offset, index.count, price);
+    return true;
+  }
+
+  void insert(const Adjustment& adjustment, SideIndex& index, u32 place, const Level& level) {
+    bool fits = true;
     if (index.count == index.capacity) {
       touch(engine_, adjustment.side / 2);  // A symbol that no message has named is announced with its first level.
-      if (!make_room(lane_, engine_, index, 1)) {
-        doubt_book(engine_, adjustment.side / 2, Oddity::kLevelPoolFull, adjustment.operation);
-        return;
-      }
-      at = place_of(engine_.pool + index.offset, index.count, level.price);
+      fits = make_room(lane_, engine_, index, 1);
+      place = place_of(engine_.pool + index.offset, index.count, level.price);
+    }
+    if (!fits || (index.count - place > kFarMove && !bring_hole_near(index, level.price, place))) {
+      doubt_book(engine_, adjustment.side / 2, Oddity::kLevelPoolFull, adjustment.operation);
+      return;
     }
     Level* levels = engine_.pool + index.offset;
-    if (index.count - at < engine_.depth) {
+    if (index.count - place < engine_.depth) {
       // The removal comes first, so that a receiver never holds more than the published depth.
       if (index.count >= engine_.depth) emit(adjustment.side, {levels[index.count - engine_.depth].price, 0, 0, 0});
       emit(adjustment.side, level);
     }
-    if (at > 0 && levels[at - 1].shares == 0) --at;
-    u32 hole = at;
-    while (hole < index.count && levels[hole].shares != 0) ++hole;
+    const auto [at, hole] = way_for(index, place);
     // A long move leaves holes behind, or a side built from its best level down would move whole for every level.
     const bool is_long = hole == index.count && hole - at > kDepthMax;
     const u32 spare = is_long ? lesser(static_cast<u32>(std::sqrt(hole - at)), index.capacity - hole - 1) : 0;
