@@ -19,7 +19,9 @@ std::string uuid_text(const cudaUUID_t& uuid) {
 }  // namespace
 
 void check_cuda(cudaError_t status, std::string_view doing) {
-  if (status != cudaSuccess) throw Failure("CUDA failed while {}: {}", doing, cudaGetErrorString(status));
+  if (status == cudaSuccess) return;
+  cudaGetLastError();  // CUDA keeps the error for this thread, and would report it again after a later launch.
+  throw Failure("CUDA failed while {}: {}", doing, cudaGetErrorString(status));
 }
 
 void use_gpu(int gpu) { check_cuda(cudaSetDevice(gpu), "selecting the GPU"); }
@@ -38,6 +40,11 @@ GpuList find_gpus() {
     cudaDeviceProp properties{};
     check_cuda(cudaGetDeviceProperties(&properties, index), "listing GPUs");
     if (properties.major * 10 + properties.minor < 75) continue;
+    // Kernels use pinned memory at the host's own addresses, and their barriers need every block to run at once.
+    if (properties.unifiedAddressing == 0 || properties.canMapHostMemory == 0 || properties.cooperativeLaunch == 0) {
+      found.why_empty = fmt::format("the {} lacks mapped memory or cooperative launches", properties.name);
+      continue;
+    }
     found.gpus.push_back(
         {index, properties.name, uuid_text(properties.uuid), properties.multiProcessorCount, "",
          fmt::format("{:04x}:{:02x}:{:02x}.0", properties.pciDomainID, properties.pciBusID, properties.pciDeviceID)});

@@ -11,8 +11,9 @@ std::shared_ptr<void> allocate_pinned(int gpu, std::size_t bytes) {
   use_gpu(gpu);
   void* memory = nullptr;
   check_cuda(cudaHostAlloc(&memory, bytes, cudaHostAllocMapped), fmt::format("pinning {} MiB of memory", bytes >> 20));
-  return {memory, [](void* pinned) {
+  return {memory, [gpu](void* pinned) {
             const GpuPause freeing;
+            cudaSetDevice(gpu);
             cudaFreeHost(pinned);
           }};
 }
@@ -22,8 +23,9 @@ std::shared_ptr<void> allocate_on_gpu(int gpu, std::size_t bytes) {
   use_gpu(gpu);
   void* memory = nullptr;
   check_cuda(cudaMalloc(&memory, bytes), fmt::format("allocating {} MiB on the GPU", bytes >> 20));
-  return {memory, [](void* allocated) {
+  return {memory, [gpu](void* allocated) {
             const GpuPause freeing;
+            cudaSetDevice(gpu);
             cudaFree(allocated);
           }};
 }

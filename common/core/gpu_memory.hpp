@@ -16,7 +16,7 @@ void zero_on_gpu(int gpu, void* memory, std::size_t bytes);
 void copy_with_gpu(int gpu, void* into, const void* from, std::size_t bytes);
 // The same without parking resident kernels, for memory that none is using.
 void copy_beside_kernels(int gpu, void* into, const void* from, std::size_t bytes);
-// Makes its CUDA context the calling thread's.
+// Makes its CUDA context the calling thread's. A thread that calls CUDA without one opens a context on GPU 0.
 void use_gpu(int gpu);
 // Negative for host memory.
 int gpu_holding(const void* memory);

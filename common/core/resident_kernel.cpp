@@ -48,28 +48,30 @@ void ResidentKernel::keep_running() {
     std::atomic_ref(wanted_).store(1, std::memory_order_relaxed);
     return;
   }
+  use_gpu(gpu_);
   const cudaError_t status = cudaStreamQuery(lane_.stream());
   if (status == cudaErrorNotReady) return;
   check_cuda(status, "running a kernel");
-  launch();
-  check_cuda(cudaGetLastError(), "launching a kernel");
+  check_cuda(static_cast<cudaError_t>(launch()), "launching a kernel");
 }
 
 void ResidentKernel::park() {
   const std::scoped_lock lock(residents().mutex);
   std::atomic_ref(wanted_).store(0, std::memory_order_relaxed);
   ask_to_park();
+  use_gpu(gpu_);
   check_cuda(cudaStreamSynchronize(lane_.stream()), "running a kernel");
 }
 
 void ResidentKernel::ask_to_park() { std::atomic_ref(*park_word_.as<u32>()).store(1, std::memory_order_release); }
 
-void ResidentKernel::launch() {
+int ResidentKernel::launch() {
   std::atomic_ref(wanted_).store(0, std::memory_order_relaxed);
   std::atomic_ref(*park_word_.as<u32>()).store(0, std::memory_order_release);
   lane_.enter();
-  launch_(lane_.stream(), park_word_.as<u32>());
-  cudaSetDevice(gpu_);
+  const int status = launch_(lane_.stream(), park_word_.as<u32>());
+  cudaSetDevice(gpu_);  // A green context may be current on only one thread at a time.
+  return status;
 }
 
 // Pauses run in destructors, so they leave a kernel's fault for its owner's next keep_running() to report.
@@ -77,6 +79,7 @@ void GpuPause::begin() {
   residents().mutex.lock();
   if (residents().pauses++ > 0) return;
   for (ResidentKernel* kernel : residents().kernels) {
+    cudaSetDevice(kernel->gpu_);
     if (cudaStreamQuery(kernel->lane_.stream()) != cudaErrorNotReady) continue;
     std::atomic_ref(kernel->wanted_).store(1, std::memory_order_relaxed);
     kernel->ask_to_park();
@@ -87,7 +90,8 @@ void GpuPause::begin() {
 void GpuPause::end() {
   if (--residents().pauses == 0) {
     for (ResidentKernel* kernel : residents().kernels) {
-      if (std::atomic_ref(kernel->wanted_).load(std::memory_order_relaxed) != 0) kernel->launch();
+      if (std::atomic_ref(kernel->wanted_).load(std::memory_order_relaxed) == 0) continue;
+      if (kernel->launch() != cudaSuccess) cudaGetLastError();  // Or this thread's next check would take the blame.
     }
   }
   residents().mutex.unlock();

@@ -30,7 +30,7 @@ class ResidentKernel {
   friend class GpuPause;
 
   void ask_to_park();
-  void launch();
+  int launch();
 
   int gpu_;
   const GpuLane& lane_;

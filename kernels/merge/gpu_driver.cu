@@ -2,7 +2,7 @@
 #include <cub/device/device_radix_sort.cuh>
 
 #include "common/core/cuda_check.hpp"
-#include "common/core/gpu_lane.hpp"
+#include "common/core/resident_kernel.hpp"
 #include "kernels/merge/driver.hpp"
 
 namespace depthwall::merge {
@@ -75,7 +75,9 @@ class GpuDriver final : public Driver {
         deltas_(Buffer::of<const LevelDelta*>(backend, Placement::kDevice, std::size_t{2} * kRoundDeltas)),
         scratch_(backend, Placement::kDevice, sort(nullptr, 0, kRoundDeltas)),
         pieces_(Buffer::of<Piece>(backend, Placement::kPinned, kRoundPieces)),
-        tallies_(Buffer::of<Tallies>(backend, Placement::kPinned, 1)) {}
+        tallies_(Buffer::of<Tallies>(backend, Placement::kPinned, 1)) {
+    load_kernels();
+  }
 
   Tallies run(const View& view, const Batch& batch, bool reconsiders) override {
     lane_.enter();
@@ -102,6 +104,22 @@ class GpuDriver final : public Driver {
     u32 deltas = 0;
     std::span<const LevelDelta> on_host;  // They lie together, and so cross the bus in one copy.
   };
+
+  // A first launch loads code, which can wait for ever behind a resident kernel. So each is launched now, with no work.
+  void load_kernels() {
+    const GpuPause pause;
+    lane_.enter();
+    const View view{.tallies = tallies_.as<Tallies>()};
+    reconsider_rows<<<1, kThreads, 0, lane_.stream()>>>(view, 0);
+    list_symbols<<<1, kThreads, 0, lane_.stream()>>>(view, nullptr, 0);
+    make_keys<<<1, kThreads, 0, lane_.stream()>>>(pieces_.as<Piece>(), nullptr, nullptr);
+    // CUB sorts a few items with other kernels than many.
+    for (const u32 count : {2U, u32{kRoundDeltas}}) sort(scratch_.as<void>(), scratch_.size(), count);
+    apply_deltas<<<1, kThreads, 0, lane_.stream()>>>(view, nullptr, nullptr, 0);
+    refresh_rows<<<1, kThreads, 0, lane_.stream()>>>(view);
+    report<<<1, 1, 0, lane_.stream()>>>(view.tallies, view.tallies);
+    wait();
+  }
 
   void add_piece(const View& view, const Batch& batch, const Run& run, std::size_t done) {
     const auto count = static_cast<u32>(lesser<std::size_t>(run.count - done, kPieceDeltas));

@@ -49,7 +49,7 @@ ResidentKernel::Launch separate_kernels(const EngineView& engine, const GpuSetti
     kernels.begin_turn<<<1, 1, 0, stream>>>(engine, batch);
     for (const StageKernel phase : kernels.phases) phase<<<grid, kBlockThreads, 0, stream>>>(engine);
     kernels.hand_over<<<1, 1, 0, stream>>>(engine);
-    return static_cast<int>(cudaPeekAtLastError());
+    return static_cast<int>(cudaGetLastError());
   };
 }
 
