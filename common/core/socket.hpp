@@ -12,6 +12,7 @@ namespace depthwall {
 // Non-blocking. A stream's port can be bound again at once, and until it listens, also by others that ask to.
 inline Descriptor bind_socket(const Address& address, int type) {
   Descriptor socket(::socket(AF_INET, type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+  if (socket.get() < 0) throw Failure("cannot open a socket for {}: {}", address.text(), errno_text());
   const int reuse = type == SOCK_STREAM ? 1 : 0;
   setsockopt(socket.get(), SOL_SOCKET, SO_REUSEADDR, &reuse, sizeof reuse);
   const sockaddr_in where = address.socket_address();
