@@ -1,5 +1,9 @@
 // Odd packets, full tables and new sessions.
+#include <map>
+
 #include "common/core/resident_kernel.hpp"
+#include "kernels/book/file_message.hpp"
+#include "kernels/book/side_levels.hpp"
 #include "tests/support/engine_rig.hpp"
 
 namespace depthwall::test {
@@ -72,6 +76,51 @@ TEST_P(EngineLimits, FullTablesMarkTheBook) {
   }
 }
 
+// The second round puts new prices between resting and emptied levels, and brings emptied ones back.
+TEST_P(EngineLimits, AVeryDeepSideTakesItsLevelsInAnyOrder) {
+  constexpr u32 kLevels = book::kDeepSideLevels + 232;
+  EngineRig rig(GetParam());
+  std::map<u32, u32> resting;  // Prices to ids.
+  Messages messages;
+  u32 id = 0;
+  const auto add = [&](u32 price) {
+    resting[price] = ++id;
+    messages.push_back(abc.add(id, 'S', price, price));
+  };
+  const auto remove = [&](u32 price) { messages.push_back(abc.remove(resting.extract(price).mapped())); };
+  const auto check = [&] {
+    std::vector<Level> expected;
+    expected.reserve(resting.size());
+    for (const auto& order : resting) expected.push_back(level(order.first, order.first, 1));
+    EXPECT_TRUE(rig.run(std::exchange(messages, {})).sides[kAsk] == expected);
+    expected.resize(kDepthDefault);
+    EXPECT_THAT(rig.published("ABC").ladder(kAsk), testing::ElementsAreArray(expected));
+  };
+  const auto scattered = [](u32 n) { return 2 + 2 * (n * 7919 % kLevels); };
+
+  for (u32 n = 0; n < kLevels; ++n) add(scattered(n));
+  check();
+  for (u32 n = 0; n < 200; ++n) remove(scattered(n));
+  check();
+  for (u32 n = 0; n < 100; ++n) add(scattered(n));
+  for (u32 n = 0; n < 400; ++n) add(scattered(n) - 1);
+  check();
+  EXPECT_EQ(rig.totals.oddities, OddityCounts{});
+}
+
+TEST_P(EngineLimits, ADeepSideThatOutgrowsThePoolIsMarkedAndStaysInOrder) {
+  constexpr u32 kLevels = book::kDeepSideLevels + 232;
+  EngineConfig config = small_engine();
+  config.levels_max = 3000;
+  EngineRig rig(GetParam(), config);
+  rig.run(adds(1, 100));
+  Messages messages;
+  for (u32 n = 0; n < kLevels; ++n) messages.push_back(abc.add(1000 + n, 'B', 1, 1 + n * 7919 % kLevels));
+  const FullBook book = rig.run(messages);
+  EXPECT_TRUE(book.incomplete);
+  EXPECT_TRUE(std::ranges::is_sorted(book.sides[kBid], std::greater(), &Level::price));
+}
+
 TEST_P(EngineLimits, SmallTablesLastAllDayWhenFewOrdersRestAtOnce) {
   EngineConfig config = small_engine();
   config.orders_max = config.levels_max = 60;
@@ -82,6 +131,25 @@ TEST_P(EngineLimits, SmallTablesLastAllDayWhenFewOrdersRestAtOnce) {
     for (u32 id = first; id < first + 30; ++id) rig.send(Messages{abc.remove(id)});
     rig.drain();
   }
+  EXPECT_EQ(rig.totals.oddities, OddityCounts{});
+}
+
+TEST_P(EngineLimits, IdsThatAFixedHashWouldPutInOneSlotAllFit) {
+  constexpr u64 kOrders = 4 * book::kProbesMax;
+  // By Newton's method, the number that undoes scramble()'s multiplier.
+  u64 inverse = 1;
+  for (int round = 0; round < 6; ++round) inverse *= 2 - 0xD6E8FEB86659FD93ULL * inverse;
+  Messages messages;
+  for (u64 hash = 1; hash <= kOrders; ++hash) {
+    u64 key = hash;
+    for (int round = 0; round < 2; ++round) key = (key ^ key >> 32) * inverse;
+    key ^= key >> 32;
+    ASSERT_EQ(scramble(key), hash);
+    messages.push_back(abc.add(key - 1, 'B', 1, 5000));
+    messages.push_back(abc.add(hash << 48, 'B', 1, 5000));
+  }
+  EngineRig rig(GetParam());
+  EXPECT_THAT(rig.run(messages).sides[kBid], ElementsAre(level(5000, 2 * kOrders, 2 * kOrders)));
   EXPECT_EQ(rig.totals.oddities, OddityCounts{});
 }
 
@@ -107,6 +175,22 @@ TEST_P(EngineLimits, BooksSurviveParkingAndKernelsThatEnd) {
     }
     EXPECT_EQ(rig.run({}).sides[kBid].size(), 1000);
   }
+}
+
+TEST(SymbolNumbers, LastUntilTheTableIsNearlyFullAndThenAreRefused) {
+  std::vector<u64> names(kSymbolsMax);
+  const book::EngineView engine{.seed = 1, .symbol_names = names.data()};
+  for (u64 name = 1; name <= 63'000; ++name) ASSERT_NE(book::symbol_numbered(engine, name), book::kNoSlot) << name;
+  u32 refused = 0;
+  for (u64 name = 1; name <= kSymbolsMax + 1; ++name) {
+    const u32 number = book::symbol_numbered(engine, name);
+    if (number == book::kNoSlot) {
+      ++refused;
+    } else {
+      ASSERT_EQ(names[number], name);
+    }
+  }
+  EXPECT_GT(refused, 0);
 }
 
 using GpuLoops = EngineLimits;
