@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "common/core/text.hpp"
 
@@ -26,13 +27,16 @@ bool is_time(Nanos time) { return time >= 0 && time < Nanos{1} << 48; }
 
 bool is_valid(const FrameHeader& header) {
   const VenueInfo& info = header.info;
-  return header.kind <= FrameKind::kSnapshot && is_venue_name(text_of(info.venue)) && info.depth >= 1 &&
-         info.depth <= kDepthMax && info.feed <= kFeeds.back() && info.origin <= Origin::kSimulated &&
-         info.state <= State::kClosed && info.channel_doubt <= State::kStale && is_time(info.time) &&
-         header.received_unix >= 0 && header.sent_unix >= 0;
+  const std::string venue = text_of(info.venue);
+  // Venues are told apart by all 16 bytes, so the padding must be clean.
+  return header.kind <= FrameKind::kSnapshot && is_venue_name(venue) && to_name(venue) == info.venue &&
+         info.depth >= 1 && info.depth <= kDepthMax && info.feed <= kFeeds.back() &&
+         info.origin <= Origin::kSimulated && info.state <= State::kClosed && info.channel_doubt <= State::kStale &&
+         is_time(info.time) && header.received_unix >= 0 && header.sent_unix >= 0;
 }
 
 bool are_valid(const FrameRecords& records) {
+  constexpr double kTurnoverMax = 1e40;  // Beyond what trades can sum to. Not-a-number fails it too.
   const auto trade_fits = [](const Trade& trade) {
     return trade.kind <= TradeKind::kBreak && is_price(trade.price) && is_time(trade.time) &&
            trade.channel < kChannelsMax;
@@ -40,7 +44,8 @@ bool are_valid(const FrameRecords& records) {
   const auto bar_fits = [](const SymbolBar& entry) {
     const Bar& bar = entry.bar;
     return entry.width <= BarSeries::kWidest && is_time(bar.first_time) && is_time(bar.last_time) &&
-           is_price(bar.open) && is_price(bar.high) && is_price(bar.low) && is_price(bar.close);
+           is_price(bar.open) && is_price(bar.high) && is_price(bar.low) && is_price(bar.close) &&
+           std::abs(bar.turnover) < kTurnoverMax;
   };
   const auto notice_fits = [](const Notice& notice) {
     return notice.kind <= NoticeKind::kImbalance && notice.side <= kAsk && notice.auction <= Auction::kOther &&

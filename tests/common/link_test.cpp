@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include <deque>
+#include <limits>
 
 #include "common/link/publisher.hpp"
 #include "common/link/subscriber.hpp"
@@ -150,6 +151,24 @@ TEST(Frames, ANoticeWithAFieldOutOfRangeIsRefused) {
     damaged[sizeof(FrameHeader) + at] = 3;
     EXPECT_THAT(decode_frame(damaged, frame), HasSubstr("out of range")) << "at byte " << at;
   }
+}
+
+TEST(Frames, AVenueNameWithBytesAfterItsEndIsRefused) {
+  VenueInfo info = venue_named("XNAS").info;
+  info.venue.back() = 'x';
+  Frame frame{};
+  EXPECT_THAT(decode_frame(encode_frame({.info = info}, {}), frame), HasSubstr("out of range"));
+}
+
+TEST(Frames, ABarWhoseTurnoverIsNoNumberIsRefused) {
+  const auto fault_with = [](double turnover) {
+    const std::array bars{SymbolBar{.bar = {.turnover = turnover}}};
+    Frame frame{};
+    return decode_frame(encode_frame({.info = venue_named("XNAS").info}, {.bars = bars}), frame);
+  };
+  EXPECT_EQ(fault_with(-0.001), "") << "a break may leave a little less than nothing";
+  EXPECT_THAT(fault_with(std::numeric_limits<double>::quiet_NaN()), HasSubstr("out of range"));
+  EXPECT_THAT(fault_with(std::numeric_limits<double>::infinity()), HasSubstr("out of range"));
 }
 
 TEST_F(Link, HeartbeatsKeepAQuietVenueLiveAndSilenceTurnsItStaleWithinASecond) {
