@@ -37,7 +37,7 @@ void MergeFeed::list(Venue& venue, u16 symbol, const std::string& name, bool is_
 }
 
 void MergeFeed::add_run(u32 place, std::span<const LevelDelta> deltas, const GpuBytes& on_gpu) {
-  if (on_gpu && on_gpu.gpu == gpu_) {
+  if (can_borrow(on_gpu)) {
     batch_.runs.push_back({place, 0, on_gpu.size / sizeof(LevelDelta), on_gpu});
   } else if (!deltas.empty()) {
     batch_.runs.push_back({place, batch_.deltas.size(), deltas.size()});
@@ -65,7 +65,7 @@ void MergeFeed::on_snapshot(const VenueImage& image, Nanos /*now*/) {
   for (const auto& [name, symbol] : image.by_name()) {
     list(venue, symbol->number, name, !symbol->halted && !symbol->incomplete);
   }
-  add_run(place, image.levels(), image.snapshot_on_gpu);
+  add_run(place, can_borrow(image.snapshot_on_gpu) ? std::vector<LevelDelta>() : image.levels(), image.snapshot_on_gpu);
 }
 
 void MergeFeed::on_update(const VenueImage& image, const FrameRecords& records, Nanos /*received_unix*/,

@@ -44,6 +44,7 @@ class MergeFeed final : public VenueListener {
   };
 
   [[nodiscard]] u32 find(const Name& venue) const;
+  [[nodiscard]] bool can_borrow(const GpuBytes& deltas) const { return deltas && deltas.gpu == gpu_; }
   void list(Venue& venue, u16 symbol, const std::string& name, bool is_quoting);
   void add_run(u32 place, std::span<const LevelDelta> deltas, const GpuBytes& on_gpu);
   void note_state(u32 place, State state);

@@ -90,6 +90,18 @@ TEST_P(Merging, FollowsUpdatesSnapshotsAndStatesFromEitherMemory) {
   }
 }
 
+TEST_P(Merging, TakesASnapshotsLevelsWhereTheyLie) {
+  merge::MergedBooks books(backend());
+  const auto pool = std::make_shared<GpuPool>(backend(), 1 << 20);
+  VenueImage& venue = venues.front();
+  change(venue, 500);
+  const std::vector<LevelDelta> levels = venue.levels();
+  venue.snapshot_on_gpu = pool->take(levels.size() * sizeof(LevelDelta));
+  venue.snapshot_on_gpu.write(levels.data());
+  feed.on_snapshot(venue, 0);
+  expect_plain_sums(books);
+}
+
 TEST_P(Merging, AMergeThatFallsBehindStartsAgainFromSnapshots) {
   merge::MergedBooks books(backend());
   const Changes changes = change(venues[3], 100'000);
