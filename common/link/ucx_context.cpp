@@ -1,8 +1,10 @@
 #include "common/link/ucx_context.hpp"
 
 #include <fmt/format.h>
+#include <ucs/debug/debug.h>
 #include <ucs/debug/log_def.h>
 
+#include <csignal>
 #include <cstdlib>
 #include <filesystem>
 #include <functional>
@@ -74,6 +76,13 @@ bool is_at_least(unsigned major, unsigned minor) {
 // Lets a restarted listener have its port back. UCX 1.13 takes this only from the environment, which is safe to change
 // only before any thread has started.
 [[gnu::constructor]] void allow_port_reuse() { setenv("UCX_TCP_CM_REUSEADDR", "y", 0); }
+
+// UCX takes SIGHUP as it loads, to raise its log level. Only it remembers whether nohup had the signal ignored.
+[[gnu::constructor]] void take_back_hang_up_signal() {
+  struct sigaction action{};
+  sigaction(SIGHUP, nullptr, &action);
+  if (action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN) ucs_debug_disable_signal(SIGHUP);
+}
 
 }  // namespace
 

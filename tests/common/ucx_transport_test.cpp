@@ -1,5 +1,7 @@
+#include <csignal>
+
 #include "common/link/transport.hpp"
-#include "tests/support/process.hpp"
+#include "tests/support/services.hpp"
 
 namespace depthwall::test {
 namespace {
@@ -33,6 +35,16 @@ TEST(UcxTransport, CarriesSmallAndLargeMessagesInOrderAndReportsAClosedPeer) {
     const auto event = server->poll();
     return event && event->kind == Kind::kClosed && event->peer == subscriber;
   }));
+}
+
+TEST(UcxSignals, AServiceUnderNohupOutlivesAHangUp) {
+  const Process service({depthwall_program(), "aggregator", "--from", ":1", "--listen", ":0", "--backend", "cpu"},
+                        "nohup");
+  const Words status{"status", "--from", service.address()};
+  ASSERT_THAT(run(status).err, testing::Not(testing::HasSubstr("no answer from " + status.back())));
+  const std::string facts = read_text("/proc/" + std::to_string(service.id()) + "/status");
+  const u64 ignored = std::stoull(facts.substr(facts.find("SigIgn:") + std::size("SigIgn:"), 16), nullptr, 16);
+  EXPECT_EQ(ignored >> (SIGHUP - 1) & 1, 1);
 }
 
 }  // namespace

@@ -1,5 +1,4 @@
 #include <array>
-#include <csignal>
 #include <cstdio>
 
 #include "common/core/error.hpp"
@@ -65,7 +64,6 @@ int dispatch(const Arguments& arguments) {
 
 int main(int argc, char** argv) {
   using namespace depthwall;
-  std::signal(SIGHUP, SIG_DFL);  // UCX takes it on loading, to raise its log level.
   try {
     const int code = cli::dispatch({argv + 1, argv + argc});
     if (std::fflush(stdout) != 0) throw Failure("cannot write the results: {}", errno_text());
