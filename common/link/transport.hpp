@@ -18,7 +18,8 @@ struct TransportEvent {
   Kind kind;
   PeerId peer;
   Bytes message;
-  GpuBytes on_gpu;  // For kDeltas, unless there was no room there and they are in `message`.
+  GpuBytes on_gpu;         // For kDeltas, unless there was no room there and they are in `message`.
+  std::string_view cause;  // For kClosed, if it is known. Static text.
 };
 
 // One thread at a time. No call blocks. Calls about a closed peer do nothing.

@@ -28,11 +28,12 @@ class UcxTransport final : public Transport {
     const ucp_worker_params_t parameters{.field_mask = UCP_WORKER_PARAM_FIELD_THREAD_MODE,
                                          .thread_mode = UCS_THREAD_MODE_SERIALIZED};
     check(ucp_worker_create(context_.get(), &parameters, &worker_), "creating a worker");
-    ucp_am_handler_param_t handler{
-        .field_mask = UCP_AM_HANDLER_PARAM_FIELD_ID | UCP_AM_HANDLER_PARAM_FIELD_CB | UCP_AM_HANDLER_PARAM_FIELD_ARG,
-        .id = kMessageId,
-        .cb = on_message<TransportEvent::Kind::kMessage>,
-        .arg = this};
+    ucp_am_handler_param_t handler{.field_mask = UCP_AM_HANDLER_PARAM_FIELD_ID | UCP_AM_HANDLER_PARAM_FIELD_FLAGS |
+                                                 UCP_AM_HANDLER_PARAM_FIELD_CB | UCP_AM_HANDLER_PARAM_FIELD_ARG,
+                                   .id = kMessageId,
+                                   .flags = UCP_AM_FLAG_WHOLE_MSG,
+                                   .cb = on_message<TransportEvent::Kind::kMessage>,
+                                   .arg = this};
     check(ucp_worker_set_am_recv_handler(worker_, &handler), "setting a message handler");
     handler.id = kDeltasId;
     handler.cb = on_message<TransportEvent::Kind::kDeltas>;
@@ -116,17 +117,22 @@ class UcxTransport final : public Transport {
 
   [[nodiscard]] std::string paths_to(PeerId id) const override {
     const auto found = peers_.find(id);
-    return found == peers_.end() || found->second->failed ? "" : ucx::paths_of(found->second->endpoint);
+    return found == peers_.end() || found->second->has_failed() ? "" : ucx::paths_of(found->second->endpoint);
   }
 
  private:
   struct Peer {
     ucp_ep_h endpoint = nullptr;
-    bool failed = false;
+    ucs_status_t status = UCS_OK;  // The first failure.
     std::size_t backlog = 0;
     u64 sent = 0;
     u64 delivered = 0;
     std::map<u64, TransportEvent> arrived;  // Numbered, because a small message can overtake a large one.
+
+    [[nodiscard]] bool has_failed() const { return status != UCS_OK; }
+    void note(ucs_status_t outcome) {
+      if (!has_failed()) status = outcome;
+    }
   };
 
   // These two belong to UCX from the call until its callback.
@@ -154,7 +160,7 @@ class UcxTransport final : public Transport {
 
   void send(PeerId id, unsigned kind, const std::shared_ptr<const void>& message, std::size_t bytes, int gpu) {
     const auto found = peers_.find(id);
-    if (found == peers_.end() || found->second->failed) return;
+    if (found == peers_.end() || found->second->has_failed()) return;
     Peer& peer = *found->second;
     auto sending = std::make_unique<Sending>(Sending{found->second, message, bytes, peer.sent++});
     // The first flag tells the receiver which peer this is. Without a rendezvous, deltas would land in host memory.
@@ -168,19 +174,19 @@ class UcxTransport final : public Transport {
     ucs_status_ptr_t request = ucp_am_send_nbx(peer.endpoint, kind, &sending->number, sizeof sending->number,
                                                message.get(), bytes, &parameters);
     if (UCS_PTR_IS_PTR(request)) peer.backlog += sending.release()->bytes + kSendOverheadBytes;
-    if (UCS_PTR_IS_ERR(request)) peer.failed = true;
+    if (UCS_PTR_IS_ERR(request)) peer.note(UCS_PTR_STATUS(request));
   }
 
   PeerId open_peer(ucp_ep_params_t parameters) {
     parameters.field_mask |= UCP_EP_PARAM_FIELD_ERR_HANDLING_MODE | UCP_EP_PARAM_FIELD_ERR_HANDLER;
     parameters.err_mode = UCP_ERR_HANDLING_MODE_PEER;
-    parameters.err_handler = {[](void* self, ucp_ep_h endpoint, ucs_status_t /*status*/) {
-                                if (auto peer = static_cast<UcxTransport*>(self)->peer_at(endpoint))
-                                  peer->failed = true;
+    parameters.err_handler = {[](void* self, ucp_ep_h endpoint, ucs_status_t status) {
+                                if (auto peer = static_cast<UcxTransport*>(self)->peer_at(endpoint)) peer->note(status);
                               },
                               this};
     auto peer = std::make_shared<Peer>();
-    if (ucp_ep_create(worker_, &parameters, &peer->endpoint) != UCS_OK) *peer = {.failed = true};
+    peer->note(ucp_ep_create(worker_, &parameters, &peer->endpoint));
+    if (peer->has_failed()) peer->endpoint = nullptr;
     peers_[++last_peer_] = std::move(peer);
     return last_peer_;
   }
@@ -205,10 +211,11 @@ class UcxTransport final : public Transport {
         next.mapped().peer = id;
         return std::move(next.mapped());
       }
-      if (peer->failed) {
-        const PeerId failed = id;
-        close(failed);
-        return TransportEvent{TransportEvent::Kind::kClosed, failed};
+      if (peer->has_failed()) {
+        TransportEvent closed{
+            .kind = TransportEvent::Kind::kClosed, .peer = id, .cause = ucs_status_string(peer->status)};
+        close(closed.peer);
+        return closed;
       }
     }
     return {};
@@ -217,12 +224,12 @@ class UcxTransport final : public Transport {
   static void on_sent(void* request, ucs_status_t status, void* data) {
     const std::unique_ptr<Sending> sending(static_cast<Sending*>(data));
     sending->peer->backlog -= sending->bytes + kSendOverheadBytes;
-    sending->peer->failed |= status != UCS_OK;
+    sending->peer->note(status);
     ucp_request_free(request);
   }
 
   static void finish(Receiving& receiving, ucs_status_t status) {
-    receiving.peer->failed |= status != UCS_OK;
+    receiving.peer->note(status);
     if (status == UCS_OK) receiving.peer->arrived[receiving.number] = std::move(receiving.event);
   }
 
@@ -232,6 +239,7 @@ class UcxTransport final : public Transport {
     ucp_request_free(request);
   }
 
+  // A refusal is not passed back to UCX, which allows that only for a rendezvous. The peer is closed instead.
   template <TransportEvent::Kind Kind>
   static ucs_status_t on_message(void* argument, const void* header, std::size_t header_length, void* data,
                                  std::size_t length, const ucp_am_recv_param_t* details) {
@@ -240,30 +248,39 @@ class UcxTransport final : public Transport {
     const std::shared_ptr<Peer> peer = has_sender ? self.peer_at(details->reply_ep) : nullptr;
     if (!peer) return UCS_OK;
     if (header_length != sizeof(u64) || length > self.message_bytes_max_) {
-      peer->failed = true;
+      peer->note(header_length != sizeof(u64) ? UCS_ERR_INVALID_PARAM : UCS_ERR_EXCEEDS_LIMIT);
       return UCS_OK;
     }
     const u64 number = load_little<8>(static_cast<const u8*>(header));
     // A listener's peers may be strangers, and have little to say.
     if (self.listener_ != nullptr && number - peer->delivered > kSubscriberMessagesAheadMax) {
-      peer->failed = true;
+      peer->note(UCS_ERR_EXCEEDS_LIMIT);
       return UCS_OK;
     }
-    if ((details->recv_attr & UCP_AM_RECV_ATTR_FLAG_RNDV) == 0) {
+    try {
+      if ((details->recv_attr & UCP_AM_RECV_ATTR_FLAG_RNDV) != 0) {
+        self.fetch(peer, Kind, number, data, length);
+        return UCS_INPROGRESS;
+      }
       peer->arrived[number] = {Kind, 0, Bytes(static_cast<const u8*>(data), static_cast<const u8*>(data) + length)};
-      return UCS_OK;
+    } catch (const std::bad_alloc&) {  // It must not unwind through UCX.
+      peer->note(UCS_ERR_NO_MEMORY);
     }
-    const GpuBytes block = Kind == TransportEvent::Kind::kDeltas && self.pool_ ? self.pool_->take(length) : GpuBytes{};
-    auto* receiving = new Receiving{peer, {Kind, 0, Bytes(block ? 0 : length), block}, number};
+    return UCS_OK;
+  }
+
+  void fetch(const std::shared_ptr<Peer>& peer, TransportEvent::Kind kind, u64 number, void* rendezvous,
+             std::size_t length) const {
+    const GpuBytes block = kind == TransportEvent::Kind::kDeltas && pool_ ? pool_->take(length) : GpuBytes{};
+    auto* receiving = new Receiving{peer, {kind, 0, Bytes(block ? 0 : length), block}, number};
     u8* into = block ? block.data.get() : receiving->event.message.data();
     const ucp_request_param_t parameters{
         .op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA | UCP_OP_ATTR_FIELD_MEMORY_TYPE,
         .cb = {.recv_am = on_received},
         .user_data = receiving,
         .memory_type = memory_type(block.gpu)};
-    ucs_status_ptr_t request = ucp_am_recv_data_nbx(self.worker_, data, into, length, &parameters);
+    ucs_status_ptr_t request = ucp_am_recv_data_nbx(worker_, rendezvous, into, length, &parameters);
     if (!UCS_PTR_IS_PTR(request)) finish(*std::unique_ptr<Receiving>(receiving), UCS_PTR_STATUS(request));
-    return UCS_INPROGRESS;
   }
 
   int gpu_;

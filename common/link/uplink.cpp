@@ -1,5 +1,7 @@
 #include "common/link/uplink.hpp"
 
+#include <fmt/core.h>
+
 #include <utility>
 
 #include "common/core/interfaces.hpp"
@@ -30,14 +32,17 @@ class UcxUplink final : public Uplink {
     while (std::optional<TransportEvent> event = transport_->poll()) {
       if (event->peer != peer_) continue;
       if (event->kind == TransportEvent::Kind::kClosed) {
-        reconnect("the connection closed", now);
+        reconnect(
+            problem_.empty() ? fmt::format("the connection closed ({})", event->cause) : why_unlinked(event->cause),
+            now);
         continue;
       }
       problem_.clear();
       deadline_ = now + kSilenceMax;
       return event;
     }
-    if (peer_ != 0 && now > deadline_) reconnect("no frames for 10 s", now);
+    if (peer_ != 0 && now > deadline_)
+      reconnect(problem_.empty() ? "no frames for 10 s" : why_unlinked("no frames for 10 s"), now);
     return {};
   }
 
@@ -57,6 +62,13 @@ class UcxUplink final : public Uplink {
   [[nodiscard]] std::string paths() const override { return transport_->paths_to(peer_); }
 
  private:
+  // For a link that brought nothing, though the --listen port answered.
+  [[nodiscard]] std::string why_unlinked(std::string_view cause) const {
+    return fmt::format(
+        "it answers, but its link at {} failed ({}){}", link_.text(), cause,
+        link_.is_loopback() ? "" : "; open its UCX ports, and give its --listen an address, not 0.0.0.0");
+  }
+
   // A transport keeps to one interface, and the link may lie another way than the greeting did.
   void open_towards(const Address& address) {
     const std::string interface = interface_towards(address);
@@ -80,9 +92,9 @@ class UcxUplink final : public Uplink {
       reconnect("refused: " + printable(reply->error()), now);
     } else {
       hello_.reset();
-      const Address link = link_address(server_.address, reply->hello());
-      open_towards(link);
-      peer_ = transport_->connect(link);
+      link_ = link_address(server_.address, reply->hello());
+      open_towards(link_);
+      peer_ = transport_->connect(link_);
       Bytes token(sizeof(u64));
       store_little<8>(token.data(), reply->hello().token());
       send(token);
@@ -97,6 +109,7 @@ class UcxUplink final : public Uplink {
   std::optional<std::string> interface_;
   std::unique_ptr<Transport> transport_;
   std::unique_ptr<ControlCall> hello_;
+  Address link_;
   PeerId peer_ = 0;
   bool uses_gpu_memory_ = false;
   Nanos deadline_ = 0;

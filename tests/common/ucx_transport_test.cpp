@@ -1,6 +1,8 @@
 #include <csignal>
 
+#include "common/link/control_socket.hpp"
 #include "common/link/transport.hpp"
+#include "tests/support/follower.hpp"
 #include "tests/support/services.hpp"
 
 namespace depthwall::test {
@@ -34,6 +36,37 @@ TEST(UcxTransport, CarriesSmallAndLargeMessagesInOrderAndReportsAClosedPeer) {
   EXPECT_TRUE(eventually([&] {
     const auto event = server->poll();
     return event && event->kind == Kind::kClosed && event->peer == subscriber;
+  }));
+}
+
+TEST(UcxTransport, AListenerClosesAPeerThatSaysTooMuch) {
+  const std::unique_ptr<Transport> server = listen_with_ucx({});
+  const std::unique_ptr<Transport> client = dial_with_ucx({});
+  client->send(client->connect({.port = server->listening_port()}), std::make_shared<const Bytes>(2000, 1));
+  std::string cause;
+  ASSERT_TRUE(eventually([&] {
+    client->poll();
+    const auto event = server->poll();
+    if (event) cause = event->cause;
+    return event && event->kind != Kind::kAccepted;
+  }));
+  EXPECT_THAT(cause, testing::HasSubstr("limit"));
+}
+
+TEST(Uplink, NamesALinkThatFailsBehindAPortThatAnswers) {
+  ControlListener listener(Address{});
+  const std::unique_ptr<Transport> link = listen_with_ucx({});
+  Follower follower(listener.address());
+  const std::string expected = "its link at 127.0.0.1:" + std::to_string(link->listening_port()) + " failed (";
+  EXPECT_TRUE(eventually([&] {
+    listener.serve_one([&](const control::Request& /*request*/) {
+      control::Reply reply;
+      reply.mutable_hello()->set_ucx_port(link->listening_port());
+      return reply;
+    });
+    if (const auto event = link->poll(); event && event->kind == Kind::kMessage) link->close(event->peer);
+    follower.step(steady_now());
+    return follower.subscriber.uplink().problem().find(expected) != std::string::npos;
   }));
 }
 
