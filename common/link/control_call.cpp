@@ -1,6 +1,3 @@
-#include <atomic>
-
-#include "common/core/bytes.hpp"
 #include "common/core/error.hpp"
 #include "common/core/text.hpp"
 #include "common/link/control_socket.hpp"
@@ -45,13 +42,11 @@ KeyPair key_pair_of(const Key& secret) {
 ControlCall::ControlCall(const Endpoint& server, const control::Request& request)
     : has_keys_(server.keys.has_value()),
       socket_(std::make_unique<ZmqSocket>(shared_context(), zmq::socket_type::dealer)),
-      monitor_(std::make_unique<ZmqSocket>(shared_context(), zmq::socket_type::pair)) {
-  static std::atomic<u64> calls{0};
-  const std::string events = fmt::format("inproc://call-{}", ++calls);
-  zmq_socket_monitor(
-      socket_->socket.handle(), events.c_str(),
-      ZMQ_EVENT_HANDSHAKE_FAILED_NO_DETAIL | ZMQ_EVENT_HANDSHAKE_FAILED_PROTOCOL | ZMQ_EVENT_HANDSHAKE_FAILED_AUTH);
-  monitor_->socket.connect(events);
+      monitor_(std::make_unique<HandshakeMonitor>(shared_context(), *socket_)) {
+  // The server would hang up without a word.
+  if (request.ByteSizeLong() > kRequestBytesMax) {
+    throw Failure("the request is over the limit of {} MiB", kRequestBytesMax >> 20);
+  }
   if (server.keys) {
     socket_->set_key(ZMQ_CURVE_SERVERKEY, server.keys->server);
     socket_->set_key(ZMQ_CURVE_PUBLICKEY, server.keys->own.open);
@@ -61,13 +56,12 @@ ControlCall::ControlCall(const Endpoint& server, const control::Request& request
   socket_->send(parts_of({request.SerializeAsString()}));
 }
 
-// An event with no one to read it would block ZeroMQ's thread.
-ControlCall::~ControlCall() { zmq_socket_monitor(socket_->socket.handle(), nullptr, 0); }
+ControlCall::~ControlCall() = default;
 
 std::string ControlCall::refusal() {
   constexpr int kHangUpsOfARefusal = 3;  // One may be a server that was stopping.
-  for (Parts event; !(event = monitor_->receive()).empty();) {
-    const u64 kind = load_little<2>(event.front().data<u8>());
+  while (const std::optional<HandshakeMonitor::Event> event = monitor_->next()) {
+    const u64 kind = event->kind;
     if (kind == ZMQ_EVENT_HANDSHAKE_FAILED_AUTH) return "this --key is not in its --allow list";
     if (kind == ZMQ_EVENT_HANDSHAKE_FAILED_NO_DETAIL && ++failed_handshakes_ < kHangUpsOfARefusal) continue;
     return has_keys_ ? "the handshake failed; --server-key must be its public key, or `none` if it has no --key"

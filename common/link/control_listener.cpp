@@ -1,11 +1,12 @@
 #include "common/core/error.hpp"
+#include "common/core/text.hpp"
 #include "common/link/control_socket.hpp"
 #include "common/link/zmq_socket.hpp"
 
 namespace depthwall {
 namespace {
 
-constexpr i64 kRequestBytesMax = i64{1} << 20;
+constexpr std::size_t kCurveOverheadBytes = 64;  // ZeroMQ measures a message before decrypting it.
 
 std::string property(const zmq::message_t& part, const char* name) {
   const char* value = zmq_msg_gets(part.handle(), name);
@@ -19,7 +20,7 @@ ControlListener::ControlListener(const Address& address, Access access)
       context_(std::make_unique<zmq::context_t>()),
       socket_(std::make_unique<ZmqSocket>(*context_, zmq::socket_type::router)) {
   zmq::socket_t& socket = socket_->socket;
-  socket.set(zmq::sockopt::maxmsgsize, kRequestBytesMax);
+  socket.set(zmq::sockopt::maxmsgsize, static_cast<i64>(kRequestBytesMax + kCurveOverheadBytes));
   socket.set(zmq::sockopt::sndhwm, 16);  // Bounds the replies kept for a client that does not read.
   socket.set(zmq::sockopt::rcvhwm, 16);
   socket.set(zmq::sockopt::router_mandatory, true);
@@ -30,6 +31,7 @@ ControlListener::ControlListener(const Address& address, Access access)
     socket.set(zmq::sockopt::zap_domain, "depthwall");
     socket.set(zmq::sockopt::curve_server, true);
     socket_->set_key(ZMQ_CURVE_SECRETKEY, access_.keys->secret);
+    monitor_ = std::make_unique<HandshakeMonitor>(*context_, *socket_);
   }
   try {
     socket.bind("tcp://" + address.text());
@@ -81,8 +83,26 @@ void ControlListener::vet_newcomers() {
   }
 }
 
+// These fail before a key is shown, and ZeroMQ does not say whose they were. A client without a key may hang up first.
+void ControlListener::log_failed_handshakes() {
+  bool had_wrong_key = false;
+  bool had_other_failure = false;
+  while (const std::optional<HandshakeMonitor::Event> event = monitor_->next()) {
+    if (event->kind == ZMQ_EVENT_HANDSHAKE_FAILED_AUTH) continue;
+    const bool is_wrong_key =
+        event->kind == ZMQ_EVENT_HANDSHAKE_FAILED_PROTOCOL && event->detail == ZMQ_PROTOCOL_ERROR_ZMTP_CRYPTOGRAPHIC;
+    had_wrong_key |= is_wrong_key;
+    had_other_failure |= !is_wrong_key;
+  }
+  if (had_wrong_key) log({.host = "a client"}, "has the wrong server key", true);
+  if (had_other_failure) log({.host = "a client"}, "did not finish the handshake; it may have no key", true);
+}
+
 bool ControlListener::serve_one(const Handler& handler) {
-  if (authenticator_) vet_newcomers();
+  if (has_keys()) {
+    vet_newcomers();
+    log_failed_handshakes();
+  }
   Parts parts = socket_->receive();
   if (parts.empty()) return false;
   caller_ = {parts.front().to_string(), property(parts.back(), "Peer-Address"),
@@ -95,6 +115,8 @@ bool ControlListener::serve_one(const Handler& handler) {
   } else {
     reply = handler(request);
   }
+  // It may quote a user's bytes, and Protobuf cannot read a string that is not UTF-8.
+  if (reply.has_error()) reply.set_error(printable(reply.error()));
   parts.back() = zmq::message_t(reply.SerializeAsString());  // The rest is the way back.
   socket_->send(std::move(parts));
   return true;
@@ -102,11 +124,9 @@ bool ControlListener::serve_one(const Handler& handler) {
 
 ControlListener::Delivery ControlListener::push(const Caller& caller, const std::function<control::Reply()>& make) {
   // A ROUTER accepts or refuses a whole message at its first part.
-  const int error = socket_->send_part(caller.route, true);
+  const int error = socket_->send_part(zmq::message_t(caller.route), true);
   if (error != 0) return error == EHOSTUNREACH ? Delivery::kGone : Delivery::kFull;
-  const std::string bytes = make().SerializeAsString();
-  while (socket_->send_part(bytes, false) == EINTR) {
-  }
+  socket_->send_part(zmq::message_t(make().SerializeAsString()), false);
   return Delivery::kSent;
 }
 

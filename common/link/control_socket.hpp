@@ -15,6 +15,10 @@ class context_t;  // NOLINT(readability-identifier-naming)
 namespace depthwall {
 
 struct ZmqSocket;
+class HandshakeMonitor;
+
+// Above a layout at its own limit, or a request that names every symbol. The client libraries have it too.
+inline constexpr std::size_t kRequestBytesMax = std::size_t{2} << 20;
 
 KeyPair new_key_pair();
 KeyPair key_pair_of(const Key& secret);
@@ -52,17 +56,19 @@ class ControlListener {
 
  private:
   void vet_newcomers();
+  void log_failed_handshakes();
 
   Access access_;
   std::unique_ptr<zmq::context_t> context_;  // Its own, since a context has one authenticator.
   std::unique_ptr<ZmqSocket> authenticator_;
   std::unique_ptr<ZmqSocket> socket_;
+  std::unique_ptr<HandshakeMonitor> monitor_;  // This and the authenticator, only with keys.
   Address address_;
   Caller caller_;
   std::array<std::map<std::string, Nanos>, 2> logged_at_;  // Warnings apart, so that they crowd out no other line.
 };
 
-// One request. It waits for a server that has not started yet.
+// One request. It waits for a server that has not started yet. Throws if the request is too large.
 class ControlCall {
  public:
   ControlCall(const Endpoint& server, const control::Request& request);
@@ -76,7 +82,7 @@ class ControlCall {
 
   bool has_keys_;
   std::unique_ptr<ZmqSocket> socket_;
-  std::unique_ptr<ZmqSocket> monitor_;
+  std::unique_ptr<HandshakeMonitor> monitor_;
   int failed_handshakes_ = 0;
 };
 

@@ -69,7 +69,8 @@ std::string find_symbol(const Market& market, const std::string& symbol) {
   return {};
 }
 
-void fill_books(const control::BooksRequest& request, const Market& market, control::Reply& reply) {
+void fill_books(const control::BooksRequest& request, const Market& market, control::Reply& reply,
+                std::size_t bytes_max) {
   const auto every_symbol = [&] {
     std::set<std::string> known;
     for (const VenueImage* venue : market.venues()) {
@@ -80,14 +81,23 @@ void fill_books(const control::BooksRequest& request, const Market& market, cont
   std::set<std::string> wanted;
   for (const std::string& symbol : request.symbols()) {
     if (!wanted.insert(find_symbol(market, symbol)).first->empty()) continue;
-    reply.set_error(fmt::format("unknown symbol '{}' ({} are known)", printable(symbol), every_symbol().size()));
+    constexpr std::size_t kQuotedBytesMax = 64;
+    reply.set_error(fmt::format("unknown symbol '{}' ({} are known)", printable(symbol.substr(0, kQuotedBytesMax)),
+                                every_symbol().size()));
     return;
   }
   if (wanted.empty()) wanted = every_symbol();
   control::Books& books = *reply.mutable_books();
   const u32 depth = request.depth() == 0 ? kDepthMax : request.depth();
-  for (const std::string& symbol : wanted)
+  std::size_t bytes = 0;
+  for (const std::string& symbol : wanted) {
+    int next = books.books_size();
     market.add_books({symbol, depth, request.by_venue(), request.with_bars()}, books);
+    for (; next < books.books_size(); ++next) bytes += books.books(next).ByteSizeLong();
+    if (bytes <= bytes_max) continue;
+    reply.set_error(fmt::format("the books come to over {} MiB; ask for fewer symbols or less depth", bytes_max >> 20));
+    return;
+  }
 }
 
 }  // namespace depthwall

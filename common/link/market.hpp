@@ -40,6 +40,10 @@ void add_venues(const Market& market, control::Status& status);
 // The market's name for a symbol that may be spelled another venue's way. Empty when no venue has it.
 std::string find_symbol(const Market& market, const std::string& symbol);
 
-void fill_books(const control::BooksRequest& request, const Market& market, control::Reply& reply);
+// Many times a whole market's books. Protobuf cannot carry 2 GiB, and making a reply takes several times its size.
+inline constexpr std::size_t kBooksBytesMax = std::size_t{512} << 20;
+
+void fill_books(const control::BooksRequest& request, const Market& market, control::Reply& reply,
+                std::size_t bytes_max = kBooksBytesMax);
 
 }  // namespace depthwall

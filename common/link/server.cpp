@@ -42,12 +42,26 @@ void Server::dismiss_the_revoked() {
   });
 }
 
+// A whole market's books take long to give. The caller's loop then gets as long for itself, or a program that asked
+// again and again would leave it one step between answers.
+int Server::serve_request(const Market& market, Nanos now) {
+  if (now < next_request_at_) return 0;
+  const Nanos began = steady_now();
+  bool is_costly = false;
+  const bool has_served = control_.serve_one([&](const control::Request& request) {
+    is_costly = request.has_books() || request.has_history();
+    return answer(request, market, now);
+  });
+  if (is_costly) next_request_at_ = now + 2 * (steady_now() - began);
+  return has_served ? 1 : 0;
+}
+
 int Server::step(const Market& market, Nanos now) {
   publisher_.set_lacks_sources(market.lacks_sources());
   int work = publisher_.step(now);
   if (now < next_control_poll_) return work;
   next_control_poll_ = now + kMillisecond;  // A poll is a system call.
-  work += control_.serve_one([&](const control::Request& request) { return answer(request, market, now); }) ? 1 : 0;
+  work += serve_request(market, now);
   streams_.step(market, now);
   history_.step(market, now);
   if (control_.has_keys() && now >= next_key_check_) {

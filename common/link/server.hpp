@@ -26,6 +26,7 @@ class Server final : public VenueListener {
   [[nodiscard]] const Address& address() const { return control_.address(); }
 
  private:
+  int serve_request(const Market& market, Nanos now);
   control::Reply answer(const control::Request& request, const Market& market, Nanos now);
   void greet(const control::HelloRequest& request, Nanos now, control::Reply& reply);
   void fill_status(const Market& market, control::Status& status) const;
@@ -38,6 +39,7 @@ class Server final : public VenueListener {
   ClientStreams streams_;
   LadderHistory history_;
   Nanos next_control_poll_ = 0;
+  Nanos next_request_at_ = 0;
   Nanos next_key_check_ = 0;
 };
 

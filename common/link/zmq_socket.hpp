@@ -1,9 +1,12 @@
 // What both ends of a control connection need of ZeroMQ. No call here throws for a signal or a full queue.
+// A signal can interrupt any part of a message, even without a wait, and half a message would join the next.
 #pragma once
 
-#include <zmq_addon.hpp>
+#include <atomic>
+#include <zmq.hpp>
 
 #include "common/core/access.hpp"
+#include "common/core/bytes.hpp"
 #include "common/core/clock.hpp"
 
 namespace depthwall {
@@ -17,30 +20,35 @@ struct ZmqSocket {
 
   // Empty when nothing came in time, or a signal came first.
   Parts receive(Nanos wait = 0) {
+    socket.set(zmq::sockopt::rcvtimeo, static_cast<int>(wait / kMillisecond));
     Parts parts;
-    try {
-      socket.set(zmq::sockopt::rcvtimeo, static_cast<int>(wait / kMillisecond));
-      if (!zmq::recv_multipart(socket, std::back_inserter(parts))) parts.clear();
-    } catch (const zmq::error_t& error) {
-      if (error.num() != EINTR) throw;
-      parts.clear();
+    while (parts.empty() || parts.back().more()) {
+      zmq::message_t part;
+      if (zmq_msg_recv(part.handle(), socket.handle(), 0) >= 0) {
+        parts.push_back(std::move(part));
+      } else if (zmq_errno() != EINTR && zmq_errno() != EAGAIN) {
+        throw zmq::error_t();
+      } else if (zmq_errno() == EAGAIN || parts.empty()) {
+        return {};
+      }
     }
     return parts;
   }
 
   // Dropped if it cannot go at once.
   void send(Parts parts) {
-    try {
-      std::ignore = zmq::send_multipart(socket, parts, zmq::send_flags::dontwait);
-    } catch (const zmq::error_t& error) {
-      if (error.num() != EINTR && error.num() != EHOSTUNREACH) throw;
+    for (std::size_t at = 0; at < parts.size(); ++at) {
+      if (send_part(std::move(parts[at]), at + 1 < parts.size()) != 0) return;
     }
   }
 
-  // Zero, or the error's number.
-  int send_part(std::string_view part, bool has_more) {
-    const int flags = ZMQ_DONTWAIT | (has_more ? ZMQ_SNDMORE : 0);
-    return zmq_send(socket.handle(), part.data(), part.size(), flags) < 0 ? zmq_errno() : 0;
+  // Zero, EAGAIN for a full queue, or EHOSTUNREACH for a peer that has gone. Only a first part can be refused.
+  int send_part(zmq::message_t part, bool has_more) {
+    while (zmq_msg_send(part.handle(), socket.handle(), ZMQ_DONTWAIT | (has_more ? ZMQ_SNDMORE : 0)) < 0) {
+      if (zmq_errno() == EAGAIN || zmq_errno() == EHOSTUNREACH) return zmq_errno();
+      if (zmq_errno() != EINTR) throw zmq::error_t();
+    }
+    return 0;
   }
 
   void set_key(int option, const Key& key) {
@@ -48,6 +56,43 @@ struct ZmqSocket {
   }
 
   zmq::socket_t socket;
+};
+
+// A socket's failed handshakes. The socket must outlive it.
+class HandshakeMonitor {
+ public:
+  struct Event {
+    u64 kind;    // One of ZMQ_EVENT_HANDSHAKE_FAILED_*.
+    u64 detail;  // For a failed protocol, one of ZMQ_PROTOCOL_ERROR_*.
+  };
+
+  HandshakeMonitor(zmq::context_t& context, ZmqSocket& watched)
+      : watched_(watched), events_(context, zmq::socket_type::pair) {
+    constexpr int kKinds =
+        ZMQ_EVENT_HANDSHAKE_FAILED_NO_DETAIL | ZMQ_EVENT_HANDSHAKE_FAILED_PROTOCOL | ZMQ_EVENT_HANDSHAKE_FAILED_AUTH;
+    static std::atomic<u64> monitors{0};
+    const std::string name = fmt::format("inproc://handshakes-{}", ++monitors);
+    events_.socket.set(zmq::sockopt::rcvhwm, 0);  // A full queue would block ZeroMQ's thread.
+    if (zmq_socket_monitor(watched.socket.handle(), name.c_str(), kKinds) != 0) throw zmq::error_t();
+    events_.socket.connect(name);
+  }
+
+  HandshakeMonitor(const HandshakeMonitor&) = delete;
+  HandshakeMonitor& operator=(const HandshakeMonitor&) = delete;
+
+  // So would an event with no one to read it.
+  ~HandshakeMonitor() { zmq_socket_monitor(watched_.socket.handle(), nullptr, 0); }
+
+  std::optional<Event> next() {
+    const Parts parts = events_.receive();
+    if (parts.empty()) return {};
+    const u8* bytes = parts.front().data<u8>();
+    return Event{load_little<2>(bytes), load_little<4>(bytes + 2)};
+  }
+
+ private:
+  ZmqSocket& watched_;
+  ZmqSocket events_;
 };
 
 inline Parts parts_of(std::initializer_list<std::string_view> texts) {
