@@ -26,12 +26,25 @@ void set_option(void* socket, int option, const Value& value) {
   require(zmq_setsockopt(socket, option, &value, sizeof value) == 0, "set up a socket");
 }
 
+// A signal can interrupt even a call that does not wait, and half a message would join the next.
+template <class Call>
+bool despite_signals(Call call) {
+  while (call() < 0) {
+    if (zmq_errno() != EINTR) return false;
+  }
+  return true;
+}
+
+bool send_part(void* socket, const std::string& part, int flags) {
+  return despite_signals([&] { return zmq_send(socket, part.data(), part.size(), ZMQ_DONTWAIT | flags); });
+}
+
 // Empty when no message is waiting.
 std::vector<std::string> take_parts(void* socket) {
   std::vector<std::string> parts;
   zmq_msg_t part;
   zmq_msg_init(&part);
-  while (zmq_msg_recv(&part, socket, ZMQ_DONTWAIT) >= 0) {
+  while (despite_signals([&] { return zmq_msg_recv(&part, socket, ZMQ_DONTWAIT); })) {
     parts.emplace_back(static_cast<const char*>(zmq_msg_data(&part)), zmq_msg_size(&part));
     if (zmq_msg_more(&part) == 0) break;
   }
@@ -40,6 +53,12 @@ std::vector<std::string> take_parts(void* socket) {
 }
 
 }  // namespace
+
+void check_size(const control::Request& request) {
+  constexpr std::size_t kRequestBytesMax = std::size_t{2} << 20;
+  if (request.ByteSizeLong() > kRequestBytesMax)
+    throw Error("the request is over the limit of 2 MiB; name fewer symbols");
+}
 
 Connection::Socket Connection::open_socket(int type, int queue_max) {
   static void* const context = zmq_ctx_new();  // Never ended, since that would wait for a caller's static Stream.
@@ -73,9 +92,8 @@ Connection::Connection(const Endpoint& endpoint)
 Connection::~Connection() { zmq_socket_monitor(socket_.get(), nullptr, 0); }
 
 void Connection::send(const control::Request& request, const std::string& tag) {
-  const std::string bytes = request.SerializeAsString();
-  if (!tag.empty() && zmq_send(socket_.get(), tag.data(), tag.size(), ZMQ_DONTWAIT | ZMQ_SNDMORE) < 0) return;
-  zmq_send(socket_.get(), bytes.data(), bytes.size(), ZMQ_DONTWAIT);  // A failure shows as silence.
+  if (!tag.empty() && !send_part(socket_.get(), tag, ZMQ_SNDMORE)) return;
+  send_part(socket_.get(), request.SerializeAsString(), 0);  // A failure shows as silence.
 }
 
 // Says why the handshake failed, if it has.

@@ -15,6 +15,9 @@ struct Answer {
   std::string tag;
 };
 
+// Throws for a request on which a server would hang up without a word.
+void check_size(const control::Request& request);
+
 class Connection {
  public:
   explicit Connection(const Endpoint& endpoint);

@@ -8,6 +8,7 @@ constexpr std::chrono::seconds kAnswerWait{5};
 
 control::Reply ask(const Servers& servers, const control::Request& request, control::Reply::KindCase expected) {
   const std::vector<Endpoint> endpoints = endpoints_of(servers);
+  check_size(request);
   std::string problems;
   std::size_t refusals = 0;
   for (const Endpoint& endpoint : endpoints) {

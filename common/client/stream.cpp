@@ -13,6 +13,7 @@ class Stream::Follower {
     for (const std::string& symbol : subscription.symbols) subscribe.add_symbols(symbol);
     subscribe.set_depth(subscription.depth);
     subscribe.set_trades(subscription.trades);
+    check_size(request_);
   }
 
   std::optional<Event> next(Clock::time_point deadline) {
@@ -117,7 +118,7 @@ Stream::~Stream() = default;
 
 std::optional<Event> Stream::next(std::chrono::milliseconds wait) {
   constexpr std::chrono::milliseconds kWaitMax = std::chrono::years(1);  // The clock would overflow on max().
-  return follower_->next(Clock::now() + std::min(wait, kWaitMax));
+  return follower_->next(Clock::now() + std::clamp(wait, -kWaitMax, kWaitMax));
 }
 
 Event Stream::next() {

@@ -116,6 +116,9 @@ class Streams(Rig):
         await_close(node)
         self.assertEqual(list(depthwall.books(servers, "ABC", depth=1).books[0].bids.prices), [5_000_000])
         self.assertRaisesRegex(Refused, "unknown symbol", depthwall.books, Servers(node.address), "NONE")
+        self.assertRaisesRegex(Refused, r"'\\xFF\\x1B'", depthwall.books, Servers(node.address), "\udcff\x1b")
+        for call in [depthwall.books, Stream]:
+            self.assertRaisesRegex(Error, "limit of 2 MiB", call, Servers(node.address), ["ABC"] * 500_000)
         for address in ["127.0.0.1", ":0", ":70000", "tcp://127.0.0.1:1"]:
             self.assertRaisesRegex(Error, "HOST:PORT", Servers, address)
 

@@ -192,6 +192,10 @@ TEST(ClientRequests, PassOverASilentServerAndNameAMistake) {
   EXPECT_THAT(client::books(servers, request).books().at(0).bids().prices(), ElementsAre(5'000'000));
   request.add_symbols("NONE");
   EXPECT_THAT([&] { client::books(servers, request); }, ThrowsMessage<client::Refused>(HasSubstr("unknown symbol")));
+  request.add_symbols(std::string(3 << 20, 'A'));
+  EXPECT_THAT([&] { client::books(servers, request); }, ThrowsMessage<client::Error>(HasSubstr("limit of 2 MiB")));
+  const auto subscribe = [&] { const Stream vast(servers, {{request.symbols(1)}}); };
+  EXPECT_THAT(subscribe, ThrowsMessage<client::Error>(HasSubstr("limit of 2 MiB")));
   Stream stream(servers, {{"FAR TOO LONG A NAME"}});
   EXPECT_THAT([&] { read_until(stream, is_snapshot); }, ThrowsMessage<client::Refused>(HasSubstr("bytes each")));
   for (const std::string address : {"127.0.0.1", ":0", ":70000", "tcp://127.0.0.1:1"}) {

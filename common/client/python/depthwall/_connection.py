@@ -20,6 +20,7 @@ SILENCE_MAX_S = 0.75  # A busy server's heartbeats are up to 450 ms apart.
 _QUEUED_UPDATES_MAX = 16
 _SOCKET_BUFFER_BYTES = 256 << 10
 _RECONNECT_MS = 50
+_REQUEST_BYTES_MAX = 2 << 20
 _HANG_UPS_OF_A_REFUSAL = 3  # One may be a server that was stopping.
 _EVENTS = (
     zmq.EVENT_HANDSHAKE_SUCCEEDED
@@ -28,6 +29,12 @@ _EVENTS = (
     | zmq.EVENT_HANDSHAKE_FAILED_AUTH
     | zmq.EVENT_DISCONNECTED
 )
+
+
+def check_size(request: Request) -> None:
+    """Raises for a request on which a server would hang up without a word."""
+    if request.ByteSize() > _REQUEST_BYTES_MAX:
+        raise Error("the request is over the limit of 2 MiB; name fewer symbols")
 
 
 class Answer(NamedTuple):

@@ -3,7 +3,7 @@ import time
 from collections.abc import Iterable
 from contextlib import closing
 
-from ._connection import SILENCE_MAX_S, Connection
+from ._connection import SILENCE_MAX_S, Connection, check_size
 from ._errors import Error, Refused
 from ._servers import Servers
 from .control_pb2 import Books, BooksRequest, Reply, Request, Status, StatusRequest
@@ -15,7 +15,8 @@ _ANSWER_WAIT_S = 5
 
 def encode_symbols(symbols: Symbols) -> list[bytes]:
     names = [symbols] if isinstance(symbols, (str, bytes)) else symbols
-    return [name.encode() if isinstance(name, str) else name for name in names]
+    # Python gives a command line's invalid UTF-8 as surrogates.
+    return [name.encode(errors="surrogateescape") if isinstance(name, str) else name for name in names]
 
 
 def status(servers: Servers) -> Status:
@@ -32,6 +33,7 @@ def books(
 
 
 def _ask(servers: Servers, request: Request) -> Reply:
+    check_size(request)
     problems = []
     refusals = 0
     for endpoint in servers.endpoints:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ._backlog import Backlog
-from ._connection import SILENCE_MAX_S, Connection
+from ._connection import SILENCE_MAX_S, Connection, check_size
 from ._errors import Refused
 from ._requests import Symbols, encode_symbols
 from ._servers import Servers
@@ -31,6 +31,7 @@ class Stream:
     def __init__(self, servers: Servers, symbols: Symbols, *, depth: int = 0, trades: bool = False) -> None:
         self._endpoints = servers.endpoints
         self._request = Request(subscribe=SubscribeRequest(symbols=encode_symbols(symbols), depth=depth, trades=trades))
+        check_size(self._request)
         self._trades = TradeFilter()
         self._in_use = 0
         self._failures = 0  # Attempts since the last update.
