@@ -158,10 +158,14 @@ class BinaryFileSource final : public PacketSource {
   int check_tail(ByteView input) {
     const auto data = std::ranges::find_if(input, [](u8 byte) { return byte != 0; });
     stream_->consume(data - input.begin());
+    tail_bytes_ += data - input.begin();
     if (data != input.end()) {
       finish(fmt::format("a zero length ends the session, but more data follows at {}", stream_->where()));
     } else if (stream_->ended()) {
       finish("");
+    } else if (stream_->seems_endless(tail_bytes_)) {
+      finish(fmt::format("over {} MiB of zeros follow the session's end; reading stopped at {}",
+                         InputStream::kFillerBytesMax >> 20, stream_->where()));
     }
     return input.empty() ? 0 : 1;
   }
@@ -177,6 +181,7 @@ class BinaryFileSource final : public PacketSource {
   bool lacks_lengths_;
   bool trading_ = false;
   bool past_end_marker_ = false;
+  u64 tail_bytes_ = 0;  // Zeros after it.
   bool read_all_ = false;
   std::string damage_;
 

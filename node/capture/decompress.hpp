@@ -12,8 +12,8 @@ class Decompressor {
  public:
   virtual ~Decompressor() = default;
 
-  // Shrinks both spans by what it used. Returns false on corrupt data.
-  virtual bool run(ByteView& input, std::span<u8>& output) = 0;
+  // Shrinks both spans by what it used. Returns nothing, or why it cannot go on, such as "is corrupt".
+  virtual std::string_view run(ByteView& input, std::span<u8>& output) = 0;
 
   // Whether the input so far ends where a compressed stream does.
   [[nodiscard]] virtual bool at_boundary() const = 0;

@@ -17,13 +17,14 @@ namespace {
 
 constexpr std::size_t kChunkBytes = std::size_t{1} << 20;
 constexpr std::size_t kChunksAhead = 8;
+constexpr u64 kBarrenBytesMax = u64{16} << 20;  // Of a compressed pipe, in a row, that give no data.
 
 }  // namespace
 
 // The reading thread's state.
 class InputStream::Reader {
  public:
-  Reader(int file, std::stop_token stop) : file_(file), stop_(std::move(stop)) {
+  Reader(int file, bool is_pipe, std::stop_token stop) : file_(file), is_pipe_(is_pipe), stop_(std::move(stop)) {
     std::size_t have = 0;
     while (have < 4 && !at_end_) have += read_some(std::span(raw_).subspan(have));
     input_ = {raw_.data(), have};
@@ -68,9 +69,16 @@ class InputStream::Reader {
   bool decompress(std::span<u8>& room) {
     if (input_.empty() && wants_input_) input_ = {raw_.data(), read_some(raw_)};
     const std::size_t room_before = room.size();
-    if (!decompressor_->run(input_, room)) {
-      damage_ = fmt::format("the {} data is corrupt at or before byte {} of the file", decompressor_->name(),
-                            position_ - input_.size());
+    const std::string_view flaw = decompressor_->run(input_, room);
+    const u64 used = position_ - input_.size();
+    if (!flaw.empty()) {
+      damage_ = fmt::format("the {} data {} at or before byte {} of the file", decompressor_->name(), flaw, used);
+      return false;
+    }
+    if (room.size() != room_before) barren_from_ = used;
+    if (is_pipe_ && used - barren_from_ > kBarrenBytesMax) {
+      damage_ = fmt::format("the {} data holds nothing for over {} MiB from byte {} of the file", decompressor_->name(),
+                            kBarrenBytesMax >> 20, barren_from_);
       return false;
     }
     wants_input_ = !room.empty();
@@ -82,11 +90,13 @@ class InputStream::Reader {
   }
 
   int file_;
+  bool is_pipe_;
   std::stop_token stop_;
   Bytes raw_ = Bytes(kChunkBytes / 4);
   ByteView input_;
   std::unique_ptr<Decompressor> decompressor_;
   u64 position_ = 0;
+  u64 barren_from_ = 0;
   bool at_end_ = false;
   bool wants_input_ = false;
   std::string damage_;
@@ -95,7 +105,8 @@ class InputStream::Reader {
 InputStream::InputStream(const std::string& path)
     : name_(path == "-" ? "standard input" : path),
       // Without O_NONBLOCK, opening a named pipe would wait for its writer, deaf to signals.
-      file_(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
+      file_(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                        : open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
   struct stat status{};
   if (file_.get() < 0 || fstat(file_.get(), &status) < 0) throw Failure("cannot open {}: {}", name_, errno_text());
   if (S_ISDIR(status.st_mode)) throw Failure("{} is a directory, not a capture", name_);
@@ -151,7 +162,7 @@ bool InputStream::queue(Chunk chunk, u64 number, const std::stop_token& stop) {
 }
 
 void InputStream::read_in_order(const std::stop_token& stop) {
-  Reader reader(file_.get(), stop);
+  Reader reader(file_.get(), file_bytes_ == 0, stop);
   for (u64 number = 0;; ++number) {
     Chunk chunk = empty_chunk();
     reader.fill(chunk);

@@ -17,6 +17,7 @@ namespace depthwall {
 class InputStream {
  public:
   static constexpr std::size_t kPeekMax = std::size_t{320} << 10;  // Above the largest packet that tcpdump saves.
+  static constexpr u64 kFillerBytesMax = u64{256} << 20;
 
   // "-" is standard input.
   explicit InputStream(const std::string& path);
@@ -32,6 +33,9 @@ class InputStream {
 
   // The size of a large uncompressed file, which may also be read out of order; otherwise zero.
   [[nodiscard]] u64 seekable_bytes() const { return is_seekable_ ? file_bytes_ : 0; }
+
+  // Whether so many bytes in a row that hold nothing are reason to stop reading. A plain file has an end in sight.
+  [[nodiscard]] bool seems_endless(u64 filler_bytes) const { return !is_seekable_ && filler_bytes > kFillerBytesMax; }
 
   // These two need a seekable file. Any thread may read, and false means that `into` was not filled.
   [[nodiscard]] bool read_at(u64 position, std::span<u8> into) const;

@@ -12,6 +12,7 @@ constexpr u32 kByteOrderMagic = 0x1A2B3C4D;
 constexpr u32 kInterfaceBlock = 1;
 constexpr u32 kSimplePacketBlock = 3;
 constexpr u32 kEnhancedPacketBlock = 6;
+constexpr std::size_t kInterfacesMax = 65536;
 
 bool is_pcap_magic(u64 magic) { return magic == kMicrosecondMagic || magic == kNanosecondMagic; }
 
@@ -56,6 +57,17 @@ const u8* PcapReader::need(std::size_t bytes) {
   return nullptr;
 }
 
+bool PcapReader::skip(std::size_t bytes) {
+  constexpr u64 kBytesInATurn = 1 << 20;
+  stream_.consume(bytes);
+  const u64 before = std::exchange(filler_bytes_, filler_bytes_ + bytes);
+  if (stream_.seems_endless(filler_bytes_)) {
+    finish(
+        fmt::format("over {} MiB of the capture hold no packet; reading stopped", InputStream::kFillerBytesMax >> 20));
+  }
+  return !finished_ && before / kBytesInATurn == filler_bytes_ / kBytesInATurn;
+}
+
 bool PcapReader::read_file_header() {
   const u8* header = need(24);
   if (header == nullptr) return false;
@@ -66,8 +78,7 @@ bool PcapReader::read_file_header() {
   format_ = Format::kPcap;
   big_endian_ = is_pcap_magic(load_big<4>(header));
   interfaces_ = {{word(header + 20) & 0xFFFF, word(header) == kNanosecondMagic ? 1'000'000'000U : 1'000'000U}};
-  stream_.consume(24);
-  return true;
+  return skip(24);
 }
 
 std::optional<CapturedFrame> PcapReader::front() {
@@ -77,7 +88,10 @@ std::optional<CapturedFrame> PcapReader::front() {
 
 std::optional<CapturedFrame> PcapReader::next_record() {
   const u8* record = need(16);
-  while (record != nullptr && begins_file(record)) record = read_file_header() ? need(16) : nullptr;
+  while (record != nullptr && (begins_file(record) || word(record + 8) == 0)) {
+    const bool goes_on = begins_file(record) ? read_file_header() : skip(16);
+    record = goes_on ? need(16) : nullptr;
+  }
   const std::size_t length = record == nullptr ? 0 : word(record + 8);
   if (record != nullptr) record = need(16 + length);
   if (record == nullptr) return {};
@@ -89,6 +103,10 @@ std::optional<CapturedFrame> PcapReader::next_record() {
 
 void PcapReader::add_interface(ByteView block) {
   constexpr u32 kResolutionOption = 9;
+  if (interfaces_.size() == kInterfacesMax) {
+    finish(fmt::format("the capture has more than {} interfaces", kInterfacesMax));
+    return;
+  }
   Interface interface{half(block.data() + 8), 1'000'000};
   for (std::size_t at = 16; at + 8 <= block.size(); at += 4 + (half(block.data() + at + 2) + 3) / 4 * 4) {
     if (half(block.data() + at) != kResolutionOption) continue;
@@ -131,14 +149,15 @@ std::optional<CapturedFrame> PcapReader::next_block() {
       break;
     }
     const bool is_packet = type == kEnhancedPacketBlock || type == kSimplePacketBlock;
-    if (is_packet || type == kInterfaceBlock) {
-      block = need(length);
-      if (block == nullptr) break;
+    if (is_packet || type == kInterfaceBlock) block = need(length);
+    if (block == nullptr) break;
+    if (type == kInterfaceBlock) add_interface({block, length});
+    const std::optional<CapturedFrame> frame = is_packet ? packet_in(type, {block, length}) : std::nullopt;
+    if (frame && !frame->bytes.empty()) {
       front_bytes_ = length;
-      if (is_packet) return packet_in(type, {block, length});
-      add_interface({block, length});
+      return frame;
     }
-    stream_.consume(length);
+    if (finished_ || !skip(length)) break;
   }
   return {};
 }

@@ -20,9 +20,13 @@ class PcapReader {
  public:
   explicit PcapReader(InputStream& stream) : stream_(stream) {}
 
-  // The next frame, again and again until pop(). Empty while none has arrived, and once finished.
+  // The next frame, again and again until pop(). Empty while none has arrived, after a long stretch without one, and
+  // once finished.
   std::optional<CapturedFrame> front();
-  void pop() { stream_.consume(std::exchange(front_bytes_, 0)); }
+  void pop() {
+    stream_.consume(std::exchange(front_bytes_, 0));
+    filler_bytes_ = 0;
+  }
 
   [[nodiscard]] bool finished() const { return finished_; }
   [[nodiscard]] const std::string& damage() const { return damage_; }
@@ -37,6 +41,9 @@ class PcapReader {
 
   // Null until that many bytes have arrived.
   const u8* need(std::size_t bytes);
+
+  // Passes over bytes that hold no frame. False when the caller should have its turn, since they may never end.
+  bool skip(std::size_t bytes);
   void finish(const std::string& damage);
   bool read_file_header();
   std::optional<CapturedFrame> next_record();
@@ -51,6 +58,7 @@ class PcapReader {
   bool big_endian_ = false;
   std::vector<Interface> interfaces_;
   std::size_t front_bytes_ = 0;
+  u64 filler_bytes_ = 0;  // Since the last frame.
   Nanos last_time_ = 0;
   bool finished_ = false;
   std::string damage_;

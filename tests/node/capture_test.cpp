@@ -2,8 +2,14 @@
 #include <isa-l/igzip_lib.h>
 #include <zstd.h>
 
+#include <csignal>
+#include <thread>
+
+#include "common/core/descriptor.hpp"
 #include "common/core/error.hpp"
+#include "node/capture/decompress.hpp"
 #include "node/capture/open_capture.hpp"
+#include "node/capture/pcap_reader.hpp"
 #include "node/ingest.hpp"
 #include "tests/support/engine_rig.hpp"
 #include "tests/support/files.hpp"
@@ -71,6 +77,45 @@ Bytes pcapng_block(u32 type, Bytes body) {
   return Fields().little(4, type).little(4, body.size() + 12).raw(body).little(4, body.size() + 12);
 }
 
+Bytes pcapng_start() {
+  return Fields()
+      .raw(pcapng_block(0x0A0D0D0A, Fields().little(4, 0x1A2B3C4D).little(4, 1).little(8, UINT64_MAX)))
+      .raw(pcapng_block(1, Fields().little(4, 1).little(4, 0)));
+}
+
+Bytes pcapng_packet(const Bytes& frame, u32 interface = 0) {
+  return pcapng_block(
+      6, Fields().little(4, interface).little(8, 0).little(4, frame.size()).little(4, frame.size()).raw(frame));
+}
+
+Bytes repeated(const Bytes& piece, std::size_t bytes) {
+  Bytes all;
+  while (all.size() < bytes) all.insert(all.end(), piece.begin(), piece.end());
+  return all;
+}
+
+// Brings `head`, and then `piece` for as long as anything reads it.
+class EndlessPipe {
+ public:
+  EndlessPipe(const Bytes& head, const Bytes& piece) {
+    std::array<int, 2> ends{};
+    if (pipe(ends.data()) != 0) throw std::runtime_error("cannot make a pipe");
+    out_ = Descriptor(ends[0]);
+    writer_ = std::jthread([in = Descriptor(ends[1]), head, rest = repeated(piece, 1 << 16)] {
+      sigset_t signals;
+      sigfillset(&signals);
+      pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+      for (const Bytes* next = &head; write(in.get(), next->data(), next->size()) == std::ssize(*next);) next = &rest;
+    });
+  }
+
+  [[nodiscard]] std::string path() const { return "/dev/fd/" + std::to_string(out_.get()); }
+
+ private:
+  std::jthread writer_;
+  Descriptor out_;  // Closed first, which ends the writer.
+};
+
 class Capture : public testing::Test {
  protected:
   // Enough to span several of the reader's chunks.
@@ -90,8 +135,10 @@ class Capture : public testing::Test {
     plain = binary_file(messages);
   }
 
-  [[nodiscard]] Result read(const Bytes& file) const {
-    Ingest ingest(open_capture(folder.write("capture.pcap", file), {}, kFlatOut), {}, small_engine());
+  [[nodiscard]] Result read(const Bytes& file) const { return read_from(folder.write("capture.pcap", file)); }
+
+  static Result read_from(const std::string& path) {
+    Ingest ingest(open_capture(path, {}, kFlatOut), {}, small_engine());
     while (!ingest.finished()) ingest.step(0);
     EXPECT_EQ(ingest.state(0), ingest.doubts().empty() ? State::kClosed : State::kIncomplete);
     return {ingest.engine().books().at(0).sides[kBid].at(0).shares, ingest.doubts()};
@@ -147,13 +194,11 @@ TEST_F(Capture, ARecordingsPartsMayBeJoined) {
 
 TEST_F(Capture, PcapngMayMixInterfacesAndOtherBlocks) {
   Fields file;
-  file.raw(pcapng_block(0x0A0D0D0A, Fields().little(4, 0x1A2B3C4D).little(4, 1).little(8, UINT64_MAX)));
-  for (const u32 link_type : {1, 113}) file.raw(pcapng_block(1, Fields().little(4, link_type).little(4, 0)));
+  file.raw(pcapng_start()).raw(pcapng_block(1, Fields().little(4, 113).little(4, 0)));
   file.raw(pcapng_block(0xBAD, Bytes(2 << 20)));
   for (std::size_t i = 0; i < packets.size(); ++i) {
     const Bytes frame = i % 2 == 0 ? ethernet(udp(packets[i])) : cooked(udp(packets[i]));
-    file.raw(pcapng_block(
-        6, Fields().little(4, i % 2).little(8, 0).little(4, frame.size()).little(4, frame.size()).raw(frame)));
+    file.raw(pcapng_packet(frame, i % 2));
   }
   EXPECT_EQ(read(file), whole);
 }
@@ -219,16 +264,65 @@ TEST_F(Capture, AWrongGzipChecksumIsDamage) {
   EXPECT_THAT(read(packed).doubts, ElementsAre(HasSubstr("corrupt")));
 }
 
+TEST_F(Capture, AGzipHeaderWithEveryFieldMayArriveInPieces) {
+  const Bytes text = Fields().text("one message");
+  const Bytes member = gzip(text);
+  Fields file;
+  file.big(4, 0x1F8B081C).big(6, 3).little(2, 4).big(4, 0).text("day.itch").big(1, 0).text("a comment").big(1, 0);
+  const Bytes packed = file.raw(part(member, 10, member.size()));
+  const std::unique_ptr<Decompressor> decompressor = decompressor_for(packed);
+  Bytes unpacked(2 * text.size());
+  std::span<u8> room = unpacked;
+  for (std::size_t at = 0; at < 2 * packed.size(); ++at) {
+    ByteView one_byte = std::span(packed).subspan(at % packed.size(), 1);
+    ASSERT_EQ(decompressor->run(one_byte, room), "") << at;
+  }
+  EXPECT_TRUE(decompressor->at_boundary());
+  EXPECT_EQ(unpacked, repeated(text, unpacked.size()));
+}
+
+TEST_F(Capture, ReadingStopsInFillerThatNeverEnds) {
+  const Bytes day = part(plain, 0, 3800);
+  const Bytes frame = ethernet(udp(packets[0]));
+  const Bytes pcapng = Fields().raw(pcapng_start()).raw(pcapng_packet(frame));
+  const Bytes zeros(1 << 20);
+  const std::vector<std::tuple<Bytes, Bytes, u64, std::string>> cases{
+      {gzip(day), zeros, 100, "gzip data holds nothing for over 16 MiB"},
+      {zstd(day), Fields().little(4, 0x184D2A50).little(4, 8).big(8, 0), 100, "zstd data holds nothing"},
+      {zstd(day), zstd(zeros), 100, "over 256 MiB of zeros"},
+      {zstd(pcap({frame})), zstd(zeros), 30, "hold no packet"},
+      {zstd(pcapng), zstd(pcapng_block(0xBAD, zeros)), 30, "hold no packet"},
+      {pcapng, pcapng_block(1, Bytes(8)), 30, "more than 65536 interfaces"}};
+  for (const auto& [head, piece, shares, cause] : cases) {
+    const Result result = read_from(EndlessPipe(head, piece).path());
+    EXPECT_EQ(result.shares, shares) << cause;
+    EXPECT_THAT(result.doubts, ElementsAre(HasSubstr(cause)));
+  }
+}
+
+TEST_F(Capture, AReaderReturnsBetweenStretchesOfFiller) {
+  const Bytes filler = repeated(pcapng_block(0xBAD, Bytes(100)), 4 << 20);
+  InputStream stream(folder.write("file", Bytes(Fields().raw(pcapng_start()).raw(filler).raw(pcapng_packet({1})))));
+  PcapReader reader(stream);
+  int turns = 0;
+  while (!reader.front() && !reader.finished()) ++turns;
+  EXPECT_GE(turns, 4);
+  EXPECT_FALSE(reader.finished());
+}
+
 TEST_F(Capture, OtherFilesAreRefusedWithWhatTheyLookLike) {
   Bytes tops = iex_packet(1, {});
   tops[2] = 0x03;
-  const std::vector<std::pair<Bytes, std::string>> cases{{{}, "is empty"},
-                                                         {Fields().text("\n<!DOCTYPE html><html>"), "HTML"},
-                                                         {gzip(Fields().text("a,b\n1,2\n")), "text"},
-                                                         {Fields().big(2, 5).letter('T').big(4, 14400), "ITCH 4"},
-                                                         {Bytes(999, 1), "neither pcap"},
-                                                         {pcap({ethernet(udp(tops))}), "TOPS"},
-                                                         {pcap({}), "holds no"}};
+  const std::vector<std::pair<Bytes, std::string>> cases{
+      {{}, "is empty"},
+      {Fields().text("\n<!DOCTYPE html><html>"), "HTML"},
+      {gzip(Fields().text("a,b\n1,2\n")), "text"},
+      {Fields().big(2, 5).letter('T').big(4, 14400), "ITCH 4"},
+      {Bytes(999, 1), "neither pcap"},
+      {pcap({ethernet(udp(tops))}), "TOPS"},
+      {zstd(gzip(plain)), "compressed again"},
+      {Fields().big(4, 0x28B52FFD).big(2, 0xF8).big(4, 0), "window of over 2 GiB"},
+      {pcap({}), "holds no"}};
   for (const auto& [bytes, cause] : cases) {
     const std::string path = folder.write("file", bytes);
     EXPECT_THAT([&] { open_capture(path, {}, kFlatOut); }, testing::ThrowsMessage<Failure>(HasSubstr(cause)));
