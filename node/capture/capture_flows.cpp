@@ -89,6 +89,8 @@ std::optional<CaptureFlows::Place> CaptureFlows::place_by_unit(const UdpDatagram
 }
 
 void CaptureFlows::learn(u8 channel, ByteView packet) {
+  constexpr std::size_t kMarksMax = std::size_t{2} * kSymbolsMax;
+  if (channels_.size() >= kMarksMax) return;
   for (const u64 mark : marks_in(packet)) channels_.try_emplace(mark, channel);
 }
 
@@ -97,6 +99,7 @@ void CaptureFlows::settle(u64 flow, std::optional<u8> channel) {
   std::optional<Placed>& placed = placed_[flow];
   if (!channel && channel_count_ == kChannelsMax) {
     foreign_ += packets.size();
+    has_too_many_channels_ = true;
     return;
   }
   placed = {channel ? Place{kLineB, *channel} : Place{kLineA, static_cast<u8>(channel_count_++)}};
@@ -120,6 +123,7 @@ void CaptureFlows::settle_all() {
 std::optional<CaptureFlows::Place> CaptureFlows::place_by_symbols(const UdpDatagram& datagram) {
   constexpr u32 kPacketsToLearnFrom = 4096;
   constexpr std::size_t kPacketsToWait = 64;
+  constexpr std::size_t kBytesToWait = kPacketsToWait * 1500;
   if (const auto known = placed_.find(datagram.flow); known != placed_.end()) {
     std::optional<Placed>& placed = known->second;
     if (!placed) return refuse();
@@ -145,10 +149,12 @@ std::optional<CaptureFlows::Place> CaptureFlows::place_by_symbols(const UdpDatag
   if (is_reset) product_ = static_cast<u8>(marks[0] >> 8);
   std::vector<Bytes>& kept = unplaced_[datagram.flow];
   kept.emplace_back(datagram.payload.begin(), datagram.payload.end());
+  std::size_t kept_bytes = 0;
+  for (const Bytes& packet : kept) kept_bytes += packet.size();
   const auto shared = std::ranges::find_if(marks, [&](u64 mark) { return channels_.contains(mark); });
   if (shared != marks.end()) {
     settle(datagram.flow, channels_[*shared]);
-  } else if (is_reset || kept.size() == kPacketsToWait) {
+  } else if (is_reset || kept.size() == kPacketsToWait || kept_bytes > kBytesToWait) {
     settle(datagram.flow, {});
   }
   return {};

@@ -3,7 +3,6 @@
 
 #include <deque>
 #include <map>
-#include <unordered_map>
 
 #include "node/capture/udp_frame.hpp"
 #include "node/session_tracker.hpp"
@@ -38,6 +37,7 @@ class CaptureFlows {
   [[nodiscard]] bool keeps_some() const { return !unplaced_.empty() || !deferred_.empty(); }
 
   [[nodiscard]] u64 foreign() const { return foreign_; }
+  [[nodiscard]] bool has_too_many_channels() const { return has_too_many_channels_; }
 
   // One that was met, if no address is the feed's own.
   [[nodiscard]] std::optional<u8> only_product() const { return channel_count_ == 0 ? foreign_product_ : std::nullopt; }
@@ -68,10 +68,11 @@ class CaptureFlows {
 
   std::map<u64, std::optional<Placed>> placed_;  // By flow; empty for another venue's.
   std::map<u64, std::vector<Bytes>> unplaced_;
-  std::unordered_map<u64, u8> channels_;  // By what marks one: a symbol's index, or a reset's ids.
+  std::map<u64, u8> channels_;  // By what marks one: a symbol's index, or a reset's ids.
   std::optional<u8> product_;
   std::optional<u8> foreign_product_;
   u32 channel_count_ = 0;
+  bool has_too_many_channels_ = false;
   std::deque<Deferred> deferred_;
 };
 

@@ -69,7 +69,9 @@ class PcapSource final : public PacketSource {
   [[nodiscard]] std::optional<double> progress() const override { return stream_->progress(); }
 
   [[nodiscard]] std::string damage() const override {
-    if (clipped_ == 0 || !reader_.damage().empty()) return reader_.damage();
+    if (!reader_.damage().empty()) return reader_.damage();
+    if (flows_.has_too_many_channels()) return fmt::format("the capture has more than {} channels", kChannelsMax);
+    if (clipped_ == 0) return {};
     return fmt::format("{} packets were saved only in part, the first at {}", clipped_, first_clipped_);
   }
 

@@ -74,6 +74,16 @@ TEST_F(ChannelCaptures, OneOfAnotherProductAloneIsRefused) {
   EXPECT_THAT([&] { read(); }, testing::ThrowsMessage<std::runtime_error>(HasSubstr("product 3")));
 }
 
+TEST_F(ChannelCaptures, OneWithMoreChannelsThanAVenueCanHaveIsNotWhole) {
+  for (u8 channel = 1; channel <= kChannelsMax; ++channel)
+    open_pillar(channel, channel, Pillar{channel, "S" + std::to_string(channel)});
+  read();
+  EXPECT_THAT(doubts, testing::IsEmpty());
+  open_pillar(99, 99, Pillar{99, "S99"});
+  read();
+  EXPECT_THAT(doubts, ElementsAre(HasSubstr("more than 64 channels")));
+}
+
 TEST_F(ChannelCaptures, AFailoverRebuildsOneChannelWhoseEarlierBooksAreThenUnknown) {
   open_pillar(1, 1, abc);
   open_pillar(2, 2, xyz);
