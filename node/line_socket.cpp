@@ -46,7 +46,11 @@ Descriptor open_line(const Address& line, const Address& interface) {
   }
 
   require(set(SOL_SOCKET, SO_TIMESTAMPNS, 1), "ask for receive times");
-  if (line.is_multicast()) require(set(SOL_SOCKET, SO_REUSEADDR, 1), "share the port");
+  if (line.is_multicast()) {
+    require(set(SOL_SOCKET, SO_REUSEADDR, 1), "share the port");
+    // Or it would also get the group from every interface on which any other socket has joined it.
+    set(IPPROTO_IP, IP_MULTICAST_ALL, 0);
+  }
   // Binding to the group, not to every address, keeps out other groups on the same port.
   const sockaddr_in where = line.socket_address();
   require(bind(socket.get(), reinterpret_cast<const sockaddr*>(&where), sizeof where), "bind the address");
@@ -99,6 +103,7 @@ ReadyReceivers::ReadyReceivers(const std::vector<LineReceiver>& receivers) : rea
   std::iota(ready_.begin(), ready_.end(), 0);
   if (receivers.size() <= 2) return;
   watcher_ = Descriptor(epoll_create1(EPOLL_CLOEXEC));
+  if (watcher_.get() < 0) throw Failure("cannot watch the lines: {}", errno_text());
   for (const u32 index : ready_) {
     epoll_event event{EPOLLIN, {.u32 = index}};
     if (epoll_ctl(watcher_.get(), EPOLL_CTL_ADD, receivers[index].socket(), &event) < 0) {

@@ -1,5 +1,6 @@
 #include "node/recovery/connection.hpp"
 
+#include <netinet/tcp.h>
 #include <sys/socket.h>
 
 #include "common/core/descriptor.hpp"
@@ -12,16 +13,11 @@ namespace {
 // A UDP socket is connected too, so that only the server's datagrams reach it.
 class SocketConnection final : public Connection {
  public:
-  SocketConnection(const Address& server, int type)
-      : server_(server),
-        is_stream_(type == SOCK_STREAM),
-        socket_(socket(AF_INET, type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)) {
-    constexpr int kReplyBufferBytes = 4 << 20;
-    if (!is_stream_) setsockopt(socket_.get(), SOL_SOCKET, SO_RCVBUF, &kReplyBufferBytes, sizeof kReplyBufferBytes);
-  }
+  SocketConnection(const Address& server, int type) : server_(server), is_stream_(type == SOCK_STREAM) {}
 
   bool is_open() override {
     if (is_connected_ || !ending_.empty()) return is_connected_;
+    if (socket_.get() < 0 && !open_socket()) return false;
     const sockaddr_in to = server_.socket_address();
     is_connected_ = connect(socket_.get(), reinterpret_cast<const sockaddr*>(&to), sizeof to) == 0 || errno == EISCONN;
     if (!is_connected_ && errno != EINPROGRESS && errno != EALREADY && errno != EINTR) end(errno_text());
@@ -45,6 +41,23 @@ class SocketConnection final : public Connection {
   [[nodiscard]] std::string ending() const override { return ending_; }
 
  private:
+  bool open_socket() {
+    constexpr int kReplyBufferBytes = 4 << 20;
+    constexpr int kOn = 1;
+    socket_ = Descriptor(socket(AF_INET, (is_stream_ ? SOCK_STREAM : SOCK_DGRAM) | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+    if (socket_.get() < 0) {
+      end(errno_text());
+      return false;
+    }
+    if (is_stream_) {
+      // Or a request would wait until the one before it had been acknowledged.
+      setsockopt(socket_.get(), IPPROTO_TCP, TCP_NODELAY, &kOn, sizeof kOn);
+    } else {
+      setsockopt(socket_.get(), SOL_SOCKET, SO_RCVBUF, &kReplyBufferBytes, sizeof kReplyBufferBytes);
+    }
+    return true;
+  }
+
   void end(const std::string& why) {
     if (is_stream_ && ending_.empty()) ending_ = fmt::format("{}: {}", server_.text(), why);
   }

@@ -2,6 +2,7 @@
 #include <sched.h>
 
 #include "node/dpdk/dpdk_source.hpp"
+#include "node/line_socket.hpp"
 #include "tests/support/own_network.hpp"
 #include "tests/support/ports.hpp"
 
@@ -84,6 +85,27 @@ TEST_F(DpdkNode, SaysWhyAPortOrGpuMemoryCannotBeHad) {
   const Outcome no_gpu = run(on_port("net_pcap0,tx_pcap=" + folder.path("sent"), line + Words{"--dpdk-gpu-memory"}));
   EXPECT_EQ(no_gpu.code, 2);
   EXPECT_THAT(no_gpu.err, HasSubstr("--dpdk-gpu-memory needs --backend gpu"));
+}
+
+TEST(NodeLines, AGroupIsHeardOnlyOnItsLinesOwnInterface) {
+  in_own_network([] {
+    const FarHost exchange;
+    const Address group{0xEF010101, 5001};
+    const Address near{0xC0000202, 0};
+    const Address loopback{0x7F000001, 0};
+    std::array<LineReceiver, 2> lines{LineReceiver(group, near), LineReceiver(group, loopback)};
+    LineSender({group}, near).send(Bytes{0});
+    LineSender({group}, loopback).send(Bytes{1});
+    Bytes slots(LineReceiver::kBurst * LineReceiver::kSlotBytes);
+    std::array<Bytes, 2> heard;
+    EXPECT_TRUE(eventually([&] {
+      for (std::size_t line = 0; line < lines.size(); ++line) {
+        for (const Datagram& datagram : lines[line].receive(slots.data())) heard[line].push_back(datagram.payload[0]);
+      }
+      return !heard[0].empty() && !heard[1].empty();
+    }));
+    EXPECT_THAT(heard, testing::ElementsAre(Bytes{0}, Bytes{1}));
+  });
 }
 
 TEST(NodeLines, ACoreIsTakenByThePollingThreadAlone) {
