@@ -100,12 +100,11 @@ std::string_view NyseSession::hindrance() const {
 
 void NyseSession::take(ByteView message, Nanos now) {
   constexpr std::size_t kResponseBytes = 29;
-  if (message.empty()) send(nyse::kHeartbeatResponse, {}, {});
   if (message.size() < kResponseBytes || pillar::type_of(message.data()) != nyse::kRequestResponse) return;
   const std::string_view refusal = meaning_of(message[28]);
   unanswered_ -= std::min(unanswered_, 1U);
   was_accepted_ = refusal.empty();
-  left_.refusals -= was_accepted_ ? 0 : 1;
+  if (!was_accepted_ && left_.refusals > 0) --left_.refusals;
   const u64 request = load_little<4>(&message[4]);
   if (const auto refresh = std::ranges::find(refreshes_, request, &Refresh::request); refresh != refreshes_.end()) {
     refresh->answer = refusal;
@@ -132,7 +131,13 @@ void NyseSession::step(Nanos now) {
   }
   PacketStream* stream = server_.get();
   if (stream == nullptr) return;
-  if (stream->read([&](ByteView message) { take(message, now); })) heard_at_ = now;
+  bool has_heartbeat = false;
+  const bool has_read = stream->read([&](ByteView message) {
+    has_heartbeat |= message.empty();
+    take(message, now);
+  });
+  if (has_read) heard_at_ = now;
+  if (has_heartbeat) send(nyse::kHeartbeatResponse, {}, {});  // Once, since each answer is a system call.
   if (now - heard_at_ > kSilenceMax) server_.hang_up("the server is silent", now);
 }
 

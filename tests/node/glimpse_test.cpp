@@ -132,6 +132,16 @@ TEST_F(Glimpse, AServerThatIsSilentOrSpeaksSomethingElseIsNamed) {
   EXPECT_EQ(rig.state(), State::kIncomplete);
 }
 
+TEST_F(Glimpse, AServerThatNeverFinishesIsGivenUp) {
+  join_at(100);
+  server.replies.push_back(accepted("DAY1"));
+  for (int turn = 0; turn < 31; ++turn) {
+    server.replies.push_back(soup('H'));
+    rig.wait(10 * kSecond);
+  }
+  EXPECT_EQ(std::pair(rig.state(), rig.ingest.recovery_counters().refills_failed), std::pair(State::kIncomplete, 1UL));
+}
+
 TEST_F(Glimpse, AServerThatIsDownIsTriedLessAndLessOften) {
   server.is_up = false;
   join_at(100);

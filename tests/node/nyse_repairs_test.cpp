@@ -62,6 +62,15 @@ TEST_F(Retransmissions, NameAThousandMessagesAtMostAndHeartbeatsAreAnswered) {
   EXPECT_EQ(last_said(), std::pair(2UL, Pillar::sized(from_us(Fields().little(2, 12)))));
 }
 
+TEST_F(Retransmissions, AFloodOfHeartbeatsIsAnsweredOnce) {
+  Fields flood;
+  for (int beat = 0; beat < 1000; ++beat) flood.raw(pillar_packet(1, {}));
+  tick_for(2 * kMillisecond);
+  server.replies.push_back(flood);
+  tick_for(2 * kMillisecond);
+  EXPECT_EQ(server.heard.size(), 1);
+}
+
 TEST_F(Retransmissions, RefusalsStayFarBelowTheHundredThatLockAMemberOut) {
   for (u64 second = 0, answered = 0; second < 3600; ++second) {
     send(10 + 2 * second, 10 + 2 * second);
