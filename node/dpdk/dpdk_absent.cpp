@@ -8,6 +8,8 @@ std::string why_no_dpdk() { return "this build has no DPDK support; install libd
 
 void start_dpdk(const std::string& /*eal_arguments*/) { throw Failure("{}", why_no_dpdk()); }
 
+void stop_dpdk() {}
+
 std::unique_ptr<PacketSource> open_dpdk_lines(const LinesConfig& /*lines*/, const DpdkConfig& /*config*/,
                                               const Backend& /*backend*/, Metrics& /*metrics*/) {
   throw Failure("{}", why_no_dpdk());

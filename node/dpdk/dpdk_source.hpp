@@ -19,6 +19,9 @@ std::string why_no_dpdk();
 // The first call starts DPDK's environment with these arguments; the thread that makes it should step the sources.
 void start_dpdk(const std::string& eal_arguments);
 
+// Releases its hugepages and devices, once every source has gone. It cannot be started again.
+void stop_dpdk();
+
 // Once DPDK has started.
 std::unique_ptr<PacketSource> open_dpdk_lines(const LinesConfig& lines, const DpdkConfig& config,
                                               const Backend& backend, Metrics& metrics);

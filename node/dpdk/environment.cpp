@@ -45,4 +45,6 @@ void start_dpdk(const std::string& eal_arguments) {
   }
 }
 
+void stop_dpdk() { rte_eal_cleanup(); }
+
 }  // namespace depthwall

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <thread>
+
 #include "common/core/error.hpp"
 #include "common/core/text.hpp"
 #include "common/service/log.hpp"
@@ -34,6 +36,16 @@ rte_eth_dev_info describe(u16 port) {
   return device;
 }
 
+// A driver that is not ready asks to be tried again.
+int start_device(u16 port) {
+  int result = rte_eth_dev_start(port);
+  for (int tries = 0; result == -EAGAIN && tries < 50; ++tries) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    result = rte_eth_dev_start(port);
+  }
+  return result;
+}
+
 Meter& drops(Metrics& metrics, const std::string& venue, const std::string& port, const std::string& cause) {
   return metrics.counter("nic_drops_total", "Frames that a DPDK port did not pass on.",
                          {{"venue", venue}, {"port", port}, {"cause", cause}});
@@ -61,7 +73,7 @@ Port::Port(const std::string& device, const LinesConfig& lines, const DpdkConfig
                rte_eth_dev_close(id);
              }};
   configure(kUdpFrameHeaderBytes + (config.vlan == 0 ? 0 : 4) + header_bytes(network_framing(lines.feed)));
-  require(rte_eth_dev_start(id_), "start");
+  require(start_device(id_), "start");
 
   std::vector<u32> groups;
   for (const Address& line : lines.lines) {

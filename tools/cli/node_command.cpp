@@ -114,8 +114,10 @@ int run_node(const Arguments& arguments) {
   const Access access = listen.access.access(address, keys);
   catch_stop_signals();
   const Backend backend = backend_flags.choose();
+  std::shared_ptr<void> dpdk_stopper;  // Outlives the node.
   if (std::ranges::any_of(venues, [](const VenueSettings& venue) { return !venue.live.dpdk.ports.empty(); })) {
     start_dpdk(eal_arguments);
+    dpdk_stopper = {nullptr, [](void* /*nothing*/) { stop_dpdk(); }};
   }
   add_process_meters(metrics, "node", backend);
   Node node(backend, address, listen.ucx_port, metrics, {access, link_memory.choose(backend)});
