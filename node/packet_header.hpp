@@ -79,19 +79,17 @@ struct MessageRange {
 // Not for a feed with channels. No messages, unless the packet is of this session. It is read_header() for the hot
 // path, where copying the session's id through the stack would stall on every earlier store.
 inline MessageRange messages_of_session(Feed feed, ByteView packet, const SessionId& session) {
-  const Framing framing = network_framing(feed);
-  if (packet.size() < header_bytes(framing)) return {};
   const u8* bytes = packet.data();
   const auto has_same = [](const u8* one, const u8* other) { return load_little<8>(one) == load_little<8>(other); };
-  const u64 sequence = header_sequence(framing, bytes);
-  if (framing == Framing::kMoldUdp64) {
+  if (feed == Feed::kItch) {
+    if (packet.size() < kMoldHeaderBytes) return {};
     const auto count = static_cast<u16>(load_big<2>(bytes + 18));
     if (count == kMoldEndOfSession || !has_same(bytes, session.data()) || !has_same(bytes + 2, session.data() + 2))
       return {};
-    return {sequence, count};
+    return {header_sequence(Framing::kMoldUdp64, bytes), count};
   }
-  if (!is_segment_of(feed, bytes) || !has_same(bytes + 4, session.data())) return {};
-  return {sequence, static_cast<u16>(load_little<2>(bytes + 14))};
+  if (packet.size() < kIexHeaderBytes || !is_segment_of(feed, bytes) || !has_same(bytes + 4, session.data())) return {};
+  return {header_sequence(Framing::kIexTp, bytes), static_cast<u16>(load_little<2>(bytes + 14))};
 }
 
 // Whether the blocks are as many as the header says and fill the packet exactly. It reads them all, so it is kept for

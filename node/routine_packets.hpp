@@ -19,7 +19,7 @@ class RoutinePackets {
 
   // As the sequencer's own.
   bool offer(Line line, std::span<u8> packet, Nanos received_unix, u8 address = 0) {
-    const Fate fate = sort(line, packet, packet, network_framing(feed_), received_unix);
+    const Fate fate = sort(line, packet, packet, framing_, received_unix);
     return fate == Fate::kNeedsWhole ? admit(line, packet, received_unix, address, true) : fate == Fate::kQueued;
   }
   void offer_copy(Line line, std::span<u8> packet, Nanos received_unix, u8 address = 0) {
@@ -102,6 +102,7 @@ class RoutinePackets {
 
   Sequencer& sequencer_;
   const Feed feed_ = sequencer_.feed();
+  const Framing framing_ = network_framing(feed_);
   RxRing& ring_ = sequencer_.venue_.ring;
   Channel* const channel_ = has_channels(feed_) ? nullptr : sequencer_.channels_[0];
   std::array<Run, 2> runs_{};

@@ -38,6 +38,9 @@ class PortReader {
         lent_(port_.host_pool(), config.gpu_memory),
         lines_(lines.lines),
         addresses_(lines.addresses),
+        first_flow_(flow_to(lines_.front())),
+        last_flow_(flow_to(lines_.back())),
+        last_index_(lines_.size() - 1),
         first_line_(first_line),
         header_bytes_(header_bytes(network_framing(lines.feed))),
         vlan_(config.vlan),
@@ -85,13 +88,22 @@ class PortReader {
     return frame.pool == port_.host_pool() && rte_mbuf_refcnt_read(&frame) == 1;
   }
 
+  // Past the last index when it is no line's. One address on each line takes no search.
+  [[nodiscard]] u32 index_of(u64 flow) const {
+    const bool is_first = flow == first_flow_;
+    if ((is_first ? first_flow_ : last_flow_) == flow) [[likely]] {
+      return is_first ? 0 : last_index_;
+    }
+    return std::ranges::find(lines_, flow, flow_to) - lines_.begin();
+  }
+
   // True when the ring points into the frame.
   bool offer(RoutinePackets& packets, const rte_mbuf& frame, Nanos received) {
     const std::span<u8> bytes = bytes_of(frame);
     UdpDatagram datagram;
     const bool is_udp = read_udp(ip_in_frame(kEthernet, bytes), datagram);
-    const std::size_t index = std::ranges::find(lines_, datagram.flow, flow_to) - lines_.begin();
-    if (!is_udp || index == lines_.size() || (vlan_ != 0 && outer_vlan(bytes) != vlan_)) {
+    const u32 index = index_of(datagram.flow);
+    if (!is_udp || index > last_index_ || (vlan_ != 0 && outer_vlan(bytes) != vlan_)) {
       port_.pass_over(bytes);
       return false;
     }
@@ -141,6 +153,9 @@ class PortReader {
   dpdk::LentMbufs lent_;
   std::vector<Address> lines_;
   u32 addresses_;
+  u64 first_flow_;
+  u64 last_flow_;
+  u32 last_index_;
   Line first_line_;
   u32 header_bytes_;
   u16 vlan_;
