@@ -48,7 +48,7 @@ class ChannelKeeper {
 
  private:
   int load_snapshot(const WholeBooks& books, Nanos now);
-  [[nodiscard]] bool has_bit(u64 channels) const { return (channels >> channel_.number() & 1) != 0; }
+  [[nodiscard]] bool has_bit(u64 channels) const { return includes_channel(channels, channel_.number()); }
   [[nodiscard]] bool is_doubted_by_engine() const { return has_bit(totals_.doubted_channels); }
   [[nodiscard]] bool contradicts_snapshot() const;
   [[nodiscard]] bool has_ended() const;

@@ -27,11 +27,11 @@ std::span<const SymbolUpdate> ChannelMarks::apply(std::span<const SymbolUpdate> 
   for (const auto& [channel, state] : channels) {
     const State mark = is_any_sound && !is_trusted(state) ? state : State::kLive;
     if (std::exchange(marks_[channel], mark) == mark) continue;
-    changed |= u64{1} << channel;
+    changed |= channel_bit(channel);
     for (const auto& [symbol, update] : symbols_[channel]) add_marked(update);
   }
   for (const SymbolUpdate& update : updates) {
-    if ((changed >> update.channel & 1) == 0) add_marked(update);
+    if (!includes_channel(changed, update.channel)) add_marked(update);
   }
   return marked_;
 }

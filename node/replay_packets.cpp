@@ -113,7 +113,7 @@ class ChannelPackets final : public ReplayPackets {
   // Where channels share a sequence it goes on, and the feed's own clears empty the books.
   void restart(u32 channel) override {
     Lane& lane = lanes_[lane_of(channel)];
-    if (lane.channels == u64{1} << channel) lane.sequence = 1;
+    if (lane.channels == channel_bit(channel)) lane.sequence = 1;
     next_[channel] = 1;
   }
 
@@ -151,7 +151,7 @@ class ChannelPackets final : public ReplayPackets {
 
   void advance(u32 channel, u64 to) {
     Lane& lane = lanes_[lane_of(channel)];
-    lane.channels |= u64{1} << channel;
+    lane.channels |= channel_bit(channel);
     lane.sequence += to - std::exchange(next_[channel], to);
   }
 

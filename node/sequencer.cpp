@@ -118,7 +118,7 @@ Sequencer::OwnMessages Sequencer::note_applied(u32 first_packet, u32 packets) {
   for (u32 i = 0; i < packets; ++i) {
     const PacketDescriptor& packet = ring().packet(first_packet + i);
     known_[packet.channel]->note_applied(packet);
-    if (is_bare(packet.framing)) own = {own.count + packet.count, own.channels | u64{1} << packet.channel};
+    if (is_bare(packet.framing)) own = {own.count + packet.count, own.channels | channel_bit(packet.channel)};
   }
   return own;
 }

@@ -8,7 +8,7 @@ namespace depthwall {
 std::span<const Trade> TradeLedger::record(std::span<const Trade> trades, u64 channels_left_out) {
   tape_.assign(trades.begin(), trades.end());
   if (channels_left_out != 0)
-    std::erase_if(tape_, [&](const Trade& trade) { return (channels_left_out >> trade.channel & 1) != 0; });
+    std::erase_if(tape_, [&](const Trade& trade) { return includes_channel(channels_left_out, trade.channel); });
   std::ranges::sort(tape_, {}, [](const Trade& trade) { return u64{trade.channel} << 58 ^ trade.sequence; });
   const bool names_symbol = always_names_symbol(feed_);
   const bool numbers_by_symbol = has_context(feed_) && names_symbol;

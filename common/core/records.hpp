@@ -46,6 +46,10 @@ DW_HD constexpr bool has_context(Feed feed) { return feed != Feed::kItch && feed
 DW_HD constexpr bool has_channels(Feed feed) { return feed == Feed::kPitch || feed == Feed::kPillar; }
 inline constexpr u32 kChannelsMax = 64;
 
+// A set of channels is a word with a bit for each.
+DW_HD constexpr u64 channel_bit(u32 channel) { return u64{1} << channel; }
+DW_HD constexpr bool includes_channel(u64 channels, u32 channel) { return (channels & channel_bit(channel)) != 0; }
+
 // An order's or a trade's id is unique within its symbol where this holds, and otherwise within its channel.
 DW_HD constexpr bool always_names_symbol(Feed feed) { return feed != Feed::kPitch; }
 

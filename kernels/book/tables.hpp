@@ -277,8 +277,6 @@ DW_HD void note_doubt(const EngineView& engine, Oddity why, u64 sequence) {
   phase::raise(engine.session->totals.first_doubt, ~sequence);
 }
 
-DW_HD u64 channel_bit(u32 channel) { return u64{1} << channel; }
-
 DW_HD void doubt_channel(const EngineView& engine, u32 channel, Oddity why, u64 sequence) {
   note_doubt(engine, why, sequence);
   phase::set_bits(engine.session->totals.doubted_channels, channel_bit(channel));

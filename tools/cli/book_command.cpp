@@ -66,13 +66,14 @@ Findings read_file(BookSettings& settings) {
   Findings found{.doubts = review_capture(ingest, books, settings.file)};
   u64 channels_in_doubt = 0;
   for (const auto& [channel, state] : ingest.channels(0))
-    channels_in_doubt |= is_trusted(state) ? 0 : u64{1} << channel;
+    channels_in_doubt |= is_trusted(state) ? 0 : channel_bit(channel);
   for (const FullBook& book : books) {
     const bool is_empty = book.sides[kBid].empty() && book.sides[kAsk].empty();
     if (book.name.empty() && is_empty) continue;
     PrintedBook& printed = found.books[name_or_locate(book.name, book.symbol)];
     if (book.halted && printed.note.empty()) printed.note = name_of(State::kHalted);
-    if (book.incomplete || (channels_in_doubt >> book.channel & 1) != 0) printed.note = name_of(State::kIncomplete);
+    if (book.incomplete || includes_channel(channels_in_doubt, book.channel))
+      printed.note = name_of(State::kIncomplete);
     for (const Side side : {kBid, kAsk}) printed.merge(side, book.sides[side]);
   }
   keep_only(settings.symbols, found.books);
