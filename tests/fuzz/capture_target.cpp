@@ -49,12 +49,10 @@ std::vector<Bytes> capture_seeds() {
   const Bytes second = udp(mold_packet(4, messages));
   seeds.push_back(pcap({ethernet(first, 2), ethernet(udp(mold_packet(1, messages), 26478)), ethernet(second)}));
   seeds.push_back(pcap({cooked(first), cooked(second)}, 113, true, 0xA1B23C4D));
-  const Bytes frame = ethernet(first);
   Fields blocks;
   blocks.raw(pcapng_block(0x0A0D0D0A, Fields().little(4, 0x1A2B3C4D).little(4, 1).little(8, UINT64_MAX)));
   blocks.raw(pcapng_block(1, Fields().little(4, 1).little(4, 0).little(2, 9).little(2, 1).little(4, 9).little(4, 0)));
-  blocks.raw(
-      pcapng_block(6, Fields().little(4, 0).little(8, 0).little(4, frame.size()).little(4, frame.size()).raw(frame)));
+  blocks.raw(pcapng_packet(ethernet(first)));
   blocks.raw(pcapng_block(3, Fields().little(4, ethernet(second).size()).raw(ethernet(second))));
   seeds.emplace_back(blocks);
   seeds.push_back(binary_file(Messages(4, Fields().raw(Itch().add(1, 'B', 1, 5000)).big(26, 0))));  // 256 bytes.

@@ -62,4 +62,15 @@ inline Bytes pcapng_block(u32 type, Bytes body) {
   return Fields().little(4, type).little(4, body.size() + 12).raw(body).little(4, body.size() + 12);
 }
 
+inline Bytes pcapng_start() {
+  return Fields()
+      .raw(pcapng_block(0x0A0D0D0A, Fields().little(4, 0x1A2B3C4D).little(4, 1).little(8, UINT64_MAX)))
+      .raw(pcapng_block(1, Fields().little(4, 1).little(4, 0)));
+}
+
+inline Bytes pcapng_packet(const Bytes& frame, u32 interface = 0) {
+  return pcapng_block(
+      6, Fields().little(4, interface).little(8, 0).little(4, frame.size()).little(4, frame.size()).raw(frame));
+}
+
 }  // namespace depthwall::test
