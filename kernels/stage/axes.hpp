@@ -32,12 +32,10 @@ struct Plot {
   }
 };
 
-DW_HD u32 axis_decimals(Price high) { return high < kDollar ? 4 : 2; }
-
 // Sets the plot's box, and places its labels. A small pane does without them.
 DW_HD_CALLED void frame_plot(Plot& plot, const Sheet& sheet, const Box& body) {
   const Type type = sheet.type;
-  const int labels = type.width(Label().add_price(plot.high, axis_decimals(plot.high)).length + 1);
+  const int labels = type.width(Label().add_price(plot.high, tick_decimals(plot.high)).length + 1);
   Span row = sheet.row_in(body);
   Span column = sheet.column_in(body);
   plot.price_labels_left =
@@ -49,7 +47,7 @@ DW_HD_CALLED void frame_plot(Plot& plot, const Sheet& sheet, const Box& body) {
 // `marked` gets a tag, in place of any label that it would cover.
 DW_HD_CALLED void draw_price_axis(Pen& pen, const Plot& plot, Price marked, Colour mark_colour, u32 item) {
   const Type type = pen.sheet.type;
-  const u32 decimals = axis_decimals(plot.high);
+  const u32 decimals = tick_decimals(plot.high);
   const int left = plot.price_labels_left;
   const int lines = plot.box.height() / type.line();
   const bool has_mark = marked >= plot.low && marked <= plot.high && lines > 0;

@@ -110,7 +110,7 @@ DW_HD void draw_chart_header(Pen& pen, const Pane& pane, const SymbolCaption& ca
     return;
   }
   const Price average = scale.average[scale.count - 1];
-  header.small(Label().add(" VWAP ").add_price(average, axis_decimals(average)),
+  header.small(Label().add(" VWAP ").add(listed_price(average)),
                caption.is_all_in_doubt() ? Colour{kQuietInk} : Colour{kTrend});
   header.small(Label().add(" vol ").add_quantity(scale.volume).add(caption.partial_volume ? " (partial)" : ""));
   const Nanos interval = scale.interval;

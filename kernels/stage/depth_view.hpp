@@ -59,7 +59,7 @@ DW_HD void draw_depth_step(Pen& pen, const DepthPlan& plan, const SymbolCaption&
   const int left = lesser(near, far);
   const int right = greater(near, far);
   const u64 most = greater(plan.totals[kBid], plan.totals[kAsk]);
-  const u32 summed = caption.is_all_in_doubt() ? caption.venues : caption.venues & ~caption.in_doubt;
+  const u32 summed = caption.pricing_venues();
   const int height = plan.plot.height() - 2 * pen.sheet.hairline();
   u64 shares = 0;
   int top = plan.plot.bottom;
@@ -83,7 +83,7 @@ DW_HD void draw_depth_header(Pen& pen, const Pane& pane, const SymbolCaption& ca
   header.small(Label().add("depth"));
   header.both_sides(Label().add_quantity(plan.totals[kBid]).add(" bid"),
                     Label().add_quantity(plan.totals[kAsk]).add(" offered"), caption.is_all_in_doubt());
-  const u32 decimals = plan.middle < kDollar ? 4 : 2;
+  const u32 decimals = tick_decimals(plan.middle);
   const Label low = Label().add_price(greater<Price>(plan.middle - plan.reach, 0), decimals);
   const Label high = Label().add_price(plan.middle + plan.reach, decimals);
   Span row = pen.sheet.row_in(plan.plot);

@@ -88,7 +88,9 @@ DW_HD u32 decimals_for(Price price) {
 DW_HD Label price_label(Price price) { return Label().add_price(price, decimals_for(price)); }
 
 // To the cent, or finer below a dollar.
-DW_HD Label listed_price(Price price) { return Label().add_price(price, price < kDollar ? 4 : 2); }
+DW_HD u32 tick_decimals(Price price) { return price < kDollar ? 4 : 2; }
+
+DW_HD Label listed_price(Price price) { return Label().add_price(price, tick_decimals(price)); }
 
 // In hundredths of a percent. The reference is above zero.
 DW_HD i64 change_from(Price reference, Price last) {

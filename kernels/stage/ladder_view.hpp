@@ -10,18 +10,19 @@ inline constexpr u32 kLadderParts = 3;
 static_assert(kLevelsShownMax <= kPartItems);
 
 struct LadderPlan {
+  Box body;
   Type best;
   u32 decimals;
   int prices_left;
   int prices_right;
   int sizes_right;
-  Box middle;  // Between the sides. A short pane has no room for words in it.
-  u32 rows;    // On the side that has more.
+  Box middle;   // Between the sides. A short pane has no room for words in it.
+  u64 largest;  // The longest bar among the rows that fit.
 };
 
 DW_HD_CALLED LadderPlan plan_ladder(const Sheet& sheet, const Box& body, const Depth& depth) {
   const Type type = sheet.type;
-  LadderPlan plan{.best = type, .decimals = greater(depth[kBid].decimals, depth[kAsk].decimals)};
+  LadderPlan plan{.body = body, .best = type, .decimals = greater(depth[kBid].decimals, depth[kAsk].decimals)};
   const DepthSide& higher = depth[depth[kAsk].count > 0 ? kAsk : kBid];
   const u32 letters =
       greater<u32>(higher.count == 0 ? 0 : Label().add_price(higher.rows[0].total.price, plan.decimals).length, 5);
@@ -39,15 +40,19 @@ DW_HD_CALLED LadderPlan plan_ladder(const Sheet& sheet, const Box& body, const D
   const int gap = body.height() >= 2 * plan.best.line() + 3 * type.line() ? type.line() : 0;
   const int top = sheet.down.start_from(body.top + (body.height() - gap) / 2, gap);
   plan.middle = {body.left, top, body.right, top + gap};
-  plan.rows = 1 + greater(greater(top - body.top, body.bottom - top - gap) - plan.best.line(), 0) / type.line();
+  const u32 rows = 1 + greater(greater(top - body.top, body.bottom - top - gap) - plan.best.line(), 0) / type.line();
+  plan.largest = 1;
+  for (const DepthSide& side : depth) {
+    if (side.count > 0) plan.largest = greater(plan.largest, side.largest[lesser(rows, side.count) - 1]);
+  }
   return plan;
 }
 
-DW_HD void draw_ladder_row(Pen& pen, const Box& body, const SymbolCaption& caption, const Depth& depth, Side side,
-                           u32 index) {
+DW_HD void draw_ladder_row(Pen& pen, const LadderPlan& plan, const SymbolCaption& caption, const Depth& depth,
+                           Side side, u32 index) {
   if (index >= depth[side].count) return;
   const Sheet& sheet = pen.sheet;
-  const LadderPlan plan = plan_ladder(sheet, body, depth);
+  const Box& body = plan.body;
   Span column =
       side == kBid ? Span(plan.middle.bottom, body.bottom, sheet.down) : Span(body.top, plan.middle.top, sheet.down);
   Type type = plan.best;
@@ -63,18 +68,14 @@ DW_HD void draw_ladder_row(Pen& pen, const Box& body, const SymbolCaption& capti
   const int price_right = greater(plan.prices_right, plan.prices_left + type.width(price.length));
   pen.text_ending(price, price_right, top, type, ink_of(caption, colour_of(side)));
 
-  u64 largest = 1;
-  for (const DepthSide& each : depth) {
-    if (each.count > 0) largest = greater(largest, each.largest[lesser(plan.rows, each.count) - 1]);
-  }
   const int left = plan.prices_right + sheet.type.advance;
   const int margin = 2 * sheet.hairline();
   u64 shares = 0;
   for (u32 venue = 0; caption.venues >> venue != 0; ++venue) {
     if (level.shares_by_venue[venue] == 0) continue;
-    const int from = left + share_of(body.right - left, shares, largest);
+    const int from = left + share_of(body.right - left, shares, plan.largest);
     shares += level.shares_by_venue[venue];
-    const int to = greater(left + share_of(body.right - left, shares, largest), from + 1);
+    const int to = greater(left + share_of(body.right - left, shares, plan.largest), from + 1);
     pen.rectangle({from, top + margin, to, top + type.line() - margin}, shade_of(caption, side, venue));
   }
   const Label size = Label().add_quantity(level.total.shares);
@@ -84,7 +85,7 @@ DW_HD void draw_ladder_row(Pen& pen, const Box& body, const SymbolCaption& capti
   }
 }
 
-DW_HD void draw_spread(Pen& pen, const Box& body, const SymbolCaption& caption, const Depth& depth, Header& header) {
+DW_HD void draw_spread(Pen& pen, const Box& middle, const SymbolCaption& caption, const Depth& depth, Header& header) {
   Label label;
   Colour colour = kQuietInk;
   if (depth[kBid].count == 0 || depth[kAsk].count == 0) {
@@ -96,7 +97,7 @@ DW_HD void draw_spread(Pen& pen, const Box& body, const SymbolCaption& caption, 
     label.add(spread == 0 ? "LOCKED" : "CROSSED");
     colour = ink_of(caption, kWarning);
   }
-  if (const Box middle = plan_ladder(pen.sheet, body, depth).middle; middle.height() > 0) {
+  if (middle.height() > 0) {
     pen.centre(label, middle, pen.sheet.type, colour);
     header.small(Label().add("book"));
   } else {
@@ -104,14 +105,14 @@ DW_HD void draw_spread(Pen& pen, const Box& body, const SymbolCaption& caption, 
   }
 }
 
-DW_HD void draw_ladder_item(Pen& pen, const Pane& pane, const SymbolCaption& caption, const Depth& depth, u32 item) {
-  const Box body = areas_of(pen.sheet, pane).body;
+DW_HD void draw_ladder_item(Pen& pen, const Pane& pane, const SymbolCaption& caption, const Depth& depth,
+                            const LadderPlan& plan, u32 item) {
   if (item == 0) {
     Header header(pen, pane, caption.tag, caption.symbol);
-    draw_spread(pen, body, caption, depth, header);
+    draw_spread(pen, plan.middle, caption, depth, header);
   }
   if (item >= kPartItems)
-    draw_ladder_row(pen, body, caption, depth, static_cast<Side>(item / kPartItems - 1), item % kPartItems);
+    draw_ladder_row(pen, plan, caption, depth, static_cast<Side>(item / kPartItems - 1), item % kPartItems);
 }
 
 }  // namespace depthwall::stage

@@ -18,7 +18,7 @@ using Depth = std::array<DepthSide, 2>;
 // Venues in doubt set no price while any other quotes the symbol. Their size still shows, in grey, at the others'
 // prices.
 DW_HD void merge_depth(const SymbolState& symbol, const SymbolCaption& caption, Side side, DepthSide& out) {
-  const u32 pricing = caption.is_all_in_doubt() ? caption.venues : caption.venues & ~caption.in_doubt;
+  const u32 pricing = caption.pricing_venues();
   const u32 others = caption.venues & ~pricing;
   LadderMerge merge(side);
   for (u32 venue = 0; pricing >> venue != 0; ++venue) {

@@ -40,6 +40,7 @@ struct SymbolCaption {
   bool partial_volume;
 
   [[nodiscard]] DW_HD bool is_all_in_doubt() const { return in_doubt == venues; }
+  [[nodiscard]] DW_HD u32 pricing_venues() const { return is_all_in_doubt() ? venues : venues & ~in_doubt; }
 };
 
 struct Pane {

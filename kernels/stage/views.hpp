@@ -16,6 +16,7 @@ struct PaneMeasures {
   HeatExtent extent;
   HeatScale heat;
   ChartScale chart;
+  LadderPlan ladder;
   DepthPlan depth;
   MapGrid map;
 };
@@ -63,6 +64,7 @@ DW_HD void measure_pane(const WallState& wall, const Pane& pane, PaneMeasures& o
 // What also depends on other measures.
 DW_HD void scale_pane(const WallState& wall, const Pane& pane, const Depth& depth, PaneMeasures& own) {
   const Scene& scene = wall.scene;
+  if (pane.view == View::kLadder) own.ladder = plan_ladder(scene.sheet, areas_of(scene.sheet, pane).body, depth);
   if (pane.view == View::kDepth) plan_depth(scene.sheet, pane, scene.symbols[pane.symbol], depth, own.depth);
   if (pane.view == View::kHeatmap) scale_heat(scene.sheet, pane, wall.symbols[pane.symbol].heat, own.extent, own.heat);
   own.extent = {};
@@ -87,7 +89,7 @@ DW_HD void draw_pane_item(Pen& pen, const WallState& wall, const Measures& measu
   const Depth& depth = measures.depth[pane.symbol];
   switch (pane.view) {
     case View::kHeatmap: return draw_heat_item(pen, pane, caption, symbol, depth, own.heat, item);
-    case View::kLadder: return draw_ladder_item(pen, pane, caption, depth, item);
+    case View::kLadder: return draw_ladder_item(pen, pane, caption, depth, own.ladder, item);
     case View::kDepth: return draw_depth_item(pen, pane, caption, depth, own.depth, item);
     case View::kCandles: return draw_chart_item(pen, pane, caption, symbol.bars, own.chart, item);
     case View::kTape: return draw_tape_item(pen, pane, caption, symbol.tape, item);
