@@ -1,6 +1,7 @@
 #include "wall/panels/nccl_link.hpp"
 
 #include <atomic>
+#include <mutex>
 #include <semaphore>
 #include <thread>
 
@@ -14,7 +15,18 @@ namespace {
 
 using Phase = NcclLink::Phase;
 
+constexpr std::chrono::microseconds kTransferNap{10};
+constexpr std::chrono::milliseconds kJoinNap{2};
+
 std::atomic<int> running_workers{0};
+
+// NCCL does not allow threads to issue operations in parallel to communicators on one GPU.
+std::mutex issuing;
+
+void check_nccl(int status) {
+  if (status != NcclLibrary::kSuccess && status != NcclLibrary::kInProgress)
+    throw Failure("{}", NcclLibrary::get().error_text(status));
+}
 
 // The worker's side of a link. `phase` hands the other fields to and fro.
 struct Channel {
@@ -30,24 +42,30 @@ struct Channel {
   cudaStream_t stream = nullptr;
   NcclLibrary::Communicator communicator = nullptr;
 
-  // Polls until NCCL has taken the call, and the stream has run it.
-  void await(int status, std::chrono::microseconds nap) {
-    const NcclLibrary& nccl = NcclLibrary::get();
-    while (status == NcclLibrary::kSuccess || status == NcclLibrary::kInProgress) {
-      if (closing.load(std::memory_order_relaxed)) throw Failure("closed");
-      if (const int asked = nccl.get_async_error(communicator, &status); asked != NcclLibrary::kSuccess) status = asked;
-      if (const cudaError_t run = cudaStreamQuery(stream);
-          status == NcclLibrary::kSuccess && run != cudaErrorNotReady) {
-        return check_cuda(run, "running NCCL's kernel");
-      }
-      std::this_thread::sleep_for(nap);
-    }
-    throw Failure("{}", nccl.error_text(status));
+  // Throws once the link has failed or been closed.
+  [[nodiscard]] bool has_taken_call() const {
+    if (closing.load(std::memory_order_relaxed)) throw Failure("closed");
+    int status = NcclLibrary::kSuccess;
+    check_nccl(NcclLibrary::get().get_async_error(communicator, &status));
+    check_nccl(status);
+    return status == NcclLibrary::kSuccess;
+  }
+
+  [[nodiscard]] bool has_run_call() const {
+    if (!has_taken_call()) return false;  // Until then nothing else may touch the stream.
+    const cudaError_t run = cudaStreamQuery(stream);
+    if (run != cudaErrorNotReady) check_cuda(run, "running NCCL's kernel");
+    return run == cudaSuccess;
   }
 
   void transfer() {
-    await(NcclLibrary::get().broadcast(buffer, buffer, bytes, NcclLibrary::kBytes, 0, communicator, stream),
-          std::chrono::microseconds(10));
+    std::unique_lock turn(issuing);
+    check_nccl(NcclLibrary::get().broadcast(buffer, buffer, bytes, NcclLibrary::kBytes, 0, communicator, stream));
+    // NCCL takes the first only once it has connected to the peer, which must not hold up the other links.
+    while (phase.load(std::memory_order_relaxed) != Phase::kJoining && !has_taken_call())
+      std::this_thread::sleep_for(kTransferNap);
+    turn.unlock();
+    while (!has_run_call()) std::this_thread::sleep_for(kTransferNap);
     phase.store(Phase::kIdle, std::memory_order_release);
   }
 
@@ -56,11 +74,13 @@ struct Channel {
     use_gpu(gpu);
     check_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
     check_cuda(cudaMalloc(&buffer, bytes), "allocating NCCL's buffer");
-    if (const int status = rank == 0 ? nccl.get_unique_id(&id) : 0; status != 0)
-      throw Failure("{}", nccl.error_text(status));
+    check_cuda(cudaMemsetAsync(buffer, 0, bytes, stream),
+               "clearing NCCL's buffer");  // The first transfer sends it all.
+    if (rank == 0) check_nccl(nccl.get_unique_id(&id));
     phase.store(Phase::kJoining, std::memory_order_release);
     NcclLibrary::Config config;
-    await(nccl.init_rank(&communicator, 2, id, rank, &config), std::chrono::milliseconds(2));
+    check_nccl(nccl.init_rank(&communicator, 2, id, rank, &config));
+    while (!has_taken_call()) std::this_thread::sleep_for(kJoinNap);
     // The first transfer sets up the connection, which takes far longer than a frame may.
     for (transfer(), wake.acquire(); !closing.load(std::memory_order_relaxed); wake.acquire()) transfer();
   }
