@@ -14,6 +14,23 @@ using namespace stage;
 
 enum TextureUnit : u8 { kFontUnit, kMarksUnit, kCellsUnit };
 
+void check_gl(std::string_view action) {
+  const GLenum error = glGetError();
+  if (error == GL_OUT_OF_MEMORY) throw Failure("OpenGL has too little memory to {}", action);
+  if (error != GL_NO_ERROR) throw Failure("OpenGL failed to {} (error {:#x})", action, error);
+}
+
+// Past its limit, a buffer texture reads as zeros with no error. OpenGL promises only 65,536 texels.
+void require_view_of_every_byte(GLuint buffer) {
+  GLint bytes = 0;
+  GLint texels_max = 0;
+  glGetNamedBufferParameteriv(buffer, GL_BUFFER_SIZE, &bytes);
+  glGetIntegerv(GL_MAX_TEXTURE_BUFFER_SIZE, &texels_max);
+  if (texels_max < bytes) {
+    throw Failure("{} has buffer textures of {} texels, and the wall needs {}", Renderer::device(), texels_max, bytes);
+  }
+}
+
 bool is_software() { return Renderer::device().starts_with("llvmpipe"); }
 
 std::string constants() {
@@ -107,6 +124,7 @@ Renderer::Renderer(unsigned vertex_buffer)
       shapes_(link_program(shaders::kShapes)),
       glyphs_(link_program(shaders::kGlyphs)),
       marks_(view_of(vertex_buffer, GL_RGBA32UI)) {
+  require_view_of_every_byte(vertex_buffer);
   GLuint no_attributes = 0;
   glCreateVertexArrays(1, &no_attributes);
   glBindVertexArray(no_attributes);
@@ -118,6 +136,7 @@ Renderer::Renderer(unsigned vertex_buffer)
   glCreateRenderbuffers(1, &picture_);
   glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);
   glDisable(GL_DITHER);
+  check_gl("set up the wall");
 }
 
 std::string Renderer::device() { return reinterpret_cast<const char*>(glGetString(GL_RENDERER)); }
@@ -155,9 +174,7 @@ void Renderer::draw(const FrameShape& frame, const Overlay& overlay, const Viewp
     draw_marks(glyphs_, overlay.shapes, overlay.marks.size() - overlay.shapes, viewport);
   }
   glFinish();
-  if (const GLenum error = glGetError(); error != GL_NO_ERROR) {
-    throw Failure("OpenGL failed to draw (error {:#x})", error);
-  }
+  check_gl("draw");
 }
 
 Screenshot Renderer::screenshot() const {
@@ -165,6 +182,7 @@ Screenshot Renderer::screenshot() const {
   glBindFramebuffer(GL_FRAMEBUFFER, framebuffer_);
   glPixelStorei(GL_PACK_ALIGNMENT, 1);
   glReadPixels(0, 0, size_.width, size_.height, GL_RGB, GL_UNSIGNED_BYTE, shot.rgb.data());
+  check_gl("read the picture");
   return shot;
 }
 

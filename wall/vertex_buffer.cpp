@@ -13,6 +13,9 @@ namespace {
 
 bool draws_on(const Backend& backend) {
   if (GLAD_GL_EXT_memory_object == 0 || GLAD_GL_EXT_memory_object_fd == 0) return false;
+  GLint devices = 0;
+  glGetIntegerv(GL_NUM_DEVICE_UUIDS_EXT, &devices);
+  if (devices != 1) return false;  // A context that spans GPUs may import only memory that spans the same ones.
   std::array<GLubyte, GL_UUID_SIZE_EXT> uuid{};
   glGetUnsignedBytei_vEXT(GL_DEVICE_UUID_EXT, 0, uuid.data());
   std::string own = "GPU";
@@ -31,6 +34,8 @@ VertexBuffer::VertexBuffer(const Backend& backend, u32 marks, bool allow_sharing
   const auto size = static_cast<GLsizeiptr>(bytes);
   if (backend.is_gpu()) {
     glNamedBufferStorage(buffer_, size, nullptr, GL_DYNAMIC_STORAGE_BIT);
+    if (const GLenum error = glGetError(); error != GL_NO_ERROR)
+      throw Failure("OpenGL cannot make the vertex buffer (error {:#x})", error);
     marks_ = pinned_.emplace(backend, Placement::kPinned, bytes).as<stage::Mark>();
     return;
   }
