@@ -49,7 +49,7 @@ std::vector<std::string> Board::symbols_starting(const std::string& prefix, std:
   const std::map<std::string, u32>& names = market_.table().by_name();
   for (auto at = names.lower_bound(prefix); at != names.end() && at->first.starts_with(prefix) && symbols.size() < most;
        ++at) {
-    if (knows(at->first)) symbols.push_back(at->first);
+    if (market_.table().find(at->first) != nullptr) symbols.push_back(at->first);
   }
   return symbols;
 }
@@ -58,7 +58,7 @@ std::vector<std::string> Board::symbols_starting(const std::string& prefix, std:
 void Board::choose() {
   const MarketTable& table = market_.table();
   if (is_named() || !copied_.empty()) {
-    chosen_ = choose_named(table, market_.infos(), copied_.empty() ? wanted_ : copied_);
+    chosen_ = choose_named(table, market_.infos(), copied_.empty() ? table.names_for(wanted_) : copied_);
   } else {
     chosen_ = choose_leaders(table, survey_.leaders(), ranking(), chosen_);
   }

@@ -50,7 +50,7 @@ class Board {
   // Best first, shown or not.
   [[nodiscard]] const std::vector<PaneChoice>& chosen() const { return chosen_; }
 
-  [[nodiscard]] bool knows(const std::string& symbol) const { return market_.table().find(symbol) != nullptr; }
+  [[nodiscard]] bool knows(const std::string& typed) const { return !market_.table().names_for({typed}).empty(); }
   [[nodiscard]] std::vector<std::string> symbols_starting(const std::string& prefix, std::size_t most) const;
 
  private:

@@ -85,14 +85,11 @@ void Selection::log_unknown() {
 void Selection::override_with(const std::vector<std::string>& symbols) {
   if (symbols.size() > stage::kSymbolsShownMax)
     throw Failure("a wall shows up to {} symbols; give fewer", stage::kSymbolsShownMax);
-  std::vector<std::string> spelled;
-  for (const std::string& typed : symbols) {
-    std::string symbol = board_.knows(typed) ? typed : in_capitals(typed);
-    if (!board_.knows(symbol)) throw Failure("unknown symbol '{}'", printable(typed));
-    if (std::ranges::find(spelled, symbol) == spelled.end()) spelled.push_back(std::move(symbol));
+  for (const std::string& symbol : symbols) {
+    if (!board_.knows(symbol)) throw Failure("unknown symbol '{}'", printable(symbol));
   }
-  overrides_.symbols = spelled;
-  board_.show(spelled.empty() ? configured() : spelled);
+  overrides_.symbols = board_.market().table().names_for(symbols);
+  board_.show(symbols.empty() ? configured() : overrides_.symbols);
   board_.zoom("");
 }
 

@@ -215,6 +215,24 @@ TEST_F(Choosing, OfAListTooLongToShowTheMostTradedAreChosen) {
   EXPECT_THAT(chosen(), ElementsAre(PaneChoice{"MID", 1}, PaneChoice{"LOW", 1}));
 }
 
+TEST_F(Choosing, ASymbolIsFoundInAnyCaseAndAsOtherVenuesSpellIt) {
+  venue.apply(Changes().symbol(1, "BRK.A").trade(1, 10, 1).symbol(2, "ABCp").symbol(3, "ABCP").trade(3, 1, 99));
+  staging.join(venue);
+  staging.board.show({"brk a", "ABCp", "BRK/A", "abcp"});
+  EXPECT_THAT(chosen(), ElementsAre(PaneChoice{"BRK.A", 1}, PaneChoice{"ABCp", 1}, PaneChoice{"ABCP", 1}));
+  staging.board.show({"BRK/A", "B", "C", "D", "E", "F", "G", "H", "I"});
+  EXPECT_THAT(chosen(), ElementsAre(PaneChoice{"BRK.A", 1}));
+  staging.board.market().set_prior_closes({{"BRK/A", 20 * kDollar}});
+  EXPECT_THAT(staging.text(), HasSubstr("10.00 -50.00% vs close"));
+}
+
+TEST_F(Choosing, AnOddSymbolIsDrawnAsText) {
+  venue.apply(Changes().symbol(1, "=A,\"\x1B\n\xFF").trade(1, 1, 1));
+  staging.join(venue);
+  staging.show_only("tape");
+  EXPECT_THAT(staging.text(), HasSubstr("=A,\"" + std::string(3, '?')));
+}
+
 TEST_F(Choosing, ReplaysOfDifferentTimesAreNeverMerged) {
   VenueImage morning = venue_named("A", Origin::kReplay, 8 * kHour);
   VenueImage noon = venue_named("B", Origin::kReplay, 12 * kHour);

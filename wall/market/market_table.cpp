@@ -1,6 +1,7 @@
 #include "wall/market/market_table.hpp"
 
 #include "common/core/text.hpp"
+#include "common/link/spelling.hpp"
 #include "wall/market/venue_states.hpp"
 
 namespace depthwall {
@@ -9,6 +10,10 @@ namespace {
 u32 levels_of(const SymbolImage& symbol) { return symbol.ladder(kBid).size() + symbol.ladder(kAsk).size(); }
 
 }  // namespace
+
+std::array<std::string, 3> spellings_of(const std::string& typed) {
+  return {typed, in_capitals(typed), common_spelling(in_capitals(typed))};
+}
 
 void MarketTable::Figures::add(const Bar& bar) {
   if (first == 0 || bar.first_time < first_time) {
@@ -34,10 +39,7 @@ void MarketTable::load_symbol(std::size_t place, const VenueImage& venue, const 
   for (u32 i = 0; symbol.bars && i < symbol.bars->count; ++i) figures.add(symbol.bars->bars[i]);
 
   const auto [entry, is_new] = by_name_.try_emplace(symbol.name, rows_.size());
-  if (is_new) {
-    const auto filed = filed_closes_.find(symbol.name);
-    rows_.push_back({symbol.name, filed == filed_closes_.end() ? 0 : filed->second});
-  }
+  if (is_new) rows_.push_back({symbol.name, filed_close_of(symbol.name)});
   rows_[entry->second].venues |= 1U << place;
   rows_[entry->second].numbers[place] = symbol.number;
 }
@@ -81,17 +83,30 @@ void MarketTable::count_levels(std::size_t place) {
   }
 }
 
-void MarketTable::set_prior_closes(PriorCloses closes) {
-  filed_closes_ = std::move(closes);
-  for (Row& row : rows_) {
-    const auto filed = filed_closes_.find(row.name);
-    row.filed_close = filed == filed_closes_.end() ? 0 : filed->second;
-  }
+void MarketTable::set_prior_closes(const PriorCloses& closes) {
+  filed_closes_ = closes;
+  for (const auto& [symbol, price] : closes) filed_closes_.try_emplace(common_spelling(symbol), price);
+  for (Row& row : rows_) row.filed_close = filed_close_of(row.name);
+}
+
+Price MarketTable::filed_close_of(const std::string& symbol) const {
+  const auto filed = filed_closes_.find(symbol);
+  return filed == filed_closes_.end() ? 0 : filed->second;
 }
 
 const MarketTable::Row* MarketTable::find(const std::string& symbol) const {
   const auto found = by_name_.find(symbol);
   return found == by_name_.end() || rows_[found->second].venues == 0 ? nullptr : &rows_[found->second];
+}
+
+std::vector<std::string> MarketTable::names_for(const std::vector<std::string>& typed) const {
+  std::vector<std::string> names;
+  for (const std::string& symbol : typed) {
+    const std::array spellings = spellings_of(symbol);
+    const auto* known = std::ranges::find_if(spellings, [&](const std::string& name) { return find(name) != nullptr; });
+    if (known != spellings.end() && std::ranges::find(names, *known) == names.end()) names.push_back(*known);
+  }
+  return names;
 }
 
 MarketTable::Summary MarketTable::summarise(const Row& row, u32 venues, Nanos time) const {

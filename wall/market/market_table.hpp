@@ -7,6 +7,9 @@
 
 namespace depthwall {
 
+// What a person may mean by a symbol, likeliest first: `brk/a` is itself, `BRK/A` or `BRK.A`.
+std::array<std::string, 3> spellings_of(const std::string& typed);
+
 class MarketTable {
  public:
   struct Row {
@@ -33,12 +36,15 @@ class MarketTable {
   void update(std::size_t place, const VenueImage& image, const FrameRecords& records);
   void count_levels(std::size_t place);
 
-  void set_prior_closes(PriorCloses closes);
+  void set_prior_closes(const PriorCloses& closes);
 
   // Rows keep their places, also when no venue has them any longer.
   [[nodiscard]] const std::vector<Row>& rows() const { return rows_; }
   [[nodiscard]] const std::map<std::string, u32>& by_name() const { return by_name_; }
   [[nodiscard]] const Row* find(const std::string& symbol) const;
+
+  // As the venues spell them, each once, without those that no venue has. For a few symbols at a time.
+  [[nodiscard]] std::vector<std::string> names_for(const std::vector<std::string>& typed) const;
 
   [[nodiscard]] Summary summarise(const Row& row, u32 venues, Nanos time) const;
 
@@ -58,6 +64,7 @@ class MarketTable {
     void add(const Bar& bar);
   };
 
+  [[nodiscard]] Price filed_close_of(const std::string& symbol) const;
   Figures& figures_of(std::size_t place, u16 number);
   void load_symbol(std::size_t place, const VenueImage& venue, const SymbolImage& symbol);
 

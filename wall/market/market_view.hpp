@@ -47,7 +47,7 @@ class MarketView final : public VenueListener {
     return needs_table_ || needs_tracks_ || (direct_ && direct_->feed().has_fallen_behind());
   }
 
-  void set_prior_closes(PriorCloses closes) { table_.set_prior_closes(std::move(closes)); }
+  void set_prior_closes(const PriorCloses& closes) { table_.set_prior_closes(closes); }
 
   [[nodiscard]] VenueInfos infos() const { return infos_; }
   [[nodiscard]] const MarketTable& table() const { return table_; }

@@ -41,7 +41,10 @@ double interest_in(const MarketTable::Summary& summary, Ranking ranking) {
 
 void Survey::look_for(Ranking ranking, const std::vector<std::string>& among) {
   ranking_ = ranking;
-  among_ = {among.begin(), among.end()};
+  among_.clear();
+  for (const std::string& symbol : among) {
+    for (const std::string& name : spellings_of(symbol)) among_.insert(name);
+  }
 }
 
 // Late listings go on the end, where room is kept. Only when that runs out are the tiles sorted again.
