@@ -67,7 +67,12 @@ void Lead::poll(Nanos now) {
       continue;
     }
     transport_->close(event->peer);
-    log_warning("{}", followers_.erase(event->peer) == 1 ? "a panel has left" : "a panel was refused: the limit is 64");
+    if (event->kind == TransportEvent::Kind::kAccepted) {
+      log_warning("a panel was refused: at most {} may follow one", kFollowersMax);
+    } else if (followers_.erase(event->peer) == 1) {
+      const bool has_left = event->kind == TransportEvent::Kind::kClosed;
+      log_warning("{}", has_left ? "a panel has left" : "a panel was refused: its token or its message is not valid");
+    }
   }
 }
 
