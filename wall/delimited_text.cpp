@@ -3,24 +3,53 @@
 #include <algorithm>
 
 #include "common/core/error.hpp"
+#include "common/core/text.hpp"
 
 namespace depthwall {
 namespace {
 
 constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
 
-std::string tidied(std::string cell) {
-  for (std::size_t at = 0; (at = cell.find(kNoBreakSpace, at)) != std::string::npos;) cell.erase(at, 1)[at] = ' ';
+std::string tidied(std::string_view raw) {
+  std::string cell;
+  while (!raw.empty()) {
+    const bool is_space = raw.starts_with(kNoBreakSpace);
+    cell += is_space ? ' ' : raw.front();
+    raw.remove_prefix(is_space ? kNoBreakSpace.size() : 1);
+  }
   cell.erase(0, cell.find_first_not_of(" \t"));
   cell.erase(cell.find_last_not_of(" \t") + 1);
   return cell;
 }
 
+// Excel's way of naming the delimiter, on a first line of its own.
+bool is_delimiter_hint(std::string_view text) {
+  const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+  return line.size() > 4 && in_capitals(line.substr(0, 4)) == "SEP=" &&
+         line.find_first_not_of(kDelimiters, 4) == std::string_view::npos;
+}
+
 class Splitter {
  public:
-  Splitter(std::string_view text, std::string_view delimiters, const std::string& path)
-      : rest_(text), delimiters_(delimiters), path_(path) {}
+  Splitter(std::string_view text, std::string_view delimiters) : rest_(text), delimiters_(delimiters) {
+    if (is_delimiter_hint(text)) skip_line();
+  }
 
+  std::vector<TextRow> rows() {
+    std::vector<TextRow> rows;
+    while (!at_end()) {
+      TextRow row = next_row();
+      if (!std::ranges::all_of(row.cells, &std::string::empty)) rows.push_back(std::move(row));
+    }
+    return rows;
+  }
+
+  // After rows().
+  void require_closed_quotes(const std::string& path) const {
+    if (unclosed_on_ != 0) throw UsageError("{}:{}: a quote is never closed", path, unclosed_on_);
+  }
+
+ private:
   [[nodiscard]] bool at_end() const { return rest_.empty(); }
 
   TextRow next_row() {
@@ -32,7 +61,6 @@ class Splitter {
     }
   }
 
- private:
   // Any of the three line endings comes back as '\n'.
   char take() {
     const char letter = rest_.front();
@@ -49,6 +77,10 @@ class Splitter {
   void skip_comment() {
     while (rest_.starts_with(' ')) take();
     if (!rest_.starts_with('#') || rest_.starts_with("###") || (rest_.size() > 1 && is_delimiter(rest_[1]))) return;
+    skip_line();
+  }
+
+  void skip_line() {
     while (!at_line_end()) take();
   }
 
@@ -67,24 +99,46 @@ class Splitter {
       if (letter == '"' && !rest_.starts_with('"')) return cell;
       cell += letter == '"' ? take() : letter;
     }
-    throw UsageError("{}:{}: a quote is never closed", path_, opened_on);
+    unclosed_on_ = opened_on;
+    return cell;
   }
 
   std::string_view rest_;
   std::string_view delimiters_;
-  const std::string& path_;
   std::size_t line_ = 1;
+  std::size_t unclosed_on_ = 0;
 };
 
 }  // namespace
 
+std::string_view TextRow::cell(std::size_t column) const {
+  return column < cells.size() ? std::string_view(cells[column]) : std::string_view();
+}
+
+std::size_t TextRow::width() const {
+  return cells.rend() -
+         std::find_if(cells.rbegin(), cells.rend(), [](const std::string& text) { return !text.empty(); });
+}
+
 std::vector<TextRow> split_rows(std::string_view text, std::string_view delimiters, const std::string& path) {
-  std::vector<TextRow> rows;
-  for (Splitter splitter(text, delimiters, path); !splitter.at_end();) {
-    TextRow row = splitter.next_row();
-    if (!std::ranges::all_of(row.cells, &std::string::empty)) rows.push_back(std::move(row));
-  }
+  Splitter splitter(text, delimiters);
+  std::vector<TextRow> rows = splitter.rows();
+  splitter.require_closed_quotes(path);
   return rows;
+}
+
+std::optional<TextTable> find_table(std::string_view text, bool (*is_heading)(const TextRow&),
+                                    const std::string& path) {
+  for (const char& delimiter : kDelimiters) {
+    Splitter splitter(text, {&delimiter, 1});
+    std::vector<TextRow> rows = splitter.rows();
+    const auto heading = std::ranges::find_if(rows, is_heading);
+    if (heading == rows.end()) continue;
+    splitter.require_closed_quotes(path);
+    const auto title_rows = static_cast<std::size_t>(heading - rows.begin());
+    return TextTable{delimiter, std::move(rows), title_rows};
+  }
+  return {};
 }
 
 }  // namespace depthwall

@@ -6,18 +6,20 @@
 
 #include "common/core/error.hpp"
 #include "common/core/text.hpp"
-#include "wall/delimited_text.hpp"
-#include "wall/watchlist.hpp"
+#include "wall/symbol_cells.hpp"
 
 namespace depthwall {
 namespace {
 
-struct Table {
-  std::vector<TextRow> rows;
+struct Entry {
+  std::size_t line;
+  std::string symbol;
+  std::string price;
+};
+
+struct Entries {
   char delimiter;
-  std::size_t symbol_column = 0;
-  std::size_t price_column = 1;
-  std::size_t columns = 2;
+  std::vector<Entry> list;
 };
 
 std::size_t close_column(const TextRow& headings, const std::string& path) {
@@ -33,59 +35,108 @@ std::size_t close_column(const TextRow& headings, const std::string& path) {
   throw UsageError("{}:{}: no column is headed Close or Prior Close", path, headings.line);
 }
 
-Table read_table(std::string_view text, const std::string& path) {
-  for (const char& delimiter : std::string_view("\t;|,")) {
-    Table table{split_rows(text, {&delimiter, 1}, path), delimiter};
-    for (auto row = table.rows.begin(); row != table.rows.end(); ++row) {
-      const auto heading = std::ranges::find_if(row->cells, is_symbol_heading);
-      if (heading == row->cells.end()) continue;
-      table.symbol_column = heading - row->cells.begin();
-      table.price_column = close_column(*row, path);
-      table.columns = row->cells.size();
-      table.rows.erase(table.rows.begin(), row + 1);
-      return table;
-    }
-    if (!table.rows.empty() && table.rows[0].cells.size() == 2) return table;
+std::vector<Entry> entries_of(std::span<const TextRow> rows, std::size_t symbols, std::size_t prices,
+                              std::size_t columns, const std::string& path) {
+  std::vector<Entry> entries;
+  for (const TextRow& row : rows) {
+    if (row.width() > columns)
+      throw UsageError("{}:{}: this row has more cells than the first; put a price with commas in quotes", path,
+                       row.line);
+    Entry entry{row.line, in_capitals(undecorated(row.cell(symbols))), std::string(row.cell(prices))};
+    const bool has_price = !entry.price.empty() && in_capitals(entry.price) != "N/A" && entry.price != "#N/A";
+    if (!entry.symbol.empty() && has_price) entries.push_back(std::move(entry));
+  }
+  return entries;
+}
+
+Entries entries_in(std::string_view text, const std::string& path) {
+  if (const std::optional<TextTable> table = find_table(text, heads_symbols, path)) {
+    const TextRow& heading = table->heading();
+    return {table->delimiter,
+            entries_of(table->body(), symbol_column(heading), close_column(heading, path), heading.cells.size(), path)};
+  }
+  for (const char& delimiter : std::string_view("\t;|,")) {  // A comma may also stand in a price.
+    const std::vector<TextRow> rows = split_rows(text, {&delimiter, 1}, path);
+    if (!rows.empty() && rows[0].cells.size() >= 2 && rows[0].width() <= 2)
+      return {delimiter, entries_of(rows, 0, 1, 2, path)};
   }
   throw UsageError("{} lists no prices; write SYMBOL,PRICE on each line, or head two columns Symbol and Close", path);
 }
 
-// Where semicolons part the cells, a last comma is the decimal mark. Elsewhere a comma must part thousands.
-Price price_in(std::string cell, char delimiter) {
-  if (cell.starts_with('$')) cell.erase(0, 1);
-  if (const std::size_t mark = cell.find_last_of(".,");
-      delimiter == ';' && mark != std::string::npos && cell[mark] == ',') {
-    std::erase(cell, '.');
-    cell[cell.rfind(',')] = '.';
+// Such as 1,234 or 12,345,678.
+bool is_in_thousands(std::string_view whole, char mark) {
+  for (std::size_t at = 0; at < whole.size(); ++at) {
+    if ((whole[at] == mark) != ((whole.size() - at) % 4 == 0)) return false;
   }
-  for (std::size_t comma = 0; (comma = cell.rfind(',')) != std::string::npos; cell.erase(comma, 1)) {
-    const std::size_t digits = std::min(cell.find('.'), cell.size()) - comma - 1;
-    if (digits == 0 || digits % 3 != 0) return -1;
-  }
-  double dollars = -1;
-  const char* end = cell.data() + cell.size();
-  const bool whole = std::from_chars(cell.data(), end, dollars).ptr == end;
-  return whole && dollars >= 0 && dollars * kDollar <= static_cast<double>(kPriceMax) ? std::llround(dollars * kDollar)
-                                                                                      : -1;
+  return whole.front() != mark && whole.front() != '0';
 }
+
+// The other of '.' and ',' may part thousands.
+std::optional<Price> price_in(std::string_view cell, char decimal_mark) {
+  cell.remove_prefix(std::min(cell.find_first_not_of("$ "), cell.size()));
+  cell = cell.substr(0, cell.find_last_not_of("$ ") + 1);
+  const char thousands_mark = decimal_mark == '.' ? ',' : '.';
+  if (const std::size_t last = cell.rfind(thousands_mark); last != std::string_view::npos) {
+    const std::string_view whole = cell.substr(0, cell.find(decimal_mark));
+    if (last >= whole.size() || !is_in_thousands(whole, thousands_mark)) return {};
+  }
+  std::string plain(cell);
+  std::erase(plain, thousands_mark);
+  std::ranges::replace(plain, ',', '.');
+  double dollars = -1;
+  const char* end = plain.data() + plain.size();
+  const bool is_price = std::from_chars(plain.data(), end, dollars).ptr == end && dollars >= 0 &&
+                        dollars * kDollar <= static_cast<double>(kPriceMax);
+  return is_price ? std::optional<Price>(std::llround(dollars * kDollar)) : std::nullopt;
+}
+
+// 1,234 and 1.234 each have two readings. The file's other prices decide which.
+class PriceReader {
+ public:
+  explicit PriceReader(const Entries& entries) : delimiter_(entries.delimiter) {
+    for (const Entry& entry : entries.list) {
+      const auto [by_point, by_comma] = readings_of(entry.price);
+      has_points_ |= by_point && !by_comma;
+      has_commas_ |= by_comma && !by_point;
+    }
+  }
+
+  [[nodiscard]] Price read(const Entry& entry, const std::string& path) const {
+    const auto [by_point, by_comma] = readings_of(entry.price);
+    if (by_point && by_comma && by_point != by_comma) return takes_comma(entry, path) ? *by_comma : *by_point;
+    if (by_point) return *by_point;
+    if (by_comma) return *by_comma;
+    throw UsageError("{}:{}: '{}' is not a price", path, entry.line, printable(entry.price.substr(0, 40)));
+  }
+
+ private:
+  [[nodiscard]] std::array<std::optional<Price>, 2> readings_of(const std::string& cell) const {
+    return {price_in(cell, '.'), delimiter_ == ',' ? std::nullopt : price_in(cell, ',')};
+  }
+
+  [[nodiscard]] bool takes_comma(const Entry& entry, const std::string& path) const {
+    if (has_points_ != has_commas_) return has_commas_;
+    const bool has_comma = entry.price.find(',') != std::string::npos;
+    if (!has_points_ && (!has_comma || delimiter_ == ';')) return has_comma;
+    throw UsageError("{}:{}: '{}' may have three decimals or be in thousands; write it with two or four decimals", path,
+                     entry.line, printable(entry.price.substr(0, 40)));
+  }
+
+  char delimiter_;
+  bool has_points_ = false;
+  bool has_commas_ = false;
+};
 
 }  // namespace
 
 PriorCloses parse_prior_closes(std::string_view text, const std::string& path) {
-  Table table = read_table(text, path);
+  const Entries entries = entries_in(text, path);
+  const PriceReader prices(entries);
   PriorCloses closes;
-  for (auto& [line, cells] : table.rows) {
-    while (cells.size() > table.columns && cells.back().empty()) cells.pop_back();
-    if (cells.size() > table.columns)
-      throw UsageError("{}:{}: this row has more cells than the first; put a price with commas in quotes", path, line);
-    cells.resize(table.columns);
-    const std::string symbol = in_capitals(cells[table.symbol_column]);
-    const std::string& cell = cells[table.price_column];
-    if (symbol.empty() || cell.empty() || in_capitals(cell) == "N/A" || cell == "#N/A") continue;
-    const Price price = price_in(cell, table.delimiter);
-    if (price < 0) throw UsageError("{}:{}: '{}' is not a price", path, line, printable(cell.substr(0, 40)));
-    if (closes.try_emplace(symbol, price).first->second != price) {
-      throw UsageError("{}:{}: {} already has another price", path, line, printable(symbol.substr(0, 40)));
+  for (const Entry& entry : entries.list) {
+    const Price price = prices.read(entry, path);
+    if (closes.try_emplace(entry.symbol, price).first->second != price) {
+      throw UsageError("{}:{}: {} already has another price", path, entry.line, printable(entry.symbol.substr(0, 40)));
     }
   }
   if (closes.empty()) throw UsageError("{} lists no prices", path);

@@ -12,47 +12,57 @@
 namespace depthwall {
 namespace {
 
+constexpr std::string_view kAdvice = "write a venue or *, its symbol, and the name to use";
+
 using Columns = std::array<std::size_t, 3>;
 
-// Empty for a row that is no heading.
-std::optional<Columns> columns_in(std::vector<std::string> cells) {
-  std::ranges::transform(cells, cells.begin(), [](const std::string& cell) { return in_capitals(cell); });
-  const auto find = [&](const char* heading) {
-    return static_cast<std::size_t>(std::ranges::find(cells, heading) - cells.begin());
-  };
-  const Columns columns{find("VENUE"), find("SYMBOL"), find("NAME")};
-  return std::ranges::max(columns) < cells.size() ? std::optional(columns) : std::nullopt;
+std::size_t column_headed(const TextRow& row, std::string_view heading) {
+  return std::ranges::find(row.cells, heading, in_capitals) - row.cells.begin();
 }
+
+Columns columns_in(const TextRow& row) {
+  return {column_headed(row, "VENUE"), column_headed(row, "SYMBOL"), column_headed(row, "NAME")};
+}
+
+bool is_heading(const TextRow& row) { return std::ranges::max(columns_in(row)) < row.cells.size(); }
 
 bool is_symbol(const std::string& text) {
   return !text.empty() && text.size() <= sizeof(Name) && printable(text) == text;
 }
 
+void add_override(const TextRow& row, const Columns& columns, Spelling& spelling, const std::string& path) {
+  const std::string venue(row.cell(columns[0]));
+  const std::string symbol(row.cell(columns[1]));
+  const std::string name(row.cell(columns[2]));
+  if ((venue != "*" && !is_venue_name(venue)) || !is_symbol(symbol) || !is_symbol(name)) {
+    throw UsageError("{}:{}: {}, each of up to 16 plain characters", path, row.line, kAdvice);
+  }
+  if (spelling.overrides.try_emplace(Spelling::key_of(venue, symbol), name).first->second != name) {
+    throw UsageError("{}:{}: {} on {} already has another name", path, row.line, symbol, venue);
+  }
+}
+
 }  // namespace
 
 Spelling read_symbol_map(const std::string& path) {
+  const std::string text = read_text_file(path, "--symbol-map");
   Spelling spelling;
-  std::optional<Columns> headed;
-  for (auto& [line, cells] : split_rows(read_text_file(path, "--symbol-map"), ",;\t", path)) {
-    while (!cells.empty() && cells.back().empty()) cells.pop_back();
-    if (cells.empty() || in_capitals(cells[0]) == "SEP=") continue;
-    if (!headed && spelling.overrides.empty()) {
-      headed = columns_in(cells);
-      if (headed) continue;
-      if (in_capitals(cells[0]) == "VENUE")
-        throw UsageError("{}:{}: head the columns venue, symbol and name", path, line);
+  if (const std::optional<TextTable> table = find_table(text, is_heading, path)) {
+    const Columns columns = columns_in(table->heading());
+    for (const TextRow& row : std::span(table->rows).first(table->title_rows)) {
+      if (row.width() >= columns.size())
+        throw UsageError("{}:{}: this row stands above the headings; move it below them", path, row.line);
     }
-    const Columns columns = headed.value_or(Columns{0, 1, 2});
-    const bool fits = headed || cells.size() == columns.size();
-    cells.resize(std::ranges::max(columns) + 1);
-    const auto& [venue, symbol, name] = std::tie(cells[columns[0]], cells[columns[1]], cells[columns[2]]);
-    if (!fits || (venue != "*" && !is_venue_name(venue)) || !is_symbol(symbol) || !is_symbol(name)) {
-      throw UsageError("{}:{}: write a venue or *, its symbol, and the name to use, each of up to 16 plain characters",
-                       path, line);
+    for (const TextRow& row : table->body()) {
+      if (!is_heading(row) || columns_in(row) != columns) add_override(row, columns, spelling, path);
     }
-    if (spelling.overrides.try_emplace(Spelling::key_of(venue, symbol), name).first->second != name) {
-      throw UsageError("{}:{}: {} on {} already has another name", path, line, symbol, venue);
-    }
+    return spelling;
+  }
+  for (const TextRow& row : split_rows(text, ",;\t", path)) {
+    if (in_capitals(row.cell(0)) == "VENUE")
+      throw UsageError("{}:{}: head the columns venue, symbol and name", path, row.line);
+    if (row.width() != 3) throw UsageError("{}:{}: {}", path, row.line, kAdvice);
+    add_override(row, {0, 1, 2}, spelling, path);
   }
   return spelling;
 }

@@ -6,12 +6,10 @@
 
 #include "common/core/error.hpp"
 #include "common/core/text.hpp"
-#include "wall/delimited_text.hpp"
+#include "wall/symbol_cells.hpp"
 
 namespace depthwall {
 namespace {
-
-constexpr std::string_view kDelimiters = ",;\t|";
 
 constexpr std::string_view kAdvice = "put one on each line, or head their column Symbol";
 
@@ -19,15 +17,6 @@ struct Entry {
   std::size_t line;
   std::string text;
 };
-
-// Charting sites write NASDAQ:AAPL and ###Section, and chat rooms $AAPL.
-std::string undecorated(std::string cell) {
-  if (cell.starts_with('#')) return "";
-  cell = cell.substr(0, cell.find(" #"));
-  cell.erase(cell.find_last_not_of(' ') + 1);
-  cell.erase(0, cell.rfind(':') + 1);
-  return cell.substr(cell.starts_with('$') ? 1 : 0);
-}
 
 // A name has mixed case or spaces, and a figure has digits.
 bool could_both_be_symbols(const std::string& first, const std::string& second) {
@@ -46,18 +35,18 @@ void drop_trailing_comment(std::vector<std::string>& cells) {
   if (last != cells.end()) cells.erase(last + 1, cells.end());
 }
 
-// Whatever stands above the heading is a title.
-std::optional<std::vector<Entry>> entries_under_heading(const std::vector<TextRow>& rows) {
-  std::optional<std::size_t> column;
+// Each later heading begins another table.
+std::vector<Entry> entries_under_heading(const TextTable& table) {
+  std::size_t column = symbol_column(table.heading());
   std::vector<Entry> entries;
-  for (const auto& [line, cells] : rows) {
-    if (const auto heading = std::ranges::find_if(cells, is_symbol_heading); heading != cells.end()) {
-      column = heading - cells.begin();
-    } else if (column) {
-      entries.push_back({line, *column < cells.size() ? cells[*column] : ""});
+  for (const TextRow& row : table.body()) {
+    if (heads_symbols(row)) {
+      column = symbol_column(row);
+    } else {
+      entries.push_back({row.line, std::string(row.cell(column))});
     }
   }
-  return column ? std::optional(entries) : std::nullopt;
+  return entries;
 }
 
 std::vector<Entry> entries_without_heading(std::vector<TextRow> rows, const std::string& path) {
@@ -82,19 +71,12 @@ std::vector<Entry> entries_without_heading(std::vector<TextRow> rows, const std:
 }
 
 std::vector<Entry> entries_in(std::string_view text, const std::string& path) {
-  for (const char& delimiter : kDelimiters) {
-    if (auto entries = entries_under_heading(split_rows(text, {&delimiter, 1}, path))) return *entries;
-  }
+  if (const std::optional<TextTable> table = find_table(text, heads_symbols, path))
+    return entries_under_heading(*table);
   return entries_without_heading(split_rows(text, kDelimiters, path), path);
 }
 
 }  // namespace
-
-bool is_symbol_heading(const std::string& cell) {
-  constexpr std::array<std::string_view, 7> kHeadings{"SYMBOL",       "SYMBOLS",       "TICKER",      "TICKERS",
-                                                      "STOCK SYMBOL", "TICKER SYMBOL", "STOCK TICKER"};
-  return std::ranges::find(kHeadings, in_capitals(cell)) != kHeadings.end();
-}
 
 std::vector<std::string> parse_watchlist(std::string_view text, const std::string& path) {
   std::vector<std::string> symbols;

@@ -8,8 +8,6 @@
 
 namespace depthwall {
 
-bool is_symbol_heading(const std::string& cell);
-
 // In capitals, each once, in the file's order.
 std::vector<std::string> parse_watchlist(std::string_view text, const std::string& path);
 

@@ -19,7 +19,8 @@ TEST(Spellings, AMapAsPeopleSaveItOverridesThem) {
   for (const char* text :
        {"XNYS,BRK A,BRKA\n*,OLD,NEW", "\xEF\xBB\xBFVenue,Symbol,Name\r\n\"XNYS\",\"BRK A\",BRKA,\r\n\r\n*,OLD,NEW\r\n",
         "sep=;\r\nXNYS;BRK A;BRKA\r\n*;OLD;NEW\r\n", "XNYS\tBRK A\tBRKA\n*\tOLD\tNEW\n",
-        "Name,Remarks,Symbol,Venue\nBRKA,class A,BRK.A,xnys\nNEW,,OLD,*\n"}) {
+        "Name,Remarks,Symbol,Venue\nBRKA,class A,BRK.A,xnys\nNEW,,OLD,*\n",
+        "Our names;;;\nVenue;Remarks;Symbol;Name\nXNYS;class A, old;BRK A;BRKA\n*;;OLD;NEW\n"}) {
     const Spelling spelling = read_symbol_map(folder.write("map", text));
     EXPECT_EQ(spelling.of("XNYS", "BRK A") + spelling.of("XNAS", "BRK A") + spelling.of("IEXG", "OLD"), "BRKABRK.ANEW")
         << text;
@@ -28,7 +29,8 @@ TEST(Spellings, AMapAsPeopleSaveItOverridesThem) {
 
 TEST(Spellings, AMistakeInAMapNamesItsLine) {
   const TempFolder folder;
-  for (const char* text : {"*,A,B\nA,B\n", "*,A,B\n*,A,C\n", "*,A,B\n*,C,SEVENTEEN-LETTERS\n"}) {
+  for (const char* text :
+       {"*,A,B\nA,B\n", "*,A,B\n*,A,C\n", "\n*,A,B\nvenue,symbol,name\n", "*,A,B\n*,C,SEVENTEEN-LETTERS\n"}) {
     EXPECT_THAT([&] { read_symbol_map(folder.write("map", text)); },
                 testing::ThrowsMessage<UsageError>(testing::HasSubstr("map:2: ")));
   }

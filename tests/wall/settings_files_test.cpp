@@ -35,22 +35,48 @@ TEST(Layouts, AMistakeNamesItsLine) {
 }
 
 TEST(PriorCloses, AreReadAsPeopleSaveThem) {
-  for (const std::string text : {"aapl,1234.5\r\n\r\nF,0.1234\r\n", "AAPL\t1234.50\nF\t0.1234\nF\t0.1234\n",
-                                 "Closes for Friday\nName,Ticker,Last,Prev. Close\n\"Apple, "
-                                 "Inc.\",AAPL,1,\"$1,234.50\"\nFord,F,1,0.1234\nNew,IPO,1,N/A\n",
-                                 "Symbol;Close\nAAPL;1.234,50\nF;0,1234\n"}) {
+  for (const std::string text :
+       {"aapl,1234.5\r\n\r\nF,0.1234\r\n", "AAPL\t1234.50\nF\t0.1234\nF\t0.1234\n",
+        "Closes for Friday\nName,Ticker,Last,Prev. Close\n\"Apple, "
+        "Inc.\",AAPL,1,\"$1,234.50\"\nFord,F,1,0.1234\nNew,IPO,1,N/A\n",
+        "Symbol;Close\nAAPL;1.234,50\nF;0,1234\n", "Symbol\tClose\nAAPL\t1.234,50 $\nF\t0,1234\n",
+        "sep=,\nNASDAQ:AAPL,$ 1234.50,,\n$F,0.1234,,\n",
+        "Symbol;Note;Close\nAAPL;\"Split\n\";1234.5\nF;Cars, trucks;0.1234\n"}) {
     EXPECT_EQ(parse_prior_closes(text, "f"), (PriorCloses{{"AAPL", 1'234'500'000}, {"F", 123'400}})) << text;
   }
 }
 
+TEST(PriorCloses, TheOtherPricesTellDecimalsFromThousands) {
+  for (const auto& [text, price] : {std::pair<const char*, Price>{"A\t1,234\nB\t5,25", 1'234'000},
+                                    {"A\t1,234\nB\t5.25", 1234 * kDollar},
+                                    {"A;1.234\nB;5,25", 1234 * kDollar},
+                                    {"A;1,234\nB;5.25", 1234 * kDollar},
+                                    {"A;1,234", 1'234'000},
+                                    {"A\t1.234", 1'234'000},
+                                    {"A\t0,123", 123'000},
+                                    {"A,\"1,234\"", 1234 * kDollar}}) {
+    EXPECT_EQ(parse_prior_closes(text, "f").at("A"), price) << text;
+  }
+}
+
+TEST(PriorCloses, AWideHeadingTakesNoRoomInEachRow) {
+  std::string text = "Symbol,Close" + std::string(100'000, ',') + "\n";
+  for (int row = 0; row < 20'000; ++row) text += "A,1\n";
+  EXPECT_EQ(parse_prior_closes(text, "f"), (PriorCloses{{"A", kDollar}}));
+}
+
 TEST(PriorCloses, AMistakeNamesItsLine) {
-  for (const auto& [text, complaint] : Cases{{"", "f lists no prices"},
-                                             {"A,1\nB,one\n", "f:2: 'one' is not a price"},
-                                             {"A,1\nB,-1\n", "f:2: '-1' is not a price"},
-                                             {"A,1\nB,\"12,5\"\n", "f:2: '12,5' is not a price"},
-                                             {"A,1\nB,12,5\n", "f:2: this row has more cells"},
-                                             {"A,1\na,2\n", "f:2: A already has another price"},
-                                             {"Symbol,Volume\nA,1\n", "f:1: no column is headed Close"}}) {
+  for (const auto& [text, complaint] :
+       Cases{{"", "f lists no prices"},
+             {"A,1\nB,one\n", "f:2: 'one' is not a price"},
+             {"A,1\nB,-1\n", "f:2: '-1' is not a price"},
+             {"A,1\nB,\"12,5\"\n", "f:2: '12,5' is not a price"},
+             {"A,1\nB,12,5\n", "f:2: this row has more cells"},
+             {"A,1\nB,\"0,123\"\n", "f:2: '0,123' is not a price"},
+             {"A\t1\nB\t1,234\n", "f:2: '1,234' may have three decimals or be in thousands"},
+             {"Symbol,Close\nA,\"1\nB,2\n", "f:2: a quote is never closed"},
+             {"A,1\na,2\n", "f:2: A already has another price"},
+             {"Symbol,Volume\nA,1\n", "f:1: no column is headed Close"}}) {
     EXPECT_THAT([&] { parse_prior_closes(text, "f"); },
                 testing::ThrowsMessage<UsageError>(testing::HasSubstr(complaint)));
   }
