@@ -71,16 +71,16 @@ bool is_in_thousands(std::string_view whole, char mark) {
   return whole.front() != mark && whole.front() != '0';
 }
 
-// The other of '.' and ',' may part thousands.
+// A space, or the other of '.' and ',', may part thousands.
 std::optional<Price> price_in(std::string_view cell, char decimal_mark) {
   cell.remove_prefix(std::min(cell.find_first_not_of("$ "), cell.size()));
-  cell = cell.substr(0, cell.find_last_not_of("$ ") + 1);
+  std::string plain(cell.substr(0, cell.find_last_not_of("$ ") + 1));
   const char thousands_mark = decimal_mark == '.' ? ',' : '.';
-  if (const std::size_t last = cell.rfind(thousands_mark); last != std::string_view::npos) {
-    const std::string_view whole = cell.substr(0, cell.find(decimal_mark));
+  std::ranges::replace(plain, ' ', thousands_mark);
+  if (const std::size_t last = plain.rfind(thousands_mark); last != std::string::npos) {
+    const std::string whole = plain.substr(0, plain.find(decimal_mark));
     if (last >= whole.size() || !is_in_thousands(whole, thousands_mark)) return {};
   }
-  std::string plain(cell);
   std::erase(plain, thousands_mark);
   std::ranges::replace(plain, ',', '.');
   double dollars = -1;

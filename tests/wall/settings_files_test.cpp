@@ -52,6 +52,7 @@ TEST(PriorCloses, TheOtherPricesTellDecimalsFromThousands) {
                                     {"A;1.234\nB;5,25", 1234 * kDollar},
                                     {"A;1,234\nB;5.25", 1234 * kDollar},
                                     {"A;1,234", 1'234'000},
+                                    {"A;1 234,50", 1'234'500'000},
                                     {"A\t1.234", 1'234'000},
                                     {"A\t0,123", 123'000},
                                     {"A,\"1,234\"", 1234 * kDollar}}) {
