@@ -97,10 +97,9 @@ DW_HD void draw_list_header(Pen& pen, const Pane& pane, const Scene& scene, cons
   }
   Header header(pen, pane, scene.market_tag, title);
   header.small(Label().add(auctions ? "imbalances" : (pane.view == View::kActive ? "by value" : "by change")));
-  if (is_empty) {
-    pen.centre(Label().add(auctions ? "none now" : "no trades yet"), areas_of(pen.sheet, pane).body, pen.sheet.type,
-               kQuietInk);
-  }
+  if (!is_empty) return;
+  const char* words = auctions || market.active.count > 0 ? "none now" : "no trades yet";
+  pen.centre(Label().add(words), areas_of(pen.sheet, pane).body, pen.sheet.type, kQuietInk);
 }
 
 DW_HD void draw_list_item(Pen& pen, const Pane& pane, const Scene& scene, const MarketState& market, u32 item) {

@@ -219,6 +219,12 @@ TEST_P(Views, TheListsRankByValueAndByChange) {
   EXPECT_THAT(draw().text(), testing::EndsWith("DROP 8.00 -20.00% $18 BIG 101.00 +1.00% $201,000"));
 }
 
+TEST_P(Views, AMarketThatHasTradedButNotMovedHasNoMovers) {
+  Changes market;
+  open("movers", market.symbol(1, "FLAT").trade(1, 100, 1000));
+  EXPECT_THAT(draw().text(), testing::EndsWith("MOVERS by change none now"));
+}
+
 TEST_P(Views, ImbalancesTakeTheMoversPlaceOnlyWhileTheyAreFresh) {
   Changes market = book();
   market.notices.push_back(
