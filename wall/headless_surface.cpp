@@ -39,7 +39,9 @@ class Headless final : public Surface {
     for (EGLDisplay display : candidate_displays(backend)) {
       if (display != EGL_NO_DISPLAY && open(display)) return;
     }
-    throw Failure("EGL offers no OpenGL 4.5 context; install the GPU's driver, or libegl-mesa0 and libgl1-mesa-dri");
+    throw Failure(
+        "EGL offers no OpenGL 4.5 context; install the GPU's driver, or libegl-mesa0 and libgl1-mesa-dri, and leave it "
+        "memory to load");
   }
 
   Headless(const Headless&) = delete;

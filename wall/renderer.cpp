@@ -146,7 +146,8 @@ void Renderer::resize(Size size) {
   glNamedFramebufferRenderbuffer(framebuffer_, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, picture_);
   if (glGetError() != GL_NO_ERROR ||
       glCheckNamedFramebufferStatus(framebuffer_, GL_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE) {
-    throw Failure("OpenGL cannot make a {}x{} picture; split the canvas with --viewport", size.width, size.height);
+    throw Failure("OpenGL cannot make a {}x{} picture; give it more memory, or split the canvas with --viewport",
+                  size.width, size.height);
   }
   size_ = size;
 }

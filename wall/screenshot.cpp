@@ -13,13 +13,16 @@ void Screenshot::save_png(const std::string& path) const {
       rgb.size() != std::size_t{3} * size.width * size.height) {
     throw Failure("{} bytes are not a {}x{} picture", rgb.size(), size.width, size.height);
   }
-  std::ofstream file(path, std::ios::binary);
-  const auto write = [](void* out, void* data, int bytes) {
-    static_cast<std::ofstream*>(out)->write(static_cast<const char*>(data), bytes);
+  std::string png;
+  const auto keep = [](void* out, void* data, int bytes) {
+    static_cast<std::string*>(out)->append(static_cast<const char*>(data), bytes);
   };
   stbi_flip_vertically_on_write(1);
-  const bool encoded = stbi_write_png_to_func(write, &file, size.width, size.height, 3, rgb.data(), 0) != 0;
-  if (!encoded || !file.flush()) throw Failure("cannot write {}: {}", path, errno_text());
+  if (stbi_write_png_to_func(keep, &png, size.width, size.height, 3, rgb.data(), 0) == 0)
+    throw Failure("cannot write {}: too little memory to pack a {}x{} picture", path, size.width, size.height);
+  std::ofstream file(path, std::ios::binary);
+  file << png;
+  if (!file.flush()) throw Failure("cannot write {}: {}", path, errno_text());
 }
 
 }  // namespace depthwall

@@ -68,6 +68,7 @@ TEST_P(WallCommand, WrongSettingsAreRefusedWithTheFix) {
            {{"--layout", folder.write("my.toml", "rows = 0")}, "my.toml:1: rows must be"},
            {{"--panels", "2x1", "--bezel", "11"}, "for 2x1 of 1920x1080 it is 3851x1080"},
            {{"--panels", "2x1", "--place", "3,1"}, "from 1,1 to 2,1"},
+           {{"--viewport", "1,0,1920,1080"}, "a part of the 1920x1080 canvas"},
            {{"--distance", "10"}, "this wall holds 5 lines of 22 letters"},
            {{"--prior-closes", folder.write("closes.csv", "A,x")}, "closes.csv:1: 'x' is not a price"}}) {
     Words arguments = still(flags);

@@ -46,7 +46,7 @@ struct WallFlags {
 // The usual name for a feed's venue, numbered if it is among `taken`, to which it is added.
 std::string name_replayed_venue(Feed feed, std::set<std::string>& taken);
 
-// A line for each venue, source or pane that is not live or closed.
+// A line for each venue that is not live or closed or has incomplete books, and each source that never answered.
 std::vector<std::string> doubts_on(Wall& wall);
 
 }  // namespace depthwall::cli
