@@ -95,14 +95,16 @@ class PriceReader {
  public:
   explicit PriceReader(const Entries& entries) : delimiter_(entries.delimiter) {
     for (const Entry& entry : entries.list) {
-      const auto [by_point, by_comma] = readings_of(entry.price);
+      const std::optional<Price> by_point = price_in(entry.price, '.');
+      const std::optional<Price> by_comma = with_decimal_comma(entry.price);
       has_points_ |= by_point && !by_comma;
       has_commas_ |= by_comma && !by_point;
     }
   }
 
   [[nodiscard]] Price read(const Entry& entry, const std::string& path) const {
-    const auto [by_point, by_comma] = readings_of(entry.price);
+    const std::optional<Price> by_point = price_in(entry.price, '.');
+    const std::optional<Price> by_comma = with_decimal_comma(entry.price);
     if (by_point && by_comma && by_point != by_comma) return takes_comma(entry, path) ? *by_comma : *by_point;
     if (by_point) return *by_point;
     if (by_comma) return *by_comma;
@@ -110,8 +112,8 @@ class PriceReader {
   }
 
  private:
-  [[nodiscard]] std::array<std::optional<Price>, 2> readings_of(const std::string& cell) const {
-    return {price_in(cell, '.'), delimiter_ == ',' ? std::nullopt : price_in(cell, ',')};
+  [[nodiscard]] std::optional<Price> with_decimal_comma(const std::string& cell) const {
+    return delimiter_ == ',' ? std::nullopt : price_in(cell, ',');
   }
 
   [[nodiscard]] bool takes_comma(const Entry& entry, const std::string& path) const {
