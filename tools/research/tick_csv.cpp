@@ -66,7 +66,7 @@ void TickCsv::finish_slice(Slice& slice, std::size_t letters) const {
   slice.ready = {slice.packed.data(), bytes};
 }
 
-ReplacementFile& TickCsv::file() {
+OutputFile& TickCsv::file() {
   if (file_) return *file_;
   Slice heading{"time,symbol"};
   for (u32 level = 1; level <= depth_; ++level) {
@@ -74,7 +74,7 @@ ReplacementFile& TickCsv::file() {
   }
   heading.text += '\n';
   finish_slice(heading, heading.text.size());
-  ReplacementFile& opened = file_.emplace(path_);
+  OutputFile& opened = file_.emplace(path_);
   opened.write(heading.ready);
   return opened;
 }

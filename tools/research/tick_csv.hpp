@@ -1,9 +1,11 @@
 // Writes ticks as CSV in feed order, on every core. A path that ends in .zst is compressed.
 #pragma once
 
+#include <optional>
+
+#include "common/service/output_file.hpp"
 #include "kernels/bulk/column.hpp"
 #include "kernels/ticks/tick.hpp"
-#include "tools/research/replacement_file.hpp"
 
 namespace depthwall::research {
 
@@ -22,13 +24,13 @@ class TickCsv {
     std::string_view ready;
   };
 
-  ReplacementFile& file();
+  OutputFile& file();
   void finish_slice(Slice& slice, std::size_t letters) const;
 
   Backend backend_;
   u32 depth_;
   std::string path_;
-  std::optional<ReplacementFile> file_;
+  std::optional<OutputFile> file_;
   bulk::Column<ticks::TickHead> heads_;
   bulk::Column<ticks::Rung> rungs_;
   std::vector<u32> order_;
