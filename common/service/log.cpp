@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "common/core/clock.hpp"
+#include "common/core/text.hpp"
 
 namespace depthwall {
 namespace {
@@ -21,6 +22,16 @@ void write_json(std::string_view level, std::string_view message) {
       {"message", message}};
   const std::string line = record.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
   std::fwrite(line.data(), 1, line.size(), json_stream);
+}
+
+// A path may hold anything, but must not steer a terminal. Other bytes pass, so that it reads as it was typed.
+std::string without_controls(std::string_view text, bool keeps_lines) {
+  std::string shown;
+  for (const char c : text) {
+    const bool is_control = static_cast<u8>(c) < ' ' || c == '\x7F';
+    shown += is_control && (c != '\n' || !keeps_lines) ? printable({&c, 1}) : std::string(1, c);
+  }
+  return shown;
 }
 
 // The C library calls this under the stream's lock.
@@ -50,7 +61,11 @@ void log_as_json() {
 
 void log_failure(std::string_view message) {
   if (json_stream != nullptr) return write_json("error", message);
-  std::fprintf(stderr, "depthwall: %.*s\n", static_cast<int>(message.size()), message.data());
+  std::fprintf(stderr, "depthwall: %s\n", without_controls(message, true).c_str());
+}
+
+void log_doubt(std::string_view doubt) {
+  std::fprintf(stderr, "depthwall: %s\n", without_controls(doubt, false).c_str());
 }
 
 void write_log(bool warning, std::string_view line) {
@@ -60,7 +75,7 @@ void write_log(bool warning, std::string_view line) {
     created.set_pattern("%Y-%m-%dT%H:%M:%S.%e%z %^%l%$ %v");
     return created;
   }();
-  logger.log(warning ? spdlog::level::warn : spdlog::level::info, "{}", line);
+  logger.log(warning ? spdlog::level::warn : spdlog::level::info, "{}", without_controls(line, false));
 }
 
 }  // namespace depthwall

@@ -11,6 +11,9 @@ void log_as_json();
 // The last words of a command that failed.
 void log_failure(std::string_view message);
 
+// Why results that were printed may be wrong.
+void log_doubt(std::string_view doubt);
+
 void write_log(bool warning, std::string_view line);
 
 template <class... Args>

@@ -75,6 +75,9 @@ int main(int argc, char** argv) {
   } catch (const UsageError& error) {
     log_failure(with_config_line(error.what()));
     return cli::kBadUsage;
+  } catch (const std::bad_alloc&) {
+    log_failure("out of memory");
+    return cli::kFailed;
   } catch (const std::exception& error) {
     log_failure(error.what());
     return cli::kFailed;

@@ -25,8 +25,9 @@ class ProgressBar {
   bool shown_ = false;
 };
 
+// With --log-format json, stderr is a wrapper that has no descriptor, and so gets no bar.
 ProgressBar::ProgressBar()
-    : began_at_(steady_now()), next_at_(isatty(STDERR_FILENO) != 0 ? began_at_ + 300 * kMillisecond : kNever) {}
+    : began_at_(steady_now()), next_at_(isatty(fileno(stderr)) != 0 ? began_at_ + 300 * kMillisecond : kNever) {}
 
 ProgressBar::~ProgressBar() {
   if (shown_) std::fputs("\r\x1B[K", stderr);

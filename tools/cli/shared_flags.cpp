@@ -144,7 +144,7 @@ std::vector<std::string> doubts_in(const control::Status& status) {
 int report_doubts(const std::vector<std::string>& doubts) {
   std::fflush(stdout);
   if (std::ferror(stdout) != 0) throw Failure("cannot write the results: {}", errno_text());
-  for (const std::string& doubt : doubts) fmt::print(stderr, "depthwall: {}\n", doubt);
+  for (const std::string& doubt : doubts) log_doubt(doubt);
   return doubts.empty() ? kDone : kInDoubt;
 }
 

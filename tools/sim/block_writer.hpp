@@ -16,7 +16,7 @@ class BlockWriter {
   BlockWriter(const BlockWriter&) = delete;
   BlockWriter& operator=(const BlockWriter&) = delete;
 
-  ~BlockWriter() {
+  ~BlockWriter() noexcept(false) {  // Memory may run out.
     store<LengthBytes>(block_.data(), CountsItself ? used_ : used_ - LengthBytes);
     out_.insert(out_.end(), block_.begin(), block_.begin() + static_cast<std::ptrdiff_t>(used_));
   }
