@@ -19,7 +19,7 @@ set_source_files_properties(link/checksum_batch.cpp PROPERTIES COMPILE_OPTIONS -
 depthwall_library(depthwall_service
   SOURCES service/flags.cpp service/key_files.cpp service/log.cpp service/metrics_server.cpp
           service/output_file.cpp service/process_meters.cpp service/run_loop.cpp service/systemd_notifier.cpp
-          service/text_file.cpp
+          service/text_file.cpp service/toml_reader.cpp
   PUBLIC depthwall_core
   PRIVATE CLI11::CLI11 spdlog::spdlog tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json
           PkgConfig::prometheus PkgConfig::systemd ${CIVETWEB_LIBRARY})

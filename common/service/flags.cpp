@@ -4,6 +4,8 @@
 
 #include <CLI/CLI.hpp>
 #include <charconv>
+#include <map>
+#include <set>
 #include <sstream>
 
 #include "common/core/error.hpp"
@@ -14,6 +16,8 @@
 
 namespace depthwall {
 namespace {
+
+constexpr std::size_t kListEntriesMax = 1000;  // No setting has a use for more, and each takes time to check.
 
 struct ConfigValue {
   std::string flag;
@@ -57,11 +61,27 @@ std::string scalar_text(const std::string& key, const toml::node& node) {
   throw UsageError("'{}' must be text in quotes, a number, true or false", key);
 }
 
+void require_short(const std::string& key, const toml::node& node) {
+  const toml::array* list = node.as_array();
+  if (list == nullptr || list->size() <= kListEntriesMax) return;
+  throw UsageError("'{}' has {} entries; no list takes over {}", printable(key), list->size(), kListEntriesMax);
+}
+
+// "data\today" is valid TOML, but has a tab in it.
+void require_plain_path(const CLI::Option& option, const std::string& text) {
+  const bool takes_file = ("|" + option.get_type_name()).find("|F") != std::string::npos;
+  if (!takes_file || std::ranges::none_of(text, [](unsigned char letter) { return letter < ' '; })) return;
+  throw UsageError(R"({} '{}' has a control character; a backslash in "double quotes" starts an escape, so write a )"
+                   "path with /",
+                   option.get_name(), printable(text));
+}
+
 }  // namespace
 
 struct Flags::Parser {
   CLI::App app;
   std::string config;
+  std::map<std::string, std::vector<std::string>*> lists;  // By flag.
   std::string tables_key;
   std::function<void(Flags&)> declare_table;
   const Parser* outer = nullptr;  // A table's parser has the file's.
@@ -99,8 +119,7 @@ struct Flags::Parser {
     return fmt::format("{}:{}", config, node.source().begin.line);
   }
 
-  void set(std::string key, const toml::node& node) {
-    std::ranges::replace(key, '_', '-');
+  void set(const std::string& key, const toml::node& node) {
     CLI::Option* option = key == "config" || key == "help" ? nullptr : app.get_option_no_throw("--" + key);
     if (declare_table && (node.is_table() || node.is_array_of_tables())) {
       throw UsageError("'{}' is not a heading here; the only one is [[{}]]", printable(key), tables_key);
@@ -108,8 +127,13 @@ struct Flags::Parser {
     if (option == nullptr) refuse_key(key);
     if (option->count() > 0) return;
     const auto add = [&](const toml::node& item) {
-      option->add_result(config_values.emplace_back("--" + key, scalar_text(key, item), place_of(item)).text);
+      const std::string text = scalar_text(key, item);
+      require_plain_path(*option, text);
+      option->add_result(text);
+      config_values.emplace_back("--" + key, text, place_of(item));
     };
+    // So that a table's empty list also overrides the file's.
+    if (const auto earlier = lists.find("--" + key); earlier != lists.end()) earlier->second->clear();
     if (const toml::array* list = node.as_array()) {
       std::ranges::for_each(*list, add);
     } else {
@@ -120,15 +144,20 @@ struct Flags::Parser {
 
   void apply(const toml::table& table) {
     std::vector<std::pair<std::string, const toml::node*>> entries;
-    for (const auto& [key, node] : table) entries.emplace_back(key.str(), &node);
+    for (const auto& [key, node] : table) {
+      std::ranges::replace(entries.emplace_back(key.str(), &node).first, '_', '-');
+    }
     // The log's format comes first, so that it holds for a mistake in the rest.
     std::ranges::sort(entries, {}, [](const auto& entry) {
-      return entry.first == "log-format" || entry.first == "log_format" ? 0 : entry.second->source().begin.line;
+      return entry.first == "log-format" ? 0 : entry.second->source().begin.line;
     });
+    std::set<std::string> seen;
     for (const auto& [key, node] : entries) {
-      if (declare_table && key == tables_key && node->is_array_of_tables()) continue;
       try {
-        set(key, *node);
+        if (!seen.insert(key).second)
+          throw UsageError("'{}' is set twice, with - and with _; keep one", printable(key));
+        require_short(key, *node);
+        if (!declare_table || key != tables_key || !node->is_array_of_tables()) set(key, *node);
       } catch (const std::runtime_error& error) {
         config_values.clear();
         throw UsageError("{}: {}", place_of(*node), error.what());
@@ -151,6 +180,7 @@ void Flags::add(const std::string& name, std::vector<std::string>& values, const
                 const std::string& help) {
   const bool is_positional = !name.starts_with('-');
   parser_->app.add_option(name, values, help)->type_name(placeholder)->allow_extra_args(is_positional);
+  parser_->lists[name] = &values;
 }
 
 void Flags::add(const std::string& name, bool& value, const std::string& help) {

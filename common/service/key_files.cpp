@@ -17,7 +17,10 @@ struct KeyLine {
 };
 
 std::vector<KeyLine> key_lines(std::string text) {
-  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
+  constexpr std::string_view kNoBreakSpace = "\u00A0";  // Mail and chat programs put these in.
+  for (std::size_t at = text.find(kNoBreakSpace); at != std::string::npos; at = text.find(kNoBreakSpace, at)) {
+    text.replace(at, kNoBreakSpace.size(), kNoBreakSpace.size(), ' ');
+  }
   std::vector<KeyLine> found;
   std::istringstream lines(text);
   std::string line;

@@ -34,6 +34,7 @@ std::string read_text_file(const std::string& path, std::string_view setting) {
   if (std::filesystem::is_directory(path)) throw UsageError("{}: {} is a directory; name a file", setting, path);
   std::string text((std::size_t{1} << 20) + 1, '\0');
   text.resize(file.read(text.data(), static_cast<std::streamsize>(text.size())).gcount());
+  if (file.bad()) throw UsageError("{}: cannot read {}: {}", setting, path, errno_text());
   if (!file.eof()) throw UsageError("{}: {} is over the limit of 1 MiB", setting, path);
 
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
@@ -41,6 +42,9 @@ std::string read_text_file(const std::string& path, std::string_view setting) {
     text = from_utf16(text).value_or(std::string(1, '\0'));
   if (text.find('\0') != std::string::npos) {
     throw UsageError("{}: {} is not plain text; save it as UTF-8 text", setting, path);
+  }
+  for (std::size_t at = text.find('\r'); at != std::string::npos; at = text.find('\r', at + 1)) {
+    if (text[at + 1] != '\n') text[at] = '\n';
   }
   return text;
 }

@@ -15,13 +15,7 @@ class TomlReader {
  public:
   explicit TomlReader(std::string path) : path_(std::move(path)) {}
 
-  [[nodiscard]] toml::table parse(std::string_view text) const {
-    try {
-      return toml::parse(text, path_);
-    } catch (const toml::parse_error& error) {
-      throw UsageError("{}:{}: {}", path_, error.source().begin.line, error.description());
-    }
-  }
+  [[nodiscard]] toml::table parse(std::string_view text) const;
 
   [[noreturn]] void refuse(const toml::node& node, const std::string& why) const {
     throw UsageError("{}:{}: {}", path_, node.source().begin.line, why);

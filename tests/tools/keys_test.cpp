@@ -2,6 +2,7 @@
 #include <sys/stat.h>
 
 #include "common/core/socket.hpp"
+#include "common/service/key_files.hpp"
 #include "tests/support/messages.hpp"
 #include "tests/support/services.hpp"
 
@@ -53,6 +54,14 @@ TEST_F(Keys, ASecretIsPrivateAndNeverOverwritten) {
   EXPECT_EQ(std::filesystem::status(folder.path("server.key")).permissions(), perms::owner_read | perms::owner_write);
   EXPECT_EQ(read_text(folder.path("server.pub")), "public " + open["server"] + "\n");
   expect_refusal({"keygen", "--output", folder.path("server")}, 1, "never overwritten");
+  expect_refusal({"keygen", "--output", folder.path("")}, 2, "is a folder");
+}
+
+TEST_F(Keys, AnAllowListMayHaveNoBreakSpacesAndMixedLineEnds) {
+  allow("read\u00A0" + open["reader"] + "\u00A0desk\rcontrol " + open["operator"] + "\n");
+  const AllowList list(folder.path("allow"), std::nullopt);
+  EXPECT_THAT(list.visitor(read_public_key(open["reader"], "")), testing::FieldsAre(Role::kRead, "desk"));
+  EXPECT_EQ(list.visitor(read_public_key(open["operator"], "")).role, Role::kControl);
 }
 
 TEST_F(Keys, ThePublicHalfCanBeHadFromTheSecret) {

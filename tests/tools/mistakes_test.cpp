@@ -1,7 +1,9 @@
 // What a command says about a wrong flag or config, and its logs as JSON.
+#include <deque>
 #include <nlohmann/json.hpp>
 
 #include "common/core/text.hpp"
+#include "common/service/flags.hpp"
 #include "tests/support/process.hpp"
 
 namespace depthwall::test {
@@ -27,6 +29,51 @@ TEST(Mistakes, AConfigsFileLineAndNearestKeyAreNamed) {
     EXPECT_EQ(outcome.code, 2) << config;
     EXPECT_THAT(outcome.err, HasSubstr("depthwall: " + folder.path(complaint)));
   }
+}
+
+std::string repeated(const std::string& text, int times) {
+  std::string whole;
+  for (; times > 0; --times) whole += text;
+  return whole;
+}
+
+TEST(Mistakes, WhatEditorsAndHabitPutInAConfigIsNamed) {
+  const TempFolder folder;
+  for (const auto& [text, cause] :
+       std::vector<std::pair<std::string, std::string>>{{R"(file = "C:\Users\me\day")", "write a path with /"},
+                                                        {R"(record = "data\today")", "write a path with /"},
+                                                        {"venue = \u201CX\u201D", "curly quotes"},
+                                                        {"venue = \"X\u201D", "curly quotes"},
+                                                        {"venue\u00A0= 'X'", "no-break space"},
+                                                        {"venue = XNAS  # It\u2019s Nasdaq", R"(text in "quotes")"},
+                                                        {"venue = 'Z\xFCrich'", "save the file as UTF-8"},
+                                                        {"max_orders = 2", "'max-orders' is set twice"},
+                                                        {"deth = 1\rdepth = 1\r", "the nearest is 'depth'"},
+                                                        {repeated("a.", 400'000) + "a = 1", "nests so deep"},
+                                                        {repeated("',' . ", 100'000) + "a = 1", "nests so deep"},
+                                                        {repeated("[[venues]]\n", 1001), "no list takes over 1000"}}) {
+    const Outcome outcome = run({"node", "--config", folder.write("f", "max-orders = 1\n" + text + "\n")});
+    EXPECT_EQ(outcome.code, 2) << cause;
+    EXPECT_THAT(outcome.err, testing::AllOf(HasSubstr("/f:"), HasSubstr(cause)));
+  }
+}
+
+TEST(Config, ATablesListOverridesTheFilesEvenWhenEmpty) {
+  const TempFolder folder;
+  const std::string config = folder.write("f", "# " + repeated(".", 100) + "\nline = [" + repeated("'10.0.0.1', ", 64) +
+                                                   "]\n[[part]]\n[[part]]\nline = 'b'\n[[part]]\nline = []\n");
+  Words common;
+  std::deque<Words> parts;
+  Flags flags("test", "");
+  flags.add("--line", common, "ADDR", "");
+  flags.accept_config();
+  flags.accept_tables("part", [&](Flags& table) { table.add("--line", parts.emplace_back(common), "ADDR", ""); });
+  ASSERT_TRUE(flags.parse({"--config", config}));
+  EXPECT_THAT(parts, testing::ElementsAre(Words(64, "10.0.0.1"), Words{"b"}, Words{}));
+}
+
+TEST(Mistakes, APathCannotSteerTheTerminal) {
+  EXPECT_THAT(run({"aggregator", "--config", "caf\u00E9\x1B[2J"}).err, HasSubstr("caf\u00E9\\x1B[2J: No such file"));
 }
 
 TEST(Mistakes, AFlagThatOverridesTheConfigIsNotBlamedOnIt) {

@@ -37,6 +37,8 @@ int run_keygen(const Arguments& arguments) {
   }
   if (name.ends_with(".key")) name.resize(name.size() - 4);
   if (name.empty()) throw UsageError("--output is missing; give a name for the two files");
+  if (name.ends_with('/'))
+    throw UsageError("--output {0} is a folder; add a name for the two files, as in {0}rack", name);
   for (const std::string& path : {name + ".key", name + ".pub"}) {
     std::error_code ignored;
     if (std::filesystem::exists(path, ignored)) throw Failure("{} exists, and a key is never overwritten", path);
