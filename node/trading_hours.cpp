@@ -41,8 +41,9 @@ bool closes_early(sys_days day) {
 }
 
 sys_days parse_date(const std::string& text) {
+  static const std::regex form(R"((\d{4})-(\d\d)-(\d\d))");
   std::smatch parts;
-  if (std::regex_match(text, parts, std::regex(R"((\d{4})-(\d\d)-(\d\d))"))) {
+  if (std::regex_match(text, parts, form)) {
     const year_month_day date = year{std::stoi(parts[1])} / std::stoi(parts[2]) / std::stoi(parts[3]);
     if (date.ok()) return date;
   }

@@ -3,7 +3,7 @@
 
 : "${root:?}"
 export CCACHE_BASEDIR=$root # Lets build folders share objects.
-# shellcheck disable=SC2034
+build_folder=build${DEPTHWALL_SANITIZE:+/$DEPTHWALL_SANITIZE}
 with_clang=(-DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22)
 
 # Prints nothing when there is none, or when it is turned off.
@@ -48,6 +48,21 @@ configure() {
   nvcc=$(find_nvcc)
   if [[ -n $nvcc ]]; then cuda=(-DDEPTHWALL_CUDA=ON "-DCMAKE_CUDA_COMPILER=$nvcc"); fi
   cmake -S "$root" -B "$folder" -G Ninja --log-level=WARNING -DCMAKE_CXX_COMPILER_LAUNCHER=ccache "${cuda[@]}" "$@" >&2
+}
+
+# configure_main [CMAKE FLAGS]: the folder of demo, build, test and lint.
+configure_main() {
+  case ${DEPTHWALL_SANITIZE:-} in
+    '') configure "$build_folder" "$@" ;;
+    address | thread)
+      install_packages "${sanitizer_packages[@]:?}"
+      configure "$build_folder" "-DDEPTHWALL_SANITIZE=$DEPTHWALL_SANITIZE" "${with_clang[@]}" "$@"
+      ;;
+    *)
+      echo "dev: DEPTHWALL_SANITIZE is '$DEPTHWALL_SANITIZE'; give address or thread" >&2
+      exit 2
+      ;;
+  esac
 }
 
 # build FOLDER TARGET...

@@ -1,7 +1,7 @@
 # The checks behind ./dev lint.
 # shellcheck shell=bash
 
-: "${root:?}"
+: "${root:?}" "${build_folder:?}"
 
 # What each folder may include, besides itself.
 declare -A may_include=(
@@ -47,8 +47,8 @@ toolkit_of() {
 # A build compiles either the CUDA files or their stand-ins, and nvcc's flags mean nothing to clang.
 tidy_one() {
   local file=$1 cuda=$2 flags=(-std=c++20 -I. -Wall -Wextra -Wno-missing-field-initializers)
-  if [[ $file != *.cu ]] && grep -qF "/$file\"" build/compile_commands.json; then
-    clang-tidy-22 --quiet -p build "$file"
+  if [[ $file != *.cu ]] && grep -qF "/$file\"" "$build_folder/compile_commands.json"; then
+    clang-tidy-22 --quiet -p "$build_folder" "$file"
   elif [[ $file == *_absent.cpp ]]; then
     clang-tidy-22 --quiet "$file" -- "${flags[@]}"
   elif [[ -n $cuda ]]; then
@@ -85,6 +85,7 @@ lint_with_tidy() {
   local nvcc cuda=''
   nvcc=$(find_nvcc)
   if [[ -n $nvcc ]]; then cuda=$(toolkit_of "$nvcc"); fi
+  export build_folder
   export -f tidy_one
   # shellcheck disable=SC2016
   cpp_files | grep -E '\.(cpp|cu)$' | xargs -P "$(nproc)" -I{} bash -c 'tidy_one "$@"' tidy {} "$cuda"

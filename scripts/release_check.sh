@@ -9,7 +9,7 @@ source "$root/scripts/release_boot.sh"
 
 release=$root/build/release
 release_tests=$root/tests/deploy/packaging
-release_steps=(package install boot git image)
+release_steps=(package install boot git image thread)
 release_demo=(demo --headless --seconds 2 --size 1280x720)
 
 release_fail() {
@@ -95,6 +95,10 @@ check_image() {
   check_picture "$release/image.png"
 }
 
+release_thread() {
+  DEPTHWALL_CUDA=OFF DEPTHWALL_SANITIZE=thread "$root/dev" test
+}
+
 # release_check [STEP...]
 release_check() {
   local step started
@@ -102,7 +106,7 @@ release_check() {
   for step in "$@"; do
     [[ $step != *' '* && " ${release_steps[*]} " == *" $step "* ]] ||
       release_fail "'$step' is not a step; they are: ${release_steps[*]}"
-    [[ $step == package || $step == git || $EUID == 0 ]] || release_fail "the $step step needs root"
+    [[ $step == package || $step == git || $step == thread || $EUID == 0 ]] || release_fail "the $step step needs root"
   done
   mkdir -p "$release"
   for step in "$@"; do

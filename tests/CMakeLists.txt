@@ -1,13 +1,23 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+# Tests take longer to compile than to run.
+if(DEPTHWALL_SANITIZE)
+  set(test_optimisation -O0)
+else()
+  set(test_optimisation -O1)
+endif()
+
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 list(FILTER sources EXCLUDE REGEX "/tests/client/[^/]*$|/fuzzer_main.cpp$")
 add_executable(depthwall_tests ${sources})
 target_link_libraries(depthwall_tests PRIVATE
   depthwall_tools GTest::gmock GTest::gtest_main nlohmann_json::nlohmann_json
   PkgConfig::stb PkgConfig::isal PkgConfig::zmq PkgConfig::zstd)
-target_compile_options(depthwall_tests PRIVATE -O1)  # They compile in half the time.
+target_compile_options(depthwall_tests PRIVATE ${test_optimisation})
+set_source_files_properties(support/shuffled_driver.cpp PROPERTIES COMPILE_OPTIONS -O1)  # It holds the engine.
+set_source_files_properties(released/released_formats_test.cpp PROPERTIES
+  COMPILE_DEFINITIONS DEPTHWALL_SOURCE="${PROJECT_SOURCE_DIR}")
 add_dependencies(depthwall_tests depthwall)
 gtest_discover_tests(depthwall_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
 

@@ -2,9 +2,7 @@
 
 #include <stb_image_write.h>
 
-#include <fstream>
-
-#include "common/core/error.hpp"
+#include "common/service/output_file.hpp"
 
 namespace depthwall {
 
@@ -20,9 +18,9 @@ void Screenshot::save_png(const std::string& path) const {
   stbi_flip_vertically_on_write(1);
   if (stbi_write_png_to_func(keep, &png, size.width, size.height, 3, rgb.data(), 0) == 0)
     throw Failure("cannot write {}: too little memory to pack a {}x{} picture", path, size.width, size.height);
-  std::ofstream file(path, std::ios::binary);
-  file << png;
-  if (!file.flush()) throw Failure("cannot write {}: {}", path, errno_text());
+  OutputFile file(path == "-" ? "./-" : path);
+  file.write(png);
+  file.close();
 }
 
 }  // namespace depthwall

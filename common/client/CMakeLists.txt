@@ -24,6 +24,7 @@ target_compile_options(depthwall_client PRIVATE -Wall -Wextra -Wno-missing-field
 target_include_directories(depthwall_client PRIVATE ${PROJECT_SOURCE_DIR})
 target_include_directories(depthwall_client SYSTEM PUBLIC $<BUILD_INTERFACE:${headers}>)
 target_link_libraries(depthwall_client PUBLIC protobuf::libprotobuf-lite PRIVATE PkgConfig::depthwall_zmq)
+target_link_options(depthwall_client INTERFACE ${sanitizer_link_options})
 
 # For the linter. The tests build it as an outside project.
 add_executable(depthwall_client_example EXCLUDE_FROM_ALL example/quotes.cpp)

@@ -73,7 +73,7 @@ std::string printable(std::string_view text) {
 std::string csv_field(std::string_view text) {
   std::string field = printable(text);
   if (field.find_first_of("=+-@") == 0) field.insert(field.begin(), '\'');
-  if (field.find_first_of(",\"") == std::string::npos) return field;
+  if (field.find_first_of(",;\"") == std::string::npos) return field;  // Some spreadsheets split at semicolons.
   std::string quoted = "\"";
   for (const char c : field) quoted.append(c == '"' ? 2 : 1, c);
   return quoted + '"';

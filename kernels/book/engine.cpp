@@ -4,6 +4,7 @@
 #include <bit>
 #include <random>
 
+#include "common/core/error.hpp"
 #include "common/core/resident_kernel.hpp"
 #include "common/core/text.hpp"
 #include "kernels/book/batch.hpp"
@@ -79,12 +80,17 @@ Engine::Engine(const Backend& backend, const EngineConfig& config, std::unique_p
 
   constexpr Placement kDevice = Placement::kDevice;
   view_.session = allocate<Session>(per_session_, kDevice, 1);
-  view_.orders = allocate<OrderSlot>(per_session_, kDevice, std::size_t{view_.order_slots} + 1);
+  try {
+    view_.orders = allocate<OrderSlot>(per_session_, kDevice, std::size_t{view_.order_slots} + 1);
+    view_.pool = allocate<Level>(lasting_, kDevice, view_.pool_levels);
+  } catch (const Failure& failure) {
+    throw Failure("{}; lower --max-orders ({}) or --max-levels ({})", failure.what(), config.orders_max,
+                  config.levels_max);
+  }
   view_.symbols = allocate<Symbol>(per_session_, kDevice, kSymbolsMax);
   view_.symbol_names = allocate<u64>(per_session_, kDevice, kSymbolsMax);
 
   view_.progress = allocate<Progress>(lasting_, kDevice, 1);
-  view_.pool = allocate<Level>(lasting_, kDevice, view_.pool_levels);
   view_.ladders = allocate<Level>(lasting_, kDevice, kSides * config.depth);
   view_.copied_descriptors = allocate<PacketDescriptor>(lasting_, kDevice, backend.is_gpu() ? 2 * batch : 0);
   view_.copied_packets = allocate<u8>(lasting_, kDevice, 2 * view_.copy_bytes);

@@ -22,7 +22,6 @@ std::string unquoted(const std::string& text) {
 // Not with the TOML parser, whose errors quote the text.
 Credentials read_file(const std::string& path, bool has_session) {
   std::string text = read_text_file(path, "--credentials");
-  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
   std::erase(text, '\r');
   std::istringstream lines(text);
   Credentials credentials;

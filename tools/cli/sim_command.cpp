@@ -16,11 +16,13 @@ int run_sim(const Arguments& arguments) {
   std::string output;
   u64 messages = 1'000'000;
   u64 rate = 0;
+  u32 scale = 1;
   SimLineFlags line_flags;
   sim::ExchangeConfig config;
   Flags flags("sim", "Simulates an exchange with a matching book. The same flags give the same bytes on every host.");
   flags.add("--feed", feed, kFeedChoices, "");
   flags.add("--profile", profile, "2019|2025|hot", "The shape of the day");
+  flags.add("--scale", scale, 1, 20, "Times the profile's resting orders, and its symbols up to 60,000");
   flags.add("--load", load, "steady|bursts|auction", "How messages are spread in time");
   flags.add("--seed", config.seed, 0, UINT64_MAX, "Chooses the prices and the orders");
   flags.add("--venue-number", config.venue, 0, 65535,
@@ -38,7 +40,7 @@ int run_sim(const Arguments& arguments) {
   if (output.ends_with(".gz") || output.ends_with(".zst")) {
     throw UsageError("--output is never compressed; write to - and pipe it through gzip or zstd");
   }
-  config.profile = sim::profile_named(profile).fitted_to(messages);
+  config.profile = sim::profile_named(profile).scaled_by(scale).fitted_to(messages);
   config.load = sim::load_named(load);
   if (rate != 0) config.profile.messages_per_second = rate;
   if (const u64 least = messages / ((kDay - sim::kOpeningTime) / kSecond) + 1;

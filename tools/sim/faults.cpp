@@ -15,8 +15,8 @@ bool FaultyLine::drops(Nanos elapsed) {
   if (faults_.loss_burst == 1 || loss == 100) {
     is_losing_ = random_.fine_chance(loss);
   } else {
-    // A burst starts just often enough to keep the overall share.
-    const double ending = 100.0 / faults_.loss_burst;
+    // A burst starts just often enough to keep the overall share, and lasts longer where even that is too seldom.
+    const double ending = 100.0 / std::max<double>(faults_.loss_burst, loss / (100 - loss));
     is_losing_ = random_.fine_chance(is_losing_ ? 100 - ending : ending * loss / (100 - loss));
   }
   const bool is_out = elapsed % faults_.outage_period >= faults_.outage_period - faults_.outage;

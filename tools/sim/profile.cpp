@@ -8,6 +8,14 @@
 
 namespace depthwall::sim {
 
+Profile Profile::scaled_by(u32 factor) const {
+  constexpr u32 kSymbolsOfEveryFeed = 60'000;
+  Profile scaled = *this;
+  scaled.symbols = std::min(symbols * factor, kSymbolsOfEveryFeed);
+  scaled.resting_orders *= factor;
+  return scaled;
+}
+
 Profile Profile::fitted_to(u64 messages) const {
   Profile fitted = *this;
   if (messages / 4 >= resting_orders) return fitted;

@@ -24,6 +24,8 @@ struct Profile {
   Mix mix;
   bool has_hot_symbol;  // Half of all messages fall on it, many in long chains of replaces.
 
+  [[nodiscard]] Profile scaled_by(u32 factor) const;
+
   // With fewer symbols and orders, where filling the books would take up most of so short a run.
   [[nodiscard]] Profile fitted_to(u64 messages) const;
 };

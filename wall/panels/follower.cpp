@@ -50,6 +50,7 @@ void Follower::poll(Nanos now) {
     const std::optional<PanelMessage> message = PanelMessage::decode(event->message);
     if (!message) {
       problem_ = event->kind == TransportEvent::Kind::kClosed ? "the connection closed" : "it sent a malformed message";
+      if (!event->cause.empty()) problem_ += fmt::format(" ({})", event->cause);
       return;
     }
     heard_at_ = now;

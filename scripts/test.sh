@@ -1,0 +1,35 @@
+# ./dev test, with or without a sanitizer.
+# shellcheck shell=bash
+
+: "${root:?}" "${build_folder:?}"
+
+# Tests kill processes and expect failures, so findings go to files, where none can pass unseen.
+collect_findings_in() {
+  local options="log_path=$1/report:external_symbolizer_path=/usr/bin/llvm-symbolizer-22"
+  rm -rf "$1"
+  mkdir -p "$1"
+  export ASAN_OPTIONS=$options:protect_shadow_gap=0 # CUDA maps memory there.
+  export UBSAN_OPTIONS=$options:print_stacktrace=1
+  export LSAN_OPTIONS=suppressions=$root/tests/sanitizers/leaks.txt:print_suppressions=0
+  export TSAN_OPTIONS=$options:suppressions=$root/tests/sanitizers/races.txt
+}
+
+require_no_findings_in() {
+  local reports
+  mapfile -t reports < <(grep -rlE '^SUMMARY: |runtime error: ' "$1")
+  ((${#reports[@]} > 0)) || return 0
+  cat "${reports[@]}" >&2
+  echo "dev: the sanitizer reported on ${#reports[@]} processes; see $1" >&2
+  return 1
+}
+
+run_tests() {
+  local status=0 folder=$root/$build_folder
+  if [[ -n ${DEPTHWALL_SANITIZE:-} ]]; then collect_findings_in "$folder/findings"; fi
+  ctest --test-dir "$folder" --output-on-failure "$@" || status=$?
+  # CTest names the skipped tests, but not their reasons.
+  sed -n '/: Skipped$/{n;s/^/  /p}' "$folder/Testing/Temporary/LastTest.log" | sort | uniq -c |
+    sed '1i Skipped tests, by reason:'
+  if [[ -n ${DEPTHWALL_SANITIZE:-} ]]; then require_no_findings_in "$folder/findings" || status=1; fi
+  return "$status"
+}
