@@ -12,6 +12,7 @@ endif()
 set(sanitizer_link_options ${sanitizers})
 add_link_options(${sanitizer_link_options})
 if(DEPTHWALL_SANITIZE STREQUAL fuzzer)
-  list(APPEND sanitizers -fsanitize=fuzzer-no-link -gline-tables-only)
+  list(APPEND sanitizers -fsanitize=fuzzer-no-link -gline-tables-only
+              -fsanitize-coverage-ignorelist=${PROJECT_SOURCE_DIR}/tests/fuzz/uncovered.txt)
 endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${sanitizers};-O1;-fno-omit-frame-pointer;-D_GLIBCXX_ASSERTIONS>")

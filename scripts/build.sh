@@ -6,6 +6,10 @@ export CCACHE_BASEDIR=$root # Lets build folders share objects.
 build_folder=build${DEPTHWALL_SANITIZE:+/$DEPTHWALL_SANITIZE}
 with_clang=(-DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22)
 
+# As it loads, UCX patches mmap(), which crashes where a sanitizer has replaced that.
+keep_ucx_off_mmap() { export UCX_MEM_EVENTS=n UCX_MEM_MMAP_HOOK_MODE=none; }
+if [[ -n ${DEPTHWALL_SANITIZE:-} ]]; then keep_ucx_off_mmap; fi
+
 # Prints nothing when there is none, or when it is turned off.
 find_nvcc() {
   [[ ${DEPTHWALL_CUDA:-} != OFF ]] || return 0

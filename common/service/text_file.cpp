@@ -2,6 +2,7 @@
 
 #include <iconv.h>
 
+#include <array>
 #include <filesystem>
 #include <fstream>
 #include <optional>
@@ -10,6 +11,8 @@
 
 namespace depthwall {
 namespace {
+
+constexpr std::size_t kTextBytesMax = std::size_t{1} << 20;
 
 std::optional<std::string> from_utf16(std::string& text) {
   iconv_t converter = iconv_open("UTF-8", "UTF-16");
@@ -32,10 +35,11 @@ std::string read_text_file(const std::string& path, std::string_view setting) {
   std::ifstream file(path, std::ios::binary);
   if (!file) throw UsageError("{}: cannot open {}: {}", setting, path, errno_text());
   if (std::filesystem::is_directory(path)) throw UsageError("{}: {} is a directory; name a file", setting, path);
-  std::string text((std::size_t{1} << 20) + 1, '\0');
-  text.resize(file.read(text.data(), static_cast<std::streamsize>(text.size())).gcount());
+  std::string text;
+  for (std::array<char, 4096> block{}; file && text.size() <= kTextBytesMax;)
+    text.append(block.data(), file.read(block.data(), block.size()).gcount());
   if (file.bad()) throw UsageError("{}: cannot read {}: {}", setting, path, errno_text());
-  if (!file.eof()) throw UsageError("{}: {} is over the limit of 1 MiB", setting, path);
+  if (text.size() > kTextBytesMax) throw UsageError("{}: {} is over the limit of 1 MiB", setting, path);
 
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))

@@ -30,7 +30,7 @@ std::vector<T> read_table(const std::vector<Buffer>& buffers, const T* table, st
   return copy;
 }
 
-std::vector<Level> resting_levels(const std::vector<Level>& pool, const SideIndex& index, Side side) {
+std::vector<Level> resting_levels(const Level* pool, const SideIndex& index, Side side) {
   std::vector<Level> levels;
   for (u32 at = index.count; at-- > 0;) {
     Level level = pool[index.offset + at];
@@ -161,8 +161,14 @@ void Engine::release() {
 std::vector<FullBook> Engine::books() {
   driver_->park();
   const u64 pool_used = read_table(per_session_, view_.session, 1)[0].use.pool_levels;
-  const std::vector<Level> pool = read_table(lasting_, view_.pool, std::min<u64>(pool_used, view_.pool_levels));
-  const std::vector<Symbol> symbols = read_table(per_session_, view_.symbols, kSymbolsMax);
+  std::vector<Level> pool_copy;
+  std::vector<Symbol> symbols_copy;
+  if (backend_.is_gpu()) {
+    pool_copy = read_table(lasting_, view_.pool, std::min<u64>(pool_used, view_.pool_levels));
+    symbols_copy = read_table(per_session_, view_.symbols, kSymbolsMax);
+  }
+  const Level* pool = backend_.is_gpu() ? pool_copy.data() : view_.pool;
+  const Symbol* symbols = backend_.is_gpu() ? symbols_copy.data() : view_.symbols;
   std::vector<FullBook> books;
   for (u32 number = 0; number < kSymbolsMax; ++number) {
     const Symbol& symbol = symbols[number];

@@ -38,7 +38,7 @@ class Conversation {
   Nanos now_ = kHour;
   std::array<VenueImage, 2> venues_{sample_venue("ONE"), sample_venue("TWO")};
   Metrics metrics_;
-  AggregatorService service_{{}, Address::parse(":0", "--listen"), 0, metrics_};
+  AggregatorService service_{{}, Address{}, 0, metrics_};
   zmq::context_t context_;
   ZmqSocket client_{context_, zmq::socket_type::dealer};
 };

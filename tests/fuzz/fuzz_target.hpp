@@ -19,6 +19,7 @@ std::vector<FuzzTarget> fuzz_targets();
 FuzzTarget fuzz_target_named(const std::string& name);
 
 std::vector<FuzzTarget> line_targets();
+FuzzTarget decoder_target();
 FuzzTarget capture_target();
 FuzzTarget link_target();
 FuzzTarget control_target();

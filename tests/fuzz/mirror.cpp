@@ -1,5 +1,7 @@
 #include "tests/fuzz/mirror.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <set>
 #include <utility>
@@ -12,18 +14,19 @@ namespace {
 
 constexpr u16 kDepth = 3;
 
-// A symbol's number may depend on the order in which threads met it.
-auto contents_of(const std::vector<FullBook>& books) {
-  using Levels = std::vector<std::tuple<Price, u64, u32>>;
-  std::multiset<std::tuple<std::string, bool, bool, bool, std::array<Levels, 2>>> contents;
+// Without its number, which may depend on the order in which threads met it.
+std::multiset<std::string> described(const std::vector<FullBook>& books) {
+  std::multiset<std::string> lines;
   for (const FullBook& book : books) {
-    std::array<Levels, 2> sides;
-    for (const Side side : {kBid, kAsk}) {
-      for (const Level& level : book.sides[side]) sides[side].emplace_back(level.price, level.shares, level.orders);
+    std::string line = fmt::format("'{}' halted {} incomplete {} mid-event {}", printable(book.name), book.halted,
+                                   book.incomplete, book.mid_event);
+    for (const std::vector<Level>& side : book.sides) {
+      line += " |";
+      for (const Level& level : side) line += fmt::format(" {}x{}/{}", level.price, level.shares, level.orders);
     }
-    contents.emplace(book.name, book.halted, book.incomplete, book.mid_event, sides);
+    lines.insert(line);
   }
-  return contents;
+  return lines;
 }
 
 }  // namespace
@@ -61,12 +64,14 @@ void Mirror::start_over() {
 void Mirror::take(PacketDescriptor packet) {
   is_blank_ = false;
   RxRing& ring = engine_.ring();
-  if (ring.free_slots() == 0 || ring.reserve(packet.length) == nullptr) drain();
+  const bool is_alone = packet.framing == Framing::kReset;  // As the host arranges it.
+  if (is_alone || ring.free_slots() == 0 || ring.reserve(packet.length) == nullptr) drain();
   u8* room = ring.reserve(packet.length);
   std::copy_n(packet.address, packet.length, room);
   ring.keep(packet.length);
   packet.address = room;
   ring.push(packet, 0);
+  if (is_alone) drain();
 }
 
 void Mirror::drain() {
@@ -81,7 +86,9 @@ void Mirror::drain() {
 void Mirror::require_same(const std::vector<FullBook>& books) {
   drain();
   const std::vector<FullBook> own = is_blank_ ? std::vector<FullBook>() : engine_.books();
-  require(contents_of(own) == contents_of(books), "both executors build the same books");
+  std::vector<std::string> odd;
+  std::ranges::set_symmetric_difference(described(own), described(books), std::back_inserter(odd));
+  require(odd.empty(), fmt::format("both executors build these books: {}", fmt::join(odd, "; ")));
   require_published(own, image_);
 }
 

@@ -71,6 +71,16 @@ std::string Process::get(const std::string& path) const {
 
 Outcome run(const Words& arguments) { return Process(arguments).wait(); }
 
+std::string memory_cap(int megabytes) {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  // A sanitizer maps terabytes, so it must watch what is used.
+  return fmt::format("export ASAN_OPTIONS=$ASAN_OPTIONS:{0} TSAN_OPTIONS=$TSAN_OPTIONS:{0}",
+                     fmt::format("hard_rss_limit_mb={}", megabytes));
+#else
+  return fmt::format("ulimit -d {}", megabytes * 1000);
+#endif
+}
+
 bool has_programs(const Words& names) {
   return Process(Words{"-c", R"(for name; do command -v "$name" || exit; done)", "sh"} + names, "sh").wait().code == 0;
 }

@@ -57,6 +57,9 @@ class Process {
 
 Outcome run(const Words& arguments);
 
+// A shell command that caps the memory of those after it.
+std::string memory_cap(int megabytes);
+
 [[nodiscard]] bool has_programs(const Words& names);
 
 // Polls until the condition holds. The limit only ends a test that has already failed.

@@ -110,7 +110,7 @@ class ShuffledDriver final : public book::Driver {
 
   void prepare(u32 lane) {
     ucontext_t& context = fibres_.lanes[lane];
-    fibres_.stacks[lane].resize(std::size_t{256} << 10);
+    fibres_.stacks[lane].resize(std::size_t{64} << 10);
     getcontext(&context);
     context.uc_stack = {fibres_.stacks[lane].data(), 0, fibres_.stacks[lane].size()};
     context.uc_link = &fibres_.scheduler;

@@ -66,7 +66,8 @@ TEST_F(BookCommand, StreamsMoreThan4GiBInBoundedMemory) {
   const Bytes head = binary_file(Messages(1000, Itch().directory()));
   const Bytes tail = Fields().raw(binary_file(Messages{Itch().add(1, 'B', 77, 5000)})).big(2, 36).letter('A');
   const std::string script = R"({ cat "$1"; for i in $(seq 520); do cat "$2"; done; cat "$3"; } |
-      { ulimit -d 2000000; exec "$0" book - --format csv --backend cpu --max-orders 1000; })";
+      { )" + memory_cap(2000) +
+                             R"(; exec "$0" book - --format csv --backend cpu --max-orders 1000; })";
   const Outcome outcome = Process({"-c", script, depthwall_program(), folder.write("head", head),
                                    folder.write("filler", filler), folder.write("tail", tail)},
                                   "sh")
