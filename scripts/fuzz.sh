@@ -8,7 +8,7 @@ fuzz_one() {
   local folder=$root/build/fuzz log=$root/build/fuzz/$2.log
   mkdir -p "$folder/corpus/$2"
   if "$folder/bin/depthwall_fuzz" "--target=$2" "$folder/corpus/$2" "-max_total_time=$1" -timeout=30 \
-    -rss_limit_mb=4096 -close_fd_mask=3 "-artifact_prefix=$folder/$2-" >"$log" 2>&1; then
+    -rss_limit_mb=4096 -close_fd_mask=3 -print_funcs=0 "-artifact_prefix=$folder/$2-" >"$log" 2>&1; then
     echo "dev: $2: $(tail -1 "$log")" >&2
   else
     echo "dev: $2 failed; see $log" >&2

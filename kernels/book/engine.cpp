@@ -179,7 +179,7 @@ std::vector<FullBook> Engine::books() {
                      symbol.doubted != 0,
                      symbol.mid_event,
                      {resting_levels(pool, symbol.sides[kBid], kBid), resting_levels(pool, symbol.sides[kAsk], kAsk)},
-                     static_cast<u8>(std::max(symbol.channel, 1U) - 1)});
+                     static_cast<u8>(std::max(symbol.channel(), 1U) - 1)});
   }
   return books;
 }

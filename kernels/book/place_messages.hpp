@@ -7,6 +7,11 @@
 
 namespace depthwall::book {
 
+DW_HD void note_mention(const EngineView& engine, u32 symbol, u64 word) {
+  u64& first = engine.symbols[symbol].first_mention;
+  if (phase::load(first) < word) phase::raise(first, word);
+}
+
 // `bytes` is null for a message that its packet promised but does not hold.
 DW_HD void draft_message(const EngineView& engine, const PacketDescriptor& packet, const u8* bytes, u32 length,
                          u32 index, u64 sequence) {
@@ -23,6 +28,8 @@ DW_HD void draft_message(const EngineView& engine, const PacketDescriptor& packe
     if (number == kNoSlot) {
       doubt_channel(engine, packet.channel, Oddity::kNoSymbol, sequence);
       message = {};
+    } else {
+      note_mention(engine, number, mention(engine.session->totals.messages + index, packet.channel));
     }
   }
   const Action action = message.action;
@@ -60,12 +67,12 @@ DW_HD void complete_draft(const EngineView& engine, u32 index, Message& message)
   if (message.action == Action::kReplace) message.other_id += scope;
 }
 
-// A symbol belongs to the first channel that mentions it.
-DW_HD void join_channel(const EngineView& engine, const Message& message, u32 index) {
-  u32& link = engine.symbols[message.symbol].channel;
-  u32 found = phase::load(link);
-  if (found == 0) found = phase::claim(link, message.channel + 1U);
-  if (found == 0 || found == message.channel + 1U) return;
+DW_HD void check_channel(const EngineView& engine, const Message& message, u32 index) {
+  Symbol& symbol = engine.symbols[message.symbol];
+  if (symbol.channel() == message.channel + 1U) return;
+  const u32 own = clock_timeline(symbol.channel() - 1, 0);
+  if (context_at(engine, own, index).clears == context_at(engine, own, kEndOfBatch).clears)
+    phase::store(symbol.intruded, 1U);
   // The channel may have been given another's message in place of its own.
   doubt_book(engine, message.symbol, Oddity::kRenamedSymbol, index);
   phase::set_bits(engine.session->totals.doubted_channels, channel_bit(message.channel));
@@ -125,7 +132,7 @@ DW_HD Nanos place_message(const EngineView& engine, const Batch& batch, u32 inde
         file_without_symbol(engine, message, index, *draft, filer);
         break;
       }
-      join_channel(engine, message, index);
+      check_channel(engine, message, index);
       if (message.action == Action::kClearSymbol) {
         filer.clear_symbol(engine, message.symbol);
         note_step(engine, 2 * index, {level_key(book_side(message.symbol, kBid), 0), 0, Effect::kClears, false});
@@ -139,8 +146,8 @@ DW_HD Nanos place_message(const EngineView& engine, const Batch& batch, u32 inde
 // Whether a clear of these channels empties the symbol. A reset also lifts its doubt.
 DW_HD bool is_cleared_with(const EngineView& engine, u32 number, u64 cleared_channels, u64 reset_channels) {
   Symbol& symbol = engine.symbols[number];
-  const u64 bit = symbol.channel == 0 ? 0 : channel_bit(symbol.channel - 1);
-  if ((reset_channels & bit) != 0) phase::store(symbol.doubted, 0U);
+  const u64 bit = symbol.channel() == 0 ? 0 : channel_bit(symbol.channel() - 1);
+  if ((reset_channels & bit) != 0 && symbol.intruded == 0) phase::store(symbol.doubted, 0U);
   return (cleared_channels & bit) != 0;
 }
 

@@ -24,14 +24,15 @@ DW_HD void settle_symbol(const EngineView& engine, const Batch& batch, u32 numbe
         static_cast<u16>(number),
         static_cast<u8>(halted),
         static_cast<u8>(doubted),
-        static_cast<u8>(greater(symbol.channel, 1U) - 1),
+        static_cast<u8>(greater(symbol.channel(), 1U) - 1),
         State::kLive,
         0};
   }
   symbol.announced = true;
   symbol.announced_doubt = doubted;
   symbol.changes = {};
-  symbol.touched = symbol.naming = symbol.trading_status = symbol.operational_halt = symbol.event = symbol.emptied = 0;
+  symbol.touched = symbol.naming = symbol.trading_status = symbol.operational_halt = symbol.event = 0;
+  symbol.emptied = symbol.intruded = 0;
 }
 
 template <class Team>

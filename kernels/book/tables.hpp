@@ -103,9 +103,16 @@ struct alignas(32) Symbol {
   bool not_trading;
   bool halted_operationally;
   bool mid_event;
-  u32 channel;  // A link, where the feed has context.
-  u32 emptied;  // In this batch.
+  u32 emptied;        // In this batch.
+  u32 intruded;       // In this batch, by another channel, and since its own channel's last clear.
+  u64 first_mention;  // Where the feed has context: see mention().
+
+  // A link. A symbol belongs to the first channel that mentions it.
+  [[nodiscard]] DW_HD u32 channel() const { return first_mention & 0xFF; }
 };
+
+// The greatest is the session's earliest.
+DW_HD u64 mention(u64 message, u32 channel) { return ~message << 8 | (channel + 1); }
 
 // What earlier messages have said of one symbol, or of one clock of a channel.
 struct Context {

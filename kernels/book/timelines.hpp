@@ -81,7 +81,7 @@ DW_HD Context context_at(const EngineView& engine, u32 number, u32 operation) {
 
 DW_HD u32 generation_at(const EngineView& engine, u32 symbol, u32 operation) {
   if (!has_context(engine.feed)) return 0;
-  const u32 channel = engine.symbols[symbol].channel - 1;
+  const u32 channel = engine.symbols[symbol].channel() - 1;
   const u32 clears =
       context_at(engine, symbol, operation).clears + context_at(engine, clock_timeline(channel, 0), operation).clears;
   return clears & INT32_MAX;

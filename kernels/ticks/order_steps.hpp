@@ -34,7 +34,7 @@ DW_HD void key_by_symbol(const TickView& view, u32 i) {
 }
 
 DW_HD void flag_cleared_symbol(const TickView& view, u32 symbol) {
-  const bool is_cleared = view.engine.symbols[symbol].channel == (view.channel_clear >> 32) + 1;
+  const bool is_cleared = view.engine.symbols[symbol].channel() == (view.channel_clear >> 32) + 1;
   view.flags[symbol] = is_cleared && is_wanted(view, static_cast<u16>(symbol)) ? 1 : 0;
 }
 

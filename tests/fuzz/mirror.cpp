@@ -64,7 +64,7 @@ void Mirror::start_over() {
 void Mirror::take(PacketDescriptor packet) {
   is_blank_ = false;
   RxRing& ring = engine_.ring();
-  const bool is_alone = packet.framing == Framing::kReset;  // As the host arranges it.
+  const bool is_alone = packet.framing == Framing::kReset;  // The host keeps its channel's packets from its batch.
   if (is_alone || ring.free_slots() == 0 || ring.reserve(packet.length) == nullptr) drain();
   u8* room = ring.reserve(packet.length);
   std::copy_n(packet.address, packet.length, room);

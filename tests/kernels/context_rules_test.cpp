@@ -62,6 +62,32 @@ TEST_P(ContextRules, PitchUnitsKeepTheirOwnIdsClocksClearsAndDoubts) {
   EXPECT_THAT(bids(rig, "XYZ"), ElementsAre(level(7000, 30, 1)));
 }
 
+TEST_P(ContextRules, ASymbolThatManyUnitsMentionInOneBatchBelongsToTheFirst) {
+  EngineRig rig(GetParam(), small_engine(Feed::kPitch));
+  for (u8 turn = 0; turn < 32; ++turn) {
+    rig.channel = (5 + turn) % 8;
+    rig.send(Messages{Pitch().add(turn, 'B', 10, 5000)});
+  }
+  rig.drain();
+  EXPECT_EQ(rig.engine.books().at(0).channel, 5);
+  EXPECT_EQ(rig.totals.doubted_channels, 0xFF - channel_bit(5));
+  EXPECT_TRUE(rig.published("ABC").incomplete);
+}
+
+TEST_P(ContextRules, AResetLeavesTheDoubtThatAnotherUnitCastsAfterItInTheSameBatch) {
+  for (const bool intrudes_after : {false, true}) {
+    EngineRig rig(GetParam(), small_engine(Feed::kPitch));
+    rig.run({Pitch().add(1, 'B', 10, 5000)});
+    rig.channel = 1;
+    if (intrudes_after) rig.queue_reset(0);
+    rig.send(Messages{Pitch().add(2, 'B', 10, 4000)});
+    if (!intrudes_after) rig.queue_reset(0);
+    rig.drain();
+    EXPECT_EQ(bids(rig, "ABC").size(), intrudes_after ? 1 : 0);
+    EXPECT_EQ(rig.published("ABC").incomplete, intrudes_after);
+  }
+}
+
 TEST_P(ContextRules, ClearedOrdersGiveTheirRoomBack) {
   EngineConfig config = small_engine(Feed::kPitch);
   config.orders_max = 20'000;

@@ -41,8 +41,12 @@ void EngineRig::send_raw(const Bytes& packet, u16 count, u16 skip) {
 
 void EngineRig::reset_channel() {
   drain();
-  engine.ring().push({engine.ring().reserve(16), 0, 0, 0, 1, 0, Framing::kReset, channel}, 0);
+  queue_reset(channel);
   drain();
+}
+
+void EngineRig::queue_reset(u8 which) {
+  engine.ring().push({engine.ring().reserve(16), 0, 0, 0, 1, 0, Framing::kReset, which}, 0);
 }
 
 void EngineRig::drain() {

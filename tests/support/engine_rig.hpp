@@ -46,6 +46,7 @@ class EngineRig {
 
   // Empties the channel, as a restart or a snapshot does.
   void reset_channel();
+  void queue_reset(u8 which);
 
   // Everything queued so far goes into as few batches as the backend allows.
   void drain();

@@ -34,7 +34,6 @@ class CpuDriver final : public Driver {
     run_phase<kOrderTurns>(lane_, engine_, batch_);
     for (u32 index = 0; index < batch_.messages; ++index) {
       const u16 ahead = engine_.drafts[lesser(index + kFetchAhead, batch_.messages - 1)].symbol;
-      prefetch(&engine_.symbols[ahead].channel);
       prefetch(&engine_.timelines[ahead]);
       place_messages(lane_, engine_, batch_, index, 1, filer_);
     }
