@@ -40,3 +40,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   target->run({data, size});
   return 0;
 }
+
+// A live UCX worker keeps its only pointers to some records in shared memory, where the leak check does not look.
+// NOLINTNEXTLINE(readability-identifier-naming,bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+extern "C" const char* __lsan_default_suppressions() { return "leak:ucs_malloc"; }
