@@ -51,7 +51,7 @@ bool SessionTracker::is_worth_entering(const PacketHeader& header, Nanos now) {
     return past == past_.end() && header.sequence > 1 && ++other_sessions_packets_ >= kPacketsToBelieve;
   if (past == past_.end()) return true;
   if (header.sequence == 1) return now - heard_at_ > patience_;
-  return header.sequence >= past->expected && ++other_sessions_packets_ >= kPacketsToBelieve;
+  return header.sequence >= past->unheard && ++other_sessions_packets_ >= kPacketsToBelieve;
 }
 
 SessionTracker::Verdict SessionTracker::judge_repair(const PacketHeader& header, ByteView packet) {
@@ -66,7 +66,8 @@ SessionTracker::Verdict SessionTracker::judge(Line line, const PacketHeader& hea
   if (!is_current(header)) {
     if (!is_worth_entering(header, now)) return Verdict::kOther;
     std::erase_if(past_, [&](const Past& past) { return past.session == header.session; });
-    if (std::exchange(has_begun_, true)) past_.push_back({current_, expected});
+    if (std::exchange(has_begun_, true))
+      past_.push_back({current_, std::max({expected, lines_[kLineA].highest, lines_[kLineB].highest})});
     if (past_.size() > 16) past_.pop_front();
     current_ = header.session;
     lines_ = {};

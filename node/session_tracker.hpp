@@ -63,7 +63,7 @@ class SessionTracker {
 
   struct Past {
     SessionId session;
-    u64 expected;
+    u64 unheard;  // Its first message that no line told of. Earlier ones are a lagging line's.
   };
 
   struct LineState {

@@ -127,6 +127,17 @@ TEST_P(Lines, ANewSessionClearsTheBooksAndALateOldPacketIsIgnored) {
   EXPECT_EQ(state(), State::kLive);
 }
 
+TEST_P(Lines, ALaggingLineThatFillsTheOldSessionsGapDoesNotBringThatSessionBack) {
+  send(1, 1);
+  send(1, 1, kLineB);
+  send(9, 9);
+  send(1, 2, kLineA, "OTHER");
+  for (u64 id = 2; id <= 9; ++id) send(id, id, kLineB);
+  send(3, 4, kLineA, "OTHER");
+  wait(kSecond);
+  EXPECT_EQ(std::tuple(counters().sessions, shares(), state()), std::tuple(2, 4, State::kLive));
+}
+
 TEST_P(Lines, ASequenceRestartUnderOneSessionClearsTheBooks) {
   send(1, 5);
   itch.time += kMinute;
