@@ -16,31 +16,45 @@ class Conversation {
  public:
   Conversation() {
     for (const VenueImage& venue : venues_) service_.market().on_snapshot(venue, now_);
-    client_.socket.connect("tcp://" + service_.address().text());
   }
 
-  // A REQ's envelope tells the answer from a subscription's updates.
   void ask(const Bytes& request) {
-    client_.send(parts_of({"", {reinterpret_cast<const char*>(request.data()), request.size()}}));
+    client_->send(parts_of({{reinterpret_cast<const char*>(request.data()), request.size()}}));
     for (const Nanos deadline = steady_now() + kMinute; steady_now() < deadline;) {
       const bool is_idle = service_.step(now_ += 10 * kMillisecond) == 0;
-      const Parts parts = client_.receive();
-      if (parts.empty() && is_idle) std::this_thread::sleep_for(std::chrono::microseconds(20));
-      if (parts.empty()) continue;
-      control::Reply reply;
-      require(parse(parts.back(), reply) && reply.kind_case() != control::Reply::KIND_NOT_SET, "a reply can be read");
-      if (parts.size() == 2) return;
+      next_reply(*follower_);
+      if (const std::optional<control::Reply> reply = next_reply(*client_)) {
+        // On this fast clock a stream's updates could crowd out the next answer.
+        if (reply->has_update()) follower_ = std::exchange(client_, connect());
+        return;
+      }
+      if (is_idle) std::this_thread::sleep_for(std::chrono::microseconds(20));
     }
     require(false, "every request is answered");
   }
 
  private:
+  std::unique_ptr<ZmqSocket> connect() {
+    auto client = std::make_unique<ZmqSocket>(context_, zmq::socket_type::dealer);
+    client->socket.connect("tcp://" + service_.address().text());
+    return client;
+  }
+
+  static std::optional<control::Reply> next_reply(ZmqSocket& client) {
+    const Parts parts = client.receive();
+    if (parts.empty()) return {};
+    control::Reply reply;
+    require(parse(parts.back(), reply) && reply.kind_case() != control::Reply::KIND_NOT_SET, "a reply can be read");
+    return reply;
+  }
+
   Nanos now_ = kHour;
   std::array<VenueImage, 2> venues_{sample_venue("ONE"), sample_venue("TWO")};
   Metrics metrics_;
   AggregatorService service_{{}, Address{}, 0, metrics_};
   zmq::context_t context_;
-  ZmqSocket client_{context_, zmq::socket_type::dealer};
+  std::unique_ptr<ZmqSocket> client_ = connect();
+  std::unique_ptr<ZmqSocket> follower_ = connect();
 };
 
 struct Panel {
