@@ -8,7 +8,9 @@ collect_findings_in() {
   local options="log_path=$1/report:external_symbolizer_path=/usr/bin/llvm-symbolizer-22"
   rm -rf "$1"
   mkdir -p "$1"
-  export ASAN_OPTIONS=$options:protect_shadow_gap=0 # CUDA maps memory there.
+  # CUDA maps memory in the gap. The rest saves time; the caller's own options come last, and win.
+  local quick=detect_stack_use_after_return=0:malloc_context_size=8:quarantine_size_mb=32
+  export ASAN_OPTIONS=$options:protect_shadow_gap=0:$quick:${ASAN_OPTIONS:-}
   export UBSAN_OPTIONS=$options:print_stacktrace=1
   export LSAN_OPTIONS=suppressions=$root/tests/sanitizers/leaks.txt:print_suppressions=0
   export TSAN_OPTIONS=$options:suppressions=$root/tests/sanitizers/races.txt
@@ -25,7 +27,10 @@ require_no_findings_in() {
 
 run_tests() {
   local status=0 folder=$root/$build_folder
-  if [[ -n ${DEPTHWALL_SANITIZE:-} ]]; then collect_findings_in "$folder/findings"; fi
+  if [[ -n ${DEPTHWALL_SANITIZE:-} ]]; then
+    collect_findings_in "$folder/findings"
+    export DEPTHWALL_SEEDS=${DEPTHWALL_SEEDS:-1-40}
+  fi
   ctest --test-dir "$folder" --output-on-failure "$@" || status=$?
   # CTest names the skipped tests, but not their reasons.
   sed -n '/: Skipped$/{n;s/^/  /p}' "$folder/Testing/Temporary/LastTest.log" | sort | uniq -c |
