@@ -23,8 +23,8 @@ fuzz() {
     seconds=$1
     shift
   fi
-  install_packages "${build_packages[@]}" "${test_packages[@]}" "${sanitizer_packages[@]}"
-  DEPTHWALL_CUDA=OFF configure build/fuzz -DDEPTHWALL_TESTS=ON -DDEPTHWALL_SANITIZE=fuzzer "${with_clang[@]}"
+  install_packages "${build_packages[@]:?}" "${test_packages[@]:?}" "${sanitizer_packages[@]:?}"
+  DEPTHWALL_CUDA=OFF configure build/fuzz -DDEPTHWALL_TESTS=ON -DDEPTHWALL_SANITIZE=fuzzer "${with_clang[@]:?}"
   build build/fuzz depthwall_fuzz
   keep_ucx_off_mmap
   mapfile -t targets < <("$root/build/fuzz/bin/depthwall_fuzz" --list)

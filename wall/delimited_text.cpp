@@ -116,8 +116,9 @@ std::string_view TextRow::cell(std::size_t column) const {
 }
 
 std::size_t TextRow::width() const {
-  return cells.rend() -
-         std::find_if(cells.rbegin(), cells.rend(), [](const std::string& text) { return !text.empty(); });
+  std::size_t width = cells.size();
+  while (width > 0 && cells[width - 1].empty()) --width;
+  return width;
 }
 
 std::vector<TextRow> split_rows(std::string_view text, std::string_view delimiters, const std::string& path) {

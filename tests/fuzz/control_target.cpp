@@ -88,6 +88,7 @@ std::vector<Bytes> control_seeds() {
   requests[4].mutable_history()->set_symbol("ABC");
   requests[5].mutable_wall()->set_screenshot(true);
   std::vector<Bytes> seeds;
+  seeds.reserve(requests.size() + 1);
   for (const control::Request& request : requests)
     seeds.push_back(join_records({{kRequest, bytes_of(request.SerializeAsString())}}));
   Panel lead;

@@ -31,6 +31,7 @@ FuzzTarget text_target(std::string name, std::vector<Reader> readers, const std:
   };
   const auto seeds = [samples] {
     std::vector<Bytes> files;
+    files.reserve(samples.size() + 1);
     for (const std::string& sample : samples) files.push_back(bytes_of(sample));
     Bytes& utf16 = files.emplace_back(bytes_of("\xFF\xFE"));
     for (const char letter : samples[0]) utf16.insert(utf16.end(), {static_cast<u8>(letter), 0});
@@ -83,18 +84,21 @@ void read_config(const std::string& path) {
 
 std::vector<FuzzTarget> text_targets() {
   std::vector<std::string> layouts;
+  layouts.reserve(kPresetNames.size());
   for (const std::string_view name : kPresetNames) layouts.push_back(preset_named(name)->text);
   const std::string key(64, 'a');
-  return {text_target("layouts", {draw_layout}, layouts),
-          text_target(
-              "watchlists", {read_watchlist, read_closes, read_map},
-              {"ABC\r\nbrk.a # a note\r\n", "ABC, DEF; GHI", "sep=;\nName;Symbol;Close\n\"A, \"\"B\"\"\";ABC;12,5\n",
-               "symbol,close\nABC,\"$1,234.50\"\n", "venue\tsymbol\tname\n*\tBRK A\tBRK.A\n"}),
-          text_target("configs", {read_config, read_grid, read_login, read_key, read_allow_list},
-                      {"from = [':1', \":2\"]\nspeed = 1.5\nheadless = true\n[[venues]]\nvenue = 'A'\ndepth = 0x10\n",
-                       "strategy = 'spread'\nthreshold = { from = 0.5, to = 5, step = 0.5 }\nlookback = [5, 9]\n"
-                       "shares = 100\nlatency_us = 1e2\nfee = 0.003\n",
-                       "user = 'DESK'\nsession = A1\npassword = secret\n", "# desks\nread " + key + " a desk\n", key})};
+  const std::string grid =
+      "strategy = 'spread'\nthreshold = { from = 0.5, to = 5, step = 0.5 }\nlookback = [5, 9]\n"
+      "shares = 100\nlatency_us = 1e2\nfee = 0.003\n";
+  return {
+      text_target("layouts", {draw_layout}, layouts),
+      text_target(
+          "watchlists", {read_watchlist, read_closes, read_map},
+          {"ABC\r\nbrk.a # a note\r\n", "ABC, DEF; GHI", "sep=;\nName;Symbol;Close\n\"A, \"\"B\"\"\";ABC;12,5\n",
+           "symbol,close\nABC,\"$1,234.50\"\n", "venue\tsymbol\tname\n*\tBRK A\tBRK.A\n"}),
+      text_target("configs", {read_config, read_grid, read_login, read_key, read_allow_list},
+                  {"from = [':1', \":2\"]\nspeed = 1.5\nheadless = true\n[[venues]]\nvenue = 'A'\ndepth = 0x10\n", grid,
+                   "user = 'DESK'\nsession = A1\npassword = secret\n", "# desks\nread " + key + " a desk\n", key})};
 }
 
 }  // namespace depthwall::test

@@ -78,7 +78,8 @@ class Panels : public OnBackend {
   }
 
   void expect_following(const Process& lead, const Process& follower, const std::string& link) const {
-    ASSERT_TRUE(reaches(lead, "panel_followers{link=\"" + link + "\"}", 1));
+    ASSERT_TRUE(reaches(lead, "panel_followers{link=\"" + link + "\"}", 1)) << link << "\n"
+                                                                            << lead.log() << follower.log();
     ASSERT_TRUE(reaches(follower, "panel_leads", 0));
     EXPECT_TRUE(keeps_drawing(follower));
   }

@@ -61,7 +61,7 @@ int LadderAudit::step() {
     setpriority(PRIO_PROCESS, gettid(), 19);  // It can wait, and the processes under test cannot.
     sim::ExchangeConfig day = exchange_.exchange;
     day.seed += session_ - 1;
-    feed_.emplace(Feed::kItch, day, exchange_.messages);
+    feed_ = std::make_unique<sim::SimFeed>(Feed::kItch, day, exchange_.messages);
     references_ = std::vector<ReferenceBook>(day.profile.symbols + 1);
   }
   replay(claim.sequence);

@@ -35,7 +35,7 @@ class LadderAudit {
   sim::LiveConfig exchange_;
   u32 depth_;
   u32 session_ = 0;
-  std::optional<sim::SimFeed> feed_;
+  std::unique_ptr<sim::SimFeed> feed_;
   std::vector<ReferenceBook> references_;  // By locate.
   Bytes packets_;
   std::mutex mutex_;
