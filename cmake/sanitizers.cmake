@@ -1,5 +1,16 @@
 # DEPTHWALL_SANITIZE instruments the host's C++. Any finding ends the process.
 set(DEPTHWALL_SANITIZE "" CACHE STRING "address (with undefined behaviour), thread, fuzzer, or nothing")
+
+# precompile_under_sanitizers(TARGET [HEADER]...): these builds start from nothing, so ccache has nothing to save them.
+function(precompile_under_sanitizers target)
+  if(DEPTHWALL_SANITIZE MATCHES "^(address|thread)$")
+    foreach(header algorithm chrono deque filesystem functional map memory mutex optional ranges set span sstream thread
+                   unordered_map vector fmt/format.h google/protobuf/map_field_inl.h ${ARGN})
+      target_precompile_headers(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:<${header}$<ANGLE-R>>")
+    endforeach()
+  endif()
+endfunction()
+
 if(NOT DEPTHWALL_SANITIZE)
   return()
 elseif(DEPTHWALL_SANITIZE STREQUAL thread)

@@ -48,7 +48,7 @@ toolkit_of() {
 tidy_one() {
   local file=$1 cuda=$2 flags=(-std=c++20 -I. -Wall -Wextra -Wno-missing-field-initializers)
   if [[ $file != *.cu ]] && grep -qF "/$file\"" "$build_folder/compile_commands.json"; then
-    clang-tidy-22 --quiet -p "$build_folder" "$file"
+    clang-tidy-22 --quiet -p "$build_folder/lint" "$file"
   elif [[ $file == *_absent.cpp ]]; then
     clang-tidy-22 --quiet "$file" -- "${flags[@]}"
   elif [[ -n $cuda ]]; then
@@ -79,12 +79,16 @@ lint_quickly() {
   cpp_files | xargs clang-format-22 --dry-run --Werror
 }
 
-# It only reads the build folder, so it may run beside a build.
+# It may run beside a build.
 lint_with_tidy() {
   cd "$root" || return
   local nvcc cuda=''
   nvcc=$(find_nvcc)
   if [[ -n $nvcc ]]; then cuda=$(toolkit_of "$nvcc"); fi
+  # Without precompiled headers, which may not be built yet, and would hide a missing include.
+  mkdir -p "$build_folder/lint"
+  sed -E 's/ -Xclang -include(-pch)? -Xclang [^ ]+//g' "$build_folder/compile_commands.json" \
+    >"$build_folder/lint/compile_commands.json"
   export build_folder
   export -f tidy_one
   # shellcheck disable=SC2016

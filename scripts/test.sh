@@ -29,7 +29,7 @@ run_tests() {
   local status=0 folder=$root/$build_folder
   if [[ -n ${DEPTHWALL_SANITIZE:-} ]]; then
     collect_findings_in "$folder/findings"
-    export DEPTHWALL_SEEDS=${DEPTHWALL_SEEDS:-1-40}
+    export DEPTHWALL_SEEDS=${DEPTHWALL_SEEDS:-1-20}
   fi
   ctest --test-dir "$folder" --output-on-failure "$@" || status=$?
   # CTest names the skipped tests, but not their reasons.

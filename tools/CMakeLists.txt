@@ -20,7 +20,8 @@ depthwall_library(depthwall_tools
           sim/archive.cpp sim/exchange_server.cpp sim/faults.cpp sim/glimpse_image.cpp sim/live_exchange.cpp
           sim/output.cpp sim/profile.cpp sim/sim_feed.cpp
   PUBLIC depthwall_node depthwall_ring_wire depthwall_wall nlohmann_json::nlohmann_json
-  PRIVATE PkgConfig::zstd tomlplusplus::tomlplusplus)
+  PRIVATE PkgConfig::zstd tomlplusplus::tomlplusplus
+  PRECOMPILE nlohmann/json.hpp)
 
 add_executable(depthwall
   cli/aggregator_command.cpp cli/bench_command.cpp cli/book_command.cpp cli/book_format.cpp cli/ctl_command.cpp
@@ -30,3 +31,4 @@ add_executable(depthwall
   cli/capture_report.cpp cli/sweep_command.cpp cli/tick_input.cpp cli/ticks_command.cpp
   cli/status_command.cpp cli/wall_command.cpp cli/wall_flags.cpp cli/wall_replays.cpp)
 target_link_libraries(depthwall PRIVATE depthwall_tools)
+precompile_under_sanitizers(depthwall nlohmann/json.hpp)

@@ -23,7 +23,8 @@ std::shared_ptr<void> map_pages(std::size_t bytes) {
   const std::size_t mapped_bytes = bytes + kGuardBytes;
   void* pages = mmap(nullptr, mapped_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (pages == MAP_FAILED) throw Failure("cannot allocate {} MiB of memory: {}", bytes >> 20, errno_text());
-  madvise(pages, bytes, MADV_HUGEPAGE);  // Hash tables miss the TLB on nearly every look-up otherwise.
+  // Hash tables miss the TLB on nearly every look-up otherwise. Sanitised tests touch too little of theirs to gain.
+  if (kGuardBytes == 0) madvise(pages, bytes, MADV_HUGEPAGE);
   ASAN_POISON_MEMORY_REGION(static_cast<char*>(pages) + bytes, kGuardBytes);
   return {pages, [=](void* mapped) {
             ASAN_UNPOISON_MEMORY_REGION(static_cast<char*>(mapped) + bytes, kGuardBytes);

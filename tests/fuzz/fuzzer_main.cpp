@@ -1,6 +1,5 @@
 // libFuzzer's entry points. `depthwall_fuzz --list` names the targets, and `--target=NAME FOLDER` seeds a corpus there.
 #include <fmt/core.h>
-#include <sys/prctl.h>
 
 #include <filesystem>
 #include <fstream>
@@ -29,7 +28,6 @@ extern "C" int LLVMFuzzerInitialize(int* count, char*** arguments) {
     for (const auto& known : depthwall::test::fuzz_targets()) fmt::print("{}\n", known.name);
     std::exit(words == std::vector<std::string>{"--list"} ? 0 : 2);
   }
-  prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);  // Each input maps fresh tables, and touches little of them.
   target = new depthwall::test::FuzzTarget(depthwall::test::fuzz_target_named(words[0].substr(kFlag.size())));
   if (words.size() > 1 && std::filesystem::is_directory(words[1])) write_seeds(words[1]);
   return 0;
