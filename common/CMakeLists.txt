@@ -14,7 +14,8 @@ depthwall_library(depthwall_link
           link/venue_meters.cpp
   PUBLIC depthwall_core depthwall_proto
   PRIVATE PkgConfig::ucx PkgConfig::zmq)
-set_source_files_properties(link/checksum_batch.cpp PROPERTIES COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)  # At -O2, GCC leaves its loop scalar.
+# At -O2, GCC leaves its loop scalar.
+set_source_files_properties(link/checksum_batch.cpp PROPERTIES COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)
 
 depthwall_library(depthwall_service
   SOURCES service/flags.cpp service/key_files.cpp service/log.cpp service/metrics_server.cpp

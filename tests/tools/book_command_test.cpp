@@ -71,7 +71,7 @@ TEST_F(BookCommand, StreamsMoreThan4GiBInBoundedMemory) {
   const Outcome outcome = Process({"-c", script, depthwall_program(), folder.write("head", head),
                                    folder.write("filler", filler), folder.write("tail", tail)},
                                   "sh")
-                              .wait();
+                              .wait(2 * kPatience);  // ThreadSanitizer copies slowly.
   EXPECT_EQ(outcome.code, 3);
   EXPECT_THAT(outcome.out, HasSubstr(",77,"));
   EXPECT_THAT(outcome.err, HasSubstr(std::to_string(head.size() + 520 * filler.size() + tail.size() - 3)));

@@ -34,7 +34,7 @@ void LadderAudit::replay(u64 until) {
     while (const u8* message = walk.next(length)) by_locate.at(load_big<2>(message + 1)).emplace_back(message, length);
     at += packet.bytes;
   }
-  for_each_in_parallel(by_locate.size(), std::max(usable_cores() / 3, 1U), [&](std::size_t locate) {
+  for_each_in_parallel(by_locate.size(), std::max(usable_cores() / 2, 1U), [&](std::size_t locate) {
     for (const ByteView message : by_locate[locate]) references_[locate].apply(Feed::kItch, message);
     references_[locate].tape.clear();
   });
