@@ -32,7 +32,7 @@ class LineReceiver {
   // What is waiting, each in the next of kBurst slots. A longer one lies elsewhere, until this thread's next call.
   std::span<const Datagram> receive(u8* slots);
 
-  // Datagrams that the kernel dropped because the socket's buffer was full. It takes a system call.
+  // Datagrams that the kernel dropped for a full buffer or a bad checksum. It takes a system call.
   [[nodiscard]] u64 overflows() const;
 
   [[nodiscard]] const Address& line() const { return line_; }

@@ -50,8 +50,10 @@ bool SessionTracker::is_worth_entering(const PacketHeader& header, Nanos now) {
   if (header.count == 0)
     return past == past_.end() && header.sequence > 1 && ++other_sessions_packets_ >= kPacketsToBelieve;
   if (past == past_.end()) return true;
-  if (header.sequence == 1) return now - heard_at_ > patience_;
-  return header.sequence >= past->unheard && ++other_sessions_packets_ >= kPacketsToBelieve;
+  const bool is_silent = now - heard_at_ > patience_;
+  if (header.sequence == 1) return is_silent;
+  return header.sequence >= (is_silent ? past->expected : past->unheard) &&
+         ++other_sessions_packets_ >= kPacketsToBelieve;
 }
 
 SessionTracker::Verdict SessionTracker::judge_repair(const PacketHeader& header, ByteView packet) {
@@ -67,7 +69,7 @@ SessionTracker::Verdict SessionTracker::judge(Line line, const PacketHeader& hea
     if (!is_worth_entering(header, now)) return Verdict::kOther;
     std::erase_if(past_, [&](const Past& past) { return past.session == header.session; });
     if (std::exchange(has_begun_, true))
-      past_.push_back({current_, std::max({expected, lines_[kLineA].highest, lines_[kLineB].highest})});
+      past_.push_back({current_, expected, std::max({expected, lines_[kLineA].highest, lines_[kLineB].highest})});
     if (past_.size() > 16) past_.pop_front();
     current_ = header.session;
     lines_ = {};

@@ -63,7 +63,8 @@ class SessionTracker {
 
   struct Past {
     SessionId session;
-    u64 unheard;  // Its first message that no line told of. Earlier ones are a lagging line's.
+    u64 expected;
+    u64 unheard;  // Its first message that no line told of. A lagging line may still bring earlier ones.
   };
 
   struct LineState {

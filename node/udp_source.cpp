@@ -25,8 +25,8 @@ class UdpSource final : public PacketSource {
         recording_(config, metrics) {
     for (u32 line = 0; line < config.line_count(); ++line) {
       const Labels labels{{"venue", config.venue}, {"line", line == kLineA ? "a" : "b"}};
-      overflows_.push_back(
-          &metrics.counter("socket_overflows_total", "Packets dropped by a full socket buffer.", labels));
+      overflows_.push_back(&metrics.counter("socket_overflows_total",
+                                            "Packets dropped by a full socket buffer, or for a bad checksum.", labels));
     }
   }
 

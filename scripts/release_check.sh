@@ -112,7 +112,7 @@ release_check() {
   for step in "$@"; do
     started=$SECONDS
     (
-      unset CUDAARCHS
+      unset CUDAARCHS DEPTHWALL_SANITIZE
       scratch=$(mktemp --directory)
       trap 'remove_container; rm -rf "$scratch"' EXIT
       "release_$step"

@@ -2,12 +2,14 @@
 # shellcheck shell=bash
 
 : "${root:?}" "${build_folder:?}"
+findings=$root/$build_folder/findings
 
 # Tests kill processes and expect failures, so findings go to files, where none can pass unseen.
-collect_findings_in() {
-  local options="log_path=$1/report:external_symbolizer_path=/usr/bin/llvm-symbolizer-22"
-  rm -rf "$1"
-  mkdir -p "$1"
+collect_findings() {
+  [[ -n ${DEPTHWALL_SANITIZE:-} ]] || return 0
+  local options="log_path=$findings/report:external_symbolizer_path=/usr/bin/llvm-symbolizer-22"
+  rm -rf "$findings"
+  mkdir -p "$findings"
   # CUDA maps memory in the gap. The rest saves time; the caller's own options come last, and win.
   local quick=detect_stack_use_after_return=0:malloc_context_size=8:quarantine_size_mb=32
   export ASAN_OPTIONS=$options:protect_shadow_gap=0:$quick:${ASAN_OPTIONS:-}
@@ -16,25 +18,24 @@ collect_findings_in() {
   export TSAN_OPTIONS=$options:suppressions=$root/tests/sanitizers/races.txt
 }
 
-require_no_findings_in() {
+require_no_findings() {
+  [[ -n ${DEPTHWALL_SANITIZE:-} ]] || return 0
   local reports
-  mapfile -t reports < <(grep -rlE '^SUMMARY: |runtime error: ' "$1")
+  mapfile -t reports < <(grep -rlE '^SUMMARY: |runtime error: ' "$findings")
   ((${#reports[@]} > 0)) || return 0
   cat "${reports[@]}" >&2
-  echo "dev: the sanitizer reported on ${#reports[@]} processes; see $1" >&2
+  echo "dev: the sanitizer reported on ${#reports[@]} processes; see $findings" >&2
   return 1
 }
 
 run_tests() {
   local status=0 folder=$root/$build_folder
-  if [[ -n ${DEPTHWALL_SANITIZE:-} ]]; then
-    collect_findings_in "$folder/findings"
-    export DEPTHWALL_SEEDS=${DEPTHWALL_SEEDS:-1-20}
-  fi
+  collect_findings
+  if [[ -n ${DEPTHWALL_SANITIZE:-} ]]; then export DEPTHWALL_SEEDS=${DEPTHWALL_SEEDS:-1-20}; fi
   ctest --test-dir "$folder" --output-on-failure "$@" || status=$?
   # CTest names the skipped tests, but not their reasons.
   sed -n '/: Skipped$/{n;s/^/  /p}' "$folder/Testing/Temporary/LastTest.log" | sort | uniq -c |
     sed '1i Skipped tests, by reason:'
-  if [[ -n ${DEPTHWALL_SANITIZE:-} ]]; then require_no_findings_in "$folder/findings" || status=1; fi
+  require_no_findings || status=1
   return "$status"
 }

@@ -90,7 +90,7 @@ std::optional<Price> price_in(std::string_view cell, char decimal_mark) {
   return is_price ? std::optional<Price>(std::llround(dollars * kDollar)) : std::nullopt;
 }
 
-// 1,234 and 1.234 each have two readings. The file's other prices decide which.
+// 1,234 and 1.234 each have two readings. The delimiter and the file's other prices decide which.
 class PriceReader {
  public:
   explicit PriceReader(const Entries& entries) : delimiter_(entries.delimiter) {
@@ -105,7 +105,7 @@ class PriceReader {
   [[nodiscard]] Price read(const Entry& entry, const std::string& path) const {
     const std::optional<Price> by_point = price_in(entry.price, '.');
     const std::optional<Price> by_comma = with_decimal_comma(entry.price);
-    if (by_point && by_comma && by_point != by_comma) return takes_comma(entry, path) ? *by_comma : *by_point;
+    if (by_point && by_comma && by_point != by_comma) return takes_comma(entry.price) ? *by_comma : *by_point;
     if (by_point) return *by_point;
     if (by_comma) return *by_comma;
     throw UsageError("{}:{}: '{}' is not a price", path, entry.line, printable(entry.price.substr(0, 40)));
@@ -116,12 +116,8 @@ class PriceReader {
     return delimiter_ == ',' ? std::nullopt : price_in(cell, ',');
   }
 
-  [[nodiscard]] bool takes_comma(const Entry& entry, const std::string& path) const {
-    if (has_points_ != has_commas_) return has_commas_;
-    const bool has_comma = entry.price.find(',') != std::string::npos;
-    if (!has_points_ && (!has_comma || delimiter_ == ';')) return has_comma;
-    throw UsageError("{}:{}: '{}' may have three decimals or be in thousands; write it with two or four decimals", path,
-                     entry.line, printable(entry.price.substr(0, 40)));
+  [[nodiscard]] bool takes_comma(const std::string& cell) const {
+    return (has_commas_ && !has_points_) || (delimiter_ == ';' && cell.find(',') != std::string::npos);
   }
 
   char delimiter_;

@@ -20,7 +20,7 @@ void check_gl(std::string_view action) {
   if (error != GL_NO_ERROR) throw Failure("OpenGL failed to {} (error {:#x})", action, error);
 }
 
-// Past its limit, a buffer texture reads as zeros with no error. OpenGL promises only 65,536 texels.
+// Past its limit, a buffer texture reads undefined values with no error. OpenGL promises only 65,536 texels.
 void require_view_of_every_byte(GLuint buffer) {
   GLint bytes = 0;
   GLint texels_max = 0;

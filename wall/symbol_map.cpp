@@ -42,12 +42,20 @@ void add_override(const TextRow& row, const Columns& columns, Spelling& spelling
   }
 }
 
+// Rows pasted from elsewhere may not have the heading's delimiter.
+void allow_mixed_delimiters(TextTable& table, std::string_view text, const std::string& path) {
+  if (std::ranges::none_of(table.body(), [](const TextRow& row) { return row.width() < Columns().size(); })) return;
+  std::vector<TextRow> rows = split_rows(text, ",;\t", path);
+  if (rows.size() > table.title_rows && is_heading(rows[table.title_rows])) table.rows = std::move(rows);
+}
+
 }  // namespace
 
 Spelling read_symbol_map(const std::string& path) {
   const std::string text = read_text_file(path, "--symbol-map");
   Spelling spelling;
-  if (const std::optional<TextTable> table = find_table(text, is_heading, path)) {
+  if (std::optional<TextTable> table = find_table(text, is_heading, path)) {
+    allow_mixed_delimiters(*table, text, path);
     const Columns columns = columns_in(table->heading());
     for (const TextRow& row : std::span(table->rows).first(table->title_rows)) {
       if (row.width() >= columns.size())

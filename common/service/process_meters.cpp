@@ -10,7 +10,7 @@ namespace {
 void add_gpu_meters(Metrics& metrics, const Backend& backend) {
   const Labels labels{{"gpu", backend.is_gpu() ? backend.uuid : "none"}};
   Meter& power = metrics.real("gpu_power_watts", "What the whole GPU draws.", labels);
-  Meter& used = metrics.real("gpu_memory_used_bytes", "The GPU's memory that any process holds.", labels);
+  Meter& used = metrics.real("gpu_memory_used_bytes", "The GPU's memory in use, with the driver's reserve.", labels);
   Meter& total = metrics.real("gpu_memory_total_bytes", "The GPU's memory.", labels);
   if (!backend.is_gpu()) return;
   metrics.sample_on_reading([&, monitor = GpuMonitor(backend), due_at = Nanos{0}]() mutable {

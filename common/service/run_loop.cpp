@@ -1,11 +1,14 @@
 #include "common/service/run_loop.hpp"
 
 #include <csignal>
+#include <mutex>
 
 namespace depthwall {
 namespace {
 
 std::atomic<bool> stopping{false};
+std::mutex failure_mutex;
+std::exception_ptr first_failure;
 
 }  // namespace
 
@@ -19,6 +22,11 @@ void catch_stop_signals() {
 
 void request_stop() { stopping.store(true, std::memory_order_relaxed); }
 bool stop_requested() { return stopping.load(std::memory_order_relaxed); }
+
+void rethrow_background_failure() {
+  const std::scoped_lock lock(failure_mutex);
+  if (first_failure) std::rethrow_exception(first_failure);
+}
 
 void Idler::after(int work, Nanos now) {
   if (work > 0) worked_at_ = now;
@@ -42,8 +50,11 @@ BackgroundLoop::BackgroundLoop(Step step)
             const Nanos now = steady_now();
             idler.after(step(now), now);
           }
+        } catch (const Stopped&) {
+          failure_ = std::current_exception();
         } catch (...) {
           failure_ = std::current_exception();
+          if (const std::scoped_lock lock(failure_mutex); !first_failure) first_failure = failure_;
           request_stop();
         }
       }) {}

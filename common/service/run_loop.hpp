@@ -18,6 +18,9 @@ bool stop_requested();
 // Thrown by start-up code that was waiting when a stop was requested.
 class Stopped : public std::exception {};
 
+// Throws what the first BackgroundLoop to fail threw, so that the stop which it asked for cannot pass for a signal.
+void rethrow_background_failure();
+
 // Does a bounded amount of work and says how much.
 using Step = std::function<int(Nanos now)>;
 

@@ -17,12 +17,17 @@ std::optional<int> line_of_deep_key(std::string_view text) {
   int line = 1;
   int dots = 0;
   bool has_quoted_part = false;
+  bool may_be_quoted = false;
+  bool is_comment = false;
   char last = '\n';
   for (const char letter : text) {
     if (letter == '\n') {
       ++line;
-      has_quoted_part = false;
+      has_quoted_part = may_be_quoted = false;
     }
+    may_be_quoted |= letter == '"' || letter == '\'';
+    is_comment = !may_be_quoted && letter != '\n' && (is_comment || letter == '#');
+    if (is_comment) continue;
     if (letter == '\n' || (letter == ',' && !has_quoted_part)) dots = 0;
     if (letter == '.' && last != '.') {
       has_quoted_part |= last == '"' || last == '\'';

@@ -20,6 +20,7 @@ TEST(Spellings, AMapAsPeopleSaveItOverridesThem) {
        {"XNYS,BRK A,BRKA\n*,OLD,NEW", "\xEF\xBB\xBFVenue,Symbol,Name\r\n\"XNYS\",\"BRK A\",BRKA,\r\n\r\n*,OLD,NEW\r\n",
         "sep=;\r\nXNYS;BRK A;BRKA\r\n*;OLD;NEW\r\n", "XNYS\tBRK A\tBRKA\n*\tOLD\tNEW\n",
         "Name,Remarks,Symbol,Venue\nBRKA,class A,BRK.A,xnys\nNEW,,OLD,*\n",
+        "venue,symbol,name\nXNYS\tBRK A\tBRKA\n*,OLD,NEW\n",
         "Our names;;;\nVenue;Remarks;Symbol;Name\nXNYS;class A, old;BRK A;BRKA\n*;;OLD;NEW\n"}) {
     const Spelling spelling = read_symbol_map(folder.write("map", text));
     EXPECT_EQ(spelling.of("XNYS", "BRK A") + spelling.of("XNAS", "BRK A") + spelling.of("IEXG", "OLD"), "BRKABRK.ANEW")

@@ -219,6 +219,16 @@ TEST_P(Lines, ASessionThatCarriesOnAfterAStrayPacketIsRejoinedAsIncomplete) {
   EXPECT_EQ(state(), State::kIncomplete);
 }
 
+TEST_P(Lines, ASessionIsRejoinedAfterAStrayPacketThoughALineOnceRanFarAhead) {
+  send(1, 3);
+  send(900, 900);
+  send(1, 1, kLineA, "OTHER");
+  wait(2 * kSecond);
+  for (u64 id = 4; id <= 9; ++id) send(id, id);
+  wait(kSecond);
+  EXPECT_EQ(ingest.totals().sequence, 9);
+}
+
 TEST_P(Lines, ADamagedPacketStillRevealsAGap) {
   send(1, 3);
   Bytes damaged = packet(6, 6);

@@ -60,8 +60,9 @@ TEST(Mistakes, WhatEditorsAndHabitPutInAConfigIsNamed) {
 
 TEST(Config, ATablesListOverridesTheFilesEvenWhenEmpty) {
   const TempFolder folder;
-  const std::string config = folder.write("f", "# " + repeated(".", 100) + "\nline = [" + repeated("'10.0.0.1', ", 64) +
-                                                   "]\n[[part]]\n[[part]]\nline = 'b'\n[[part]]\nline = []\n");
+  const std::string config =
+      folder.write("f", "# " + repeated("10.0.0.1 ", 100) + "\nline = [" + repeated("'10.0.0.1', ", 64) +
+                            "]\n[[part]]\n[[part]]\nline = 'b'\n[[part]]\nline = []\n");
   Words common;
   std::deque<Words> parts;
   Flags flags("test", "");

@@ -49,7 +49,8 @@ TEST(PriorCloses, TheOtherPricesTellDecimalsFromThousands) {
   for (const auto& [text, price] : {std::pair<const char*, Price>{"A\t1,234\nB\t5,25", 1'234'000},
                                     {"A\t1,234\nB\t5.25", 1234 * kDollar},
                                     {"A;1.234\nB;5,25", 1234 * kDollar},
-                                    {"A;1,234\nB;5.25", 1234 * kDollar},
+                                    {"A;1,234\nB;5.25", 1'234'000},
+                                    {"A\t1,234\nB\t5", 1234 * kDollar},
                                     {"A;1,234", 1'234'000},
                                     {"A;1 234,50", 1'234'500'000},
                                     {"A\t1.234", 1'234'000},
@@ -66,17 +67,15 @@ TEST(PriorCloses, AWideHeadingTakesNoRoomInEachRow) {
 }
 
 TEST(PriorCloses, AMistakeNamesItsLine) {
-  for (const auto& [text, complaint] :
-       Cases{{"", "f lists no prices"},
-             {"A,1\nB,one\n", "f:2: 'one' is not a price"},
-             {"A,1\nB,-1\n", "f:2: '-1' is not a price"},
-             {"A,1\nB,\"12,5\"\n", "f:2: '12,5' is not a price"},
-             {"A,1\nB,12,5\n", "f:2: this row has more cells"},
-             {"A,1\nB,\"0,123\"\n", "f:2: '0,123' is not a price"},
-             {"A\t1\nB\t1,234\n", "f:2: '1,234' may have three decimals or be in thousands"},
-             {"Symbol,Close\nA,\"1\nB,2\n", "f:2: a quote is never closed"},
-             {"A,1\na,2\n", "f:2: A already has another price"},
-             {"Symbol,Volume\nA,1\n", "f:1: no column is headed Close"}}) {
+  for (const auto& [text, complaint] : Cases{{"", "f lists no prices"},
+                                             {"A,1\nB,one\n", "f:2: 'one' is not a price"},
+                                             {"A,1\nB,-1\n", "f:2: '-1' is not a price"},
+                                             {"A,1\nB,\"12,5\"\n", "f:2: '12,5' is not a price"},
+                                             {"A,1\nB,12,5\n", "f:2: this row has more cells"},
+                                             {"A,1\nB,\"0,123\"\n", "f:2: '0,123' is not a price"},
+                                             {"Symbol,Close\nA,\"1\nB,2\n", "f:2: a quote is never closed"},
+                                             {"A,1\na,2\n", "f:2: A already has another price"},
+                                             {"Symbol,Volume\nA,1\n", "f:1: no column is headed Close"}}) {
     EXPECT_THAT([&] { parse_prior_closes(text, "f"); },
                 testing::ThrowsMessage<UsageError>(testing::HasSubstr(complaint)));
   }

@@ -59,17 +59,26 @@ int dispatch(const Arguments& arguments) {
   return kDone;
 }
 
+int run(const Arguments& arguments) {
+  int code = kDone;
+  try {
+    code = dispatch(arguments);
+  } catch (const Stopped&) {
+    code = kDone;
+  }
+  rethrow_background_failure();
+  return code;
+}
+
 }  // namespace
 }  // namespace depthwall::cli
 
 int main(int argc, char** argv) {
   using namespace depthwall;
   try {
-    const int code = cli::dispatch({argv + 1, argv + argc});
+    const int code = cli::run({argv + 1, argv + argc});
     if (std::fflush(stdout) != 0) throw Failure("cannot write the results: {}", errno_text());
     return code;
-  } catch (const Stopped&) {
-    return cli::kDone;
   } catch (const UsageError& error) {
     log_failure(with_config_line(error.what()));
     return cli::kBadUsage;

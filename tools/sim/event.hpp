@@ -15,6 +15,7 @@ struct Resting {
   u32 shares;
 };
 
+// The encoders compare these by their order.
 enum class EventKind : u8 {
   kStartOfDay,
   kListing,

@@ -15,6 +15,9 @@ SYSTEM = ["/usr", "/bin", "/lib", "/lib64", "/sys", "/etc/alternatives", "/etc/l
 SANDBOX = ["bwrap", "--die-with-parent", "--unshare-user", "--unshare-pid", "--unshare-ipc", "--unshare-uts",
            "--cap-drop", "ALL", "--proc", "/proc", "--dev", "/dev", "--clearenv", "--setenv", "PATH", "/image:/usr/bin",
            *[word for path in SYSTEM for word in ("--ro-bind-try", path, path)]]
+# A pod sees neither the list of other libraries' leaks nor the folder for reports.
+SANITIZER_VARIABLES = {"ASAN_OPTIONS": "detect_leaks=0",
+                       **{name: value for name, value in os.environ.items() if name.startswith("UCX_MEM_")}}
 
 
 class Pod:
@@ -45,7 +48,7 @@ class Pod:
     def command(self, container, words=None):
         """What starts the container; or what runs the words in one like it, as `kubectl exec` would."""
         known = {"status.podIP": self.address}
-        variables = dict(self.cluster.device_variables)
+        variables = {**SANITIZER_VARIABLES, **self.cluster.device_variables}
         for entry in container["env"]:
             variables[entry["name"]] = entry["value"] if "value" in entry else known[
                 entry["valueFrom"]["fieldRef"]["fieldPath"]]
