@@ -58,9 +58,11 @@ class Soak {
     const double seconds = to_seconds(steady_now() - began);
     Row total{{"seconds", seconds}, {"m_msg_per_s", static_cast<double>(kSessions * config_.messages) / seconds / 1e6}};
     total.update(settle_accounts(exchange));
+    const bool ended_whole = watcher_.image().info.state == State::kClosed;
     for (ServiceProcess* service : {&wall_, &aggregator_, &node_}) service->stop();
     total["books_checked"] = audit_.finish();
     bench_.report(total);
+    if (!ended_whole) throw Failure("the last session lost messages, though its node was never frozen");
   }
 
  private:
@@ -130,9 +132,17 @@ class Soak {
             {"gpu_mb", {halves[0].gpu_mb, halves[1].gpu_mb}}};
   }
 
+  [[nodiscard]] bool has_heard_the_end() const {
+    const auto& info = watcher_.image().info;
+    return info.sequence == config_.messages && (info.state == State::kClosed || info.state == State::kIncomplete);
+  }
+
   // The sums of docs/lines.md. Heartbeats go on, so they are read until one falls between two.
   Row settle_accounts(const RunningExchange& exchange) {
-    watcher_.await(State::kClosed, config_.messages);
+    for (const Nanos deadline = steady_now() + 2 * kMinute; !has_heard_the_end();) {
+      if (steady_now() > deadline) throw Failure("the last session's end never came");
+      if (watcher_.step(steady_now()) == 0) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
     wants_claim_ = true;
     claim_books();
     for (const Nanos deadline = steady_now() + kMinute;; std::this_thread::sleep_for(std::chrono::milliseconds(30))) {
