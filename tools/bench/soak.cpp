@@ -20,7 +20,7 @@ constexpr u64 kMessagesToLose = 4'000'000;  // More than a socket holds, and tha
 sim::LiveConfig exchange_for(const Bench& bench) {
   const bool is_trial = bench.seconds == 0 && bench.messages != 0;
   const auto rate = static_cast<double>(bench.messages == 0 ? kTwiceThePeak : bench.messages);
-  const double seconds = is_trial ? 3 : bench.seconds == 0 ? 480 : bench.seconds;
+  const double seconds = is_trial ? 6 : bench.seconds == 0 ? 480 : bench.seconds;
   sim::LiveConfig config{.messages = std::max<u64>(static_cast<u64>(rate * seconds / kSessions), 1000),
                          .sessions = kSessions,
                          .linger = kHour};
