@@ -4,8 +4,10 @@ include(GoogleTest)
 # Most tests take longer to compile than to run.
 if(DEPTHWALL_SANITIZE)
   set(test_optimisation -O0)
+  set(test_timeout 900)
 else()
   set(test_optimisation -O1)
+  set(test_timeout 300)
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
@@ -21,7 +23,8 @@ precompile_under_sanitizers(depthwall_tests gmock/gmock.h nlohmann/json.hpp)
 set_source_files_properties(released/released_formats_test.cpp PROPERTIES
   COMPILE_DEFINITIONS DEPTHWALL_SOURCE="${PROJECT_SOURCE_DIR}")
 add_dependencies(depthwall_tests depthwall)
-gtest_discover_tests(depthwall_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
+gtest_discover_tests(depthwall_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+                     PROPERTIES TIMEOUT ${test_timeout})
 
 add_subdirectory(client)
 add_subdirectory(fuzz)
