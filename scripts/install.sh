@@ -15,7 +15,7 @@ test_packages=(
   python3-zmq python3-protobuf python3-pip python3-setuptools python3-wheel
 )
 sanitizer_packages=(clang-22 libclang-rt-22-dev llvm-22)
-lint_packages=(clang-format-22 clang-tidy-22 shellcheck flake8 mypy)
+lint_packages=(clang-format-22 clang-tidy-22 libclang-rt-22-dev shellcheck flake8 mypy)
 
 install_packages() {
   if ! command -v apt-get >/dev/null; then
