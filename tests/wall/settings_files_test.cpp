@@ -35,9 +35,11 @@ TEST(Layouts, AMistakeNamesItsLine) {
 }
 
 TEST(PriorCloses, AreReadAsPeopleSaveThem) {
+  const char* titled =
+      "Closes for Friday\nName,Ticker,Last,Prev. Close\n\"Apple, "
+      "Inc.\",AAPL,1,\"$1,234.50\"\nFord,F,1,0.1234\nNew,IPO,1,N/A\n";
   for (const std::string text :
-       {"aapl,1234.5\r\n\r\nF,0.1234\r\n", "AAPL\t1234.50\nF\t0.1234\nF\t0.1234\n",
-        "Friday\nName,Ticker,Last,Prev. Close\n\"A, Inc.\",AAPL,1,\"$1,234.50\"\nFord,F,1,0.1234\nNew,IPO,1,N/A\n",
+       {"aapl,1234.5\r\n\r\nF,0.1234\r\n", "AAPL\t1234.50\nF\t0.1234\nF\t0.1234\n", titled,
         "Symbol;Close\nAAPL;1.234,50\nF;0,1234\n", "Symbol\tClose\nAAPL\t1.234,50 $\nF\t0,1234\n",
         "sep=,\nNASDAQ:AAPL,$ 1234.50,,\n$F,0.1234,,\n",
         "Symbol;Note;Close\nAAPL;\"Split\n\";1234.5\nF;Cars, trucks;0.1234\n"}) {

@@ -132,17 +132,11 @@ class Soak {
             {"gpu_mb", {halves[0].gpu_mb, halves[1].gpu_mb}}};
   }
 
-  [[nodiscard]] bool has_heard_the_end() const {
-    const auto& info = watcher_.image().info;
-    return info.sequence == config_.messages && (info.state == State::kClosed || info.state == State::kIncomplete);
-  }
-
   // The sums of docs/lines.md. Heartbeats go on, so they are read until one falls between two.
   Row settle_accounts(const RunningExchange& exchange) {
-    for (const Nanos deadline = steady_now() + 2 * kMinute; !has_heard_the_end();) {
-      if (steady_now() > deadline) throw Failure("the last session's end never came");
-      if (watcher_.step(steady_now()) == 0) std::this_thread::sleep_for(std::chrono::milliseconds(1));
-    }
+    watcher_.await([&](const VenueInfo& info) {
+      return info.sequence == config_.messages && (info.state == State::kClosed || info.state == State::kIncomplete);
+    });
     wants_claim_ = true;
     claim_books();
     for (const Nanos deadline = steady_now() + kMinute;; std::this_thread::sleep_for(std::chrono::milliseconds(30))) {

@@ -16,8 +16,12 @@ class Watcher final : private VenueListener {
   int step(Nanos now) { return market_.step(now); }
 
   const VenueImage& await(State state, u64 sequence = 0) {
+    return await([=](const VenueInfo& info) { return info.state == state && info.sequence >= sequence; });
+  }
+
+  const VenueImage& await(const std::function<bool(const VenueInfo&)>& holds) {
     const Nanos deadline = steady_now() + 2 * kMinute;
-    for (Idler idler; image_ == nullptr || image_->info.state != state || image_->info.sequence < sequence;) {
+    for (Idler idler; image_ == nullptr || !holds(image_->info);) {
       const Nanos now = steady_now();
       if (now > deadline || stop_requested()) throw Failure("gave up waiting for a venue to change its state");
       idler.after(step(now), now);
