@@ -44,11 +44,21 @@ struct ZmqSocket {
 
   // Zero, EAGAIN for a full queue, or EHOSTUNREACH for a peer that has gone. Only a first part can be refused.
   int send_part(zmq::message_t part, bool has_more) {
+    bool is_fresh = false;
     while (zmq_msg_send(part.handle(), socket.handle(), ZMQ_DONTWAIT | (has_more ? ZMQ_SNDMORE : 0)) < 0) {
-      if (zmq_errno() == EAGAIN || zmq_errno() == EHOSTUNREACH) return zmq_errno();
-      if (zmq_errno() != EINTR) throw zmq::error_t();
+      const int error = zmq_errno();
+      if (error == EHOSTUNREACH || (error == EAGAIN && is_fresh)) return error;
+      if (error != EINTR && error != EAGAIN) throw zmq::error_t();
+      if (error == EAGAIN) is_fresh = catch_up();
     }
     return 0;
+  }
+
+  // A send that does not wait learns only once a millisecond that its queue was read. Asking for events makes it look.
+  bool catch_up() {
+    int events = 0;
+    std::size_t size = sizeof events;
+    return zmq_getsockopt(socket.handle(), ZMQ_EVENTS, &events, &size) == 0 || zmq_errno() != EINTR;
   }
 
   void set_key(int option, const Key& key) {

@@ -3,6 +3,7 @@
 
 #include "common/core/error.hpp"
 #include "common/link/server.hpp"
+#include "common/link/zmq_socket.hpp"
 #include "tests/support/images.hpp"
 #include "tests/support/process.hpp"
 
@@ -19,6 +20,20 @@ control::Reply reply_to(ControlCall& call, const std::function<void()>& serve) {
     return reply.has_value();
   }));
   return reply.value_or(control::Reply{});
+}
+
+TEST(ZmqSocket, LosesNoMessageToAQueueThatWasFullAMomentAgo) {
+  zmq::context_t context;
+  ZmqSocket sender(context, zmq::socket_type::pair);
+  ZmqSocket reader(context, zmq::socket_type::pair);
+  sender.socket.set(zmq::sockopt::sndhwm, 1);
+  reader.socket.set(zmq::sockopt::rcvhwm, 1);
+  reader.socket.bind("inproc://queue");
+  sender.socket.connect("inproc://queue");
+  for (int sent = 0; sent < 1000; ++sent) {
+    sender.send(parts_of({"route", "reply"}));
+    ASSERT_EQ(reader.receive().size(), 2U) << "message " << sent;
+  }
 }
 
 struct OpenGate final : Gate {
