@@ -284,6 +284,27 @@ TEST_F(Choosing, ASymbolThatComesBackStillHasItsHeat) {
   EXPECT_EQ(staging.draw().cells, before.cells);
 }
 
+TEST(SymbolTrack, TakesNoHeatOrTapeThatAWallCouldNotHaveMade) {
+  using Past = SymbolTrack::Past;
+  const auto taken = [](const std::function<void(Past&)>& damage) {
+    const auto past = std::make_unique<Past>();
+    past->heat.interval = kSecond;
+    past->heat.newest = 7;
+    past->tape.count = 1;
+    damage(*past);
+    const auto track = std::make_unique<SymbolTrack>();
+    track->adopt(*past);
+    track->publish_tape(0, true);
+    return std::string(track->heat().newest == 7 ? "heat" : "") + (track->tape().count == 1 ? "tape" : "");
+  };
+  EXPECT_EQ(taken([](Past&) {}), "heattape");
+  EXPECT_EQ(taken([](Past& past) { *reinterpret_cast<u8*>(&past.heat.ring[3].in_doubt) = 255; }), "tape");
+  EXPECT_EQ(taken([](Past& past) { *reinterpret_cast<u8*>(&past.heat.ring[3].state) = 6; }), "tape");
+  EXPECT_EQ(taken([](Past& past) { past.heat.ring[3].flows[kAsk].price = INT64_MIN; }), "tape");
+  EXPECT_EQ(taken([](Past& past) { past.tape.rows[0].price = INT64_MIN; }), "heat");
+  EXPECT_EQ(taken([](Past& past) { past.tape.rows[0].time = -1; }), "heat");
+}
+
 TEST_F(Choosing, ItGoesOnByItselfAsTimePasses) {
   staging.join(venue);
   staging.update(venue, Changes().symbol(1, "LATE").trade(1, 1, 1));

@@ -11,6 +11,13 @@ namespace {
 
 constexpr std::size_t kUnrecordedMax = 1024;
 
+bool is_sound(const stage::Tape& tape) {
+  const auto is_trade = [](const stage::Tape::Row& row) {
+    return row.time >= 0 && row.time < 2 * kDay && row.price >= 0 && row.price <= kPriceMax;
+  };
+  return tape.count <= tape.rows.size() && std::ranges::all_of(std::span(tape.rows).first(tape.count), is_trade);
+}
+
 }  // namespace
 
 State SymbolTrack::Part::state_on(const VenueInfo& venue) const { return venue.state_of(own_state); }
@@ -103,7 +110,7 @@ void SymbolTrack::set_span(Nanos span) { heat_.set_span(span); }
 void SymbolTrack::adopt(const Past& past) {
   heat_.adopt(past.heat);
   has_changed_ = true;
-  if (past.tape.count <= past.tape.rows.size()) tape_ = past.tape;
+  if (is_sound(past.tape)) tape_ = past.tape;
 }
 
 }  // namespace depthwall
