@@ -4,6 +4,7 @@
 #include "kernels/decode/decode.hpp"
 #include "tools/reference/reference_book.hpp"
 #include "tools/sim/fair_price.hpp"
+#include "tools/sim/live_exchange.hpp"
 #include "tools/sim/notices.hpp"
 #include "tools/sim/sim_feed.hpp"
 
@@ -131,6 +132,19 @@ TEST(Simulator, DeepListsEachSymbolWithAPriorCloseNearItsOpen) {
   for (u32 symbol = 0; symbol < day.prior_closes.size(); ++symbol) {
     EXPECT_NEAR(day.prior_closes[symbol] / 100.0 / fair_price(1, symbol, kOpeningTime), 1, 0.021);
   }
+}
+
+TEST(Simulator, AnOutageTakesOnlyItsOwnShareOfABacklog) {
+  LiveConfig config{.messages = 20'000, .packet_messages = 1, .lines = 2};
+  config.exchange.profile = profile_named("2019").fitted_to(config.messages);
+  config.exchange.profile.messages_per_second = 10'000;
+  config.faults = {.outage = 100 * kMillisecond, .outage_period = kSecond};
+  LiveExchange exchange(config, [](u32, ByteView, u32) {});
+  exchange.step(kHour);
+  while (exchange.step(kHour + kSecond - 1) > 0) {
+  }
+  const u64 dropped = std::max(exchange.lines()[0].dropped(), exchange.lines()[1].dropped());
+  EXPECT_NEAR(dropped, 1000, 10);
 }
 
 TEST(MatchingBook, FillsByPriceAndThenTimeUpToTheLimit) {

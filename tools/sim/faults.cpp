@@ -37,8 +37,8 @@ void FaultyLine::send_surely(ByteView packet, Nanos elapsed, u32 address) {
   step(elapsed);
 }
 
-void FaultyLine::send(ByteView packet, Nanos elapsed, u32 address) {
-  if (drops(elapsed)) {
+void FaultyLine::send(ByteView packet, Nanos elapsed, u32 address, Nanos lateness) {
+  if (drops(elapsed - lateness)) {
     ++dropped_;
     return;
   }

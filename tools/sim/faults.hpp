@@ -28,8 +28,9 @@ class FaultyLine {
 
   FaultyLine(const Faults& faults, u32 line, Deliver deliver);
 
-  // Times count from the start of sending.
-  void send(ByteView packet, Nanos elapsed, u32 address = 0);
+  // Times count from the start of sending. Outages go by when a packet was due, or one that met a sender catching up
+  // would take many times its length of the feed.
+  void send(ByteView packet, Nanos elapsed, u32 address = 0, Nanos lateness = 0);
 
   // After everything before it, and free of faults.
   void send_surely(ByteView packet, Nanos elapsed, u32 address);

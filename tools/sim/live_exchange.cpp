@@ -37,7 +37,7 @@ Packet LiveExchange::next_packet(const PacketLimits& limits) {
 }
 
 // Cboe's lines carry the same messages in different packets.
-void LiveExchange::send_in_halves(FaultyLine& line, const Packet& packet, Nanos elapsed) {
+void LiveExchange::send_in_halves(FaultyLine& line, const Packet& packet, Nanos elapsed, Nanos lateness) {
   BlockWalk walk(Framing::kPitch, packet_.data(), packet.bytes);
   u64 sequence = packet.sequence;
   for (const u16 count : {static_cast<u16>(packet.count / 2), static_cast<u16>(packet.count - packet.count / 2)}) {
@@ -48,18 +48,19 @@ void LiveExchange::send_in_halves(FaultyLine& line, const Packet& packet, Nanos 
     }
     feed_->write_header(Framing::kPitch, half.data(), {sequence, static_cast<u32>(half.size()), count, packet.channel},
                         0);
-    line.send(half, elapsed, packet.channel);
+    line.send(half, elapsed, packet.channel, lateness);
     sequence += count;
   }
 }
 
 void LiveExchange::send(const PacketLimits& limits, Nanos now) {
+  const Nanos lateness = limits.until - feed_->next_time();
   const Packet packet = next_packet(limits);
   const Nanos elapsed = now - started_at_.value_or(now);
   for (FaultyLine& line : lines_) {
     const bool is_halved = config_.feed == Feed::kPitch && &line != lines_.data() && packet.count > 1;
-    is_halved ? send_in_halves(line, packet, elapsed)
-              : line.send({packet_.data(), packet.bytes}, elapsed, packet.channel);
+    is_halved ? send_in_halves(line, packet, elapsed, lateness)
+              : line.send({packet_.data(), packet.bytes}, elapsed, packet.channel, lateness);
   }
   // One channel may be silent while others are not.
   if (feed_->finished() || !has_channels(config_.feed))

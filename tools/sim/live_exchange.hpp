@@ -46,7 +46,7 @@ class LiveExchange {
  private:
   void begin_session();
   Packet next_packet(const PacketLimits& limits);
-  void send_in_halves(FaultyLine& line, const Packet& packet, Nanos elapsed);
+  void send_in_halves(FaultyLine& line, const Packet& packet, Nanos elapsed, Nanos lateness);
   void send_labels(Nanos now);
   void send(const PacketLimits& limits, Nanos now);
   void end_session(Nanos now);
