@@ -24,10 +24,13 @@ class RunningExchange {
   std::atomic<u64> snapshot_orders{0};  // At that time.
   std::atomic<u64> sent{0};             // In this session.
   std::atomic<u64> sent_in_all{0};
-  std::atomic<u64> delivered{0};  // Packets, over the lines.
+  std::atomic<u64> delivered{0};        // Packets, over the lines.
+  std::atomic<Nanos> longest_pause{0};  // Between two steps, since this was last zeroed.
 
  private:
   int step(Nanos now) {
+    const Nanos pause = now - std::exchange(stepped_at_, now).value_or(now);
+    if (pause > longest_pause) longest_pause = pause;
     if (wants_silence_) {
       server_.exchange().fall_silent();
       is_silent_ = true;
@@ -49,6 +52,7 @@ class RunningExchange {
 
   u64 session_messages_;
   sim::ExchangeServer server_;
+  std::optional<Nanos> stepped_at_;
   std::atomic<bool> wants_silence_{false};
   std::atomic<bool> is_silent_{false};
   BackgroundLoop loop_{[this](Nanos now) { return step(now); }};

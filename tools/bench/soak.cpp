@@ -51,7 +51,7 @@ class Soak {
   void run() {
     for (const ServiceProcess* service : {&node_, &aggregator_, &wall_}) service->await("/healthz");
     watcher_.await(State::kStale);
-    const RunningExchange exchange(
+    RunningExchange exchange(
         config_, sim::ServerConfig{.lines = {ports_[0], ports_[1]}, .rerequest = ports_[2], .reply_loss_percent = 1});
     const Nanos began = steady_now();
     for (u32 session = 1; session <= kSessions; ++session) bench_.report(follow_session(exchange, session));
@@ -111,7 +111,7 @@ class Soak {
     peaks.gpu_mb = std::max(peaks.gpu_mb, node_.scrape().sum("gpu_memory_used_bytes") / 1e6);
   }
 
-  Row follow_session(const RunningExchange& exchange, u32 session) {
+  Row follow_session(RunningExchange& exchange, u32 session) {
     const Nanos began = steady_now();
     std::array<Peaks, 2> halves;
     for (u64 sample = 1; sample <= kSamplesOfASession; ++sample) {
@@ -123,9 +123,13 @@ class Soak {
     const auto by_half = [&](std::size_t service) {
       return Row{halves[0].resident_mb[service], halves[1].resident_mb[service]};
     };
+    const Exported node = node_.scrape();
     return {{"session", session},
             {"m_msg_per_s", static_cast<double>(config_.messages) / to_seconds(steady_now() - began) / 1e6},
-            {"busiest_ms_m_msg_per_s", node_.scrape().sum("peak_messages_per_second") / 1e6},
+            {"busiest_ms_m_msg_per_s", node.sum("peak_messages_per_second") / 1e6},
+            {"sim_pause_ms", 1e3 * to_seconds(exchange.longest_pause.exchange(0))},
+            {"lost_so_far", static_cast<u64>(node.sum("messages_lost_total"))},
+            {"overflows_so_far", static_cast<u64>(node.sum("socket_overflows_total"))},
             {"node_mb", by_half(0)},
             {"aggregator_mb", by_half(1)},
             {"wall_mb", by_half(2)},
