@@ -35,14 +35,11 @@ Descriptor open_line(const Address& line, const Address& interface) {
   };
   require(socket.get(), "open a socket");
 
-  if (set(SOL_SOCKET, SO_RCVBUFFORCE, kSocketBufferBytes) < 0) set(SOL_SOCKET, SO_RCVBUF, kSocketBufferBytes);
-  int granted = 0;
-  socklen_t size = sizeof granted;
-  getsockopt(socket.get(), SOL_SOCKET, SO_RCVBUF, &granted, &size);
+  const int granted = widen_receive_buffer(socket, kSocketBufferBytes);
   static std::atomic_flag has_warned;
-  if (granted / 2 < kSocketBufferBytes && !has_warned.test_and_set()) {  // Linux reports double.
+  if (granted < kSocketBufferBytes && !has_warned.test_and_set()) {
     log_warning("line {} has a {} KiB socket buffer; to ride out bursts, run sysctl -w net.core.rmem_max={}",
-                line.text(), granted / 2048, kSocketBufferBytes);
+                line.text(), granted / 1024, kSocketBufferBytes);
   }
 
   require(set(SOL_SOCKET, SO_TIMESTAMPNS, 1), "ask for receive times");

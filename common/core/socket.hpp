@@ -22,6 +22,16 @@ inline Descriptor bind_socket(const Address& address, int type) {
   return socket;
 }
 
+// Past the system's limit where the process may, and otherwise up to it. Says how much it got.
+inline int widen_receive_buffer(const Descriptor& socket, int bytes) {
+  if (setsockopt(socket.get(), SOL_SOCKET, SO_RCVBUFFORCE, &bytes, sizeof bytes) < 0)
+    setsockopt(socket.get(), SOL_SOCKET, SO_RCVBUF, &bytes, sizeof bytes);
+  int granted = 0;
+  socklen_t size = sizeof granted;
+  getsockopt(socket.get(), SOL_SOCKET, SO_RCVBUF, &granted, &size);
+  return granted / 2;  // Linux reports double.
+}
+
 inline Address local_address(const Descriptor& socket) {
   sockaddr_in where{};
   socklen_t size = sizeof where;

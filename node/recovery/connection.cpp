@@ -52,9 +52,8 @@ class SocketConnection final : public Connection {
     if (is_stream_) {
       // Or a request would wait until the one before it had been acknowledged.
       setsockopt(socket_.get(), IPPROTO_TCP, TCP_NODELAY, &kOn, sizeof kOn);
-    } else if (setsockopt(socket_.get(), SOL_SOCKET, SO_RCVBUFFORCE, &kReplyBufferBytes, sizeof kReplyBufferBytes) <
-               0) {
-      setsockopt(socket_.get(), SOL_SOCKET, SO_RCVBUF, &kReplyBufferBytes, sizeof kReplyBufferBytes);
+    } else {
+      widen_receive_buffer(socket_, kReplyBufferBytes);
     }
     return true;
   }
