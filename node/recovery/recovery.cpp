@@ -43,16 +43,28 @@ Recovery::Recovery(Repairs& repairs, Channel& channel)
   if (channel.sessions() > 1) repairs.protocol_->forget_session();
 }
 
-bool Recovery::is_stuck(Nanos now) {
+std::string_view Recovery::why_stuck(Nanos now) {
   const u64 expected = channel_.next_sequence();
-  if (!channel_.has_open_gap() || expected >= channel_.overdue_below()) return false;
+  if (!channel_.has_open_gap() || expected >= channel_.overdue_below()) return {};
   if (expected >= behind_below_) {
     behind_below_ = channel_.overdue_below();
     behind_since_ = now;
   }
+  if (!requests_) return "there is no server for re-requests";
+  if (const std::string_view failure = requests_->failure(channel_, now); !failure.empty()) return failure;
   // Half the buffer is kept for the packets that come during a refill.
-  return !requests_ || requests_->has_failed(channel_, now) || channel_.buffer_fill() >= 0.5 ||
-         now - behind_since_ >= std::max(kBehindMax, repairs_.config_.requests.patience);
+  if (channel_.buffer_fill() >= 0.5) return "half of --buffer-mb is waiting behind it";
+  const bool is_behind = now - behind_since_ >= std::max(kBehindMax, repairs_.config_.requests.patience);
+  return is_behind ? "re-requests fell too far behind" : "";
+}
+
+// Gaps can be given up by the thousand, so a reason is repeated only after a while.
+void Recovery::give_up(std::string_view why, Nanos now) {
+  if (std::exchange(logged_reason_, why) != why || now >= log_again_at_) {
+    log_warning("{}: giving up sequences {} to {}: {}", title_, channel_.next_sequence(), channel_.gap_end() - 1, why);
+    log_again_at_ = now + kCalm;
+  }
+  channel_.give_up_gap();
 }
 
 void Recovery::begin_refill(bool books_are_wrong, Nanos now) {
@@ -87,15 +99,15 @@ void Recovery::end_refill(RefillOutcome outcome, Nanos now) {
 }
 
 void Recovery::escalate(bool is_damaged, Nanos now) {
-  const bool is_stuck_now = is_stuck(now);
+  const std::string_view why = why_stuck(now);
   const bool books_are_wrong = is_damaged || channel_.first_gap();
   const Nanos allowed_at = !refills_patch_ || books_are_wrong ? refill_at_ : patch_at_;
   if (can_refill_ && now >= allowed_at) {
-    if (is_stuck_now || books_are_wrong) begin_refill(books_are_wrong, now);
+    if (!why.empty() || books_are_wrong) begin_refill(books_are_wrong, now);
     return;
   }
   const bool refill_is_near = can_refill_ && !has_refill_failed_ && allowed_at - now <= kSpacingLeast;
-  if (is_stuck_now && !refill_is_near) channel_.give_up_gap();
+  if (!why.empty() && !refill_is_near) give_up(why, now);
 }
 
 int Recovery::step(Sequencer& sequencer, bool is_damaged, Nanos now) {

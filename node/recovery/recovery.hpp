@@ -49,7 +49,8 @@ class Recovery {
   std::optional<Snapshot> take_snapshot() { return std::exchange(snapshot_, std::nullopt); }
 
  private:
-  bool is_stuck(Nanos now);
+  std::string_view why_stuck(Nanos now);  // Empty while the gap at the head of the sequence may yet be filled.
+  void give_up(std::string_view why, Nanos now);
   void escalate(bool is_damaged, Nanos now);
   void begin_refill(bool books_are_wrong, Nanos now);
   void end_refill(RefillOutcome outcome, Nanos now);
@@ -67,6 +68,8 @@ class Recovery {
   Nanos refill_at_ = 0;
   Nanos patch_at_ = 0;  // For a replay of gaps alone, which rebuilds nothing. One follows most whole replays.
   Nanos refill_spacing_ = 0;
+  std::string_view logged_reason_;
+  Nanos log_again_at_ = 0;
   bool has_refill_failed_ = false;
 };
 

@@ -4,12 +4,13 @@
 
 namespace depthwall {
 
-bool Rerequester::has_failed(const Channel& channel, Nanos now) const {
+std::string_view Rerequester::failure(const Channel& channel, Nanos now) const {
   constexpr u32 kTimesLeast = 3;  // So that a process that was frozen does not blame the server.
-  if (channel.gap_end() - channel.next_sequence() > limits_.gap_messages_max) return true;
+  if (channel.gap_end() - channel.next_sequence() > limits_.gap_messages_max) return "the gap is too long to ask for";
   const auto asked = asked_.find(channel.next_sequence());
-  return asked != asked_.end() && asked->second.times >= kTimesLeast &&
-         now - asked->second.first_at >= limits_.patience;
+  const bool is_unanswered =
+      asked != asked_.end() && asked->second.times >= kTimesLeast && now - asked->second.first_at >= limits_.patience;
+  return is_unanswered ? "re-requests went unanswered" : "";
 }
 
 // False while the last request may still be answered.

@@ -39,8 +39,8 @@ class Rerequester {
   // Leaves alone the gaps that begin before `from`, and says how many requests it sent.
   int ask(const Channel& channel, u64 from, Nanos now);
 
-  // Whether more requests for the gap at the head of the sequence are pointless.
-  [[nodiscard]] bool has_failed(const Channel& channel, Nanos now) const;
+  // Why more requests for the gap at the head of the sequence are pointless. Empty while they are not.
+  [[nodiscard]] std::string_view failure(const Channel& channel, Nanos now) const;
 
  private:
   struct Asked {
