@@ -69,7 +69,7 @@ toml::table TomlReader::parse(std::string_view text) const {
     return toml::parse(text, path_);
   } catch (const toml::parse_error& error) {
     const std::size_t line = error.source().begin.line;
-    throw UsageError("{}:{}: {}{}", path_, line, error.description(),
+    throw UsageError("{}:{}: {}{}", path_, line, printable(error.description()),
                      advice_on(line_numbered(text, line), error.description()));
   }
 }

@@ -17,6 +17,7 @@ TEST(Layouts, AMistakeNamesItsLine) {
   for (const auto& [text, complaint] :
        Cases{{"rows = 4\n", "f has no [[pane]]"},
              {"\nrows = \n", "f:2:"},
+             {"rows = f\x1B[2J\n", R"(saw 'f\x1B')"},
              {"\nrow = 4\n" + pane, "f:2: 'row' is not a setting here; use columns, rows"},
              {"minutes = 2.5\n" + pane, "f:1: minutes must be a whole number from 1 to 480"},
              {"[pane]\nview = 'tape'\n", "f:1: write each pane under a heading [[pane]]"},
