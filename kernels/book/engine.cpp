@@ -117,6 +117,7 @@ Engine::Engine(const Backend& backend, const EngineConfig& config, std::unique_p
     for (std::size_t slot = 0; slot < kResultSlots; ++slot) renew_link_block(slot);
   }
   driver_->attach(view_);
+  if (config.commits_tables && !backend.is_gpu()) start_new_session();
 }
 
 void Engine::renew_link_block(std::size_t slot) {

@@ -23,7 +23,8 @@ struct EngineConfig {
   u32 ring_slots = 1U << 17;
   std::size_t ring_bytes = std::size_t{64} << 20;
   book::GpuSettings gpu;
-  bool deltas_on_gpu = false;  // A resident kernel also writes them to GPU memory, for the link.
+  bool commits_tables = false;  // On the CPU, takes their pages now, where the first orders would wait for each.
+  bool deltas_on_gpu = false;   // A resident kernel also writes them to GPU memory, for the link.
 
   // Doubling at three quarters full, with the outgrown blocks left behind, takes under six times the levels.
   [[nodiscard]] u32 pool_levels() const { return 6 * levels_max; }

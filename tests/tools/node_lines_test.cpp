@@ -1,6 +1,7 @@
 // `depthwall node` on DPDK's virtual devices, and its flags for lines.
 #include <sched.h>
 
+#include "kernels/book/tables.hpp"
 #include "node/dpdk/dpdk_source.hpp"
 #include "node/line_socket.hpp"
 #include "tests/support/own_network.hpp"
@@ -115,6 +116,16 @@ TEST(NodeLines, ACoreIsTakenByThePollingThreadAlone) {
   ASSERT_TRUE(reaches(live, "X stale"));
   EXPECT_THAT(read_text("/proc/" + std::to_string(live.id()) + "/status"),
               HasSubstr("Cpus_allowed_list:\t" + core + "\n"));
+}
+
+TEST(NodeLines, ItHasTheMemoryForItsOrdersBeforeTheFirstPacket) {
+  constexpr u64 kOrders = 4'000'000;
+  const Process live({"node", "--venue", "X", "--feed", "itch", "--listen", ":0", "--backend", "cpu", "--line-a",
+                      "127.0.0.1:" + free_udp_port(), "--max-orders", std::to_string(kOrders)});
+  ASSERT_TRUE(reaches(live, "X stale"));
+  const std::string status = read_text("/proc/" + std::to_string(live.id()) + "/status");
+  const u64 resident_bytes = std::stoul(status.substr(status.find("RssAnon:") + 8)) * 1024;
+  EXPECT_GT(resident_bytes, 2 * kOrders * sizeof(book::OrderSlot));
 }
 
 TEST(NodeLines, FlagsThatCannotWorkTogetherAreRefusedByName) {

@@ -59,6 +59,7 @@ struct VenueSettings {
     parse_speed(speed);
     if (file.empty()) {
       recovery = live.recovery(name, parse_feed(feed));
+      engine.commits_tables = true;
     } else {
       live.require_unused(name);
     }
