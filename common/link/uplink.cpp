@@ -66,7 +66,7 @@ class UcxUplink final : public Uplink {
   [[nodiscard]] std::string why_unlinked(std::string_view cause) const {
     return fmt::format(
         "it answers, but its link at {} failed ({}){}", link_.text(), cause,
-        link_.is_loopback() ? "" : "; open its UCX ports, and give its --listen an address, not 0.0.0.0");
+        link_.is_loopback() ? "" : "; open its UCX ports, and give its --listen a NIC's first address, not 0.0.0.0");
   }
 
   // A transport keeps to one interface, and the link may lie another way than the greeting did.

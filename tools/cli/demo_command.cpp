@@ -121,7 +121,10 @@ int run_demo(const Arguments& arguments) {
   options.add_to(flags);
   if (!flags.parse(arguments)) return kDone;
   options.config.headless |= !has_display();
-  if (options.config.headless && options.seconds < 0) options.seconds = 10;
+  if (options.config.headless && options.seconds < 0) {
+    options.seconds = 10;
+    log_info("with no window, the demo draws for {} s; --seconds sets how long", options.seconds);
+  }
   if (options.config.headless && options.screenshot.empty()) options.screenshot = "depthwall-demo.png";
   if (speed.empty()) speed = options.config.headless ? "max" : "60";
   options.resolve();

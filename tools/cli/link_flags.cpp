@@ -47,7 +47,7 @@ Access AccessFlags::access(const Address& listen, const KeyFlags& keys) const {
   if (!pair && !listen.is_loopback()) {
     if (!insecure) {
       throw UsageError(
-          "--listen {} is beyond loopback; give --key and --allow (see `depthwall keygen --help`), or --insecure",
+          "--listen {} is beyond loopback; give --key F.key, which `depthwall keygen` makes, or --insecure",
           listen.text());
     }
     log_warning("--insecure: anyone who can reach {} is admitted", listen.text());
