@@ -85,9 +85,9 @@ std::optional<Price> price_in(std::string_view cell, char decimal_mark) {
   std::ranges::replace(plain, ',', '.');
   double dollars = -1;
   const char* end = plain.data() + plain.size();
-  const bool is_price = std::from_chars(plain.data(), end, dollars).ptr == end && dollars >= 0 &&
-                        dollars * kDollar <= static_cast<double>(kPriceMax);
-  return is_price ? std::optional<Price>(std::llround(dollars * kDollar)) : std::nullopt;
+  const bool fits = std::from_chars(plain.data(), end, dollars).ptr == end && dollars >= 0 &&
+                    dollars * kDollar <= static_cast<double>(kPriceMax);
+  return fits ? std::optional<Price>(std::llround(dollars * kDollar)) : std::nullopt;
 }
 
 // 1,234 and 1.234 each have two readings. The delimiter and the file's other prices decide which.

@@ -25,6 +25,9 @@ inline Nanos unix_now() {
 }
 constexpr double to_seconds(Nanos span) { return static_cast<double>(span) / kSecond; }
 
+// Counted from midnight, in a session that may run past the next one.
+constexpr bool is_session_time(Nanos time) { return time >= 0 && time < 2 * kDay; }
+
 // By the daylight-saving rule in force since 2007, for years up to 2099. A kernel cannot read the zone database.
 DW_HD constexpr Nanos new_york_time_of_day(Nanos unix_time) {
   const Nanos standard = greater(unix_time, kDay) - 5 * kHour;

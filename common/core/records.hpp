@@ -12,6 +12,7 @@ namespace depthwall {
 using Price = i64;
 inline constexpr Price kDollar = 1'000'000;
 inline constexpr Price kPriceMax = 100'000'000 * kDollar;
+constexpr bool is_price(Price price) { return price >= 0 && price <= kPriceMax; }
 
 inline constexpr u32 kSymbolsMax = 65536;  // For each venue.
 inline constexpr u32 kDepthDefault = 32;

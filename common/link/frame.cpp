@@ -22,7 +22,6 @@ void take(const u8*& at, u32 count, std::span<const Record>& records) {
   at += records.size_bytes();
 }
 
-bool is_price(Price price) { return price >= 0 && price <= kPriceMax; }
 bool is_time(Nanos time) { return time >= 0 && time < Nanos{1} << 48; }
 
 bool is_valid(const FrameHeader& header) {

@@ -60,9 +60,9 @@ std::string_view Recovery::why_stuck(Nanos now) {
 
 // Gaps can be given up by the thousand, so a reason is repeated only after a while.
 void Recovery::give_up(std::string_view why, Nanos now) {
-  if (std::exchange(logged_reason_, why) != why || now >= log_again_at_) {
+  if (Nanos& again_at = log_again_at_[why]; now >= again_at) {
     log_warning("{}: giving up sequences {} to {}: {}", title_, channel_.next_sequence(), channel_.gap_end() - 1, why);
-    log_again_at_ = now + kCalm;
+    again_at = now + kCalm;
   }
   channel_.give_up_gap();
 }

@@ -1,6 +1,7 @@
 // Repairs the gaps that the other line did not: by re-requests, then by a refill, and otherwise gives them up.
 #pragma once
 
+#include <map>
 #include <utility>
 
 #include "node/recovery/rerequester.hpp"
@@ -68,8 +69,7 @@ class Recovery {
   Nanos refill_at_ = 0;
   Nanos patch_at_ = 0;  // For a replay of gaps alone, which rebuilds nothing. One follows most whole replays.
   Nanos refill_spacing_ = 0;
-  std::string_view logged_reason_;
-  Nanos log_again_at_ = 0;
+  std::map<std::string_view, Nanos> log_again_at_;  // For each reason to give up.
   bool has_refill_failed_ = false;
 };
 

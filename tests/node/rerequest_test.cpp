@@ -83,12 +83,14 @@ TEST_F(Rerequests, AreRateLimitedAndEndWhenTheServerIsSilent) {
 TEST_F(Rerequests, TheLogSaysOnceWhyGapsWereGivenUp) {
   LinesRig rig(config());
   testing::internal::CaptureStderr();
-  for (const u64 id : {1, 100, 200, 500'000}) rig.send(id, id);
+  for (const u64 id : {1, 100, 200, 500'000, 500'100}) rig.send(id, id);
   rig.tick_for(2 * kSecond);
   const std::string log = testing::internal::GetCapturedStderr();
   EXPECT_THAT(log, testing::HasSubstr("giving up sequences 2 to 99: re-requests went unanswered"));
   EXPECT_THAT(log, testing::HasSubstr("giving up sequences 201 to 499999: the gap is too long to ask for"));
   EXPECT_THAT(log, testing::Not(testing::HasSubstr("101 to 199")));
+  EXPECT_THAT(log, testing::Not(testing::HasSubstr("500001 to 500099")));
+  EXPECT_EQ(rig.counters().gaps, 4);
 }
 
 TEST_F(Rerequests, ABurstBehindAnUnansweredGapStaysWithinTheBuffer) {

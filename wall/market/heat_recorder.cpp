@@ -50,13 +50,13 @@ void withdraw(HeatColumn& column, const Trade& broken) {
 }
 
 bool is_sound(const HeatColumn& column) {
-  const auto is_price = [](Price price) { return price >= -kPriceMax && price <= 2 * kPriceMax; };
-  const auto has_price = [&](const HeatColumn::Flow& flow) { return is_price(flow.price); };
+  const auto is_on_axis = [](Price price) { return price >= -kPriceMax && price <= 2 * kPriceMax; };
+  const auto has_price = [&](const HeatColumn::Flow& flow) { return is_on_axis(flow.price); };
   // Read as a byte, since a bool that is neither 0 nor 1 may not be read at all.
   const u8 in_doubt = *reinterpret_cast<const u8*>(&column.in_doubt);
   return in_doubt <= 1 && column.state <= State::kHalted && std::ranges::all_of(column.flows, has_price) &&
-         column.step >= 0 && column.step <= kPriceMax / 100 && is_price(column.low) && is_price(column.centre()) &&
-         column.centre() >= 0 && column.bid >= 0 && is_price(column.bid) && column.ask >= 0 && is_price(column.ask);
+         column.step >= 0 && column.step <= kPriceMax / 100 && is_on_axis(column.low) && is_on_axis(column.centre()) &&
+         column.centre() >= 0 && column.bid >= 0 && is_on_axis(column.bid) && column.ask >= 0 && is_on_axis(column.ask);
 }
 
 }  // namespace

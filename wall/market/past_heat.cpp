@@ -18,7 +18,7 @@ struct Moment {
 std::vector<Level> levels_of(const control::Ladder& ladder) {
   std::vector<Level> levels;
   for (int i = 0; i < std::min({ladder.prices_size(), ladder.shares_size(), int{kDepthMax}}); ++i) {
-    if (ladder.prices(i) >= 0 && ladder.prices(i) <= kPriceMax) levels.push_back({ladder.prices(i), ladder.shares(i)});
+    if (is_price(ladder.prices(i))) levels.push_back({ladder.prices(i), ladder.shares(i)});
   }
   return levels;
 }
@@ -41,8 +41,6 @@ const Past* longest_of(std::span<const control::History> histories, const Name& 
   return longest;
 }
 
-bool is_time(Nanos time) { return time >= 0 && time < 2 * kDay; }
-
 }  // namespace
 
 std::unique_ptr<stage::HeatHistory> heat_of(std::span<const control::History> histories, std::span<const Name> venues,
@@ -51,10 +49,10 @@ std::unique_ptr<stage::HeatHistory> heat_of(std::span<const control::History> hi
   Nanos until = 0;
   for (std::size_t venue = 0; venue < venues.size(); ++venue) {
     const Past* past = longest_of(histories, venues[venue]);
-    if (past == nullptr || !is_time(past->until_ns())) continue;
+    if (past == nullptr || !is_session_time(past->until_ns())) continue;
     until = std::max(until, past->until_ns());
     for (const auto& sample : past->samples()) {
-      if (is_time(sample.time_ns())) moments.push_back({&sample, venue, moments.size()});
+      if (is_session_time(sample.time_ns())) moments.push_back({&sample, venue, moments.size()});
     }
   }
   std::ranges::sort(moments, {},
