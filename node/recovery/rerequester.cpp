@@ -1,6 +1,7 @@
 #include "node/recovery/rerequester.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace depthwall {
 
@@ -33,6 +34,11 @@ void Rerequester::forget_filled(const Channel& channel, Nanos now) {
   }
 }
 
+void Rerequester::request(const Channel& channel, u64 first, u64 end, Nanos now) {
+  protocol_.ask(channel, first, end, now);
+  pace_.take_turn(now);
+}
+
 int Rerequester::ask(const Channel& channel, u64 from, Nanos now) {
   const std::map<u64, u64>& gaps = channel.missing().ranges();
   forget_filled(channel, now);
@@ -47,9 +53,13 @@ int Rerequester::ask(const Channel& channel, u64 from, Nanos now) {
       end = gap->second;
     }
     if (terms_.answers_in_full) asked_[first].answer_end = std::min(end, first + terms_.answer_messages);
-    protocol_.ask(channel, first, end, now);
-    pace_.take_turn(now);
+    request(channel, first, end, now);
     ++sent;
+    // An answer may be one packet. One from the middle parts a long gap in two, which then fill side by side.
+    if (!terms_.answers_in_full && end - first > kUnpartedMax && asked_[first].times == 1 && pace_.allows(now)) {
+      request(channel, std::midpoint(first, end), end, now);
+      ++sent;
+    }
   }
   return sent;
 }

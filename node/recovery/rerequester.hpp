@@ -30,6 +30,7 @@ class RequestPace {
 class Rerequester {
  public:
   static constexpr std::size_t kGapsAtOnce = 256;
+  static constexpr u64 kUnpartedMax = 2048;  // Messages. Shorter parts would waste requests on their ends.
   static constexpr Nanos kFirstRetry = 20 * kMillisecond;  // Doubling, up to the next.
   static constexpr Nanos kSlowestRetry = 250 * kMillisecond;
 
@@ -52,6 +53,7 @@ class Rerequester {
 
   void forget_filled(const Channel& channel, Nanos now);
   bool note_asking(u64 first, Nanos now);
+  void request(const Channel& channel, u64 first, u64 end, Nanos now);
 
   RepairProtocol& protocol_;
   RequestPace& pace_;

@@ -58,6 +58,26 @@ TEST_F(Rerequests, TheVenueIsNotLiveAtAnyStepBeforeItHasCaughtUp) {
   EXPECT_EQ(rig.shares(), 100);
 }
 
+TEST_F(Rerequests, ALongGapTakesFarFewerRoundTripsThanPackets) {
+  constexpr u64 kPackets = 1500;
+  constexpr u64 kPerPacket = 30;
+  constexpr u64 kLast = kPackets * kPerPacket + 2;
+  LinesRig rig(config({.per_second = 50'000}));
+  rig.send(1, 1);
+  rig.send(kLast, kLast);
+  u64 requests = 0;
+  for (u64 trip = 0; trip < kPackets / 15; ++trip) {
+    for (const Bytes& request : std::exchange(server.heard, {})) {
+      const u64 first = load_big<8>(&request[10]);
+      server.replies.push_back(rig.packet(first, first + std::min<u64>(load_big<2>(&request[18]), kPerPacket) - 1));
+      ++requests;
+    }
+    rig.tick_for(5 * kMillisecond);
+  }
+  EXPECT_EQ(std::pair(rig.state(), rig.shares()), std::pair(State::kLive, kLast));
+  EXPECT_LT(requests, kPackets * 105 / 100);
+}
+
 TEST_F(Rerequests, ALostLastPacketIsAskedForAfterTheHeartbeat) {
   LinesRig rig(config());
   rig.send(1, 3);
