@@ -42,7 +42,7 @@ std::vector<Entry> entries_of(std::span<const TextRow> rows, std::size_t symbols
     if (row.width() > columns)
       throw UsageError("{}:{}: this row has more cells than the first; put a price with commas in quotes", path,
                        row.line);
-    Entry entry{row.line, in_capitals(undecorated(row.cell(symbols))), std::string(row.cell(prices))};
+    Entry entry{row.line, in_capitals(row.cell(symbols)), std::string(row.cell(prices))};
     const bool has_price = !entry.price.empty() && in_capitals(entry.price) != "N/A" && entry.price != "#N/A";
     if (!entry.symbol.empty() && has_price) entries.push_back(std::move(entry));
   }
@@ -57,7 +57,7 @@ Entries entries_in(std::string_view text, const std::string& path) {
   }
   for (const char& delimiter : std::string_view("\t;|,")) {  // A comma may also stand in a price.
     const std::vector<TextRow> rows = split_rows(text, {&delimiter, 1}, path);
-    if (!rows.empty() && rows[0].cells.size() >= 2 && rows[0].width() <= 2)
+    if (!rows.empty() && (rows[0].cells.size() == 2 || rows[0].width() == 2))
       return {delimiter, entries_of(rows, 0, 1, 2, path)};
   }
   throw UsageError("{} lists no prices; write SYMBOL,PRICE on each line, or head two columns Symbol and Close", path);
@@ -125,6 +125,15 @@ class PriceReader {
   bool has_commas_ = false;
 };
 
+// NYSE:T is T, but TSX:T is another company.
+std::optional<std::string> after_us_exchange(std::string_view symbol) {
+  for (const std::string_view exchange :
+       {"NASDAQ:", "NYSE:", "NYSEARCA:", "NYSEAMERICAN:", "AMEX:", "BATS:", "CBOE:"}) {
+    if (symbol.starts_with(exchange)) return std::string(symbol.substr(exchange.size()));
+  }
+  return {};
+}
+
 }  // namespace
 
 PriorCloses parse_prior_closes(std::string_view text, const std::string& path) {
@@ -136,6 +145,9 @@ PriorCloses parse_prior_closes(std::string_view text, const std::string& path) {
     if (closes.try_emplace(entry.symbol, price).first->second != price) {
       throw UsageError("{}:{}: {} already has another price", path, entry.line, printable(entry.symbol.substr(0, 40)));
     }
+  }
+  for (const Entry& entry : entries.list) {
+    if (const auto plain = after_us_exchange(entry.symbol)) closes.try_emplace(*plain, closes.at(entry.symbol));
   }
   if (closes.empty()) throw UsageError("{} lists no prices", path);
   return closes;

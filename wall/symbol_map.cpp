@@ -15,6 +15,7 @@ namespace {
 constexpr std::string_view kAdvice = "write a venue or *, its symbol, and the name to use";
 
 using Columns = std::array<std::size_t, 3>;
+constexpr Columns kUsualColumns{0, 1, 2};
 
 std::size_t column_headed(const TextRow& row, std::string_view heading) {
   return std::ranges::find(row.cells, heading, in_capitals) - row.cells.begin();
@@ -26,15 +27,20 @@ Columns columns_in(const TextRow& row) {
 
 bool is_heading(const TextRow& row) { return std::ranges::max(columns_in(row)) < row.cells.size(); }
 
-bool is_symbol(const std::string& text) {
+bool is_symbol(std::string_view text) {
   return !text.empty() && text.size() <= sizeof(Name) && printable(text) == text;
+}
+
+bool is_override(const TextRow& row, const Columns& columns) {
+  const std::string venue(row.cell(columns[0]));
+  return (venue == "*" || is_venue_name(venue)) && is_symbol(row.cell(columns[1])) && is_symbol(row.cell(columns[2]));
 }
 
 void add_override(const TextRow& row, const Columns& columns, Spelling& spelling, const std::string& path) {
   const std::string venue(row.cell(columns[0]));
   const std::string symbol(row.cell(columns[1]));
   const std::string name(row.cell(columns[2]));
-  if ((venue != "*" && !is_venue_name(venue)) || !is_symbol(symbol) || !is_symbol(name)) {
+  if (!is_override(row, columns)) {
     throw UsageError("{}:{}: {}, each of up to 16 plain characters", path, row.line, kAdvice);
   }
   if (spelling.overrides.try_emplace(Spelling::key_of(venue, symbol), name).first->second != name) {
@@ -44,7 +50,8 @@ void add_override(const TextRow& row, const Columns& columns, Spelling& spelling
 
 // Rows pasted from elsewhere may not have the heading's delimiter.
 void allow_mixed_delimiters(TextTable& table, std::string_view text, const std::string& path) {
-  if (std::ranges::none_of(table.body(), [](const TextRow& row) { return row.width() < Columns().size(); })) return;
+  const Columns columns = columns_in(table.heading());
+  if (std::ranges::all_of(table.body(), [&](const TextRow& row) { return is_override(row, columns); })) return;
   std::vector<TextRow> rows = split_rows(text, ",;\t", path);
   if (rows.size() > table.title_rows && is_heading(rows[table.title_rows])) table.rows = std::move(rows);
 }
@@ -58,8 +65,10 @@ Spelling read_symbol_map(const std::string& path) {
     allow_mixed_delimiters(*table, text, path);
     const Columns columns = columns_in(table->heading());
     for (const TextRow& row : std::span(table->rows).first(table->title_rows)) {
-      if (row.width() >= columns.size())
+      if (row.width() < columns.size()) continue;
+      if (columns != kUsualColumns)
         throw UsageError("{}:{}: this row stands above the headings; move it below them", path, row.line);
+      add_override(row, columns, spelling, path);
     }
     for (const TextRow& row : table->body()) {
       if (!is_heading(row) || columns_in(row) != columns) add_override(row, columns, spelling, path);
@@ -67,10 +76,11 @@ Spelling read_symbol_map(const std::string& path) {
     return spelling;
   }
   for (const TextRow& row : split_rows(text, ",;\t", path)) {
+    if (in_capitals(row.cell(0)) == "SEP=") continue;  // Excel's hint, below a comment.
     if (in_capitals(row.cell(0)) == "VENUE")
       throw UsageError("{}:{}: head the columns venue, symbol and name", path, row.line);
     if (row.width() != 3) throw UsageError("{}:{}: {}", path, row.line, kAdvice);
-    add_override(row, {0, 1, 2}, spelling, path);
+    add_override(row, kUsualColumns, spelling, path);
   }
   return spelling;
 }

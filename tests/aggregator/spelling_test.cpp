@@ -21,6 +21,8 @@ TEST(Spellings, AMapAsPeopleSaveItOverridesThem) {
         "sep=;\r\nXNYS;BRK A;BRKA\r\n*;OLD;NEW\r\n", "XNYS\tBRK A\tBRKA\n*\tOLD\tNEW\n",
         "Name,Remarks,Symbol,Venue\nBRKA,class A,BRK.A,xnys\nNEW,,OLD,*\n",
         "venue,symbol,name\nXNYS\tBRK A\tBRKA\n*,OLD,NEW\n",
+        "venue,symbol,name,note\nXNYS;BRK A;BRKA;one, two, three\n*,OLD,NEW\n",
+        "# Ours\nsep=;\nXNYS;BRK A;BRKA\n*;OLD;NEW\n", "*,OLD,NEW\nvenue,symbol,name\nXNYS,BRK A,BRKA\n",
         "Our names;;;\nVenue;Remarks;Symbol;Name\nXNYS;class A, old;BRK A;BRKA\n*;;OLD;NEW\n"}) {
     const Spelling spelling = read_symbol_map(folder.write("map", text));
     EXPECT_EQ(spelling.of("XNYS", "BRK A") + spelling.of("XNAS", "BRK A") + spelling.of("IEXG", "OLD"), "BRKABRK.ANEW")
@@ -31,7 +33,7 @@ TEST(Spellings, AMapAsPeopleSaveItOverridesThem) {
 TEST(Spellings, AMistakeInAMapNamesItsLine) {
   const TempFolder folder;
   for (const char* text :
-       {"*,A,B\nA,B\n", "*,A,B\n*,A,C\n", "\n*,A,B\nvenue,symbol,name\n", "*,A,B\n*,C,SEVENTEEN-LETTERS\n"}) {
+       {"*,A,B\nA,B\n", "*,A,B\n*,A,C\n", "\n*,A,B\nname,symbol,venue\n", "*,A,B\n*,C,SEVENTEEN-LETTERS\n"}) {
     EXPECT_THAT([&] { read_symbol_map(folder.write("map", text)); },
                 testing::ThrowsMessage<UsageError>(testing::HasSubstr("map:2: ")));
   }

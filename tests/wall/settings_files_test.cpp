@@ -42,10 +42,16 @@ TEST(PriorCloses, AreReadAsPeopleSaveThem) {
   for (const std::string text :
        {"aapl,1234.5\r\n\r\nF,0.1234\r\n", "AAPL\t1234.50\nF\t0.1234\nF\t0.1234\n", titled,
         "Symbol;Close\nAAPL;1.234,50\nF;0,1234\n", "Symbol\tClose\nAAPL\t1.234,50 $\nF\t0,1234\n",
-        "sep=,\nNASDAQ:AAPL,$ 1234.50,,\n$F,0.1234,,\n",
+        "sep=,\nAAPL,$ 1234.50,,\nF,0.1234,,\n", "AAPL,1234.5\t\t\nF,0.1234\t\t\n",
         "Symbol;Note;Close\nAAPL;\"Split\n\";1234.5\nF;Cars, trucks;0.1234\n"}) {
     EXPECT_EQ(parse_prior_closes(text, "f"), (PriorCloses{{"AAPL", 1'234'500'000}, {"F", 123'400}})) << text;
   }
+}
+
+TEST(PriorCloses, NoSymbolTakesAnotherInstrumentsClose) {
+  const PriorCloses closes = parse_prior_closes("TSX:T,1\n$COMP,2\nNasdaq:AAPL,3\nNYSE:F,4\nF,5\nTSX:F,6\n", "f");
+  EXPECT_FALSE(closes.contains("T") || closes.contains("COMP"));
+  EXPECT_EQ(std::pair(closes.at("AAPL"), closes.at("F")), std::pair(3 * kDollar, 5 * kDollar));
 }
 
 TEST(PriorCloses, TheOtherPricesTellDecimalsFromThousands) {
