@@ -9,7 +9,7 @@ source "$root/scripts/release_boot.sh"
 
 release=$root/build/release
 release_tests=$root/tests/deploy/packaging
-release_steps=(package install boot git image thread)
+release_steps=(package install boot git image test thread)
 release_demo=(demo --headless --seconds 2 --size 1280x720)
 
 release_fail() {
@@ -95,6 +95,9 @@ check_image() {
   check_picture "$release/image.png"
 }
 
+# CI's are sanitised, built by Clang, and try fewer seeds.
+release_test() { "$root/dev" test; }
+
 release_thread() {
   DEPTHWALL_CUDA=OFF DEPTHWALL_SANITIZE=thread "$root/dev" test
 }
@@ -106,7 +109,7 @@ release_check() {
   for step in "$@"; do
     [[ $step != *' '* && " ${release_steps[*]} " == *" $step "* ]] ||
       release_fail "'$step' is not a step; they are: ${release_steps[*]}"
-    [[ $step == package || $step == git || $step == thread || $EUID == 0 ]] || release_fail "the $step step needs root"
+    [[ $step =~ ^(package|git|test|thread)$ || $EUID == 0 ]] || release_fail "the $step step needs root"
   done
   mkdir -p "$release"
   for step in "$@"; do
