@@ -9,7 +9,7 @@ target_include_directories(depthwall_glad SYSTEM PUBLIC ${glad_dir}/include)
 depthwall_library(depthwall_wall
   SOURCES arrangement.cpp board.cpp delimited_text.cpp desk.cpp display.cpp font_atlas.cpp frame_meters.cpp
           frame_pacer.cpp headless_surface.cpp layout.cpp market_threads.cpp overlay.cpp prior_closes.cpp renderer.cpp
-          scene_text.cpp screenshot.cpp selection.cpp symbol_cells.cpp symbol_map.cpp
+          scene_text.cpp screenshot.cpp selection.cpp symbol_heading.cpp symbol_map.cpp
           vertex_buffer.cpp wall.cpp watchlist.cpp window_surface.cpp
           market/heat_recorder.cpp market/market_table.cpp market/market_view.cpp market/pane_choice.cpp
           market/past_heat.cpp market/state_ages.cpp market/survey.cpp market/symbol_track.cpp

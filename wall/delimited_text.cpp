@@ -22,24 +22,24 @@ std::string tidied(std::string_view raw) {
   return cell;
 }
 
-// Excel's way of naming the delimiter, on a first line of its own.
-bool is_delimiter_hint(std::string_view text) {
-  const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
-  return line.size() > 4 && in_capitals(line.substr(0, 4)) == "SEP=" &&
-         line.find_first_not_of(kDelimiters, 4) == std::string_view::npos;
+// Excel's way of naming the delimiter, on a line of its own.
+bool is_delimiter_hint(const TextRow& row) {
+  constexpr std::string_view kHint = "SEP=";
+  if (in_capitals(row.cell(0).substr(0, kHint.size())) != kHint) return false;
+  std::string line;
+  for (const std::string& cell : row.cells) line += cell;
+  return line.find_first_not_of(kDelimiters, kHint.size()) == std::string::npos;
 }
 
 class Splitter {
  public:
-  Splitter(std::string_view text, std::string_view delimiters) : rest_(text), delimiters_(delimiters) {
-    if (is_delimiter_hint(text)) skip_line();
-  }
+  Splitter(std::string_view text, std::string_view delimiters) : rest_(text), delimiters_(delimiters) {}
 
   std::vector<TextRow> rows() {
     std::vector<TextRow> rows;
     while (!at_end()) {
       TextRow row = next_row();
-      if (!std::ranges::all_of(row.cells, &std::string::empty)) rows.push_back(std::move(row));
+      if (row.width() > 0 && !is_delimiter_hint(row)) rows.push_back(std::move(row));
     }
     return rows;
   }
@@ -77,10 +77,6 @@ class Splitter {
   void skip_comment() {
     while (rest_.starts_with(' ')) take();
     if (!rest_.starts_with('#') || rest_.starts_with("###") || (rest_.size() > 1 && is_delimiter(rest_[1]))) return;
-    skip_line();
-  }
-
-  void skip_line() {
     while (!at_line_end()) take();
   }
 

@@ -6,7 +6,7 @@
 
 #include "common/core/error.hpp"
 #include "common/core/text.hpp"
-#include "wall/symbol_cells.hpp"
+#include "wall/symbol_heading.hpp"
 
 namespace depthwall {
 namespace {

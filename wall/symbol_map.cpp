@@ -31,18 +31,24 @@ bool is_symbol(std::string_view text) {
   return !text.empty() && text.size() <= sizeof(Name) && printable(text) == text;
 }
 
-bool is_override(const TextRow& row, const Columns& columns) {
-  const std::string venue(row.cell(columns[0]));
-  return (venue == "*" || is_venue_name(venue)) && is_symbol(row.cell(columns[1])) && is_symbol(row.cell(columns[2]));
+struct Override {
+  std::string venue;
+  std::string symbol;
+  std::string name;
+
+  [[nodiscard]] bool is_valid() const {
+    return (venue == "*" || is_venue_name(venue)) && is_symbol(symbol) && is_symbol(name);
+  }
+};
+
+Override override_in(const TextRow& row, const Columns& columns) {
+  return {std::string(row.cell(columns[0])), std::string(row.cell(columns[1])), std::string(row.cell(columns[2]))};
 }
 
 void add_override(const TextRow& row, const Columns& columns, Spelling& spelling, const std::string& path) {
-  const std::string venue(row.cell(columns[0]));
-  const std::string symbol(row.cell(columns[1]));
-  const std::string name(row.cell(columns[2]));
-  if (!is_override(row, columns)) {
-    throw UsageError("{}:{}: {}, each of up to 16 plain characters", path, row.line, kAdvice);
-  }
+  const Override entry = override_in(row, columns);
+  if (!entry.is_valid()) throw UsageError("{}:{}: {}, each of up to 16 plain characters", path, row.line, kAdvice);
+  const auto& [venue, symbol, name] = entry;
   if (spelling.overrides.try_emplace(Spelling::key_of(venue, symbol), name).first->second != name) {
     throw UsageError("{}:{}: {} on {} already has another name", path, row.line, symbol, venue);
   }
@@ -51,7 +57,8 @@ void add_override(const TextRow& row, const Columns& columns, Spelling& spelling
 // Rows pasted from elsewhere may not have the heading's delimiter.
 void allow_mixed_delimiters(TextTable& table, std::string_view text, const std::string& path) {
   const Columns columns = columns_in(table.heading());
-  if (std::ranges::all_of(table.body(), [&](const TextRow& row) { return is_override(row, columns); })) return;
+  if (std::ranges::all_of(table.body(), [&](const TextRow& row) { return override_in(row, columns).is_valid(); }))
+    return;
   std::vector<TextRow> rows = split_rows(text, ",;\t", path);
   if (rows.size() > table.title_rows && is_heading(rows[table.title_rows])) table.rows = std::move(rows);
 }
@@ -76,7 +83,6 @@ Spelling read_symbol_map(const std::string& path) {
     return spelling;
   }
   for (const TextRow& row : split_rows(text, ",;\t", path)) {
-    if (in_capitals(row.cell(0)) == "SEP=") continue;  // Excel's hint, below a comment.
     if (in_capitals(row.cell(0)) == "VENUE")
       throw UsageError("{}:{}: head the columns venue, symbol and name", path, row.line);
     if (row.width() != 3) throw UsageError("{}:{}: {}", path, row.line, kAdvice);

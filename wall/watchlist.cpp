@@ -6,7 +6,7 @@
 
 #include "common/core/error.hpp"
 #include "common/core/text.hpp"
-#include "wall/symbol_cells.hpp"
+#include "wall/symbol_heading.hpp"
 
 namespace depthwall {
 namespace {
@@ -17,6 +17,16 @@ struct Entry {
   std::size_t line;
   std::string text;
 };
+
+// Charting sites write NASDAQ:AAPL and ###Section, and chat rooms $AAPL. Empty for a section or a comment.
+std::string undecorated(std::string_view cell) {
+  if (cell.starts_with('#')) return "";
+  cell = cell.substr(0, cell.find(" #"));
+  cell = cell.substr(0, cell.find_last_not_of(' ') + 1);
+  cell.remove_prefix(cell.rfind(':') + 1);
+  while (cell.starts_with(' ')) cell.remove_prefix(1);
+  return std::string(cell.substr(cell.starts_with('$') ? 1 : 0));
+}
 
 // A name has mixed case or spaces, and a figure has digits.
 bool could_both_be_symbols(const std::string& first, const std::string& second) {

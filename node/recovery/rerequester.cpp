@@ -42,7 +42,7 @@ void Rerequester::request(const Channel& channel, u64 first, u64 end, Nanos now)
 int Rerequester::ask(const Channel& channel, u64 from, Nanos now) {
   const std::map<u64, u64>& gaps = channel.missing().ranges();
   forget_filled(channel, now);
-  int sent = 0;
+  const u64 requests_before = pace_.requests();
   auto gap = gaps.lower_bound(from);
   const auto is_overdue = [&] { return gap != gaps.end() && gap->first < channel.overdue_below(); };
   for (std::size_t seen = 0; seen < kGapsAtOnce && is_overdue() && pace_.allows(now); ++seen) {
@@ -54,14 +54,12 @@ int Rerequester::ask(const Channel& channel, u64 from, Nanos now) {
     }
     if (terms_.answers_in_full) asked_[first].answer_end = std::min(end, first + terms_.answer_messages);
     request(channel, first, end, now);
-    ++sent;
     // An answer may be one packet. One from the middle parts a long gap in two, which then fill side by side.
     if (!terms_.answers_in_full && end - first > kUnpartedMax && asked_[first].times == 1 && pace_.allows(now)) {
       request(channel, std::midpoint(first, end), end, now);
-      ++sent;
     }
   }
-  return sent;
+  return static_cast<int>(pace_.requests() - requests_before);
 }
 
 }  // namespace depthwall

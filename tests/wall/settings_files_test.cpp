@@ -42,8 +42,8 @@ TEST(PriorCloses, AreReadAsPeopleSaveThem) {
   for (const std::string text :
        {"aapl,1234.5\r\n\r\nF,0.1234\r\n", "AAPL\t1234.50\nF\t0.1234\nF\t0.1234\n", titled,
         "Symbol;Close\nAAPL;1.234,50\nF;0,1234\n", "Symbol\tClose\nAAPL\t1.234,50 $\nF\t0,1234\n",
-        "sep=,\nAAPL,$ 1234.50,,\nF,0.1234,,\n", "AAPL,1234.5\t\t\nF,0.1234\t\t\n",
-        "Symbol;Note;Close\nAAPL;\"Split\n\";1234.5\nF;Cars, trucks;0.1234\n"}) {
+        "sep=,\nAAPL,$ 1234.50,,\nF,0.1234,,\n", "# Friday\nsep=;\nAAPL;1234,5\nF;0,1234\n",
+        "AAPL,1234.5\t\t\nF,0.1234\t\t\n", "Symbol;Note;Close\nAAPL;\"Split\n\";1234.5\nF;Cars, trucks;0.1234\n"}) {
     EXPECT_EQ(parse_prior_closes(text, "f"), (PriorCloses{{"AAPL", 1'234'500'000}, {"F", 123'400}})) << text;
   }
 }

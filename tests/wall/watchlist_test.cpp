@@ -18,6 +18,8 @@ TEST(Watchlist, ReadsFilesAsPeopleSaveThem) {
            "\xEF\xBB\xBF aapl \r\n\r\nBrk.a\xC2\xA0\r\nAAPL"s,
            "AAPL\rBRK.A\r"s,
            "sep=,\r\nNASDAQ: AAPL\r\nBRK.A\r\n"s,
+           "# Mine\nSEP=;\nAAPL;Apple\nBRK.A;Berkshire\n"s,
+           "\"sep=;\",,\nAAPL,,\nBRK.A,,\n"s,
            "# Mine, and the desk's\n$AAPL  # Phones, mostly\nBRK.A\n"s,
            "AAPL #phones, all\n#TSLA,Tesla\nBRK.A,#big, old\n"s,
            ",AAPL,Apple\n,,Banks\n,BRK.A,Berkshire\n"s,

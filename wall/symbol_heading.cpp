@@ -1,4 +1,4 @@
-#include "wall/symbol_cells.hpp"
+#include "wall/symbol_heading.hpp"
 
 #include <algorithm>
 #include <array>
@@ -21,14 +21,5 @@ std::size_t symbol_column(const TextRow& row) {
 }
 
 bool heads_symbols(const TextRow& row) { return symbol_column(row) < row.cells.size(); }
-
-std::string undecorated(std::string_view cell) {
-  if (cell.starts_with('#')) return "";
-  cell = cell.substr(0, cell.find(" #"));
-  cell = cell.substr(0, cell.find_last_not_of(' ') + 1);
-  cell.remove_prefix(cell.rfind(':') + 1);
-  while (cell.starts_with(' ')) cell.remove_prefix(1);
-  return std::string(cell.substr(cell.starts_with('$') ? 1 : 0));
-}
 
 }  // namespace depthwall
