@@ -27,6 +27,9 @@ Columns columns_in(const TextRow& row) {
 
 bool is_heading(const TextRow& row) { return std::ranges::max(columns_in(row)) < row.cells.size(); }
 
+// Excel's delimiter hint, with a note after it.
+bool is_hint(const TextRow& row) { return in_capitals(row.cell(0)) == "SEP="; }
+
 bool is_symbol(std::string_view text) {
   return !text.empty() && text.size() <= sizeof(Name) && printable(text) == text;
 }
@@ -72,17 +75,19 @@ Spelling read_symbol_map(const std::string& path) {
     allow_mixed_delimiters(*table, text, path);
     const Columns columns = columns_in(table->heading());
     for (const TextRow& row : std::span(table->rows).first(table->title_rows)) {
-      if (row.width() < columns.size()) continue;
+      if (row.width() < columns.size() || is_hint(row)) continue;
       if (columns != kUsualColumns)
         throw UsageError("{}:{}: this row stands above the headings; move it below them", path, row.line);
       add_override(row, columns, spelling, path);
     }
     for (const TextRow& row : table->body()) {
-      if (!is_heading(row) || columns_in(row) != columns) add_override(row, columns, spelling, path);
+      const bool repeats_heading = is_heading(row) && columns_in(row) == columns;
+      if (!repeats_heading && !is_hint(row)) add_override(row, columns, spelling, path);
     }
     return spelling;
   }
   for (const TextRow& row : split_rows(text, ",;\t", path)) {
+    if (is_hint(row)) continue;
     if (in_capitals(row.cell(0)) == "VENUE")
       throw UsageError("{}:{}: head the columns venue, symbol and name", path, row.line);
     if (row.width() != 3) throw UsageError("{}:{}: {}", path, row.line, kAdvice);

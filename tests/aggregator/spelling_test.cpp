@@ -22,6 +22,8 @@ TEST(Spellings, AMapAsPeopleSaveItOverridesThem) {
         "Name,Remarks,Symbol,Venue\nBRKA,class A,BRK.A,xnys\nNEW,,OLD,*\n",
         "venue,symbol,name\nXNYS\tBRK A\tBRKA\n*,OLD,NEW\n",
         "venue,symbol,name,note\nXNYS;BRK A;BRKA;one, two, three\n*,OLD,NEW\n",
+        "sep=;a note\nXNYS;BRK A;BRKA\n*;OLD;NEW\n",
+        "sep=,a,note\nname,venue,symbol\nBRKA,XNYS,BRK A\nsep=;another\nNEW,*,OLD\n",
         "# Ours\nsep=;\nXNYS;BRK A;BRKA\n*;OLD;NEW\n", "*,OLD,NEW\nvenue,symbol,name\nXNYS,BRK A,BRKA\n",
         "Our names;;;\nVenue;Remarks;Symbol;Name\nXNYS;class A, old;BRK A;BRKA\n*;;OLD;NEW\n"}) {
     const Spelling spelling = read_symbol_map(folder.write("map", text));
