@@ -26,12 +26,16 @@ void SessionIdentity::follow(const VenueImage& image) {
   if (latest.time - recent.time >= kSecond) earlier = std::exchange(recent, latest);
 }
 
-SessionMatch::Verdict SessionMatch::judge_other_session(State state, const SessionIdentity& in_use,
+SessionMatch::Verdict SessionMatch::judge_other_session(const VenueInfo& source, const SessionIdentity& in_use,
                                                         State state_in_use) {
+  const State state = source.worst_state();
   const bool has_moved_on = own_.name_before == in_use.name;
   const bool is_flowing = state != State::kClosed && state != State::kStale;
   if (is_flowing && state_in_use == State::kLive && !has_moved_on) concurrent_name_ = own_.name;
   why_not_ = "it is on another session";
+  // An exchange's next session comes after the last. One that is no later may be another market's, trades and all.
+  if (!is_trusted(state) && source.origin == Origin::kNetwork && source.time < in_use.time + kSecond)
+    return Verdict::kBarred;
   const bool has_outlasted =
       is_trusted(state) && state_in_use == State::kIncomplete && own_.time + kSecond >= in_use.time;
   if (own_.name == concurrent_name_ || (own_.name == in_use.name_before && !has_outlasted)) return Verdict::kBarred;
@@ -53,8 +57,7 @@ SessionMatch::Verdict SessionMatch::judge(const VenueImage& source, const Sessio
     return own_.date > in_use.date ? Verdict::kNextDate : Verdict::kBarred;
   }
   const bool are_named = own_.name != 0 && in_use.name != 0;
-  if (are_named && own_.name != in_use.name)
-    return judge_other_session(source.info.worst_state(), in_use, state_in_use);
+  if (are_named && own_.name != in_use.name) return judge_other_session(source.info, in_use, state_in_use);
   if (state_in_use == State::kLive && own_.latest.time != 0 && !names_sessions(own_.feed))
     runs_apart_ |= own_.was_ahead_of(in_use) || in_use.was_ahead_of(own_);
   if (own_.latest.time != 0 && own_.latest == in_use.latest) runs_apart_ = false;

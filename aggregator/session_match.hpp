@@ -57,7 +57,7 @@ class SessionMatch {
   }
 
  private:
-  Verdict judge_other_session(State state, const SessionIdentity& in_use, State state_in_use);
+  Verdict judge_other_session(const VenueInfo& source, const SessionIdentity& in_use, State state_in_use);
 
   SessionIdentity own_;
   u32 concurrent_name_ = 0;  // Its session, if that has run beside the one in use, as only another market's can.

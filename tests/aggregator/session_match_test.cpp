@@ -120,6 +120,15 @@ TEST_F(Sources, OneThatKeepsUpOnOurSessionTakesOverFromOneThatLeftItAndIsIncompl
   EXPECT_EQ(in_use(kIncomplete, kLive), &second);
 }
 
+TEST_F(Sources, AMarkedSourceOnAnotherSessionTakesOverOnlyIfThatIsLater) {
+  primary.info.origin = second.info.origin = Origin::kNetwork;
+  EXPECT_EQ(in_use(kLive, kStale), &primary);
+  second.session = 7;
+  for (const State state : {kStale, kClosed}) EXPECT_EQ(in_use(state, kIncomplete), &primary);
+  second.info.time += kMinute;
+  EXPECT_EQ(in_use(kClosed, kIncomplete), &second);
+}
+
 TEST_F(Sources, AnotherFeedNeverTakesOver) {
   second.info.feed = Feed::kPitch;
   EXPECT_EQ(in_use(kStale, kLive), &primary);
