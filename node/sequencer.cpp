@@ -85,6 +85,9 @@ void Sequencer::note_session(Channel& channel, bool had_begun, const SessionId& 
 void Sequencer::take_label(Line line, ByteView packet, u8 number) {
   const std::optional<SessionId> label = read_label(feed(), packet);
   if (!label) return;
+  // A line that may be another market's must not name a session that the other line carries.
+  const auto is_outsider = [&](const Channel* one) { return one->tracker().is_carried_without(line); };
+  if (channel(number).label_on(line) == SessionId{} && std::ranges::any_of(channels_, is_outsider)) return;
   const bool is_late = channel(number).label(line, *label);
   if (is_late || (session_ == SessionId{} && venue_.counters.sessions != 0)) session_ = *label;
 }

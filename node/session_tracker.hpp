@@ -98,6 +98,12 @@ class SessionTracker {
 
   [[nodiscard]] bool is_proven(Line line) const { return lines_[line].is_proven; }
 
+  // The other line carries the session, and this one has yet to show that it does.
+  [[nodiscard]] bool is_carried_without(Line line) const {
+    const LineState& other = lines_[other_line(line)];
+    return !is_proven(line) && other.is_proven && venue_.now - other.heard_at < kSessionSilence;
+  }
+
   // The session that a line carries instead of this one. It may have the same id.
   [[nodiscard]] std::optional<SessionId> wrong_feed(Line line) const {
     return pair().bars(other_line(line)) ? std::nullopt : lines_[line].wrong_feed;

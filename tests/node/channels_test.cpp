@@ -96,6 +96,18 @@ class Channels : public testing::TestWithParam<Feed>, public TwoChannels {
   Channels() : TwoChannels(GetParam()) {}
 };
 
+TEST_P(Channels, OnlyALineThatCarriesTheSessionNamesIt) {
+  open(0);
+  for (const u8 channel : {0, 1})
+    script.emplace_back(kLineB, session_label(feed, channel, Origin::kReplay, 1), channel);
+  wait(0);
+  EXPECT_EQ(venue.image().info.origin, Origin::kNetwork);
+  deliver(0, session_label(feed, 0, Origin::kSimulated, 2));
+  send(0, 4, {add(0, 2, 5)});
+  EXPECT_EQ(venue.image().info.origin, Origin::kSimulated);
+  EXPECT_EQ(shares(0), 15);
+}
+
 TEST_P(Channels, AGapMarksOnlyItsOwnChannelsSymbols) {
   open(0);
   open(1);
