@@ -116,6 +116,8 @@ SessionTracker::Verdict SessionTracker::begin(const Arrival& arrival) {
          .highest = arrival.end(),
          .advanced_at = arrival.at,
          .is_proven = true};
+  // A heartbeat that is heard first may be the last of the session before.
+  if (arrival.header.count == 0 && arrival.header.sequence > 1) own.jump.emplace(1, arrival);
   note_heard(arrival.line, arrival.at, arrival.head_start());
   hear(arrival.line, arrival.at);
   return Verdict::kNew;
@@ -351,6 +353,8 @@ SessionTracker::Verdict SessionTracker::suspect(const Arrival& arrival, ByteView
   Rival& rival = rival_for(arrival, claim);
   rival.claim = std::max(rival.claim, claim);
   const bool is_repeat = rival.claim == Claim::kRepeat;
+  // A lone packet that the next does not follow was a stray, and does not show when its feed came.
+  if (rival.packets == 1 && arrival.header.sequence < rival.next) rival.since = arrival.at;
   rival.kept.add(arrival, packet, is_repeat);
   if (rival.unanswered++ == 0) rival.follows_silence = arrival.at - heard_at_ >= kHeartbeatOverdue;
   rival.follows_night = venue_.missed_a_night(received_unix_, arrival.received_unix);

@@ -141,6 +141,13 @@ TEST_P(Strays, OneFromFarAheadThatComesFirstOfAllBeginsNothing) {
   expect_ignored(1);
 }
 
+TEST_P(Strays, AHeartbeatThatComesFirstOfAllLeavesNoGapIfTheLineGoesOnFromBeforeIt) {
+  for (const Line line : kBothLines) deliver(packet(1000, 999), line);
+  flow(10);
+  idle(2);
+  expect_unharmed();
+}
+
 TEST_P(Strays, ARestartLosesNoneOfItsFirstPacketsThoughItComesAtOnce) {
   for (const std::string session : {"DAY1", "DAY2"}) {
     LinesRig rig({}, feed, 1, 2);
@@ -239,6 +246,16 @@ TEST_P(Strays, TwoMarketsOfWhichNeitherCameFirstMarkTheVenueUntilTheLinesAgree) 
   }
   EXPECT_EQ(state(), State::kIncomplete) << "the line that stopped may have been the right one";
   flow(20);
+  expect_unharmed();
+}
+
+TEST_P(Strays, OneAtTheOpeningDoesNotMakeALaterWrongLineAsEarlyAsOurs) {
+  for (u64 turn = 0; turn < 100; ++turn, next += 5) {
+    deliver(packet(next, next + 4), kLineA);
+    if (turn == 1) deliver(other(1, 5), kLineB);
+    if (turn >= 20) deliver(other(5 * turn - 99, 5 * turn - 95), kLineB);
+    wait(10 * kMillisecond);
+  }
   expect_unharmed();
 }
 
