@@ -142,6 +142,7 @@ std::span<const SymbolBar> TradeLedger::restate_bars(const VenueImage& image, u6
     const u32 place = series == nullptr ? 0 : series->place_of(trade.time);
     if (series == nullptr || place == series->count || series->bars[place].is_approximate != 0) continue;
     if (!done.emplace(trade.symbol, place).second) continue;
+    has_suspect_trades_ = true;
     restated_.push_back({series->bars[place], trade.symbol, static_cast<u16>(series->width), 0});
     restated_.back().bar.is_approximate = 1;
   }

@@ -33,6 +33,9 @@ class TradeLedger {
   // A break came for a forgotten trade, so some volume is overstated.
   [[nodiscard]] bool missed_a_break() const { return missed_a_break_; }
 
+  // Some were taken from a channel that was incomplete. They stay in the volume, though its books be put right.
+  [[nodiscard]] bool has_suspect_trades() const { return has_suspect_trades_; }
+
  private:
   // Entries are numbered from 1, and lie in a ring.
   struct Entry {
@@ -68,6 +71,7 @@ class TradeLedger {
   std::set<u16> unmatched_;    // and the symbols of those that did not.
   std::vector<SymbolBar> restated_;
   bool missed_a_break_ = false;
+  bool has_suspect_trades_ = false;
 };
 
 }  // namespace depthwall

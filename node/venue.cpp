@@ -78,8 +78,8 @@ bool Venue::refresh_info(Nanos now) {
   // Heartbeats may have carried the file further than its last message.
   if (info.is_cut_short != 0 && ingest_.finished()) info.time = std::max(info.time, ingest_.span().last);
   info.messages_lost = ingest_.sequencer().counters().lost;
-  info.volume_partial =
-      static_cast<u8>(state == State::kIncomplete || ingest_.has_skipped_messages() || ledger_.missed_a_break());
+  info.volume_partial = static_cast<u8>(state == State::kIncomplete || ingest_.has_skipped_messages() ||
+                                        ledger_.missed_a_break() || ledger_.has_suspect_trades());
   if (state == before) return has_new_channels || has_new_date;
 
   // Reordered packets pass through `recovering` many times a second.

@@ -201,6 +201,7 @@ TEST(Trades, ABarIsApproximateIfItsChannelLackedMessages) {
         Trade{second, second, static_cast<Nanos>(second) * kSecond, kDollar, 100, 1, TradeKind::kHidden}};
     image.apply({.trades = ledger.record(trades)});
     image.apply({.bars = ledger.restate_bars(image, channel_bit(second == 2 ? 0 : 1))});
+    EXPECT_EQ(ledger.has_suspect_trades(), second >= 2);
   }
   const auto& bars = image.find_bars(1)->bars;
   EXPECT_THAT((std::array{bars[0].is_approximate, bars[1].is_approximate, bars[2].is_approximate}),
