@@ -40,6 +40,7 @@ class TradeMark {
         trades = trades.subspan(1);
       if (trades.empty()) return trades;
       mark_.sequence = trades.back().sequence;
+      mark_.epoch = venue.info.epoch;
       if (trades.back().kind != TradeKind::kBreak) mark_.time = trades.back().time;
       if (has_channels(venue.info.feed))
         mark_.latest_time = std::max(mark_.latest_time, std::ranges::max(trades, {}, &Trade::time).time);
@@ -50,6 +51,7 @@ class TradeMark {
     struct Mark {
       u64 session = 0;
       u64 sequence = 0;
+      u64 epoch = 0;
       Nanos time = 0;
       Nanos latest_time = 0;
       u16 restarts = 0;
@@ -68,10 +70,12 @@ class TradeMark {
 
     // An undated session's id may come again. A source that is live is never a minute behind, and another count of
     // restarts may be only another node's. One channel's sequence may start again in mid-session, but no repeat is the
-    // latest trade.
+    // latest trade, unless another node lacked the messages that stamp it.
     [[nodiscard]] bool starts_over(const VenueImage& venue, const Trade& trade) const {
       if (venue.restarts > mark_.restarts && trade.sequence < mark_.sequence / 2) return true;
-      if (has_channels(venue.info.feed) && trade.sequence <= mark_.sequence && trade.time > mark_.latest_time)
+      const bool is_comparable = venue.info.state != State::kIncomplete || venue.info.epoch == mark_.epoch;
+      if (has_channels(venue.info.feed) && is_comparable && trade.sequence <= mark_.sequence &&
+          trade.time > mark_.latest_time)
         return true;
       return is_trusted(venue.info.state) && trade.kind != TradeKind::kBreak &&
              is_dated(trade.time) == is_dated(mark_.time) && trade.time + kMinute < mark_.time;

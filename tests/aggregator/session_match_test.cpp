@@ -152,6 +152,19 @@ TEST_F(Sources, ASessionsIdOnTheNextDateBringsNewTrades) {
   EXPECT_TRUE(passes(90));
 }
 
+TEST_F(Sources, AnIncompleteStandbysLaterStampMakesNoTradeNew) {
+  TradeMark mark;
+  primary.info.feed = second.info.feed = Feed::kPitch;
+  primary.info.state = second.info.state = kIncomplete;
+  ++second.info.epoch;
+  const auto passes = [&](const VenueImage& source, u64 sequence, Nanos later) {
+    return mark.pass(source, std::array{Trade{.sequence = sequence, .time = primary.info.time + later}}).size() == 1;
+  };
+  EXPECT_TRUE(passes(primary, 100, 0));
+  EXPECT_FALSE(passes(second, 90, kSecond));
+  EXPECT_TRUE(passes(primary, 5, kSecond)) << "its channel has started again";
+}
+
 TEST_F(Sources, ANodeThatHasYetToHearASimulatorsLabelRepeatsNoTrade) {
   TradeMark mark;
   primary.info.feed = second.info.feed = Feed::kPitch;
