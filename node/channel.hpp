@@ -35,6 +35,11 @@ class Channel {
   // Says which session the line's next packets are of. True if that renames the one in progress, whose label was lost.
   bool label(Line line, const SessionId& id);
 
+  // This one has just joined the other's session, so its label is out of date if the other's is.
+  void share_label_with(const Channel& other) {
+    has_old_label_ |= other.has_old_label_ && other.session() == session();
+  }
+
   // Releases held packets and deals with overdue gaps; with all gaps, if `no_more_input`.
   int step(bool no_more_input);
 

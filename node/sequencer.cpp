@@ -65,6 +65,7 @@ void Sequencer::note_session(Channel& channel, bool had_begun, const SessionId& 
                                                  : id != session_ && session_ != SessionId{} && id != SessionId{};
   if (!is_first && !follows_night && !begins_venues_session(channel, had_begun, is_renamed)) {
     venue_.counters.channel_restarts += had_begun ? 1 : 0;
+    for (const Channel* other : channels_) channel.share_label_with(*other);
     if (names_sessions(feed())) session_ = channels_[0]->session();
     return;
   }

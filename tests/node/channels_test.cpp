@@ -197,6 +197,17 @@ TEST_P(Channels, ALabelThatComesLateNamesTheSessionInProgress) {
   EXPECT_EQ(std::pair(shares(0), venue.ingest().sequencer().counters().sessions), std::pair(72UL, 2UL));
 }
 
+TEST_P(Channels, ALateLabelAlsoNamesAChannelThatHadNoSessionBefore) {
+  for (const u8 channel : {0, 1}) deliver(channel, session_label(feed, channel, Origin::kReplay, 1));
+  open(0);
+  wait(10 * kSecond);
+  open(0, 70);
+  open(1);
+  for (const u8 channel : {1, 0}) deliver(channel, session_label(feed, channel, Origin::kReplay, 2));
+  send(1, 4, {add(1, 2, 1)});
+  EXPECT_EQ(std::pair(shares(1), venue.ingest().sequencer().counters().sessions), std::pair(11UL, 2UL));
+}
+
 TEST_P(Channels, AStampThatAgreesWithItsArrivalStandsThoughAnotherChannelLags) {
   const auto stamp = [&](u8 channel, u64 sequence, u32 after) {
     send(channel, sequence,
