@@ -10,7 +10,8 @@ void NewChannels::report(u8 channel, Newcomer& newcomer) {
     venue_.strays.add({Stray::Kind::kUnknownChannel, line, channel}, std::exchange(newcomer.unreported[line], 0));
 }
 
-std::vector<Suspect> NewChannels::add(u8 channel, const Arrival& arrival, ByteView packet, bool may_join) {
+std::vector<Suspect> NewChannels::add(u8 channel, const Arrival& arrival, ByteView packet, bool may_join,
+                                      bool opens_with_others) {
   constexpr Nanos kLongerThanBurst = 250 * kMillisecond;
   constexpr std::size_t kKeptOfForeign = 256;
   const u64 sequence = arrival.header.sequence;
@@ -28,7 +29,9 @@ std::vector<Suspect> NewChannels::add(u8 channel, const Arrival& arrival, ByteVi
   Newcomer& newcomer = waiting_.try_emplace(channel, venue_, arrival).first->second;
   u64& next = newcomer.next[arrival.line];
   // Two strays may well be in order, but seldom with nothing between them.
-  const bool follows = next != 0 && (sequence == next || (sequence > next && newcomer.kept.packets().size() > 1));
+  const bool opens_on_both_lines = newcomer.opens && opens_with_others && newcomer.next[other_line(arrival.line)] != 0;
+  const bool follows = opens_on_both_lines ||
+                       (next != 0 && (sequence == next || (sequence > next && newcomer.kept.packets().size() > 1)));
   newcomer.has_gone_on |= follows && may_join;
   next = std::max(next, arrival.end());
   newcomer.heard_at = arrival.at;

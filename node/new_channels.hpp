@@ -1,4 +1,5 @@
-// Channels that appear on an address beside the venue's known ones. One is believed once its packets follow each other.
+// Channels that appear on an address beside the venue's known ones. One is believed once its packets follow each other,
+// or it opens with the others on both lines.
 #pragma once
 
 #include "node/quarantine.hpp"
@@ -10,7 +11,7 @@ class NewChannels {
   explicit NewChannels(Sequencing& venue) : venue_(venue) {}
 
   // Returns its packets so far once they show the channel to be real, if it `may_join`.
-  std::vector<Suspect> add(u8 channel, const Arrival& arrival, ByteView packet, bool may_join);
+  std::vector<Suspect> add(u8 channel, const Arrival& arrival, ByteView packet, bool may_join, bool opens_with_others);
 
   // Counts as foreign those that have stopped. With `no_more_input`, returns the packets of those that had gone on.
   std::vector<Suspect> review(bool no_more_input);

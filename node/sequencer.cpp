@@ -106,10 +106,16 @@ bool Sequencer::may_be_another_markets(const Arrival& arrival) const {
   return names_channels(feed()) && !channels_.empty() && std::ranges::none_of(channels_, agrees);
 }
 
-// A channel needs no proof if it has an address of its own, or opens with the others, or is in a capture that
-// begins mid-session and so is marked anyway.
-bool Sequencer::is_expected(const Channel& channel, const Arrival& arrival) const {
+bool Sequencer::opens_with_others(const Arrival& arrival) const {
   constexpr u64 kOpeningPackets = 4;
+  return arrival.header.sequence == 1 && std::ranges::all_of(channels_, [&](const Channel* other) {
+           return other->packets_heard() <= kOpeningPackets * venue_.lines;
+         });
+}
+
+// A channel needs no proof if it has an address of its own, or is in a capture that begins mid-session and so is
+// marked anyway, or opens with the others where no second line could confirm it.
+bool Sequencer::is_expected(const Channel& channel, const Arrival& arrival) const {
   if (!has_channels(feed()) || arrival.line == kRepair || includes_channel(believed_channels_, channel.number()))
     return true;
   if (may_be_another_markets(arrival)) return false;
@@ -117,9 +123,7 @@ bool Sequencer::is_expected(const Channel& channel, const Arrival& arrival) cons
   if (new_channels_.has(channel.number())) return false;
   if ((heard_addresses_ >> arrival.address & 1) == 0) return true;
   if (!venue_.is_live && std::ranges::all_of(channels_, &Channel::was_joined_late)) return true;
-  return arrival.header.sequence == 1 && std::ranges::all_of(channels_, [&](const Channel* other) {
-           return other->packets_heard() <= kOpeningPackets * venue_.lines;
-         });
+  return opens_with_others(arrival) && !(venue_.is_live && venue_.lines > 1);
 }
 
 bool Sequencer::route(Channel& own, const Arrival& arrival, std::span<u8> packet, bool in_ring) {
@@ -193,7 +197,7 @@ bool Sequencer::admit(Line line, std::span<u8> packet, Nanos received_unix, u8 a
     return false;
   }
   if (!is_expected(own, arrival) && is_well_formed(feed(), packet, *header)) {
-    readmit(new_channels_.add(number, arrival, packet, !may_be_another_markets(arrival)));
+    readmit(new_channels_.add(number, arrival, packet, !may_be_another_markets(arrival), opens_with_others(arrival)));
     return false;
   }
   const bool is_queued = route(own, arrival, packet, in_ring);

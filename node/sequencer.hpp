@@ -101,6 +101,7 @@ class Sequencer {
   int readmit(std::vector<Suspect> believed);
   [[nodiscard]] u8 number_of(const Arrival& arrival) const;
   [[nodiscard]] bool may_be_another_markets(const Arrival& arrival) const;
+  [[nodiscard]] bool opens_with_others(const Arrival& arrival) const;
   [[nodiscard]] bool is_expected(const Channel& channel, const Arrival& arrival) const;
   [[nodiscard]] bool begins_venues_session(const Channel& channel, bool had_begun, bool is_renamed) const;
   [[nodiscard]] bool is_foreign(const Channel& channel) const;

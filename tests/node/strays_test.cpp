@@ -464,6 +464,14 @@ TEST_P(StrayChannels, OnePacketIsNotBelievedJustAfterALateJoinEither) {
   EXPECT_EQ(ingest.sequencer().channels().size(), 1);
 }
 
+TEST_P(StrayChannels, OneThatOpensWithTheOthersNeedsBothLines) {
+  flow(1);
+  deliver(on_channel(3, 1, "XYZ"), kLineB);
+  EXPECT_EQ(ingest.sequencer().channels().size(), 1);
+  deliver(on_channel(3, 1, "XYZ"), kLineA);
+  EXPECT_EQ(ingest.sequencer().channels().size(), 2);
+}
+
 TEST_P(StrayChannels, ARealOneThatOpensLateLosesNothing) {
   flow(10);
   for (const u64 sequence : {1, 2}) {
