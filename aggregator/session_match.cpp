@@ -10,6 +10,7 @@ namespace depthwall {
 
 void SessionIdentity::follow(const VenueImage& image) {
   const VenueInfo& info = image.info;
+  if (info.state == State::kStale && info.date != kNoDate && info.date < date) return;  // Today is still awaited.
   const u32 heard = image.session != 0 ? static_cast<u32>(image.session) : info.file_session;
   if (heard != 0 || info.time != 0 || is_blank()) feed = info.feed;
   if (heard != name && (heard != 0 || info.time != 0)) name_before = std::exchange(name, heard);

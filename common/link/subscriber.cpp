@@ -148,7 +148,7 @@ std::string Subscriber::apply(const Frame& frame, VenueListener& listener, Nanos
   if (header.unchecked == 0) image.ladders().expect(header.checksum);
   if (is_snapshot) image.ladders().settled();
   const bool agrees = image.ladders().is_sound();
-  if (!agrees) image.info.state = State::kStale;
+  if (venue.has_gone_back(header.info) || !agrees) image.info.state = State::kStale;
   venue.has_failed = !agrees;
   venue.number = header.number;
   venue.heard_at = now;

@@ -116,6 +116,20 @@ TEST_F(Link, ASubscriberGetsASnapshotAndThenDeltas) {
   EXPECT_EQ(snapshots, 1);
 }
 
+TEST_F(Link, AnEarlierDateIsStaleUnlessItsBooksAreNewer) {
+  const auto state_after = [&](Date date, u64 epoch) {
+    source.info.date = date;
+    source.info.epoch = epoch;
+    publisher.on_snapshot(source, now);
+    step(kSecond / 2);
+    EXPECT_EQ(copy->info.date, date);
+    return copy->info.state;
+  };
+  EXPECT_EQ(state_after(20'802, 200), State::kLive);
+  EXPECT_EQ(state_after(20'801, 100), State::kStale);
+  EXPECT_EQ(state_after(20'801, 300), State::kLive) << "a replay";
+}
+
 TEST_F(Link, ASlowSubscriberIsSentNothingAndThenASnapshotWithExactTotals) {
   wire.unsent = 2 * Publisher::kBacklogBytesMax;
   for (u64 i = 1; i <= 500; ++i)

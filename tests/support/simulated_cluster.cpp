@@ -24,8 +24,7 @@ struct Machine {
   std::unique_ptr<SimulatedProcess> process;
   Trouble trouble = Trouble::kKilled;
   Nanos trouble_ends_at = 0;
-  std::map<std::string, std::pair<Date, const VenueImage*>>
-      latest_dates;  // That the process has shown, and from where.
+  std::map<std::string, Date> latest_dates;  // That the process has shown.
 
   // These are a node's.
   std::string venue;
@@ -249,9 +248,7 @@ class Cluster {
         return fmt::format("{} is {} at {} of {}, and {} is wrong", image->name(), name_of(info.state), info.sequence,
                            format_date(info.date), reading.wrong);
       if (info.date != kNoDate) {
-        // An aggregator that has just restarted may reach only yesterday's node, and its subscribers then see that.
-        const auto [date, source] = std::exchange(machine.latest_dates[image->name()], {info.date, image});
-        if (date > info.date && (source != image || !image->source.starts_with("aggregator")))
+        if (std::exchange(machine.latest_dates[image->name()], info.date) > info.date)
           return fmt::format("{} has gone back to {}", image->name(), format_date(info.date));
       }
       const bool is_earlier = info.date != kNoDate && info.date < today;
