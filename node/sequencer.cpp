@@ -123,7 +123,7 @@ bool Sequencer::is_expected(const Channel& channel, const Arrival& arrival) cons
   if (new_channels_.has(channel.number())) return false;
   if ((heard_addresses_ >> arrival.address & 1) == 0) return true;
   if (!venue_.is_live && std::ranges::all_of(channels_, &Channel::was_joined_late)) return true;
-  return opens_with_others(arrival) && !(venue_.is_live && venue_.lines > 1);
+  return opens_with_others(arrival) && (!venue_.is_live || venue_.lines < 2);
 }
 
 bool Sequencer::route(Channel& own, const Arrival& arrival, std::span<u8> packet, bool in_ring) {
