@@ -145,11 +145,15 @@ void SessionTracker::leave_session(bool is_renamed, u64 expected) {
 
 void SessionTracker::retire(bool is_renamed, u64 expected) {
   rivals_.remove_if([&](Rival& rival) {
+    const std::deque<Suspect>& kept = rival.kept.packets();
+    const bool is_yesterdays =
+        !kept.empty() && venue_.missed_a_night(kept.back().arrival.received_unix, venue_.now_unix);
     const bool may_be_next = rival.session != current_
                                  ? is_renamed && (rival.unanswered != 0 || !rival.is_interrupted)
                                  : !is_renamed && !rival.is_interrupted && (rival.opens || rival.differs);
-    if (!may_be_next) report(rival);
-    return !may_be_next;
+    if (may_be_next && !is_yesterdays) return false;
+    report(rival);
+    return true;
   });
   leave_session(is_renamed, expected);
 }

@@ -269,6 +269,17 @@ TEST_P(ChannelsAfterANight, YesterdaysPacketsFromASocketAreYesterdays) {
   EXPECT_EQ(venue.ingest().sequencer().counters().sessions, 2);
 }
 
+TEST_P(ChannelsAfterANight, YesterdaysStrayOpensNoChannelOfToday) {
+  script.emplace_back(kLineA, packet_of(feed, 2, Messages{add(1, 9, 1)}, 1), 1, lines->unix_time - kDay);
+  wait(0);
+  open(0, 70);
+  wait(kSecond);
+  open(1, 80);
+  wait(kSessionSilence);
+  const SequencerCounters& counters = venue.ingest().sequencer().counters();
+  EXPECT_EQ(std::tuple(shares(0), shares(1), counters.sessions, counters.lost), std::tuple(70, 80, 2, 0));
+}
+
 INSTANTIATE_TEST_SUITE_P(Of, ChannelsAfterANight, testing::Values(Feed::kPitch, Feed::kPillar),
                          [](const auto& test) { return test_name(test.param); });
 
