@@ -29,10 +29,10 @@ std::vector<Suspect> NewChannels::add(u8 channel, const Arrival& arrival, ByteVi
   Newcomer& newcomer = waiting_.try_emplace(channel, venue_, arrival).first->second;
   u64& next = newcomer.next[arrival.line];
   // Two strays may well be in order, but seldom with nothing between them.
+  const bool follows = next != 0 && (sequence == next || (sequence > next && newcomer.kept.packets().size() > 1));
   const bool opens_on_both_lines = newcomer.opens && opens_with_others && newcomer.next[other_line(arrival.line)] != 0;
-  const bool follows = opens_on_both_lines ||
-                       (next != 0 && (sequence == next || (sequence > next && newcomer.kept.packets().size() > 1)));
-  newcomer.has_gone_on |= follows && may_join;
+  const bool is_confirmed = follows || opens_on_both_lines;
+  newcomer.has_gone_on |= is_confirmed && may_join;
   next = std::max(next, arrival.end());
   newcomer.heard_at = arrival.at;
   ++newcomer.unreported[arrival.line];
@@ -40,7 +40,8 @@ std::vector<Suspect> NewChannels::add(u8 channel, const Arrival& arrival, ByteVi
   std::vector<Suspect> believed;
   if (!may_join && newcomer.kept.packets().size() > kKeptOfForeign) newcomer.kept.drop_oldest();
   if (!may_join && arrival.at - newcomer.since > venue_.patience()) report(channel, newcomer);
-  if (!may_join || !follows || (!newcomer.opens && arrival.at - newcomer.since < kLongerThanBurst)) return believed;
+  if (!may_join || !is_confirmed || (!newcomer.opens && arrival.at - newcomer.since < kLongerThanBurst))
+    return believed;
   newcomer.kept.release_into(believed);
   waiting_.erase(channel);
   return believed;

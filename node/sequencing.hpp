@@ -91,10 +91,7 @@ struct Sequencing {
   // anywhere, so only the clock can tell it from a gap.
   [[nodiscard]] bool missed_a_night(Nanos heard_unix, Nanos until_unix) const {
     if (!is_live || heard_unix == 0 || until_unix - heard_unix <= kHour / 2 || names_sessions(feed)) return false;
-    const auto night_of = [](Nanos time) {
-      return new_york_day(time) + (new_york_time_of_day(time) >= kNight ? 1 : 0);
-    };
-    return night_of(until_unix) != night_of(heard_unix);
+    return day_from_night(until_unix) != day_from_night(heard_unix);
   }
 
   [[nodiscard]] Nanos patience() const { return std::max(20 * window.wait, kSecond); }  // With a line that lags.

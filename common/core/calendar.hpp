@@ -52,6 +52,9 @@ DW_HD constexpr bool is_repeated(Nanos instant) { return new_york_offset(instant
 inline constexpr Nanos kEvening = 20 * kHour;
 inline constexpr Nanos kNight = kEvening + kHour / 2;  // The day's last messages have all been sent.
 
+// The calendar day, but from that time of night the next one.
+constexpr Date day_from_night(Nanos instant) { return new_york_day(instant + kDay - kNight); }
+
 // Turns the times of day in one packet into instants. Zero leaves them undated.
 class DayAnchor {
  public:

@@ -26,7 +26,7 @@ inline Nanos lead_of(const VenueInfo& other, const VenueInfo& venue) {
 // The later days of a joined file have no date, but their instants run on from the first day's.
 inline Date earliest_date(const VenueInfo& venue) {
   if (venue.date != kNoDate || venue.origin != Origin::kReplay || !is_dated(venue.time)) return venue.date;
-  return new_york_day(venue.time + kDay - kNight);
+  return day_from_night(venue.time);
 }
 
 // A venue without a date goes with any that may be of its day.

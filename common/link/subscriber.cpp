@@ -148,7 +148,15 @@ std::string Subscriber::apply(const Frame& frame, VenueListener& listener, Nanos
   if (header.unchecked == 0) image.ladders().expect(header.checksum);
   if (is_snapshot) image.ladders().settled();
   const bool agrees = image.ladders().is_sound();
-  if (venue.has_gone_back(header.info) || !agrees) image.info.state = State::kStale;
+  // An aggregator that restarts may reach only a node that was left on an earlier date. A replay of one is newer.
+  const bool has_date = header.info.date != kNoDate;
+  const bool has_gone_back =
+      has_date && header.info.date < venue.latest_date && header.info.epoch < venue.latest_dates_epoch;
+  if (has_date && !has_gone_back) {
+    venue.latest_date = header.info.date;
+    venue.latest_dates_epoch = header.info.epoch;
+  }
+  if (has_gone_back || !agrees) image.info.state = State::kStale;
   venue.has_failed = !agrees;
   venue.number = header.number;
   venue.heard_at = now;

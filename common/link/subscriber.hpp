@@ -43,15 +43,6 @@ class Subscriber {
     bool has_failed = false;
     Date latest_date = kNoDate;
     u64 latest_dates_epoch = 0;
-
-    // An aggregator that restarts may reach only a node that was left on an earlier date. A replay of one is newer.
-    bool has_gone_back(const VenueInfo& info) {
-      if (info.date == kNoDate) return false;
-      if (info.date < latest_date && info.epoch < latest_dates_epoch) return true;
-      latest_date = info.date;
-      latest_dates_epoch = info.epoch;
-      return false;
-    }
   };
 
   std::string take(const TransportEvent& event, VenueListener& listener, Nanos now);
