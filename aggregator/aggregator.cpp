@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "common/core/text.hpp"
+#include "common/market/market_text.hpp"
 #include "common/service/log.hpp"
 #include "kernels/merge/ladder_merge.hpp"
 

@@ -6,9 +6,9 @@
 #include "aggregator/session_match.hpp"
 #include "aggregator/standby.hpp"
 #include "aggregator/state_log.hpp"
-#include "common/link/merge_scope.hpp"
 #include "common/link/subscriber.hpp"
-#include "common/link/venue_meters.hpp"
+#include "common/market/merge_scope.hpp"
+#include "common/market/venue_meters.hpp"
 
 namespace depthwall {
 

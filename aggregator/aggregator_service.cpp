@@ -1,7 +1,7 @@
 #include "aggregator/aggregator_service.hpp"
 
 #include "aggregator/consolidate.hpp"
-#include "common/core/text.hpp"
+#include "common/market/market_text.hpp"
 
 namespace depthwall {
 

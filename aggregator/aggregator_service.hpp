@@ -3,7 +3,7 @@
 
 #include "aggregator/aggregator.hpp"
 #include "aggregator/merger.hpp"
-#include "common/link/server.hpp"
+#include "common/control/server.hpp"
 
 namespace depthwall {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "common/link/merge_scope.hpp"
+#include "common/market/merge_scope.hpp"
 
 namespace depthwall {
 namespace {
@@ -49,7 +49,7 @@ ConsolidatedBook consolidate(std::span<const VenueImage* const> venues, const st
     const auto [first, end] = venue->by_name().equal_range(symbol);
     // A symbol that the venue does not list may belong to a channel that is in doubt.
     if (!is_trusted(venue->info.state) || (first != end && is_outdated_for(symbol, venues, *venue)) ||
-        !is_trusted(first == end ? venue->info.channel_doubt : first->second->channel_state)) {
+        !is_trusted(first == end ? venue->info.suspect_channel_state : first->second->channel_state)) {
       book.left_out.push_back(venue);
       book.volume_partial = true;
       continue;

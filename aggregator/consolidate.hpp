@@ -1,7 +1,7 @@
 // One symbol's book, summed over venues.
 #pragma once
 
-#include "common/link/venue_image.hpp"
+#include "common/market/venue_image.hpp"
 #include "kernels/merge/ladder_merge.hpp"
 
 namespace depthwall {

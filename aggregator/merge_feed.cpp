@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "common/core/text.hpp"
-#include "common/link/merge_scope.hpp"
+#include "common/market/market_text.hpp"
+#include "common/market/merge_scope.hpp"
 #include "common/service/log.hpp"
 
 namespace depthwall {
@@ -37,9 +37,9 @@ void MergeFeed::list(Venue& venue, u16 symbol, const std::string& name, bool is_
   has_news_ = true;
 }
 
-void MergeFeed::add_run(u32 place, std::span<const LevelDelta> deltas, const GpuBytes& on_gpu) {
-  if (can_borrow(on_gpu)) {
-    batch_.runs.push_back({place, 0, on_gpu.size / sizeof(LevelDelta), on_gpu});
+void MergeFeed::add_run(u32 place, std::span<const LevelDelta> deltas, const Block& part) {
+  if (can_borrow(part)) {
+    batch_.runs.push_back({place, 0, part.size / sizeof(LevelDelta), part});
   } else if (!deltas.empty()) {
     batch_.runs.push_back({place, batch_.deltas.size(), deltas.size()});
     batch_.deltas.insert(batch_.deltas.end(), deltas.begin(), deltas.end());

@@ -3,7 +3,7 @@
 
 #include <unordered_map>
 
-#include "common/link/venue_listener.hpp"
+#include "common/market/venue_listener.hpp"
 #include "kernels/merge/driver.hpp"
 
 namespace depthwall {
@@ -45,9 +45,9 @@ class MergeFeed final : public VenueListener {
   };
 
   [[nodiscard]] u32 find(const Name& venue) const;
-  [[nodiscard]] bool can_borrow(const GpuBytes& deltas) const { return deltas && deltas.gpu == gpu_; }
+  [[nodiscard]] bool can_borrow(const Block& deltas) const { return deltas && deltas.gpu == gpu_; }
   void list(Venue& venue, u16 symbol, const std::string& name, bool is_quoting);
-  void add_run(u32 place, std::span<const LevelDelta> deltas, const GpuBytes& on_gpu);
+  void add_run(u32 place, std::span<const LevelDelta> deltas, const Block& part);
   void note_state(u32 place, const VenueInfo& info);
 
   int gpu_;

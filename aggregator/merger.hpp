@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "aggregator/merge_feed.hpp"
-#include "common/core/metrics.hpp"
+#include "common/base/metrics.hpp"
 #include "kernels/merge/merged_books.hpp"
 
 namespace depthwall {

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "common/core/text.hpp"
+#include "common/market/market_text.hpp"
 
 namespace depthwall {
 

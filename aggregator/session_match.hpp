@@ -1,7 +1,7 @@
 // Whether another source of a venue carries the same session as the one in use. Only then is it a standby.
 #pragma once
 
-#include "common/link/venue_image.hpp"
+#include "common/market/venue_image.hpp"
 
 namespace depthwall {
 

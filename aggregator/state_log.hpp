@@ -5,8 +5,8 @@
 #include <optional>
 #include <utility>
 
-#include "common/core/text.hpp"
-#include "common/link/frame.hpp"
+#include "common/market/frame.hpp"
+#include "common/market/market_text.hpp"
 #include "common/service/log.hpp"
 
 namespace depthwall {

@@ -1,10 +1,10 @@
 // Stands in for the kernels in a build without nvcc, where no GPU can be chosen.
-#include "common/core/error.hpp"
+#include "common/base/error.hpp"
 #include "kernels/book/driver.hpp"
 #include "kernels/merge/driver.hpp"
+#include "kernels/research/sweep/sweeper.hpp"
+#include "kernels/research/ticks/builder.hpp"
 #include "kernels/stage/stager.hpp"
-#include "kernels/sweep/sweeper.hpp"
-#include "kernels/ticks/builder.hpp"
 
 namespace depthwall {
 

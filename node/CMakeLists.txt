@@ -1,6 +1,7 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp capture/*.cpp capture/*/*.cpp recovery/*.cpp time/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/receive/dpdk/[^/]*$")
 depthwall_library(depthwall_node
-  SOURCES ${sources} dpdk/igmp.cpp
+  SOURCES ${sources} receive/dpdk/igmp.cpp
   PUBLIC depthwall_kernels depthwall_link depthwall_service
   PRIVATE PkgConfig::isal PkgConfig::zstd)
 
@@ -16,6 +17,6 @@ function(depthwall_dpdk_library name)
 endfunction()
 
 depthwall_dpdk_library(depthwall_dpdk
-  SOURCES dpdk/dpdk_source.cpp dpdk/environment.cpp dpdk/mbuf_pool.cpp dpdk/port.cpp
-  ABSENT dpdk/dpdk_absent.cpp
+  SOURCES receive/dpdk/dpdk_source.cpp receive/dpdk/environment.cpp receive/dpdk/mbuf_pool.cpp receive/dpdk/port.cpp
+  ABSENT receive/dpdk/dpdk_absent.cpp
   PUBLIC depthwall_node)

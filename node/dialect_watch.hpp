@@ -16,7 +16,7 @@ class DialectWatch {
     const u64 ending = std::min<u64>(totals.messages - std::exchange(messages_, totals.messages), kUnknownRun);
     const u64 unknown = totals.unknown_at_ends - std::exchange(unknown_at_ends_, totals.unknown_at_ends);
     unknown_run_ = unknown == ending ? unknown_run_ + unknown : 0;
-    understood_ = messages_ - totals.oddities[Oddity::kUnknownType] - totals.oddities[Oddity::kTruncatedMessage];
+    understood_ = messages_ - totals.anomalies[Anomaly::kUnknownType] - totals.anomalies[Anomaly::kTruncatedMessage];
   }
 
   [[nodiscard]] u64 messages() const { return messages_; }

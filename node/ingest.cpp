@@ -4,17 +4,17 @@
 
 #include <algorithm>
 
-#include "common/core/text.hpp"
+#include "common/market/market_text.hpp"
 
 namespace depthwall {
 namespace {
 
-struct OddityText {
+struct AnomalyText {
   std::string_view label;
   std::string_view meaning;
 };
 
-constexpr std::array<OddityText, kOddities> kOddityTexts{{
+constexpr std::array<AnomalyText, kAnomalies> kAnomalyTexts{{
     {"unknown_type", "messages of an unknown type, skipped"},
     {"extended", "messages longer than their known layout"},
     {"shortened", "messages shorter than their known layout, but with every field that is read"},
@@ -40,16 +40,17 @@ EngineConfig with_feed(EngineConfig config, Feed feed) {
   return config;
 }
 
-void describe(const OddityCounts& oddities, Oddity first, Oddity last, std::vector<std::string>& lines) {
+void describe(const AnomalyCounts& anomalies, Anomaly first, Anomaly last, std::vector<std::string>& lines) {
   for (auto i = static_cast<u32>(first); i <= static_cast<u32>(last); ++i) {
-    if (oddities.counts[i] == 0 || static_cast<Oddity>(i) == Oddity::kLost) continue;  // The sequencer tells of gaps.
-    lines.push_back(fmt::format("{}: {}", kOddityTexts[i].meaning, oddities.counts[i]));
+    if (anomalies.counts[i] == 0 || static_cast<Anomaly>(i) == Anomaly::kLost)
+      continue;  // The sequencer tells of gaps.
+    lines.push_back(fmt::format("{}: {}", kAnomalyTexts[i].meaning, anomalies.counts[i]));
   }
 }
 
 }  // namespace
 
-std::string_view name_of(Oddity oddity) { return kOddityTexts.at(static_cast<u32>(oddity)).label; }
+std::string_view name_of(Anomaly anomaly) { return kAnomalyTexts.at(static_cast<u32>(anomaly)).label; }
 
 Ingest::Ingest(std::unique_ptr<PacketSource> source, const Backend& backend, EngineConfig config,
                std::unique_ptr<book::Driver> driver, const RecoveryConfig& recovery)
@@ -138,11 +139,12 @@ void Ingest::end_session(const Handlers& handlers) {
   ended.has_ended |= ends_with_last_message();
   // Whatever came to light since it was last judged.
   const u64 lost = sequencer_.counters().lost - lost_by_last_verdict_;
-  if (lost != 0) ended.doubts.push_back(fmt::format("messages missing at the end of the session: {}", lost));
-  ended.channels_in_doubt |= lost != 0 || facts(0).is_in_doubt ? UINT64_MAX : totals_.doubted_channels;
-  if (std::string damage = source_->damage(); ended.doubts.empty() && !damage.empty())
-    ended.doubts.push_back(std::move(damage));
-  if (ended.doubts.empty()) describe(totals_.oddities, Oddity::kUnknownOrder, Oddity::kOutputFull, ended.doubts);
+  if (lost != 0) ended.suspicions.push_back(fmt::format("messages missing at the end of the session: {}", lost));
+  ended.suspect_channels |= lost != 0 || facts(0).is_suspect ? UINT64_MAX : totals_.suspect_channels;
+  if (std::string damage = source_->damage(); ended.suspicions.empty() && !damage.empty())
+    ended.suspicions.push_back(std::move(damage));
+  if (ended.suspicions.empty())
+    describe(totals_.anomalies, Anomaly::kUnknownOrder, Anomaly::kOutputFull, ended.suspicions);
   if (asked_ && clock().has_begun()) {
     SessionSpan covered = span();
     covered.has_end = ended.has_ended;
@@ -186,7 +188,7 @@ int Ingest::step(Nanos now, const Handlers& handlers) {
     ++work;
   }
   if (source_->origin() != Origin::kNetwork && !sequencer_.awaits_new_session() && work != 0) {
-    last_verdict_ = {sessions_doubts(), channels_in_doubt(), 0, has_day_ended()};
+    last_verdict_ = {sessions_suspicions(), suspect_channels(), 0, has_day_ended()};
     lost_by_last_verdict_ = sequencer_.counters().lost;
   }
   if (asked_ && finished() && clock().has_begun() && !std::exchange(has_settled_asked_time_, true))
@@ -243,18 +245,18 @@ u64 Ingest::spun_channels() const {
   return spun;
 }
 
-u64 Ingest::channels_in_doubt() const {
-  u64 doubted = 0;
+u64 Ingest::suspect_channels() const {
+  u64 suspect = 0;
   for (const auto& [channel, state] : channels(0))
-    doubted |= is_trusted(state) || (state == State::kRecovering && !finished()) ? 0 : channel_bit(channel);
-  return doubted;
+    suspect |= is_trusted(state) || (state == State::kRecovering && !finished()) ? 0 : channel_bit(channel);
+  return suspect;
 }
 
 SessionVerdict Ingest::verdict() const {
   SessionVerdict verdict =
       asked_verdict_ ? *asked_verdict_
-                     : SessionVerdict{sessions_doubts(), channels_in_doubt(), spun_channels(), has_day_ended()};
-  if (asked_ && !asked_->doubt().empty()) verdict.doubts.push_back(asked_->doubt());
+                     : SessionVerdict{sessions_suspicions(), suspect_channels(), spun_channels(), has_day_ended()};
+  if (asked_ && !asked_->suspicion().empty()) verdict.suspicions.push_back(asked_->suspicion());
   return verdict;
 }
 
@@ -264,11 +266,11 @@ bool Ingest::is_loading_any() const {
 }
 
 VenueFacts Ingest::facts(Nanos now) const {
-  // With channels, the engine says which of them each other oddity concerns.
-  const bool is_odd =
-      has_channels(sequencer_.feed()) ? totals_.oddities[Oddity::kOutputFull] != 0 : totals_.oddities.doubt_venue();
+  // With channels, the engine says which of them each other anomaly concerns.
+  const bool is_odd = has_channels(sequencer_.feed()) ? totals_.anomalies[Anomaly::kOutputFull] != 0
+                                                      : totals_.anomalies.make_venue_suspect();
   return {is_odd || dialect_.is_foreign() || dialect_.has_turned_foreign() || !source_->damage().empty() ||
-              totals_.holds_two_days() || !timekeeper_.doubt().empty() || goes_on_after_its_day() ||
+              totals_.holds_two_days() || !timekeeper_.suspicion().empty() || goes_on_after_its_day() ||
               ends_inside_event(),
           is_stalled(now), source_->finished(), source_->origin()};
 }
@@ -315,9 +317,9 @@ State Ingest::state_given(std::span<const ChannelStatus> all) const {
   return worst;
 }
 
-std::vector<std::string> Ingest::doubts() const { return verdict().doubts; }
+std::vector<std::string> Ingest::suspicions() const { return verdict().suspicions; }
 
-std::vector<std::string> Ingest::sessions_doubts() const {
+std::vector<std::string> Ingest::sessions_suspicions() const {
   std::vector<std::string> lines;
   if (dialect_.is_foreign() || dialect_.has_turned_foreign()) {
     lines.push_back(
@@ -335,13 +337,13 @@ std::vector<std::string> Ingest::sessions_doubts() const {
     lines.push_back(fmt::format("nothing has come on {} of the lines' {} addresses", unheard, source_->addresses()));
   if (totals_.holds_two_days())
     lines.push_back(fmt::format("a second day begins at sequence {}, in the same session", totals_.last_start));
-  if (!timekeeper_.doubt().empty()) lines.push_back(timekeeper_.doubt());
+  if (!timekeeper_.suspicion().empty()) lines.push_back(timekeeper_.suspicion());
   if (goes_on_after_its_day())
     lines.push_back(
         fmt::format("messages follow the day's last, at sequence {}, with no start of another", ~totals_.first_end));
   if (ends_inside_event()) lines.emplace_back("the input ends in the middle of an event");
-  describe(totals_.oddities, Oddity::kUnknownOrder, Oddity::kOutputFull, lines);
-  if (const u64 first = totals_.first_doubtful_sequence(); first != 0) {
+  describe(totals_.anomalies, Anomaly::kUnknownOrder, Anomaly::kOutputFull, lines);
+  if (const u64 first = totals_.first_suspect_sequence(); first != 0) {
     lines.push_back(fmt::format("the first message that put a book in doubt is at sequence {}", first));
   }
   return lines;
@@ -352,7 +354,7 @@ std::vector<std::string> Ingest::notices() const {
   if (std::string notice = source_->notice(); !notice.empty()) lines.push_back(std::move(notice));
   const SequencerCounters& counters = sequencer_.counters();
   if (counters.sessions == 0 && !has_context(sequencer_.feed()) && totals_.last_start == 0 &&
-      totals_.oddities[Oddity::kUnknownOrder] != 0) {
+      totals_.anomalies[Anomaly::kUnknownOrder] != 0) {
     lines.emplace_back("the file has no start-of-day event; if it begins mid-session, every book lacks earlier orders");
   }
   if (counters.sessions > 1 && !asked_)
@@ -364,7 +366,7 @@ std::vector<std::string> Ingest::notices() const {
       lines.push_back(depthwall::describe(sequencer_.feed(), stray, packets));
   }
   if (counters.malformed > 0) lines.push_back(fmt::format("malformed packets, skipped: {}", counters.malformed));
-  describe(totals_.oddities, Oddity::kUnknownType, Oddity::kUnlistedCode, lines);
+  describe(totals_.anomalies, Anomaly::kUnknownType, Anomaly::kUnlistedCode, lines);
   return lines;
 }
 

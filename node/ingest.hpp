@@ -4,13 +4,13 @@
 #include <functional>
 
 #include "kernels/book/engine.hpp"
-#include "node/channel_keeper.hpp"
 #include "node/dialect_watch.hpp"
-#include "node/time/timekeeper.hpp"
+#include "node/recover/channel_keeper.hpp"
+#include "node/sequence/time/timekeeper.hpp"
 
 namespace depthwall {
 
-std::string_view name_of(Oddity oddity);
+std::string_view name_of(Anomaly anomaly);
 
 struct ChannelStatus {
   u8 channel;
@@ -21,10 +21,10 @@ struct ChannelStatus {
 
 // How far a session's books can be trusted.
 struct SessionVerdict {
-  std::vector<std::string> doubts;
-  u64 channels_in_doubt = 0;  // A bit for each, as in the next.
-  u64 spun_channels = 0;      // Whose symbols are halted if they have had no status.
-  bool has_ended = false;     // The exchange said so.
+  std::vector<std::string> suspicions;
+  u64 suspect_channels = 0;  // A bit for each, as in the next.
+  u64 spun_channels = 0;     // Whose symbols are halted if they have had no status.
+  bool has_ended = false;    // The exchange said so.
 };
 
 class Ingest {
@@ -73,7 +73,7 @@ class Ingest {
   [[nodiscard]] bool finished() const { return source_->finished() && is_settled(); }
 
   // Why any book may differ from the exchange's; a sentence for each cause.
-  [[nodiscard]] std::vector<std::string> doubts() const;
+  [[nodiscard]] std::vector<std::string> suspicions() const;
 
   // Of the session that holds the time asked for, or else of the one in progress.
   [[nodiscard]] SessionVerdict verdict() const;
@@ -133,8 +133,8 @@ class Ingest {
   void clear_books();
   void keep_time(const Handlers& handlers);
   void end_session(const Handlers& handlers);
-  [[nodiscard]] std::vector<std::string> sessions_doubts() const;
-  [[nodiscard]] u64 channels_in_doubt() const;
+  [[nodiscard]] std::vector<std::string> sessions_suspicions() const;
+  [[nodiscard]] u64 suspect_channels() const;
   [[nodiscard]] bool is_settled() const;
   [[nodiscard]] bool has_day_ended() const;
   [[nodiscard]] bool ends_with_last_message() const;

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "common/core/error.hpp"
-#include "common/core/text.hpp"
-#include "common/link/merge_scope.hpp"
+#include "common/base/error.hpp"
+#include "common/market/market_text.hpp"
+#include "common/market/merge_scope.hpp"
 
 namespace depthwall {
 

@@ -1,7 +1,7 @@
 // A node: one or more venues behind one --listen address.
 #pragma once
 
-#include "common/link/server.hpp"
+#include "common/control/server.hpp"
 #include "node/venue.hpp"
 
 namespace depthwall {

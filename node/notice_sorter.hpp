@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "common/core/records.hpp"
+#include "common/market/records.hpp"
 
 namespace depthwall {
 

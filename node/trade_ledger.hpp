@@ -6,8 +6,8 @@
 #include <span>
 #include <vector>
 
-#include "common/core/buffer.hpp"
-#include "common/link/venue_image.hpp"
+#include "common/gpu/buffer.hpp"
+#include "common/market/venue_image.hpp"
 
 namespace depthwall {
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "common/core/error.hpp"
-#include "common/core/text.hpp"
-#include "common/core/time_text.hpp"
+#include "common/base/error.hpp"
+#include "common/base/time_text.hpp"
+#include "common/market/market_text.hpp"
 
 namespace depthwall {
 namespace {

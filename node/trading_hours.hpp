@@ -4,7 +4,7 @@
 #include <chrono>
 #include <set>
 
-#include "common/core/metrics.hpp"
+#include "common/base/metrics.hpp"
 
 namespace depthwall {
 

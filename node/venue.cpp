@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "common/core/text.hpp"
+#include "common/market/market_text.hpp"
 #include "common/service/log.hpp"
 
 namespace depthwall {
@@ -24,9 +24,9 @@ Venue::Venue(const std::string& name, std::unique_ptr<PacketSource> source, cons
           metrics.counter("engine_batches_total", "Batches that the book engine has finished.", {{"venue", name}})),
       book_latency_(metrics.stage_latency("book", {{"venue", name}})),
       publish_latency_(metrics.stage_latency("publish", {{"venue", name}})) {
-  for (u32 i = 0; i < kOddities; ++i) {
-    oddity_meters_[i] = &metrics.counter("engine_oddities_total", "Unusual or faulty input that the book engine met.",
-                                         {{"venue", name}, {"kind", std::string(name_of(static_cast<Oddity>(i)))}});
+  for (u32 i = 0; i < kAnomalies; ++i) {
+    anomaly_meters_[i] = &metrics.counter("engine_oddities_total", "Unusual or faulty input that the book engine met.",
+                                          {{"venue", name}, {"kind", std::string(name_of(static_cast<Anomaly>(i)))}});
   }
   meters_.record(image_);
 }
@@ -42,7 +42,7 @@ void Venue::start_session(VenueListener& listener, Nanos now) {
 }
 
 void Venue::start_epoch(VenueListener& listener, Nanos now) {
-  past_oddities_ = oddities_;
+  past_anomalies_ = anomalies_;
   spin_ = {};
   has_been_live_ = false;
   image_.info.epoch = std::max<u64>(image_.info.epoch + 1, unix_now());
@@ -62,7 +62,7 @@ bool Venue::refresh_info(Nanos now) {
   const bool has_new_channels = has_channels(info.feed) && !std::ranges::equal(channels, channels_);
   if (has_new_channels) channels_.assign(channels.begin(), channels.end());
   info.state = state_of_unmarked(channels_, state);
-  info.channel_doubt = is_trusted(info.state) && !is_trusted(state) ? state : State::kLive;
+  info.suspect_channel_state = is_trusted(info.state) && !is_trusted(state) ? state : State::kLive;
   if (ingest_.source().origin() == Origin::kNetwork) {
     info.origin = ingest_.sequencer().origin();
     image_.session = session_.of(ingest_.sequencer());
@@ -90,7 +90,7 @@ bool Venue::refresh_info(Nanos now) {
   if (state == State::kLive) return true;
   if (!is_sound) log_warning("{}: the published books could not be stored", image_.name());
   if (ingest_.is_stalled(now)) log_warning("{}: the book engine has stalled with packets waiting", image_.name());
-  for (const std::string& doubt : ingest_.doubts()) log_warning("{}: {}", image_.name(), doubt);
+  for (const std::string& doubt : ingest_.suspicions()) log_warning("{}: {}", image_.name(), doubt);
   for (const std::string& notice : ingest_.notices()) log_info("{}: {}", image_.name(), notice);
   return true;
 }
@@ -118,8 +118,8 @@ void Venue::publish(const BatchResult& batch, VenueListener& listener, Nanos now
                        batch.deltas_on_gpu};
   batches_.add();
   image_.info.messages += ingest_.batch_feed_messages();
-  for (u32 i = 0; i < kOddities; ++i) {
-    oddities_.counts[i] = past_oddities_.counts[i] + batch.report.totals.oddities.counts[i];
+  for (u32 i = 0; i < kAnomalies; ++i) {
+    anomalies_.counts[i] = past_anomalies_.counts[i] + batch.report.totals.anomalies.counts[i];
   }
   refresh_info(now);
   records.symbols = mark(batch.symbols);
@@ -135,8 +135,8 @@ void Venue::publish(const BatchResult& batch, VenueListener& listener, Nanos now
 
 void Venue::hold_asked_time(const SessionVerdict& verdict, VenueListener& listener, Nanos now) {
   if (!ingest_.has_passed_asked_time() || std::exchange(holds_asked_time_, true)) return;
-  image_.info.state = verdict.channels_in_doubt == 0 ? State::kClosed : State::kIncomplete;
-  image_.info.channel_doubt = State::kLive;
+  image_.info.state = verdict.suspect_channels == 0 ? State::kClosed : State::kIncomplete;
+  image_.info.suspect_channel_state = State::kLive;
   listener.on_update(image_, {}, 0, now);
 }
 
@@ -146,19 +146,19 @@ void Venue::show_asked_time(const AskedTime& asked, VenueListener& listener, Nan
   holds_asked_time_ = true;
   VenueInfo& info = image_.info;
   info.time = asked.time_of_books();
-  if (!asked.doubt().empty()) info.state = State::kStale;
+  if (!asked.suspicion().empty()) info.state = State::kStale;
   if (asked.precedes_books()) {
     image_.clear();
     return listener.on_snapshot(image_, now);
   }
-  info.is_cut_short = static_cast<u8>(!asked.doubt().empty());
+  info.is_cut_short = static_cast<u8>(!asked.suspicion().empty());
   listener.on_update(image_, {}, 0, now);
 }
 
 void Venue::record_metrics(Nanos now) {
   line_meters_.record();
   load_meters_.record(image_.by_name().size(), now);
-  for (u32 i = 0; i < kOddities; ++i) oddity_meters_[i]->set(oddities_.counts[i]);
+  for (u32 i = 0; i < kAnomalies; ++i) anomaly_meters_[i]->set(anomalies_.counts[i]);
   meters_.record(image_);
 }
 

@@ -1,16 +1,16 @@
 // One exchange inside a node: its ingest, its published image and its metrics.
 #pragma once
 
-#include "common/link/venue_listener.hpp"
-#include "common/link/venue_meters.hpp"
+#include "common/market/venue_listener.hpp"
+#include "common/market/venue_meters.hpp"
 #include "node/channel_marks.hpp"
 #include "node/ingest.hpp"
-#include "node/line_log.hpp"
-#include "node/line_meters.hpp"
-#include "node/load_meters.hpp"
 #include "node/notice_sorter.hpp"
 #include "node/opening_spin.hpp"
-#include "node/session_name.hpp"
+#include "node/receive/line_log.hpp"
+#include "node/receive/line_meters.hpp"
+#include "node/receive/load_meters.hpp"
+#include "node/sequence/sessions/session_name.hpp"
 #include "node/trade_ledger.hpp"
 
 namespace depthwall {
@@ -47,8 +47,8 @@ class Venue {
   OpeningSpin spin_;
   ChannelMarks marks_;
   NoticeSorter notices_;
-  OddityCounts past_oddities_{};  // From earlier sessions.
-  OddityCounts oddities_{};
+  AnomalyCounts past_anomalies_{};  // From earlier sessions.
+  AnomalyCounts anomalies_{};
   bool holds_asked_time_ = false;  // The image stays as an earlier session of the file left it.
   bool has_shown_asked_time_ = false;
   bool has_been_live_ = false;  // Since the books last started over or were in doubt.
@@ -57,7 +57,7 @@ class Venue {
   LineMeters line_meters_;
   LineLog line_log_;
   LoadMeters load_meters_;
-  std::array<Meter*, kOddities> oddity_meters_{};
+  std::array<Meter*, kAnomalies> anomaly_meters_{};
   Meter& batches_;
   Histogram& book_latency_;
   Histogram& publish_latency_;

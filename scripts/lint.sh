@@ -6,10 +6,13 @@
 # What each folder may include, besides itself.
 declare -A may_include=(
   [common/client]=''
-  [common/core]=''
-  [common/link]='common/core proto'
-  [common/service]='common/core'
-  [kernels]='common/core'
+  [common/base]=''
+  [common/gpu]='common/base'
+  [common/market]='common/base common/gpu'
+  [common/link]='common/base common/gpu common/market common/control proto'
+  [common/control]='common/base common/gpu common/market common/link proto'
+  [common/service]='common/base common/gpu common/control'
+  [kernels]='common/base common/gpu common/market'
   [node]='common proto kernels'
   [aggregator]='common proto kernels'
   [wall]='common proto kernels aggregator'

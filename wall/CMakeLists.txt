@@ -14,7 +14,7 @@ depthwall_library(depthwall_wall
   NO_GPU panels/nccl_absent.cpp
   PUBLIC depthwall_aggregator
   PRIVATE depthwall_glad glfw PkgConfig::egl PkgConfig::stb tomlplusplus::tomlplusplus ${CSV_LIBRARY} ${CMAKE_DL_LIBS})
-set_source_files_properties(font_atlas.cpp PROPERTIES COMPILE_DEFINITIONS DEPTHWALL_FONT="${DEPTHWALL_FONT}")
+set_source_files_properties(render/font_atlas.cpp PROPERTIES COMPILE_DEFINITIONS DEPTHWALL_FONT="${DEPTHWALL_FONT}")
 
 # ccache does not see what .incbin reads, so the presets' hash goes on the command line.
 file(GLOB presets ${CMAKE_CURRENT_SOURCE_DIR}/layouts/*.toml)
@@ -23,5 +23,5 @@ foreach(preset ${presets})
   string(MD5 presets_hash "${presets_hash}${hash}")
 endforeach()
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${presets})
-set_source_files_properties(layout.cpp PROPERTIES COMPILE_DEFINITIONS
+set_source_files_properties(layout/layout.cpp PROPERTIES COMPILE_DEFINITIONS
   "DEPTHWALL_LAYOUTS=\"${CMAKE_CURRENT_SOURCE_DIR}/layouts\";DEPTHWALL_LAYOUTS_${presets_hash}")

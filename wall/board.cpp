@@ -6,7 +6,7 @@
 
 #include "common/service/log.hpp"
 #include "kernels/stage/views.hpp"
-#include "wall/arrangement.hpp"
+#include "wall/layout/arrangement.hpp"
 
 namespace depthwall {
 namespace {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "kernels/stage/tracked_state.hpp"
+#include "wall/layout/scene_text.hpp"
 #include "wall/market/market_view.hpp"
-#include "wall/scene_text.hpp"
 
 namespace depthwall {
 

@@ -1,9 +1,9 @@
 #include "wall/wall.hpp"
 
-#include "common/core/error.hpp"
-#include "common/core/resident_kernel.hpp"
-#include "common/core/text.hpp"
-#include "wall/overlay.hpp"
+#include "common/base/error.hpp"
+#include "common/gpu/resident_kernel.hpp"
+#include "common/market/market_text.hpp"
+#include "wall/layout/overlay.hpp"
 #include "wall/panels/handover.hpp"
 
 namespace depthwall {
@@ -28,9 +28,9 @@ Wall::Wall(const WallConfig& config, const Backend& backend, Metrics& metrics)
       selection_(board_, config.selection),
       market_(board_.market(), metrics),
       surface_(open_surface(config, backend)),
-      vertices_(backend, stage::kFrameMarks, config.share_vertices),
+      vertices_(backend, stage::kFramePrimitives, config.share_vertices),
       renderer_(vertices_.name()),
-      stager_(stage::make_stager(backend, vertices_.marks())),
+      stager_(stage::make_stager(backend, vertices_.primitives())),
       meters_(metrics),
       frame_number_(metrics.gauge("frame_number", "The last frame presented. The panels of a wall agree on it.")),
       canvas_(config.canvas) {
@@ -39,7 +39,7 @@ Wall::Wall(const WallConfig& config, const Backend& backend, Metrics& metrics)
   const Address& own = remote_.emplace(*config.listen, config.access).address();
   if (!config.panels.peers.empty())
     panels_ = std::make_unique<PanelGroup>(config.panels, own, config.access.keys, canvas_,
-                                           FrameStore{backend, vertices_.marks()}, metrics);
+                                           FrameStore{backend, vertices_.primitives()}, metrics);
   log_info("the wall takes ctl on {}", own.text());
 }
 
@@ -56,7 +56,7 @@ void Wall::present() {
 }
 
 void Wall::draw_own_frame(Nanos now) {
-  const bool frozen = desk_.paused_at() && desk_.paused_at() == frozen_at_;
+  const bool frozen = keyboard_.paused_at() && keyboard_.paused_at() == frozen_at_;
   if (!frozen && config_.follows_window) canvas_ = surface_->size();
   stage::TrackedState* state = nullptr;
   std::vector<Receipt> receipts;
@@ -66,7 +66,7 @@ void Wall::draw_own_frame(Nanos now) {
     if (frozen) {
       board_.refresh(now);
     } else {
-      const Board::Remarks remarks{still_, desk_.paused_at().has_value(), meters_.pace(), market_.unreached(),
+      const Board::Remarks remarks{still_, keyboard_.paused_at().has_value(), meters_.pace(), market_.unreached(),
                                    meters_.latency_ms()};
       state = &board_.compose(config_.display.sheet_for(canvas_), remarks, now);
     }
@@ -76,9 +76,9 @@ void Wall::draw_own_frame(Nanos now) {
   if (state != nullptr) {
     frame_.shape = stager_->stage(*state);
     scene_ = &(*state)->scene;
-    frozen_at_ = desk_.paused_at();
+    frozen_at_ = keyboard_.paused_at();
   }
-  frame_.overlay = draw_overlay(desk_, *scene_, now);
+  frame_.overlay = draw_overlay(keyboard_, *scene_, now);
   ++frame_.number;
   if (panels_) panels_->lead().broadcast(frame_);
   const Nanos staged = steady_now();
@@ -115,7 +115,7 @@ void Wall::tend_panels(Nanos now) {
     if (board_.prepare(now)) turn.include_images();
     board_.refresh(now);
     board_.market().take_receipts();
-    desk_.resume();
+    keyboard_.resume();
     return;
   }
   if (std::exchange(copies_choice_, false)) board_.copy_choice({});
@@ -129,7 +129,7 @@ bool Wall::take_input(Nanos now) {
   if (follower() != nullptr) std::erase_if(keys, [](char key) { return key != kEscapeKey; });
   {
     const MarketThreads::Turn turn(threads_);
-    for (const char key : keys) desk_.press(key, now);
+    for (const char key : keys) keyboard_.press(key, now);
     selection_.step(now);
     past_heat_.step(board_.market());
   }
@@ -158,7 +158,7 @@ void Wall::steer(const control::WallRequest& request) {
   }
   if (request.change_symbols()) selection_.override_with({request.symbols().begin(), request.symbols().end()});
   if (request.change_layout()) selection_.override_layout(std::move(layout));
-  if (request.change_symbols() || request.change_layout()) desk_.resume();
+  if (request.change_symbols() || request.change_layout()) keyboard_.resume();
 }
 
 void Wall::check_role(const control::Request& request) {
@@ -200,7 +200,7 @@ control::Reply Wall::answer(const control::Request& request) {
     wall.set_height(shot.size.height);
     wall.set_rgb(std::move(shot.rgb));
   }
-  wall.set_paused(desk_.paused_at().has_value());
+  wall.set_paused(keyboard_.paused_at().has_value());
   wall.set_frame(frame_.number);
   wall.set_layout(board_.layout_name());
   for (const std::string& symbol : board_.shown()) wall.add_symbols(symbol);
@@ -208,7 +208,7 @@ control::Reply Wall::answer(const control::Request& request) {
 }
 
 bool Wall::is_closing() const {
-  return stop_requested() || surface_->was_closed() || desk_.wants_to_quit() ||
+  return stop_requested() || surface_->was_closed() || keyboard_.wants_to_quit() ||
          closing_.load(std::memory_order_relaxed);
 }
 

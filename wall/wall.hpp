@@ -2,13 +2,13 @@
 #pragma once
 
 #include "kernels/stage/stager.hpp"
-#include "wall/desk.hpp"
-#include "wall/display.hpp"
-#include "wall/frame_pacer.hpp"
+#include "wall/input/keyboard.hpp"
+#include "wall/layout/display.hpp"
 #include "wall/market/past_heat.hpp"
 #include "wall/market_threads.hpp"
 #include "wall/panels/panel_group.hpp"
-#include "wall/vertex_buffer.hpp"
+#include "wall/render/frame_pacer.hpp"
+#include "wall/render/vertex_buffer.hpp"
 
 namespace depthwall {
 
@@ -82,7 +82,7 @@ class Wall {
   WallConfig config_;
   Board board_;
   Selection selection_;
-  Desk desk_{board_, selection_};
+  Keyboard keyboard_{board_, selection_};
   Aggregator market_;
   PastHeat past_heat_{config_.history_from};
 
@@ -105,7 +105,7 @@ class Wall {
   bool copies_choice_ = false;
   std::atomic<bool> closing_{false};
   std::atomic<Nanos> advanced_at_{0};
-  MarketThreads threads_{market_};  // The board, the selection and the desk are used during a Turn.
+  MarketThreads threads_{market_};  // The board, the selection and the keyboard are used during a Turn.
 };
 
 }  // namespace depthwall

@@ -5,8 +5,8 @@
 #include <thread>
 #include <utility>
 
-#include "common/core/affinity.hpp"
-#include "common/core/clock.hpp"
+#include "common/base/affinity.hpp"
+#include "common/base/clock.hpp"
 #include "common/link/transport.hpp"
 
 namespace depthwall {
@@ -22,7 +22,7 @@ class BackgroundSends final : public Transport {
   }
 
   void send(PeerId peer, std::shared_ptr<const Bytes> message) override { submit({peer, std::move(message)}); }
-  void send_from_gpu(PeerId peer, const GpuBytes& message) override { submit({peer, nullptr, message}); }
+  void send_part(PeerId peer, const Block& message) override { submit({peer, nullptr, message}); }
 
   void close(PeerId peer) override {
     submit({peer});
@@ -66,9 +66,9 @@ class BackgroundSends final : public Transport {
   struct Order {
     PeerId peer;
     std::shared_ptr<const Bytes> message;
-    GpuBytes on_gpu;
+    Block part;
 
-    [[nodiscard]] std::size_t bytes() const { return message ? message->size() : on_gpu.size; }
+    [[nodiscard]] std::size_t bytes() const { return message ? message->size() : part.size; }
   };
 
   struct Backlog {
@@ -78,7 +78,7 @@ class BackgroundSends final : public Transport {
 
   void carry_out(const Order& order) {
     if (order.message) return inner_->send(order.peer, order.message);
-    if (order.on_gpu) return inner_->send_from_gpu(order.peer, order.on_gpu);
+    if (order.part) return inner_->send_part(order.peer, order.part);
     inner_->close(order.peer);
   }
 

@@ -5,8 +5,8 @@
 #include <deque>
 #include <optional>
 
-#include "common/core/bytes.hpp"
-#include "common/core/clock.hpp"
+#include "common/base/bytes.hpp"
+#include "common/base/clock.hpp"
 
 namespace depthwall {
 

@@ -2,7 +2,7 @@
 // server that listens on one address of its own names it, and clients go there directly.
 #pragma once
 
-#include "common/core/address.hpp"
+#include "common/base/address.hpp"
 
 namespace depthwall {
 

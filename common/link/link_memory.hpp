@@ -1,7 +1,7 @@
 // Whether this process's end of a link may use GPU memory, and whether two ends should.
 #pragma once
 
-#include "common/core/backend.hpp"
+#include "common/gpu/backend.hpp"
 #include "proto/control.pb.h"
 
 namespace depthwall {

@@ -36,7 +36,7 @@ Publisher::Parcel& Publisher::parcel_for(const Admission& admission, Parcels& pa
 }
 
 std::size_t Publisher::send(PeerId peer, const Parcel& parcel) {
-  if (parcel.deltas) transport_.send_from_gpu(peer, parcel.deltas);
+  if (parcel.deltas) transport_.send_part(peer, parcel.deltas);
   transport_.send(peer, parcel.frame);
   gpu_bytes_sent_.add(parcel.deltas.size);
   bytes_sent_.add(parcel.frame->size() + parcel.deltas.size);
@@ -119,7 +119,7 @@ void Publisher::handle(const TransportEvent& event, Nanos now) {
 
 Publisher::Parcel Publisher::cut_snapshot(const Stream& stream, const Admission& admission) const {
   Bytes whole = stream.image->snapshot(header_of(stream));
-  GpuBytes block;
+  Block block;
   if (Frame frame{}; admission.takes_gpu_memory && pool_ && decode_frame(whole, frame).empty()) {
     if (!frame.records.deltas.empty()) block = pool_->take(frame.records.deltas.size_bytes());
     if (block) {

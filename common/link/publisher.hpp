@@ -3,11 +3,11 @@
 
 #include <set>
 
-#include "common/core/access.hpp"
-#include "common/core/metrics.hpp"
+#include "common/base/metrics.hpp"
+#include "common/control/access.hpp"
 #include "common/link/tokens.hpp"
 #include "common/link/transport.hpp"
-#include "common/link/venue_listener.hpp"
+#include "common/market/venue_listener.hpp"
 
 namespace depthwall {
 
@@ -39,7 +39,7 @@ class Publisher final : public VenueListener {
   Publisher(Transport& transport, Metrics& metrics, std::function<Nanos()> unix_clock = unix_now);
 
   // For subscribers that take GPU memory.
-  void keep_snapshots_in(std::shared_ptr<GpuPool> pool) { pool_ = std::move(pool); }
+  void keep_snapshots_in(std::shared_ptr<BlockPool> pool) { pool_ = std::move(pool); }
 
   // A subscriber's first message must be one of these.
   u64 issue_token(Nanos now, Admission admission = {}) { return tokens_.issue(std::move(admission), now); }
@@ -67,7 +67,7 @@ class Publisher final : public VenueListener {
   // A frame, and perhaps its deltas apart from it.
   struct Parcel {
     std::shared_ptr<const Bytes> frame;
-    GpuBytes deltas;
+    Block deltas;
   };
 
   // One for host memory and one for GPU memory. Each is made when first needed, and then shared.
@@ -89,7 +89,7 @@ class Publisher final : public VenueListener {
 
   Transport& transport_;
   std::function<Nanos()> unix_clock_;
-  std::shared_ptr<GpuPool> pool_;
+  std::shared_ptr<BlockPool> pool_;
   bool lacks_sources_ = false;
   std::map<Name, Stream> streams_;
   std::map<PeerId, Subscription> subscribers_;

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "common/core/text.hpp"
+#include "common/market/market_text.hpp"
 
 namespace depthwall {
 namespace {
@@ -44,16 +44,16 @@ void Subscriber::describe(control::Link& link) const {
 
 // The host reads them too: to check them before any kernel does, and for its own image.
 std::string Subscriber::take_deltas(const TransportEvent& event) {
-  const std::size_t bytes = event.on_gpu ? event.on_gpu.size : event.message.size();
+  const std::size_t bytes = event.part ? event.part.size : event.message.size();
   if (bytes == 0 || bytes % sizeof(LevelDelta) != 0 || !early_deltas_.empty()) return "deltas that belong to no frame";
   early_deltas_.resize(bytes / sizeof(LevelDelta));
-  early_on_gpu_ = event.on_gpu;
-  if (event.on_gpu) {
-    event.on_gpu.read(early_deltas_.data());
+  early_on_gpu_ = event.part;
+  if (event.part) {
+    event.part.read(early_deltas_.data());
   } else {
     std::memcpy(early_deltas_.data(), event.message.data(), bytes);
   }
-  gpu_bytes_.add(event.on_gpu.size);
+  gpu_bytes_.add(event.part.size);
   return are_valid(early_deltas_) ? "" : "a frame with a field out of range";
 }
 
@@ -66,7 +66,7 @@ void Subscriber::respell(Frame& frame) {
 }
 
 std::string Subscriber::take(const TransportEvent& event, VenueListener& listener, Nanos now) {
-  if (event.kind == TransportEvent::Kind::kDeltas) return take_deltas(event);
+  if (event.kind == TransportEvent::Kind::kPart) return take_deltas(event);
   if (const std::optional<ClockProbe> probe = ClockProbe::decode(event.message)) {
     clock_.add(*probe, options_.unix_clock());
     clock_offset_.set(clock_.best().offset);
@@ -179,7 +179,7 @@ int Subscriber::step(VenueListener& listener, Nanos now) {
   for (; work < 32; ++work) {
     const std::optional<TransportEvent> event = uplink_->receive(now);
     if (!event) break;
-    bytes_.add(event->message.size() + event->on_gpu.size);
+    bytes_.add(event->message.size() + event->part.size);
     const std::string fault = take(*event, listener, now);
     if (fault.empty()) continue;
     reconnect(fault, now);

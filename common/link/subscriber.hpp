@@ -1,11 +1,11 @@
 // Keeps an image of each venue behind one uplink. An image that cannot be vouched for is marked stale.
 #pragma once
 
-#include "common/core/metrics.hpp"
+#include "common/base/metrics.hpp"
 #include "common/link/clock_offset.hpp"
-#include "common/link/spelling.hpp"
 #include "common/link/uplink.hpp"
-#include "common/link/venue_listener.hpp"
+#include "common/market/spelling.hpp"
+#include "common/market/venue_listener.hpp"
 
 namespace depthwall {
 
@@ -67,7 +67,7 @@ class Subscriber {
   bool answers_probes_ = false;
   Nanos probe_at_ = 0;
   std::vector<LevelDelta> early_deltas_;  // Those of the next frame.
-  GpuBytes early_on_gpu_;
+  Block early_on_gpu_;
   std::vector<SymbolUpdate> respelled_;
   bool lacks_sources_ = false;
   std::map<Name, Venue> venues_;

@@ -6,7 +6,7 @@
 #include <optional>
 #include <random>
 
-#include "common/core/clock.hpp"
+#include "common/base/clock.hpp"
 
 namespace depthwall {
 

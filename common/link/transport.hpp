@@ -5,20 +5,20 @@
 #include <optional>
 #include <set>
 
-#include "common/core/address.hpp"
-#include "common/core/gpu_pool.hpp"
+#include "common/base/address.hpp"
+#include "common/gpu/block_pool.hpp"
 
 namespace depthwall {
 
 using PeerId = u64;
 
 struct TransportEvent {
-  enum class Kind : u8 { kAccepted, kMessage, kClosed, kDeltas };
+  enum class Kind : u8 { kAccepted, kMessage, kClosed, kPart };
 
   Kind kind;
   PeerId peer;
   Bytes message;
-  GpuBytes on_gpu;         // For kDeltas, unless there was no room there and they are in `message`.
+  Block part;              // For kPart, unless there was no room there and they are in `message`.
   std::string_view cause;  // For kClosed, if it is known. Static text.
 };
 
@@ -30,7 +30,7 @@ class Transport {
   // A failure arrives later, as kClosed.
   virtual PeerId connect(const Address& address) = 0;
   virtual void send(PeerId peer, std::shared_ptr<const Bytes> message) = 0;
-  virtual void send_from_gpu(PeerId /*peer*/, const GpuBytes& /*deltas*/) {}
+  virtual void send_part(PeerId /*peer*/, const Block& /*deltas*/) {}
   virtual void close(PeerId peer) = 0;
   virtual std::optional<TransportEvent> poll() = 0;
 
@@ -46,7 +46,7 @@ class Transport {
 std::unique_ptr<Transport> listen_with_ucx(const Address& address, int gpu = -1);
 
 // For connecting to `remote`, which decides the network devices to use. Deltas land in `pool`.
-std::unique_ptr<Transport> dial_with_ucx(const Address& remote, std::shared_ptr<GpuPool> pool = nullptr);
+std::unique_ptr<Transport> dial_with_ucx(const Address& remote, std::shared_ptr<BlockPool> pool = nullptr);
 
 bool ucx_handles_gpu_memory();
 

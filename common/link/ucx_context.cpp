@@ -12,8 +12,8 @@
 #include <set>
 #include <sstream>
 
-#include "common/core/error.hpp"
-#include "common/core/interfaces.hpp"
+#include "common/base/error.hpp"
+#include "common/base/interfaces.hpp"
 #include "common/link/transport.hpp"
 
 namespace depthwall {

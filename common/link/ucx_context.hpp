@@ -5,7 +5,7 @@
 
 #include <memory>
 
-#include "common/core/address.hpp"
+#include "common/base/address.hpp"
 
 namespace depthwall::ucx {
 

@@ -2,16 +2,16 @@
 #include <map>
 #include <utility>
 
-#include "common/core/gpu_memory.hpp"
-#include "common/link/frame.hpp"
+#include "common/gpu/gpu_memory.hpp"
 #include "common/link/transport.hpp"
 #include "common/link/ucx_context.hpp"
+#include "common/market/frame.hpp"
 
 namespace depthwall {
 namespace {
 
 constexpr unsigned kMessageId = 1;
-constexpr unsigned kDeltasId = 2;
+constexpr unsigned kPartId = 2;
 constexpr std::size_t kSubscriberMessageBytesMax = 1024;
 constexpr u64 kSubscriberMessagesAheadMax = 1024;
 constexpr std::size_t kSendOverheadBytes = 512;  // A queued send costs UCX a request, however short it is.
@@ -20,7 +20,7 @@ using ucx::check;
 
 class UcxTransport final : public Transport {
  public:
-  UcxTransport(const Address& address, std::size_t message_bytes_max, int gpu, std::shared_ptr<GpuPool> pool)
+  UcxTransport(const Address& address, std::size_t message_bytes_max, int gpu, std::shared_ptr<BlockPool> pool)
       : gpu_(enter(gpu)),
         pool_(std::move(pool)),
         context_(ucx::open_context(address)),
@@ -35,8 +35,8 @@ class UcxTransport final : public Transport {
                                    .cb = on_message<TransportEvent::Kind::kMessage>,
                                    .arg = this};
     check(ucp_worker_set_am_recv_handler(worker_, &handler), "setting a message handler");
-    handler.id = kDeltasId;
-    handler.cb = on_message<TransportEvent::Kind::kDeltas>;
+    handler.id = kPartId;
+    handler.cb = on_message<TransportEvent::Kind::kPart>;
     check(ucp_worker_set_am_recv_handler(worker_, &handler), "setting a message handler");
   }
 
@@ -79,9 +79,7 @@ class UcxTransport final : public Transport {
     send(id, kMessageId, std::shared_ptr<const void>(message, message->data()), message->size(), -1);
   }
 
-  void send_from_gpu(PeerId id, const GpuBytes& deltas) override {
-    send(id, kDeltasId, deltas.data, deltas.size, deltas.gpu);
-  }
+  void send_part(PeerId id, const Block& deltas) override { send(id, kPartId, deltas.data, deltas.size, deltas.gpu); }
 
   void close(PeerId id) override {
     const auto found = peers_.find(id);
@@ -164,7 +162,7 @@ class UcxTransport final : public Transport {
     Peer& peer = *found->second;
     auto sending = std::make_unique<Sending>(Sending{found->second, message, bytes, peer.sent++});
     // The first flag tells the receiver which peer this is. Without a rendezvous, deltas would land in host memory.
-    const u32 flags = UCP_AM_SEND_FLAG_REPLY | (kind == kDeltasId ? UCP_AM_SEND_FLAG_RNDV : 0);
+    const u32 flags = UCP_AM_SEND_FLAG_REPLY | (kind == kPartId ? UCP_AM_SEND_FLAG_RNDV : 0);
     const ucp_request_param_t parameters{.op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA |
                                                          UCP_OP_ATTR_FIELD_FLAGS | UCP_OP_ATTR_FIELD_MEMORY_TYPE,
                                          .flags = flags,
@@ -271,7 +269,7 @@ class UcxTransport final : public Transport {
 
   void fetch(const std::shared_ptr<Peer>& peer, TransportEvent::Kind kind, u64 number, void* rendezvous,
              std::size_t length) const {
-    const GpuBytes block = kind == TransportEvent::Kind::kDeltas && pool_ ? pool_->take(length) : GpuBytes{};
+    const Block block = kind == TransportEvent::Kind::kPart && pool_ ? pool_->take(length) : Block{};
     auto* receiving = new Receiving{peer, {kind, 0, Bytes(block ? 0 : length), block}, number};
     u8* into = block ? block.data.get() : receiving->event.message.data();
     const ucp_request_param_t parameters{
@@ -284,7 +282,7 @@ class UcxTransport final : public Transport {
   }
 
   int gpu_;
-  std::shared_ptr<GpuPool> pool_;
+  std::shared_ptr<BlockPool> pool_;
   ucx::Context context_;
   std::size_t message_bytes_max_;
   ucp_worker_h worker_ = nullptr;
@@ -304,7 +302,7 @@ std::unique_ptr<Transport> listen_with_ucx(const Address& address, int gpu) {
   return transport;
 }
 
-std::unique_ptr<Transport> dial_with_ucx(const Address& remote, std::shared_ptr<GpuPool> pool) {
+std::unique_ptr<Transport> dial_with_ucx(const Address& remote, std::shared_ptr<BlockPool> pool) {
   const int gpu = pool ? pool->gpu() : -1;
   return std::make_unique<UcxTransport>(remote, kFrameBytesMax, gpu, std::move(pool));
 }

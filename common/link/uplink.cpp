@@ -4,11 +4,11 @@
 
 #include <utility>
 
-#include "common/core/interfaces.hpp"
-#include "common/core/text.hpp"
-#include "common/link/control_socket.hpp"
-#include "common/link/frame.hpp"
+#include "common/base/interfaces.hpp"
+#include "common/control/control_socket.hpp"
 #include "common/link/link_address.hpp"
+#include "common/market/frame.hpp"
+#include "common/market/market_text.hpp"
 
 namespace depthwall {
 namespace {
@@ -23,7 +23,7 @@ class UcxUplink final : public Uplink {
   UcxUplink(const Endpoint& server, const LinkMemory& memory)
       : server_(server),
         memory_(memory),
-        landing_(memory.offers_gpu ? std::make_shared<GpuPool>(memory.backend, kLandingBytes) : nullptr) {
+        landing_(memory.offers_gpu ? std::make_shared<BlockPool>(memory.backend, kLandingBytes) : nullptr) {
     open_towards(server.address);
   }
 
@@ -104,7 +104,7 @@ class UcxUplink final : public Uplink {
 
   Endpoint server_;
   LinkMemory memory_;
-  std::shared_ptr<GpuPool> landing_;
+  std::shared_ptr<BlockPool> landing_;
   std::optional<std::string> interface_;
   std::unique_ptr<Transport> transport_;
   std::unique_ptr<ControlCall> hello_;

@@ -6,8 +6,8 @@
 #include <optional>
 #include <string>
 
-#include "common/core/access.hpp"
-#include "common/core/clock.hpp"
+#include "common/base/clock.hpp"
+#include "common/control/access.hpp"
 #include "common/link/link_memory.hpp"
 #include "common/link/transport.hpp"
 

@@ -8,8 +8,8 @@
 #include <set>
 #include <sstream>
 
-#include "common/core/error.hpp"
-#include "common/core/text.hpp"
+#include "common/base/error.hpp"
+#include "common/base/text.hpp"
 #include "common/service/log.hpp"
 #include "common/service/text_file.hpp"
 #include "common/service/toml_reader.hpp"

@@ -7,7 +7,7 @@
 #include <thread>
 #include <utility>
 
-#include "common/core/clock.hpp"
+#include "common/base/clock.hpp"
 #include "common/service/log.hpp"
 #include "common/service/text_file.hpp"
 

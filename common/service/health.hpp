@@ -3,7 +3,7 @@
 
 #include <atomic>
 
-#include "common/core/clock.hpp"
+#include "common/base/clock.hpp"
 
 namespace depthwall {
 

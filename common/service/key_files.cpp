@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <sstream>
 
-#include "common/core/error.hpp"
-#include "common/core/text.hpp"
+#include "common/base/error.hpp"
+#include "common/base/text.hpp"
 
 namespace depthwall {
 namespace {

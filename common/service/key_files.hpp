@@ -6,7 +6,7 @@
 #include <thread>
 #include <vector>
 
-#include "common/core/access.hpp"
+#include "common/control/access.hpp"
 #include "common/service/followed_file.hpp"
 
 namespace depthwall {

@@ -6,8 +6,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "common/core/clock.hpp"
-#include "common/core/text.hpp"
+#include "common/base/clock.hpp"
+#include "common/base/text.hpp"
 
 namespace depthwall {
 namespace {
@@ -64,7 +64,7 @@ void log_failure(std::string_view message) {
   std::fprintf(stderr, "depthwall: %s\n", without_controls(message, true).c_str());
 }
 
-void log_doubt(std::string_view doubt) {
+void log_suspicion(std::string_view doubt) {
   std::fprintf(stderr, "depthwall: %s\n", without_controls(doubt, false).c_str());
 }
 

@@ -12,7 +12,7 @@ void log_as_json();
 void log_failure(std::string_view message);
 
 // Why results that were printed may be wrong.
-void log_doubt(std::string_view doubt);
+void log_suspicion(std::string_view doubt);
 
 void write_log(bool warning, std::string_view line);
 

@@ -7,7 +7,7 @@
 #include <future>
 #include <limits>
 
-#include "common/core/error.hpp"
+#include "common/base/error.hpp"
 
 // prometheus-cpp writes the text. Its own histograms lock and its Exposer takes no other routes, so neither is used.
 namespace depthwall {

@@ -3,8 +3,8 @@
 
 #include <optional>
 
-#include "common/core/address.hpp"
-#include "common/core/metrics.hpp"
+#include "common/base/address.hpp"
+#include "common/base/metrics.hpp"
 #include "common/service/systemd_notifier.hpp"
 
 struct mg_context;

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "common/core/gpu_monitor.hpp"
+#include "common/gpu/gpu_monitor.hpp"
 
 namespace depthwall {
 namespace {

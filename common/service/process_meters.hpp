@@ -1,8 +1,8 @@
 // The series that describe a service itself: its build, its start and its GPU.
 #pragma once
 
-#include "common/core/backend.hpp"
-#include "common/core/metrics.hpp"
+#include "common/base/metrics.hpp"
+#include "common/gpu/backend.hpp"
 
 namespace depthwall {
 

@@ -6,7 +6,7 @@
 #include <functional>
 #include <thread>
 
-#include "common/core/clock.hpp"
+#include "common/base/clock.hpp"
 
 namespace depthwall {
 

@@ -7,7 +7,7 @@
 #include <fstream>
 #include <optional>
 
-#include "common/core/error.hpp"
+#include "common/base/error.hpp"
 
 namespace depthwall {
 namespace {

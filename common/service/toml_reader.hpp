@@ -6,8 +6,8 @@
 
 #include <algorithm>
 
-#include "common/core/error.hpp"
-#include "common/core/text.hpp"
+#include "common/base/error.hpp"
+#include "common/base/text.hpp"
 
 namespace depthwall {
 

@@ -57,14 +57,15 @@ DW_HD void run_phase(Executor& executor, const EngineView& engine, const Batch& 
     // Small packets share a team only when there are too many for a team each.
     const u32 group =
         batch.messages > 4 * batch.packets ? 1 : lesser((batch.packets - 1) / executor.teams() + 1, kLanes);
-    const auto read_with = [&](auto filer) {
+    const auto read_with = [&](auto dispatcher) {
       executor.for_each_team((batch.packets + group - 1) / group, [&](Team& team, u32 item) {
-        read_packets(team, engine, batch, item * group, lesser(group, batch.packets - item * group), filer);
+        read_packets(team, engine, batch, item * group, lesser(group, batch.packets - item * group), dispatcher);
       });
     };
-    has_context(engine.feed) ? read_with(Drafter{}) : read_with(ParallelFiler{});
-  } else if constexpr (Which == kOrderTurns) {
-    executor.for_each(counters.timelines, [&](u32 i) { order_turnings(engine, engine.timelines[engine.turned[i]]); });
+    has_context(engine.feed) ? read_with(Drafter{}) : read_with(ParallelDispatcher{});
+  } else if constexpr (Which == kOrderContexts) {
+    executor.for_each(counters.timelines,
+                      [&](u32 i) { order_context_changes(engine, engine.timelines[engine.turned[i]]); });
   } else if constexpr (Which == kPlaceMessages) {
     const u32 group = lesser((batch.messages - 1) / executor.teams() + 1, kLanes);
     executor.for_each_team((batch.messages + group - 1) / group, [&](Team& team, u32 item) {
@@ -106,7 +107,7 @@ DW_HD void run_batch(Executor& executor, const EngineView& engine, const Batch& 
   executor.end_phase(engine, kReadPackets);
   if (has_context(engine.feed)) {
     if (engine.session->batch.timelines != 0) {
-      run_phase<kOrderTurns>(executor, engine, batch);
+      run_phase<kOrderContexts>(executor, engine, batch);
       executor.end_phase(engine, kReadPackets);
     }
     run_phase<kPlaceMessages>(executor, engine, batch);
@@ -132,9 +133,9 @@ DW_HD void finish_batch(const EngineView& engine, const Batch& batch) {
   // Channels have a sequence each, which the host follows.
   const u64 expected_last = totals.sequence + batch.messages;
   const u64 last = has_context(engine.feed) ? expected_last : counters.next_sequence - 1;
-  if (last > expected_last) totals.oddities[Oddity::kLost] += last - expected_last;
-  if (last < expected_last) ++totals.oddities[Oddity::kDamagedPacket];
-  if (counters.deltas > engine.deltas_max) ++totals.oddities[Oddity::kOutputFull];
+  if (last > expected_last) totals.anomalies[Anomaly::kLost] += last - expected_last;
+  if (last < expected_last) ++totals.anomalies[Anomaly::kDamagedPacket];
+  if (counters.deltas > engine.deltas_max) ++totals.anomalies[Anomaly::kOutputFull];
   totals.sequence = last;
   totals.messages += batch.messages;
 
@@ -156,7 +157,7 @@ DW_HD void finish_batch(const EngineView& engine, const Batch& batch) {
   counters.phase_ns = {};
   if (has_context(engine.feed)) {
     advance_reaping(engine, batch);
-    counters.timelines = counters.turnings = counters.has_orphans = 0;
+    counters.timelines = counters.context_changes = counters.has_orphans = 0;
     counters.cleared_channels = counters.reset_channels = 0;
   }
   engine.progress->tail = end_of(batch);

@@ -4,9 +4,9 @@
 #include <bit>
 #include <random>
 
-#include "common/core/error.hpp"
-#include "common/core/resident_kernel.hpp"
-#include "common/core/text.hpp"
+#include "common/base/error.hpp"
+#include "common/gpu/resident_kernel.hpp"
+#include "common/market/market_text.hpp"
 #include "kernels/book/batch.hpp"
 
 namespace depthwall {
@@ -112,12 +112,13 @@ Engine::Engine(const Backend& backend, const EngineConfig& config, std::unique_p
     view_.timelines = allocate<Timeline>(per_session_, kDevice, kTimelines);
     view_.turned = allocate<u32>(lasting_, kDevice, kTimelines);
     view_.drafts = allocate<Message>(lasting_, kDevice, batch);
-    view_.turning_lists = allocate<u32>(lasting_, kDevice, batch);
-    view_.turnings = allocate<Turning>(lasting_, kDevice, batch);
+    view_.context_change_lists = allocate<u32>(lasting_, kDevice, batch);
+    view_.context_changes = allocate<ContextChange>(lasting_, kDevice, batch);
   }
   if (config.deltas_on_gpu && backend.is_gpu() && is_resident(config.gpu.loop)) {
     view_.has_link_blocks = true;
-    link_pool_ = std::make_shared<GpuPool>(backend, sizeof(LevelDelta) * kResultSlots * view_.deltas_max + kLinkBytes);
+    link_pool_ =
+        std::make_shared<BlockPool>(backend, sizeof(LevelDelta) * kResultSlots * view_.deltas_max + kLinkBytes);
     for (std::size_t slot = 0; slot < kResultSlots; ++slot) renew_link_block(slot);
   }
   driver_->attach(view_);
@@ -151,7 +152,7 @@ std::optional<BatchResult> Engine::poll() {
                      {view_.out_trades + slot * view_.batch_messages, report.trades},
                      ring_.received_at(report.first_packet),
                      {view_.out_notices + slot * view_.batch_messages, report.notices},
-                     hands_over ? link_blocks_[slot] : GpuBytes{}};
+                     hands_over ? link_blocks_[slot] : Block{}};
 }
 
 void Engine::release() {
@@ -182,7 +183,7 @@ std::vector<FullBook> Engine::books() {
     books.push_back({static_cast<u16>(number),
                      text_of(name_in(view_.feed, symbol.name)),
                      symbol.not_trading || symbol.halted_operationally,
-                     symbol.doubted != 0,
+                     symbol.suspect != 0,
                      symbol.mid_event,
                      {resting_levels(pool, symbol.sides[kBid], kBid), resting_levels(pool, symbol.sides[kAsk], kAsk)},
                      static_cast<u8>(std::max(symbol.channel(), 1U) - 1),

@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "common/core/gpu_pool.hpp"
+#include "common/gpu/block_pool.hpp"
 #include "kernels/book/driver.hpp"
 
 namespace depthwall {
@@ -39,7 +39,7 @@ struct BatchResult {
   std::span<const Trade> trades;
   Nanos received_unix;  // Of the batch's oldest packet.
   std::span<const Notice> notices;
-  GpuBytes deltas_on_gpu;  // May be kept. Empty for few deltas, or while the link holds all the room.
+  Block deltas_on_gpu;  // May be kept. Empty for few deltas, or while the link holds all the room.
 };
 
 struct FullBook {
@@ -89,8 +89,8 @@ class Engine {
   std::vector<Buffer> lasting_;
   std::vector<Buffer> per_session_;
   book::EngineView view_{};
-  std::shared_ptr<GpuPool> link_pool_;
-  std::array<GpuBytes, book::kResultSlots> link_blocks_;
+  std::shared_ptr<BlockPool> link_pool_;
+  std::array<Block, book::kResultSlots> link_blocks_;
   u64 offered_ = 0;
   u32 taken_ = 0;
   std::unique_ptr<book::Driver> driver_;  // Last, so that the kernel stops before its memory goes.

@@ -3,7 +3,7 @@
 //   precedes(one, other) the order
 #pragma once
 
-#include "common/core/portable.hpp"
+#include "common/base/portable.hpp"
 
 namespace depthwall::book {
 

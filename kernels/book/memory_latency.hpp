@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "common/core/portable.hpp"
+#include "common/base/portable.hpp"
 
 namespace depthwall::book {
 

@@ -2,7 +2,7 @@
 // timelines are put in order, and then each draft is completed from its context and filed.
 #pragma once
 
-#include "kernels/book/file_message.hpp"
+#include "kernels/book/dispatch_message.hpp"
 #include "kernels/book/timelines.hpp"
 
 namespace depthwall::book {
@@ -28,7 +28,7 @@ DW_HD void draft_message(const EngineView& engine, const PacketDescriptor& packe
     message.symbol = static_cast<u16>(number);
     message.symbol_by_name = false;
     if (number == kNoSlot) {
-      doubt_channel(engine, packet.channel, Oddity::kNoSymbol, sequence);
+      suspect_channel(engine, packet.channel, Anomaly::kNoSymbol, sequence);
       message = {};
     } else {
       note_mention(engine, number,
@@ -36,9 +36,9 @@ DW_HD void draft_message(const EngineView& engine, const PacketDescriptor& packe
     }
   }
   const Action action = message.action;
-  if (message.describes_symbol || action == Action::kClearSymbol) note_turning(engine, message.symbol, index);
+  if (message.describes_symbol || action == Action::kClearSymbol) note_context_change(engine, message.symbol, index);
   if (action == Action::kSetClock || action == Action::kClearChannel || action == Action::kResetChannel) {
-    note_turning(engine, clock_timeline(packet.channel, message.clock), index);
+    note_context_change(engine, clock_timeline(packet.channel, message.clock), index);
   }
   engine.sequences[index] = sequence;
   *Draft<Message>(engine.drafts[index]) = message;
@@ -78,42 +78,42 @@ DW_HD void check_channel(const EngineView& engine, Message& message, u32 index) 
   if (context_at(engine, own, index).clears == context_at(engine, own, kEndOfBatch).clears)
     phase::store(symbol.intruded, 1U);
   // The channel may have been given another's message in place of its own.
-  doubt_book(engine, message.symbol, Oddity::kRenamedSymbol, index);
-  phase::set_bits(engine.session->totals.doubted_channels, channel_bit(message.channel));
+  suspect_book(engine, message.symbol, Anomaly::kRenamedSymbol, index);
+  phase::set_bits(engine.session->totals.suspect_channels, channel_bit(message.channel));
   if (message.action == Action::kTradingStatus) message.action = Action::kDefine;
 }
 
-template <class Filer>
+template <class Dispatcher>
 DW_HD void file_without_symbol(const EngineView& engine, const Message& message, u32 index, Operation& operation,
-                               Filer& filer) {
+                               Dispatcher& dispatcher) {
   operation.lacks_symbol = true;
   operation.symbol = message.channel;
   operation.level = level_key(0, greater<Price>(message.price, 0));
   operation.shares = message.action == Action::kExecuteTo ? message.remaining : static_cast<u32>(message.shares);
   if (message.action == Action::kUnusable) {
-    doubt_operation(engine, operation, Oddity::kUnusableField, index);
+    suspect_operation(engine, operation, Anomaly::kUnusableField, index);
   } else if (message.action == Action::kTrade) {
     record_trade(engine, message, 0, engine.sequences[index]);
   } else {
-    filer.order(engine, message, index, operation);
+    dispatcher.order(engine, message, index, operation);
   }
 }
 
 // The host gives a reset a batch without its channel's other messages, so nothing contends with what it lifts.
-template <class Filer>
-DW_HD void clear_channel(const EngineView& engine, const Message& message, u32 index, Filer& filer) {
+template <class Dispatcher>
+DW_HD void clear_channel(const EngineView& engine, const Message& message, u32 index, Dispatcher& dispatcher) {
   const bool is_reset = message.action == Action::kResetChannel;
   if (is_reset) {
-    phase::clear_bits(engine.session->totals.doubted_channels, channel_bit(message.channel));
+    phase::clear_bits(engine.session->totals.suspect_channels, channel_bit(message.channel));
     phase::clear_bits(engine.session->totals.ended_channels, channel_bit(message.channel));
   }
-  filer.clear_channel(engine, message.channel, is_reset);
+  dispatcher.clear_channel(engine, message.channel, is_reset);
   note_step(engine, 2 * index, {level_key(book_side(message.channel, kBid), 0), 0, Effect::kClearsChannel, false});
 }
 
 // Returns the message's time.
-template <u32 Lanes, class Filer>
-DW_HD Nanos place_message(const EngineView& engine, const Batch& batch, u32 index, Filer& filer) {
+template <u32 Lanes, class Dispatcher>
+DW_HD Nanos place_message(const EngineView& engine, const Batch& batch, u32 index, Dispatcher& dispatcher) {
   Draft<Operation> draft(engine.operations[index]);
   Message message = engine.drafts[index];
   const bool is_of_any_channel = may_be_repeat(engine, message);
@@ -128,25 +128,25 @@ DW_HD Nanos place_message(const EngineView& engine, const Batch& batch, u32 inde
     case Action::kStartOfHours: note_first(engine, engine.session->totals.first_hours, index); break;
     case Action::kUnknown: count_unknown(engine, batch, index); break;
     case Action::kTruncated:
-      doubt_channel(engine, message.channel, Oddity::kTruncatedMessage, engine.sequences[index]);
+      suspect_channel(engine, message.channel, Anomaly::kTruncatedMessage, engine.sequences[index]);
       break;
     case Action::kEndOfMessages:
       phase::set_bits(engine.session->totals.ended_channels, channel_bit(message.channel));
       break;
     case Action::kClearChannel:
-    case Action::kResetChannel: clear_channel(engine, message, index, filer); break;
+    case Action::kResetChannel: clear_channel(engine, message, index, dispatcher); break;
     default:
       if (message.lacks_symbol) {
-        file_without_symbol(engine, message, index, *draft, filer);
+        file_without_symbol(engine, message, index, *draft, dispatcher);
         break;
       }
       if (!is_of_any_channel) check_channel(engine, message, index);
       if (message.action == Action::kClearSymbol) {
-        filer.clear_symbol(engine, message.symbol);
+        dispatcher.clear_symbol(engine, message.symbol);
         note_step(engine, 2 * index, {level_key(book_side(message.symbol, kBid), 0), 0, Effect::kClears, false});
         message.action = Action::kDefine;
       }
-      file_under_symbol<Lanes>(engine, batch, message, index, *draft, filer);
+      dispatch_to_symbol<Lanes>(engine, batch, message, index, *draft, dispatcher);
   }
   return message.time;
 }
@@ -155,7 +155,7 @@ DW_HD Nanos place_message(const EngineView& engine, const Batch& batch, u32 inde
 DW_HD bool is_cleared_with(const EngineView& engine, u32 number, u64 cleared_channels, u64 reset_channels) {
   Symbol& symbol = engine.symbols[number];
   const u64 bit = symbol.channel() == 0 ? 0 : channel_bit(symbol.channel() - 1);
-  if ((reset_channels & bit) != 0 && symbol.intruded == 0) phase::store(symbol.doubted, 0U);
+  if ((reset_channels & bit) != 0 && symbol.intruded == 0) phase::store(symbol.suspect, 0U);
   if ((reset_channels & bit) != 0 && starts_suspended(engine.feed) && symbol.has_status)
     phase::raise(symbol.trading_status, latest(0, true));
   return (cleared_channels & bit) != 0;

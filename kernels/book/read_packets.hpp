@@ -7,14 +7,14 @@
 
 namespace depthwall::book {
 
-// Takes a filer's place for a feed that has context, whose messages are filed later.
+// Takes a dispatcher's place for a feed that has context, whose messages are filed later.
 struct Drafter {};
 
 // `readers` lanes each walk the whole packet, and reader n decodes every message whose turn is n.
-template <u32 Lanes, class Filer>
+template <u32 Lanes, class Dispatcher>
 DW_HD Nanos read_packet(const EngineView& engine, const Batch& batch, const PacketDescriptor& packet, const u8* bytes,
-                        u32 reader, u32 readers, Filer& filer) {
-  constexpr bool kDrafts = std::is_same_v<Filer, Drafter>;
+                        u32 reader, u32 readers, Dispatcher& dispatcher) {
+  constexpr bool kDrafts = std::is_same_v<Dispatcher, Drafter>;
   const u64 sent = kDrafts ? as_sent(packet.framing, packet.sequence) : packet.sequence;
   const bool in_sequence = is_bare(packet.framing) || (packet.length >= header_bytes(packet.framing) &&
                                                        header_sequence(packet.framing, bytes) == sent);
@@ -41,12 +41,12 @@ DW_HD Nanos read_packet(const EngineView& engine, const Batch& batch, const Pack
     if constexpr (kDrafts) {
       draft_message(engine, packet, own, own_length, index, sequence);
     } else {
-      time = greater(
-          time, file_message<Lanes>(engine, batch, own, own_length, DayAnchor(packet.day), index, sequence, filer));
+      time = greater(time, dispatch_message<Lanes>(engine, batch, own, own_length, DayAnchor(packet.day), index,
+                                                   sequence, dispatcher));
     }
     // Bytes left over may be messages that the count left out.
     if (position + 1 == packet.count && (own == nullptr || !walk.at_end()) && packet.framing != Framing::kReset) {
-      doubt_channel(engine, packet.channel, Oddity::kDamagedPacket, packet.sequence);
+      suspect_channel(engine, packet.channel, Anomaly::kDamagedPacket, packet.sequence);
     }
   }
   return time;
@@ -59,9 +59,9 @@ DW_HD void note_time(Team& team, const EngineView& engine, Nanos time) {
 }
 
 // Live packets mostly hold one message and get a lane each. Fuller ones get the whole team in turn.
-template <class Team, class Filer = ParallelFiler>
+template <class Team, class Dispatcher = ParallelDispatcher>
 DW_HD void read_packets(Team& team, const EngineView& engine, const Batch& batch, u32 first, u32 packets,
-                        Filer&& filer = {}) {
+                        Dispatcher&& dispatcher = {}) {
   const auto descriptor = [&](u32 n) {
     return batch.copy == 0 ? engine.packets[(batch.first_packet + first + n) & engine.ring_mask]
                            : engine.copied_descriptors[(batch.copy - 1) * engine.batch_messages + first + n];
@@ -87,7 +87,7 @@ DW_HD void read_packets(Team& team, const EngineView& engine, const Batch& batch
     }
     if (small || !lanes_alone) {
       time = greater(time, read_packet<Team::kLanes>(engine, batch, packet, bytes, lanes_alone ? 0 : team.lane(),
-                                                     lanes_alone ? 1 : Team::kLanes, filer));
+                                                     lanes_alone ? 1 : Team::kLanes, dispatcher));
     }
     team.sync();
   }
@@ -95,11 +95,11 @@ DW_HD void read_packets(Team& team, const EngineView& engine, const Batch& batch
 }
 
 // Takes `messages` drafts from `first`, at most one for each lane.
-template <class Team, class Filer = ParallelFiler>
+template <class Team, class Dispatcher = ParallelDispatcher>
 DW_HD void place_messages(Team& team, const EngineView& engine, const Batch& batch, u32 first, u32 messages,
-                          Filer&& filer = {}) {
+                          Dispatcher&& dispatcher = {}) {
   const bool has_one = team.lane() < messages;
-  const Nanos time = has_one ? place_message<Team::kLanes>(engine, batch, first + team.lane(), filer) : 0;
+  const Nanos time = has_one ? place_message<Team::kLanes>(engine, batch, first + team.lane(), dispatcher) : 0;
   team.sync();
   note_time(team, engine, time);
 }

@@ -15,26 +15,26 @@ DW_HD void settle_symbol(const EngineView& engine, const Batch& batch, u32 numbe
   symbol.not_trading = flag_after(symbol.trading_status, symbol.not_trading);
   symbol.halted_operationally = flag_after(symbol.operational_halt, symbol.halted_operationally);
   const bool halted = symbol.not_trading || symbol.halted_operationally;
-  const bool doubted = symbol.doubted != 0;
+  const bool suspect = symbol.suspect != 0;
   if (symbol.naming != 0) symbol.name = engine.names[earliest(symbol.naming)];
   const bool gains_status = !symbol.has_status && symbol.trading_status != 0;
   symbol.has_status |= gains_status;
   const bool is_test = symbol.is_test != 0;
 
-  if (!symbol.announced || symbol.naming != 0 || halted != was_halted || doubted != symbol.announced_doubt ||
+  if (!symbol.announced || symbol.naming != 0 || halted != was_halted || suspect != symbol.announced_suspect ||
       gains_status || is_test != symbol.announced_test || symbol.channel() != symbol.announced_channel) {
     engine.out_symbols[batch.result_slot * kSymbolsMax + phase::add(engine.session->batch.symbols, 1)] = {
         name_in(engine.feed, symbol.name),
         static_cast<u16>(number),
         static_cast<u8>(halted),
-        static_cast<u8>(doubted),
+        static_cast<u8>(suspect),
         static_cast<u8>(greater(symbol.channel(), 1U) - 1),
         State::kLive,
         static_cast<u8>(is_test),
         static_cast<u8>(!symbol.has_status)};
   }
   symbol.announced = true;
-  symbol.announced_doubt = doubted;
+  symbol.announced_suspect = suspect;
   symbol.announced_test = is_test;
   symbol.announced_channel = static_cast<u8>(symbol.channel());
   symbol.changes = {};
@@ -65,7 +65,7 @@ DW_HD void refresh_book(Team& team, const EngineView& engine, const Batch& batch
     }
     if (team.lane() != 0) continue;
     symbol.sides[which] = index;
-    if (!outcome.fitted) doubt_book(engine, number, Oddity::kLevelPoolFull, 0);
+    if (!outcome.fitted) suspect_book(engine, number, Anomaly::kLevelPoolFull, 0);
   }
   team.sync();
   if (team.lane() != 0) return;

@@ -26,7 +26,7 @@ DW_HD void create_order(const EngineView& engine, Order& order, const Order& cre
     order = {created.level, created.shares, generation_at(engine, symbol_of(created.level), operation_of(link))};
     note_step(engine, link - 1, {created.level, created.shares, Effect::kAdds, false});
   } else {
-    doubt_book(engine, symbol_of(created.level), Oddity::kDuplicateOrder, operation_of(link));
+    suspect_book(engine, symbol_of(created.level), Anomaly::kDuplicateOrder, operation_of(link));
   }
 }
 
@@ -47,7 +47,7 @@ DW_HD void take_step(const EngineView& engine, Order& order, u32 link) {
   }
 
   const bool known = order.shares != 0;
-  if (!known) doubt_operation(engine, operation, Oddity::kUnknownOrder, index);
+  if (!known) suspect_operation(engine, operation, Anomaly::kUnknownOrder, index);
   if (action == Action::kReplace) {
     phase::store(engine.ancestry[index], known ? kKnownSide + book_side_of(order.level) : u32{kNoAncestor});
   } else if (prints_trade(action)) {
@@ -58,7 +58,7 @@ DW_HD void take_step(const EngineView& engine, Order& order, u32 link) {
   }
   const bool partial = action == Action::kReduce || action == Action::kExecute;
   if (known && partial && operation.shares > order.shares) {
-    doubt_book(engine, symbol_of(order.level), Oddity::kExcessShares, index);
+    suspect_book(engine, symbol_of(order.level), Anomaly::kExcessShares, index);
   }
   const u32 taken = partial ? lesser(order.shares, operation.shares) : order.shares;
   if (known) note_step(engine, link - 1, {order.level, taken, Effect::kTakes, false});
@@ -150,7 +150,8 @@ DW_HD void resolve_operation(const EngineView& engine, const Batch& batch, u32 i
   const Operation operation = engine.operations[index];
   if (operation.names_symbol) {
     const u32 first = earliest(engine.symbols[operation.symbol].naming);
-    if (engine.names[first] != engine.names[index]) doubt_book(engine, operation.symbol, Oddity::kRenamedSymbol, index);
+    if (engine.names[first] != engine.names[index])
+      suspect_book(engine, operation.symbol, Anomaly::kRenamedSymbol, index);
   }
   if (operation.leads_other) prefetch(&engine.orders[operation.other]);
   u32 sides_known = 0;

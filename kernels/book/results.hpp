@@ -1,12 +1,12 @@
 // What the engine hands to the host after each batch.
 #pragma once
 
-#include "common/core/records.hpp"
+#include "common/market/records.hpp"
 
 namespace depthwall {
 
 // Things the engine counts. Those from kUnknownOrder on put a book in doubt; those from kLost on, a whole channel.
-enum class Oddity : u8 {
+enum class Anomaly : u8 {
   kUnknownType,
   kExtended,
   kShortened,
@@ -26,21 +26,21 @@ enum class Oddity : u8 {
   kNoSymbol,
   kOutputFull,
 };
-inline constexpr u32 kOddities = static_cast<u32>(Oddity::kOutputFull) + 1;
+inline constexpr u32 kAnomalies = static_cast<u32>(Anomaly::kOutputFull) + 1;
 
-struct OddityCounts {
-  std::array<u64, kOddities> counts;
+struct AnomalyCounts {
+  std::array<u64, kAnomalies> counts;
 
-  DW_HD u64& operator[](Oddity oddity) { return counts[static_cast<u32>(oddity)]; }
-  DW_HD u64 operator[](Oddity oddity) const { return counts[static_cast<u32>(oddity)]; }
+  DW_HD u64& operator[](Anomaly anomaly) { return counts[static_cast<u32>(anomaly)]; }
+  DW_HD u64 operator[](Anomaly anomaly) const { return counts[static_cast<u32>(anomaly)]; }
 
-  [[nodiscard]] bool doubt_venue() const {
+  [[nodiscard]] bool make_venue_suspect() const {
     u64 total = 0;
-    for (auto i = static_cast<u32>(Oddity::kLost); i < kOddities; ++i) total += counts[i];
+    for (auto i = static_cast<u32>(Anomaly::kLost); i < kAnomalies; ++i) total += counts[i];
     return total != 0;
   }
 
-  bool operator==(const OddityCounts&) const = default;
+  bool operator==(const AnomalyCounts&) const = default;
 };
 
 // So many unknown messages in a row show that the feed has changed.
@@ -50,14 +50,14 @@ inline constexpr u32 kUnknownRun = 256;
 struct SessionTotals {
   u64 sequence;  // The last message applied, where a feed has only one sequence.
   u64 messages;
-  u64 event_time;   // The latest instant in a message that was applied.
-  u64 open_events;  // Symbols in the middle of an event.
-  u64 last_start;   // The sequence of the last start-of-messages event, or zero.
-  u64 first_start;  // The complement of the first one's.
-  u64 first_end;    // The complement of the sequence of the first end-of-messages event, or zero.
-  u64 first_doubt;  // The complement of the first sequence that put a book in doubt, or zero.
-  OddityCounts oddities;
-  u64 doubted_channels;  // A bit for each, as in the next. Only for feeds that have context.
+  u64 event_time;     // The latest instant in a message that was applied.
+  u64 open_events;    // Symbols in the middle of an event.
+  u64 last_start;     // The sequence of the last start-of-messages event, or zero.
+  u64 first_start;    // The complement of the first one's.
+  u64 first_end;      // The complement of the sequence of the first end-of-messages event, or zero.
+  u64 first_suspect;  // The complement of the first sequence that put a book in doubt, or zero.
+  AnomalyCounts anomalies;
+  u64 suspect_channels;  // A bit for each, as in the next. Only for feeds that have context.
   u64 ended_channels;
   u64 first_trading;    // The complement of the place in the session of the first status that lets a symbol trade,
   u64 first_hours;      // and of the first start of hours.
@@ -66,11 +66,11 @@ struct SessionTotals {
 
   [[nodiscard]] bool holds_two_days() const { return last_start > lesser(~first_start, ~first_end); }
   [[nodiscard]] bool has_had_opening_spin() const { return first_hours != 0 && first_trading > first_hours; }
-  [[nodiscard]] u64 first_doubtful_sequence() const { return first_doubt == 0 ? 0 : ~first_doubt; }
+  [[nodiscard]] u64 first_suspect_sequence() const { return first_suspect == 0 ? 0 : ~first_suspect; }
 };
 
 // A feed that has context takes the last two straight after kReadPackets, and their time counts as its.
-enum Phase : u8 { kReadPackets, kResolveOrders, kResolveReplaces, kRefreshBooks, kOrderTurns, kPlaceMessages };
+enum Phase : u8 { kReadPackets, kResolveOrders, kResolveReplaces, kRefreshBooks, kOrderContexts, kPlaceMessages };
 inline constexpr u32 kPhases = kRefreshBooks + 1;
 
 struct TableUse {

@@ -1,8 +1,8 @@
 // The engine's memory, as its stages see it. Zeroed memory is an empty market; a link is an index plus one.
 #pragma once
 
-#include "common/core/atomics.hpp"
-#include "common/core/rx_ring.hpp"
+#include "common/gpu/atomics.hpp"
+#include "common/market/rx_ring.hpp"
 #include "kernels/book/memory_latency.hpp"
 #include "kernels/book/results.hpp"
 #include "kernels/decode/message.hpp"
@@ -90,7 +90,7 @@ struct SideIndex {
 struct alignas(32) Symbol {
   u64 name;
   u32 touched;
-  u32 doubted;
+  u32 suspect;
   std::array<u32, 2> changes;
   // Within a batch, the greatest word wins: see latest() and earliest().
   u32 naming;
@@ -99,7 +99,7 @@ struct alignas(32) Symbol {
   u32 event;
   std::array<SideIndex, 2> sides;
   bool announced;
-  bool announced_doubt;
+  bool announced_suspect;
   bool not_trading;
   bool halted_operationally;
   bool mid_event;
@@ -127,14 +127,14 @@ struct Context {
 };
 
 // A message of the batch that changes a context.
-struct Turning {
+struct ContextChange {
   u32 operation;
   Context after;
 };
 
 struct alignas(32) Timeline {
   Context latest;
-  Context before;  // This and the next two are for a batch that has turnings here.
+  Context before;  // This and the next two are for a batch that has context_changes here.
   u32 count;
   u32 first;
   u32 list;  // Link to an operation, until they have been put in order.
@@ -180,7 +180,7 @@ struct BatchCounters {
   u32 tangled;  // An id was created twice in the batch, once by a replace.
   u64 next_sequence;
   u32 timelines;
-  u32 turnings;
+  u32 context_changes;
   u64 cleared_channels;  // A bit for each, as in the next.
   u64 reset_channels;
   u32 has_orphans;  // A book that held orders was emptied.
@@ -271,14 +271,16 @@ struct EngineView {
   Timeline* timelines;
   u32* turned;      // The timelines that the batch changes.
   Message* drafts;  // One for each operation, as are the next two.
-  u32* turning_lists;
-  Turning* turnings;
+  u32* context_change_lists;
+  ContextChange* context_changes;
 
   JournalEntry* journal;  // One for each step. Null, as is the next, unless the driver wants each message's effect.
   Nanos* times;           // One for each operation.
 };
 
-DW_HD void count(const EngineView& engine, Oddity oddity) { phase::add(engine.session->totals.oddities[oddity], 1); }
+DW_HD void count(const EngineView& engine, Anomaly anomaly) {
+  phase::add(engine.session->totals.anomalies[anomaly], 1);
+}
 
 DW_HD bool is_passed_over(const EngineView& engine, Nanos time) {
   return engine.until != nullptr && time > *engine.until;
@@ -297,28 +299,28 @@ DW_HD void touch(const EngineView& engine, u32 symbol) {
   engine.touched[phase::add(engine.session->batch.touched, 1)] = symbol;
 }
 
-DW_HD void note_doubt(const EngineView& engine, Oddity why, u64 sequence) {
+DW_HD void note_suspect(const EngineView& engine, Anomaly why, u64 sequence) {
   count(engine, why);
-  phase::raise(engine.session->totals.first_doubt, ~sequence);
+  phase::raise(engine.session->totals.first_suspect, ~sequence);
 }
 
-DW_HD void doubt_channel(const EngineView& engine, u32 channel, Oddity why, u64 sequence) {
-  note_doubt(engine, why, sequence);
-  phase::set_bits(engine.session->totals.doubted_channels, channel_bit(channel));
+DW_HD void suspect_channel(const EngineView& engine, u32 channel, Anomaly why, u64 sequence) {
+  note_suspect(engine, why, sequence);
+  phase::set_bits(engine.session->totals.suspect_channels, channel_bit(channel));
 }
 
-DW_HD void doubt_book(const EngineView& engine, u32 symbol, Oddity why, u32 operation) {
-  note_doubt(engine, why, engine.sequences[operation]);
-  phase::store(engine.symbols[symbol].doubted, 1U);
+DW_HD void suspect_book(const EngineView& engine, u32 symbol, Anomaly why, u32 operation) {
+  note_suspect(engine, why, engine.sequences[operation]);
+  phase::store(engine.symbols[symbol].suspect, 1U);
   touch(engine, symbol);
 }
 
 // With no symbol to go by, it could have been any of its channel's.
-DW_HD void doubt_operation(const EngineView& engine, const Operation& operation, Oddity why, u32 index) {
+DW_HD void suspect_operation(const EngineView& engine, const Operation& operation, Anomaly why, u32 index) {
   if (operation.lacks_symbol) {
-    doubt_channel(engine, operation.symbol, why, engine.sequences[index]);
+    suspect_channel(engine, operation.symbol, why, engine.sequences[index]);
   } else {
-    doubt_book(engine, operation.symbol, why, index);
+    suspect_book(engine, operation.symbol, why, index);
   }
 }
 

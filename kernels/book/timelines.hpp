@@ -31,28 +31,28 @@ DW_HD bool is_needless_repeat(const EngineView& engine, const Message& message, 
          symbol.first_mention > mention(engine.session->totals.messages + operation, message.channel, false);
 }
 
-DW_HD void note_turning(const EngineView& engine, u32 timeline, u32 operation) {
+DW_HD void note_context_change(const EngineView& engine, u32 timeline, u32 operation) {
   const u32 next = phase::exchange(engine.timelines[timeline].list, operation + 1);
-  engine.turning_lists[operation] = next;
+  engine.context_change_lists[operation] = next;
   if (next == 0) engine.turned[phase::add(engine.session->batch.timelines, 1)] = timeline;
 }
 
 // Shell's sort, which needs no room and is quick on what is nearly in order.
-DW_HD void sort_turnings(Turning* turnings, u32 count) {
+DW_HD void sort_context_changes(ContextChange* context_changes, u32 count) {
   for (u32 gap = count; gap > 1;) {
     gap = gap < 5 ? 1 : gap * 5 / 11;
     for (u32 next = gap; next < count; ++next) {
-      const u32 operation = turnings[next].operation;
+      const u32 operation = context_changes[next].operation;
       u32 at = next;
-      for (; at >= gap && turnings[at - gap].operation > operation; at -= gap) {
-        turnings[at].operation = turnings[at - gap].operation;
+      for (; at >= gap && context_changes[at - gap].operation > operation; at -= gap) {
+        context_changes[at].operation = context_changes[at - gap].operation;
       }
-      if (at != next) turnings[at].operation = operation;
+      if (at != next) context_changes[at].operation = operation;
     }
   }
 }
 
-DW_HD Context after_turning(const EngineView& engine, Context context, const Message& message) {
+DW_HD Context after_context_change(const EngineView& engine, Context context, const Message& message) {
   if (message.action == Action::kSetClock) return {static_cast<u32>(message.time / kSecond), context.clears};
   if (message.describes_symbol) return {description_in(message), context.clears};
   const Nanos time = message.time + (message.time_is_offset ? context.setting * kSecond : 0);
@@ -60,21 +60,22 @@ DW_HD Context after_turning(const EngineView& engine, Context context, const Mes
 }
 
 // One thread for each timeline that the batch changes.
-DW_HD void order_turnings(const EngineView& engine, Timeline& timeline) {
+DW_HD void order_context_changes(const EngineView& engine, Timeline& timeline) {
   u32 count = 0;
-  for (u32 link = timeline.list; link != 0; link = engine.turning_lists[link - 1]) ++count;
-  const u32 first = phase::add(engine.session->batch.turnings, count);
-  Turning* turnings = engine.turnings + first;
+  for (u32 link = timeline.list; link != 0; link = engine.context_change_lists[link - 1]) ++count;
+  const u32 first = phase::add(engine.session->batch.context_changes, count);
+  ContextChange* context_changes = engine.context_changes + first;
   u32 place = count;
-  for (u32 link = timeline.list; link != 0; link = engine.turning_lists[link - 1])
-    turnings[--place].operation = link - 1;
-  sort_turnings(turnings, count);
+  for (u32 link = timeline.list; link != 0; link = engine.context_change_lists[link - 1])
+    context_changes[--place].operation = link - 1;
+  sort_context_changes(context_changes, count);
 
   Context context = timeline.latest;
   for (u32 i = 0; i < count; ++i) {
-    const Message& message = engine.drafts[turnings[i].operation];
-    if (!is_needless_repeat(engine, message, turnings[i].operation)) context = after_turning(engine, context, message);
-    turnings[i].after = context;
+    const Message& message = engine.drafts[context_changes[i].operation];
+    if (!is_needless_repeat(engine, message, context_changes[i].operation))
+      context = after_context_change(engine, context, message);
+    context_changes[i].after = context;
   }
   timeline = {context, timeline.latest, count, first, 0};
 }
@@ -83,15 +84,15 @@ DW_HD void order_turnings(const EngineView& engine, Timeline& timeline) {
 DW_HD Context context_at(const EngineView& engine, u32 number, u32 operation) {
   const Timeline& timeline = engine.timelines[number];
   if (operation == kEndOfBatch || timeline.count == 0) return timeline.latest;
-  const Turning* turnings = engine.turnings + timeline.first;
+  const ContextChange* context_changes = engine.context_changes + timeline.first;
   u32 low = 0;
   for (u32 high = timeline.count; low < high;) {
     const u32 middle = (low + high) / 2;
-    const bool has_come = turnings[middle].operation <= operation;
+    const bool has_come = context_changes[middle].operation <= operation;
     low = has_come ? middle + 1 : low;
     high = has_come ? high : middle;
   }
-  return low == 0 ? timeline.before : turnings[low - 1].after;
+  return low == 0 ? timeline.before : context_changes[low - 1].after;
 }
 
 DW_HD u32 generation_at(const EngineView& engine, u32 symbol, u32 operation) {

@@ -1,9 +1,9 @@
 // Packet headers and message blocks of MoldUDP64, IEX-TP, Cboe's units and NYSE's packets.
 #pragma once
 
-#include "common/core/bytes.hpp"
-#include "common/core/records.hpp"
-#include "common/core/rx_ring.hpp"
+#include "common/base/bytes.hpp"
+#include "common/market/records.hpp"
+#include "common/market/rx_ring.hpp"
 
 namespace depthwall {
 

@@ -1,8 +1,8 @@
 // A symbol's name as one word, which is zero for none.
 #pragma once
 
-#include "common/core/bytes.hpp"
-#include "common/core/records.hpp"
+#include "common/base/bytes.hpp"
+#include "common/market/records.hpp"
 
 namespace depthwall {
 

@@ -42,8 +42,8 @@ class CpuDriver final : public Driver {
     for (u32 row = 0; reconsiders && row < view.row_count; ++row) reconsider(view, row, batch.restarted);
     for (const Listing& listing : batch.listings) list(view, listing);
     for (const Run& run : batch.runs) {
-      const auto* elsewhere = reinterpret_cast<const LevelDelta*>(run.on_gpu.data.get());
-      apply_all(view, run.venue, {run.on_gpu ? elsewhere : batch.deltas.data() + run.first, run.count});
+      const auto* elsewhere = reinterpret_cast<const LevelDelta*>(run.part.data.get());
+      apply_all(view, run.venue, {run.part ? elsewhere : batch.deltas.data() + run.first, run.count});
     }
     refresh_all(view, {view.touched, view.tallies->touched});
     view.tallies->touched = 0;

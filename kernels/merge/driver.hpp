@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "common/core/gpu_pool.hpp"
+#include "common/gpu/block_pool.hpp"
 #include "kernels/merge/merge_rules.hpp"
 
 namespace depthwall::merge {
@@ -14,7 +14,7 @@ struct Run {
   u32 venue;
   std::size_t first;  // Among the batch's own, unless they lie in GPU memory.
   std::size_t count;
-  GpuBytes on_gpu;
+  Block part;
 };
 
 // All that has changed since the last one. Venues that restart are emptied first.

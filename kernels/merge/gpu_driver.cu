@@ -1,8 +1,8 @@
 // The merge on a GPU. A stable sort gathers each ladder's deltas, which are read wherever they lie.
 #include <cub/device/device_radix_sort.cuh>
 
-#include "common/core/cuda_check.hpp"
-#include "common/core/resident_kernel.hpp"
+#include "common/gpu/cuda_check.hpp"
+#include "common/gpu/resident_kernel.hpp"
 #include "kernels/merge/driver.hpp"
 
 namespace depthwall::merge {
@@ -124,13 +124,13 @@ class GpuDriver final : public Driver {
   void add_piece(const View& view, const Batch& batch, const Run& run, std::size_t done) {
     const auto count = static_cast<u32>(lesser<std::size_t>(run.count - done, kPieceDeltas));
     const LevelDelta* from =
-        done + (run.on_gpu ? reinterpret_cast<const LevelDelta*>(run.on_gpu.data.get()) : &batch.deltas[run.first]);
-    const bool joins = run.on_gpu || round_.on_host.empty() || from == std::to_address(round_.on_host.end());
+        done + (run.part ? reinterpret_cast<const LevelDelta*>(run.part.data.get()) : &batch.deltas[run.first]);
+    const bool joins = run.part || round_.on_host.empty() || from == std::to_address(round_.on_host.end());
     if (!joins || round_.pieces == kRoundPieces || round_.deltas + count > kRoundDeltas) {
       start_round(view);
       wait();  // The pieces are read in place.
     }
-    if (!run.on_gpu) {
+    if (!run.part) {
       const std::size_t before = round_.on_host.size();
       round_.on_host = {from - before, before + count};
       from = staged_.as<LevelDelta>() + before;

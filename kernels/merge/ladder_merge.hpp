@@ -1,7 +1,7 @@
 // Walks several venues' ladders for one side of one symbol as a single ladder, best first.
 #pragma once
 
-#include "common/core/records.hpp"
+#include "common/market/records.hpp"
 
 namespace depthwall {
 

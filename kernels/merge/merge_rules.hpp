@@ -1,8 +1,8 @@
 // How deltas from many venues become each symbol's best bid and offer. Both backends run these.
 #pragma once
 
-#include "common/core/atomics.hpp"
-#include "common/core/ladder.hpp"
+#include "common/gpu/atomics.hpp"
+#include "common/market/ladder.hpp"
 #include "kernels/merge/ladder_merge.hpp"
 
 namespace depthwall::merge {

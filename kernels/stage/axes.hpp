@@ -1,7 +1,7 @@
 // A plot of price against time, and its two axes. Each label is an item of its own.
 #pragma once
 
-#include "kernels/stage/pane_header.hpp"
+#include "kernels/stage/views/pane_header.hpp"
 
 namespace depthwall::stage {
 

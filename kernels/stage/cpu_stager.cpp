@@ -1,11 +1,11 @@
-#include "common/core/buffer.hpp"
+#include "common/gpu/buffer.hpp"
 #include "kernels/stage/picture.hpp"
 #include "kernels/stage/stager.hpp"
 
 namespace depthwall::stage {
 namespace {
 
-static_assert(kPanesMax * (kMapCellsMax + kCellBlock) < kFrameMarks * sizeof(Mark) * 3 / 4);
+static_assert(kPanesMax * (kMapCellsMax + kCellBlock) < kFramePrimitives * sizeof(Primitive) * 3 / 4);
 
 struct SerialExecutor {
   template <class Work>
@@ -44,8 +44,8 @@ class CpuStager final : public Stager {
 
 }  // namespace
 
-std::unique_ptr<Stager> make_cpu_stager(Mark* marks, u32 capacity) {
-  return std::make_unique<CpuStager>(FrameMemory{marks, capacity});
+std::unique_ptr<Stager> make_cpu_stager(Primitive* primitives, u32 capacity) {
+  return std::make_unique<CpuStager>(FrameMemory{primitives, capacity});
 }
 
 }  // namespace depthwall::stage

@@ -1,7 +1,7 @@
 // Places on the canvas, in whole pixels, and the means to hand them out so that no text overlaps or meets a bezel.
 #pragma once
 
-#include "common/core/portable.hpp"
+#include "common/base/portable.hpp"
 
 namespace depthwall::stage {
 

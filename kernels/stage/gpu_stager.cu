@@ -8,8 +8,8 @@
 #include <cuda/std/chrono>
 #include <thread>
 
-#include "common/core/atomics.hpp"
-#include "common/core/resident_kernel.hpp"
+#include "common/gpu/atomics.hpp"
+#include "common/gpu/resident_kernel.hpp"
 #include "kernels/stage/picture.hpp"
 #include "kernels/stage/stager.hpp"
 
@@ -157,8 +157,8 @@ class GpuStager final : public Stager {
 
 }  // namespace
 
-std::unique_ptr<Stager> make_gpu_stager(const Backend& backend, Mark* marks, u32 capacity) {
-  return std::make_unique<GpuStager>(backend, FrameMemory{marks, capacity});
+std::unique_ptr<Stager> make_gpu_stager(const Backend& backend, Primitive* primitives, u32 capacity) {
+  return std::make_unique<GpuStager>(backend, FrameMemory{primitives, capacity});
 }
 
 }  // namespace depthwall::stage

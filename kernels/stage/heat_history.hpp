@@ -1,7 +1,7 @@
 // A symbol's recent liquidity: a ring of columns, each with the largest size seen at every price in its interval.
 #pragma once
 
-#include "common/core/records.hpp"
+#include "common/market/records.hpp"
 
 namespace depthwall::stage {
 
@@ -34,7 +34,7 @@ struct HeatColumn {
   Price ask;
   std::array<Flow, 2> flows;  // By the side of the trader who took: kBid bought.
   State state;                // The most urgent of the interval.
-  bool in_doubt;              // No venue's book was sound.
+  bool suspect;               // No venue's book was sound.
   std::array<u8, 6> reserved;
   std::array<u8, kHeatRows> codes;
 

@@ -1,7 +1,7 @@
 // Short text that a kernel can build without allocating.
 #pragma once
 
-#include "common/core/records.hpp"
+#include "common/market/records.hpp"
 
 // For what many views call: inlined everywhere, the kernel would take minutes to compile.
 #ifdef __CUDACC__

@@ -50,11 +50,11 @@ DW_HD void merge_depth(const SymbolState& symbol, const SymbolCaption& caption, 
 }
 
 DW_HD Colour shade_of(const SymbolCaption& caption, Side side, u32 venue) {
-  return (caption.in_doubt >> venue & 1) != 0 ? with_alpha(kQuietInk, 0x40) : venue_shade(colour_of(side), venue);
+  return (caption.suspect >> venue & 1) != 0 ? with_alpha(kQuietInk, 0x40) : venue_shade(colour_of(side), venue);
 }
 
 DW_HD Colour ink_of(const SymbolCaption& caption, Colour sound) {
-  return caption.is_all_in_doubt() ? Colour{kQuietInk} : sound;
+  return caption.is_all_suspect() ? Colour{kQuietInk} : sound;
 }
 
 }  // namespace depthwall::stage

@@ -1,8 +1,8 @@
 // The wall's colours: a near-black ground, and blue against orange, which every common colour blindness tells apart.
 #pragma once
 
-#include "common/core/records.hpp"
-#include "kernels/stage/mark.hpp"
+#include "common/market/records.hpp"
+#include "kernels/stage/primitive.hpp"
 
 namespace depthwall::stage {
 

@@ -1,9 +1,10 @@
-// Writes marks into one stretch of memory: shapes from its front and glyphs from its back. It keeps inside its box.
+// Writes primitives into one stretch of memory: shapes from its front and glyphs from its back. It keeps inside its
+// box.
 #pragma once
 
 #include "kernels/stage/geometry.hpp"
 #include "kernels/stage/label.hpp"
-#include "kernels/stage/mark.hpp"
+#include "kernels/stage/primitive.hpp"
 
 namespace depthwall::stage {
 
@@ -12,7 +13,7 @@ struct Tally {
   u32 glyphs;
 };
 
-DW_HD Mark mark_of(const Box& box, Colour colour, u16 shape, u32 detail = 0) {
+DW_HD Primitive mark_of(const Box& box, Colour colour, u16 shape, u32 detail = 0) {
   const auto place = [](int pixel) { return static_cast<u16>(lesser(greater(pixel, 0), 0xFFFF)); };
   return {place(box.left), place(box.top), place(box.right),        place(box.bottom),
           colour,          shape,          static_cast<u16>(detail)};
@@ -20,8 +21,8 @@ DW_HD Mark mark_of(const Box& box, Colour colour, u16 shape, u32 detail = 0) {
 
 class Pen {
  public:
-  DW_HD Pen(Mark* marks, u32 capacity, const Sheet& canvas, const Box& bounds)
-      : sheet(canvas), marks_(marks), capacity_(capacity), bounds_(bounds) {}
+  DW_HD Pen(Primitive* primitives, u32 capacity, const Sheet& canvas, const Box& bounds)
+      : sheet(canvas), primitives_(primitives), capacity_(capacity), bounds_(bounds) {}
 
   DW_HD_CALLED void rectangle(const Box& box, Colour colour) {
     const Box inside{greater(box.left, bounds_.left), greater(box.top, bounds_.top), lesser(box.right, bounds_.right),
@@ -60,8 +61,8 @@ class Pen {
     const int baseline = top + (type.line() + type.capitals()) / 2;
     for (u32 i = 0; i < label.length; ++i, x += type.advance) {
       if (label.letters[i] == ' ' || !has_room()) continue;
-      marks_[capacity_ - ++tally_.glyphs] = mark_of({x, baseline - type.capitals(), x + type.advance, baseline}, colour,
-                                                    static_cast<u16>(label.letters[i]));
+      primitives_[capacity_ - ++tally_.glyphs] = mark_of({x, baseline - type.capitals(), x + type.advance, baseline},
+                                                         colour, static_cast<u16>(label.letters[i]));
     }
   }
 
@@ -93,11 +94,11 @@ class Pen {
     return room;
   }
 
-  DW_HD void put_shape(const Mark& mark) {
-    if (has_room()) marks_[tally_.shapes++] = mark;
+  DW_HD void put_shape(const Primitive& primitive) {
+    if (has_room()) primitives_[tally_.shapes++] = primitive;
   }
 
-  Mark* marks_;
+  Primitive* primitives_;
   u32 capacity_;
   Box bounds_;
   Tally tally_{};

@@ -9,7 +9,7 @@
 
 namespace depthwall::stage {
 
-inline constexpr u32 kStretchMarks = 144;
+inline constexpr u32 kStretchPrimitives = 144;
 inline constexpr u32 kItemsMax = kStripItems + kPanesMax * items_of(View::kHeatmap);
 inline constexpr u32 kGroupsMax = kItemsMax / kPartItems;
 
@@ -21,12 +21,12 @@ struct Workspace {
   std::array<Tally, kItemsMax> tallies;
   std::array<Tally, kItemsMax> offsets;
   std::array<std::array<HeatPeak, kHeatCellsMax>, kPanesMax> peaks;
-  std::array<std::array<Mark, kStretchMarks>, kItemsMax> stretches;
+  std::array<std::array<Primitive, kStretchPrimitives>, kItemsMax> stretches;
 };
 
 // The vertex buffer. It has room for the grids and cells of the scene, at least.
 struct FrameMemory {
-  Mark* marks;
+  Primitive* primitives;
   u32 capacity;
 };
 
@@ -35,7 +35,7 @@ DW_HD void draw_item(const WallState& wall, Workspace& work, u32 item) {
   u32 place = 0;
   while (place + 1 < scene.pane_count && scene.panes[place + 1].first_item <= item) ++place;
   const bool in_strip = item < kStripItems;
-  Pen pen(work.stretches[item].data(), kStretchMarks, scene.sheet,
+  Pen pen(work.stretches[item].data(), kStretchPrimitives, scene.sheet,
           in_strip ? scene.sheet.whole() : scene.panes[place].box);
   if (in_strip) {
     draw_strip_item(pen, scene, item);
@@ -67,15 +67,15 @@ DW_HD void place_item(const Scene& scene, Workspace& work, u32 capacity, u32 ite
 
 inline constexpr u32 kPackersToAnItem = 4;
 
-DW_HD void pack_item(const Workspace& work, Mark* marks, u32 item, u32 packer) {
+DW_HD void pack_item(const Workspace& work, Primitive* primitives, u32 item, u32 packer) {
   const FrameShape shape = work.shape;
   const Tally tally = work.tallies[item];
   const Tally offset = work.offsets[item];
   for (u32 i = packer; i < tally.shapes && offset.shapes + i < shape.shapes; i += kPackersToAnItem) {
-    marks[shape.first_shape() + offset.shapes + i] = work.stretches[item][i];
+    primitives[shape.first_shape() + offset.shapes + i] = work.stretches[item][i];
   }
   for (u32 i = packer; i < tally.glyphs && offset.glyphs + i < shape.glyphs; i += kPackersToAnItem) {
-    marks[shape.first_glyph() + offset.glyphs + i] = work.stretches[item][kStretchMarks - 1 - i];
+    primitives[shape.first_glyph() + offset.glyphs + i] = work.stretches[item][kStretchPrimitives - 1 - i];
   }
 }
 
@@ -138,12 +138,13 @@ DW_HD void stage_frame(Executor& executor, const WallState& wall, Workspace& wor
   executor.each(scene.items, [&](u32 item) { place_item(scene, work, frame.capacity, item); });
   executor.sync();
 
-  u8* cells = reinterpret_cast<u8*>(frame.marks) + FrameShape::kFirstCellByte;
+  u8* cells = reinterpret_cast<u8*>(frame.primitives) + FrameShape::kFirstCellByte;
   executor.each(kPanesMax, [&](u32 place) {
-    frame.marks[place] = place < scene.pane_count ? grid_of(scene.panes[place], work.measures.panes[place]) : Mark{};
+    frame.primitives[place] =
+        place < scene.pane_count ? grid_of(scene.panes[place], work.measures.panes[place]) : Primitive{};
   });
   executor.each(scene.items * kPackersToAnItem,
-                [&](u32 job) { pack_item(work, frame.marks, job / kPackersToAnItem, job % kPackersToAnItem); });
+                [&](u32 job) { pack_item(work, frame.primitives, job / kPackersToAnItem, job % kPackersToAnItem); });
   for_panes_of(scene, View::kHeatmap, [&](u32 place, const Pane& pane) {
     const HeatScale& scale = work.measures.panes[place].heat;
     executor.each(scale.cells(),

@@ -4,7 +4,7 @@
 #include "kernels/merge/ladder_merge.hpp"
 #include "kernels/stage/geometry.hpp"
 #include "kernels/stage/label.hpp"
-#include "kernels/stage/mark.hpp"
+#include "kernels/stage/primitive.hpp"
 
 namespace depthwall::stage {
 
@@ -35,13 +35,13 @@ struct SymbolCaption {
   Price reference;  // and its price; zero when there is none yet.
   Nanos time;       // Charts run up to here, so that an old last trade looks old.
   u32 venues;       // A bit for each venue that quotes the symbol, by its place in Scene::venues.
-  u32 in_doubt;     // Those of them whose book may be wrong, or is halted while another is live.
+  u32 suspect;      // Those of them whose book may be wrong, or is halted while another is live.
   u32 depth;        // How many merged levels are sure to be whole.
   bool partial_volume;
   bool has_date;
 
-  [[nodiscard]] DW_HD bool is_all_in_doubt() const { return in_doubt == venues; }
-  [[nodiscard]] DW_HD u32 pricing_venues() const { return is_all_in_doubt() ? venues : venues & ~in_doubt; }
+  [[nodiscard]] DW_HD bool is_all_suspect() const { return suspect == venues; }
+  [[nodiscard]] DW_HD u32 pricing_venues() const { return is_all_suspect() ? venues : venues & ~suspect; }
 };
 
 struct Pane {
@@ -74,7 +74,7 @@ struct Scene {
   u32 pane_count;
   u32 items;
   u32 cells;
-  u32 feeds_in_doubt;  // A bit for each venue, as in MarketState.
+  u32 suspect_feeds;  // A bit for each venue, as in MarketState.
   Strip strip;
   Tag market_tag;
   Label message;  // Shown in place of panes.

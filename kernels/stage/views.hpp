@@ -1,13 +1,13 @@
 // Sends each pane's measuring and drawing to its view.
 #pragma once
 
-#include "kernels/stage/chart_view.hpp"
-#include "kernels/stage/depth_view.hpp"
-#include "kernels/stage/heat_view.hpp"
-#include "kernels/stage/ladder_view.hpp"
-#include "kernels/stage/map_view.hpp"
-#include "kernels/stage/strip_view.hpp"
-#include "kernels/stage/table_views.hpp"
+#include "kernels/stage/views/chart_view.hpp"
+#include "kernels/stage/views/depth_view.hpp"
+#include "kernels/stage/views/heat_view.hpp"
+#include "kernels/stage/views/ladder_view.hpp"
+#include "kernels/stage/views/map_view.hpp"
+#include "kernels/stage/views/strip_view.hpp"
+#include "kernels/stage/views/table_views.hpp"
 
 namespace depthwall::stage {
 
@@ -70,7 +70,7 @@ DW_HD void scale_pane(const WallState& wall, const Pane& pane, const Depth& dept
   own.extent = {};
 }
 
-DW_HD Mark grid_of(const Pane& pane, const PaneMeasures& own) {
+DW_HD Primitive grid_of(const Pane& pane, const PaneMeasures& own) {
   const u32 block = pane.first_cell / kCellBlock;
   if (pane.view == View::kHeatmap && own.heat.columns > 0) {
     return mark_of(own.heat.plot.box, own.heat.columns << 16 | own.heat.rows, kHeatGrid, block);

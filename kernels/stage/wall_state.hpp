@@ -1,7 +1,7 @@
 // All that a picture is made from. It is free of pointers, and the picture is a pure function of it.
 #pragma once
 
-#include "common/core/bars.hpp"
+#include "common/market/bars.hpp"
 #include "kernels/stage/heat_history.hpp"
 #include "kernels/stage/scene.hpp"
 

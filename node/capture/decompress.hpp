@@ -4,7 +4,7 @@
 #include <memory>
 #include <string_view>
 
-#include "common/core/bytes.hpp"
+#include "common/base/bytes.hpp"
 
 namespace depthwall {
 

@@ -5,7 +5,7 @@
 #include <cctype>
 #include <filesystem>
 
-#include "common/core/time_text.hpp"
+#include "common/base/time_text.hpp"
 
 namespace depthwall {
 namespace {

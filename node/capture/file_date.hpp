@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "common/core/calendar.hpp"
+#include "common/base/calendar.hpp"
 
 namespace depthwall {
 

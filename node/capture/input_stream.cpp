@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "common/core/error.hpp"
-#include "common/core/parallel.hpp"
+#include "common/base/error.hpp"
+#include "common/base/parallel.hpp"
 #include "common/service/run_loop.hpp"
 #include "node/capture/decompress.hpp"
 

@@ -9,8 +9,8 @@
 #include <string>
 #include <thread>
 
-#include "common/core/bytes.hpp"
-#include "common/core/descriptor.hpp"
+#include "common/base/bytes.hpp"
+#include "common/base/descriptor.hpp"
 
 namespace depthwall {
 

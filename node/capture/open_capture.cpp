@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "common/core/error.hpp"
-#include "common/core/text.hpp"
+#include "common/base/error.hpp"
+#include "common/market/market_text.hpp"
 #include "node/capture/file_date.hpp"
 #include "node/capture/itch/binary_file_source.hpp"
 #include "node/capture/pcap_source.hpp"

@@ -3,9 +3,9 @@
 
 #include <memory>
 
-#include "common/core/address.hpp"
+#include "common/base/address.hpp"
 #include "node/capture/replay_pace.hpp"
-#include "node/packet_source.hpp"
+#include "node/receive/packet_source.hpp"
 
 namespace depthwall {
 

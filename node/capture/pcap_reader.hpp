@@ -3,7 +3,7 @@
 
 #include <utility>
 
-#include "common/core/clock.hpp"
+#include "common/base/clock.hpp"
 #include "node/capture/input_stream.hpp"
 
 namespace depthwall {

@@ -6,7 +6,7 @@
 #include <map>
 #include <utility>
 
-#include "common/core/time_text.hpp"
+#include "common/base/time_text.hpp"
 #include "node/capture/replay_pace.hpp"
 #include "node/capture/venues/timed_packets.hpp"
 

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "common/core/clock.hpp"
+#include "common/base/clock.hpp"
 #include "node/capture/udp_frame.hpp"
 
 namespace depthwall {

@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <utility>
 
-#include "common/core/error.hpp"
+#include "common/base/error.hpp"
 #include "common/service/log.hpp"
 #include "node/capture/pcap_writer.hpp"
 

@@ -7,8 +7,8 @@
 #include <mutex>
 #include <thread>
 
-#include "common/core/descriptor.hpp"
-#include "node/line_socket.hpp"
+#include "common/base/descriptor.hpp"
+#include "node/receive/line_socket.hpp"
 
 namespace depthwall {
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "common/core/clock.hpp"
+#include "common/base/clock.hpp"
 
 namespace depthwall {
 

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <optional>
 
-#include "common/core/address.hpp"
-#include "common/core/bytes.hpp"
+#include "common/base/address.hpp"
+#include "common/base/bytes.hpp"
 
 namespace depthwall {
 

@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "aggregator/consolidate.hpp"
-#include "common/link/trade_mark.hpp"
+#include "common/market/trade_watermark.hpp"
 #include "tests/support/images.hpp"
 #include "tests/support/messages.hpp"
 
@@ -93,7 +93,7 @@ TEST_F(Consolidation, AStandbyTakesOverFromALiveSourceThatStaysBehind) {
 }
 
 TEST_F(Consolidation, ATradeCountsOnceAcrossNodesAndSessionsButAgainAfterARestart) {
-  TradeMark mark;
+  TradeWatermark mark;
   const auto passes = [&](u64 session, u16 restarts, u64 sequence) {
     orders.session = session;
     orders.restarts = restarts;

@@ -74,7 +74,7 @@ class Merging : public OnBackend {
 
 TEST_P(Merging, FollowsUpdatesSnapshotsAndStatesFromEitherMemory) {
   merge::MergedBooks books(backend());
-  const auto pool = std::make_shared<GpuPool>(backend(), 8 << 20);
+  const auto pool = std::make_shared<BlockPool>(backend(), 8 << 20);
   for (int round = 0; round < 100 && !HasFailure(); ++round) {
     for (u32 updates = random.below(20); updates > 0; --updates) {
       VenueImage& venue = venues[random.below(venues.size())];
@@ -92,7 +92,7 @@ TEST_P(Merging, FollowsUpdatesSnapshotsAndStatesFromEitherMemory) {
 
 TEST_P(Merging, TakesASnapshotsLevelsWhereTheyLie) {
   merge::MergedBooks books(backend());
-  const auto pool = std::make_shared<GpuPool>(backend(), 1 << 20);
+  const auto pool = std::make_shared<BlockPool>(backend(), 1 << 20);
   VenueImage& venue = venues.front();
   change(venue, 500);
   const std::vector<LevelDelta> levels = venue.levels();

@@ -3,7 +3,7 @@
 
 #include "aggregator/aggregator.hpp"
 #include "aggregator/consolidate.hpp"
-#include "common/link/trade_mark.hpp"
+#include "common/market/trade_watermark.hpp"
 #include "tests/support/images.hpp"
 
 namespace depthwall::test {
@@ -141,7 +141,7 @@ TEST_F(Sources, AFileThatEndedEarlierNeverTakesOver) {
 }
 
 TEST_F(Sources, ASessionsIdOnTheNextDateBringsNewTrades) {
-  TradeMark mark;
+  TradeWatermark mark;
   const auto passes = [&](u64 sequence) {
     return mark.pass(primary, std::array{Trade{.sequence = sequence, .time = primary.info.time}}).size() == 1;
   };
@@ -153,7 +153,7 @@ TEST_F(Sources, ASessionsIdOnTheNextDateBringsNewTrades) {
 }
 
 TEST_F(Sources, AnIncompleteStandbysLaterStampMakesNoTradeNew) {
-  TradeMark mark;
+  TradeWatermark mark;
   primary.info.feed = second.info.feed = Feed::kPitch;
   primary.info.state = second.info.state = kIncomplete;
   ++second.info.epoch;
@@ -166,7 +166,7 @@ TEST_F(Sources, AnIncompleteStandbysLaterStampMakesNoTradeNew) {
 }
 
 TEST_F(Sources, ANodeThatHasYetToHearASimulatorsLabelRepeatsNoTrade) {
-  TradeMark mark;
+  TradeWatermark mark;
   primary.info.feed = second.info.feed = Feed::kPitch;
   primary.info.origin = Origin::kSimulated;
   second.session = 1;

@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
-#include "common/core/error.hpp"
+#include "common/base/error.hpp"
 #include "tests/support/files.hpp"
-#include "wall/symbol_map.hpp"
+#include "wall/input/symbol_map.hpp"
 
 namespace depthwall::test {
 namespace {

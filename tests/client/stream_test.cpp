@@ -3,7 +3,7 @@
 
 #include <csignal>
 
-#include "common/core/descriptor.hpp"
+#include "common/base/descriptor.hpp"
 #include "tests/client/rig.hpp"
 
 namespace depthwall::test {

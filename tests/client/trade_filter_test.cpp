@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "common/core/clock.hpp"
+#include "common/base/clock.hpp"
 
 namespace depthwall::test {
 namespace {

@@ -1,9 +1,9 @@
 // Requests at a --listen address: their limits, and the bytes in them.
 #include <thread>
 
-#include "common/core/error.hpp"
-#include "common/link/server.hpp"
-#include "common/link/zmq_socket.hpp"
+#include "common/base/error.hpp"
+#include "common/control/server.hpp"
+#include "common/control/zmq_socket.hpp"
 #include "tests/support/images.hpp"
 #include "tests/support/process.hpp"
 

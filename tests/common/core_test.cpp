@@ -3,12 +3,12 @@
 #include <ctime>
 #include <thread>
 
-#include "common/core/address.hpp"
-#include "common/core/bars.hpp"
-#include "common/core/error.hpp"
-#include "common/core/metrics.hpp"
-#include "common/core/rx_ring.hpp"
-#include "common/core/text.hpp"
+#include "common/base/address.hpp"
+#include "common/base/error.hpp"
+#include "common/base/metrics.hpp"
+#include "common/market/bars.hpp"
+#include "common/market/market_text.hpp"
+#include "common/market/rx_ring.hpp"
 
 namespace depthwall {
 namespace {

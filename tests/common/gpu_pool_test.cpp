@@ -1,5 +1,4 @@
-#include "common/core/gpu_pool.hpp"
-
+#include "common/gpu/block_pool.hpp"
 #include "tests/support/engine_rig.hpp"
 
 namespace depthwall::test {
@@ -8,8 +7,8 @@ namespace {
 using GpuPools = OnBackend;
 
 TEST_P(GpuPools, BlocksKeepTheirBytesAndJoinUpWhenGivenBack) {
-  const auto pool = std::make_shared<GpuPool>(backend(), 4096);
-  std::vector<GpuBytes> blocks;
+  const auto pool = std::make_shared<BlockPool>(backend(), 4096);
+  std::vector<Block> blocks;
   for (u8 fill = 0; fill < 4; ++fill) blocks.emplace_back(pool->take(1000)).write(Bytes(1000, fill).data());
   EXPECT_FALSE(pool->take(1));
   pool->shorten(blocks[1], 10);

@@ -1,7 +1,7 @@
-// The host's quick ladders equal the plain ones of common/core/ladder.hpp, whatever the deltas.
+// The host's quick ladders equal the plain ones of common/market/ladder.hpp, whatever the deltas.
 #include <gmock/gmock.h>
 
-#include "common/core/ladder.hpp"
+#include "common/market/ladder.hpp"
 #include "tests/support/images.hpp"
 #include "tests/support/messages.hpp"
 #include "tools/sim/random.hpp"

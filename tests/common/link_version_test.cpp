@@ -1,5 +1,5 @@
 // A peer from another release is refused, in words that say what to do.
-#include "common/link/server.hpp"
+#include "common/control/server.hpp"
 #include "tests/support/images.hpp"
 #include "tests/support/process.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "common/core/error.hpp"
+#include "common/base/error.hpp"
 
 namespace depthwall::test {
 namespace {

@@ -1,6 +1,6 @@
 #include <csignal>
 
-#include "common/link/control_socket.hpp"
+#include "common/control/control_socket.hpp"
 #include "common/link/transport.hpp"
 #include "tests/support/follower.hpp"
 #include "tests/support/process.hpp"

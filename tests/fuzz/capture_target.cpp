@@ -1,7 +1,7 @@
 // Capture files of any container and compression, read to their end.
 #include <thread>
 
-#include "common/core/error.hpp"
+#include "common/base/error.hpp"
 #include "node/capture/open_capture.hpp"
 #include "node/ingest.hpp"
 #include "tests/fuzz/fuzz_target.hpp"
@@ -25,7 +25,7 @@ void read_capture(ByteView input) {
       if (ingest.step(0) == 0) std::this_thread::sleep_for(std::chrono::microseconds(20));
     }
     std::ignore = ingest.notices();
-    require(is_trusted(ingest.state(0)) || !ingest.doubts().empty(), "a file that is not whole is told why");
+    require(is_trusted(ingest.state(0)) || !ingest.suspicions().empty(), "a file that is not whole is told why");
   } catch (const Failure& refusal) {
     require(std::string_view(refusal.what()).find(file.path()) != std::string_view::npos, "a refusal names the file");
   }

@@ -1,6 +1,6 @@
 // Control requests, sent over loopback to an aggregator, and a lead panel's handover.
 #include "aggregator/aggregator_service.hpp"
-#include "common/link/zmq_socket.hpp"
+#include "common/control/zmq_socket.hpp"
 #include "tests/fuzz/fuzz_target.hpp"
 #include "tests/fuzz/sample_market.hpp"
 #include "tests/support/staging.hpp"

@@ -6,7 +6,7 @@
 #include <fstream>
 #include <utility>
 
-#include "common/core/error.hpp"
+#include "common/base/error.hpp"
 
 namespace depthwall::test {
 namespace {

@@ -4,8 +4,8 @@
 #include <functional>
 #include <string>
 
-#include "common/core/bytes.hpp"
-#include "common/core/descriptor.hpp"
+#include "common/base/bytes.hpp"
+#include "common/base/descriptor.hpp"
 
 namespace depthwall::test {
 

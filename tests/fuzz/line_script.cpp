@@ -43,7 +43,7 @@ class Player final : private VenueListener {
   std::vector<FullBook> finish() {
     now_ += kSecond;
     settle();
-    std::ignore = venue_.ingest().doubts();
+    std::ignore = venue_.ingest().suspicions();
     std::ignore = venue_.ingest().notices();
     const SequencerCounters& is = venue_.ingest().sequencer().counters();
     require(is.packets[kLineA] + is.packets[kLineB] + is.packets[kRepair] >=

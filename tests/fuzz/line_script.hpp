@@ -1,7 +1,7 @@
 // A fuzzer's input, read as all that an exchange's lines and repair servers say to one venue.
 #pragma once
 
-#include "common/core/records.hpp"
+#include "common/market/records.hpp"
 #include "tests/fuzz/fuzz_target.hpp"
 
 namespace depthwall::test {

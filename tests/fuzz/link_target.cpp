@@ -64,7 +64,7 @@ void follow_frames(ByteView input) {
       std::ignore = PanelMessage::decode(bytes);
       continue;
     }
-    const auto carried = kind % 4 == kDeltasFromFirst ? TransportEvent::Kind::kDeltas : TransportEvent::Kind::kMessage;
+    const auto carried = kind % 4 == kDeltasFromFirst ? TransportEvent::Kind::kPart : TransportEvent::Kind::kMessage;
     queues[kind % 2].push_back({carried, 0, std::move(bytes)});
     aggregator.step(wall.now += kind / 4 * 20 * kMillisecond);
     if (wall.board.prepare(wall.now)) wall.board.refresh(wall.now);

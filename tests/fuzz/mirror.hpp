@@ -1,7 +1,7 @@
 // A second engine, on another executor and with other batches, that is given whatever enters a venue's ring.
 #pragma once
 
-#include "common/link/venue_image.hpp"
+#include "common/market/venue_image.hpp"
 #include "kernels/book/engine.hpp"
 
 namespace depthwall::test {

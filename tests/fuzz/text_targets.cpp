@@ -1,15 +1,15 @@
 // The files that people write. Each is taken, or refused with a message that names it.
-#include "common/core/error.hpp"
+#include "common/base/error.hpp"
 #include "common/service/flags.hpp"
 #include "common/service/key_files.hpp"
 #include "common/service/text_file.hpp"
-#include "node/recovery/credentials.hpp"
+#include "node/recover/credentials.hpp"
 #include "tests/fuzz/fuzz_target.hpp"
 #include "tests/fuzz/sample_market.hpp"
 #include "tests/support/staging.hpp"
 #include "tools/research/grid.hpp"
-#include "wall/symbol_map.hpp"
-#include "wall/watchlist.hpp"
+#include "wall/input/symbol_map.hpp"
+#include "wall/input/watchlist.hpp"
 
 namespace depthwall::test {
 namespace {

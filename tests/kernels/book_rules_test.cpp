@@ -20,10 +20,10 @@ TEST_P(BookRules, UnknownTypesExtraBytesAndUnlistedCodesAreCountedAndHarmless) {
                                  abc.status('?'),
                                  abc.start('S').letter('?')});
   EXPECT_THAT(book.sides[kBid], ElementsAre(level(5000, 100, 1)));
-  EXPECT_FALSE(book.incomplete || book.halted || rig.totals.oddities.doubt_venue());
-  EXPECT_EQ(rig.count(Oddity::kUnknownType), 1);
-  EXPECT_EQ(rig.count(Oddity::kExtended), 1);
-  EXPECT_EQ(rig.count(Oddity::kUnlistedCode), 2);
+  EXPECT_FALSE(book.incomplete || book.halted || rig.totals.anomalies.make_venue_suspect());
+  EXPECT_EQ(rig.count(Anomaly::kUnknownType), 1);
+  EXPECT_EQ(rig.count(Anomaly::kExtended), 1);
+  EXPECT_EQ(rig.count(Anomaly::kUnlistedCode), 2);
 }
 
 TEST_P(BookRules, AReplaceInheritsItsSideAndGivesANewTotal) {
@@ -122,11 +122,11 @@ TEST_P(BookRules, EachBadOrderMarksOnlyItsOwnBook) {
                     unknown.remove(10), twice.add(2, 'B', 100, 5000), twice.add(2, 'S', 7, 6000),
                     excess.add(3, 'B', 100, 5000), excess.cancel(3, 101)});
   rig.drain();
-  EXPECT_EQ(rig.count(Oddity::kUnknownOrder), 2);
-  EXPECT_EQ(rig.count(Oddity::kDuplicateOrder), 1);
-  EXPECT_EQ(rig.count(Oddity::kExcessShares), 1);
-  EXPECT_EQ(rig.totals.first_doubtful_sequence(), 3);
-  EXPECT_FALSE(rig.totals.oddities.doubt_venue());
+  EXPECT_EQ(rig.count(Anomaly::kUnknownOrder), 2);
+  EXPECT_EQ(rig.count(Anomaly::kDuplicateOrder), 1);
+  EXPECT_EQ(rig.count(Anomaly::kExcessShares), 1);
+  EXPECT_EQ(rig.totals.first_suspect_sequence(), 3);
+  EXPECT_FALSE(rig.totals.anomalies.make_venue_suspect());
   for (const char* name : {"UNKNOWN", "TWICE", "EXCESS"}) EXPECT_TRUE(rig.published(name).incomplete) << name;
   EXPECT_FALSE(rig.published("SOUND").incomplete);
   EXPECT_THAT(rig.published("UNKNOWN").ladder(kBid), IsEmpty());

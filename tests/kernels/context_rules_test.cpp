@@ -36,7 +36,7 @@ TEST_P(ContextRules, PitchFindsAnOrdersSymbolByItsIdAndMixesShortAndLongPrices) 
   rig.send(Messages{abc.broken(9)});
   rig.drain();
   EXPECT_EQ(std::pair(rig.published("ABC").volume, rig.published("ABCDEFGH").volume), std::pair(0UL, 4UL));
-  EXPECT_EQ(rig.totals.oddities, OddityCounts{});
+  EXPECT_EQ(rig.totals.anomalies, AnomalyCounts{});
 }
 
 TEST_P(ContextRules, PitchUnitsKeepTheirOwnIdsClocksClearsAndDoubts) {
@@ -51,13 +51,13 @@ TEST_P(ContextRules, PitchUnitsKeepTheirOwnIdsClocksClearsAndDoubts) {
   EXPECT_THAT(bids(rig, "ABC"), ElementsAre(level(4000, 3, 1)));
   EXPECT_THAT(bids(rig, "XYZ"), ElementsAre(level(7000, 30, 1)));
   EXPECT_EQ(rig.tape.at(0).time, 100 * kSecond + 500);
-  EXPECT_EQ(rig.totals.doubted_channels, 0);
+  EXPECT_EQ(rig.totals.suspect_channels, 0);
 
   rig.send(Messages{abc.remove(1)});
   rig.drain();
-  EXPECT_EQ(rig.totals.doubted_channels, 1) << "an order that the clear removed could have been any symbol's";
+  EXPECT_EQ(rig.totals.suspect_channels, 1) << "an order that the clear removed could have been any symbol's";
   rig.reset_channel();
-  EXPECT_EQ(rig.totals.doubted_channels, 0);
+  EXPECT_EQ(rig.totals.suspect_channels, 0);
   EXPECT_THAT(bids(rig, "ABC"), IsEmpty());
   EXPECT_THAT(bids(rig, "XYZ"), ElementsAre(level(7000, 30, 1)));
 }
@@ -70,7 +70,7 @@ TEST_P(ContextRules, ASymbolThatManyUnitsMentionInOneBatchBelongsToTheFirst) {
   }
   rig.drain();
   EXPECT_EQ(rig.engine.books().at(0).channel, 5);
-  EXPECT_EQ(rig.totals.doubted_channels, 0xFF - channel_bit(5));
+  EXPECT_EQ(rig.totals.suspect_channels, 0xFF - channel_bit(5));
   EXPECT_TRUE(rig.published("ABC").incomplete);
 }
 
@@ -98,7 +98,7 @@ TEST_P(ContextRules, ClearedOrdersGiveTheirRoomBack) {
     for (u64 id = 0; id < 15'000; ++id) messages.push_back(abc.add(round * 15'000 + id, 'B', 1, 5000));
     EXPECT_THAT(rig.run(messages).sides[kBid], ElementsAre(level(5000, 15'000, 15'000)));
   }
-  EXPECT_EQ(rig.totals.oddities, OddityCounts{});
+  EXPECT_EQ(rig.totals.anomalies, AnomalyCounts{});
 }
 
 TEST_P(ContextRules, PillarScalesEachSymbolsPricesAndTakesItsPartitionsSecond) {
@@ -117,7 +117,7 @@ TEST_P(ContextRules, PillarScalesEachSymbolsPricesAndTakesItsPartitionsSecond) {
   rig.send(Messages{fine.cancel_trade(5)});
   rig.drain();
   EXPECT_EQ(std::pair(rig.published("FINE").volume, rig.published("BRK A.WS WI").volume), std::pair(0UL, 2UL));
-  EXPECT_EQ(rig.totals.oddities, OddityCounts{});
+  EXPECT_EQ(rig.totals.anomalies, AnomalyCounts{});
 }
 
 TEST_P(ContextRules, APillarPriceBeforeItsScaleMarksOnlyThatBook) {
@@ -137,7 +137,7 @@ TEST_P(ContextRules, AHiddenPillarTradeThatDoesNotPrintMarksNoBook) {
   const Bytes unprinted = Pillar::sized(abc.start(110).little(4, 9).little(4, 5000).little(4, 100).little(5, 0));
   EXPECT_FALSE(rig.run({abc.mapping(), abc.time(), unprinted}).incomplete);
   EXPECT_THAT(rig.tape, IsEmpty());
-  EXPECT_EQ(rig.totals.oddities, OddityCounts{});
+  EXPECT_EQ(rig.totals.anomalies, AnomalyCounts{});
 }
 
 TEST_P(ContextRules, RoutedPitchTradesAfterTheTimeAskedForMarkNoUnit) {
@@ -149,7 +149,7 @@ TEST_P(ContextRules, RoutedPitchTradesAfterTheTimeAskedForMarkNoUnit) {
     ++rig.channel;
   }
   rig.drain();
-  EXPECT_EQ(rig.totals.oddities, OddityCounts{});
+  EXPECT_EQ(rig.totals.anomalies, AnomalyCounts{});
   EXPECT_EQ(rig.engine.books().size(), 2);
 }
 
@@ -164,7 +164,7 @@ TEST_P(ContextRules, PillarsClearAndItsCloseEmptyOneSymbolWithoutDeletes) {
         Messages{abc.add(2, 'B', 10, 4000), emptying, abc.add_on_refresh(1, 'B', 4, 3000), abc.replace(1, 2, 5, 3001)});
     EXPECT_THAT(bids(rig, "ABC"), ElementsAre(level(3001, 5, 1)));
     EXPECT_THAT(bids(rig, "XYZ"), ElementsAre(level(5000, 9, 1)));
-    EXPECT_EQ(rig.totals.oddities, OddityCounts{});
+    EXPECT_EQ(rig.totals.anomalies, AnomalyCounts{});
   }
 }
 

@@ -1,8 +1,8 @@
 // Odd packets, full tables and new sessions.
 #include <map>
 
-#include "common/core/resident_kernel.hpp"
-#include "kernels/book/file_message.hpp"
+#include "common/gpu/resident_kernel.hpp"
+#include "kernels/book/dispatch_message.hpp"
 #include "kernels/book/side_levels.hpp"
 #include "tests/support/engine_rig.hpp"
 
@@ -27,7 +27,7 @@ TEST_P(EngineLimits, CountsLossOnItsOwn) {
   rig.send(adds(1, 2));
   rig.next_sequence += 5;
   rig.run(adds(3, 1));
-  EXPECT_EQ(rig.count(Oddity::kLost), 5);
+  EXPECT_EQ(rig.count(Anomaly::kLost), 5);
   EXPECT_EQ(rig.totals.sequence, 8);
 }
 
@@ -36,7 +36,7 @@ TEST_P(EngineLimits, SkipsMessagesThatAnEarlierPacketCarried) {
   rig.send(adds(1, 3));
   rig.send_raw(mold_packet(2, adds(2, 9)), 9, 2);
   EXPECT_EQ(rig.run({}).sides[kBid].size(), 10);
-  EXPECT_EQ(rig.totals.oddities, OddityCounts{});
+  EXPECT_EQ(rig.totals.anomalies, AnomalyCounts{});
 }
 
 TEST_P(EngineLimits, ReadsTheLargestDatagram) {
@@ -56,20 +56,20 @@ TEST_P(EngineLimits, APacketThatDisagreesWithItsHeaderPutsTheVenueInDoubt) {
     EngineRig rig(GetParam());
     rig.send_raw(packet, count);
     rig.drain();
-    EXPECT_EQ(rig.count(Oddity::kDamagedPacket), 1) << packet.size() << " bytes said to hold " << count;
+    EXPECT_EQ(rig.count(Anomaly::kDamagedPacket), 1) << packet.size() << " bytes said to hold " << count;
   }
 }
 
 TEST_P(EngineLimits, AMessageTooShortForItsTypePutsTheVenueInDoubt) {
   EngineRig rig(GetParam());
   rig.run({abc.directory(), abc.start('A')});
-  EXPECT_TRUE(rig.totals.oddities.doubt_venue());
+  EXPECT_TRUE(rig.totals.anomalies.make_venue_suspect());
 }
 
 TEST_P(EngineLimits, FullTablesMarkTheBook) {
-  for (const Oddity full : {Oddity::kOrderTableFull, Oddity::kLevelPoolFull}) {
+  for (const Anomaly full : {Anomaly::kOrderTableFull, Anomaly::kLevelPoolFull}) {
     EngineConfig config = small_engine();
-    (full == Oddity::kOrderTableFull ? config.orders_max : config.levels_max) = 20;
+    (full == Anomaly::kOrderTableFull ? config.orders_max : config.levels_max) = 20;
     EngineRig rig(GetParam(), config);
     EXPECT_TRUE(rig.run(adds(1, 1000)).incomplete);
     EXPECT_GT(rig.count(full), 0);
@@ -105,7 +105,7 @@ TEST_P(EngineLimits, AVeryDeepSideTakesItsLevelsInAnyOrder) {
   for (u32 n = 0; n < 100; ++n) add(scattered(n));
   for (u32 n = 0; n < 400; ++n) add(scattered(n) - 1);
   check();
-  EXPECT_EQ(rig.totals.oddities, OddityCounts{});
+  EXPECT_EQ(rig.totals.anomalies, AnomalyCounts{});
 }
 
 TEST_P(EngineLimits, ADeepSideThatOutgrowsThePoolIsMarkedAndStaysInOrder) {
@@ -131,7 +131,7 @@ TEST_P(EngineLimits, SmallTablesLastAllDayWhenFewOrdersRestAtOnce) {
     for (u32 id = first; id < first + 30; ++id) rig.send(Messages{abc.remove(id)});
     rig.drain();
   }
-  EXPECT_EQ(rig.totals.oddities, OddityCounts{});
+  EXPECT_EQ(rig.totals.anomalies, AnomalyCounts{});
 }
 
 TEST_P(EngineLimits, IdsThatAFixedHashWouldPutInOneSlotAllFit) {
@@ -150,7 +150,7 @@ TEST_P(EngineLimits, IdsThatAFixedHashWouldPutInOneSlotAllFit) {
   }
   EngineRig rig(GetParam());
   EXPECT_THAT(rig.run(messages).sides[kBid], ElementsAre(level(5000, 2 * kOrders, 2 * kOrders)));
-  EXPECT_EQ(rig.totals.oddities, OddityCounts{});
+  EXPECT_EQ(rig.totals.anomalies, AnomalyCounts{});
 }
 
 TEST_P(EngineLimits, ANewSessionStartsFromNothing) {

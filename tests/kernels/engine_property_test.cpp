@@ -140,7 +140,7 @@ class EngineProperty : public OnBackend {
       expect_same(rig, reference);
     }
     EXPECT_EQ(rig.totals.sequence, day.size());
-    EXPECT_FALSE(rig.totals.oddities.doubt_venue());
+    EXPECT_FALSE(rig.totals.anomalies.make_venue_suspect());
   }
 };
 

@@ -1,5 +1,5 @@
 // One order flow in every protocol gives the same books, tape and ticks, wherever batches are cut.
-#include "common/core/time_text.hpp"
+#include "common/base/time_text.hpp"
 #include "tests/support/simulated_day.hpp"
 #include "tests/support/tick_rig.hpp"
 #include "tools/sim/random.hpp"
@@ -118,7 +118,7 @@ class EveryFeed : public OnBackend {
 
   static void expect_books(EngineRig& rig, const Books& expected) {
     EXPECT_TRUE(books_of(rig.engine) == expected);
-    EXPECT_EQ(rig.totals.oddities, OddityCounts{});
+    EXPECT_EQ(rig.totals.anomalies, AnomalyCounts{});
     for (const auto& [name, book] : expected) {
       for (const auto& [side, levels] : {std::pair(kBid, std::span(std::get<1>(book))), {kAsk, std::get<2>(book)}}) {
         EXPECT_TRUE(std::ranges::equal(rig.published(name).ladder(side),

@@ -19,11 +19,11 @@ TEST_P(MessageLengths, AnAddWithoutItsLastFlagIsAppliedAndOneWithoutItsPriceIsNo
   EngineRig rig(GetParam(), small_engine(Feed::kPitch));
   const FullBook book = rig.run({cut_to(Pitch().add_expanded(1, 'B', 7, 5000), 40)});
   EXPECT_THAT(book.sides[kBid], ElementsAre(level(5000, 7, 1)));
-  EXPECT_EQ(rig.count(Oddity::kShortened), 1);
-  EXPECT_EQ(rig.totals.doubted_channels, 0);
+  EXPECT_EQ(rig.count(Anomaly::kShortened), 1);
+  EXPECT_EQ(rig.totals.suspect_channels, 0);
   rig.run({cut_to(Pitch().add_expanded(2, 'B', 7, 5000), 34)});
-  EXPECT_EQ(rig.count(Oddity::kTruncatedMessage), 1);
-  EXPECT_EQ(rig.totals.doubted_channels, 1);
+  EXPECT_EQ(rig.count(Anomaly::kTruncatedMessage), 1);
+  EXPECT_EQ(rig.totals.suspect_channels, 1);
 }
 
 DW_TEST_ON(MessageLengths, "cpu", "gpu", "shuffled");

@@ -64,15 +64,15 @@ TEST_P(Notices, OneThatCannotBeReadIsCountedAndHarmless) {
   EXPECT_FALSE(
       itch.run({abc.directory(), abc.imbalance('?', 1, 1, 'B', 1), abc.imbalance('C', 1, 1, '?', 1)}).incomplete);
   EXPECT_THAT(itch.notices, IsEmpty());
-  EXPECT_EQ(itch.count(Oddity::kUnlistedCode), 2);
+  EXPECT_EQ(itch.count(Anomaly::kUnlistedCode), 2);
 
   EngineRig iex(GetParam(), small_engine(Feed::kIexDeep));
   const FullBook book =
       iex.run({deep.directory(UINT64_MAX), deep.auction('?', 1, 1, 'B', 1), deep.auction('C', 1, 1, '?', 1),
                deep.auction('C', 1, 1, 'B', UINT64_MAX), Deep{""}.auction('C', 1, 1, 'B', 1)});
-  EXPECT_FALSE(book.incomplete || iex.totals.oddities.doubt_venue());
+  EXPECT_FALSE(book.incomplete || iex.totals.anomalies.make_venue_suspect());
   EXPECT_THAT(iex.notices, IsEmpty());
-  EXPECT_EQ(iex.count(Oddity::kUnlistedCode), 5);
+  EXPECT_EQ(iex.count(Anomaly::kUnlistedCode), 5);
 }
 
 TEST_P(Notices, NoneComesFromAfterTheTimeAskedForOrAtDepthZero) {

@@ -2,8 +2,8 @@
 #include <csignal>
 #include <thread>
 
-#include "common/core/descriptor.hpp"
-#include "common/core/error.hpp"
+#include "common/base/descriptor.hpp"
+#include "common/base/error.hpp"
 #include "node/capture/decompress.hpp"
 #include "node/capture/open_capture.hpp"
 #include "node/capture/pcap_reader.hpp"
@@ -56,7 +56,7 @@ class Capture : public testing::Test {
 
   struct Result {
     u64 shares;
-    std::vector<std::string> doubts;
+    std::vector<std::string> suspicions;
 
     bool operator==(const Result&) const = default;
   };
@@ -73,8 +73,8 @@ class Capture : public testing::Test {
   static Result read_from(const std::string& path) {
     Ingest ingest(open_capture(path, {}, kFlatOut), {}, small_engine());
     while (!ingest.finished()) ingest.step(0);
-    EXPECT_EQ(ingest.state(0), ingest.doubts().empty() ? State::kClosed : State::kIncomplete);
-    return {ingest.engine().books().at(0).sides[kBid].at(0).shares, ingest.doubts()};
+    EXPECT_EQ(ingest.state(0), ingest.suspicions().empty() ? State::kClosed : State::kIncomplete);
+    return {ingest.engine().books().at(0).sides[kBid].at(0).shares, ingest.suspicions()};
   }
 
   template <class Wrap>
@@ -106,7 +106,7 @@ TEST_F(Capture, CompressionIsFoundFromContent) {
 
 TEST_F(Capture, BinaryFileMayEndWithAMarkerOrLackLengths) {
   EXPECT_EQ(read(Fields().raw(plain).big(2, 0)), whole);
-  EXPECT_THAT(read(Fields().raw(plain).big(2, 0).raw(plain)).doubts, ElementsAre(HasSubstr("more data follows")));
+  EXPECT_THAT(read(Fields().raw(plain).big(2, 0).raw(plain)).suspicions, ElementsAre(HasSubstr("more data follows")));
   Fields without_lengths;
   for (const Bytes& message : messages) without_lengths.big(2, 0).raw(message);
   EXPECT_EQ(read(without_lengths), whole);
@@ -155,14 +155,14 @@ TEST_F(Capture, AFileThatShrinksBehindTheReaderIsNotWhole) {
   ingest.step(0);
   std::filesystem::resize_file(path, 0);
   while (!ingest.finished()) ingest.step(0);
-  EXPECT_THAT(ingest.doubts(), ElementsAre(HasSubstr("the file shrank")));
+  EXPECT_THAT(ingest.suspicions(), ElementsAre(HasSubstr("the file shrank")));
 }
 
 TEST_F(Capture, AMissingPacketIsNamed) {
   packets.erase(packets.begin() + 1);
   const Result result = read(pcap(ethernet_frames()));
   EXPECT_EQ(result.shares, kMessages - 30);
-  EXPECT_THAT(result.doubts, ElementsAre(HasSubstr("31 to 60")));
+  EXPECT_THAT(result.suspicions, ElementsAre(HasSubstr("31 to 60")));
 }
 
 TEST_F(Capture, ACutFileGivesTheBookUpToTheCutAndTheOffset) {
@@ -171,23 +171,23 @@ TEST_F(Capture, ACutFileGivesTheBookUpToTheCutAndTheOffset) {
   EXPECT_EQ(read(part(plain, 0, 3800)), (Result{100, {}}));
   EXPECT_EQ(read(part(plain, 0, 3801)), (Result{100, {"the file is cut short in the message at byte 3800"}}));
   const Bytes capture = pcap(ethernet_frames());
-  EXPECT_THAT(read(part(capture, 0, capture.size() - 1)).doubts, ElementsAre(HasSubstr("cut short")));
+  EXPECT_THAT(read(part(capture, 0, capture.size() - 1)).suspicions, ElementsAre(HasSubstr("cut short")));
   for (const Bytes& packed : {gzip(plain), zstd(plain)}) {
     const Result result = read(part(packed, 0, packed.size() / 2));
     EXPECT_GT(result.shares, kMessages / 3);
-    EXPECT_THAT(result.doubts, ElementsAre(HasSubstr("cut short at byte " + std::to_string(packed.size() / 2))));
+    EXPECT_THAT(result.suspicions, ElementsAre(HasSubstr("cut short at byte " + std::to_string(packed.size() / 2))));
   }
 }
 
 TEST_F(Capture, EndingInsideAnEventIsIncomplete) {
   const Bytes packet = iex_packet(1, Messages{Deep().level(kBid, 5, 100), Deep().level(kAsk, 5, 200, false)});
-  EXPECT_THAT(read(pcap({ethernet(udp(packet))})).doubts, ElementsAre(HasSubstr("middle of an event")));
+  EXPECT_THAT(read(pcap({ethernet(udp(packet))})).suspicions, ElementsAre(HasSubstr("middle of an event")));
 }
 
 TEST_F(Capture, AWrongGzipChecksumIsDamage) {
   Bytes packed = gzip(plain);
   packed[packed.size() - 6] ^= 1;
-  EXPECT_THAT(read(packed).doubts, ElementsAre(HasSubstr("corrupt")));
+  EXPECT_THAT(read(packed).suspicions, ElementsAre(HasSubstr("corrupt")));
 }
 
 TEST_F(Capture, AGzipHeaderWithEveryFieldMayArriveInPieces) {
@@ -222,7 +222,7 @@ TEST_F(Capture, ReadingStopsInFillerThatNeverEnds) {
   for (const auto& [head, piece, shares, cause] : cases) {
     const Result result = read_from(EndlessPipe(head, piece).path());
     EXPECT_EQ(result.shares, shares) << cause;
-    EXPECT_THAT(result.doubts, ElementsAre(HasSubstr(cause)));
+    EXPECT_THAT(result.suspicions, ElementsAre(HasSubstr(cause)));
   }
 }
 
@@ -275,7 +275,7 @@ TEST_F(Capture, AReplayKeepsTheFilesPace) {
     }
     EXPECT_EQ(ingest.totals().sequence, sequence);
   }
-  EXPECT_THAT(ingest.doubts(), IsEmpty());
+  EXPECT_THAT(ingest.suspicions(), IsEmpty());
 }
 
 }  // namespace

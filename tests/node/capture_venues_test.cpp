@@ -1,5 +1,5 @@
 // Captures that hold several venues, or strays among one venue's packets.
-#include "common/core/error.hpp"
+#include "common/base/error.hpp"
 #include "node/capture/venues/venue_reader.hpp"
 #include "tests/support/capture_files.hpp"
 #include "tests/support/process.hpp"

@@ -29,7 +29,7 @@ class ChannelCaptures : public testing::Test {
         config);
     if (at) ingest.stop_at(*at);
     while (!ingest.finished()) ingest.step(0);
-    doubts = ingest.doubts();
+    suspicions = ingest.suspicions();
     std::map<std::string, std::string> sizes;
     for (const FullBook& book : ingest.engine().books()) {
       const State state = std::ranges::find(ingest.channels(0), book.channel, &ChannelStatus::channel)->state;
@@ -50,7 +50,7 @@ class ChannelCaptures : public testing::Test {
   TempFolder folder;
   Fields file;
   Nanos time = Pillar::kTenOClock * kSecond;
-  std::vector<std::string> doubts;
+  std::vector<std::string> suspicions;
   const Pillar abc;
   const Pillar xyz{8, "XYZ"};
 };
@@ -66,7 +66,7 @@ TEST_F(ChannelCaptures, PillarsLinesArePairedByTheirResetsOrTheirSymbolsAndOther
   add(12, pillar_packet(6, Messages{xyz.add(2, 'B', 2, 5000)}));
   add(2, pillar_packet(7, Messages{xyz.add(3, 'B', 3, 5000)}));
   EXPECT_EQ(read(), "ABC12XYZ16");
-  EXPECT_THAT(doubts, testing::IsEmpty());
+  EXPECT_THAT(suspicions, testing::IsEmpty());
 }
 
 TEST_F(ChannelCaptures, OneOfAnotherProductAloneIsRefused) {
@@ -79,10 +79,10 @@ TEST_F(ChannelCaptures, OneWithMoreChannelsThanAVenueCanHaveIsNotWhole) {
   for (u8 channel = 1; channel <= kChannelsMax; ++channel)
     open_pillar(channel, channel, Pillar{channel, "S" + std::to_string(channel)});
   read();
-  EXPECT_THAT(doubts, testing::IsEmpty());
+  EXPECT_THAT(suspicions, testing::IsEmpty());
   open_pillar(99, 99, Pillar{99, "S99"});
   read();
-  EXPECT_THAT(doubts, ElementsAre(HasSubstr("more than 64 channels")));
+  EXPECT_THAT(suspicions, ElementsAre(HasSubstr("more than 64 channels")));
 }
 
 TEST_F(ChannelCaptures, AFailoverRebuildsOneChannelAndAnEarlierTimeStillHasItsOldBooks) {
@@ -106,7 +106,7 @@ TEST_F(ChannelCaptures, AUnitThatFallsSilentIsNotTrustedAndAGapGroupOnlyRepairs)
     if (id > 15) add(3, pitch_packet(2, order("ABC", 2)));
   }
   EXPECT_EQ(read(), "ABC20XYZ?");
-  EXPECT_THAT(doubts, ElementsAre(HasSubstr("unit 2: nothing has come on it")));
+  EXPECT_THAT(suspicions, ElementsAre(HasSubstr("unit 2: nothing has come on it")));
 }
 
 }  // namespace

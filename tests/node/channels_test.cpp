@@ -1,8 +1,8 @@
 // A venue of several channels: what a fault on one does to the others, all the way to a subscriber.
 #include "aggregator/consolidate.hpp"
 #include "aggregator/standby.hpp"
-#include "common/link/trade_mark.hpp"
-#include "node/session_label.hpp"
+#include "common/market/trade_watermark.hpp"
+#include "node/sequence/sessions/session_label.hpp"
 #include "node/venue.hpp"
 #include "tests/support/lines_rig.hpp"
 
@@ -86,7 +86,7 @@ struct TwoChannels : VenueListener {
   ScriptedLines* lines = new ScriptedLines(script, feed, 1, 2);
   Venue venue{"X", std::unique_ptr<ScriptedLines>(lines), {}, small_engine(), metrics};
   VenueImage received{{}};
-  TradeMark mark;
+  TradeWatermark mark;
   u64 unseen_trades = 0;
   int snapshots = 0;
 };
@@ -127,7 +127,7 @@ TEST_P(Channels, AGapMarksOnlyItsOwnChannelsSymbols) {
   EXPECT_EQ(states(), "incomplete ABC:live XYZ:incomplete");
   EXPECT_EQ(std::tuple(shares(0), shares(1), received.info.sequence, received.incomplete_symbols()),
             std::tuple(15, 13, 11, 1));
-  EXPECT_THAT(venue.ingest().doubts(), ElementsAre(HasSubstr(" 2: a gap: sequences 6 to 6")));
+  EXPECT_THAT(venue.ingest().suspicions(), ElementsAre(HasSubstr(" 2: a gap: sequences 6 to 6")));
 
   const std::array<const VenueImage*, 1> venues{&received};
   EXPECT_EQ(std::pair(consolidate(venues, "ABC", 1).summed.size(), consolidate(venues, "XYZ", 1).left_out.size()),
@@ -139,7 +139,7 @@ TEST_P(Channels, AGapMarksOnlyItsOwnChannelsSymbols) {
 TEST_P(Channels, ASilentOrUnheardChannelIsStaleAlone) {
   open(0);
   EXPECT_EQ(states(), "stale ABC:live");
-  EXPECT_THAT(venue.ingest().doubts(), ElementsAre("nothing has come on 1 of the lines' 2 addresses"));
+  EXPECT_THAT(venue.ingest().suspicions(), ElementsAre("nothing has come on 1 of the lines' 2 addresses"));
   open(1);
   for (int beat = 0; beat < 4; ++beat) {
     wait(kSecond);
@@ -379,7 +379,7 @@ TEST(PillarProducts, OneThatIsNotIntegratedIsNeverLive) {
   rig.deliver(pillar_packet(1, Messages{Pillar::reset(0, 1, 3)}, 12));
   rig.deliver(rig.packet(2, 3));
   EXPECT_EQ(rig.state(), State::kIncomplete);
-  EXPECT_THAT(rig.ingest.doubts(), ElementsAre(HasSubstr("product 3")));
+  EXPECT_THAT(rig.ingest.suspicions(), ElementsAre(HasSubstr("product 3")));
 }
 
 TEST(PitchUnits, ShareAnAddressAndHeartbeatsWithoutASequenceProveNothing) {
@@ -408,7 +408,7 @@ TEST(PitchUnits, GoOnFromOneAfterTheHighestSequence) {
   rig.deliver(pitch_packet(3, Messages{rig.message(6)}));
   rig.wait(kSecond);
   EXPECT_EQ(std::tuple(rig.shares(), rig.counters().lost, rig.counters().sessions), std::tuple(6, lost, 1));
-  EXPECT_EQ(rig.ingest.totals().oddities, OddityCounts{});
+  EXPECT_EQ(rig.ingest.totals().anomalies, AnomalyCounts{});
 }
 
 }  // namespace

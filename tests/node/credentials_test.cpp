@@ -1,8 +1,8 @@
-#include "node/recovery/credentials.hpp"
+#include "node/recover/credentials.hpp"
 
 #include <gmock/gmock.h>
 
-#include "common/core/error.hpp"
+#include "common/base/error.hpp"
 #include "tests/support/files.hpp"
 
 namespace depthwall::test {

@@ -1,8 +1,8 @@
 // The instants of a packet's later stamps, given its first.
 #include <gmock/gmock.h>
 
-#include "common/core/time_text.hpp"
-#include "node/time/session_clock.hpp"
+#include "common/base/time_text.hpp"
+#include "node/sequence/time/session_clock.hpp"
 
 namespace depthwall::test {
 namespace {

@@ -1,5 +1,5 @@
 // DEEP+ on several channels, each with its own sequence, state and gap fill.
-#include "node/recovery/gap_request.hpp"
+#include "node/recover/gap_request.hpp"
 #include "tests/support/lines_rig.hpp"
 
 namespace depthwall::test {

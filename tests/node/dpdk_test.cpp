@@ -1,10 +1,10 @@
 // The DPDK receive path, over its ring device.
-#include "common/core/gpu_memory.hpp"
-#include "node/dpdk/dpdk_source.hpp"
+#include "common/gpu/gpu_memory.hpp"
 #include "node/ingest.hpp"
+#include "node/receive/dpdk/dpdk_source.hpp"
 #include "tests/support/engine_rig.hpp"
 #include "tests/support/simulated_day.hpp"
-#include "tools/bench/ring_wire.hpp"
+#include "tools/bench/receive/ring_wire.hpp"
 #include "tools/sim/live_exchange.hpp"
 
 namespace depthwall::test {

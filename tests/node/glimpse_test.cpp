@@ -91,7 +91,7 @@ TEST_F(Glimpse, ASnapshotThatTheLinesContradictMarksTheWholeVenue) {
   rig.tick_for(kMillisecond);
   rig.deliver(mold_packet(110, Messages{rig.itch.remove(777)}));
   EXPECT_EQ(rig.state(), State::kIncomplete);
-  EXPECT_THAT(rig.ingest.doubts(), testing::Contains(HasSubstr("contradict the snapshot")));
+  EXPECT_THAT(rig.ingest.suspicions(), testing::Contains(HasSubstr("contradict the snapshot")));
 }
 
 TEST_F(Glimpse, AStrayPacketFromFarAheadFetchesNothing) {

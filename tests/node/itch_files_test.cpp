@@ -1,5 +1,5 @@
 // Files of ITCH messages: their framings, versions, days and dates.
-#include "common/core/text.hpp"
+#include "common/market/market_text.hpp"
 #include "node/capture/file_date.hpp"
 #include "tests/support/capture_files.hpp"
 #include "tests/support/read_capture.hpp"
@@ -57,9 +57,9 @@ TEST_F(ItchFiles, EveryFramingOfEitherVersionGivesTheSameBook) {
 
 TEST_F(ItchFiles, WithoutLengthsReadingStopsAtAnUnknownTypeOrACut) {
   EXPECT_EQ(read(joined(day(2)) + Bytes(40, '?') + joined(day(3))), "ABC2?");
-  EXPECT_THAT(doubts, ElementsAre(HasSubstr("no length to skip by; reading stopped at byte 123")));
+  EXPECT_THAT(suspicions, ElementsAre(HasSubstr("no length to skip by; reading stopped at byte 123")));
   EXPECT_EQ(read(joined(day(2)) + Bytes(5, 'A')), "ABC2?");
-  EXPECT_THAT(doubts, ElementsAre(HasSubstr("cut short")));
+  EXPECT_THAT(suspicions, ElementsAre(HasSubstr("cut short")));
 }
 
 TEST_F(ItchFiles, SoupLoginsTellRepeatsGapsAndSessions) {
@@ -68,9 +68,9 @@ TEST_F(ItchFiles, SoupLoginsTellRepeatsGapsAndSessions) {
   EXPECT_EQ(read(soup_file(all.first(6)) + soup_file(all.subspan(3), 4)), "ABC8");
   EXPECT_EQ(read(soup_file(all.first(6)) + soup_file(all)), "ABC8");
   EXPECT_EQ(read(soup_file(all.first(6)) + soup_file(all.subspan(8), 9)), "ABC6?");
-  EXPECT_THAT(doubts, ElementsAre("a gap: sequences 7 to 8 are missing"));
+  EXPECT_THAT(suspicions, ElementsAre("a gap: sequences 7 to 8 are missing"));
   EXPECT_EQ(read(soup_file(all.subspan(8), 9)), "ABC2?");
-  EXPECT_THAT(doubts, ElementsAre(HasSubstr("begins mid-session, at sequence 9")));
+  EXPECT_THAT(suspicions, ElementsAre(HasSubstr("begins mid-session, at sequence 9")));
   EXPECT_EQ(read(soup_file(all.subspan(8), 9) + soup_file(day(3, "XYZ"), 1, "DAY2")), "XYZ3");
 }
 
@@ -98,11 +98,11 @@ TEST_F(ItchFiles, ASecondDayWithoutItsStartIsInDoubt) {
   for (const Messages& first : {cut, ended}) {
     for (const Messages& second : {from_directory, from_morning}) {
       EXPECT_EQ(read(binary_file(first) + binary_file(second)), "ABC3?");
-      EXPECT_THAT(doubts, testing::Contains(HasSubstr("as if a second day began")));
+      EXPECT_THAT(suspicions, testing::Contains(HasSubstr("as if a second day began")));
     }
   }
   EXPECT_EQ(read(binary_file(ended) + binary_file(Messages{bid(3, 21 * kHour), bid(4, 22 * kHour)})), "ABC4?");
-  EXPECT_THAT(doubts, ElementsAre(HasSubstr("messages follow the day's last, at sequence 4")));
+  EXPECT_THAT(suspicions, ElementsAre(HasSubstr("messages follow the day's last, at sequence 4")));
   const Itch early{.time = 9 * kHour};
   EXPECT_EQ(read(binary_file(cut) + binary_file(Messages{early.broken(1), early.broken(2), bid(3, 16 * kHour)})),
             "ABC3");

@@ -1,5 +1,5 @@
 // ITCH stamps only the time of day, so a node dates a packet by when it came, however much later it reads it.
-#include "common/core/time_text.hpp"
+#include "common/base/time_text.hpp"
 #include "tests/support/dated_captures.hpp"
 #include "tests/support/lines_rig.hpp"
 

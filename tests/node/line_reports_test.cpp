@@ -57,7 +57,7 @@ TEST_P(LineReports, EachOfFifteenGapsIsLogged) {
   for (u64 first = 3; first < 151; first += 10) {
     const std::string range = fmt::format(" {} to {}", first, first + 7);
     EXPECT_THAT(log, HasSubstr(range));
-    EXPECT_THAT(venue.ingest().doubts(), Contains(HasSubstr(range)));
+    EXPECT_THAT(venue.ingest().suspicions(), Contains(HasSubstr(range)));
   }
 }
 
@@ -150,7 +150,7 @@ class StraysInCaptures : public testing::TestWithParam<Feed> {
         open_capture(folder.write("day", Fields().raw({header.begin(), header.end()}).raw(file)), {}, kFlatOut), {},
         small_engine());
     while (!ingest.finished()) ingest.step(0);
-    doubts = ingest.doubts();
+    suspicions = ingest.suspicions();
     notices = ingest.notices();
     return ingest.totals().sequence;
   }
@@ -160,7 +160,7 @@ class StraysInCaptures : public testing::TestWithParam<Feed> {
   TempFolder folder;
   Fields file;
   Nanos time = Pillar::kTenOClock * kSecond;
-  std::vector<std::string> doubts;
+  std::vector<std::string> suspicions;
   std::vector<std::string> notices;
 };
 
@@ -172,27 +172,27 @@ TEST_P(StraysInCaptures, AreSaidAndLeaveTheBooksWhole) {
   add(ours.packet(500, 499));
   add_ours(61, 70);
   EXPECT_EQ(read(), 70);
-  EXPECT_THAT(doubts, IsEmpty());
+  EXPECT_THAT(suspicions, IsEmpty());
   EXPECT_THAT(notices, Contains(HasSubstr("line A: foreign packets")));
 }
 
 TEST_P(StraysInCaptures, ASessionThatRunsToTheEndOfTheFileIsTheNext) {
   for (const u64 first : {1, 4, 7}) add(theirs.packet(first, first + 2, "OTHER"));
   EXPECT_EQ(read(), 9);
-  EXPECT_THAT(doubts, IsEmpty());
+  EXPECT_THAT(suspicions, IsEmpty());
 }
 
 TEST_P(StraysInCaptures, OneFirstPacketAtTheVeryEndLeavesTheBooksInDoubt) {
   add(theirs.packet(1, 3, "OTHER"));
   EXPECT_EQ(read(), 40);
-  EXPECT_THAT(doubts, Contains(HasSubstr("may be strays")));
+  EXPECT_THAT(suspicions, Contains(HasSubstr("may be strays")));
 }
 
 TEST_P(StraysInCaptures, OneFirstPacketAfterASilenceIsTheNextSession) {
   time += kMinute;
   add(theirs.packet(1, 3, "OTHER"));
   EXPECT_EQ(read(), 3);
-  EXPECT_THAT(doubts, IsEmpty());
+  EXPECT_THAT(suspicions, IsEmpty());
 }
 
 INSTANTIATE_TEST_SUITE_P(Of, StraysInCaptures, testing::ValuesIn(kFeeds),

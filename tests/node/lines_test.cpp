@@ -19,7 +19,7 @@ TEST_P(Lines, RepeatedAndOverlappingPacketsApplyEachMessageOnce) {
   send(5, 8);
   EXPECT_EQ(shares(), 8);
   EXPECT_EQ(state(), State::kLive);
-  EXPECT_TRUE(ingest.doubts().empty());
+  EXPECT_TRUE(ingest.suspicions().empty());
 }
 
 TEST_P(Lines, LineBCoversALossOnLineA) {
@@ -76,8 +76,8 @@ TEST_P(Lines, AGapIsCountedAndMarksTheVenue) {
   EXPECT_EQ(state(), State::kIncomplete);
   EXPECT_EQ(shares(), 6);
   EXPECT_EQ(counters().lost, 4);
-  EXPECT_EQ(ingest.totals().oddities[Oddity::kLost], has_context(feed) ? 0 : 4);
-  EXPECT_THAT(ingest.doubts(), ElementsAre(HasSubstr("4 to 7")));
+  EXPECT_EQ(ingest.totals().anomalies[Anomaly::kLost], has_context(feed) ? 0 : 4);
+  EXPECT_THAT(ingest.suspicions(), ElementsAre(HasSubstr("4 to 7")));
 }
 
 TEST_P(Lines, ALostLastPacketIsFoundFromTheHeartbeat) {
@@ -100,7 +100,7 @@ TEST_P(Lines, JoiningLateIsIncomplete) {
   send(500, 501);
   wait(kSecond);
   EXPECT_EQ(state(), State::kIncomplete);
-  EXPECT_THAT(ingest.doubts(), ElementsAre(HasSubstr("mid-session, at sequence 500")));
+  EXPECT_THAT(ingest.suspicions(), ElementsAre(HasSubstr("mid-session, at sequence 500")));
 }
 
 TEST_P(Lines, SilenceIsStaleButTheEndOfTheSessionIsClosed) {
@@ -237,7 +237,7 @@ TEST_P(Lines, ADamagedPacketStillRevealsAGap) {
   damaged[header_bytes(network_framing(feed))] += 9;  // In the message's length.
   deliver(damaged);
   wait(kSecond);
-  EXPECT_THAT(ingest.doubts(), ElementsAre(HasSubstr("4 to 6")));
+  EXPECT_THAT(ingest.suspicions(), ElementsAre(HasSubstr("4 to 6")));
 }
 
 TEST_P(Lines, AnEngineThatStopsAdvancingIsReportedAndItsVenueIsStale) {

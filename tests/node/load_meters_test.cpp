@@ -1,4 +1,4 @@
-#include "node/load_meters.hpp"
+#include "node/receive/load_meters.hpp"
 
 #include "tests/support/lines_rig.hpp"
 

@@ -1,4 +1,4 @@
-#include "node/dpdk/nic_clock.hpp"
+#include "node/receive/dpdk/nic_clock.hpp"
 
 #include <gtest/gtest.h>
 

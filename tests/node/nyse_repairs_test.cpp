@@ -170,7 +170,7 @@ TEST_F(Refreshes, EachSymbolTakesOnlyTheLiveMessagesAfterItsOwnSequence) {
   live(200'004, {xyz.add(3, 'B', 8, 5000)});
   publish(refresh());
   EXPECT_THAT(sizes(), ElementsAre(std::pair("ABC", 106), std::pair("XYZ", 9)));
-  EXPECT_EQ(ingest.totals().oddities, OddityCounts{});
+  EXPECT_EQ(ingest.totals().anomalies, AnomalyCounts{});
   EXPECT_EQ(ingest.totals().event_time, Pillar::kTenOClock * kSecond + 500);
   wait(3 * kSecond);
   live(200'005, {});

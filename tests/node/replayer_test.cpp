@@ -1,9 +1,9 @@
 // A file's way back to packets, on a fake clock.
-#include "node/replayer.hpp"
+#include "node/capture/replayer.hpp"
 
 #include <gmock/gmock.h>
 
-#include "common/core/time_text.hpp"
+#include "common/base/time_text.hpp"
 #include "node/capture/open_capture.hpp"
 #include "tests/support/messages.hpp"
 #include "tests/support/process.hpp"

@@ -239,7 +239,7 @@ TEST_P(Strays, TwoMarketsOfWhichNeitherCameFirstMarkTheVenueUntilTheLinesAgree) 
     wait(kSecond / 2);
   }
   EXPECT_EQ(state(), State::kIncomplete);
-  EXPECT_THAT(ingest.doubts(), Contains(HasSubstr("neither came first")));
+  EXPECT_THAT(ingest.suspicions(), Contains(HasSubstr("neither came first")));
   for (int second = 0; second < 5; ++second) {
     deliver(packet(next, next - 1));
     wait(kSecond);
@@ -304,7 +304,7 @@ TEST_P(Strays, LinesThatDifferInOneMessageMarkTheChannel) {
       }
       rig.wait(kSessionSilence);
       EXPECT_EQ(std::tuple(rig.state(), rig.counters().sessions), std::tuple(State::kIncomplete, 1)) << packets_before;
-      EXPECT_THAT(rig.ingest.doubts(), Contains(HasSubstr("the lines differ")));
+      EXPECT_THAT(rig.ingest.suspicions(), Contains(HasSubstr("the lines differ")));
     }
   }
 }
@@ -431,7 +431,7 @@ TEST_P(StrayChannels, AForeignOneOrOneAboveTheLimitIsCountedAndHarmsNothing) {
   expect_unharmed();
   EXPECT_EQ(std::tuple(ingest.sequencer().strays().of_foreign_channels(), ingest.sequencer().channels().size()),
             std::tuple(8, 1));
-  EXPECT_EQ(ingest.totals().oddities, OddityCounts{});
+  EXPECT_EQ(ingest.totals().anomalies, AnomalyCounts{});
 }
 
 TEST_P(StrayChannels, AForeignOneThatCameFirstLeavesOnceTheOthersHaveOutlastedIt) {

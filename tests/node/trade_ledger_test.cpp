@@ -1,5 +1,5 @@
 // Broken, corrected, unofficial and unstamped trades, from a feed's packets to the bars that subscribers are given.
-#include "common/link/market.hpp"
+#include "common/control/market.hpp"
 #include "node/venue.hpp"
 #include "tests/support/engine_rig.hpp"
 #include "tests/support/images.hpp"

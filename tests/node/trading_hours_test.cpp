@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "common/core/error.hpp"
+#include "common/base/error.hpp"
 
 namespace depthwall::test {
 namespace {

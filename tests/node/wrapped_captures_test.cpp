@@ -1,9 +1,9 @@
 // Captures from taps and mirror ports: wrapped, in fragments, or cut short.
 #include <random>
 
-#include "common/core/error.hpp"
+#include "common/base/error.hpp"
 #include "node/capture/frames/ip_fragments.hpp"
-#include "node/replayer.hpp"
+#include "node/capture/replayer.hpp"
 #include "tests/support/read_capture.hpp"
 #include "tests/support/wrapped_frames.hpp"
 
@@ -91,10 +91,10 @@ TEST_F(WrappedCaptures, ADatagramThatNeverCompletesIsALossEvenAtTheEnd) {
       capture = {};
       add({sent(0), fragments(sent(1), 1480, 1)[kept]});
       EXPECT_EQ(read(capture), "ABC6000?");
-      EXPECT_THAT(doubts, ElementsAre("datagrams that lack some of their IP fragments: 1, the first in frame 2"));
+      EXPECT_THAT(suspicions, ElementsAre("datagrams that lack some of their IP fragments: 1, the first in frame 2"));
       add({sent(2)});
       EXPECT_EQ(read(capture), "ABC12000?");
-      EXPECT_THAT(doubts, ElementsAre(HasSubstr("IP fragments"), HasSubstr("61 to 120")));
+      EXPECT_THAT(suspicions, ElementsAre(HasSubstr("IP fragments"), HasSubstr("61 to 120")));
     }
   }
 }
@@ -148,14 +148,14 @@ TEST_F(WrappedCaptures, AShortSnapshotLengthIsNamed) {
               testing::ThrowsMessage<Failure>(HasSubstr("snapshot length cuts packets at 96 bytes")));
   capture.add(mold_packet(61, Messages{Itch().start('S').letter('Q')}));
   EXPECT_EQ(read(capture), "?");
-  EXPECT_THAT(doubts, Contains(HasSubstr("snapshot length of 96 bytes: 1, the first in frame 1")));
+  EXPECT_THAT(suspicions, Contains(HasSubstr("snapshot length of 96 bytes: 1, the first in frame 1")));
 }
 
 TEST_F(WrappedCaptures, AMirrorThatTruncatesIsToldFromASnapshotLength) {
   Bytes cut = ethernet(packet(1));
   cut.resize(128);
   EXPECT_EQ(read(pcap({ethernet(packet(0)), ethernet(vxlan(cut))})), "ABC6000?");
-  EXPECT_THAT(doubts, ElementsAre(HasSubstr("before they were captured")));
+  EXPECT_THAT(suspicions, ElementsAre(HasSubstr("before they were captured")));
 }
 
 }  // namespace

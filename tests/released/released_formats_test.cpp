@@ -2,7 +2,7 @@
 #include "tests/fuzz/fuzz_target.hpp"
 #include "tests/support/messages.hpp"
 #include "tests/support/services.hpp"
-#include "wall/layout.hpp"
+#include "wall/layout/layout.hpp"
 
 namespace depthwall::test {
 namespace {

@@ -4,7 +4,7 @@
 #include <isa-l/igzip_lib.h>
 #include <zstd.h>
 
-#include "common/core/clock.hpp"
+#include "common/base/clock.hpp"
 #include "tests/support/messages.hpp"
 
 namespace depthwall::test {

@@ -1,7 +1,7 @@
 // Captures whose frames carry the time at which their messages were stamped.
 #pragma once
 
-#include "common/core/time_text.hpp"
+#include "common/base/time_text.hpp"
 #include "tests/support/capture_files.hpp"
 #include "tests/support/order_messages.hpp"
 

@@ -3,8 +3,8 @@
 
 #include <gmock/gmock.h>
 
-#include "common/core/text.hpp"
-#include "common/link/venue_image.hpp"
+#include "common/market/market_text.hpp"
+#include "common/market/venue_image.hpp"
 #include "kernels/book/engine.hpp"
 #include "node/notice_sorter.hpp"
 #include "node/trade_ledger.hpp"
@@ -54,7 +54,7 @@ class EngineRig {
   // Sends full packets, drains, and returns the one book that there should then be.
   FullBook run(const Messages& messages);
 
-  [[nodiscard]] u64 count(Oddity oddity) const { return totals.oddities[oddity]; }
+  [[nodiscard]] u64 count(Anomaly anomaly) const { return totals.anomalies[anomaly]; }
   [[nodiscard]] const SymbolImage& published(const std::string& name) const;
 
   Feed feed;

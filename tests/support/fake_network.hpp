@@ -1,7 +1,7 @@
 // A simulated exchange's lines and repair servers, reached without sockets, so that a seed gives one history.
 #pragma once
 
-#include "node/recovery/recovery.hpp"
+#include "node/recover/recovery.hpp"
 #include "tests/support/scripted_lines.hpp"
 #include "tools/sim/live_exchange.hpp"
 

@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "common/core/bytes.hpp"
+#include "common/base/bytes.hpp"
 
 namespace depthwall::test {
 

@@ -1,8 +1,8 @@
 // Venue images with a few levels and trades, for tests of what lies beyond the node.
 #pragma once
 
-#include "common/core/text.hpp"
-#include "common/link/venue_image.hpp"
+#include "common/market/market_text.hpp"
+#include "common/market/venue_image.hpp"
 
 namespace depthwall::test {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "node/ingest.hpp"
-#include "node/session_label.hpp"
+#include "node/sequence/sessions/session_label.hpp"
 #include "tests/support/engine_rig.hpp"
 #include "tests/support/scripted_lines.hpp"
 

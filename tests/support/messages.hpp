@@ -4,8 +4,8 @@
 #include <ostream>
 #include <string>
 
-#include "common/core/bytes.hpp"
-#include "common/core/records.hpp"
+#include "common/base/bytes.hpp"
+#include "common/market/records.hpp"
 
 namespace depthwall::test {
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "common/core/portable.hpp"
+#include "common/base/portable.hpp"
 
 namespace depthwall::test {
 

@@ -1,7 +1,7 @@
 // Loopback ports for tests.
 #pragma once
 
-#include "common/core/socket.hpp"
+#include "common/base/socket.hpp"
 
 namespace depthwall::test {
 

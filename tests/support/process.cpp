@@ -6,7 +6,7 @@
 
 #include <thread>
 
-#include "common/core/clock.hpp"
+#include "common/base/clock.hpp"
 #include "tools/bench/http_get.hpp"
 
 namespace depthwall::test {

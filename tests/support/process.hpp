@@ -5,7 +5,7 @@
 
 #include <functional>
 
-#include "common/core/clock.hpp"
+#include "common/base/clock.hpp"
 #include "tests/support/files.hpp"
 
 namespace depthwall::test {

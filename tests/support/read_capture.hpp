@@ -12,11 +12,11 @@ namespace depthwall::test {
 
 class ReadsCaptures : public testing::Test {
  protected:
-  // Each book's name and the shares that it bids, in order. A `?` comes last if there are doubts.
+  // Each book's name and the shares that it bids, in order. A `?` comes last if there are suspicions.
   std::string read(const Bytes& file, const CaptureChoice& choice = {}, const std::string& name = "file") {
     Ingest ingest(open_capture(folder.write(name, file), {}, kFlatOut, choice), {}, small_engine());
     while (!ingest.finished()) ingest.step(0);
-    doubts = ingest.doubts();
+    suspicions = ingest.suspicions();
     notices = ingest.notices();
     span = ingest.span();
     date = ingest.clock().date();
@@ -26,11 +26,11 @@ class ReadsCaptures : public testing::Test {
     }
     std::string text;
     for (const auto& [symbol, sum] : shares) text += fmt::format("{}{}", symbol, sum);
-    return doubts.empty() ? text : text + "?";
+    return suspicions.empty() ? text : text + "?";
   }
 
   TempFolder folder;
-  std::vector<std::string> doubts;  // These are of the last file.
+  std::vector<std::string> suspicions;  // These are of the last file.
   std::vector<std::string> notices;
   SessionSpan span;
   Date date = kNoDate;

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <deque>
 
-#include "node/packet_source.hpp"
+#include "node/receive/packet_source.hpp"
 
 namespace depthwall::test {
 

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "aggregator/consolidate.hpp"
-#include "common/core/text.hpp"
-#include "common/core/time_text.hpp"
+#include "common/base/time_text.hpp"
+#include "common/market/market_text.hpp"
 #include "tests/support/simulated_hosts.hpp"
 #include "tests/support/simulated_strays.hpp"
 #include "tools/sim/fair_price.hpp"

@@ -4,7 +4,7 @@
 #include "kernels/book/engine.hpp"
 #include "tests/support/messages.hpp"
 #include "tools/reference/reference_book.hpp"
-#include "tools/sim/sim_feed.hpp"
+#include "tools/sim/encode/sim_feed.hpp"
 
 namespace depthwall::test {
 

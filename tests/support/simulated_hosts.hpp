@@ -3,7 +3,7 @@
 
 #include "aggregator/aggregator.hpp"
 #include "aggregator/merge_feed.hpp"
-#include "common/link/trade_mark.hpp"
+#include "common/market/trade_watermark.hpp"
 #include "kernels/merge/merged_books.hpp"
 #include "node/venue.hpp"
 #include "tests/support/fake_links.hpp"
@@ -142,7 +142,7 @@ class SimulatedAggregator final : public SimulatedProcess {
   MergeFeed feed_{-1};
   merge::Batch batch_;
   merge::MergedBooks books_{{}};
-  std::map<Name, TradeMark> marks_;
+  std::map<Name, TradeWatermark> marks_;
   std::map<std::tuple<Name, Date, u8>, std::map<u64, Nanos>> tape_;  // Times, by sequence.
 };
 

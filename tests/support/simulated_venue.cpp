@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "common/core/time_text.hpp"
+#include "common/base/time_text.hpp"
 
 namespace depthwall::test {
 namespace {
@@ -122,7 +122,7 @@ SimulatedVenue::Reading SimulatedVenue::Session::read(const VenueImage& image, c
                                                       Nanos now) const {
   const VenueInfo& info = image.info;
   const bool is_partial = info.volume_partial != 0;
-  const bool has_doubtful_channel = !is_trusted(info.channel_doubt);
+  const bool has_doubtful_channel = !is_trusted(info.suspect_channel_state);
   Reading reading;
   for (u32 channel = 0; channel < channels.size(); ++channel) {
     if (position[channel] > channels[channel].messages()) return {"the sequence"};

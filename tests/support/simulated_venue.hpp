@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "common/link/venue_image.hpp"
+#include "common/market/venue_image.hpp"
 #include "tests/support/reference_history.hpp"
 #include "tools/sim/live_exchange.hpp"
 

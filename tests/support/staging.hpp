@@ -1,14 +1,14 @@
-// A board and its stager, with the marks that they make.
+// A board and its stager, with the primitives that they make.
 #pragma once
 
 #include <gmock/gmock.h>
 
-#include "common/core/buffer.hpp"
+#include "common/gpu/buffer.hpp"
 #include "kernels/stage/palette.hpp"
 #include "kernels/stage/stager.hpp"
 #include "tests/support/images.hpp"
 #include "wall/board.hpp"
-#include "wall/display.hpp"
+#include "wall/layout/display.hpp"
 
 namespace depthwall::test {
 
@@ -29,17 +29,17 @@ struct Drawn {
     bool operator==(const Cell&) const = default;
   };
 
-  std::vector<stage::Mark> grids;
+  std::vector<stage::Primitive> grids;
   std::vector<u8> cells;
-  std::vector<stage::Mark> shapes;
-  std::vector<stage::Mark> glyphs;
+  std::vector<stage::Primitive> shapes;
+  std::vector<stage::Primitive> glyphs;
   u32 dropped;
 
   bool operator==(const Drawn&) const = default;
 
   [[nodiscard]] std::vector<Word> words() const {
     std::vector<Word> found;
-    for (const stage::Mark& glyph : glyphs) {
+    for (const stage::Primitive& glyph : glyphs) {
       if (found.empty() || found.back().box.right != glyph.x0 || found.back().box.bottom != glyph.y1) {
         found.push_back({"", {glyph.x0, glyph.y0, 0, glyph.y1}, glyph.colour});
       }
@@ -65,10 +65,11 @@ struct Drawn {
     throw std::runtime_error(wanted + " is not among: " + text());
   }
 
-  [[nodiscard]] std::vector<stage::Mark> shapes_of(u16 shape, stage::Colour colour = 0) const {
-    std::vector<stage::Mark> found = shapes;
-    std::erase_if(found,
-                  [&](const auto& mark) { return mark.shape != shape || (colour != 0 && mark.colour != colour); });
+  [[nodiscard]] std::vector<stage::Primitive> shapes_of(u16 shape, stage::Colour colour = 0) const {
+    std::vector<stage::Primitive> found = shapes;
+    std::erase_if(found, [&](const auto& primitive) {
+      return primitive.shape != shape || (colour != 0 && primitive.colour != colour);
+    });
     return found;
   }
 
@@ -83,9 +84,9 @@ struct Drawn {
 };
 
 struct Staging {
-  explicit Staging(const Backend& backend, u32 capacity = stage::kFrameMarks)
-      : memory(Buffer::of<stage::Mark>(backend, Placement::kPinned, stage::kFrameMarks)),
-        stager(stage::make_stager(backend, memory.as<stage::Mark>(), capacity)) {}
+  explicit Staging(const Backend& backend, u32 capacity = stage::kFramePrimitives)
+      : memory(Buffer::of<stage::Primitive>(backend, Placement::kPinned, stage::kFramePrimitives)),
+        stager(stage::make_stager(backend, memory.as<stage::Primitive>(), capacity)) {}
 
   // One view over the whole canvas.
   void show_only(const std::string& view) {
@@ -97,10 +98,10 @@ struct Staging {
         board.compose(display.sheet_for(canvas), {.still = still, .unreached = unreached}, now);
     scene = state->scene;
     const stage::FrameShape shape = stager->stage(state);
-    const stage::Mark* marks = memory.as<stage::Mark>();
-    const stage::Mark* glyphs = marks + shape.first_glyph();
-    Drawn drawn{{}, {}, {marks + shape.first_shape(), glyphs}, {glyphs, glyphs + shape.glyphs}, shape.dropped};
-    for (const stage::Mark& grid : std::span(marks, stage::kPanesMax)) {
+    const stage::Primitive* primitives = memory.as<stage::Primitive>();
+    const stage::Primitive* glyphs = primitives + shape.first_glyph();
+    Drawn drawn{{}, {}, {primitives + shape.first_shape(), glyphs}, {glyphs, glyphs + shape.glyphs}, shape.dropped};
+    for (const stage::Primitive& grid : std::span(primitives, stage::kPanesMax)) {
       if (grid.shape == stage::kNothing) continue;
       const u8* cells = memory.as<u8>() + stage::FrameShape::kFirstCellByte + grid.detail * stage::kCellBlock;
       drawn.grids.push_back(grid);

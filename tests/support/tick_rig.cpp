@@ -2,9 +2,9 @@
 
 #include <random>
 
-#include "common/core/text.hpp"
-#include "kernels/bulk/column.hpp"
+#include "common/market/market_text.hpp"
 #include "kernels/decode/framing.hpp"
+#include "kernels/research/bulk/column.hpp"
 
 namespace depthwall {
 

@@ -1,7 +1,7 @@
 // An engine that makes ticks, fed in batches of the test's choosing.
 #pragma once
 
-#include "kernels/ticks/tick_driver.hpp"
+#include "kernels/research/ticks/tick_driver.hpp"
 #include "tests/support/engine_rig.hpp"
 #include "tools/reference/reference_ticks.hpp"
 

@@ -1,14 +1,14 @@
 // Every benchmark runs tiny, so that it keeps working. No speed is asserted.
-#include "node/dpdk/dpdk_source.hpp"
+#include "node/receive/dpdk/dpdk_source.hpp"
 #include "node/venue.hpp"
 #include "tests/support/engine_rig.hpp"
 #include "tests/support/process.hpp"
-#include "tools/bench/drain.hpp"
-#include "tools/bench/frame_log.hpp"
-#include "tools/bench/round_trip.hpp"
-#include "tools/bench/scheduled_source.hpp"
+#include "tools/bench/cluster/scheduled_source.hpp"
+#include "tools/bench/engine/drain.hpp"
+#include "tools/bench/engine/round_trip.hpp"
+#include "tools/bench/engine/workload.hpp"
 #include "tools/bench/suite.hpp"
-#include "tools/bench/workload.hpp"
+#include "tools/bench/wall/frame_log.hpp"
 #include "tools/sim/exchange.hpp"
 
 namespace depthwall::test {

@@ -3,8 +3,8 @@
 
 #include <csignal>
 
-#include "common/core/address.hpp"
-#include "common/core/descriptor.hpp"
+#include "common/base/address.hpp"
+#include "common/base/descriptor.hpp"
 #include "tests/support/engine_rig.hpp"
 #include "tests/support/picture.hpp"
 #include "tests/support/ports.hpp"

@@ -5,8 +5,8 @@
 #include <csignal>
 #include <deque>
 
-#include "common/core/text.hpp"
-#include "common/link/control_socket.hpp"
+#include "common/control/control_socket.hpp"
+#include "common/market/market_text.hpp"
 #include "tests/support/own_network.hpp"
 #include "tests/support/picture.hpp"
 #include "tests/support/reference_history.hpp"

@@ -1,7 +1,7 @@
 // Who may listen, read and steer, with real processes on loopback.
 #include <sys/stat.h>
 
-#include "common/core/socket.hpp"
+#include "common/base/socket.hpp"
 #include "common/service/key_files.hpp"
 #include "tests/support/messages.hpp"
 #include "tests/support/services.hpp"

@@ -2,7 +2,7 @@
 #include <deque>
 #include <nlohmann/json.hpp>
 
-#include "common/core/text.hpp"
+#include "common/base/text.hpp"
 #include "common/service/flags.hpp"
 #include "tests/support/process.hpp"
 

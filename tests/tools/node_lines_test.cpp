@@ -2,8 +2,8 @@
 #include <sched.h>
 
 #include "kernels/book/tables.hpp"
-#include "node/dpdk/dpdk_source.hpp"
-#include "node/line_socket.hpp"
+#include "node/receive/dpdk/dpdk_source.hpp"
+#include "node/receive/line_socket.hpp"
 #include "tests/support/own_network.hpp"
 #include "tests/support/ports.hpp"
 

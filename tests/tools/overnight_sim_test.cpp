@@ -3,8 +3,8 @@
 
 #include <sstream>
 
-#include "common/core/text.hpp"
-#include "common/core/time_text.hpp"
+#include "common/base/time_text.hpp"
+#include "common/market/market_text.hpp"
 #include "tests/support/process.hpp"
 #include "tests/support/simulated_day.hpp"
 #include "tools/sim/live_exchange.hpp"

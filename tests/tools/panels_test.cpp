@@ -4,9 +4,9 @@
 
 #include <csignal>
 
-#include "common/core/descriptor.hpp"
-#include "common/core/socket.hpp"
-#include "common/link/control_socket.hpp"
+#include "common/base/descriptor.hpp"
+#include "common/base/socket.hpp"
+#include "common/control/control_socket.hpp"
 #include "tests/support/engine_rig.hpp"
 #include "tests/support/picture.hpp"
 #include "tests/support/process.hpp"

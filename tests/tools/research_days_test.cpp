@@ -1,7 +1,7 @@
 // `ticks` and `sweep` over midnight, changes of the clocks, restarts and several days.
 #include <fmt/format.h>
 
-#include "common/core/time_text.hpp"
+#include "common/base/time_text.hpp"
 #include "node/capture/pcap_writer.hpp"
 #include "tests/support/engine_rig.hpp"
 #include "tests/support/order_messages.hpp"

@@ -1,12 +1,12 @@
 #include <gmock/gmock.h>
 
-#include "common/core/ladder.hpp"
+#include "common/market/ladder.hpp"
 #include "kernels/decode/decode.hpp"
 #include "tools/reference/reference_book.hpp"
+#include "tools/sim/encode/sim_feed.hpp"
 #include "tools/sim/fair_price.hpp"
 #include "tools/sim/live_exchange.hpp"
 #include "tools/sim/notices.hpp"
-#include "tools/sim/sim_feed.hpp"
 
 namespace depthwall::sim {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <set>
 
-#include "common/core/error.hpp"
-#include "common/core/time_text.hpp"
+#include "common/base/error.hpp"
+#include "common/base/time_text.hpp"
 #include "kernels/stage/palette.hpp"
 #include "tests/support/engine_rig.hpp"
 #include "tests/support/process.hpp"

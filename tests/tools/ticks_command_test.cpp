@@ -1,7 +1,7 @@
 // `depthwall ticks`, as a user runs it.
 #include <fmt/format.h>
 
-#include "common/core/text.hpp"
+#include "common/market/market_text.hpp"
 #include "node/capture/pcap_writer.hpp"
 #include "tests/support/captured_messages.hpp"
 #include "tests/support/process.hpp"

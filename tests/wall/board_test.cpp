@@ -45,7 +45,7 @@ TEST_P(Staged, LaddersThatCameIntoGpuMemoryAreDrawnFromThere) {
   // The two copies differ here only to show which is read.
   const Changes on_host = Changes().level(1, kBid, 10, 200);
   FrameRecords records = on_host;
-  records.deltas_on_gpu = std::make_shared<GpuPool>(backend(), 4096)->take(sizeof(LevelDelta));
+  records.deltas_on_gpu = std::make_shared<BlockPool>(backend(), 4096)->take(sizeof(LevelDelta));
   records.deltas_on_gpu.write(Changes().level(1, kBid, 10, 700).deltas.data());
   first.apply(records);
   staging.board.market().on_update(first, records, 0, 0);
@@ -168,7 +168,8 @@ TEST_P(Staged, AFullVertexBufferIsCountedAndNeverOverrunAndKeepsTheStrip) {
   EXPECT_EQ(cut.shapes.size() + cut.glyphs.size(), kRoom);
   EXPECT_EQ(cut.dropped, whole.shapes.size() + whole.glyphs.size() - kRoom);
   EXPECT_THAT(cut.text(), HasSubstr("TWO LIVE"));
-  EXPECT_THAT(std::span(tight.memory.as<stage::Mark>() + stage::kPanesMax + kRoom, 1000), testing::Each(stage::Mark{}));
+  EXPECT_THAT(std::span(tight.memory.as<stage::Primitive>() + stage::kPanesMax + kRoom, 1000),
+              testing::Each(stage::Primitive{}));
 }
 
 DW_TEST_ON(Staged, "cpu", "gpu");
@@ -298,7 +299,7 @@ TEST(SymbolTrack, TakesNoHeatOrTapeThatAWallCouldNotHaveMade) {
     return std::string(track->heat().newest == 7 ? "heat" : "") + (track->tape().count == 1 ? "tape" : "");
   };
   EXPECT_EQ(taken([](Past&) {}), "heattape");
-  EXPECT_EQ(taken([](Past& past) { *reinterpret_cast<u8*>(&past.heat.ring[3].in_doubt) = 255; }), "tape");
+  EXPECT_EQ(taken([](Past& past) { *reinterpret_cast<u8*>(&past.heat.ring[3].suspect) = 255; }), "tape");
   EXPECT_EQ(taken([](Past& past) { *reinterpret_cast<u8*>(&past.heat.ring[3].state) = 6; }), "tape");
   EXPECT_EQ(taken([](Past& past) { past.heat.ring[3].flows[kAsk].price = INT64_MIN; }), "tape");
   EXPECT_EQ(taken([](Past& past) { past.tape.rows[0].price = INT64_MIN; }), "heat");

@@ -1,6 +1,6 @@
 // The wall across midnight, changes of the clocks and trading dates.
-#include "common/core/time_text.hpp"
-#include "common/link/ladder_history.hpp"
+#include "common/base/time_text.hpp"
+#include "common/control/ladder_history.hpp"
 #include "tests/support/engine_rig.hpp"
 #include "tests/support/staging.hpp"
 #include "wall/market/past_heat.hpp"

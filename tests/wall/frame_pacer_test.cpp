@@ -1,4 +1,4 @@
-#include "wall/frame_pacer.hpp"
+#include "wall/render/frame_pacer.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,9 +1,9 @@
 // Layouts and prior closes, as people write them.
 #include <gmock/gmock.h>
 
-#include "common/core/error.hpp"
-#include "wall/layout.hpp"
-#include "wall/prior_closes.hpp"
+#include "common/base/error.hpp"
+#include "wall/input/prior_closes.hpp"
+#include "wall/layout/layout.hpp"
 
 namespace depthwall::test {
 namespace {

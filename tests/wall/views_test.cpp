@@ -8,7 +8,7 @@ namespace depthwall::test {
 namespace {
 
 using stage::Hue;
-using stage::Mark;
+using stage::Primitive;
 using testing::HasSubstr;
 
 class Views : public OnBackend {
@@ -31,9 +31,9 @@ class Views : public OnBackend {
   }
 
   // The bar of one venue and side that lies beside a word.
-  static Mark bar_beside(const Drawn& drawn, const std::string& price, Side side, u32 place = 0) {
+  static Primitive bar_beside(const Drawn& drawn, const std::string& price, Side side, u32 place = 0) {
     const int y = drawn.word(price).middle();
-    for (const Mark& bar : drawn.shapes_of(stage::kRectangle, stage::venue_shade(stage::colour_of(side), place))) {
+    for (const Primitive& bar : drawn.shapes_of(stage::kRectangle, stage::venue_shade(stage::colour_of(side), place))) {
       if (bar.y0 < y && y < bar.y1) return bar;
     }
     throw std::runtime_error("no bar lies beside " + price);
@@ -49,16 +49,16 @@ class Views : public OnBackend {
   std::unique_ptr<Staging> staging_;
 };
 
-int length_of(const Mark& mark) { return mark.x1 - mark.x0; }
+int length_of(const Primitive& primitive) { return primitive.x1 - primitive.x0; }
 
 TEST_P(Views, LadderBarsHaveTheirLevelsLengthAndStackByVenue) {
   open("ladder", book());
   other.apply(Changes().symbol(9, "ABC").level(9, kBid, 99, 200));
   staging().join(other);
   const Drawn drawn = draw();
-  const Mark longest = bar_beside(drawn, "98.00", kBid);
-  const Mark first = bar_beside(drawn, "99.00", kBid);
-  const Mark second = bar_beside(drawn, "99.00", kBid, 1);
+  const Primitive longest = bar_beside(drawn, "98.00", kBid);
+  const Primitive first = bar_beside(drawn, "99.00", kBid);
+  const Primitive second = bar_beside(drawn, "99.00", kBid, 1);
   EXPECT_GT(length_of(longest), 1500);
   EXPECT_NEAR(length_of(first), length_of(longest) / 4.0, 1);
   EXPECT_NEAR(length_of(second), length_of(longest) / 2.0, 1);
@@ -74,11 +74,11 @@ TEST_P(Views, LadderBarsHaveTheirLevelsLengthAndStackByVenue) {
 TEST_P(Views, CumulativeDepthRisesAwayFromTheSpread) {
   open("depth", book());
   const Drawn drawn = draw();
-  std::vector<Mark> bids = drawn.shapes_of(stage::kRectangle, stage::venue_shade(stage::kRising, 0));
+  std::vector<Primitive> bids = drawn.shapes_of(stage::kRectangle, stage::venue_shade(stage::kRising, 0));
   bids.erase(bids.begin());  // The strip's swatch.
-  const std::vector<Mark> asks = drawn.shapes_of(stage::kRectangle, stage::venue_shade(stage::kFalling, 0));
+  const std::vector<Primitive> asks = drawn.shapes_of(stage::kRectangle, stage::venue_shade(stage::kFalling, 0));
   ASSERT_EQ(std::pair(bids.size(), asks.size()), std::pair(2UL, 1UL));
-  const auto height = [](const Mark& mark) { return mark.y1 - mark.y0; };
+  const auto height = [](const Primitive& primitive) { return primitive.y1 - primitive.y0; };
   EXPECT_NEAR(height(bids[0]), height(bids[1]) / 5.0, 1);
   EXPECT_NEAR(height(asks[0]), height(bids[1]) * 2 / 5.0, 1);
   EXPECT_EQ(bids[1].x1, bids[0].x0);
@@ -92,8 +92,8 @@ TEST_P(Views, CandlesSpanTheirTradesAndTheTrendIsTheRunningAverage) {
       10 * kSecond,
       Changes().trade(1, 106, 200, venue.info.time + 10 * kSecond).trade(1, 104, 200, venue.info.time + 10 * kSecond));
   const Drawn drawn = draw();
-  const Mark rising = drawn.shapes_of(stage::kRectangle, stage::kRising).at(0);
-  const Mark falling = drawn.shapes_of(stage::kRectangle, stage::kFalling).at(0);
+  const Primitive rising = drawn.shapes_of(stage::kRectangle, stage::kRising).at(0);
+  const Primitive falling = drawn.shapes_of(stage::kRectangle, stage::kFalling).at(0);
   EXPECT_NEAR(rising.y0, drawn.word("108.00").middle(), 2);
   EXPECT_NEAR(rising.y1, drawn.word("100.00").middle(), 2);
   EXPECT_NEAR(falling.y0, drawn.word("106.00").middle(), 2);
@@ -143,8 +143,8 @@ TEST_P(Views, TradesAreDotsWhoseAreaFollowsTheirSize) {
   after(60 * kSecond, Changes().trade(1, 99, 100, venue.info.time + 60 * kSecond));
   after(60 * kSecond, Changes().trade(1, 102, 1, venue.info.time + 60 * kSecond));
   const Drawn drawn = draw();
-  const Mark bought = drawn.shapes_of(stage::kDot, stage::kRising).at(0);
-  const Mark sold = drawn.shapes_of(stage::kDot, stage::kFalling).at(0);
+  const Primitive bought = drawn.shapes_of(stage::kDot, stage::kRising).at(0);
+  const Primitive sold = drawn.shapes_of(stage::kDot, stage::kFalling).at(0);
   EXPECT_NEAR(length_of(bought), 2 * length_of(sold), 2);
   EXPECT_NEAR((bought.y0 + bought.y1) / 2.0, drawn.word("101.00").middle(), 2);
   EXPECT_NEAR((sold.y0 + sold.y1) / 2.0, drawn.word("99.00").middle(), 2);
@@ -160,9 +160,9 @@ TEST_P(Views, AnOutageStaysMarkedInTheHistory) {
   staging().join(venue);
   after(20 * kSecond);
   const Drawn drawn = draw();
-  EXPECT_EQ(drawn.cell(299 - 50, 0).hue, Hue::kInDoubt);
-  EXPECT_NE(drawn.cell(299 - 85, 0).hue, Hue::kInDoubt);
-  EXPECT_NE(drawn.cell(299 - 10, 0).hue, Hue::kInDoubt);
+  EXPECT_EQ(drawn.cell(299 - 50, 0).hue, Hue::kSuspect);
+  EXPECT_NE(drawn.cell(299 - 85, 0).hue, Hue::kSuspect);
+  EXPECT_NE(drawn.cell(299 - 10, 0).hue, Hue::kSuspect);
   EXPECT_EQ(drawn.text(stage::kAlarm), "OUTAGE");
 }
 
@@ -257,7 +257,7 @@ TEST_P(Views, TheMapHasATileForEverySymbolThatALateListingDoesNotMove) {
 
   venue.info.state = State::kStale;
   after(0);
-  EXPECT_EQ(draw().cell(0, 0).hue, Hue::kInDoubt);
+  EXPECT_EQ(draw().cell(0, 0).hue, Hue::kSuspect);
 }
 
 DW_TEST_ON(Views, "cpu", "gpu");

@@ -1,8 +1,8 @@
-#include "wall/watchlist.hpp"
+#include "wall/input/watchlist.hpp"
 
 #include <sys/stat.h>
 
-#include "common/core/error.hpp"
+#include "common/base/error.hpp"
 #include "tests/support/process.hpp"
 
 namespace depthwall::test {

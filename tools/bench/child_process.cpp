@@ -10,7 +10,7 @@
 #include <fstream>
 #include <thread>
 
-#include "common/core/error.hpp"
+#include "common/base/error.hpp"
 
 namespace depthwall::bench {
 namespace {

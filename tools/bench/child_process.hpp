@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "common/core/backend.hpp"
-#include "common/core/clock.hpp"
+#include "common/base/clock.hpp"
+#include "common/gpu/backend.hpp"
 
 namespace depthwall::bench {
 

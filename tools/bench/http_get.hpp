@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "common/core/socket.hpp"
+#include "common/base/socket.hpp"
 
 namespace depthwall::bench {
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "common/core/clock.hpp"
+#include "common/base/clock.hpp"
 
 namespace depthwall::bench {
 

@@ -4,8 +4,8 @@
 #include <sstream>
 #include <thread>
 
-#include "common/core/error.hpp"
-#include "tools/bench/fed_node.hpp"
+#include "common/base/error.hpp"
+#include "tools/bench/cluster/fed_node.hpp"
 #include "tools/bench/http_get.hpp"
 
 namespace depthwall::bench {

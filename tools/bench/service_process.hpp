@@ -1,7 +1,7 @@
 // A node, aggregator or wall in a process of its own, on free loopback ports.
 #pragma once
 
-#include "common/core/socket.hpp"
+#include "common/base/socket.hpp"
 #include "tools/bench/child_process.hpp"
 
 namespace depthwall::bench {

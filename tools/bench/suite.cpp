@@ -1,13 +1,13 @@
 #include "tools/bench/suite.hpp"
 
-#include "common/core/text.hpp"
-#include "tools/bench/bus_rate.hpp"
-#include "tools/bench/cluster_suite.hpp"
-#include "tools/bench/open_loop.hpp"
-#include "tools/bench/receive_suite.hpp"
-#include "tools/bench/research_suite.hpp"
-#include "tools/bench/throughput.hpp"
-#include "tools/bench/wall_suite.hpp"
+#include "common/market/market_text.hpp"
+#include "tools/bench/cluster/cluster_suite.hpp"
+#include "tools/bench/engine/bus_rate.hpp"
+#include "tools/bench/engine/open_loop.hpp"
+#include "tools/bench/engine/throughput.hpp"
+#include "tools/bench/receive/receive_suite.hpp"
+#include "tools/bench/research/research_suite.hpp"
+#include "tools/bench/wall/wall_suite.hpp"
 
 namespace depthwall::bench {
 namespace {
@@ -270,9 +270,9 @@ constexpr std::array<Benchmark, 33> kBenchmarks{{
 
 }  // namespace
 
-u64 Bench::length(u64 on_gpu, u64 on_cpu) const {
+u64 Bench::length(u64 part, u64 on_cpu) const {
   if (messages != 0) return messages;
-  return backend.is_gpu() ? on_gpu : on_cpu;
+  return backend.is_gpu() ? part : on_cpu;
 }
 
 sim::Profile Bench::profile(const std::string& name) const {

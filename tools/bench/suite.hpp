@@ -32,7 +32,7 @@ struct Bench {
   std::function<void(Screenshot)> take_picture;
   mutable std::vector<std::shared_ptr<const CyclicDay>> cyclic_days;  // The first row makes them for all.
 
-  [[nodiscard]] u64 length(u64 on_gpu, u64 on_cpu) const;
+  [[nodiscard]] u64 length(u64 part, u64 on_cpu) const;
 
   // Books are full-sized unless a short run was asked for.
   [[nodiscard]] sim::Profile profile(const std::string& name) const;

@@ -9,8 +9,8 @@
 #include <array>
 #include <filesystem>
 
-#include "common/core/clock.hpp"
-#include "common/core/error.hpp"
+#include "common/base/clock.hpp"
+#include "common/base/error.hpp"
 #include "node/capture/input_stream.hpp"
 
 namespace depthwall::bench {

@@ -1,12 +1,12 @@
 #include "aggregator/aggregator_service.hpp"
-#include "common/core/affinity.hpp"
-#include "common/core/error.hpp"
+#include "common/base/affinity.hpp"
+#include "common/base/error.hpp"
 #include "common/service/log.hpp"
 #include "common/service/process_meters.hpp"
 #include "common/service/run_loop.hpp"
 #include "tools/cli/commands.hpp"
-#include "tools/cli/link_flags.hpp"
-#include "tools/cli/shared_flags.hpp"
+#include "tools/cli/flags/link_flags.hpp"
+#include "tools/cli/flags/shared_flags.hpp"
 
 namespace depthwall::cli {
 

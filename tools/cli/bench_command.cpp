@@ -1,18 +1,18 @@
 #include <fstream>
 
-#include "common/core/error.hpp"
-#include "common/core/gpu_monitor.hpp"
-#include "common/core/parallel.hpp"
-#include "common/core/text.hpp"
+#include "common/base/error.hpp"
+#include "common/base/parallel.hpp"
+#include "common/base/text.hpp"
+#include "common/gpu/gpu_monitor.hpp"
 #include "node/capture/open_capture.hpp"
-#include "tools/bench/node_process.hpp"
 #include "tools/bench/suite.hpp"
-#include "tools/bench/wall_suite.hpp"
+#include "tools/bench/wall/node_process.hpp"
+#include "tools/bench/wall/wall_suite.hpp"
 #include "tools/bench/whole_process.hpp"
 #include "tools/cli/commands.hpp"
-#include "tools/cli/output_name.hpp"
-#include "tools/cli/shared_flags.hpp"
-#include "wall/screenshot.hpp"
+#include "tools/cli/flags/output_name.hpp"
+#include "tools/cli/flags/shared_flags.hpp"
+#include "wall/render/screenshot.hpp"
 
 namespace depthwall::cli {
 namespace {
@@ -78,7 +78,7 @@ std::vector<std::string> time_file(const bench::Bench& settings, const std::stri
                           fmt::format(R"("$0" book "$1" --format csv --backend gpu --gpu {})", settings.backend.gpu));
   }
   for (const std::string& peer : peers) programs.emplace_back(printable(peer), peer);
-  std::vector<std::string> doubts;
+  std::vector<std::string> suspicions;
   std::vector<Row> readings;
   std::vector<std::vector<Row>> runs(programs.size());
   // The programs take turns, so that a host whose speed drifts treats them alike.
@@ -92,12 +92,12 @@ std::vector<std::string> time_file(const bench::Bench& settings, const std::stri
                                {"host_cores", cost.host_cores},
                                {"peak_memory_gb", cost.peak_memory_gb},
                                {"exit_code", cost.exit_code}});
-      if (cost.exit_code != 0) doubts.push_back(fmt::format("{} exited with {}", name, cost.exit_code));
+      if (cost.exit_code != 0) suspicions.push_back(fmt::format("{} exited with {}", name, cost.exit_code));
     }
   }
   settings.report(bench::median_of(readings, "seconds"));
   for (const std::vector<Row>& rows : runs) settings.report(bench::median_of(rows, "seconds"));
-  return doubts;
+  return suspicions;
 }
 
 // The settings of the benchmarks that draw.
@@ -129,12 +129,12 @@ struct DrawingFlags {
 };
 
 std::vector<std::string> unverified_rows(const Row& results) {
-  std::vector<std::string> doubts;
+  std::vector<std::string> suspicions;
   for (const Row& row : results) {
     if (row.value("verified", true)) continue;
-    doubts.push_back(fmt::format("the wall's books did not verify in row {}", cell(row["label"])));
+    suspicions.push_back(fmt::format("the wall's books did not verify in row {}", cell(row["label"])));
   }
-  return doubts;
+  return suspicions;
 }
 
 }  // namespace
@@ -210,14 +210,14 @@ int run_bench(const Arguments& arguments) {
     start(benchmark.name, benchmark.summary, true);
     benchmark.run(settings);
   }
-  std::vector<std::string> doubts = unverified_rows(results);
+  std::vector<std::string> suspicions = unverified_rows(results);
   if (!settings.only.empty() && std::ranges::none_of(results, [](const Row& row) { return row.contains("label"); })) {
     throw UsageError("--only '{}' matches no row that can run here", printable(settings.only));
   }
   if (drawing.last_picture) drawing.last_picture->save_png(drawing.screenshot);
   if (!file.empty()) {
     start("file", file, false);
-    std::ranges::move(time_file(settings, file, peers, backend_flags.backend != "gpu"), std::back_inserter(doubts));
+    std::ranges::move(time_file(settings, file, peers, backend_flags.backend != "gpu"), std::back_inserter(suspicions));
   }
 
   Row whole = describe_machine(settings.backend);
@@ -227,7 +227,7 @@ int run_bench(const Arguments& arguments) {
   if (!output.empty() && !(std::ofstream(output) << whole.dump(2) << '\n' << std::flush)) {
     throw Failure("cannot write {}: {}", output, errno_text());
   }
-  return report_doubts(doubts);
+  return report_suspicions(suspicions);
 }
 
 }  // namespace depthwall::cli

@@ -4,18 +4,18 @@
 #include <set>
 #include <utility>
 
-#include "common/core/error.hpp"
-#include "common/core/text.hpp"
-#include "common/link/control_socket.hpp"
+#include "common/base/error.hpp"
+#include "common/control/control_socket.hpp"
+#include "common/market/market_text.hpp"
 #include "common/service/log.hpp"
 #include "node/capture/open_capture.hpp"
 #include "node/ingest.hpp"
 #include "tools/cli/book_format.hpp"
 #include "tools/cli/capture_report.hpp"
 #include "tools/cli/commands.hpp"
-#include "tools/cli/link_flags.hpp"
+#include "tools/cli/flags/link_flags.hpp"
+#include "tools/cli/flags/shared_flags.hpp"
 #include "tools/cli/progress_bar.hpp"
-#include "tools/cli/shared_flags.hpp"
 #include "tools/research/symbol_name.hpp"
 
 namespace depthwall::cli {
@@ -39,7 +39,7 @@ struct BookSettings {
 
 struct Findings {
   PrintedBooks books;
-  std::vector<std::string> doubts;
+  std::vector<std::string> suspicions;
   std::string when;  // The table's last lines.
 };
 
@@ -61,7 +61,7 @@ void keep_only(const std::vector<std::string>& symbols, PrintedBooks& books) {
 }
 
 State state_of(const FullBook& book, const SessionVerdict& verdict, bool is_covered) {
-  if (book.incomplete || includes_channel(verdict.channels_in_doubt, book.channel)) return State::kIncomplete;
+  if (book.incomplete || includes_channel(verdict.suspect_channels, book.channel)) return State::kIncomplete;
   if (!is_covered) return State::kStale;
   const bool missed_spin = book.lacks_status && includes_channel(verdict.spun_channels, book.channel);
   return book.halted || missed_spin ? State::kHalted : State::kClosed;
@@ -103,14 +103,14 @@ Findings read_file(BookSettings& settings) {
   if (asked && asked->precedes_books()) {
     for (FullBook& book : books) book = {.symbol = book.symbol, .name = book.name, .channel = book.channel};
   }
-  Findings found{.doubts = review_capture(ingest, books, settings.file),
+  Findings found{.suspicions = review_capture(ingest, books, settings.file),
                  .when = line_on_time(asked ? asked->time_of_books() : ingest.span().last, date)};
   const SessionVerdict verdict = ingest.verdict();
   for (const FullBook& book : books) {
     const bool is_empty = book.sides[kBid].empty() && book.sides[kAsk].empty();
     if (book.name.empty() && is_empty) continue;
     PrintedBook& printed = found.books[name_or_locate(book.name, book.feed_number)];
-    printed.take_state(state_of(book, verdict, !asked || asked->doubt().empty()));
+    printed.take_state(state_of(book, verdict, !asked || asked->suspicion().empty()));
     for (const Side side : {kBid, kAsk}) printed.merge(side, book.sides[side]);
   }
   keep_only(settings.symbols, found.books);
@@ -179,7 +179,7 @@ Findings ask_server(const BookSettings& settings, u32 depth) {
   for (const std::string& symbol : settings.symbols) request.mutable_books()->add_symbols(symbol);
   const control::Reply reply = ask(settings.keys.endpoint(settings.from, "--from"), request);
 
-  Findings found{.doubts = doubts_in(reply.books().status()), .when = lines_on_times(reply.books().status())};
+  Findings found{.suspicions = suspicions_in(reply.books().status()), .when = lines_on_times(reply.books().status())};
   warn_of_unused_sources(reply.books().status());
   std::vector<std::string> incomplete;
   std::set<std::string> summed;
@@ -198,12 +198,12 @@ Findings ask_server(const BookSettings& settings, u32 depth) {
     printed.merge(kAsk, levels_of(book.asks()));
     if (settings.by_venue) printed.footer += shares_by_venue(book);
   }
-  doubt_incomplete_books(incomplete, found.doubts);
+  report_incomplete_books(incomplete, found.suspicions);
   for (auto& [symbol, book] : found.books) {
     if (summed.contains(symbol)) continue;
     book.take_state(State::kStale);
-    if (!settings.symbols.empty() && found.doubts.empty())
-      found.doubts.push_back(fmt::format("every venue that lists {} is left out", printable(symbol)));
+    if (!settings.symbols.empty() && found.suspicions.empty())
+      found.suspicions.push_back(fmt::format("every venue that lists {} is left out", printable(symbol)));
   }
   cut_to_published_depth(reply.books().status(), depth, found.books);
   return found;
@@ -238,7 +238,7 @@ int run_book(const Arguments& arguments) {
   const Findings found = settings.from.empty() ? read_file(settings) : ask_server(settings, depth);
   print_books(found.books, depth, settings.format);
   if (settings.format == "table") fmt::print("{}", found.when);
-  return report_doubts(found.doubts);
+  return report_suspicions(found.suspicions);
 }
 
 }  // namespace depthwall::cli

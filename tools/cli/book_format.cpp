@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "common/core/text.hpp"
+#include "common/market/market_text.hpp"
 #include "kernels/merge/ladder_merge.hpp"
 
 namespace depthwall::cli {

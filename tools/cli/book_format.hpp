@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "common/core/records.hpp"
+#include "common/market/records.hpp"
 
 namespace depthwall::cli {
 

@@ -5,13 +5,13 @@
 
 namespace depthwall::cli {
 
-// Logs what was passed over, and returns the doubts. Throws if the file held nothing that could be read.
+// Logs what was passed over, and returns the suspicions. Throws if the file held nothing that could be read.
 std::vector<std::string> review_capture(const Ingest& ingest, const std::vector<FullBook>& books,
                                         const std::string& file);
 
 // Adds a line that names them all, if there are any.
-void doubt_incomplete_books(const std::vector<std::string>& symbols, std::vector<std::string>& doubts);
-void doubt_incomplete_books(const std::vector<FullBook>& books, std::vector<std::string>& doubts);
+void report_incomplete_books(const std::vector<std::string>& symbols, std::vector<std::string>& suspicions);
+void report_incomplete_books(const std::vector<FullBook>& books, std::vector<std::string>& suspicions);
 
 [[noreturn]] void refuse_unknown_symbol(const std::string& symbol, std::size_t known);
 

@@ -12,7 +12,7 @@ using Arguments = std::vector<std::string>;
 inline constexpr int kDone = 0;
 inline constexpr int kFailed = 1;
 inline constexpr int kBadUsage = 2;
-inline constexpr int kInDoubt = 3;
+inline constexpr int kSuspect = 3;
 
 int run_aggregator(const Arguments& arguments);
 int run_bench(const Arguments& arguments);

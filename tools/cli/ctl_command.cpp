@@ -1,13 +1,13 @@
-#include "common/core/error.hpp"
-#include "common/core/text.hpp"
-#include "common/link/control_socket.hpp"
+#include "common/base/error.hpp"
+#include "common/control/control_socket.hpp"
+#include "common/market/market_text.hpp"
 #include "common/service/text_file.hpp"
 #include "tools/cli/commands.hpp"
-#include "tools/cli/link_flags.hpp"
-#include "tools/cli/output_name.hpp"
-#include "tools/cli/shared_flags.hpp"
-#include "wall/layout.hpp"
-#include "wall/screenshot.hpp"
+#include "tools/cli/flags/link_flags.hpp"
+#include "tools/cli/flags/output_name.hpp"
+#include "tools/cli/flags/shared_flags.hpp"
+#include "wall/layout/layout.hpp"
+#include "wall/render/screenshot.hpp"
 
 namespace depthwall::cli {
 namespace {

@@ -1,15 +1,15 @@
 #include <list>
 
 #include "aggregator/aggregator_service.hpp"
-#include "common/core/error.hpp"
-#include "common/core/text.hpp"
+#include "common/base/error.hpp"
+#include "common/market/market_text.hpp"
 #include "common/service/log.hpp"
 #include "common/service/process_meters.hpp"
 #include "node/capture/open_capture.hpp"
 #include "node/node.hpp"
 #include "node/trading_hours.hpp"
 #include "tools/cli/commands.hpp"
-#include "tools/cli/wall_flags.hpp"
+#include "tools/cli/flags/wall_flags.hpp"
 #include "tools/sim/output.hpp"
 
 namespace depthwall::cli {
@@ -175,7 +175,7 @@ int run_demo(const Arguments& arguments) {
 
   if (!options.screenshot.empty()) wall.screenshot().save_png(options.screenshot);
   print_summary(wall, backend, options.screenshot);
-  return stop_requested() ? kDone : report_doubts(doubts_on(wall));
+  return stop_requested() ? kDone : report_suspicions(suspicions_on(wall));
 }
 
 }  // namespace depthwall::cli

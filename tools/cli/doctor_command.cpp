@@ -1,12 +1,12 @@
 #include <arpa/inet.h>
 #include <sched.h>
 
-#include "common/core/error.hpp"
-#include "common/core/gpu_monitor.hpp"
-#include "common/core/interfaces.hpp"
-#include "common/core/text.hpp"
+#include "common/base/error.hpp"
+#include "common/base/interfaces.hpp"
+#include "common/base/text.hpp"
+#include "common/gpu/gpu_monitor.hpp"
 #include "tools/cli/commands.hpp"
-#include "tools/cli/shared_flags.hpp"
+#include "tools/cli/flags/shared_flags.hpp"
 #include "tools/doctor/host_checks.hpp"
 #include "tools/doctor/library_checks.hpp"
 #include "tools/doctor/placement.hpp"

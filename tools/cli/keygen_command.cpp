@@ -2,9 +2,9 @@
 
 #include <filesystem>
 
-#include "common/core/descriptor.hpp"
-#include "common/core/error.hpp"
-#include "common/link/control_socket.hpp"
+#include "common/base/descriptor.hpp"
+#include "common/base/error.hpp"
+#include "common/control/control_socket.hpp"
 #include "common/service/flags.hpp"
 #include "common/service/key_files.hpp"
 #include "tools/cli/commands.hpp"

@@ -1,8 +1,8 @@
 #include <array>
 #include <cstdio>
 
-#include "common/core/error.hpp"
-#include "common/core/text.hpp"
+#include "common/base/error.hpp"
+#include "common/base/text.hpp"
 #include "common/service/flags.hpp"
 #include "common/service/log.hpp"
 #include "common/service/process_meters.hpp"

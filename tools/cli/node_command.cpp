@@ -3,9 +3,9 @@
 #include <deque>
 #include <set>
 
-#include "common/core/affinity.hpp"
-#include "common/core/error.hpp"
-#include "common/core/text.hpp"
+#include "common/base/affinity.hpp"
+#include "common/base/error.hpp"
+#include "common/market/market_text.hpp"
 #include "common/service/log.hpp"
 #include "common/service/process_meters.hpp"
 #include "common/service/run_loop.hpp"
@@ -13,8 +13,8 @@
 #include "node/node.hpp"
 #include "node/trading_hours.hpp"
 #include "tools/cli/commands.hpp"
-#include "tools/cli/link_flags.hpp"
-#include "tools/cli/node_line_flags.hpp"
+#include "tools/cli/flags/link_flags.hpp"
+#include "tools/cli/flags/node_line_flags.hpp"
 
 namespace depthwall::cli {
 namespace {

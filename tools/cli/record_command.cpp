@@ -1,9 +1,9 @@
-#include "common/core/error.hpp"
+#include "common/base/error.hpp"
 #include "common/service/log.hpp"
 #include "common/service/run_loop.hpp"
 #include "tools/cli/commands.hpp"
-#include "tools/cli/output_name.hpp"
-#include "tools/cli/shared_flags.hpp"
+#include "tools/cli/flags/output_name.hpp"
+#include "tools/cli/flags/shared_flags.hpp"
 
 namespace depthwall::cli {
 
@@ -45,14 +45,14 @@ int run_record(const Arguments& arguments) {
   recorder.finish();
 
   log_info("saved {} packets", recorder.saved());
-  std::vector<std::string> doubts;
-  if (recorder.dropped() > 0) doubts.push_back(fmt::format("{} packets could not be written", recorder.dropped()));
+  std::vector<std::string> suspicions;
+  if (recorder.dropped() > 0) suspicions.push_back(fmt::format("{} packets could not be written", recorder.dropped()));
   for (const LineReceiver& receiver : receivers) {
     if (receiver.overflows() == 0) continue;
-    doubts.push_back(
+    suspicions.push_back(
         fmt::format("{} packets overflowed the socket of {}", receiver.overflows(), receiver.line().text()));
   }
-  return report_doubts(doubts);
+  return report_suspicions(suspicions);
 }
 
 }  // namespace depthwall::cli

@@ -1,13 +1,13 @@
 #include <filesystem>
 
-#include "common/core/error.hpp"
-#include "common/core/text.hpp"
+#include "common/base/error.hpp"
+#include "common/market/market_text.hpp"
 #include "common/service/log.hpp"
 #include "common/service/run_loop.hpp"
 #include "node/capture/open_capture.hpp"
-#include "node/replayer.hpp"
+#include "node/capture/replayer.hpp"
 #include "tools/cli/commands.hpp"
-#include "tools/cli/shared_flags.hpp"
+#include "tools/cli/flags/shared_flags.hpp"
 
 namespace depthwall::cli {
 
@@ -55,7 +55,7 @@ int run_replay(const Arguments& arguments) {
   }
   log_info("sent {} messages", replayer.messages_sent());
   if (stop_requested()) return kDone;
-  return report_doubts(replayer.doubts());
+  return report_suspicions(replayer.suspicions());
 }
 
 }  // namespace depthwall::cli

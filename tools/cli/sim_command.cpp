@@ -1,12 +1,12 @@
-#include "common/core/error.hpp"
-#include "common/core/parallel.hpp"
-#include "common/core/text.hpp"
-#include "common/core/time_text.hpp"
+#include "common/base/error.hpp"
+#include "common/base/parallel.hpp"
+#include "common/base/time_text.hpp"
+#include "common/market/market_text.hpp"
 #include "common/service/log.hpp"
 #include "common/service/run_loop.hpp"
 #include "tools/cli/commands.hpp"
-#include "tools/cli/output_name.hpp"
-#include "tools/cli/sim_line_flags.hpp"
+#include "tools/cli/flags/output_name.hpp"
+#include "tools/cli/flags/sim_line_flags.hpp"
 #include "tools/sim/output.hpp"
 
 namespace depthwall::cli {

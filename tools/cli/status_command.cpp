@@ -1,11 +1,11 @@
 #include <nlohmann/json.hpp>
 
-#include "common/core/error.hpp"
-#include "common/core/text.hpp"
-#include "common/link/control_socket.hpp"
+#include "common/base/error.hpp"
+#include "common/control/control_socket.hpp"
+#include "common/market/market_text.hpp"
 #include "tools/cli/commands.hpp"
-#include "tools/cli/link_flags.hpp"
-#include "tools/cli/shared_flags.hpp"
+#include "tools/cli/flags/link_flags.hpp"
+#include "tools/cli/flags/shared_flags.hpp"
 
 namespace depthwall::cli {
 namespace {
@@ -116,7 +116,7 @@ int run_status(const Arguments& arguments) {
   } else {
     print_table(status);
   }
-  return report_doubts(doubts_in(status));
+  return report_suspicions(suspicions_in(status));
 }
 
 }  // namespace depthwall::cli

@@ -2,12 +2,12 @@
 
 #include <filesystem>
 
-#include "common/core/text.hpp"
+#include "common/market/market_text.hpp"
 #include "common/service/log.hpp"
 #include "common/service/output_file.hpp"
 #include "common/service/text_file.hpp"
 #include "tools/cli/commands.hpp"
-#include "tools/cli/output_name.hpp"
+#include "tools/cli/flags/output_name.hpp"
 #include "tools/cli/tick_input.hpp"
 #include "tools/research/grid_picture.hpp"
 #include "tools/research/sweep_days.hpp"
@@ -89,7 +89,7 @@ int run_sweep(const Arguments& arguments) {
   const Backend backend = input.backend.choose();
   research::SweepDays days(backend, grid.plan(), times);
   input.read(backend, days);
-  const auto [outcome, end, doubts] = days.finish();
+  const auto [outcome, end, suspicions] = days.finish();
   const auto name_time = [&](Nanos instant) { return days.name_time(instant); };
   if (outcome.first_tick >= end) {
     log_warning("no book could be traded between --start and --end, which is 16:00 unless given");
@@ -104,7 +104,7 @@ int run_sweep(const Arguments& arguments) {
   if (!picture.empty()) research::draw_grid(grid, outcome, end, name_time).save_png(picture);
   fmt::print(output == "-" ? stderr : stdout, "{}", research::table_of_best(grid, outcome, end, name_time));
   if (!picture.empty()) log_info("wrote {} and {}", output, picture);
-  return report_doubts(doubts);
+  return report_suspicions(suspicions);
 }
 
 }  // namespace depthwall::cli

@@ -5,8 +5,8 @@
 #include <set>
 #include <utility>
 
-#include "common/core/error.hpp"
-#include "common/core/text.hpp"
+#include "common/base/error.hpp"
+#include "common/market/market_text.hpp"
 #include "node/capture/open_capture.hpp"
 #include "tools/cli/capture_report.hpp"
 #include "tools/cli/progress_bar.hpp"
@@ -55,19 +55,19 @@ void TickInput::read(const Backend& chosen, research::TickListener& listener) co
     if (config.until) ingest.pass_over_after(until);
   };
   // Its callers have read the books, which leaves the driver with nothing more for the listener.
-  const auto end_session = [&](bool has_ended, bool is_last, std::vector<std::string> doubts) {
+  const auto end_session = [&](bool has_ended, bool is_last, std::vector<std::string> suspicions) {
     SessionSpan span = ingest.span();
     span.has_end = has_ended;
     const std::scoped_lock lock(listening);
-    listener.end_session({span, ingest.event_time(), ingest.has_passed(), is_last, std::move(doubts)});
+    listener.end_session({span, ingest.event_time(), ingest.has_passed(), is_last, std::move(suspicions)});
   };
   const auto end_earlier_session = [&](const SessionVerdict& verdict) {
     // A recording often opens with the last packets of the day before, which say nothing of any book.
     const bool is_leftover = known.empty() && verdict.has_ended && !ingest.is_other_dialect();
-    std::vector<std::string> doubts = is_leftover ? std::vector<std::string>() : verdict.doubts;
-    doubt_incomplete_books(ingest.engine().books(), doubts);
-    for (std::string& doubt : doubts) doubt.insert(0, "in an earlier session, ");
-    end_session(verdict.has_ended, false, std::move(doubts));
+    std::vector<std::string> suspicions = is_leftover ? std::vector<std::string>() : verdict.suspicions;
+    report_incomplete_books(ingest.engine().books(), suspicions);
+    for (std::string& doubt : suspicions) doubt.insert(0, "in an earlier session, ");
+    end_session(verdict.has_ended, false, std::move(suspicions));
   };
   const Ingest::Handlers handlers{.on_batch = note_names,
                                   .on_new_session = [&] { driver.forget_books(); },

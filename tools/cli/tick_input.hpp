@@ -1,8 +1,8 @@
 // The capture that `ticks` and `sweep` read, and the flags that choose it.
 #pragma once
 
-#include "kernels/ticks/tick_driver.hpp"
-#include "tools/cli/shared_flags.hpp"
+#include "kernels/research/ticks/tick_driver.hpp"
+#include "tools/cli/flags/shared_flags.hpp"
 #include "tools/research/tick_listener.hpp"
 
 namespace depthwall::cli {

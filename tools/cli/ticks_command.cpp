@@ -1,6 +1,6 @@
-#include "common/core/error.hpp"
+#include "common/base/error.hpp"
 #include "tools/cli/commands.hpp"
-#include "tools/cli/output_name.hpp"
+#include "tools/cli/flags/output_name.hpp"
 #include "tools/cli/tick_input.hpp"
 #include "tools/research/tick_csv.hpp"
 
@@ -20,7 +20,7 @@ int run_ticks(const Arguments& arguments) {
   const Backend backend = input.backend.choose();
   research::TickCsv csv(backend, input.ticks.depth, output);
   input.read(backend, csv);
-  return report_doubts(csv.close());
+  return report_suspicions(csv.close());
 }
 
 }  // namespace depthwall::cli

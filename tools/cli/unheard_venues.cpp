@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "common/core/text.hpp"
+#include "common/market/market_text.hpp"
 #include "common/service/log.hpp"
 
 namespace depthwall::cli {

@@ -1,12 +1,12 @@
 #include <algorithm>
 #include <iterator>
 
-#include "common/core/error.hpp"
-#include "common/core/text.hpp"
+#include "common/base/error.hpp"
+#include "common/market/market_text.hpp"
 #include "common/service/log.hpp"
 #include "common/service/process_meters.hpp"
 #include "tools/cli/commands.hpp"
-#include "tools/cli/wall_flags.hpp"
+#include "tools/cli/flags/wall_flags.hpp"
 #include "tools/cli/wall_replays.hpp"
 
 namespace depthwall::cli {
@@ -72,7 +72,7 @@ int run_wall(const Arguments& arguments) {
     wall.market().subscribe(connect_uplink(source, memory), subscription);
   log_info("drawing {}", wall.describe());
 
-  std::vector<std::string> doubts;
+  std::vector<std::string> suspicions;
   if (!is_still) {
     const std::unique_ptr<MetricsServer> exporter = options.metrics.serve(metrics);
     const bool ends_with_files = options.config.headless && options.duration() == kNever;
@@ -82,10 +82,10 @@ int run_wall(const Arguments& arguments) {
       return replays.step(wall.market(), now);
     });
     log_info("{}", wall.summary());
-    doubts = replays.review();
+    suspicions = replays.review();
   } else {
     replays.read_for_still(wall);
-    doubts = replays.review();
+    suspicions = replays.review();
     wall.draw_still();
     if (!replays.precede_books()) require_known(options.config.selection.symbols, wall.board());
   }
@@ -93,9 +93,9 @@ int run_wall(const Arguments& arguments) {
   const bool lingers = options.screenshot.empty() || options.duration() != kNever;
   if (is_still && !options.config.headless && lingers) wall.linger(options.duration());
   if (stop_requested()) return kDone;
-  std::ranges::copy(doubts_on(wall), std::back_inserter(doubts));
-  if (doubts.empty() && !is_still) require_known(options.config.selection.symbols, wall.board());
-  return report_doubts(doubts);
+  std::ranges::copy(suspicions_on(wall), std::back_inserter(suspicions));
+  if (suspicions.empty() && !is_still) require_known(options.config.selection.symbols, wall.board());
+  return report_suspicions(suspicions);
 }
 
 }  // namespace depthwall::cli

@@ -7,8 +7,8 @@
 
 #include "node/capture/open_capture.hpp"
 #include "tools/cli/capture_report.hpp"
+#include "tools/cli/flags/wall_flags.hpp"
 #include "tools/cli/progress_bar.hpp"
-#include "tools/cli/wall_flags.hpp"
 
 namespace depthwall::cli {
 namespace {
@@ -117,15 +117,15 @@ Replays::Replays(const ReplayFlags& flags, const Backend& backend) : files_(flag
 }
 
 std::vector<std::string> Replays::review() const {
-  std::vector<std::string> doubts;
+  std::vector<std::string> suspicions;
   auto file = files_.begin();
   for (const Venue& venue : venues_) {
     const std::string& name = *file++;
     if (!venue.ingest().finished()) continue;
     for (const std::string& doubt : review_capture(venue.ingest(), {}, name))
-      doubts.push_back(fmt::format("{}: {}", name, doubt));
+      suspicions.push_back(fmt::format("{}: {}", name, doubt));
   }
-  return doubts;
+  return suspicions;
 }
 
 bool Replays::precede_books() const {

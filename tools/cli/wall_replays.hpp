@@ -4,7 +4,7 @@
 #include <list>
 
 #include "node/venue.hpp"
-#include "tools/cli/shared_flags.hpp"
+#include "tools/cli/flags/shared_flags.hpp"
 #include "wall/wall.hpp"
 
 namespace depthwall::cli {
@@ -32,7 +32,7 @@ class Replays {
   // Throws UsageError if --at could mean several instants.
   void read_for_still(Wall& wall);
 
-  // The doubts about the files that have been read to their end. Throws Failure for one that could not be read.
+  // The suspicions about the files that have been read to their end. Throws Failure for one that could not be read.
   [[nodiscard]] std::vector<std::string> review() const;
 
   // Whether --at is before some file's first message, so that its symbols are not known.

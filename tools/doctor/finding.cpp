@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "common/core/text.hpp"
+#include "common/market/market_text.hpp"
 
 namespace depthwall::doctor {
 namespace {

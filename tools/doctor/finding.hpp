@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "common/core/portable.hpp"
+#include "common/base/portable.hpp"
 
 namespace depthwall::doctor {
 

@@ -5,7 +5,7 @@
 
 #include <regex>
 
-#include "node/line_socket.hpp"
+#include "node/receive/line_socket.hpp"
 
 namespace depthwall::doctor {
 namespace {

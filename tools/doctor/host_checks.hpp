@@ -1,7 +1,7 @@
 // Checks of the kernel's settings and limits.
 #pragma once
 
-#include "common/core/clock.hpp"
+#include "common/base/clock.hpp"
 #include "tools/doctor/finding.hpp"
 #include "tools/doctor/host_files.hpp"
 

@@ -8,7 +8,7 @@
 #include <optional>
 #include <vector>
 
-#include "common/core/portable.hpp"
+#include "common/base/portable.hpp"
 
 namespace depthwall::doctor {
 

@@ -2,14 +2,14 @@
 
 #include <fmt/format.h>
 
-#include "common/core/error.hpp"
+#include "common/base/error.hpp"
 #include "common/link/transport.hpp"
 #include "node/ingest.hpp"
 #include "tools/sim/output.hpp"
 #include "wall/panels/nccl_link.hpp"
-#include "wall/renderer.hpp"
-#include "wall/surface.hpp"
-#include "wall/vertex_buffer.hpp"
+#include "wall/render/renderer.hpp"
+#include "wall/render/surface.hpp"
+#include "wall/render/vertex_buffer.hpp"
 
 namespace depthwall::doctor {
 namespace {

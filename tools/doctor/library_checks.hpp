@@ -1,7 +1,7 @@
 // Checks that try the GPU, OpenGL, UCX and NCCL as a service would.
 #pragma once
 
-#include "common/core/backend.hpp"
+#include "common/gpu/backend.hpp"
 #include "tools/doctor/finding.hpp"
 #include "tools/doctor/host_files.hpp"
 

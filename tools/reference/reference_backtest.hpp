@@ -2,7 +2,7 @@
 // It shares no logic with kernels/sweep.
 #pragma once
 
-#include "kernels/sweep/sweeper.hpp"
+#include "kernels/research/sweep/sweeper.hpp"
 #include "tools/reference/reference_ticks.hpp"
 
 namespace depthwall {

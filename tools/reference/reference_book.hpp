@@ -7,8 +7,8 @@
 #include <string>
 #include <unordered_map>
 
-#include "common/core/bytes.hpp"
-#include "common/core/records.hpp"
+#include "common/base/bytes.hpp"
+#include "common/market/records.hpp"
 
 namespace depthwall {
 

@@ -1,9 +1,9 @@
 // Boxes and text in the wall's font, drawn without OpenGL.
 #pragma once
 
-#include "kernels/stage/mark.hpp"
-#include "wall/font_atlas.hpp"
-#include "wall/screenshot.hpp"
+#include "kernels/stage/primitive.hpp"
+#include "wall/render/font_atlas.hpp"
+#include "wall/render/screenshot.hpp"
 
 namespace depthwall::research {
 

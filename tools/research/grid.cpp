@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "common/service/toml_reader.hpp"
-#include "kernels/sweep/strategies.hpp"
+#include "kernels/research/sweep/strategies.hpp"
 
 namespace depthwall::research {
 namespace {

@@ -1,7 +1,7 @@
 // The configurations of a sweep: every combination of the values on four axes. docs/research.md gives the file's form.
 #pragma once
 
-#include "kernels/sweep/sweeper.hpp"
+#include "kernels/research/sweep/sweeper.hpp"
 
 namespace depthwall::research {
 

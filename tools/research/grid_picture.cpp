@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "common/core/text.hpp"
+#include "common/market/market_text.hpp"
 #include "kernels/stage/palette.hpp"
 #include "tools/research/canvas.hpp"
 #include "tools/research/sweep_report.hpp"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tools/research/sweep_report.hpp"
-#include "wall/screenshot.hpp"
+#include "wall/render/screenshot.hpp"
 
 namespace depthwall::research {
 

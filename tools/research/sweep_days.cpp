@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "common/core/error.hpp"
+#include "common/base/error.hpp"
 #include "common/service/log.hpp"
 
 namespace depthwall::research {
@@ -83,7 +83,7 @@ void SweepDays::take(const ticks::TickBatch& batch) {
 }
 
 void SweepDays::end_session(const SessionEnd& session) {
-  last_doubts_ = session.doubts;
+  last_suspicions_ = session.suspicions;
   if (!std::exchange(is_in_session_, false)) return;
   Day& day = days_.back();
   SessionSpan& span = spans_.back();
@@ -93,21 +93,21 @@ void SweepDays::end_session(const SessionEnd& session) {
   span.has_end = session.span.has_end;
   start_again_if_reached(span.last);
   day.end = std::max(day.end, session.last_applied);
-  if (session.span.first <= day.until) std::ranges::copy(session.doubts, std::back_inserter(day.doubts));
+  if (session.span.first <= day.until) std::ranges::copy(session.suspicions, std::back_inserter(day.suspicions));
 }
 
 void SweepDays::end_day() {
   if (sweeper_) days_.back().outcome = std::exchange(sweeper_, nullptr)->finish(days_.back().end);
 }
 
-SweepDays::Instants SweepDays::settle_hours(std::vector<std::string>& doubts) const {
+SweepDays::Instants SweepDays::settle_hours(std::vector<std::string>& suspicions) const {
   const auto settle = [&](const std::optional<TimeFlag>& flag) -> std::optional<Nanos> {
     if (!flag) return {};
     const auto [instant, is_covered] = flag->among(spans_);
     if (!is_covered) {
-      doubts.push_back(fmt::format("the input says nothing of {} {}: its first time is {}, and its last is {}",
-                                   flag->name, flag->text, name_instant(spans_.front().first, spans_),
-                                   name_instant(spans_.back().last, spans_)));
+      suspicions.push_back(fmt::format("the input says nothing of {} {}: its first time is {}, and its last is {}",
+                                       flag->name, flag->text, name_instant(spans_.front().first, spans_),
+                                       name_instant(spans_.back().last, spans_)));
     }
     return instant;
   };
@@ -141,19 +141,19 @@ SweepDays::Summary SweepDays::finish() {
   end_day();
   Summary summary{.outcome = sweep::Outcome::of_no_ticks(plan_.grid.size())};
   if (days_.empty()) {
-    summary.doubts = last_doubts_;
-    summary.doubts.emplace_back("no message tells the time, so nothing was traded");
+    summary.suspicions = last_suspicions_;
+    summary.suspicions.emplace_back("no message tells the time, so nothing was traded");
     return summary;
   }
-  const Instants hours = settle_hours(summary.doubts);
+  const Instants hours = settle_hours(summary.suspicions);
   const std::vector<const Day*> days = days_within(hours);
-  if (days.empty()) std::ranges::copy(last_doubts_, std::back_inserter(summary.doubts));
+  if (days.empty()) std::ranges::copy(last_suspicions_, std::back_inserter(summary.suspicions));
   summary.end = days.empty() ? hours.end.value_or(spans_.back().last) : days.back()->until;
   std::vector<const sweep::Outcome*> traded;
   for (const Day* day : days) {
     if (day->end != 0) summary.end = day->end;
     if (day->outcome.has_tradable_tick) traded.push_back(&day->outcome);
-    std::ranges::copy(day->doubts, std::back_inserter(summary.doubts));
+    std::ranges::copy(day->suspicions, std::back_inserter(summary.suspicions));
   }
 
   sweep::Outcome& whole = summary.outcome;

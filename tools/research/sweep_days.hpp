@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "kernels/sweep/sweeper.hpp"
+#include "kernels/research/sweep/sweeper.hpp"
 #include "tools/research/tick_listener.hpp"
 #include "tools/research/time_flag.hpp"
 
@@ -26,7 +26,7 @@ class SweepDays final : public TickListener {
   struct Summary {
     sweep::Outcome outcome;
     Nanos end;  // Of the last message that was applied.
-    std::vector<std::string> doubts;
+    std::vector<std::string> suspicions;
   };
 
   SweepDays(Backend backend, sweep::Plan plan, SweepHours hours);
@@ -47,7 +47,7 @@ class SweepDays final : public TickListener {
     Nanos until = 0;
     Nanos end = 0;  // Of the last message that was applied, or zero.
     sweep::Outcome outcome{};
-    std::vector<std::string> doubts;
+    std::vector<std::string> suspicions;
   };
 
   struct Instants {
@@ -60,7 +60,7 @@ class SweepDays final : public TickListener {
   void begin_day(const SessionSpan& session);
   void start_again_if_reached(Nanos time);
   void end_day();
-  Instants settle_hours(std::vector<std::string>& doubts) const;
+  Instants settle_hours(std::vector<std::string>& suspicions) const;
   [[nodiscard]] std::vector<const Day*> days_within(const Instants& hours) const;
 
   Backend backend_;
@@ -71,7 +71,7 @@ class SweepDays final : public TickListener {
   std::unique_ptr<sweep::Sweeper> sweeper_;  // The last day's.
   bool is_in_session_ = false;
   Nanos later_start_ = kNever;  // What --start means, should the day reach it.
-  std::vector<std::string> last_doubts_;
+  std::vector<std::string> last_suspicions_;
 };
 
 }  // namespace depthwall::research

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "common/core/portable.hpp"
+#include "common/base/portable.hpp"
 
 namespace depthwall {
 

@@ -7,8 +7,8 @@
 #include <numeric>
 #include <utility>
 
-#include "common/core/parallel.hpp"
-#include "common/core/text.hpp"
+#include "common/base/parallel.hpp"
+#include "common/market/market_text.hpp"
 #include "tools/research/symbol_name.hpp"
 
 namespace depthwall::research {
@@ -134,7 +134,7 @@ Nanos TickCsv::begin_session(const SessionSpan& session) {
 
 void TickCsv::end_session(const SessionEnd& session) {
   latest_ = std::max(latest_, session.span.last);
-  std::ranges::copy(session.doubts, std::back_inserter(doubts_));
+  std::ranges::copy(session.suspicions, std::back_inserter(suspicions_));
   for (u32 symbol = 0; symbol < kSymbolsMax && !session.is_last; ++symbol) {
     if (shows_levels_[symbol]) emptied_.push_back(fields_[symbol]);
     shows_levels_[symbol] = false;
@@ -174,7 +174,7 @@ void TickCsv::take(const ticks::TickBatch& batch) {
 std::vector<std::string> TickCsv::close() {
   write_emptied(latest_);
   file().close();
-  return doubts_;
+  return suspicions_;
 }
 
 }  // namespace depthwall::research

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "common/service/output_file.hpp"
-#include "kernels/bulk/column.hpp"
+#include "kernels/research/bulk/column.hpp"
 #include "tools/research/tick_listener.hpp"
 
 namespace depthwall::research {
@@ -19,7 +19,7 @@ class TickCsv final : public TickListener {
   void take(const ticks::TickBatch& batch) override;
   void end_session(const SessionEnd& session) override;
 
-  // Returns the doubts of every session.
+  // Returns the suspicions of every session.
   std::vector<std::string> close();
 
  private:
@@ -46,7 +46,7 @@ class TickCsv final : public TickListener {
   std::vector<bool> shows_levels_ = std::vector<bool>(kSymbolsMax);  // In a symbol's last row.
   std::vector<std::string> emptied_;  // Fields of symbols whose empty rows wait for a time.
   Nanos latest_ = 0;
-  std::vector<std::string> doubts_;
+  std::vector<std::string> suspicions_;
   std::vector<std::string> fields_ = std::vector<std::string>(kSymbolsMax);
   std::vector<Slice> slices_;
 };

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "kernels/ticks/tick.hpp"
-#include "node/time/asked_time.hpp"
+#include "kernels/research/ticks/tick.hpp"
+#include "node/sequence/time/asked_time.hpp"
 
 namespace depthwall::research {
 
@@ -14,7 +14,7 @@ struct SessionEnd {
   Nanos last_applied;  // Zero if no message was.
   bool has_passed;     // Over a message, for its time.
   bool is_last;        // Otherwise every book is now emptied.
-  std::vector<std::string> doubts;
+  std::vector<std::string> suspicions;
 };
 
 class TickListener {

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "common/core/error.hpp"
+#include "common/base/error.hpp"
 
 namespace depthwall::research {
 namespace {

@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "node/time/asked_time.hpp"
+#include "node/sequence/time/asked_time.hpp"
 
 namespace depthwall::research {
 

@@ -1,7 +1,7 @@
 // One thing that happens on the simulated exchange, before it is put in any feed's words.
 #pragma once
 
-#include "common/core/records.hpp"
+#include "common/market/records.hpp"
 
 namespace depthwall::sim {
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "common/core/parallel.hpp"
+#include "common/base/parallel.hpp"
 
 namespace depthwall::sim {
 namespace {

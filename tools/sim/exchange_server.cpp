@@ -1,6 +1,6 @@
 #include "tools/sim/exchange_server.hpp"
 
-#include "common/core/error.hpp"
+#include "common/base/error.hpp"
 
 namespace depthwall::sim {
 namespace {
@@ -49,7 +49,7 @@ int ExchangeServer::answer_requests(Nanos now) {
     const ssize_t got =
         recvfrom(requests_socket_.get(), request.data(), request.size(), 0, reinterpret_cast<sockaddr*>(&from), &size);
     if (got < 0) break;
-    for (Bytes& packet : exchange_.desk().answer(std::span(request).first(got))) {
+    for (Bytes& packet : exchange_.repair_server().answer(std::span(request).first(got))) {
       if (random_.fine_chance(config_.reply_loss_percent) || replies_.size() == kRepliesMax) continue;
       replies_.push_back({now + config_.reply_delay, from, std::move(packet)});
     }
@@ -62,11 +62,11 @@ int ExchangeServer::answer_requests(Nanos now) {
 }
 
 int ExchangeServer::multicast_answers(Nanos now) {
-  for (Multicast& answer : exchange_.desk().outbox) {
+  for (Multicast& answer : exchange_.repair_server().outbox) {
     const bool is_lost = answer.group == Multicast::Group::kRepairs && random_.fine_chance(config_.reply_loss_percent);
     if (!is_lost && answers_.size() < kRepliesMax) answers_.emplace_back(now + config_.reply_delay, std::move(answer));
   }
-  exchange_.desk().outbox.clear();
+  exchange_.repair_server().outbox.clear();
   int work = 0;
   for (; !answers_.empty() && answers_.front().first <= now; answers_.pop_front(), ++work) {
     const Multicast& answer = answers_.front().second;
@@ -78,7 +78,8 @@ int ExchangeServer::multicast_answers(Nanos now) {
 void ExchangeServer::accept_on(const Descriptor& listener, std::optional<u8> spin_channel, Nanos now) {
   Descriptor socket(accept4(listener.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC));
   if (socket.get() < 0 || clients_.size() >= kClientsMax * (1 + spin_listeners_.size())) return;
-  clients_.push_back({std::move(socket), exchange_.desk().accept(spin_channel), now + config_.reply_delay, now});
+  clients_.push_back(
+      {std::move(socket), exchange_.repair_server().accept(spin_channel), now + config_.reply_delay, now});
   ++connections_;
 }
 

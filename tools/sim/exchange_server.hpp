@@ -3,7 +3,7 @@
 
 #include <list>
 
-#include "node/line_socket.hpp"
+#include "node/receive/line_socket.hpp"
 #include "tools/sim/live_exchange.hpp"
 
 namespace depthwall::sim {
@@ -12,7 +12,7 @@ struct ServerConfig {
   std::vector<Address> lines;  // Each line has an address for each of the exchange's channels.
   Address interface;
   std::optional<Address> rerequest;  // With port 0, the system chooses.
-  std::optional<Address> stream;     // What RepairDesk::accept() serves.
+  std::optional<Address> stream;     // What RepairServer::accept() serves.
   double reply_loss_percent = 0;
   Nanos reply_delay = 0;  // Before each UDP reply, and before a stream's first byte.
   std::optional<Address> interface_b;

@@ -4,8 +4,8 @@
 #include <deque>
 #include <functional>
 
-#include "common/core/bytes.hpp"
-#include "common/core/clock.hpp"
+#include "common/base/bytes.hpp"
+#include "common/base/clock.hpp"
 #include "tools/sim/random.hpp"
 
 namespace depthwall::sim {

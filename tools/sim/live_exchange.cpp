@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "common/service/run_loop.hpp"
-#include "node/session_label.hpp"
+#include "node/sequence/sessions/session_label.hpp"
 
 namespace depthwall::sim {
 
@@ -29,7 +29,7 @@ LiveExchange::LiveExchange(LiveConfig config, const Send& send) : config_(std::m
 
 void LiveExchange::begin_session() {
   feed_ = std::make_unique<SimFeed>(config_.feed, config_.of_session(session_++), config_.messages);
-  desk_ = make_desk(*feed_, {config_.serves_snapshots, config_.credentials});
+  repair_server_ = make_repair_server(*feed_, {config_.serves_snapshots, config_.credentials});
   is_labelled_ = false;
   clock_offset_ = config_.calendar.empty() ? std::nullopt : std::optional(-feed_->day().unix_time(0));
   ended_at_.reset();
@@ -38,7 +38,8 @@ void LiveExchange::begin_session() {
 
 Packet LiveExchange::next_packet(const PacketLimits& limits) {
   const Packet packet = feed_->write_packet(network_framing(config_.feed), packet_.data(), limits);
-  if (config_.serves_repairs || config_.serves_snapshots) desk_->add(packet.channel, {packet_.data(), packet.bytes});
+  if (config_.serves_repairs || config_.serves_snapshots)
+    repair_server_->add(packet.channel, {packet_.data(), packet.bytes});
   return packet;
 }
 
@@ -123,7 +124,7 @@ int LiveExchange::step(Nanos now) {
   if (!started_at_) started_at_ = now;
   int work = 0;
   for (FaultyLine& line : lines_) work += line.step(now - *started_at_);
-  desk_->step();
+  repair_server_->step();
   if (!is_labelled_) send_labels(now);
   if (feed_->finished()) {
     end_session(now);

@@ -1,9 +1,9 @@
-// A simulated exchange in real time: sessions sent on faulty lines, with a desk for repairs. It knows no sockets.
-// An overnight session goes out at the profile's rate, however far apart its stamps are.
+// A simulated exchange in real time: sessions sent on faulty lines, with a repair server for repairs. It knows no
+// sockets. An overnight session goes out at the profile's rate, however far apart its stamps are.
 #pragma once
 
 #include "tools/sim/faults.hpp"
-#include "tools/sim/repair_desk.hpp"
+#include "tools/sim/repair/repair_server.hpp"
 
 namespace depthwall::sim {
 
@@ -48,7 +48,7 @@ class LiveExchange {
   [[nodiscard]] const std::vector<FaultyLine>& lines() const { return lines_; }
 
   // Valid for one session.
-  RepairDesk& desk() { return *desk_; }
+  RepairServer& repair_server() { return *repair_server_; }
 
  private:
   void begin_session();
@@ -62,7 +62,7 @@ class LiveExchange {
   LiveConfig config_;
   std::vector<FaultyLine> lines_;
   std::unique_ptr<SimFeed> feed_;
-  std::unique_ptr<RepairDesk> desk_;
+  std::unique_ptr<RepairServer> repair_server_;
   std::array<u8, SimFeed::kPacketBytesMax> packet_{};
   u32 session_ = 0;
   std::optional<Nanos> started_at_;

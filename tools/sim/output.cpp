@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "common/core/text.hpp"
+#include "common/market/market_text.hpp"
 #include "common/service/output_file.hpp"
 #include "node/capture/pcap_writer.hpp"
 

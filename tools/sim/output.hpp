@@ -1,8 +1,8 @@
 // Where a simulated feed goes: a file, or a node in this process.
 #pragma once
 
-#include "node/packet_source.hpp"
-#include "tools/sim/sim_feed.hpp"
+#include "node/receive/packet_source.hpp"
+#include "tools/sim/encode/sim_feed.hpp"
 
 namespace depthwall::sim {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <bit>
 
-#include "common/core/error.hpp"
-#include "common/core/text.hpp"
+#include "common/base/error.hpp"
+#include "common/market/market_text.hpp"
 
 namespace depthwall::sim {
 

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "common/core/records.hpp"
+#include "common/market/records.hpp"
 
 namespace depthwall::sim {
 

@@ -1,7 +1,7 @@
 // Integer-only randomness, so that a seed gives the same day on every host.
 #pragma once
 
-#include "common/core/portable.hpp"
+#include "common/base/portable.hpp"
 
 namespace depthwall::sim {
 

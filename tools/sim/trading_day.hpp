@@ -1,7 +1,7 @@
 // A simulated session's date and hours. It has its own rule for New York's clock, so that the product's is tested.
 #pragma once
 
-#include "common/core/calendar.hpp"
+#include "common/base/calendar.hpp"
 
 namespace depthwall::sim {
 

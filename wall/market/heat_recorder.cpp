@@ -61,8 +61,8 @@ bool is_sound(const HeatColumn& column) {
   const auto is_on_axis = [](Price price) { return price >= -kPriceMax && price <= 2 * kPriceMax; };
   const auto has_price = [&](const HeatColumn::Flow& flow) { return is_on_axis(flow.price); };
   // Read as a byte, since a bool that is neither 0 nor 1 may not be read at all.
-  const u8 in_doubt = *reinterpret_cast<const u8*>(&column.in_doubt);
-  return in_doubt <= 1 && column.state <= State::kHalted && std::ranges::all_of(column.flows, has_price) &&
+  const u8 suspect = *reinterpret_cast<const u8*>(&column.suspect);
+  return suspect <= 1 && column.state <= State::kHalted && std::ranges::all_of(column.flows, has_price) &&
          column.step >= 0 && column.step <= kPriceMax / 100 && is_on_axis(column.low) && is_on_axis(column.centre()) &&
          column.centre() >= 0 && column.bid >= 0 && is_on_axis(column.bid) && column.ask >= 0 && is_on_axis(column.ask);
 }
@@ -88,7 +88,7 @@ void HeatRecorder::advance(Nanos time, bool was_watching) {
     forget();
     history_.newest = column;
   }
-  const HeatColumn unseen{.state = latest_.state, .in_doubt = latest_.in_doubt};
+  const HeatColumn unseen{.state = latest_.state, .suspect = latest_.suspect};
   const bool carries = was_watching || column == history_.newest + 1;
   for (i64 number = std::max(history_.newest + 1, column - stage::kHeatColumns); number <= column; ++number) {
     history_.at(number) = carries ? latest_ : unseen;
@@ -132,7 +132,7 @@ void HeatRecorder::add_sample(const Sample& sample) {
   HeatColumn fresh{.bid = best_of(sample.books, kBid),
                    .ask = best_of(sample.books, kAsk),
                    .state = sample.state,
-                   .in_doubt = sample.in_doubt};
+                   .suspect = sample.suspect};
   frame_column(fresh, sample.last_trade);
   const bool keeps_rows = column.step != 0 && fresh.step != 0 && fresh.step <= column.step &&
                           column.step <= 4 * fresh.step &&
@@ -163,7 +163,7 @@ void HeatRecorder::add_sample(const Sample& sample) {
   }
   fresh.flows = column.flows;
   fresh.state = std::ranges::max(fresh.state, column.state, {}, urgency);
-  fresh.in_doubt |= column.in_doubt;
+  fresh.suspect |= column.suspect;
   column = fresh;
 }
 

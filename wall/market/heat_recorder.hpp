@@ -49,7 +49,7 @@ class HeatRecorder {
   struct Sample {
     std::span<const Ladders* const> books;
     State state;
-    bool in_doubt;
+    bool suspect;
     Price last_trade;
   };
 

@@ -1,7 +1,7 @@
 #include "wall/market/market_table.hpp"
 
-#include "common/core/text.hpp"
-#include "common/link/spelling.hpp"
+#include "common/market/market_text.hpp"
+#include "common/market/spelling.hpp"
 #include "wall/market/test_issues.hpp"
 
 namespace depthwall {

@@ -1,10 +1,10 @@
 // A few figures for every symbol of every venue, kept apart from the venues' images so that any thread can rank them.
 #pragma once
 
-#include "common/link/venue_image.hpp"
+#include "common/market/venue_image.hpp"
 #include "kernels/merge/ladder_merge.hpp"
+#include "wall/input/prior_closes.hpp"
 #include "wall/market/venue_states.hpp"
-#include "wall/prior_closes.hpp"
 
 namespace depthwall {
 

@@ -4,11 +4,11 @@
 
 #include <utility>
 
-#include "common/link/trade_mark.hpp"
-#include "wall/frame_meters.hpp"
+#include "common/market/trade_watermark.hpp"
 #include "wall/market/direct_ladders.hpp"
 #include "wall/market/state_ages.hpp"
 #include "wall/market/symbol_track.hpp"
+#include "wall/render/frame_meters.hpp"
 
 namespace depthwall {
 
@@ -72,7 +72,7 @@ class MarketView final : public VenueListener {
   std::vector<ShownVenue> infos_;
   std::array<Nanos, kMergedVenuesMax> count_levels_at_{};
   std::unique_ptr<DirectLadders> direct_;
-  std::map<Name, TradeMark> seen_trades_;
+  std::map<Name, TradeWatermark> seen_trades_;
   MarketTable table_;
   StateAges ages_;
   std::vector<PaneChoice> choices_;

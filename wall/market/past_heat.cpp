@@ -2,7 +2,7 @@
 
 #include <list>
 
-#include "common/core/text.hpp"
+#include "common/market/market_text.hpp"
 
 namespace depthwall {
 namespace {

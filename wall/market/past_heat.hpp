@@ -3,7 +3,7 @@
 
 #include <future>
 
-#include "common/link/control_socket.hpp"
+#include "common/control/control_socket.hpp"
 #include "wall/market/market_view.hpp"
 
 namespace depthwall {

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "common/link/merge_scope.hpp"
+#include "common/market/merge_scope.hpp"
 
 namespace depthwall {
 

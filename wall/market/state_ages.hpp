@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "common/link/frame.hpp"
+#include "common/market/frame.hpp"
 
 namespace depthwall {
 

@@ -1,6 +1,6 @@
 #include "wall/market/survey.hpp"
 
-#include "common/core/text.hpp"
+#include "common/market/market_text.hpp"
 
 namespace depthwall {
 namespace {
@@ -112,7 +112,7 @@ void Survey::visit(const MarketTable::Row& row) {
 }
 
 void Survey::finish() {
-  stage::MarketState& market = *market_;
+  stage::PrimitiveetState& market = *market_;
   market.tile_count = std::min<u32>(pass_.tiles.size(), stage::kTilesMax);
   market.tile_places = std::min<u32>(places_ - (pass_.next - pass_.tiles.size()), stage::kTilesMax);
   std::copy_n(pass_.tiles.begin(), market.tile_count, market.tiles.begin());

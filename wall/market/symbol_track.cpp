@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "common/core/ladder.hpp"
-#include "common/core/text.hpp"
+#include "common/market/ladder.hpp"
+#include "common/market/market_text.hpp"
 
 namespace depthwall {
 namespace {

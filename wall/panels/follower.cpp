@@ -26,12 +26,14 @@ void Follower::hear(const PanelMessage& message, ByteView body) {
   if (message.kind == Kind::kHandover) handover_.assign(body.begin(), body.end());
   if (NcclId id{}; message.kind == Kind::kNcclOffer && asks_for_nccl_ && !nccl_ && body.size() == id.size()) {
     std::ranges::copy(body, id.begin());
-    nccl_ = open_nccl_link(store_.backend.gpu, id, stage::kFrameMarks * sizeof(stage::Mark));
+    nccl_ = open_nccl_link(store_.backend.gpu, id, stage::kFramePrimitives * sizeof(stage::Primitive));
   }
   if (message.kind != Kind::kFrame && message.kind != Kind::kFrameByNccl) return;
-  frame_ = {message.number, message.shape, {std::vector<stage::Mark>(message.overlay_marks), message.overlay_shapes}};
-  const std::size_t overlay_bytes = frame_.overlay.marks.size() * sizeof(stage::Mark);
-  std::ranges::copy(body.first(overlay_bytes), reinterpret_cast<u8*>(frame_.overlay.marks.data()));
+  frame_ = {message.number,
+            message.shape,
+            {std::vector<stage::Primitive>(message.overlay_primitives), message.overlay_shapes}};
+  const std::size_t overlay_bytes = frame_.overlay.primitives.size() * sizeof(stage::Primitive);
+  std::ranges::copy(body.first(overlay_bytes), reinterpret_cast<u8*>(frame_.overlay.primitives.data()));
   frame_heard_at_ = heard_at_;
   if (message.kind == Kind::kFrame) {
     store_.write(body.subspan(overlay_bytes));
@@ -66,7 +68,7 @@ void Follower::tend_nccl(Nanos now) {
     log_info("frames come by NCCL");
     transport_->send(lead_, PanelMessage{Kind::kNcclReady}.encode());
   } else if (phase == NcclLink::Phase::kIdle && std::exchange(awaits_nccl_, false)) {
-    nccl_->take(store_.marks);
+    nccl_->take(store_.primitives);
     has_frame_ = true;
   } else if (phase == NcclLink::Phase::kFailed && !takes_nccl_) {
     log_warning("frames come over UCX, because NCCL failed: {}", nccl_->problem());

@@ -1,6 +1,6 @@
 #include "wall/panels/handover.hpp"
 
-#include "common/core/error.hpp"
+#include "common/base/error.hpp"
 #include "proto/control.pb.h"
 
 namespace depthwall {

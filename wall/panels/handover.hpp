@@ -1,7 +1,7 @@
 // What a lead tells its followers beside frames: its choices and their past, so that any of them can carry on from it.
 #pragma once
 
-#include "wall/selection.hpp"
+#include "wall/input/selection.hpp"
 
 namespace depthwall {
 

@@ -37,7 +37,7 @@ void Lead::hear(Follower& follower, const PanelMessage& message) {
     log_info("a panel has joined");
     beat_at_ = 0;
     if (offers_nccl_ && message.number == 1) {
-      follower.nccl = open_nccl_link(store_.backend.gpu, {}, stage::kFrameMarks * sizeof(stage::Mark));
+      follower.nccl = open_nccl_link(store_.backend.gpu, {}, stage::kFramePrimitives * sizeof(stage::Primitive));
     }
   }
   if (message.kind == Kind::kNcclReady) follower.takes_nccl = follower.nccl != nullptr;
@@ -119,11 +119,11 @@ void Lead::broadcast(const PanelFrame& frame) {
   step(steady_now());
   frame_ = frame.number;
   patience_ = kPanelWait;
-  const ByteView overlay(reinterpret_cast<const u8*>(frame.overlay.marks.data()),
-                         frame.overlay.marks.size() * sizeof(stage::Mark));
+  const ByteView overlay(reinterpret_cast<const u8*>(frame.overlay.primitives.data()),
+                         frame.overlay.primitives.size() * sizeof(stage::Primitive));
   PanelMessage message{.number = frame.number,
                        .shape = frame.shape,
-                       .overlay_marks = static_cast<u32>(frame.overlay.marks.size()),
+                       .overlay_primitives = static_cast<u32>(frame.overlay.primitives.size()),
                        .overlay_shapes = frame.overlay.shapes};
   const std::size_t bytes = frame.shape.bytes();
   std::shared_ptr<Bytes> whole;
@@ -134,7 +134,7 @@ void Lead::broadcast(const PanelFrame& frame) {
     if (follower.takes_nccl && follower.nccl->phase() == NcclLink::Phase::kIdle) {
       message.kind = Kind::kFrameByNccl;
       transport_->send(peer, message.encode(overlay));
-      follower.nccl->send(store_.marks, bytes);
+      follower.nccl->send(store_.primitives, bytes);
       continue;
     }
     if (!whole) {

@@ -4,7 +4,7 @@
 #include <functional>
 #include <map>
 
-#include "common/core/metrics.hpp"
+#include "common/base/metrics.hpp"
 #include "common/link/tokens.hpp"
 #include "common/link/transport.hpp"
 #include "wall/panels/nccl_link.hpp"

@@ -1,5 +1,5 @@
 // Stands in for NCCL in a build without nvcc.
-#include "common/core/error.hpp"
+#include "common/base/error.hpp"
 #include "wall/panels/nccl_link.hpp"
 
 namespace depthwall {

@@ -5,7 +5,7 @@
 #include <cuda_runtime_api.h>
 #include <dlfcn.h>
 
-#include "common/core/error.hpp"
+#include "common/base/error.hpp"
 #include "wall/panels/nccl_link.hpp"
 
 namespace depthwall {

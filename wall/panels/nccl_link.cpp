@@ -5,9 +5,9 @@
 #include <semaphore>
 #include <thread>
 
-#include "common/core/clock.hpp"
-#include "common/core/cuda_check.hpp"
-#include "common/core/gpu_memory.hpp"
+#include "common/base/clock.hpp"
+#include "common/gpu/cuda_check.hpp"
+#include "common/gpu/gpu_memory.hpp"
 #include "wall/panels/nccl_library.hpp"
 
 namespace depthwall {

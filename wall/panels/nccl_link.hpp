@@ -7,7 +7,7 @@
 #include <optional>
 #include <string>
 
-#include "common/core/portable.hpp"
+#include "common/base/portable.hpp"
 
 namespace depthwall {
 

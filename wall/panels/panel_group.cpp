@@ -2,8 +2,8 @@
 
 #include <random>
 
-#include "common/core/text.hpp"
 #include "common/link/link_address.hpp"
+#include "common/market/market_text.hpp"
 #include "common/service/log.hpp"
 
 namespace depthwall {

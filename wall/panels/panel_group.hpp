@@ -2,7 +2,7 @@
 // passes on when it dies, and one that restarts comes back as a follower.
 #pragma once
 
-#include "common/link/control_socket.hpp"
+#include "common/control/control_socket.hpp"
 #include "wall/panels/follower.hpp"
 #include "wall/panels/lead.hpp"
 

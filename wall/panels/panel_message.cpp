@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "common/core/gpu_memory.hpp"
+#include "common/gpu/gpu_memory.hpp"
 #include "kernels/stage/stager.hpp"
 
 namespace depthwall {
@@ -20,26 +20,26 @@ std::optional<PanelMessage> PanelMessage::decode(ByteView bytes) {
   std::memcpy(&message, bytes.data(), sizeof message);
   if (message.version != kPanelVersion) return {};
   if (message.kind != Kind::kFrame && message.kind != Kind::kFrameByNccl) return message;
-  const u64 body =
-      u64{message.overlay_marks} * sizeof(stage::Mark) + (message.kind == Kind::kFrame ? message.shape.bytes() : 0);
-  const bool is_whole = bytes.size() == sizeof message + body && message.overlay_shapes <= message.overlay_marks;
-  if (!is_whole || message.shape.bytes() > stage::kFrameMarks * sizeof(stage::Mark)) return {};
+  const u64 body = u64{message.overlay_primitives} * sizeof(stage::Primitive) +
+                   (message.kind == Kind::kFrame ? message.shape.bytes() : 0);
+  const bool is_whole = bytes.size() == sizeof message + body && message.overlay_shapes <= message.overlay_primitives;
+  if (!is_whole || message.shape.bytes() > stage::kFramePrimitives * sizeof(stage::Primitive)) return {};
   return message;
 }
 
 void FrameStore::read(void* into, std::size_t bytes) const {
   if (backend.is_gpu()) {
-    copy_with_gpu(backend.gpu, into, marks, bytes);
+    copy_with_gpu(backend.gpu, into, primitives, bytes);
   } else {
-    std::memcpy(into, marks, bytes);
+    std::memcpy(into, primitives, bytes);
   }
 }
 
 void FrameStore::write(ByteView bytes) const {
   if (backend.is_gpu()) {
-    copy_with_gpu(backend.gpu, marks, bytes.data(), bytes.size());
+    copy_with_gpu(backend.gpu, primitives, bytes.data(), bytes.size());
   } else {
-    std::memcpy(marks, bytes.data(), bytes.size());
+    std::memcpy(primitives, bytes.data(), bytes.size());
   }
 }
 

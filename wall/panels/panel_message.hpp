@@ -4,10 +4,10 @@
 #include <memory>
 #include <optional>
 
-#include "common/core/backend.hpp"
-#include "common/core/bytes.hpp"
-#include "common/core/clock.hpp"
-#include "wall/renderer.hpp"
+#include "common/base/bytes.hpp"
+#include "common/base/clock.hpp"
+#include "common/gpu/backend.hpp"
+#include "wall/render/renderer.hpp"
 
 namespace depthwall {
 
@@ -42,7 +42,7 @@ struct PanelMessage {
   u64 number = 0;
   Nanos spent = 0;
   stage::FrameShape shape{};
-  u32 overlay_marks = 0;
+  u32 overlay_primitives = 0;
   u32 overlay_shapes = 0;
 
   // With `spare` bytes of room after the body.
@@ -56,7 +56,7 @@ static_assert(sizeof(PanelMessage) == 48);
 // The vertex buffer, which may be in memory that only the GPU can address.
 struct FrameStore {
   Backend backend;
-  stage::Mark* marks;
+  stage::Primitive* primitives;
 
   void read(void* into, std::size_t bytes) const;
   void write(ByteView bytes) const;

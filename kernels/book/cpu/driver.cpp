@@ -1,7 +1,7 @@
 #include "kernels/book/driver.hpp"
 
 #include "kernels/book/batch.hpp"
-#include "kernels/book/cpu/serial_filer.hpp"
+#include "kernels/book/cpu/serial_dispatcher.hpp"
 
 namespace depthwall::book {
 namespace {
@@ -24,26 +24,27 @@ class CpuDriver final : public Driver {
   static constexpr u32 kBatchMessages = 2048;  // Few enough that the batch's scratch stays in cache.
 
   [[gnu::flatten]] void read() {
-    for (u32 packet = 0; packet < batch_.packets; ++packet) read_packets(lane_, engine_, batch_, packet, 1, filer_);
-    filer_.finish();
+    for (u32 packet = 0; packet < batch_.packets; ++packet)
+      read_packets(lane_, engine_, batch_, packet, 1, dispatcher_);
+    dispatcher_.finish();
   }
 
   [[gnu::flatten]] void draft_and_place() {
     constexpr u32 kFetchAhead = 16;
     for (u32 packet = 0; packet < batch_.packets; ++packet) read_packets(lane_, engine_, batch_, packet, 1, Drafter{});
-    run_phase<kOrderTurns>(lane_, engine_, batch_);
+    run_phase<kOrderContexts>(lane_, engine_, batch_);
     for (u32 index = 0; index < batch_.messages; ++index) {
       const u16 ahead = engine_.drafts[lesser(index + kFetchAhead, batch_.messages - 1)].symbol;
       prefetch(&engine_.timelines[ahead]);
-      place_messages(lane_, engine_, batch_, index, 1, filer_);
+      place_messages(lane_, engine_, batch_, index, 1, dispatcher_);
     }
-    filer_.finish();
+    dispatcher_.finish();
   }
 
   EngineView engine_{};
   Batch batch_{};
   SingleLane lane_;
-  SerialFiler filer_{engine_, batch_};
+  SerialDispatcher dispatcher_{engine_, batch_};
 };
 
 }  // namespace

@@ -1,7 +1,7 @@
 // Searches many sides at once. Each takes one step in turn, without branches, so that their cache misses overlap.
 #pragma once
 
-#include "common/core/records.hpp"
+#include "common/market/records.hpp"
 #include "kernels/book/cpu/work_group.hpp"
 
 namespace depthwall::book {

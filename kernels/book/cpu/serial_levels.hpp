@@ -43,7 +43,7 @@ class SerialLevels {
       SideIndex& index = index_of(side);
       const u32 shown = lesser(index.count, engine_.depth);
       const bool fits = shown == 0 || engine_.session->batch.deltas + shown + 4 * batch_.messages <= engine_.deltas_max;
-      if (!fits) count(engine_, Oddity::kOutputFull);
+      if (!fits) count(engine_, Anomaly::kOutputFull);
       for (u32 at = index.count - shown; fits && at < index.count; ++at) {
         emit(side, {engine_.pool[index.offset + at].price, 0, 0, 0});
       }
@@ -155,7 +155,7 @@ class SerialLevels {
       place = place_of(engine_.pool + index.offset, index.count, level.price);
     }
     if (!fits || (index.count - place > kFarMove && !bring_hole_near(index, level.price, place))) {
-      doubt_book(engine_, adjustment.side / 2, Oddity::kLevelPoolFull, adjustment.operation);
+      suspect_book(engine_, adjustment.side / 2, Anomaly::kLevelPoolFull, adjustment.operation);
       return;
     }
     Level* levels = engine_.pool + index.offset;

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "common/core/cuda_check.hpp"
+#include "common/gpu/cuda_check.hpp"
 #include "kernels/book/gpu/loops.hpp"
 #include "kernels/book/team.hpp"
 

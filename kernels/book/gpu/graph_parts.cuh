@@ -1,7 +1,7 @@
 // What the two graph loops share: the kernel that takes a turn, and the graph of a large batch.
 #pragma once
 
-#include "common/core/cuda_check.hpp"
+#include "common/gpu/cuda_check.hpp"
 #include "kernels/book/gpu/phase_kernels.cuh"
 
 namespace depthwall::book {

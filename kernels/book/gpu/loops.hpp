@@ -1,7 +1,7 @@
 // The ways to run the engine's stages on a GPU. Each returns what a ResidentKernel calls to start it.
 #pragma once
 
-#include "common/core/resident_kernel.hpp"
+#include "common/gpu/resident_kernel.hpp"
 #include "kernels/book/driver.hpp"
 
 namespace depthwall::book {

@@ -2,7 +2,7 @@
 //
 //   block 0:  wait for packets -> call as many blocks as the batch can use -> every phase -> hand over the results
 //   others:   wait for a call -> every phase, or read the next batch ahead
-#include "common/core/cuda_check.hpp"
+#include "common/gpu/cuda_check.hpp"
 #include "kernels/book/gpu/loops.hpp"
 #include "kernels/book/gpu/next_batch.cuh"
 #include "kernels/book/gpu/read_ahead.cuh"

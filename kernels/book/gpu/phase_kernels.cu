@@ -1,4 +1,4 @@
-#include "common/core/cuda_check.hpp"
+#include "common/gpu/cuda_check.hpp"
 #include "kernels/book/gpu/phase_kernels.cuh"
 #include "kernels/book/gpu/read_ahead.cuh"
 
@@ -39,7 +39,7 @@ __global__ void hand_over(const __grid_constant__ EngineView engine) {
 
 StageKernels stage_kernels(Feed feed) {
   std::vector<StageKernel> phases{run_one_phase<kReadPackets>};
-  if (has_context(feed)) phases.insert(phases.end(), {run_one_phase<kOrderTurns>, run_one_phase<kPlaceMessages>});
+  if (has_context(feed)) phases.insert(phases.end(), {run_one_phase<kOrderContexts>, run_one_phase<kPlaceMessages>});
   phases.insert(phases.end(),
                 {run_one_phase<kResolveOrders>, run_one_phase<kResolveReplaces>, run_one_phase<kRefreshBooks>});
   return {begin_turn, phases, read_next, hand_over};

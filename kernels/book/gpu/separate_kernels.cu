@@ -1,5 +1,5 @@
 // The book engine launched from the host, a kernel for each phase, with or without copying the packets first.
-#include "common/core/cuda_check.hpp"
+#include "common/gpu/cuda_check.hpp"
 #include "kernels/book/gpu/loops.hpp"
 #include "kernels/book/gpu/phase_kernels.cuh"
 

@@ -7,8 +7,8 @@
 #include <map>
 #include <optional>
 
-#include "common/core/bytes.hpp"
-#include "common/core/clock.hpp"
+#include "common/base/bytes.hpp"
+#include "common/base/clock.hpp"
 
 namespace depthwall {
 

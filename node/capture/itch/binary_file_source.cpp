@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
-#include "common/core/parallel.hpp"
+#include "common/base/parallel.hpp"
 #include "kernels/decode/itch.hpp"
 #include "node/capture/itch/message_runs.hpp"
 #include "node/capture/itch/soup_logins.hpp"
 #include "node/capture/replay_pace.hpp"
-#include "node/time/session_clock.hpp"
+#include "node/sequence/time/session_clock.hpp"
 
 namespace depthwall {
 namespace {

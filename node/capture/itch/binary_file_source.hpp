@@ -3,7 +3,7 @@
 
 #include "node/capture/input_stream.hpp"
 #include "node/capture/itch/file_framing.hpp"
-#include "node/packet_source.hpp"
+#include "node/receive/packet_source.hpp"
 
 namespace depthwall {
 

@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "kernels/decode/itch.hpp"
-#include "node/recovery/soup.hpp"
+#include "node/recover/soup.hpp"
 
 namespace depthwall {
 namespace {

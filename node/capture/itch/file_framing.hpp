@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "common/core/bytes.hpp"
+#include "common/base/bytes.hpp"
 
 namespace depthwall {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "common/core/parallel.hpp"
+#include "common/base/parallel.hpp"
 
 namespace depthwall {
 namespace {

@@ -6,7 +6,7 @@
 
 #include <functional>
 
-#include "common/core/bytes.hpp"
+#include "common/base/bytes.hpp"
 #include "kernels/decode/itch.hpp"
 
 namespace depthwall {

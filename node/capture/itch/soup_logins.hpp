@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <string>
 
-#include "node/recovery/soup.hpp"
+#include "node/recover/soup.hpp"
 
 namespace depthwall {
 

@@ -8,7 +8,7 @@
 #include "node/capture/udp_frame.hpp"
 #include "node/capture/venues/sort_flows.hpp"
 #include "node/capture/venues/stray_sessions.hpp"
-#include "node/line_report.hpp"
+#include "node/sequence/lines/line_report.hpp"
 
 namespace depthwall {
 namespace {

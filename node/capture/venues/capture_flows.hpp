@@ -1,7 +1,7 @@
 // Chooses one venue among a capture's datagrams, and says which line and channel each of its packets is of.
 #pragma once
 
-#include "common/core/address.hpp"
+#include "common/base/address.hpp"
 #include "node/capture/venues/flow.hpp"
 
 namespace depthwall {

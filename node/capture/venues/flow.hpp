@@ -5,7 +5,7 @@
 
 #include "node/capture/frames/datagram_reader.hpp"
 #include "node/capture/venues/flow_profile.hpp"
-#include "node/session_tracker.hpp"
+#include "node/sequence/sessions/session_tracker.hpp"
 
 namespace depthwall {
 

@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "node/packet_header.hpp"
+#include "node/sequence/packet_header.hpp"
 
 namespace depthwall {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "common/core/text.hpp"
+#include "common/market/market_text.hpp"
 #include "node/capture/itch/file_framing.hpp"
 #include "node/capture/venues/flow_profile.hpp"
 

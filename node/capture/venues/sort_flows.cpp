@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "common/core/address.hpp"
-#include "common/core/text.hpp"
-#include "node/line_report.hpp"
+#include "common/base/address.hpp"
+#include "common/market/market_text.hpp"
+#include "node/sequence/lines/line_report.hpp"
 
 namespace depthwall {
 namespace {

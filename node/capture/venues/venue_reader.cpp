@@ -4,8 +4,8 @@
 
 #include <thread>
 
-#include "common/core/error.hpp"
-#include "common/core/text.hpp"
+#include "common/base/error.hpp"
+#include "common/market/market_text.hpp"
 #include "common/service/run_loop.hpp"
 #include "node/capture/venues/other_traffic.hpp"
 

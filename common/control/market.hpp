@@ -1,0 +1,49 @@
+// What a node or an aggregator knows, as its --listen address asks for it.
+#pragma once
+
+#include "common/market/venue_image.hpp"
+#include "proto/control.pb.h"
+
+namespace depthwall {
+
+struct BookQuery {
+  std::string symbol;
+  u32 depth;  // At least one.
+  bool by_venue = false;
+  bool with_bars = false;
+};
+
+class Market {
+ public:
+  virtual ~Market() = default;
+
+  [[nodiscard]] virtual std::vector<const VenueImage*> venues() const = 0;
+
+  // Whether venues may be missing from the list.
+  [[nodiscard]] virtual bool lacks_sources() const { return false; }
+
+  // Adds to a status that already lists the venues.
+  virtual void describe(control::Status& status) const = 0;
+
+  virtual void add_books(const BookQuery& query, control::Books& books) const = 0;
+};
+
+void describe_host(const std::string& role, const Backend& backend, control::Status& status);
+
+void add_level(const Level& level, control::Ladder& ladder);
+
+// Once its ladders are there. `bars` may be null.
+void complete_book(control::Book& book, u64 volume, Turnover turnover, const BarSeries* bars);
+
+void add_venues(const Market& market, control::Status& status);
+
+// The market's name for a symbol that may be spelled another venue's way. Empty when no venue has it.
+std::string find_symbol(const Market& market, const std::string& symbol);
+
+// Many times a whole market's books. Protobuf cannot carry 2 GiB, and making a reply takes several times its size.
+inline constexpr std::size_t kBooksBytesMax = std::size_t{512} << 20;
+
+void fill_books(const control::BooksRequest& request, const Market& market, control::Reply& reply,
+                std::size_t bytes_max = kBooksBytesMax);
+
+}  // namespace depthwall

@@ -1,0 +1,126 @@
+// Shared-memory operations for code that both backends run.
+#pragma once
+
+#include <atomic>
+
+#include "common/base/portable.hpp"
+
+#ifdef __CUDACC__
+#include <cuda/atomic>
+#endif
+
+// Between the threads of one phase. Relaxed atomics on the GPU; plain accesses on the CPU, where one thread runs a
+// phase.
+namespace depthwall::phase {
+
+#ifdef __CUDA_ARCH__
+
+template <class T>
+using Native = std::conditional_t<sizeof(T) == 8, unsigned long long, unsigned>;
+
+template <class T>
+DW_HD Native<T>* native(T& word) {
+  return reinterpret_cast<Native<T>*>(&word);
+}
+
+template <class T>
+DW_HD T load(T& word) {
+  return cuda::atomic_ref<T, cuda::thread_scope_device>(word).load(cuda::memory_order_relaxed);
+}
+
+template <class T>
+DW_HD void store(T& word, T value) {
+  cuda::atomic_ref<T, cuda::thread_scope_device>(word).store(value, cuda::memory_order_relaxed);
+}
+
+template <class T>
+DW_HD T add(T& word, std::type_identity_t<T> amount) {
+  return atomicAdd(native(word), Native<T>{amount});
+}
+
+template <class T>
+DW_HD T exchange(T& word, std::type_identity_t<T> value) {
+  return atomicExch(native(word), Native<T>{value});
+}
+
+template <class T>
+DW_HD T claim(T& word, T value) {
+  return atomicCAS(native(word), Native<T>{0}, Native<T>{value});
+}
+
+template <class T>
+DW_HD void raise(T& word, std::type_identity_t<T> value) {
+  atomicMax(native(word), Native<T>{value});
+}
+
+DW_HD void set_bits(u64& word, u64 bits) { atomicOr(native(word), Native<u64>{bits}); }
+DW_HD void clear_bits(u64& word, u64 bits) { atomicAnd(native(word), Native<u64>{~bits}); }
+
+#else
+
+template <class T>
+DW_HD T load(T& word) {
+  return word;
+}
+
+template <class T>
+DW_HD void store(T& word, T value) {
+  word = value;
+}
+
+// Returns the old value, as do exchange() and claim().
+template <class T>
+DW_HD T add(T& word, std::type_identity_t<T> amount) {
+  word += amount;
+  return word - amount;
+}
+
+template <class T>
+DW_HD T exchange(T& word, std::type_identity_t<T> value) {
+  const T old = word;
+  word = value;
+  return old;
+}
+
+// Writes `value` only over zero.
+template <class T>
+DW_HD T claim(T& word, T value) {
+  const T old = word;
+  if (old == 0) word = value;
+  return old;
+}
+
+template <class T>
+DW_HD void raise(T& word, std::type_identity_t<T> value) {
+  word = greater(word, value);
+}
+
+DW_HD void set_bits(u64& word, u64 bits) { word |= bits; }
+DW_HD void clear_bits(u64& word, u64 bits) { word &= ~bits; }
+
+#endif
+
+}  // namespace depthwall::phase
+
+// Between the host and a kernel, on cursors in pinned memory that have one writer each.
+namespace depthwall::handoff {
+
+template <class T>
+DW_HD T acquire(const T& word) {
+#ifdef __CUDA_ARCH__
+  return cuda::atomic_ref<T, cuda::thread_scope_system>(const_cast<T&>(word)).load(cuda::memory_order_acquire);
+#else
+  return __atomic_load_n(&word, __ATOMIC_ACQUIRE);
+#endif
+}
+
+template <class T>
+DW_HD void release(T& word, std::type_identity_t<T> value) {
+#ifdef __CUDA_ARCH__
+  cuda::atomic_ref<T, cuda::thread_scope_system>(word).store(value, cuda::memory_order_release);
+#else
+  __atomic_store_n(&word, value, __ATOMIC_RELEASE);
+#endif
+}
+
+}  // namespace depthwall::handoff

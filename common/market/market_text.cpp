@@ -1,0 +1,63 @@
+#include "common/market/market_text.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cstring>
+
+#include "common/base/error.hpp"
+
+namespace depthwall {
+
+std::string_view name_of(State state) {
+  constexpr std::array kNames{"live", "recovering", "incomplete", "stale", "closed", "halted"};
+  return kNames.at(static_cast<std::size_t>(state));
+}
+
+std::string_view name_of(Feed feed) {
+  constexpr std::array kNames{"itch", "iex-deep", "iex-deep-plus", "pitch", "pillar"};
+  return kNames.at(static_cast<std::size_t>(feed));
+}
+
+std::string_view name_of(Origin origin) {
+  constexpr std::array kNames{"network", "replay", "simulated"};
+  return kNames.at(static_cast<std::size_t>(origin));
+}
+
+State parse_state(std::string_view text) {
+  for (u8 state = 0; state <= static_cast<u8>(State::kHalted); ++state) {
+    if (text == name_of(static_cast<State>(state))) return static_cast<State>(state);
+  }
+  return State::kStale;
+}
+
+Feed parse_feed(std::string_view text) {
+  for (const Feed feed : kFeeds) {
+    if (text == name_of(feed)) return feed;
+  }
+  throw UsageError("--feed '{}' is not supported; use itch, iex-deep, iex-deep-plus, pitch or pillar", printable(text));
+}
+
+std::string text_of(const Name& name) { return {name.data(), strnlen(name.data(), name.size())}; }
+
+Name to_name(std::string_view text) {
+  Name name{};
+  std::copy_n(text.begin(), std::min(text.size(), name.size()), name.begin());
+  return name;
+}
+
+char* write_price(char* out, Price price) {
+  if (price < 0) *out++ = '-';
+  const u64 size = price < 0 ? 0 - static_cast<u64>(price) : price;
+  char* point = std::to_chars(out, out + 13, size / kDollar).ptr;
+  char* end = std::to_chars(point, point + 7, kDollar + size % kDollar).ptr;
+  *point = '.';
+  while (end > point + 5 && end[-1] == '0') --end;
+  return end;
+}
+
+std::string format_price(Price price) {
+  std::array<char, kPriceLettersMax> text{};
+  return {text.data(), write_price(text.data(), price)};
+}
+
+}  // namespace depthwall

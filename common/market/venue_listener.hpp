@@ -1,0 +1,19 @@
+// Whoever follows a venue as it changes: a publisher, an aggregator or a wall.
+#pragma once
+
+#include "common/market/venue_image.hpp"
+
+namespace depthwall {
+
+class VenueListener {
+ public:
+  virtual ~VenueListener() = default;
+
+  // The image was replaced whole: pointers to its symbols are void.
+  virtual void on_snapshot(const VenueImage& image, Nanos now) = 0;
+
+  // The image already includes the records, of which a change of state has none.
+  virtual void on_update(const VenueImage& image, const FrameRecords& records, Nanos received_unix, Nanos now) = 0;
+};
+
+}  // namespace depthwall

@@ -1,0 +1,23 @@
+// The series that every process exports for each venue it knows.
+#pragma once
+
+#include "common/base/metrics.hpp"
+#include "common/market/venue_image.hpp"
+
+namespace depthwall {
+
+class VenueMeters {
+ public:
+  VenueMeters(Metrics& metrics, const std::string& venue);
+
+  void record(const VenueImage& image);
+
+ private:
+  Meter& messages_;
+  Meter& lost_;
+  Meter& incomplete_symbols_;
+  LastMoved last_message_;
+  std::array<Meter*, kVenueStates> states_{};
+};
+
+}  // namespace depthwall

@@ -1,0 +1,26 @@
+// Runs one batch of the book engine on a backend, and builds its ticks on the way.
+#pragma once
+
+#include <memory>
+
+#include "kernels/book/tables.hpp"
+#include "kernels/research/ticks/tick.hpp"
+
+namespace depthwall::ticks {
+
+class Builder {
+ public:
+  virtual ~Builder() = default;
+
+  // The rows last until the next call.
+  virtual TickRows run(const book::Batch& batch) = 0;
+
+  // The engine has emptied its books.
+  virtual void forget_books() = 0;
+};
+
+std::unique_ptr<Builder> make_cpu_builder(const book::EngineView& engine, const TickConfig& config);
+std::unique_ptr<Builder> make_gpu_builder(const Backend& backend, const book::EngineView& engine,
+                                          const TickConfig& config);
+
+}  // namespace depthwall::ticks

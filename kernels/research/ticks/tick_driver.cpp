@@ -1,0 +1,88 @@
+#include "kernels/research/ticks/tick_driver.hpp"
+
+#include <utility>
+
+#include "kernels/book/batch.hpp"
+
+namespace depthwall::ticks {
+namespace {
+
+constexpr u32 kDraftBytes = 384U << 20;  // Deep ticks come in smaller batches, to stay near this.
+
+}  // namespace
+
+EngineConfig engine_for_ticks(const Backend& backend, EngineConfig config) {
+  config.depth = 0;
+  config.batch_messages = 1U << 21;
+  config.ring_bytes = std::size_t{backend.is_gpu() ? 160U : 8U} << 20;
+  return config;
+}
+
+TickDriver::TickDriver(Backend backend, TickConfig config, Sink sink)
+    : backend_(std::move(backend)), config_(std::move(config)), sink_(std::move(sink)) {}
+
+u32 TickDriver::lanes() const { return backend_.is_gpu() ? book::kLanesMax : 1; }
+
+void TickDriver::attach(const book::EngineView& engine) {
+  engine_ = engine;
+  builder_ = backend_.is_gpu() ? make_gpu_builder(backend_, engine, config_) : make_cpu_builder(engine, config_);
+  thread_ = std::jthread([this](const std::stop_token& stop) { work(stop); });
+}
+
+void TickDriver::advance() {
+  std::unique_lock lock(mutex_);
+  if (failure_) std::rethrow_exception(failure_);
+  changed_.notify_all();
+  // A caller that has found nothing new to offer would only spin, on a core that the batch could use.
+  const u64 head = engine_.cursors->head;
+  if (std::exchange(head_seen_, head) == head) changed_.wait_for(lock, std::chrono::microseconds(200));
+}
+
+void TickDriver::park() {
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [&] { return !is_working_; });
+  if (failure_) std::rethrow_exception(failure_);
+}
+
+void TickDriver::forget_books() {
+  builder_->forget_books();
+  std::ranges::fill(names_, Name{});
+}
+
+bool TickDriver::plan(book::Batch& batch) const {
+  const u32 messages_max = lesser<u32>(engine_.batch_messages, kDraftBytes / (2 * config_.depth * sizeof(Rung)));
+  return batches_ - handoff::acquire(engine_.cursors->results_taken) < book::kResultSlots &&
+         book::plan_batch(engine_, tail_, handoff::acquire(engine_.cursors->head), messages_max, batch);
+}
+
+void TickDriver::run(const book::Batch& batch) {
+  const TickRows rows = builder_->run(batch);
+  const std::span updates(engine_.out_symbols + batch.result_slot * kSymbolsMax,
+                          engine_.reports[batch.result_slot].symbols);
+  for (const SymbolUpdate& update : updates) names_[update.symbol] = update.name;
+  const auto latest = static_cast<Nanos>(engine_.reports[batch.result_slot].totals.event_time);
+  if (rows.count != 0) sink_({rows, batch.messages, names_, latest});
+}
+
+void TickDriver::work(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  book::Batch batch{};
+  while (!failure_ && changed_.wait(lock, stop, [&] { return plan(batch); }) && !stop.stop_requested()) {
+    batch.result_slot = batches_++ % book::kResultSlots;
+    tail_ = book::end_of(batch);
+    is_working_ = true;
+    lock.unlock();
+    std::exception_ptr failure;
+    try {
+      run(batch);
+    } catch (...) {
+      failure = std::current_exception();
+    }
+    lock.lock();
+    failure_ = failure;
+    is_working_ = false;
+    changed_.notify_all();
+  }
+}
+
+}  // namespace depthwall::ticks

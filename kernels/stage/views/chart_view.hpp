@@ -1,0 +1,152 @@
+// Candles, their volume, and the day's running average price as a trend line.
+#pragma once
+
+#include "kernels/stage/axes.hpp"
+
+namespace depthwall::stage {
+
+inline constexpr u32 kBarParts = (BarSeries::kBarsMax + kPartItems - 1) / kPartItems;
+inline constexpr u32 kChartParts = 3 + 2 * kBarParts;
+
+// Scaled by trades alone, so that stub quotes have no effect on it.
+struct ChartScale {
+  Plot plot;
+  int volume_height;  // Under the plot.
+  Nanos interval;
+  u32 count;
+  Sale worst_drawn;  // Bars of odd lots alone show only their volume, unless there are no others.
+  u64 largest_volume;
+  u64 volume;
+  std::array<Bar, BarSeries::kBarsMax> candles;
+  std::array<Price, BarSeries::kBarsMax> average;
+};
+
+// A narrow pane joins bars, since a candle of a pixel or two cannot be read from across a room.
+DW_HD Nanos candle_interval(const Sheet& sheet, const Plot& plot, Nanos least) {
+  const std::array<Nanos, 16> choices_s{1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1200, 1800, 3600, 7200, 21600, 86400};
+  const Nanos candles_max = plot.box.width() / greater(sheet.type.advance / 2, 3);
+  for (const Nanos seconds : choices_s) {
+    if (seconds * kSecond % least == 0 && plot.end - plot.begin <= candles_max * seconds * kSecond)
+      return seconds * kSecond;
+  }
+  return choices_s.back() * kSecond;
+}
+
+DW_HD void join_candles(const BarSeries& series, ChartScale& scale) {
+  u32 count = 0;
+  u64 largest = 1;
+  u64 volume = 0;
+  double turnover = 0;
+  for (u32 next = 0; next < series.count; ++count) {
+    Bar candle = series.bars[next++];
+    const Nanos end = (candle.first_time / scale.interval + 1) * scale.interval;
+    while (next < series.count && series.bars[next].first_time < end) absorb(candle, series.bars[next++]);
+    largest = greater(largest, candle.volume);
+    volume += candle.volume;
+    turnover += candle.turnover;
+    const double average = turnover / static_cast<double>(greater<u64>(volume, 1)) * kDollar;
+    const bool in_range = average >= 0 && average <= static_cast<double>(kPriceMax);
+    scale.candles[count] = candle;
+    scale.average[count] = in_range ? static_cast<Price>(average) : candle.close;
+  }
+  scale.count = count;
+  scale.largest_volume = largest;
+  scale.volume = volume;
+}
+
+DW_HD void measure_chart(const Sheet& sheet, const Pane& pane, const BarSeries& series, Nanos time, ChartScale& scale) {
+  if (series.count == 0) return;
+  Plot plot{.low = kPriceMax};
+  scale.worst_drawn = greater(series.last_sale().sale, Sale::kExtendedHours);
+  for (u32 i = 0; i < series.count; ++i) {
+    if (series.bars[i].sale > scale.worst_drawn) continue;
+    plot.low = lesser(plot.low, series.bars[i].low);
+    plot.high = greater(plot.high, series.bars[i].high);
+  }
+  const Price margin = greater((plot.high - plot.low) / 25, tick_near(plot.high));
+  plot.low = greater<Price>(plot.low - margin, 0);
+  plot.high += margin;
+  frame_plot(plot, sheet, areas_of(sheet, pane).body);
+  scale.volume_height = plot.box.height() / 6;
+  plot.box.bottom -= scale.volume_height;
+  plot.begin = series.bars[0].first_time;
+  plot.end = greater(series.bars[series.count - 1].last_time, time);
+  const Nanos interval = scale.interval = candle_interval(sheet, plot, series.interval());
+  plot.begin = plot.begin / interval * interval;
+  plot.end = greater((plot.end / interval + 1) * interval,
+                     plot.begin + plot.box.width() / (2 * sheet.type.advance) * interval);
+  scale.plot = plot;
+  join_candles(series, scale);
+}
+
+DW_HD int x_of_candle(const ChartScale& scale, u32 index) {
+  return scale.plot.x_of(scale.candles[index].first_time / scale.interval * scale.interval + scale.interval / 2);
+}
+
+// A rising candle is hollow where there is room, and a falling one solid. A flat one goes by the candle before.
+// Prices that are not the official ones are grey, and those in doubt are dim as well.
+DW_HD void draw_candle(Pen& pen, const ChartScale& scale, u32 index, bool dimmed) {
+  const Plot& plot = scale.plot;
+  const Bar& bar = scale.candles[index];
+  const bool rose = bar.close >= (bar.close == bar.open && index > 0 ? scale.candles[index - 1].close : bar.open);
+  const int wick = pen.sheet.hairline();
+  const int pitch = plot.x_of(plot.begin + scale.interval) - plot.box.left;
+  const int wing = greater(pitch * 4 / 5 - wick, 0) / 2;
+  const int x = x_of_candle(scale, index) - wick / 2;
+  Colour hue = bar.sale == Sale::kRegular ? colour_of(rose ? kBid : kAsk) : Colour{kQuietInk};
+  if (dimmed || bar.is_approximate != 0) hue = with_alpha(kQuietInk, 0x90);
+  const int top = plot.y_of(greater(bar.open, bar.close));
+  const Box body{x - wing, top, x + wick + wing, greater(plot.y_of(lesser(bar.open, bar.close)), top + 2 * wick)};
+  if (bar.sale <= scale.worst_drawn) {
+    pen.rectangle({x, plot.y_of(bar.high), x + wick, plot.y_of(bar.low)}, hue);
+    pen.rectangle(body, hue);
+    if (rose) pen.rectangle(body.inset(greater(wick, wing / 2)), kGround);
+  }
+  const int floor = plot.box.bottom + scale.volume_height;
+  const int height = greater(share_of(scale.volume_height - wick, bar.volume, scale.largest_volume), 1);
+  pen.rectangle({body.left, floor - height, body.right, floor}, with_alpha(hue, 0x60));
+}
+
+DW_HD void draw_chart_header(Pen& pen, const Pane& pane, const SymbolCaption& caption, const BarSeries& series,
+                             const ChartScale& scale) {
+  Header header(pen, pane, caption.tag, caption.symbol);
+  header.last_trade(caption, series);
+  if (series.count == 0) {
+    pen.centre(Label().add("no trades yet"), areas_of(pen.sheet, pane).body, pen.sheet.type, kQuietInk);
+    return;
+  }
+  const Price average = scale.average[scale.count - 1];
+  header.small(Label().add(" VWAP ").add(listed_price(average)),
+               caption.is_all_suspect() ? Colour{kQuietInk} : Colour{kTrend});
+  header.small(Label().add(" vol ").add_quantity(scale.volume).add(caption.partial_volume ? " (partial)" : ""));
+  const Nanos interval = scale.interval;
+  const bool in_seconds = interval < kMinute;
+  header.small(Label()
+                   .add(' ')
+                   .add_number(interval / (in_seconds ? kSecond : kMinute))
+                   .add(in_seconds ? " s bars" : " min bars"));
+}
+
+DW_HD void draw_chart_item(Pen& pen, const Pane& pane, const SymbolCaption& caption, const BarSeries& series,
+                           const ChartScale& scale, u32 item) {
+  if (item == 0) draw_chart_header(pen, pane, caption, series, scale);
+  const Plot& plot = scale.plot;
+  if (series.count == 0 || !plot.is_visible()) return;
+  const bool dimmed = caption.is_all_suspect();
+  const u32 part = item / kPartItems;
+  if (part == 1) {
+    draw_price_axis(pen, plot, series.last_sale().close, dimmed ? Colour{kQuietInk} : Colour{kInk}, item % kPartItems);
+  }
+  if (part == 2) draw_time_axis(pen, plot, caption.has_date, item % kPartItems);
+  if (part < 3) return;
+  const u32 index = (item - 3 * kPartItems) % (kBarParts * kPartItems);
+  if (index >= scale.count) return;
+  if (part < 3 + kBarParts) {
+    draw_candle(pen, scale, index, dimmed);
+  } else if (index > 0) {
+    pen.line(x_of_candle(scale, index - 1), plot.y_of(scale.average[index - 1]), x_of_candle(scale, index),
+             plot.y_of(scale.average[index]), 2 * pen.sheet.hairline(), dimmed ? Colour{kQuietInk} : Colour{kTrend});
+  }
+}
+
+}  // namespace depthwall::stage

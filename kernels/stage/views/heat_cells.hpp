@@ -1,0 +1,149 @@
+// The heatmap's grid: which prices it spans, the peak size in each cell, and how bright that is.
+#pragma once
+
+#include "common/gpu/atomics.hpp"
+#include "kernels/stage/axes.hpp"
+
+namespace depthwall::stage {
+
+inline constexpr u32 kHeatGridRowsMax = 128;
+inline constexpr u32 kHeatCellsMax = kHeatColumns * kHeatGridRowsMax;
+inline constexpr u32 kColumnsToADot = 3;
+static_assert(kHeatCellsMax % kCellBlock == 0);
+
+struct HeatScale {
+  Plot plot;  // Of the history. The present book stands to its right, up to `right`.
+  int right;
+  u32 columns;  // Zero when there is nothing to show.
+  u32 stride;   // Columns of history to one of the grid.
+  u32 rows;
+  Price step;
+  u64 largest_flow;
+  u64 brightest;  // Shares.
+  std::array<u32, 256> census;
+
+  [[nodiscard]] DW_HD u32 cells() const { return columns * rows; }
+};
+
+DW_HD u64 flow_in_group(const HeatHistory& history, i64 group, Side side, Price& price) {
+  u64 shares = 0;
+  u64 largest = 0;
+  for (i64 column = group * kColumnsToADot; column < (group + 1) * kColumnsToADot; ++column) {
+    if (!history.holds(column)) continue;
+    const HeatColumn::Flow& flow = history.at(column).flows[side];
+    shares += flow.shares;
+    if (flow.largest <= largest) continue;
+    largest = flow.largest;
+    price = flow.price;
+  }
+  return shares;
+}
+
+// The extremes of a history, gathered from all of its columns at once. Zeroed memory has seen none.
+struct HeatExtent {
+  u64 highest;
+  u64 lowest_negated;
+  u64 largest_flow;
+};
+
+DW_HD void extend_by_column(const HeatHistory& history, u32 age, HeatExtent& extent) {
+  const i64 number = history.newest - age;
+  if (!history.holds(number)) return;
+  if (age == 0 || number % kColumnsToADot == kColumnsToADot - 1) {
+    Price price = 0;
+    for (const Side side : {kBid, kAsk}) {
+      phase::raise(extent.largest_flow, flow_in_group(history, number / kColumnsToADot, side, price));
+    }
+  }
+  const HeatColumn& column = history.at(number);
+  if (column.step == 0) return;
+  phase::raise(extent.highest, greater(column.centre(), greater(column.bid, column.ask)));
+  phase::raise(extent.lowest_negated, ~static_cast<u64>(column.bid != 0 ? column.bid : column.centre()));
+}
+
+// It follows the quotes, in whole steps of several rows, so that the picture seldom moves.
+DW_HD void scale_heat(const Sheet& sheet, const Pane& pane, const HeatHistory& history, const HeatExtent& extent,
+                      HeatScale& scale) {
+  scale.columns = scale.rows = 0;
+  const Box body = areas_of(sheet, pane).body;
+  if (extent.highest == 0 || body.height() <= 0) return;
+  const auto highest = static_cast<Price>(extent.highest);
+  const Price lowest = lesser(static_cast<Price>(~extent.lowest_negated), highest);
+  Price step = tick_near(highest);
+  while (step < history.at(history.newest).step) step *= 2;  // No finer than was recorded.
+  const Price margin = greater((highest - lowest) / 4, 14 * step);
+  const Price rows_max = greater(lesser<Price>(body.height() / (3 * sheet.hairline()), kHeatGridRowsMax), Price{16});
+  Plot plot{};
+  for (;; step *= 2) {
+    const Price notch = 4 * step;
+    plot.low = greater<Price>(lowest - margin, 0) / notch * notch;
+    plot.high = ((highest + margin) / notch + 1) * notch;
+    if ((plot.high - plot.low) / step <= rows_max) break;
+  }
+  const Price half_tick = tick_near(highest) / 2;  // Puts a level in the middle of its row.
+  plot.low -= half_tick;
+  plot.high -= half_tick;
+  frame_plot(plot, sheet, body);
+  scale.right = plot.box.right;
+  plot.box.right -= plot.box.width() / 12;
+  if (!plot.is_visible()) return;
+  scale.stride = (kHeatColumns - 1) / plot.box.width() + 1;
+  scale.columns = (kHeatColumns - 1) / scale.stride + 1;
+  plot.end = (history.newest + 1) * history.interval;
+  plot.begin = plot.end - history.interval * scale.columns * scale.stride;
+  scale.plot = plot;
+  scale.rows = static_cast<u32>((plot.high - plot.low) / step);
+  scale.step = step;
+  scale.largest_flow = extent.largest_flow;
+}
+
+struct HeatPeak {
+  u8 code;
+  Hue hue;
+};
+
+// Cells that cover several rows or columns take the largest, so that no wall of orders is averaged away.
+DW_HD void find_peak(const HeatHistory& history, HeatScale& scale, u32 cell, HeatPeak& peak) {
+  const i64 last = history.newest - i64{scale.columns - 1 - cell / scale.rows} * scale.stride;
+  const Price tick = tick_near(scale.plot.high);
+  const Price low = scale.plot.high + tick / 2 - (cell % scale.rows + 1) * scale.step;
+  HeatPeak found{0, Hue::kNeutral};
+  bool suspect = false;
+  for (i64 number = last; number > last - scale.stride && history.holds(number); --number) {
+    const HeatColumn& column = history.at(number);
+    suspect |= column.suspect;
+    if (column.step == 0 || low + scale.step <= column.low) continue;
+    const auto end = lesser<Price>((low + scale.step - 1 - column.low) / column.step + 1, kHeatRows);
+    const Price middle = column.bid != 0 && column.ask != 0 ? (column.bid + column.ask) / 2 : column.centre();
+    const bool is_bid = column.ask != 0 ? low < lesser(middle, column.ask) : low <= greater(middle, column.bid);
+    for (Price row = greater<Price>(low - column.low, 0) / column.step; row < end; ++row) {
+      if (column.codes[row] > found.code) found = {column.codes[row], is_bid ? Hue::kRising : Hue::kFalling};
+    }
+  }
+  peak = {found.code, suspect ? Hue::kSuspect : found.hue};
+  // A quarter of the columns is sample enough, and spares the atomics.
+  if (found.code != 0 && (last % 4 < scale.stride || last == history.newest)) phase::add(scale.census[found.code], 1);
+}
+
+// Full brightness is the 99th percentile, but at least thrice the median, so that an even book stays dim.
+DW_HD void set_contrast(HeatScale& scale) {
+  u64 total = 0;
+  for (const u32 count : scale.census) total += count;
+  u32 median = 1;
+  u32 top = 1;
+  u64 below = 0;
+  for (u32 code = 1; code < scale.census.size(); below += scale.census[code++]) {
+    if (2 * below < total) median = code;
+    if (100 * below < 99 * total) top = code;
+  }
+  scale.brightest = greater(shares_of_code(top), 3 * shares_of_code(median));
+}
+
+DW_HD u8 heat_cell(const HeatScale& scale, HeatPeak peak) {
+  constexpr u32 kDimmest = 7;
+  if (peak.code == 0) return cell_of(peak.hue, 0);
+  const u64 shares = lesser(shares_of_code(peak.code), scale.brightest);
+  return cell_of(peak.hue, kDimmest + static_cast<u32>(shares * (kBrightest - kDimmest) / scale.brightest));
+}
+
+}  // namespace depthwall::stage

@@ -1,0 +1,112 @@
+// What is drawn over the heatmap's cells: the best quotes, trades, outages, and the present book beside them.
+#pragma once
+
+#include <cmath>
+
+#include "kernels/stage/merged_depth.hpp"
+#include "kernels/stage/views/heat_cells.hpp"
+
+namespace depthwall::stage {
+
+inline constexpr u32 kHeatColumnParts = kHeatColumns / kPartItems + 1;
+inline constexpr u32 kHeatDotParts = kHeatColumns / kColumnsToADot / kPartItems + 1;
+inline constexpr u32 kHeatParts = 5 + kHeatColumnParts + kHeatDotParts;
+
+DW_HD void draw_present_level(Pen& pen, const HeatScale& scale, const SymbolCaption& caption, const Depth& depth,
+                              Side side, u32 index) {
+  if (index >= depth[side].count) return;
+  const Plot& plot = scale.plot;
+  const Level& level = depth[side].rows[index].total;
+  if (level.price < plot.low || level.price >= plot.high) return;
+  const Price low = plot.low + (level.price - plot.low) / scale.step * scale.step;
+  const int left = plot.box.right + 2 * pen.sheet.hairline();
+  const int length = greater(share_of(scale.right - left - pen.sheet.hairline(), level.shares, scale.brightest), 1);
+  const int top = plot.y_of(low + scale.step);
+  pen.rectangle({left, top, left + length, greater(plot.y_of(low) - 1, top + 1)},
+                with_alpha(ink_of(caption, colour_of(side)), 0xC0));
+}
+
+// A band along the top, with its word where the run begins if the run is long enough.
+DW_HD void draw_outage(Pen& pen, const HeatHistory& history, const Plot& plot, i64 number) {
+  const State state = history.at(number).state;
+  if (state == State::kLive || state == State::kClosed) return;
+  if (history.holds(number - 1) && history.at(number - 1).state == state) return;
+  i64 end = number + 1;
+  while (end <= history.newest && history.at(end).state == state) ++end;
+  const Type type = pen.sheet.type;
+  const int left = plot.x_of(number * history.interval);
+  const Box band{left, plot.box.top, greater(plot.x_of(end * history.interval), left + pen.sheet.hairline()),
+                 plot.box.top + pen.sheet.padding()};
+  pen.rectangle(band, colour_of(state));
+  const Label word = Label().add(state == State::kHalted ? "HALTED" : "OUTAGE");
+  if (band.width() > type.width(word.length) && plot.box.height() > 3 * type.line()) {
+    pen.text(word, left, band.bottom, type, colour_of(state));
+  }
+}
+
+DW_HD void draw_quotes(Pen& pen, const HeatHistory& history, const Plot& plot, i64 number) {
+  const HeatColumn& column = history.at(number);
+  const int left = plot.x_of(number * history.interval);
+  const int right = plot.x_of((number + 1) * history.interval);
+  const int thickness = 2 * pen.sheet.hairline();
+  for (const Side side : {kBid, kAsk}) {
+    const auto quote = [&](const HeatColumn& of) { return side == kBid ? of.bid : of.ask; };
+    if (quote(column) == 0) continue;
+    const Colour colour = column.suspect ? Colour{kQuietInk} : (side == kBid ? 0xA9D6FFFF : 0xFFCB9EFF);
+    const int y = plot.y_of(quote(column)) - thickness / 2;
+    pen.rectangle({left, y, right, y + thickness}, colour);
+    if (!history.holds(number - 1) || quote(history.at(number - 1)) == 0) continue;
+    const int before = plot.y_of(quote(history.at(number - 1))) - thickness / 2;
+    if (before != y)
+      pen.rectangle({left, lesser(y, before), left + thickness / 2, greater(y, before) + thickness}, colour);
+  }
+}
+
+// A dot's area follows the shares traded.
+DW_HD void draw_trades(Pen& pen, const HeatHistory& history, const HeatScale& scale, i64 group) {
+  const Plot& plot = scale.plot;
+  for (const Side side : {kBid, kAsk}) {
+    Price price = 0;
+    const u64 shares = flow_in_group(history, group, side, price);
+    if (shares == 0 || price < plot.low || price > plot.high) continue;
+    const int largest = lesser(plot.box.width() / 48, plot.box.height() / 16);
+    const float radius =
+        static_cast<float>(largest) * sqrtf(static_cast<float>(shares) / static_cast<float>(scale.largest_flow));
+    pen.dot(plot.x_of((2 * group + 1) * kColumnsToADot * history.interval / 2), plot.y_of(price),
+            greater(static_cast<int>(radius), greater(largest / 7, 2)), colour_of(side));
+  }
+}
+
+DW_HD void draw_heat_item(Pen& pen, const Pane& pane, const SymbolCaption& caption, const SymbolState& symbol,
+                          const Depth& depth, const HeatScale& scale, u32 item) {
+  const HeatHistory& history = symbol.heat;
+  if (item == 0) {
+    Header header(pen, pane, caption.tag, caption.symbol);
+    header.last_trade(caption, symbol.bars);
+    if (scale.columns == 0) {
+      pen.centre(Label().add("no orders"), areas_of(pen.sheet, pane).body, pen.sheet.type, kQuietInk);
+    } else {
+      header.small(Label().add(" brightest ").add_quantity(scale.brightest).add(" shares"));
+    }
+  }
+  if (scale.columns == 0) return;
+  const u32 part = item / kPartItems;
+  const u32 lane = item % kPartItems;
+  if (part == 1) {
+    const Price last = symbol.bars.count == 0 ? -kPriceMax : symbol.bars.last_sale().close;
+    draw_price_axis(pen, scale.plot, last, ink_of(caption, kInk), lane);
+  }
+  if (part == 2) draw_time_axis(pen, scale.plot, caption.has_date, lane);
+  if (part == 3 || part == 4) draw_present_level(pen, scale, caption, depth, static_cast<Side>(part - 3), lane);
+  if (part < 5) return;
+  const u32 index = item - 5 * kPartItems;
+  if (const i64 number = history.oldest() + index; part < 5 + kHeatColumnParts && history.holds(number)) {
+    draw_quotes(pen, history, scale.plot, number);
+    draw_outage(pen, history, scale.plot, number);
+  } else if (part >= 5 + kHeatColumnParts) {
+    const i64 first_group = greater<i64>(history.oldest(), 0) / kColumnsToADot;
+    draw_trades(pen, history, scale, first_group + (index - kHeatColumnParts * kPartItems));
+  }
+}
+
+}  // namespace depthwall::stage

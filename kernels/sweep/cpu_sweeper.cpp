@@ -1,8 +1,0 @@
-#include "kernels/bulk/cpu_machine.hpp"
-#include "kernels/sweep/sweep_passes.hpp"
-
-namespace depthwall::sweep {
-
-std::unique_ptr<Sweeper> make_cpu_sweeper(const Plan& plan) { return make_sweeper_on<bulk::CpuMachine>({}, plan); }
-
-}  // namespace depthwall::sweep

@@ -1,0 +1,196 @@
+#include "node/capture/replay_packets.hpp"
+
+#include <utility>
+
+#include "kernels/decode/itch.hpp"
+#include "kernels/decode/pillar.hpp"
+#include "kernels/decode/pitch.hpp"
+#include "node/sequence/sessions/session_label.hpp"
+
+namespace depthwall {
+namespace {
+
+// MoldUDP64 and IEX-TP, whose headers name the session.
+class SessionPackets final : public ReplayPackets {
+ public:
+  SessionPackets(const Sequencer& sequencer, u32 addresses, Send send)
+      : sequencer_(sequencer), feed_(sequencer.feed()), addresses_(addresses), send_(std::move(send)) {}
+
+  // When IEX sent it, or the stamp of its last ITCH message.
+  Nanos time_of(const PacketDescriptor& packet) override {
+    if (feed_ != Feed::kItch) return as_instant(load_little<8>(packet.address + 32));
+    BlockWalk walk(packet.framing, packet.address, packet.length);
+    Nanos time = 0;
+    u32 length = 0;
+    while (const u8* message = walk.next(length)) {
+      if (const Nanos stamp = itch::stamp_of(message, length); stamp >= 0)
+        time = DayAnchor(packet.day).instant_of(stamp);
+    }
+    return time;
+  }
+
+  void forward(const PacketDescriptor& packet) override {
+    Bytes& sent = last_sent_[packet.channel];
+    sent.assign(packet.framing == Framing::kBare ? kMoldHeaderBytes : 0, 0);
+    if (packet.framing == Framing::kBare) {
+      store_big<8>(&sent[10], packet.sequence);
+      store_big<2>(&sent[18], packet.count);
+    }
+    sent.insert(sent.end(), packet.address, packet.address + packet.length);
+    if (sequencer_.channels()[0]->saw_unsequenced()) store_big<8>(&sent[10], 0);  // So that receivers share the doubt.
+    mark_as_replay(feed_, sent.data(), session_);
+    send_(sent, packet.channel % addresses_);
+  }
+
+  void begin_session(u32 number) override {
+    session_ = number;
+    last_sent_ = {};
+  }
+
+  // The header of each channel's last packet, moved on past its messages.
+  void send_heartbeats(bool has_ended) override {
+    for (const Channel* channel : sequencer_.channels()) {
+      Bytes& sent = last_sent_[channel->number()];
+      if (sent.empty()) continue;
+      sent.resize(header_bytes(network_framing(feed_)));
+      if (feed_ == Feed::kItch) {
+        store_big<8>(&sent[10], channel->next_sequence());
+        store_big<2>(&sent[18], has_ended ? kMoldEndOfSession : 0);
+      } else {
+        store_little<8>(&sent[16], load_little<8>(&sent[16]) + load_little<2>(&sent[12]));
+        store_little<4>(&sent[12], 0);
+        store_little<8>(&sent[24], channel->next_sequence());
+      }
+      send_(sent, channel->number() % addresses_);
+    }
+  }
+
+  [[nodiscard]] bool beats_always() const override { return sequencer_.channels().size() > 1; }
+
+ private:
+  const Sequencer& sequencer_;
+  Feed feed_;
+  u32 addresses_;
+  Send send_;
+  u32 session_ = 0;
+  std::array<Bytes, kChannelsMax> last_sent_;
+};
+
+// Channels are dealt out among the addresses. Where packets do not name their channel, those that share an address
+// become one, with one sequence that keeps their gaps.
+class ChannelPackets final : public ReplayPackets {
+ public:
+  ChannelPackets(const Sequencer& sequencer, u32 addresses, Send send)
+      : sequencer_(sequencer), feed_(sequencer.feed()), addresses_(addresses), send_(std::move(send)) {}
+
+  Nanos time_of(const PacketDescriptor& packet) override {
+    if (feed_ == Feed::kPillar) return pillar::time_at(packet.address + 8);
+    Nanos& second = seconds_[packet.channel];
+    Nanos offset = 0;
+    BlockWalk walk(packet.framing, packet.address, packet.length);
+    u32 length = 0;
+    while (const u8* bytes = walk.next(length)) {
+      const Message message = pitch::decode(bytes, length, DayAnchor(packet.day));
+      if (message.action == Action::kSetClock) second = message.time;
+      offset = message.time_is_offset ? message.time : 0;
+    }
+    return second + offset;
+  }
+
+  // What was left out is a gap, also in a channel that has no more.
+  void pass_over(const PacketDescriptor& packet) override { advance(packet.channel, packet.sequence + packet.count); }
+
+  void forward(const PacketDescriptor& packet) override {
+    BlockWalk walk(packet.framing, packet.address, packet.length);
+    const u8* rest = packet.address + header_bytes(packet.framing);
+    u32 length = 0;
+    for (u32 skipped = 0; skipped < packet.skip; ++skipped) {
+      if (const u8* message = walk.next(length)) rest = message + length;
+    }
+    const u32 lane = lane_of(packet.channel);
+    if (!std::exchange(lanes_[lane].is_labelled, true)) send_label(lane);
+    packet_.assign(packet.address, packet.address + header_bytes(packet.framing));
+    packet_.insert(packet_.end(), rest, packet.address + packet.length);
+    const bool was_resent = rebuilding_in(feed_, packet.address) == Rebuilding::kUnsaid;
+    if (feed_ == Feed::kPillar && was_resent) packet_[2] = pillar::kOriginal;
+    advance(packet.channel, packet.sequence + packet.skip);
+    send(lane, packet.count - packet.skip);
+    advance(packet.channel, packet.sequence + packet.count);
+  }
+
+  // Where channels share a sequence it goes on, and the feed's own clears empty the books.
+  void restart(u32 channel) override {
+    Lane& lane = lanes_[lane_of(channel)];
+    if (lane.channels == channel_bit(channel)) lane.sequence = 1;
+    next_[channel] = 1;
+  }
+
+  void begin_session(u32 number) override {
+    session_ = number;
+    lanes_ = {};
+    next_.fill(1);
+    seconds_ = {};
+    packet_.clear();
+  }
+
+  void send_heartbeats(bool /*has_ended*/) override {
+    if (packet_.empty()) return;
+    for (const Channel* channel : sequencer_.channels()) {
+      if (channel->is_drained() && !channel->is_clearing()) advance(channel->number(), channel->next_sequence());
+    }
+    packet_.resize(header_bytes(network_framing(feed_)));
+    if (feed_ == Feed::kPillar) packet_[2] = pillar::kHeartbeat;
+    for (u32 lane = 0; lane < kChannelsMax; ++lane) {
+      if (lanes_[lane].channels == 0) continue;
+      send_label(lane);
+      send(lane, 0);
+    }
+  }
+
+  [[nodiscard]] bool beats_always() const override { return true; }
+
+ private:
+  struct Lane {
+    u64 sequence = 1;
+    u64 channels = 0;  // A bit for each.
+    bool is_labelled = false;
+  };
+
+  [[nodiscard]] u32 lane_of(u32 channel) const { return names_channels(feed_) ? channel : channel % addresses_; }
+
+  void advance(u32 channel, u64 to) {
+    Lane& lane = lanes_[lane_of(channel)];
+    lane.channels |= channel_bit(channel);
+    lane.sequence += to - std::exchange(next_[channel], to);
+  }
+
+  void send_label(u32 lane) { send_(session_label(feed_, lane, Origin::kReplay, session_), lane % addresses_); }
+
+  void send(u32 lane, u32 count) {
+    store_little<2>(packet_.data(), packet_.size());
+    packet_[feed_ == Feed::kPitch ? 2 : 3] = static_cast<u8>(count);
+    if (feed_ == Feed::kPitch) packet_[3] = static_cast<u8>(lane + 1);
+    store_little<4>(&packet_[4], as_sent(network_framing(feed_), lanes_[lane].sequence));
+    send_(packet_, lane % addresses_);
+  }
+
+  const Sequencer& sequencer_;
+  Feed feed_;
+  u32 addresses_;
+  Send send_;
+  u32 session_ = 0;
+  std::array<Lane, kChannelsMax> lanes_;
+  std::array<u64, kChannelsMax> next_{};  // In each channel's own sequence.
+  std::array<Nanos, kChannelsMax> seconds_{};
+  Bytes packet_;  // The last sent.
+};
+
+}  // namespace
+
+std::unique_ptr<ReplayPackets> make_replay_packets(const Sequencer& sequencer, u32 addresses,
+                                                   ReplayPackets::Send send) {
+  if (names_sessions(sequencer.feed())) return std::make_unique<SessionPackets>(sequencer, addresses, std::move(send));
+  return std::make_unique<ChannelPackets>(sequencer, addresses, std::move(send));
+}
+
+}  // namespace depthwall

@@ -1,0 +1,49 @@
+// Where a venue's packets come from: sockets, a file, or a simulator.
+#pragma once
+
+#include <string>
+
+#include "node/sequence/sequencer.hpp"
+
+namespace depthwall {
+
+class PacketSource {
+ public:
+  virtual ~PacketSource() = default;
+
+  // Offers a bounded number of packets without blocking, and says how many.
+  virtual int step(Sequencer& sequencer, Nanos now) = 0;
+
+  [[nodiscard]] virtual Feed feed() const = 0;
+  [[nodiscard]] virtual Origin origin() const = 0;
+  [[nodiscard]] virtual u32 lines() const { return 1; }
+  [[nodiscard]] virtual u32 addresses() const { return 1; }  // For each line.
+  [[nodiscard]] virtual bool finished() const { return false; }
+
+  // The clock that times gaps. A capture has its own, so that its books do not depend on how fast it is read.
+  [[nodiscard]] virtual Nanos gap_clock(Nanos now) const { return now; }
+
+  // Unix time when its latest packet came, or zero when it cannot tell. It dates the stamps that are only a time of
+  // day, so one step offers no more than a second of it.
+  [[nodiscard]] virtual Nanos arrival_time() const { return origin() == Origin::kNetwork ? unix_now() : 0; }
+
+  // The trading date of its first session by --date or by its file's name, for when its content does not say.
+  [[nodiscard]] virtual Date given_date() const { return kNoDate; }
+
+  // Whether packets without their header may lie in GPU memory, where the host cannot read their stamps.
+  [[nodiscard]] virtual bool splits_packets() const { return false; }
+
+  // A paced replay has offered all that is due while this lies ahead.
+  [[nodiscard]] virtual Nanos due_at() const { return 0; }
+
+  // What is wrong with the input and where, or nothing.
+  [[nodiscard]] virtual std::string damage() const { return {}; }
+
+  // Something that a user should know, but that leaves the books whole.
+  [[nodiscard]] virtual std::string notice() const { return {}; }
+
+  // From 0 to 1, when it is known.
+  [[nodiscard]] virtual std::optional<double> progress() const { return {}; }
+};
+
+}  // namespace depthwall

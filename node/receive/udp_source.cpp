@@ -1,0 +1,106 @@
+#include "node/receive/udp_source.hpp"
+
+#include <fmt/core.h>
+
+#include "common/market/market_text.hpp"
+#include "node/capture/venues/flow_profile.hpp"
+#include "node/sequence/fast_path.hpp"
+#include "node/sequence/lines/listening_clock.hpp"
+
+namespace depthwall {
+namespace {
+
+std::vector<LineReceiver> open_receivers(const LinesConfig& config) {
+  std::vector<LineReceiver> receivers;
+  receivers.reserve(config.lines.size());
+  for (std::size_t line = 0; line < config.lines.size(); ++line) {
+    receivers.emplace_back(config.lines[line], config.interface_of(line / config.addresses),
+                           !config.recording.path.empty());
+  }
+  return receivers;
+}
+
+class UdpSource final : public PacketSource {
+ public:
+  UdpSource(const LinesConfig& config, Metrics& metrics)
+      : feed_(config.feed),
+        addresses_(config.addresses),
+        receivers_(open_receivers(config)),
+        recording_(config, metrics) {
+    for (u32 line = 0; line < config.line_count(); ++line) {
+      const Labels labels{{"venue", config.venue}, {"line", line == kLineA ? "a" : "b"}};
+      overflows_.push_back(&metrics.counter("socket_overflows_total",
+                                            "Packets dropped by a full socket buffer, or for a bad checksum.", labels));
+    }
+  }
+
+  int step(Sequencer& sequencer, Nanos now) override {
+    const std::span<const u32> ready = ready_.find();
+    const int packets = clock_.read_in_turns(now, ready.size(), LineReceiver::kBurst,
+                                             [&](u32 turn) { return receive(ready[turn], sequencer); });
+    if (now < count_at_) return packets;
+    count_at_ = now + 100 * kMillisecond;
+    for (u32 line = 0; line < lines(); ++line) {
+      u64 overflows = 0;
+      for (u32 address = 0; address < addresses_; ++address)
+        overflows += receivers_[line * addresses_ + address].overflows();
+      overflows_[line]->set(overflows);
+    }
+    recording_.count_unrecorded();
+    return packets;
+  }
+
+  [[nodiscard]] Feed feed() const override { return feed_; }
+  [[nodiscard]] Origin origin() const override { return Origin::kNetwork; }
+  [[nodiscard]] u32 lines() const override { return overflows_.size(); }
+  [[nodiscard]] u32 addresses() const override { return addresses_; }
+  [[nodiscard]] Nanos gap_clock(Nanos /*now*/) const override { return clock_.time(); }
+  [[nodiscard]] std::string notice() const override {
+    return other_ ? fmt::format("{} had packets of {}", name_of(other_->first), name_of(other_->second)) : "";
+  }
+
+ private:
+  int receive(u32 index, Sequencer& sequencer) {
+    const auto line = static_cast<Line>(index / addresses_);
+    const auto address = static_cast<u8>(index % addresses_);
+    constexpr std::size_t kBurst = LineReceiver::kBurst;
+    u8* slots = sequencer.room() < kBurst ? nullptr : sequencer.reserve(kBurst * LineReceiver::kSlotBytes);
+    if (slots == nullptr) return -1;
+    const std::span<const Datagram> datagrams = receivers_[index].receive(slots);
+    if (datagrams.empty()) return 0;
+    sequencer.keep(datagrams.size() * LineReceiver::kSlotBytes);
+    recording_.add(receivers_[index].line(), datagrams);
+    const u64 malformed = sequencer.counters().malformed;
+    FastPath packets(sequencer);
+    for (const Datagram& datagram : datagrams) {
+      if (datagram.payload.size() <= LineReceiver::kSlotBytes) {
+        packets.offer(line, datagram.payload, datagram.received_unix, address);
+      } else {
+        packets.offer_copy(line, datagram.payload, datagram.received_unix, address);
+      }
+    }
+    if (sequencer.counters().malformed != malformed) [[unlikely]] {
+      if (const std::optional<Feed> feed = feed_shown_by(datagrams.back().payload); feed && feed != feed_)
+        other_ = {line, *feed};
+    }
+    return static_cast<int>(datagrams.size());
+  }
+
+  Feed feed_;
+  u32 addresses_;
+  std::vector<LineReceiver> receivers_;
+  ReadyReceivers ready_{receivers_};
+  std::vector<Meter*> overflows_;
+  LineRecording recording_;
+  ListeningClock clock_;
+  Nanos count_at_ = 0;
+  std::optional<std::pair<Line, Feed>> other_;  // The last that was seen on a line.
+};
+
+}  // namespace
+
+std::unique_ptr<PacketSource> open_lines(const LinesConfig& config, Metrics& metrics) {
+  return std::make_unique<UdpSource>(config, metrics);
+}
+
+}  // namespace depthwall

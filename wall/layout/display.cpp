@@ -1,0 +1,36 @@
+#include "wall/layout/display.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "kernels/stage/primitive.hpp"
+
+namespace depthwall {
+namespace {
+
+constexpr int kAdvanceMin = 5;
+constexpr double kDistancePerHeight = 150;
+constexpr double kMetresPerInch = 0.0254;
+
+}  // namespace
+
+Size Display::panel_size(Size canvas) const {
+  return {(canvas.width + bezel) / panels.width - bezel, (canvas.height + bezel) / panels.height - bezel};
+}
+
+stage::Sheet Display::sheet_for(Size canvas) const {
+  const Size panel = panel_size(canvas);
+  stage::Type type{std::max(std::min(13 * canvas.width / 1920, 13 * canvas.height / 1080), kAdvanceMin)};
+  if (distance_m > 0) {
+    const double pixels_per_m = std::hypot(panel.width, panel.height) / (panel_inches * kMetresPerInch);
+    const double capitals = distance_m / kDistancePerHeight * pixels_per_m;
+    type.advance = std::max(static_cast<int>(std::ceil(capitals * stage::kAdvance / stage::kCapHeight)), kAdvanceMin);
+  }
+  return {canvas.width,
+          canvas.height,
+          {panels.width > 1 ? panel.width + bezel : 0, bezel},
+          {panels.height > 1 ? panel.height + bezel : 0, bezel},
+          type};
+}
+
+}  // namespace depthwall
