@@ -28,7 +28,7 @@ void remove_part_and_die(int signal) {
 bool can_replace(const std::string& path) {
   if (path == "-") return false;
   std::error_code absent;
-  const fs::dispatch_status status = fs::symlink_status(path, absent);
+  const fs::file_status status = fs::symlink_status(path, absent);
   if (fs::exists(status) && (!fs::is_regular_file(status) || access(path.c_str(), W_OK) != 0)) return false;
   return access(fs::absolute(path, absent).parent_path().c_str(), W_OK) == 0;
 }
@@ -68,7 +68,7 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
   file_.reset(path_ == "-" ? fdopen(dup(STDOUT_FILENO), "wb") : std::fopen(opened.c_str(), "wb"));
   require(file_ != nullptr);
   std::error_code absent;
-  const fs::dispatch_status old = fs::status(path_, absent);
+  const fs::file_status old = fs::status(path_, absent);
   if (part_ && !absent) fs::permissions(opened, old.permissions(), absent);
 }
 

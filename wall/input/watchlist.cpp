@@ -4,7 +4,7 @@
 #include <set>
 
 #include "common/base/error.hpp"
-#include "common/base/text.hpp"
+#include "common/market/market_text.hpp"
 #include "common/market/spelling.hpp"
 #include "wall/input/list_rows.hpp"
 

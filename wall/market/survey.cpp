@@ -112,7 +112,7 @@ void Survey::visit(const MarketTable::Row& row) {
 }
 
 void Survey::finish() {
-  stage::PrimitiveetState& market = *market_;
+  stage::MarketState& market = *market_;
   market.tile_count = std::min<u32>(pass_.tiles.size(), stage::kTilesMax);
   market.tile_places = std::min<u32>(places_ - (pass_.next - pass_.tiles.size()), stage::kTilesMax);
   std::copy_n(pass_.tiles.begin(), market.tile_count, market.tiles.begin());

@@ -31,7 +31,7 @@ class Survey {
   void whole_pass(VenueInfos infos, Nanos now);
 
   // These three are as of the last whole pass.
-  [[nodiscard]] const stage::PrimitiveetState& market() const { return *market_; }
+  [[nodiscard]] const stage::MarketState& market() const { return *market_; }
   [[nodiscard]] const std::vector<Leaders>& leaders() const { return leaders_; }
   [[nodiscard]] bool has_test_books() const { return has_test_books_; }
 
@@ -85,7 +85,7 @@ class Survey {
   std::size_t sorted_ = 0;  // Those after them were listed late.
   bool has_test_books_ = false;
   Pass pass_;
-  std::unique_ptr<stage::PrimitiveetState> market_ = std::make_unique<stage::PrimitiveetState>();
+  std::unique_ptr<stage::MarketState> market_ = std::make_unique<stage::MarketState>();
   std::vector<Leaders> leaders_;
 };
 

@@ -44,7 +44,7 @@ class RunningExchange {
     for (const sim::FaultyLine& line : exchange.lines()) packets += line.delivered();
     delivered = packets;
     if (server_.connections() != connections && connected_at == 0) {
-      snapshot_orders = server_.exchange().desk().snapshot_orders();
+      snapshot_orders = server_.exchange().repair_server().snapshot_orders();
       connected_at = now;
     }
     return work;
