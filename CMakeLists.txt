@@ -15,6 +15,7 @@ include(cmake/dependencies.cmake)
 
 add_subdirectory(proto)
 add_subdirectory(common)
+add_subdirectory(feeds)
 add_subdirectory(kernels)
 add_subdirectory(node)
 add_subdirectory(aggregator)

@@ -2,7 +2,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/receive/dpdk/[^/]*$")
 depthwall_library(depthwall_node
   SOURCES ${sources} receive/dpdk/igmp.cpp
-  PUBLIC depthwall_kernels depthwall_link depthwall_service
+  PUBLIC depthwall_feeds depthwall_kernels depthwall_link depthwall_service
   PRIVATE PkgConfig::isal PkgConfig::zstd)
 
 # DPDK's flags choose a processor and force an include, so they stay within the libraries that use its headers.

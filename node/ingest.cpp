@@ -219,9 +219,9 @@ bool Ingest::has_session_ended() const {
 
 bool Ingest::ends_with_last_message() const { return totals_.first_end != 0 && ~totals_.first_end == totals_.sequence; }
 
-// A replay of ITCH ends its session wherever its file ends.
+// A replay of a file of messages ends its session wherever its file ends.
 bool Ingest::has_day_ended() const {
-  const bool is_replay = sequencer_.feed() == Feed::kItch && sequencer_.origin() == Origin::kReplay;
+  const bool is_replay = traits_of(sequencer_.feed()).has_message_files && sequencer_.origin() == Origin::kReplay;
   return has_session_ended() && (!is_replay || ends_with_last_message());
 }
 
@@ -284,7 +284,7 @@ std::span<const ChannelStatus> Ingest::channels(Nanos now) const {
     const bool was_unused = has_ended && channel->missing().announced() == 1;
     statuses_.push_back({channel->number(), was_unused ? State::kClosed : keeper.state(venue, now)});
   }
-  if (sequencer_.feed() == Feed::kPillar) mark_summary_channels();
+  if (has_summary_channel(sequencer_.feed())) mark_summary_channels();
   return statuses_;
 }
 

@@ -63,7 +63,7 @@ TradeLedger::Entry* TradeLedger::find(const Trade& broken) {
 
 // Pillar corrects a cross by saying how many shares stand. The tape gets the difference, as a break or a further cross.
 void TradeLedger::match(Trade& broken) {
-  const u64 standing = feed_ == Feed::kPillar ? broken.shares : 0;
+  const u64 standing = corrects_crosses(feed_) ? broken.shares : 0;
   Entry* known = find(broken);
   if (known == nullptr) {
     missed_a_break_ = true;

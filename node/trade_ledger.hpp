@@ -16,7 +16,7 @@ class TradeLedger {
   static constexpr u32 kRemembered = 1U << 20;
 
   // `remembered` is a power of two.
-  explicit TradeLedger(Feed feed = Feed::kItch, u32 remembered = kRemembered);
+  explicit TradeLedger(Feed feed = kDefaultFeed, u32 remembered = kRemembered);
 
   // A trade without a usable stamp is given this instant. True when earlier trades were moved to it, as their bars
   // must then be.

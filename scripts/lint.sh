@@ -3,7 +3,7 @@
 
 : "${root:?}" "${build_folder:?}"
 
-# What each folder may include, besides itself.
+# What each folder may include, besides itself: folders, or headers without their ending.
 declare -A may_include=(
   [common/client]=''
   [common/base]=''
@@ -12,12 +12,13 @@ declare -A may_include=(
   [common/link]='common/base common/gpu common/market common/control proto'
   [common/control]='common/base common/gpu common/market common/link proto'
   [common/service]='common/base common/gpu common/control'
-  [kernels]='common/base common/gpu common/market'
-  [node]='common proto kernels'
+  [feeds]='common'
+  [kernels]='common/base common/gpu common/market feeds/decode feeds/framing feeds/message feeds/names feeds/traits'
+  [node]='common proto feeds kernels'
   [aggregator]='common proto kernels'
   [wall]='common proto kernels aggregator'
-  [tools]='common proto kernels node aggregator wall'
-  [tests]='common proto kernels node aggregator wall tools'
+  [tools]='common proto feeds kernels node aggregator wall'
+  [tests]='common proto feeds kernels node aggregator wall tools'
 )
 
 cpp_files() {
@@ -28,12 +29,22 @@ check_includes() {
   local folder allowed status=0
   for folder in "${!may_include[@]}"; do
     allowed=$(xargs <<<"$folder ${may_include[$folder]}")
-    if grep -rn '^#include "' "$folder" | grep -Ev "#include \"(${allowed// /|})/[^.]*(\.[a-z]+)+\""; then
+    if grep -rn '^#include "' "$folder" | grep -Ev "#include \"(${allowed// /|})(/[^.]*)?(\.[a-z]+)+\""; then
       echo "dev: $folder may include only from: $allowed" >&2
       status=1
     fi
   done
   return "$status"
+}
+
+# Other code asks a feed's traits. The simulator, the reference, benchmarks and tests are written for particular feeds.
+check_feeds_unnamed() {
+  local naming='Feed::k|enum Feed\b|"feeds/(itch|iex|pitch|pillar)/|\b(itch|soup|iex\w*|pitch|cboe|pillar|nyse)::'
+  if cpp_files | grep -Ev '^(feeds|tests|tools/(sim|reference|bench))/|^common/market/feed.hpp$' |
+    xargs grep -HnE "$naming" | grep .; then
+    echo "dev: only feeds/ may name a feed; ask its traits, in feeds/traits.hpp or common/market/feed.hpp" >&2
+    return 1
+  fi
 }
 
 # Asks nvcc itself, because the one on PATH may be a wrapper script that lies outside its toolkit.
@@ -79,6 +90,7 @@ lint_quickly() {
   shellcheck -x dev .ci/run scripts/*.sh tests/client/*.sh
   lint_python
   check_includes
+  check_feeds_unnamed
   cpp_files | xargs clang-format-22 --dry-run --Werror
 }
 

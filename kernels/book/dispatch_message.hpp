@@ -1,10 +1,10 @@
 // Files a decoded message under the order, level or symbol that it concerns.
 #pragma once
 
+#include "feeds/decode.hpp"
 #include "kernels/book/journal.hpp"
 #include "kernels/book/level_changes.hpp"
 #include "kernels/book/order_table.hpp"
-#include "kernels/decode/decode.hpp"
 
 namespace depthwall::book {
 

@@ -14,7 +14,7 @@ struct EngineConfig {
   static constexpr u32 kOrdersLimit = 1'000'000'000;
   static constexpr u32 kLevelsLimit = 500'000'000;
 
-  Feed feed = Feed::kItch;
+  Feed feed = kDefaultFeed;
   u32 depth = kDepthDefault;   // Zero keeps books without publishing ladders, trades or notices.
   std::optional<Nanos> until;  // Messages stamped later are passed over. If set, pass_over_after() can move it.
   char market = 'Q';           // Whose operational halts count, of the three that an ITCH feed tells of.

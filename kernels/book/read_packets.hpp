@@ -1,9 +1,9 @@
 // Phase 1: walks packets where they lie, and has each message decoded and filed.
 #pragma once
 
+#include "feeds/framing.hpp"
 #include "kernels/book/place_messages.hpp"
 #include "kernels/book/team.hpp"
-#include "kernels/decode/framing.hpp"
 
 namespace depthwall::book {
 

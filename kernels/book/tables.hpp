@@ -3,9 +3,9 @@
 
 #include "common/gpu/atomics.hpp"
 #include "common/market/rx_ring.hpp"
+#include "feeds/message.hpp"
 #include "kernels/book/memory_latency.hpp"
 #include "kernels/book/results.hpp"
-#include "kernels/decode/message.hpp"
 
 namespace depthwall::book {
 

@@ -19,8 +19,8 @@ DW_HD u32 decimals_in(u32 description) { return description & 0xFF; }
 
 // NYSE's Stock Summary channel repeats the mappings, clears and statuses of every other channel's symbols.
 DW_HD bool may_be_repeat(const EngineView& engine, const Message& message) {
-  return engine.feed == Feed::kPillar && (message.describes_symbol || message.action == Action::kClearSymbol ||
-                                          message.action == Action::kTradingStatus);
+  return has_summary_channel(engine.feed) && (message.describes_symbol || message.action == Action::kClearSymbol ||
+                                              message.action == Action::kTradingStatus);
 }
 
 // Once another channel has shown the symbol to be its own, such a message must not touch it.

@@ -4,8 +4,8 @@
 
 #include "common/base/error.hpp"
 #include "common/market/market_text.hpp"
+#include "node/capture/binary_file_source.hpp"
 #include "node/capture/file_date.hpp"
-#include "node/capture/itch/binary_file_source.hpp"
 #include "node/capture/pcap_source.hpp"
 
 namespace depthwall {
@@ -60,7 +60,7 @@ std::unique_ptr<PacketSource> open_capture(const std::string& path, std::optiona
 
   const std::string_view other = other_format(start);
   if (!other.empty()) throw Failure("{} is not a market-data capture: it looks like {}", stream->name(), other);
-  if (feed && feed != Feed::kItch)
+  if (feed && feed != kMessageFileFeed)
     throw Failure("{} is not a pcap file, which --feed {} needs", stream->name(), name_of(*feed));
   const std::optional<FileFraming> framing = framing_of(start);
   if (!feed && !framing) {

@@ -2,10 +2,7 @@
 
 #include <utility>
 
-#include "kernels/decode/itch.hpp"
-#include "kernels/decode/pillar.hpp"
-#include "kernels/decode/pitch.hpp"
-#include "node/sequence/sessions/session_label.hpp"
+#include "feeds/own_packets.hpp"
 
 namespace depthwall {
 namespace {
@@ -16,29 +13,16 @@ class SessionPackets final : public ReplayPackets {
   SessionPackets(const Sequencer& sequencer, u32 addresses, Send send)
       : sequencer_(sequencer), feed_(sequencer.feed()), addresses_(addresses), send_(std::move(send)) {}
 
-  // When IEX sent it, or the stamp of its last ITCH message.
   Nanos time_of(const PacketDescriptor& packet) override {
-    if (feed_ != Feed::kItch) return as_instant(load_little<8>(packet.address + 32));
-    BlockWalk walk(packet.framing, packet.address, packet.length);
-    Nanos time = 0;
-    u32 length = 0;
-    while (const u8* message = walk.next(length)) {
-      if (const Nanos stamp = itch::stamp_of(message, length); stamp >= 0)
-        time = DayAnchor(packet.day).instant_of(stamp);
-    }
-    return time;
+    Nanos unused = 0;
+    return replay_time(feed_, packet, unused);
   }
 
   void forward(const PacketDescriptor& packet) override {
     Bytes& sent = last_sent_[packet.channel];
-    sent.assign(packet.framing == Framing::kBare ? kMoldHeaderBytes : 0, 0);
-    if (packet.framing == Framing::kBare) {
-      store_big<8>(&sent[10], packet.sequence);
-      store_big<2>(&sent[18], packet.count);
-    }
-    sent.insert(sent.end(), packet.address, packet.address + packet.length);
-    if (sequencer_.channels()[0]->saw_unsequenced()) store_big<8>(&sent[10], 0);  // So that receivers share the doubt.
-    mark_as_replay(feed_, sent.data(), session_);
+    copy_for_replay(feed_, packet, session_, sent);
+    if (sequencer_.channels()[0]->saw_unsequenced())
+      write_sequence(sent.data(), 0);  // So that receivers suspect it too.
     send_(sent, packet.channel % addresses_);
   }
 
@@ -52,15 +36,7 @@ class SessionPackets final : public ReplayPackets {
     for (const Channel* channel : sequencer_.channels()) {
       Bytes& sent = last_sent_[channel->number()];
       if (sent.empty()) continue;
-      sent.resize(header_bytes(network_framing(feed_)));
-      if (feed_ == Feed::kItch) {
-        store_big<8>(&sent[10], channel->next_sequence());
-        store_big<2>(&sent[18], has_ended ? kMoldEndOfSession : 0);
-      } else {
-        store_little<8>(&sent[16], load_little<8>(&sent[16]) + load_little<2>(&sent[12]));
-        store_little<4>(&sent[12], 0);
-        store_little<8>(&sent[24], channel->next_sequence());
-      }
+      make_heartbeat(feed_, sent, channel->next_sequence(), has_ended);
       send_(sent, channel->number() % addresses_);
     }
   }
@@ -84,17 +60,7 @@ class ChannelPackets final : public ReplayPackets {
       : sequencer_(sequencer), feed_(sequencer.feed()), addresses_(addresses), send_(std::move(send)) {}
 
   Nanos time_of(const PacketDescriptor& packet) override {
-    if (feed_ == Feed::kPillar) return pillar::time_at(packet.address + 8);
-    Nanos& second = seconds_[packet.channel];
-    Nanos offset = 0;
-    BlockWalk walk(packet.framing, packet.address, packet.length);
-    u32 length = 0;
-    while (const u8* bytes = walk.next(length)) {
-      const Message message = pitch::decode(bytes, length, DayAnchor(packet.day));
-      if (message.action == Action::kSetClock) second = message.time;
-      offset = message.time_is_offset ? message.time : 0;
-    }
-    return second + offset;
+    return replay_time(feed_, packet, seconds_[packet.channel]);
   }
 
   // What was left out is a gap, also in a channel that has no more.
@@ -111,8 +77,7 @@ class ChannelPackets final : public ReplayPackets {
     if (!std::exchange(lanes_[lane].is_labelled, true)) send_label(lane);
     packet_.assign(packet.address, packet.address + header_bytes(packet.framing));
     packet_.insert(packet_.end(), rest, packet.address + packet.length);
-    const bool was_resent = rebuilding_in(feed_, packet.address) == Rebuilding::kUnsaid;
-    if (feed_ == Feed::kPillar && was_resent) packet_[2] = pillar::kOriginal;
+    if (rebuilding_in(feed_, packet.address) == Rebuilding::kUnsaid) mark_as_original(feed_, packet_);
     advance(packet.channel, packet.sequence + packet.skip);
     send(lane, packet.count - packet.skip);
     advance(packet.channel, packet.sequence + packet.count);
@@ -138,8 +103,7 @@ class ChannelPackets final : public ReplayPackets {
     for (const Channel* channel : sequencer_.channels()) {
       if (channel->is_drained() && !channel->is_clearing()) advance(channel->number(), channel->next_sequence());
     }
-    packet_.resize(header_bytes(network_framing(feed_)));
-    if (feed_ == Feed::kPillar) packet_[2] = pillar::kHeartbeat;
+    make_heartbeat(feed_, packet_);
     for (u32 lane = 0; lane < kChannelsMax; ++lane) {
       if (lanes_[lane].channels == 0) continue;
       send_label(lane);
@@ -156,7 +120,9 @@ class ChannelPackets final : public ReplayPackets {
     bool is_labelled = false;
   };
 
-  [[nodiscard]] u32 lane_of(u32 channel) const { return names_channels(feed_) ? channel : channel % addresses_; }
+  [[nodiscard]] u32 lane_of(u32 channel) const {
+    return traits_of(feed_).names_channels ? channel : channel % addresses_;
+  }
 
   void advance(u32 channel, u64 to) {
     Lane& lane = lanes_[lane_of(channel)];
@@ -167,10 +133,7 @@ class ChannelPackets final : public ReplayPackets {
   void send_label(u32 lane) { send_(session_label(feed_, lane, Origin::kReplay, session_), lane % addresses_); }
 
   void send(u32 lane, u32 count) {
-    store_little<2>(packet_.data(), packet_.size());
-    packet_[feed_ == Feed::kPitch ? 2 : 3] = static_cast<u8>(count);
-    if (feed_ == Feed::kPitch) packet_[3] = static_cast<u8>(lane + 1);
-    store_little<4>(&packet_[4], as_sent(network_framing(feed_), lanes_[lane].sequence));
+    renumber(feed_, packet_, lane, count, lanes_[lane].sequence);
     send_(packet_, lane % addresses_);
   }
 

@@ -6,6 +6,8 @@
 
 #include "common/base/error.hpp"
 #include "common/service/run_loop.hpp"
+#include "feeds/decode.hpp"
+#include "feeds/message_file.hpp"
 
 namespace depthwall {
 namespace {
@@ -15,7 +17,7 @@ bool starts_day(const PacketDescriptor& packet) {
   if (packet.sequence != 1 || packet.framing != Framing::kBare) return packet.sequence == 1;
   u32 length = 0;
   const u8* first = BlockWalk(packet.framing, packet.address, packet.length).next(length);
-  return first != nullptr && itch::decode(first, length).action == Action::kStartOfMessages;
+  return first != nullptr && decode(kMessageFileFeed, first, length).action == Action::kStartOfMessages;
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "node/recover/rerequester.hpp"
+#include "node/sequence/sequencer.hpp"
 
 namespace depthwall {
 

@@ -1,7 +1,8 @@
 // Decides which of a channel's overdue gaps to ask for, and when to ask again.
 #pragma once
 
-#include "node/recover/repair_protocol.hpp"
+#include "feeds/repair/repair_protocol.hpp"
+#include "node/sequence/channel.hpp"
 
 namespace depthwall {
 

@@ -75,7 +75,7 @@ void Channel::push(ByteView packet, Framing framing, u64 sequence, u16 count, Na
   expected_ = sequence + count;
   ++counters_.used;
   if (!is_bare(framing)) fingerprints_.record(packet, {sequence, count});
-  if (!primes_sessions(feed())) return;
+  if (!traits_of(feed()).primes_sessions) return;
   const Rebuilding said = rebuilding_in(feed(), packet.data());
   if (said != Rebuilding::kUnsaid) is_being_rebuilt_ = said != Rebuilding::kOver;
   has_failed_over_ |= said == Rebuilding::kAfterFailover;
@@ -124,7 +124,7 @@ void Channel::start_session(u64 first_seen) {
   }
   has_restarted_ = std::exchange(has_begun_, true);
   if (has_restarted_) clear_books();
-  is_being_rebuilt_ = primes_sessions(feed());
+  is_being_rebuilt_ = traits_of(feed()).primes_sessions;
 }
 
 void Channel::forget(bool is_renamed) {
@@ -257,7 +257,7 @@ std::vector<Suspect> Channel::review(bool no_more_input) {
   }
   // What this session still has to apply goes first.
   const bool may_restart = !has_begun_ || (!is_clearing() && (paused_ || !holds_expected()));
-  const bool has_ended = is_over() || (feed() == Feed::kPillar && venue_.is_after_hours);  // It has no last message.
+  const bool has_ended = is_over() || (!traits_of(feed()).has_last_message && venue_.is_after_hours);
   return sessions_.review({expected_, gap_end(), has_ended, may_restart, no_more_input, held_}, fingerprints_);
 }
 
@@ -266,11 +266,11 @@ bool Channel::admit(const Arrival& arrival, std::span<u8> packet, bool in_ring) 
   Arrival own = arrival;
   const Line line = own.line;
   const PacketHeader& header = own.header;
-  if (header.sequence == 0 && feed() == Feed::kItch) {
-    // Some tools zero the field when they rewrap messages. Arrival order is then all there is to go by.
+  if (header.sequence == 0 && traits_of(feed()).may_be_unsequenced) {
+    // Arrival order is all there is to go by.
     unsequenced_ = true;
     own.header.sequence = missing_.announced();
-    store_big<8>(packet.data() + 10, header.sequence);
+    write_sequence(packet.data(), header.sequence);
   }
 
   const u64 end = own.end();

@@ -4,7 +4,7 @@
 
 #include <deque>
 
-#include "node/sequence/held_packets.hpp"
+#include "feeds/repair/repair_target.hpp"
 #include "node/sequence/lines/line_loss.hpp"
 #include "node/sequence/sessions/session_tracker.hpp"
 
@@ -15,7 +15,7 @@ inline bool is_nodes_own(Feed feed, const PacketDescriptor& packet) {
   return names_sessions(feed) ? packet.framing == Framing::kReset : is_bare(packet.framing);
 }
 
-class Channel {
+class Channel final : public RepairedChannel {
  public:
   Channel(Sequencing& venue, u8 number);
 
@@ -52,26 +52,26 @@ class Channel {
   // Another channel has begun a new session for the whole venue.
   void forget(bool is_renamed);
 
-  // These are for repairs. A pause holds every packet, and a new session ends it.
+  // These are for repairs.
   void give_up_gap();
   void note_unavailable(Gap gap);
-  void pause() { paused_ = true; }
+  void pause() override { paused_ = true; }
   void resume() { paused_ = false; }
-  void skip_to(u64 sequence);  // A snapshot stands for everything before it.
-  void start_over();           // The session will be replayed from its first message, as if it were new.
-  void clear_books() { stage_ = Stage::kAwaitingClear; }       // Its own, where a feed has channels.
-  bool queue_snapshot(ByteView blocks, u64 first, u16 count);  // False while the ring has no spare room.
+  void skip_to(u64 sequence) override;
+  void start_over() override;
+  void clear_books() { stage_ = Stage::kAwaitingClear; }  // Its own, where a feed has channels.
+  bool queue_snapshot(ByteView blocks, u64 first, u16 count) override;
   void finish_snapshot();
   [[nodiscard]] bool is_unavailable(u64 sequence) const;  // The exchange has said that it cannot send it again.
   [[nodiscard]] bool suspects_gap() const { return sessions_.suspects_gap(gap_end()); }
   [[nodiscard]] bool is_paused() const { return paused_; }
   [[nodiscard]] bool is_clearing() const { return stage_ != Stage::kRunning || venue_.is_switching; }
   [[nodiscard]] bool holds_expected() const { return held_.first_sequence() <= expected_; }
-  [[nodiscard]] const MissingRanges& missing() const { return missing_; }
-  [[nodiscard]] u64 overdue_below() const { return overdue_below_; }
-  [[nodiscard]] u64 gap_end() const { return has_open_gap() ? missing_.ranges().begin()->second : expected_; }
+  [[nodiscard]] const MissingRanges& missing() const override { return missing_; }
+  [[nodiscard]] u64 overdue_below() const override { return overdue_below_; }
+  [[nodiscard]] u64 gap_end() const override { return has_open_gap() ? missing_.ranges().begin()->second : expected_; }
   [[nodiscard]] double buffer_fill() const { return venue_.buffer_fill(); }
-  [[nodiscard]] const SessionId& session() const { return sessions_.current(); }
+  [[nodiscard]] const SessionId& session() const override { return sessions_.current(); }
 
   [[nodiscard]] bool has_open_gap() const {
     return !missing_.ranges().empty() && missing_.ranges().begin()->first <= expected_;
@@ -87,9 +87,9 @@ class Channel {
   [[nodiscard]] Nanos silence_among_others() const { return venue_.heard_at - heard_at_; }
   [[nodiscard]] u64 replayed_below() const { return replayed_below_; }  // The books had got this far once before.
   [[nodiscard]] bool has_begun() const { return has_begun_; }
-  [[nodiscard]] Feed feed() const { return venue_.feed; }
-  [[nodiscard]] u8 number() const { return number_; }
-  [[nodiscard]] u64 next_sequence() const { return expected_; }
+  [[nodiscard]] Feed feed() const override { return venue_.feed; }
+  [[nodiscard]] u8 number() const override { return number_; }
+  [[nodiscard]] u64 next_sequence() const override { return expected_; }
   [[nodiscard]] u64 applied() const { return applied_; }              // The last message that the books hold.
   [[nodiscard]] u64 sessions() const { return sessions_begun_; }      // Changes with each.
   [[nodiscard]] u64 packets_heard() const { return packets_heard_; }  // On the lines, of the session in progress.
@@ -100,7 +100,7 @@ class Channel {
   [[nodiscard]] const std::optional<Gap>& mismatch() const { return mismatch_; }  // These books may hold a wrong copy.
   [[nodiscard]] const SessionTracker& tracker() const { return sessions_; }
   [[nodiscard]] u64 lost_on(Line line) const { return line_loss_.lost(line); }
-  [[nodiscard]] const HeldPackets& held() const { return held_; }
+  [[nodiscard]] const HeldPackets& held() const override { return held_; }
   [[nodiscard]] SessionId label_on(Line line) const;
 
   // It was heard just now, and has had a message within the hour.

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "feeds/own_packets.hpp"
 #include "node/sequence/fast_path.hpp"
-#include "node/sequence/sessions/session_label.hpp"
 
 namespace depthwall {
 
@@ -103,7 +103,7 @@ bool Sequencer::may_be_another_markets(const Arrival& arrival) const {
   if (!names_sessions(feed()) && id != session_ && id != SessionId{} && session_ != SessionId{})
     return std::ranges::any_of(channels_, &Channel::is_trading);
   const auto agrees = [&](const Channel* one) { return one->tracker().is_proven(arrival.line); };
-  return names_channels(feed()) && !channels_.empty() && std::ranges::none_of(channels_, agrees);
+  return traits_of(feed()).names_channels && !channels_.empty() && std::ranges::none_of(channels_, agrees);
 }
 
 bool Sequencer::opens_with_others(const Arrival& arrival) const {
@@ -119,7 +119,7 @@ bool Sequencer::is_expected(const Channel& channel, const Arrival& arrival) cons
   if (!has_channels(feed()) || arrival.line == kRepair || includes_channel(believed_channels_, channel.number()))
     return true;
   if (may_be_another_markets(arrival)) return false;
-  if (!names_channels(feed())) return true;
+  if (!traits_of(feed()).names_channels) return true;
   if (new_channels_.has(channel.number())) return false;
   if ((heard_addresses_ >> arrival.address & 1) == 0) return true;
   if (!venue_.is_live && std::ranges::all_of(channels_, &Channel::was_joined_late)) return true;
@@ -184,7 +184,7 @@ bool Sequencer::admit(Line line, std::span<u8> packet, Nanos received_unix, u8 a
     if (line != kRepair) take_label(line, packet, number);
     return false;
   }
-  if (feed() == Feed::kPillar && summary_channels_.observe(number, packet) && line != kRepair) {
+  if (has_summary_channel(feed()) && summary_channels_.observe(number, packet) && line != kRepair) {
     ++counters.heartbeats;
     heard_addresses_ |= u64{1} << address;
     return false;

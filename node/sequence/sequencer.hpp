@@ -6,11 +6,10 @@
 
 #include "node/sequence/channel.hpp"
 #include "node/sequence/new_channels.hpp"
-#include "node/sequence/summary_channels.hpp"
 
 namespace depthwall {
 
-class Sequencer {
+class Sequencer final : public RepairSink {
  public:
   static constexpr std::size_t kHeldPacketsMax = ReorderWindow{}.packets;
 
@@ -40,6 +39,8 @@ class Sequencer {
   void offer_copy(Line line, std::span<u8> packet, Nanos received_unix, u8 address = 0) {
     admit(line, packet, received_unix, address, false);
   }
+
+  void offer_repair(std::span<u8> packet, u8 address) override { offer_copy(kRepair, packet, unix_now(), address); }
 
   // For the packets that are offered before the next step().
   void set_clock(Nanos now) { venue_.now = now; }
@@ -83,7 +84,7 @@ class Sequencer {
   // Those given up since the last call, by channel.
   std::map<u8, GapList> take_unreported_gaps() { return std::exchange(venue_.unreported_gaps, {}); }
 
-  [[nodiscard]] bool has_open_gap() const;
+  [[nodiscard]] bool has_open_gap() const override;
   [[nodiscard]] bool is_caught_up() const;
   [[nodiscard]] Feed feed() const { return venue_.feed; }
   [[nodiscard]] const SessionId& session() const { return session_; }

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "common/base/calendar.hpp"
+#include "feeds/repair/held_packets.hpp"
 #include "node/sequence/lines/line_pair.hpp"
 
 namespace depthwall {
@@ -28,13 +29,6 @@ struct SequencerCounters {
   u64 mismatches = 0;  // Packets that differ from an earlier copy of their messages.
   u64 sessions = 0;
   u64 channel_restarts = 0;  // Within a session.
-};
-
-// A gap is overdue once it has been open for `wait` of the clock that step() is given, or `packets` have passed it.
-struct ReorderWindow {
-  Nanos wait = 50 * kMillisecond;
-  u32 packets = 4096;
-  std::size_t buffer_bytes = std::size_t{1} << 30;  // For held packets.
 };
 
 enum class Overdue : u8 {

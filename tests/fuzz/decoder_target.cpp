@@ -1,7 +1,7 @@
 // Every feed's headers and decoder alone. With no engine around them, they take thousands of times as many inputs.
-#include "kernels/decode/decode.hpp"
+#include "feeds/decode.hpp"
+#include "feeds/packet_header.hpp"
 #include "node/capture/udp_frame.hpp"
-#include "node/sequence/packet_header.hpp"
 #include "tests/fuzz/line_script.hpp"
 
 namespace depthwall::test {

@@ -3,7 +3,7 @@
 #include "common/service/flags.hpp"
 #include "common/service/key_files.hpp"
 #include "common/service/text_file.hpp"
-#include "node/recover/credentials.hpp"
+#include "feeds/repair/credentials.hpp"
 #include "tests/fuzz/fuzz_target.hpp"
 #include "tests/fuzz/sample_market.hpp"
 #include "tests/support/staging.hpp"

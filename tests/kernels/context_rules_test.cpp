@@ -1,5 +1,5 @@
 // The book rules of the feeds that modify orders, clear books and lean on earlier messages.
-#include "kernels/decode/pitch.hpp"
+#include "feeds/pitch/decoder.hpp"
 #include "tests/support/engine_rig.hpp"
 
 namespace depthwall::test {

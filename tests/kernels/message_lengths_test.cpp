@@ -1,5 +1,5 @@
 // A message is too short only if it lacks a field that is read, and no decoder reads past a message's end.
-#include "kernels/decode/decode.hpp"
+#include "feeds/decode.hpp"
 #include "tests/support/engine_rig.hpp"
 
 namespace depthwall::test {

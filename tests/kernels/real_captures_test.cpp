@@ -1,5 +1,5 @@
 // Checks against what the exchanges themselves sent.
-#include "kernels/decode/decode.hpp"
+#include "feeds/decode.hpp"
 #include "tests/support/captured_messages.hpp"
 #include "tests/support/engine_rig.hpp"
 #include "tests/support/files.hpp"

@@ -1,5 +1,5 @@
 // Single packets that IEX, Cboe and NYSE sent. The expected fields were read from the bytes by a separate script.
-#include "kernels/decode/decode.hpp"
+#include "feeds/decode.hpp"
 #include "node/capture/open_capture.hpp"
 #include "tests/support/captured_messages.hpp"
 #include "tests/support/dated_captures.hpp"

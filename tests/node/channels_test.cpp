@@ -2,7 +2,7 @@
 #include "aggregator/consolidate.hpp"
 #include "aggregator/standby.hpp"
 #include "common/market/trade_watermark.hpp"
-#include "node/sequence/sessions/session_label.hpp"
+#include "feeds/own_packets.hpp"
 #include "node/venue.hpp"
 #include "tests/support/lines_rig.hpp"
 

@@ -1,4 +1,4 @@
-#include "node/recover/credentials.hpp"
+#include "feeds/repair/credentials.hpp"
 
 #include <gmock/gmock.h>
 

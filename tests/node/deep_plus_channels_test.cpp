@@ -1,5 +1,5 @@
 // DEEP+ on several channels, each with its own sequence, state and gap fill.
-#include "node/recover/gap_request.hpp"
+#include "feeds/iex/packets.hpp"
 #include "tests/support/lines_rig.hpp"
 
 namespace depthwall::test {
@@ -44,7 +44,7 @@ TEST(DeepPlusChannels, AGapMarksItsOwnAndIsAskedForAtItsOwnServer) {
   rig.tick_for(60 * kMillisecond);
   EXPECT_THAT(rig.ingest.channels(rig.now),
               ElementsAre(ChannelStatus{0, State::kLive}, ChannelStatus{1, State::kRecovering}));
-  EXPECT_THAT(servers[1].heard, ElementsAre(gap_request(rig.feed, {2, 0, 0, 0, 77}, 3, 5)));
+  EXPECT_THAT(servers[1].heard, ElementsAre(iex::gap_request(rig.feed, {2, 0, 0, 0, 77}, 3, 5)));
   servers[1].replies.push_back(segment(1, 3, 4));
   rig.tick_for(2 * kMillisecond);
   EXPECT_EQ(std::tuple(rig.state(), shares_of_each(rig), servers[0].dials),

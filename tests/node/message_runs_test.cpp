@@ -1,4 +1,4 @@
-#include "node/capture/itch/message_runs.hpp"
+#include "feeds/itch/message_runs.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,7 +1,7 @@
 // The messages of a BinaryFILE, or of a packet capture with one line.
 #pragma once
 
-#include "kernels/decode/framing.hpp"
+#include "feeds/framing.hpp"
 #include "node/capture/frames/datagram_reader.hpp"
 #include "tests/support/messages.hpp"
 

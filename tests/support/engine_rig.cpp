@@ -1,6 +1,6 @@
 #include "tests/support/engine_rig.hpp"
 
-#include "kernels/decode/framing.hpp"
+#include "feeds/framing.hpp"
 #include "tests/support/shuffled_driver.hpp"
 
 namespace depthwall::test {

@@ -1,8 +1,8 @@
 // An ingest on a fake clock, whose lines and repair servers say only what a test tells them to.
 #pragma once
 
+#include "feeds/own_packets.hpp"
 #include "node/ingest.hpp"
-#include "node/sequence/sessions/session_label.hpp"
 #include "tests/support/engine_rig.hpp"
 #include "tests/support/scripted_lines.hpp"
 

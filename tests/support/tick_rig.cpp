@@ -3,7 +3,7 @@
 #include <random>
 
 #include "common/market/market_text.hpp"
-#include "kernels/decode/framing.hpp"
+#include "feeds/framing.hpp"
 #include "kernels/research/bulk/column.hpp"
 
 namespace depthwall {

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "common/market/ladder.hpp"
-#include "kernels/decode/decode.hpp"
+#include "feeds/decode.hpp"
 #include "tools/reference/reference_book.hpp"
 #include "tools/sim/encode/sim_feed.hpp"
 #include "tools/sim/fair_price.hpp"

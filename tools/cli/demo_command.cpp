@@ -18,8 +18,6 @@ namespace {
 constexpr Nanos kHistory = 20 * kMinute;  // Traded before the wall opens, so that it has charts to show.
 constexpr Nanos kWatched = 5 * kMinute;   // The last of it, which the wall follows for its heatmap.
 
-constexpr std::array kDemoFeeds{Feed::kItch, Feed::kPitch, Feed::kIexDeep, Feed::kPillar, Feed::kIexDeepPlus};
-
 // A node for each venue and an aggregator, joined over UCX as separate processes would be, and stepped by one thread.
 class Cluster {
  public:
@@ -59,15 +57,15 @@ class Cluster {
 };
 
 void add_simulated_venues(Cluster& cluster, const Backend& backend, const sim::MarketClock& clock, u64 seed) {
-  constexpr std::array<u64, kDemoFeeds.size()> kRates{1000, 700, 400, 600, 300};
+  constexpr std::array<u64, sim::kDemoFeeds.size()> kRates{1000, 700, 400, 600, 300};
   EngineConfig engine{.orders_max = 100'000, .levels_max = 100'000, .ring_bytes = std::size_t{8} << 20};
-  share_gpu(engine, backend, kDemoFeeds.size());
-  for (u64 venue = 0; venue < kDemoFeeds.size(); ++venue) {
+  share_gpu(engine, backend, sim::kDemoFeeds.size());
+  for (u64 venue = 0; venue < sim::kDemoFeeds.size(); ++venue) {
     sim::Profile profile = sim::profile_named("2019");
     profile.symbols = 40;
     profile.resting_orders = 3 * kRates[venue];
     profile.messages_per_second = kRates[venue];
-    sim::SimFeed feed(kDemoFeeds[venue], {.profile = profile, .seed = seed, .venue = venue}, UINT64_MAX);
+    sim::SimFeed feed(sim::kDemoFeeds[venue], {.profile = profile, .seed = seed, .venue = venue}, UINT64_MAX);
     cluster.add_node(fmt::format("SIM-{:c}", static_cast<char>('A' + venue)), sim::open_source(std::move(feed), clock),
                      engine);
   }
@@ -133,7 +131,7 @@ int run_demo(const Arguments& arguments) {
   const CaptureChoice choice = capture.choice();
   options.resolve();
 
-  const std::size_t venues = files.empty() ? kDemoFeeds.size() : files.size();
+  const std::size_t venues = files.empty() ? sim::kDemoFeeds.size() : files.size();
   expect_resident_kernels(venues + 1);
   options.resolve_access();
   catch_stop_signals();

@@ -79,7 +79,8 @@ int run_sim(const Arguments& arguments) {
   require_one_day(config, messages);
   require_one_of("--itch-version", itch_version, {"5.0", "5.2"});
   config.is_itch_5_2 = itch_version == "5.2";
-  if (config.is_itch_5_2 && parse_feed(feed) != Feed::kItch) throw UsageError("--itch-version needs --feed itch");
+  if (config.is_itch_5_2 && !sim::has_itch_versions(parse_feed(feed)))
+    throw UsageError("--itch-version needs --feed itch");
   if (line_flags.has_lines()) {
     catch_stop_signals();
     line_flags.serve(parse_feed(feed), config, messages, is_overnight || !date.empty());

@@ -18,7 +18,7 @@ constexpr u64 kTrialMessages = 20'000;
 
 std::vector<FullBook> build_trial_books(const Backend& backend) {
   const sim::MarketClock clock{kDay};
-  sim::SimFeed feed(Feed::kItch, {sim::profile_named("2019").fitted_to(kTrialMessages)}, kTrialMessages);
+  sim::SimFeed feed(kDefaultFeed, {sim::profile_named("2019").fitted_to(kTrialMessages)}, kTrialMessages);
   Ingest ingest(sim::open_source(std::move(feed), clock), backend, {.orders_max = 100'000, .levels_max = 100'000});
   for (const Nanos deadline = steady_now() + 30 * kSecond; !ingest.finished(); ingest.step(steady_now())) {
     if (steady_now() > deadline) throw Failure("the book engine made no progress");

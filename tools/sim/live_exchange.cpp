@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "common/service/run_loop.hpp"
-#include "node/sequence/sessions/session_label.hpp"
+#include "feeds/own_packets.hpp"
 
 namespace depthwall::sim {
 

@@ -54,7 +54,7 @@ __global__ void __launch_bounds__(kBlockThreads, kBlocksPerMultiprocessor)
   __shared__ u64 answered;
   if (threadIdx.x == 0) answered = 0;
   EngineView plain = given;
-  plain.feed = given.feed == Feed::kItch ? Feed::kItch : Feed::kIexDeep;  // No change, but the compiler now knows it.
+  plain.feed = known_to_lack_context(given.feed);
   const EngineView& engine = HasContext ? given : plain;
 
   while (true) {

@@ -22,17 +22,16 @@ struct FeedPacket {
 
 // Cboe's unsequenced heartbeats, and NYSE's retransmission groups, say nothing of whose an address is.
 std::optional<FeedPacket> recognise(const CapturedDatagram& datagram) {
-  for (const Feed feed : {Feed::kIexDeep, Feed::kIexDeepPlus, Feed::kItch, Feed::kPillar, Feed::kPitch}) {
-    const std::optional<PacketHeader> header = read_header(feed, datagram.payload);
-    if (!header || !is_well_formed(feed, datagram.payload, *header)) continue;
-    if (header->is_resent || (!names_sessions(feed) && header->sequence == 0)) return {};
-    return FeedPacket{{datagram.flow, feed, header->channel.value_or(0)}, *header};
-  }
-  return {};
+  const std::optional<FeedHeader> found = recognise_header(datagram.payload);
+  if (!found) return {};
+  const auto& [feed, header] = *found;
+  if (header.is_resent || (!names_sessions(feed) && header.sequence == 0)) return {};
+  return FeedPacket{{datagram.flow, feed, header.channel.value_or(0)}, header};
 }
 
-// NYSE's refresh and retransmission groups have heartbeats too.
-bool may_found_flow(const FeedPacket& packet) { return packet.key.feed != Feed::kPillar || packet.header.count != 0; }
+bool may_found_flow(const FeedPacket& packet) {
+  return !traits_of(packet.key.feed).beats_on_all_groups || packet.header.count != 0;
+}
 
 // Whether this packet can settle what its flow's earlier ones left open.
 bool calls_for_sorting(const Flow& flow, const PacketHeader& header, ByteView packet) {
@@ -155,7 +154,7 @@ bool CaptureFlows::is_worth_judging(const Flow& flow, const PacketHeader& header
 
 // The sequencer believes a channel that has an address of its own, which a lone packet from mid-session has not earned.
 u8 CaptureFlows::number_address(const Flow& flow) {
-  if (!names_channels(feed_)) return static_cast<u8>(flow.channel);
+  if (!traits_of(feed_).names_channels) return static_cast<u8>(flow.channel);
   const bool is_lone = flow.profile.packets_of(flow.session) == 1 && flow.sequence != 1;
   if (is_lone || address_numbers_.size() == kChannelsMax) return 0;
   return address_numbers_.try_emplace(flow.line_a->profile.key().address, address_numbers_.size()).first->second;
@@ -169,12 +168,14 @@ CaptureFlows::Place CaptureFlows::pass_on(Flow& flow, const PacketHeader& header
   }
   flow.frame = frame;
   // It repeats the other channels' mappings and statuses, and adds nothing to the books.
-  if (flow.profile.is_summary_channel() || (feed_ == Feed::kPillar && !flow.profile.shows_feed())) return {};
+  if (flow.profile.is_summary_channel() || (traits_of(feed_).beats_on_all_groups && !flow.profile.shows_feed()))
+    return {};
   has_too_many_channels_ |= flow.channel >= kChannelsMax;
   if (flow.channel >= kChannelsMax) return {};
   if (!flow.address) flow.address = number_address(flow);
-  // Cboe's gap groups look like lines. What is behind line A can only fill a gap.
-  const bool is_behind = feed_ == Feed::kPitch && header.sequence != 0 && header.sequence < flow.line_a->sequence;
+  // Where repair groups look like lines, what is behind line A can only fill a gap.
+  const bool is_behind =
+      traits_of(feed_).resends_unflagged && header.sequence != 0 && header.sequence < flow.line_a->sequence;
   return {Kind::kChosen, is_behind || flow.trails != nullptr ? kRepair : flow.line, *flow.address};
 }
 

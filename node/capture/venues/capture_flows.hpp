@@ -57,7 +57,7 @@ class CaptureFlows {
   std::string file_;
   std::optional<Feed> wanted_feed_;
   std::optional<Address> wanted_address_;
-  Feed feed_ = Feed::kItch;
+  Feed feed_ = kDefaultFeed;
   Flows flows_;
   std::set<SessionId> sessions_;       // That the chosen venue has had.
   std::map<u64, u8> address_numbers_;  // By line A's.

@@ -4,8 +4,7 @@
 #include <bit>
 #include <string_view>
 
-#include "kernels/decode/decode.hpp"
-#include "node/capture/itch/file_framing.hpp"
+#include "feeds/decode.hpp"
 
 namespace depthwall {
 namespace {
@@ -22,26 +21,6 @@ u64 apart(u64 one, u64 other) { return std::max(one, other) - std::min(one, othe
 
 }  // namespace
 
-bool shows_feed(Feed feed, ByteView packet) {
-  if (network_framing(feed) == Framing::kIexTp) return true;
-  BlockWalk walk(network_framing(feed), packet.data(), static_cast<u32>(packet.size()));
-  u32 length = 0;
-  while (const u8* message = walk.next(length)) {
-    if (length == 0 || (feed == Feed::kItch && is_itch_4({message, length}))) continue;
-    const Action action = decode(feed, message, length).action;
-    if (action != Action::kUnknown && action != Action::kTruncated) return true;
-  }
-  return false;
-}
-
-std::optional<Feed> feed_shown_by(ByteView datagram) {
-  for (const Feed feed : kFeeds) {
-    const std::optional<PacketHeader> header = read_header(feed, datagram);
-    if (header && is_well_formed(feed, datagram, *header) && shows_feed(feed, datagram)) return feed;
-  }
-  return {};
-}
-
 void FlowProfile::learn_message(const SessionId& session, u64 sequence, ByteView message) {
   const bool is_sampled = samples_.size() < kFirstSamples || sequence % kSampleEvery == 0;
   if (!is_sampled && names_sessions(key_.feed)) return;
@@ -50,12 +29,10 @@ void FlowProfile::learn_message(const SessionId& session, u64 sequence, ByteView
   has_orders_ |= is_order;
   const u64 symbol = decoded.symbol_index != 0 ? decoded.symbol_index : decoded.name;
   if (symbol != 0 && symbols_.size() < kSymbolsKept) symbols_.insert(symbol);
-  const u32 pillar_type = key_.feed == Feed::kPillar ? pillar::type_of(message.data()) : 0;
-  has_summaries_ |= pillar_type == pillar::kSummary;
-  if (pillar_type == pillar::kSequenceReset) {
-    if (message.size() >= pillar::message_bytes(pillar_type)) reset_ = {message[12], message[13]};
-    return;  // It is repeated with new stamps.
-  }
+  const ChannelHint hint = channel_hint_in(key_.feed, message);
+  has_summaries_ |= hint.is_summary;
+  if (hint.product_and_channel) reset_ = hint.product_and_channel;
+  if (hint.is_reset) return;  // It is repeated with new stamps.
   if (!is_sampled || (samples_.count({session, sequence}) > 3)) return;
   if (samples_.size() == kSamplesMax) samples_.clear();
   const u64 content = std::hash<std::string_view>()({reinterpret_cast<const char*>(message.data()), message.size()});
@@ -137,14 +114,14 @@ FlowProfile::Kinship FlowProfile::line_of(const FlowProfile& earlier) const {
   if (have_resets ? reset_ != earlier.reset_ : is_summary_channel() != earlier.is_summary_channel())
     return Kinship::kNone;
   if (const std::optional<bool> agrees = agrees_with(earlier)) return *agrees ? Kinship::kProven : Kinship::kNone;
-  const bool may_be_other_channel =
-      key_.feed == Feed::kPillar && !have_resets && !is_summary_channel() && symbols_shared_with(earlier) == 0;
+  const bool may_be_other_channel = traits_of(key_.feed).addresses_channels && !have_resets && !is_summary_channel() &&
+                                    symbols_shared_with(earlier) == 0;
   return !may_be_other_channel && is_in_step_with(earlier) ? Kinship::kLikely : Kinship::kNone;
 }
 
 bool FlowProfile::rivals(const FlowProfile& other) const {
   if (key_.feed != other.key_.feed || foreign_product_ != other.foreign_product_) return true;
-  if (key_.feed != Feed::kPillar && key_.channel == other.key_.channel) return true;
+  if (!traits_of(key_.feed).addresses_channels && key_.channel == other.key_.channel) return true;
   if (names_sessions(key_.feed)) return false;  // Only IEX has such channels.
   if (reset_ && other.reset_) return reset_->first != other.reset_->first || reset_->second == other.reset_->second;
   if (key_.address == other.key_.address || is_summary_channel() || other.is_summary_channel()) return false;
@@ -159,7 +136,7 @@ u64 FlowProfile::distance_to(const FlowProfile& other) const {
   const auto first_port = [](const FlowKey& key) { return static_cast<u16>(key.address - key.channel); };
   const auto bits_apart = [](u64 one, u64 another) { return static_cast<u64>(std::bit_width(one ^ another)); };
   if (key_.address == other.key_.address) return 0;
-  const bool are_ports_unlike = names_channels(key_.feed) && first_port(key_) != first_port(other.key_);
+  const bool are_ports_unlike = traits_of(key_.feed).names_channels && first_port(key_) != first_port(other.key_);
   const bool may_be_stray = packets_of(session()) == 1;
   return u64{may_be_stray} << 41 | u64{are_ports_unlike} << 40 | bits_apart(sender_, other.sender_) << 32 |
          bits_apart(key_.address >> 16, other.key_.address >> 16) << 16 |

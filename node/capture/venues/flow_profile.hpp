@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "node/sequence/packet_header.hpp"
+#include "feeds/recognise.hpp"
 
 namespace depthwall {
 
@@ -17,12 +17,6 @@ struct FlowKey {
 
   auto operator<=>(const FlowKey&) const = default;
 };
-
-// No header has a magic number, and some carry other feeds too, so most take one of the feed's messages to be sure.
-bool shows_feed(Feed feed, ByteView packet);
-
-// The feed that a datagram is surely of.
-std::optional<Feed> feed_shown_by(ByteView datagram);
 
 class FlowProfile {
  public:

@@ -61,7 +61,7 @@ void found_channel(Flow& flow, u32 venue, const std::vector<Flow*>& sorted) {
   flow.line = kLineA;
   flow.line_a = &flow;
   flow.trails = nullptr;
-  if (flow.profile.key().feed != Feed::kPillar) return;
+  if (!traits_of(flow.profile.key().feed).addresses_channels) return;
   for (const Flow* other : sorted) {
     if (other->venue == venue && !other->profile.is_summary_channel())
       flow.channel = std::max(flow.channel, other->channel + 1);

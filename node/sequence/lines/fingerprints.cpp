@@ -20,11 +20,11 @@ BlockWalk walk_of(Framing framing, ByteView packet, u64 skipped = 0) {
 
 }  // namespace
 
-// Cboe's lines are cut differently all day, so there the samples do most of the work.
+// Where lines are cut differently all day, the samples do most of the work.
 Fingerprints::Fingerprints(Feed feed)
     : feed_(feed),
       framing_(network_framing(feed)),
-      sample_shift_(feed == Feed::kPitch ? 4 : 8),
+      sample_shift_(traits_of(feed).cuts_lines_alike ? 8 : 4),
       packets_(kPacketsOfOneLine),
       samples_(kOpeningMessages + kLaterSamples) {}
 

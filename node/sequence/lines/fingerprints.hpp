@@ -5,8 +5,8 @@
 #include <bit>
 #include <vector>
 
-#include "node/sequence/held_packets.hpp"
-#include "node/sequence/packet_header.hpp"
+#include "feeds/packet_header.hpp"
+#include "feeds/repair/held_packets.hpp"
 
 namespace depthwall {
 
@@ -64,7 +64,7 @@ class Fingerprints {
     return first < kOpeningMessages || (first - 1) >> sample_shift_ != (end - 1) >> sample_shift_;
   }
   [[nodiscard]] bool has_two_lines() const { return mask_ == kPacketsOfTwoLines - 1; }
-  [[nodiscard]] bool varies(u64 sequence) const { return sequence == 1 && primes_sessions(feed_); }
+  [[nodiscard]] bool varies(u64 sequence) const { return sequence == 1 && traits_of(feed_).primes_sessions; }
   [[nodiscard]] bool is_sampled(MessageRange messages) const {
     return (messages.sequence < kEarlyMessages || has_two_lines()) &&
            has_sample(messages.sequence, messages.sequence + messages.count);

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "node/sequence/missing_ranges.hpp"
+#include "feeds/repair/missing_ranges.hpp"
 #include "node/sequence/sequencing.hpp"
 
 namespace depthwall {

@@ -13,13 +13,6 @@ std::string_view name_of(Line line) {
   return kNames[line];
 }
 
-std::string session_name(Feed feed, const SessionId& session) {
-  if (network_framing(feed) == Framing::kIexTp) return fmt::format("session {}", load_little<4>(session.data() + 4));
-  std::string text(session.begin(), std::ranges::find(session, 0));
-  text.erase(text.find_last_not_of(' ') + 1);
-  return text.empty() ? "an unnamed session" : "session " + printable(text);
-}
-
 void StrayTally::add(const Stray& stray, u64 packets) {
   if (packets == 0) return;
   by_line_[stray.line] += packets;
@@ -39,7 +32,7 @@ std::string describe(Feed feed, const Stray& stray, u64 packets) {
     case Stray::Kind::kFalseEnd: what = "that end a session which goes on"; break;
     case Stray::Kind::kUnknownChannel: what = "of " + channel + ", which the feed does not carry steadily"; break;
     case Stray::Kind::kChannelAboveLimit:
-      what = fmt::format("of {}, above the limit of {}", channel, channels_max(feed));
+      what = fmt::format("of {}, above the limit of {}", channel, traits_of(feed).channels_max);
       break;
     case Stray::Kind::kOther: break;
   }

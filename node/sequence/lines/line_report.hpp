@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "node/sequence/packet_header.hpp"
+#include "feeds/packet_header.hpp"
 
 namespace depthwall {
 
@@ -18,9 +18,6 @@ enum Line : u8 {
 constexpr Line other_line(Line line) { return line == kLineA ? kLineB : kLineA; }
 
 std::string_view name_of(Line line);
-
-// As a log gives it, such as "session 000010059B".
-std::string session_name(Feed feed, const SessionId& session);
 
 struct Stray {
   enum class Kind : u8 {

@@ -171,7 +171,7 @@ SessionTracker::Verdict SessionTracker::judge_unproven(const Arrival& arrival, B
                              distance(sequence, rival->next) <= distance(sequence, evidence.announced);
   if (follows_rival && !confirms_position) return suspect(arrival, packet, rival->claim);
   if (sequence < evidence.announced && !evidence.has_news) {
-    const bool is_fresh_start = arrival.opens_session() && !primes_sessions(venue_.feed);
+    const bool is_fresh_start = arrival.opens_session() && !traits_of(venue_.feed).primes_sessions;
     return suspect(arrival, packet, is_fresh_start ? Claim::kRestart : Claim::kRepeat);
   }
   const auto holds = [&](u64 message) { return sequence <= message && message < arrival.end(); };

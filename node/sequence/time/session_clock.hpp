@@ -1,7 +1,7 @@
 // Follows one session's stamps: gives it a trading date, and says of which day each packet's times are.
 #pragma once
 
-#include "node/sequence/time/packet_stamp.hpp"
+#include "feeds/packet_stamp.hpp"
 
 namespace depthwall {
 

@@ -71,7 +71,7 @@ void Timekeeper::follow(const PacketDescriptor& packet, bool is_loading_snapshot
     keeps_time_with_arrival_ = arrival != 0 && clock_.first() <= arrival + kArrivalSkewMax;
   }
   const bool is_of_file = (!is_live_ && is_bare(packet.framing)) || sequencer_.origin() == Origin::kReplay;
-  if (feed_ == Feed::kItch && is_of_file && !is_loading_snapshot)
+  if (traits_of(feed_).has_message_files && is_of_file && !is_loading_snapshot)
     second_day_.observe(packet, before, clock_.latest(), clock_.anchor());
 }
 
@@ -127,11 +127,11 @@ bool Timekeeper::step(bool is_loading_snapshot) {
     const PacketDescriptor& packet = ring_.packet(anchored_);
     // Where messages carry instants, a packet needs no anchor, and the clock needs only the latest.
     const bool is_ordinary = packet.framing != Framing::kReset && passed_channels_ == 0 && anchored_ + 1 != head;
-    if (!stamps_time_of_day(feed_) && clock_.has_begun() && is_ordinary) continue;
+    if (!traits_of(feed_).stamps_time_of_day && clock_.has_begun() && is_ordinary) continue;
     const Nanos arrival = arrival_of(anchored_, latest);
-    const bool is_routine =
+    const bool is_on_fast_path =
         is_plain && !second_day_.is_alert() && clock_.follow_within_hour(leading_time_of_day(feed_, packet), arrival);
-    ring_.anchor(anchored_, is_routine ? clock_.anchor() : anchor_of(packet, is_loading_snapshot, arrival));
+    ring_.anchor(anchored_, is_on_fast_path ? clock_.anchor() : anchor_of(packet, is_loading_snapshot, arrival));
   }
   return clock_.has_begun() && !had_begun;
 }

@@ -1,10 +1,10 @@
 // Dates a venue's packets between the sequencer and the engine, session after session.
 #pragma once
 
+#include "feeds/message_file.hpp"
 #include "kernels/book/results.hpp"
 #include "node/receive/packet_source.hpp"
 #include "node/sequence/time/asked_time.hpp"
-#include "node/sequence/time/second_day_watch.hpp"
 #include "node/sequence/time/session_clock.hpp"
 #include "node/sequence/time/stamp_check.hpp"
 

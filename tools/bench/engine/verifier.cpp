@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "common/base/parallel.hpp"
-#include "kernels/decode/framing.hpp"
+#include "feeds/framing.hpp"
 #include "tools/bench/engine/rebuilt_ladder.hpp"
 #include "tools/sim/fair_price.hpp"
 

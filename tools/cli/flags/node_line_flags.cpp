@@ -6,7 +6,7 @@
 #include "common/market/market_text.hpp"
 #include "common/service/log.hpp"
 #include "node/receive/udp_source.hpp"
-#include "node/recover/nyse_messages.hpp"
+#include "node/recover/dial.hpp"
 #include "tools/cli/flags/output_name.hpp"
 
 namespace depthwall::cli {
@@ -64,7 +64,7 @@ void NodeLineFlags::check_dpdk(Feed feed) const {
 }
 
 void NodeLineFlags::add_logins(Feed feed, RecoveryConfig& config) const {
-  const bool has_proxy = feed == Feed::kPitch && !repairs.rerequest.empty();
+  const bool has_proxy = traits_of(feed).snapshots == SnapshotService::kSpin && !repairs.rerequest.empty();
   if (!has_proxy && !request_credentials.empty())
     throw UsageError("--rerequest-credentials needs --feed pitch and --rerequest");
   const bool needs_login = repairs.has_snapshot() || (has_proxy && request_credentials.empty());
@@ -79,13 +79,13 @@ void NodeLineFlags::add_logins(Feed feed, RecoveryConfig& config) const {
 }
 
 RequestIds NodeLineFlags::request_ids(Feed feed) const {
-  if (feed != Feed::kPillar || repairs.rerequest.empty()) {
+  if (traits_of(feed).snapshots != SnapshotService::kRefresh || repairs.rerequest.empty()) {
     if (source_id.empty() && product_id == 0 && channel_ids.empty()) return {};
     throw UsageError("--source-id, --product-id and --channel-id need --feed pillar and --rerequest");
   }
-  if (source_id.empty() || !fits_login(source_id, nyse::kSourceLetters)) {
+  if (source_id.empty() || !fits_login(source_id, RequestIds::kSourceLetters)) {
     throw UsageError("for pillar, --rerequest needs --source-id: the 1 to {} ASCII characters that NYSE gave you",
-                     nyse::kSourceLetters);
+                     RequestIds::kSourceLetters);
   }
   if (product_id == 0) throw UsageError("for pillar, --rerequest needs --product-id, such as 11 for NYSE");
   RequestIds ids{source_id, static_cast<u8>(product_id)};

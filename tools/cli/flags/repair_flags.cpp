@@ -2,6 +2,7 @@
 
 #include "common/base/error.hpp"
 #include "common/market/market_text.hpp"
+#include "feeds/traits.hpp"
 
 namespace depthwall::cli {
 namespace {
@@ -36,14 +37,14 @@ RepairAddresses gap_fill(Feed feed, const std::vector<Address>& udp, const std::
   return given;
 }
 
-void check_cboe(const RepairAddresses& given) {
+void check_for_spins(const RepairAddresses& given) {
   if (given.tcp && given.repair_lines.empty())
     throw UsageError("for pitch, --rerequest needs --repair-line: the units' gap groups");
   if (given.repair_lines.size() > kChannelsMax)
     throw UsageError("--repair-line has more than {} addresses", kChannelsMax);
 }
 
-void check_nyse(const RepairAddresses& given, u32 addresses) {
+void check_for_refreshes(const RepairAddresses& given, u32 addresses) {
   if (!given.spins.empty()) throw UsageError("pillar has no --snapshot; give --rerequest and --refresh-line");
   if (given.tcp && given.repair_lines.empty() && given.refresh_lines.empty()) {
     throw UsageError("for pillar, --rerequest needs --repair-line, --refresh-line or both");
@@ -85,24 +86,25 @@ RepairAddresses RepairFlags::parse(Feed feed, u32 addresses, bool allow_any_port
   RepairAddresses given{.spins = servers_in(snapshot, "--snapshot", allow_any_port),
                         .repair_lines = Address::parse_list(repair_line, "--repair-line"),
                         .refresh_lines = Address::parse_list(refresh_line, "--refresh-line")};
-  const bool is_iex = feed == Feed::kIexDeep || feed == Feed::kIexDeepPlus;
-  if (!tcp.empty() && !is_iex) {
+  using enum SnapshotService;
+  const SnapshotService service = traits_of(feed).snapshots;
+  if (!tcp.empty() && service != kGapFill) {
     throw UsageError("--rerequest-tcp is IEX's; for {}, give {}", name_of(feed),
-                     feed == Feed::kItch ? "--snapshot" : "--rerequest");
+                     service == kGlimpse ? "--snapshot" : "--rerequest");
   }
-  if (feed != Feed::kPillar && !given.refresh_lines.empty()) throw UsageError("--refresh-line is for pillar");
+  if (service != kRefresh && !given.refresh_lines.empty()) throw UsageError("--refresh-line is for pillar");
   if (names_sessions(feed) && !given.repair_lines.empty()) throw UsageError("--repair-line is for pitch and pillar");
-  if (is_iex && !given.spins.empty()) {
+  if (service == kGapFill && !given.spins.empty()) {
     throw UsageError("--snapshot is for itch and pitch; IEX replays a session through --rerequest-tcp");
   }
-  if (is_iex) return gap_fill(feed, udp, tcp.empty() ? udp : tcp);
+  if (service == kGapFill) return gap_fill(feed, udp, tcp.empty() ? udp : tcp);
   const std::optional<Address> requests = only(udp, "--rerequest");
-  if (feed == Feed::kItch) return {requests, only(given.spins, "--snapshot")};
+  if (service == kGlimpse) return {requests, only(given.spins, "--snapshot")};
   given.tcp = requests;
   if (!requests && (!given.repair_lines.empty() || !given.refresh_lines.empty())) {
     throw UsageError("{} needs --rerequest", given.repair_lines.empty() ? "--refresh-line" : "--repair-line");
   }
-  feed == Feed::kPitch ? check_cboe(given) : check_nyse(given, addresses);
+  service == kSpin ? check_for_spins(given) : check_for_refreshes(given, addresses);
   return given;
 }
 

@@ -4,6 +4,7 @@
 #include "common/market/market_text.hpp"
 #include "common/service/log.hpp"
 #include "common/service/run_loop.hpp"
+#include "feeds/traits.hpp"
 
 namespace depthwall::cli {
 
@@ -46,7 +47,8 @@ void SimLineFlags::serve(Feed feed, sim::ExchangeConfig exchange, u64 messages, 
     if (given != 0 && given != exchange.channels)
       throw UsageError("give {} as many addresses as --line-a: one for each unit", flag);
   }
-  const bool has_login = repairs_.has_snapshot() || (feed == Feed::kPitch && servers.tcp);
+  const bool has_login =
+      repairs_.has_snapshot() || (traits_of(feed).snapshots == SnapshotService::kSpin && servers.tcp);
   const double linger = v.linger_seconds >= 0 ? v.linger_seconds : servers.is_empty() ? 0 : 5;
   sim::ExchangeServer server(
       {.feed = feed,
@@ -65,7 +67,8 @@ void SimLineFlags::serve(Feed feed, sim::ExchangeConfig exchange, u64 messages, 
   if (servers.udp) log_info("re-requests on {}", server.rerequest_address().text());
   const std::string_view other_service = names_sessions(feed) ? "gap fill" : "re-requests";
   if (servers.tcp)
-    log_info("{} on {}", feed == Feed::kItch ? "snapshots" : other_service, server.stream_address().text());
+    log_info("{} on {}", traits_of(feed).snapshots == SnapshotService::kGlimpse ? "snapshots" : other_service,
+             server.stream_address().text());
   for (u32 unit = 0; unit < servers.spins.size(); ++unit)
     log_info("spins of unit {} on {}", unit + 1, server.spin_address(unit).text());
 

@@ -1,6 +1,6 @@
 #include <utility>
 
-#include "kernels/decode/pillar.hpp"
+#include "feeds/pillar/decoder.hpp"
 #include "tools/sim/encode/block_writer.hpp"
 #include "tools/sim/encode/encoder.hpp"
 #include "tools/sim/encode/kept_ids.hpp"

@@ -1,6 +1,6 @@
 #include <utility>
 
-#include "kernels/decode/pitch.hpp"
+#include "feeds/pitch/decoder.hpp"
 #include "tools/sim/encode/block_writer.hpp"
 #include "tools/sim/encode/encoder.hpp"
 #include "tools/sim/encode/kept_ids.hpp"

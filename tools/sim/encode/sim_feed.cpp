@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "node/recover/nyse_messages.hpp"
+#include "feeds/pillar/repair_messages.hpp"
 
 namespace depthwall::sim {
 namespace {

@@ -1,11 +1,16 @@
 // A simulated exchange as a feed: a set number of messages, cut into packets.
 #pragma once
 
-#include "kernels/decode/framing.hpp"
+#include "feeds/framing.hpp"
 #include "tools/sim/encode/encoder.hpp"
 #include "tools/sim/exchange.hpp"
 
 namespace depthwall::sim {
+
+// Those of the demo's venues, in order.
+inline constexpr std::array kDemoFeeds{Feed::kItch, Feed::kPitch, Feed::kIexDeep, Feed::kPillar, Feed::kIexDeepPlus};
+
+constexpr bool has_itch_versions(Feed feed) { return feed == Feed::kItch; }
 
 struct PacketLimits {
   Nanos until = kNever;  // No message stamped later goes in.

@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <ranges>
 
-#include "kernels/decode/pitch.hpp"
-#include "node/recover/cboe_messages.hpp"
+#include "feeds/pitch/decoder.hpp"
+#include "feeds/pitch/repair_messages.hpp"
 #include "tools/sim/encode/block_writer.hpp"
 #include "tools/sim/repair/channel_server.hpp"
 

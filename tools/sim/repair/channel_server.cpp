@@ -1,6 +1,6 @@
 #include "tools/sim/repair/channel_server.hpp"
 
-#include "kernels/decode/decode.hpp"
+#include "feeds/decode.hpp"
 
 namespace depthwall::sim {
 

@@ -1,6 +1,6 @@
 // MoldUDP64's re-requests with GLIMPSE, and IEX-TP's gap fill.
-#include "node/recover/gap_request.hpp"
-#include "node/recover/soup.hpp"
+#include "feeds/iex/packets.hpp"
+#include "feeds/itch/soup.hpp"
 #include "tools/sim/repair/archive.hpp"
 #include "tools/sim/repair/glimpse_image.hpp"
 #include "tools/sim/repair/repair_server.hpp"
@@ -12,7 +12,7 @@ constexpr std::size_t kRequestBytesMax = 65536;
 constexpr std::size_t kIexRepliesMax = 4;
 constexpr std::size_t kSegmentBytesMax = 65535;
 
-u64 iex_request_bytes(ByteView request) { return kIexRequestBytes + kIexRangeBytes * load_little<4>(&request[12]); }
+u64 iex_request_bytes(ByteView request) { return iex::kRequestBytes + iex::kRangeBytes * load_little<4>(&request[12]); }
 
 class DatagramServer final : public RepairServer {
  public:
@@ -87,7 +87,7 @@ class DatagramServer::GapFillService final : public StreamService {
   void receive(ByteView bytes) override {
     if (ranges_ || is_done_) return;
     in_.insert(in_.end(), bytes.begin(), bytes.end());
-    if (in_.size() < kIexRequestBytes || in_.size() < std::min<u64>(iex_request_bytes(in_), kRequestBytesMax)) return;
+    if (in_.size() < iex::kRequestBytes || in_.size() < std::min<u64>(iex_request_bytes(in_), kRequestBytesMax)) return;
     ranges_ = repair_server_.read_request(in_);
     is_done_ = !ranges_ || ranges_->empty();
     if (ranges_ && ranges_->empty()) out_ = repair_server_.heartbeat();
@@ -116,12 +116,12 @@ std::optional<std::vector<DatagramServer::Range>> DatagramServer::read_request(B
     const u64 first = load_big<8>(&request[10]);
     return std::vector<Range>{{first, first + load_big<2>(&request[18])}};
   }
-  if (request.size() < kIexRequestBytes || request.size() != iex_request_bytes(request) || request[0] != 1 ||
+  if (request.size() < iex::kRequestBytes || request.size() != iex_request_bytes(request) || request[0] != 1 ||
       request[1] != 1 || !std::equal(&header[2], &header[12], &request[2])) {
     return {};
   }
   std::vector<Range> ranges;
-  for (std::size_t at = kIexRequestBytes; at < request.size(); at += kIexRangeBytes) {
+  for (std::size_t at = iex::kRequestBytes; at < request.size(); at += iex::kRangeBytes) {
     const Range range{load_little<8>(&request[at]), load_little<8>(&request[at + 8]) + 1};
     if (range.first >= range.end || range.first < (ranges.empty() ? 1 : ranges.back().end)) return {};
     ranges.push_back(range);

@@ -1,7 +1,7 @@
 #include "tools/sim/repair/glimpse_image.hpp"
 
-#include "kernels/decode/framing.hpp"
-#include "node/recover/soup.hpp"
+#include "feeds/framing.hpp"
+#include "feeds/itch/soup.hpp"
 
 namespace depthwall::sim {
 namespace {

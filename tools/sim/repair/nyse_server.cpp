@@ -1,7 +1,8 @@
 // NYSE's request server. It takes any source id, and has no daily quotas.
 #include <algorithm>
 
-#include "node/recover/nyse_messages.hpp"
+#include "feeds/pillar/repair_messages.hpp"
+#include "feeds/repair/repair_protocol.hpp"
 #include "tools/sim/encode/block_writer.hpp"
 #include "tools/sim/repair/channel_server.hpp"
 
@@ -114,7 +115,7 @@ class RequestServer final : public PacketService {
  private:
   // The status. A request ends with its source, product and channel.
   u8 serve(ByteView request, bool is_refresh) {
-    const ByteView ids = request.last(nyse::kSourceLetters + 2);
+    const ByteView ids = request.last(RequestIds::kSourceLetters + 2);
     const u8 channel = ids[11] - 1;
     if (ids[0] == 0) return '1';
     if (ids[10] != kPillarProduct) return '8';

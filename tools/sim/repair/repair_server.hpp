@@ -4,7 +4,7 @@
 #include <deque>
 #include <memory>
 
-#include "node/recover/credentials.hpp"
+#include "feeds/repair/credentials.hpp"
 #include "tools/sim/encode/sim_feed.hpp"
 
 namespace depthwall::sim {

@@ -1,0 +1,12 @@
+// IEX DEEP and DEEP+, over IEX-TP.
+#pragma once
+
+#include "feeds/feed_traits.hpp"
+
+namespace depthwall::iex {
+
+inline constexpr FeedTraits kDeepTraits{.snapshots = SnapshotService::kGapFill};
+inline constexpr FeedTraits kDeepPlusTraits{
+    .snapshots = SnapshotService::kGapFill, .channels_max = 16, .names_channels = true};
+
+}  // namespace depthwall::iex

@@ -1,0 +1,15 @@
+// Cboe Multicast PITCH.
+#pragma once
+
+#include "feeds/feed_traits.hpp"
+
+namespace depthwall::pitch {
+
+inline constexpr FeedTraits kTraits{.snapshots = SnapshotService::kSpin,
+                                    .channel_word = "unit",
+                                    .names_channels = true,
+                                    .stamps_time_of_day = true,
+                                    .cuts_lines_alike = false,
+                                    .resends_unflagged = true};
+
+}  // namespace depthwall::pitch

@@ -1,0 +1,78 @@
+// How one exchange is asked for what its lines lost. An object serves all of a venue's channels.
+#pragma once
+
+#include "feeds/repair/snapshot_recovery.hpp"
+
+namespace depthwall {
+
+struct RequestLimits {
+  u32 per_second = 1000;
+  Nanos patience = kSecond;        // With a gap whose requests go unanswered.
+  u64 gap_messages_max = 100'000;  // A longer gap is not asked for.
+  u32 at_once = 0;                 // Requests; by default a tenth of a second's.
+};
+
+// Within what the exchange allows by default.
+RequestLimits request_limits_of(Feed feed);
+
+// Who asks NYSE's request server, and about what.
+struct RequestIds {
+  static constexpr u32 kSourceLetters = 10;
+
+  std::string source;
+  u8 product = 0;
+  std::vector<u8> channels;  // Counted from 1 when empty.
+};
+
+// Any of the ways to reach the exchange may be empty.
+struct RecoveryConfig {
+  std::string venue;  // For the log.
+  ReorderWindow window;
+  Dial rerequest;
+  Dial refill;
+  RequestLimits requests;
+  Credentials credentials;
+
+  // These are for feeds with channels. Of those only DEEP+ may have a `refill`, which serves them all.
+  std::vector<Dial> channel_requests;  // For each of DEEP+'s, in place of `rerequest`.
+  std::vector<Dial> repair_lines;      // Where requested messages arrive.
+  std::vector<Dial> channel_refills;   // For each, its spin server, refresh line or gap fill.
+  Credentials request_credentials;
+  RequestIds ids;
+
+  [[nodiscard]] bool repairs() const {
+    return rerequest || refill || !channel_requests.empty() || !channel_refills.empty();
+  }
+};
+
+class RepairProtocol {
+ public:
+  struct Terms {
+    bool takes_requests = false;
+    u64 answer_messages = 0;       // Near gaps share a request for up to this many.
+    bool answers_in_full = false;  // That many come, in several packets. Otherwise an answer may stop anywhere.
+    u64 gap_before_refill = UINT64_MAX;
+    bool refills_patch = false;  // A refill can mend a gap without rebuilding the books.
+  };
+
+  virtual ~RepairProtocol() = default;
+
+  [[nodiscard]] virtual Terms terms() const = 0;
+
+  // Keeps its connections going, and hands what they bring to the sink.
+  virtual int receive(RepairSink& sink, Nanos now) = 0;
+
+  // For the messages from `first` to before `end`, or as many as one request can name. It may go unanswered.
+  virtual void ask(const RepairedChannel& channel, u64 first, u64 end, Nanos now) = 0;
+
+  // No reply that was meant for a channel's last session may arrive in its next.
+  virtual void forget_session() = 0;
+
+  // Only for a channel that the config gives a way to refill.
+  virtual std::unique_ptr<SnapshotRecovery> refill(const RepairedChannel& channel, bool books_are_wrong, Nanos now) = 0;
+};
+
+// The config must outlive it. `snapshot_bytes_max` bounds a refill's memory.
+std::unique_ptr<RepairProtocol> speak_protocol(Feed feed, const RecoveryConfig& config, std::size_t snapshot_bytes_max);
+
+}  // namespace depthwall

@@ -1,0 +1,17 @@
+// Looks up a feed's traits, for host code.
+#pragma once
+
+#include "feeds/iex/traits.hpp"
+#include "feeds/itch/traits.hpp"
+#include "feeds/pillar/traits.hpp"
+#include "feeds/pitch/traits.hpp"
+
+namespace depthwall {
+
+inline constexpr std::array kFeedTraits{itch::kTraits, iex::kDeepTraits, iex::kDeepPlusTraits, pitch::kTraits,
+                                        pillar::kTraits};
+static_assert(kFeedTraits.size() == kFeeds.size());
+
+constexpr const FeedTraits& traits_of(Feed feed) { return kFeedTraits[static_cast<u8>(feed)]; }
+
+}  // namespace depthwall
