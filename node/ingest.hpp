@@ -132,10 +132,12 @@ class Ingest {
   void sum_sequences();
   void clear_books();
   void keep_time(const Handlers& handlers);
+  [[nodiscard]] bool is_settled() const;
+
+  // In ingest_verdicts.cpp.
   void end_session(const Handlers& handlers);
   [[nodiscard]] std::vector<std::string> sessions_suspicions() const;
   [[nodiscard]] u64 suspect_channels() const;
-  [[nodiscard]] bool is_settled() const;
   [[nodiscard]] bool has_day_ended() const;
   [[nodiscard]] bool ends_with_last_message() const;
   [[nodiscard]] bool goes_on_after_its_day() const;

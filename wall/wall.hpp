@@ -70,6 +70,8 @@ class Wall {
   // Handles keys, `ctl`, followed files and the other panels. True when a key was pressed.
   bool take_input(Nanos now);
   void tend_panels(Nanos now);
+
+  // In remote_control.cpp.
   control::Reply answer(const control::Request& request);
   void check_role(const control::Request& request);
   void steer(const control::WallRequest& request);
