@@ -26,9 +26,9 @@ DW_HD Name unpacked_name(u64 name) {
   return text;
 }
 
-// A name of more than eight characters is a number in base 40, under a mark that no ASCII begins with.
+// A name of more than eight characters is a number in base 40, under a tag that no ASCII begins with.
 inline constexpr u32 kLongNameLetters = 11;
-inline constexpr u64 kLongNameMark = u64{0xF} << 60;
+inline constexpr u64 kLongNameTag = u64{0xF} << 60;
 
 DW_HD char long_name_letter(u64 digit) { return "\0 .ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789?"[digit]; }
 
@@ -45,13 +45,13 @@ DW_HD u64 packed_long_name(const u8* text) {
     while (digit < 39 && static_cast<u8>(long_name_letter(digit)) != letters[at]) ++digit;
     name = 40 * name + digit;
   }
-  return kLongNameMark | name;
+  return kLongNameTag | name;
 }
 
 DW_HD Name unpacked_long_name(u64 name) {
-  if (name < kLongNameMark) return unpacked_name(name);
+  if (name < kLongNameTag) return unpacked_name(name);
   Name text{};
-  name -= kLongNameMark;
+  name -= kLongNameTag;
   for (u32 at = 0; name != 0; ++at, name /= 40) text[at] = long_name_letter(name % 40);
   return text;
 }

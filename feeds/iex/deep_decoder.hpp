@@ -68,7 +68,7 @@ DW_HD void decode_priced(const u8* bytes, Message& out) {
   if (type == 'B') out.trade_kind = TradeKind::kBreak;
 }
 
-// One that cannot be read is skipped, so that a notice never puts a book in doubt.
+// One that cannot be read is skipped, so that a notice never makes a book suspect.
 DW_HD void decode_auction(const u8* bytes, Message& out) {
   const u8 auction = bytes[1];
   const u8 direction = bytes[42];

@@ -83,13 +83,14 @@ class IexRepairs final : public DatagramRepairs {
 
   [[nodiscard]] Terms terms() const override {
     Terms terms = DatagramRepairs::terms();
-    terms.gap_before_refill = 2000;  // A replay costs the books nothing, and is much quicker than many requests.
-    terms.refills_patch = true;
+    terms.gap_before_snapshot = 2000;  // A replay costs the books nothing, and is much quicker than many requests.
+    terms.replays_gaps = true;
     return terms;
   }
 
-  std::unique_ptr<SnapshotRecovery> refill(const RepairedChannel& channel, bool books_are_wrong, Nanos now) override {
-    const Dial& server = config_.refill ? config_.refill : config_.channel_refills[channel.number()];
+  std::unique_ptr<SnapshotRecovery> recover(const RepairedChannel& channel, bool books_are_wrong, Nanos now) override {
+    const Dial& server =
+        config_.snapshot_server ? config_.snapshot_server : config_.channel_snapshot_servers[channel.number()];
     return std::make_unique<IexReplay>(server, channel, books_are_wrong, now);
   }
 

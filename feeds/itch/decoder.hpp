@@ -137,7 +137,7 @@ DW_HD void decode_status(const u8* bytes, Message& out) {
   if (out.unlisted_code) out.action = Action::kDefine;
 }
 
-// The name is left unread, so that a notice never puts a book in doubt.
+// The name is left unread, so that a notice never makes a book suspect.
 DW_HD void decode_imbalance(const u8* bytes, Message& out) {
   const u8 direction = bytes[27];
   const u8 cross = bytes[48];

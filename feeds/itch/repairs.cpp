@@ -140,9 +140,9 @@ class NasdaqRepairs final : public DatagramRepairs {
   NasdaqRepairs(const RecoveryConfig& config, std::size_t snapshot_bytes_max)
       : DatagramRepairs(config), snapshot_bytes_max_(snapshot_bytes_max) {}
 
-  std::unique_ptr<SnapshotRecovery> refill(const RepairedChannel& /*channel*/, bool /*books_are_wrong*/,
-                                           Nanos now) override {
-    return std::make_unique<Glimpse>(config_.refill, config_.credentials, snapshot_bytes_max_, now);
+  std::unique_ptr<SnapshotRecovery> recover(const RepairedChannel& /*channel*/, bool /*books_are_wrong*/,
+                                            Nanos now) override {
+    return std::make_unique<Glimpse>(config_.snapshot_server, config_.credentials, snapshot_bytes_max_, now);
   }
 
  private:

@@ -10,7 +10,7 @@ namespace depthwall {
 
 class SecondDayWatch {
  public:
-  // For each packet that is not routine, and every one while is_alert(). The session's clock has just gone from
+  // For each packet off the fast path, and every one while is_alert(). The session's clock has just gone from
   // `before` to `now`, and gives this anchor.
   void observe(const PacketDescriptor& packet, Nanos before, Nanos now, u32 anchor);
 

@@ -46,9 +46,9 @@ class NyseRepairs final : public RepairProtocol {
     session_.try_soon();
   }
 
-  std::unique_ptr<SnapshotRecovery> refill(const RepairedChannel& channel, bool /*books_are_wrong*/,
-                                           Nanos now) override {
-    return fetch_refresh(session_, config_.channel_refills[channel.number()], snapshot_bytes_max_, now);
+  std::unique_ptr<SnapshotRecovery> recover(const RepairedChannel& channel, bool /*books_are_wrong*/,
+                                            Nanos now) override {
+    return fetch_refresh(session_, config_.channel_snapshot_servers[channel.number()], snapshot_bytes_max_, now);
   }
 
  private:

@@ -53,9 +53,10 @@ class CboeRepairs final : public RepairProtocol {
     proxy_.try_soon();
   }
 
-  std::unique_ptr<SnapshotRecovery> refill(const RepairedChannel& channel, bool /*books_are_wrong*/,
-                                           Nanos now) override {
-    return fetch_spin(config_.channel_refills[channel.number()], config_.credentials, snapshot_bytes_max_, now);
+  std::unique_ptr<SnapshotRecovery> recover(const RepairedChannel& channel, bool /*books_are_wrong*/,
+                                            Nanos now) override {
+    return fetch_spin(config_.channel_snapshot_servers[channel.number()], config_.credentials, snapshot_bytes_max_,
+                      now);
   }
 
  private:

@@ -29,19 +29,19 @@ struct RecoveryConfig {
   std::string venue;  // For the log.
   ReorderWindow window;
   Dial rerequest;
-  Dial refill;
+  Dial snapshot_server;
   RequestLimits requests;
   Credentials credentials;
 
-  // These are for feeds with channels. Of those only DEEP+ may have a `refill`, which serves them all.
-  std::vector<Dial> channel_requests;  // For each of DEEP+'s, in place of `rerequest`.
-  std::vector<Dial> repair_lines;      // Where requested messages arrive.
-  std::vector<Dial> channel_refills;   // For each, its spin server, refresh line or gap fill.
+  // These are for feeds with channels. Of those only DEEP+ may have a `snapshot_server`, which serves them all.
+  std::vector<Dial> channel_requests;          // For each of DEEP+'s, in place of `rerequest`.
+  std::vector<Dial> repair_lines;              // Where requested messages arrive.
+  std::vector<Dial> channel_snapshot_servers;  // For each, its spin server, refresh line or gap fill.
   Credentials request_credentials;
   RequestIds ids;
 
   [[nodiscard]] bool repairs() const {
-    return rerequest || refill || !channel_requests.empty() || !channel_refills.empty();
+    return rerequest || snapshot_server || !channel_requests.empty() || !channel_snapshot_servers.empty();
   }
 };
 
@@ -51,8 +51,8 @@ class RepairProtocol {
     bool takes_requests = false;
     u64 answer_messages = 0;       // Near gaps share a request for up to this many.
     bool answers_in_full = false;  // That many come, in several packets. Otherwise an answer may stop anywhere.
-    u64 gap_before_refill = UINT64_MAX;
-    bool refills_patch = false;  // A refill can mend a gap without rebuilding the books.
+    u64 gap_before_snapshot = UINT64_MAX;
+    bool replays_gaps = false;  // Its snapshot recovery is a replay, which can mend a gap without rebuilding the books.
   };
 
   virtual ~RepairProtocol() = default;
@@ -68,11 +68,12 @@ class RepairProtocol {
   // No reply that was meant for a channel's last session may arrive in its next.
   virtual void forget_session() = 0;
 
-  // Only for a channel that the config gives a way to refill.
-  virtual std::unique_ptr<SnapshotRecovery> refill(const RepairedChannel& channel, bool books_are_wrong, Nanos now) = 0;
+  // Only for a channel that the config gives a snapshot server.
+  virtual std::unique_ptr<SnapshotRecovery> recover(const RepairedChannel& channel, bool books_are_wrong,
+                                                    Nanos now) = 0;
 };
 
-// The config must outlive it. `snapshot_bytes_max` bounds a refill's memory.
+// The config must outlive it. `snapshot_bytes_max` bounds a snapshot's memory.
 std::unique_ptr<RepairProtocol> speak_protocol(Feed feed, const RecoveryConfig& config, std::size_t snapshot_bytes_max);
 
 }  // namespace depthwall

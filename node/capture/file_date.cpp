@@ -17,13 +17,13 @@ bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
 std::optional<Date> date_at_start(std::string_view text, std::string_view form) {
   if (text.size() < form.size() || (text.size() > form.size() && is_digit(text[form.size()]))) return {};
-  const auto fits = [](char mark, char letter) {
-    if (mark == '-') return letter == '-' || letter == '.' || letter == '_';
-    return mark == 'S' ? letter == 'S' || letter == 's' : is_digit(letter);
+  const auto fits = [](char field, char letter) {
+    if (field == '-') return letter == '-' || letter == '.' || letter == '_';
+    return field == 'S' ? letter == 'S' || letter == 's' : is_digit(letter);
   };
   if (!std::ranges::equal(form, text.substr(0, form.size()), fits)) return {};
-  const auto number = [&](char mark) {
-    return std::stoi(std::string(text.substr(form.find(mark), std::ranges::count(form, mark))));
+  const auto number = [&](char field) {
+    return std::stoi(std::string(text.substr(form.find(field), std::ranges::count(form, field))));
   };
   return date_of(number('Y') + (form[0] == 'S' ? 2000 : 0), number('M'), number('D'));
 }

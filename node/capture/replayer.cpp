@@ -116,8 +116,8 @@ std::vector<std::string> Replayer::suspicions() const {
   if (std::ranges::any_of(sequencer_.channels(), &Channel::saw_unsequenced))
     lines.emplace_back("packets carry sequence number 0, so loss cannot be ruled out");
   if (start_) {
-    if (std::string doubt = covered().doubt(start_instant_.value_or(0)); !doubt.empty())
-      lines.push_back(std::move(doubt));
+    if (std::string suspicion = covered().suspicion(start_instant_.value_or(0)); !suspicion.empty())
+      lines.push_back(std::move(suspicion));
   }
   return lines;
 }

@@ -47,8 +47,8 @@ void for_each_series(const Ingest& ingest, const Visit& visit) {
   visit({"repair_messages_total", "Messages that a repair server was the first to bring."}, counters.wins[kRepair]);
   const RecoveryCounters recovery = ingest.recovery_counters();
   visit({"rerequests_total", "Requests for missing messages."}, recovery.requests);
-  visit({"refills_total", "Snapshots and replays asked for."}, recovery.refills);
-  visit({"refills_failed_total", "Snapshots and replays that failed."}, recovery.refills_failed);
+  visit({"refills_total", "Snapshots and replays asked for."}, recovery.snapshots);
+  visit({"refills_failed_total", "Snapshots and replays that failed."}, recovery.snapshots_failed);
 }
 
 }  // namespace

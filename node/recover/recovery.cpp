@@ -7,7 +7,7 @@
 namespace depthwall {
 namespace {
 
-// Refills are spaced from the first of these, doubling. A server that is down is still tried often.
+// Snapshot recoveries are spaced from the first of these, doubling. A server that is down is still tried often.
 constexpr Nanos kSpacingLeast = kSecond;
 constexpr Nanos kSpacingAfterFailureMost = 30 * kSecond;
 constexpr Nanos kSpacingMost = 10 * kMinute;
@@ -34,11 +34,12 @@ Recovery::Recovery(Repairs& repairs, Channel& channel)
       channel_(channel),
       title_(repairs.config_.venue +
              (has_channels(channel.feed()) ? ", " + channel_name(channel.feed(), channel.number()) : "")),
-      can_refill_(repairs.config_.refill || channel.number() < repairs.config_.channel_refills.size()),
-      refills_patch_(repairs.protocol_->terms().refills_patch) {
+      has_snapshot_server_(repairs.config_.snapshot_server ||
+                           channel.number() < repairs.config_.channel_snapshot_servers.size()),
+      replays_gaps_(repairs.protocol_->terms().replays_gaps) {
   const RepairProtocol::Terms terms = repairs.protocol_->terms();
   RequestLimits limits = repairs.config_.requests;
-  if (can_refill_) limits.gap_messages_max = std::min(limits.gap_messages_max, terms.gap_before_refill);
+  if (has_snapshot_server_) limits.gap_messages_max = std::min(limits.gap_messages_max, terms.gap_before_snapshot);
   if (terms.takes_requests) requests_.emplace(*repairs.protocol_, repairs.pace_, limits);
   if (channel.sessions() > 1) repairs.protocol_->forget_session();
 }
@@ -53,7 +54,7 @@ std::string_view Recovery::why_stuck(Nanos now) {
   if (channel_.suspects_gap() && channel_.buffer_fill() < 0.5) return {};
   if (!requests_) return "there is no server for re-requests";
   if (const std::string_view failure = requests_->failure(channel_, now); !failure.empty()) return failure;
-  // Half the buffer is kept for the packets that come during a refill.
+  // Half the buffer is kept for the packets that come during snapshot recovery.
   if (channel_.buffer_fill() >= 0.5) return "half of --buffer-mb is waiting behind it";
   const bool is_behind = now - behind_since_ >= std::max(kBehindMax, repairs_.config_.requests.patience);
   return is_behind ? "re-requests fell too far behind" : "";
@@ -68,30 +69,29 @@ void Recovery::give_up(std::string_view why, Nanos now) {
   channel_.give_up_gap();
 }
 
-void Recovery::begin_refill(bool books_are_wrong, Nanos now) {
+void Recovery::begin_snapshot(bool books_are_wrong, Nanos now) {
   log_info("{}: fetching {}, with the books at sequence {} and the lines at {}", title_,
-           refills_patch_ ? "a replay" : "a snapshot", channel_.next_sequence() - 1,
-           channel_.missing().announced() - 1);
-  refill_ = repairs_.protocol_->refill(channel_, books_are_wrong, now);
-  if (now > refill_at_ + kCalm) refill_spacing_ = 0;
-  ++repairs_.refills_;
+           replays_gaps_ ? "a replay" : "a snapshot", channel_.next_sequence() - 1, channel_.missing().announced() - 1);
+  attempt_ = repairs_.protocol_->recover(channel_, books_are_wrong, now);
+  if (now > snapshot_at_ + kCalm) snapshot_spacing_ = 0;
+  ++repairs_.snapshots_;
 }
 
-void Recovery::end_refill(RecoveryOutcome outcome, Nanos now) {
-  refill_.reset();
+void Recovery::end_snapshot(RecoveryOutcome outcome, Nanos now) {
+  attempt_.reset();
   if (!outcome.snapshot) channel_.resume();
   behind_below_ = 0;
-  has_refill_failed_ = !outcome.failure.empty();
+  has_snapshot_failed_ = !outcome.failure.empty();
   patch_at_ = now + kSpacingLeast / 10;
-  if (!has_refill_failed_ && !outcome.rebuilds_books) return;
+  if (!has_snapshot_failed_ && !outcome.rebuilds_books) return;
   const Nanos least = outcome.is_refusal ? kSpacingAfterFailureMost : kSpacingLeast;
-  const Nanos most = has_refill_failed_ && !outcome.is_refusal ? kSpacingAfterFailureMost : kSpacingMost;
-  refill_spacing_ = std::clamp(2 * refill_spacing_, least, most);
-  refill_at_ = now + refill_spacing_;
-  if (has_refill_failed_) {
-    patch_at_ = refill_at_;
-    ++repairs_.refills_failed_;
-    log_warning("{}: that failed: {}; the next try is in {} s", title_, outcome.failure, refill_spacing_ / kSecond);
+  const Nanos most = has_snapshot_failed_ && !outcome.is_refusal ? kSpacingAfterFailureMost : kSpacingMost;
+  snapshot_spacing_ = std::clamp(2 * snapshot_spacing_, least, most);
+  snapshot_at_ = now + snapshot_spacing_;
+  if (has_snapshot_failed_) {
+    patch_at_ = snapshot_at_;
+    ++repairs_.snapshots_failed_;
+    log_warning("{}: that failed: {}; the next try is in {} s", title_, outcome.failure, snapshot_spacing_ / kSecond);
   } else if (outcome.snapshot) {
     log_info("{}: the snapshot has {} messages, up to sequence {}", title_, outcome.snapshot->messages(),
              outcome.snapshot->next_sequence - 1);
@@ -102,23 +102,23 @@ void Recovery::end_refill(RecoveryOutcome outcome, Nanos now) {
 void Recovery::escalate(bool is_damaged, Nanos now) {
   const std::string_view why = why_stuck(now);
   const bool books_are_wrong = is_damaged || channel_.first_gap();
-  const Nanos allowed_at = !refills_patch_ || books_are_wrong ? refill_at_ : patch_at_;
-  if (can_refill_ && now >= allowed_at) {
-    if (!why.empty() || books_are_wrong) begin_refill(books_are_wrong, now);
+  const Nanos allowed_at = !replays_gaps_ || books_are_wrong ? snapshot_at_ : patch_at_;
+  if (has_snapshot_server_ && now >= allowed_at) {
+    if (!why.empty() || books_are_wrong) begin_snapshot(books_are_wrong, now);
     return;
   }
-  const bool refill_is_near = can_refill_ && !has_refill_failed_ && allowed_at - now <= kSpacingLeast;
-  if (!why.empty() && !refill_is_near) give_up(why, now);
+  const bool snapshot_is_near = has_snapshot_server_ && !has_snapshot_failed_ && allowed_at - now <= kSpacingLeast;
+  if (!why.empty() && !snapshot_is_near) give_up(why, now);
 }
 
 int Recovery::step(Sequencer& sequencer, bool is_damaged, Nanos now) {
   if (channel_.is_clearing() || channel_.tracker().may_have_restarted()) return 0;
   const u64 expected = channel_.next_sequence();
   int work =
-      requests_ && repairs_.has_looked_ ? requests_->ask(channel_, refill_ ? refill_->covers_until() : 0, now) : 0;
-  if (refill_) {
-    work += refill_->step(sequencer, channel_, now);
-    if (std::optional<RecoveryOutcome>& outcome = refill_->outcome) end_refill(std::move(*outcome), now);
+      requests_ && repairs_.has_looked_ ? requests_->ask(channel_, attempt_ ? attempt_->covers_until() : 0, now) : 0;
+  if (attempt_) {
+    work += attempt_->step(sequencer, channel_, now);
+    if (std::optional<RecoveryOutcome>& outcome = attempt_->outcome) end_snapshot(std::move(*outcome), now);
   } else if (!channel_.is_paused()) {
     escalate(is_damaged, now);
   }

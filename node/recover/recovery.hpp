@@ -1,4 +1,4 @@
-// Repairs the gaps that the other line did not: by re-requests, then by a refill, and otherwise gives them up.
+// Repairs the gaps that the other line did not: by re-requests, then by snapshot recovery, and otherwise gives them up.
 #pragma once
 
 #include <map>
@@ -11,8 +11,8 @@ namespace depthwall {
 
 struct RecoveryCounters {
   u64 requests = 0;
-  u64 refills = 0;
-  u64 refills_failed = 0;
+  u64 snapshots = 0;
+  u64 snapshots_failed = 0;
 };
 
 // What the recoveries of a venue's channels share.
@@ -23,7 +23,7 @@ class Repairs {
   // Takes in the servers' answers. Requests go out only in a step that has looked.
   int look(Sequencer& sequencer, Nanos now);
 
-  [[nodiscard]] RecoveryCounters counters() const { return {pace_.requests(), refills_, refills_failed_}; }
+  [[nodiscard]] RecoveryCounters counters() const { return {pace_.requests(), snapshots_, snapshots_failed_}; }
 
  private:
   friend class Recovery;
@@ -33,8 +33,8 @@ class Repairs {
   RequestPace pace_;
   Nanos look_at_ = 0;
   bool has_looked_ = false;
-  u64 refills_ = 0;
-  u64 refills_failed_ = 0;
+  u64 snapshots_ = 0;
+  u64 snapshots_failed_ = 0;
 };
 
 // For one session of one channel.
@@ -54,24 +54,24 @@ class Recovery {
   std::string_view why_stuck(Nanos now);  // Empty while the gap at the head of the sequence may yet be filled.
   void give_up(std::string_view why, Nanos now);
   void escalate(bool is_damaged, Nanos now);
-  void begin_refill(bool books_are_wrong, Nanos now);
-  void end_refill(RecoveryOutcome outcome, Nanos now);
+  void begin_snapshot(bool books_are_wrong, Nanos now);
+  void end_snapshot(RecoveryOutcome outcome, Nanos now);
 
   Repairs& repairs_;
   Channel& channel_;
   std::string title_;  // For the log.
-  bool can_refill_;
-  bool refills_patch_;
+  bool has_snapshot_server_;
+  bool replays_gaps_;
   std::optional<Rerequester> requests_;
-  std::unique_ptr<SnapshotRecovery> refill_;
+  std::unique_ptr<SnapshotRecovery> attempt_;
   std::optional<Snapshot> snapshot_;
   u64 behind_below_ = 0;    // The books have lacked something before this sequence,
   Nanos behind_since_ = 0;  // since this time.
-  Nanos refill_at_ = 0;
+  Nanos snapshot_at_ = 0;
   Nanos patch_at_ = 0;  // For a replay of gaps alone, which rebuilds nothing. One follows most whole replays.
-  Nanos refill_spacing_ = 0;
+  Nanos snapshot_spacing_ = 0;
   std::map<std::string_view, Nanos> log_again_at_;  // For each reason to give up.
-  bool has_refill_failed_ = false;
+  bool has_snapshot_failed_ = false;
 };
 
 }  // namespace depthwall

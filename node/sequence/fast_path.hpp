@@ -84,7 +84,7 @@ class FastPath {
     const bool is_calm =
         channel_->is_caught_up() && !channel_->session_ended() && !channel_->is_paused() && !channel_->is_clearing();
     for (const Line line : {kLineA, kLineB}) {
-      const u64 next = is_calm ? channel_->sessions_.next_on(line) : 0;  // Sequence 0 is never routine.
+      const u64 next = is_calm ? channel_->sessions_.next_on(line) : 0;  // Sequence 0 never takes the fast path.
       runs_[line] = {next, 0, next, 0, 0};
     }
     expected_ = channel_->expected_;

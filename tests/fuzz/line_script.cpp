@@ -30,7 +30,7 @@ class Player final : private VenueListener {
         break;
       case LineEvent::kWait: now_ += record.bytes.empty() ? 0 : kMillisecond * record.bytes[0] * record.bytes[0]; break;
       case LineEvent::kRequestServerSays: servers_[0].replies.push_back(record.bytes); return;
-      case LineEvent::kRefillServerSays: servers_[1 + address].replies.push_back(record.bytes); return;
+      case LineEvent::kSnapshotServerSays: servers_[1 + address].replies.push_back(record.bytes); return;
       case LineEvent::kRepairLineSays: servers_[3 + address].replies.push_back(record.bytes); return;
       case LineEvent::kServersToggle:
         for (ScriptedServer& server : servers_) server.is_up = !server.is_up;
@@ -57,9 +57,9 @@ class Player final : private VenueListener {
  private:
   RecoveryConfig repairs() {
     RecoveryConfig config{.window = {.wait = kMillisecond}, .rerequest = servers_[0].dial(), .ids = {"DESK", 11}};
-    if (names_sessions(feed_)) config.refill = servers_[1].dial();
+    if (names_sessions(feed_)) config.snapshot_server = servers_[1].dial();
     for (u32 address = 0; !names_sessions(feed_) && address < addresses_; ++address) {
-      config.channel_refills.push_back(servers_[1 + address].dial());
+      config.channel_snapshot_servers.push_back(servers_[1 + address].dial());
       config.repair_lines.push_back(servers_[3 + address].dial());
     }
     return config;
@@ -98,7 +98,7 @@ class Player final : private VenueListener {
   Nanos now_ = kHour;
   std::array<u64, kScriptAddresses> sent_{};
   Script script_;
-  std::array<ScriptedServer, 1 + 2 * kScriptAddresses> servers_;  // For requests, then refills, then repair lines.
+  std::array<ScriptedServer, 1 + 2 * kScriptAddresses> servers_;  // For requests, then snapshots, then repair lines.
   Metrics metrics_;
   VenueImage received_{{}};
   Venue venue_;

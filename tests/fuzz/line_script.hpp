@@ -13,7 +13,7 @@ enum class LineEvent : u8 {
   kMessage,  // Sent next in sequence in a sound packet, so that mutations reach the decoder.
   kWait,     // Milliseconds, squared.
   kRequestServerSays,
-  kRefillServerSays,
+  kSnapshotServerSays,
   kRepairLineSays,
   kServersToggle,  // They hang up, or come back.
   kSmallTables,    // Anywhere in the input.

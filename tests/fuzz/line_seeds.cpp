@@ -54,9 +54,9 @@ Records recorded_day(const ScriptedFeed& scripted, u32 seed) {
   Records records;
   RecoveryConfig repairs = scripted.has_repairs ? network.repairs(true, true, kMillisecond) : RecoveryConfig();
   tap(repairs.rerequest, LineEvent::kRequestServerSays, 0, records);
-  tap(repairs.refill, LineEvent::kRefillServerSays, 0, records);
-  for (u32 address = 0; address < repairs.channel_refills.size(); ++address) {
-    tap(repairs.channel_refills[address], LineEvent::kRefillServerSays, address, records);
+  tap(repairs.snapshot_server, LineEvent::kSnapshotServerSays, 0, records);
+  for (u32 address = 0; address < repairs.channel_snapshot_servers.size(); ++address) {
+    tap(repairs.channel_snapshot_servers[address], LineEvent::kSnapshotServerSays, address, records);
     tap(repairs.repair_lines[address], LineEvent::kRepairLineSays, address, records);
   }
   std::unique_ptr<PacketSource> lines = network.lines();

@@ -88,8 +88,9 @@ TEST_F(GapRequests, ARefusedLoginIsTriedEverLessOftenAndTheGapIsGivenUp) {
 class Spins : public testing::Test, public CboeServers, public LinesRig {
  protected:
   Spins()
-      : LinesRig({.window = {.wait = kMillisecond}, .credentials = credentials, .channel_refills = {spin.dial()}},
-                 Feed::kPitch) {
+      : LinesRig(
+            {.window = {.wait = kMillisecond}, .credentials = credentials, .channel_snapshot_servers = {spin.dial()}},
+            Feed::kPitch) {
     send(500, 502);
     tick_for(5 * kMillisecond);
   }
@@ -122,7 +123,7 @@ TEST_F(Spins, OneThatLacksOrdersOrLiesBeyondTheLinesIsNotUsed) {
   EXPECT_EQ(spin.dials, 2);
   serve(9000, 1);
   tick_for(3100 * kMillisecond);
-  EXPECT_EQ(std::tuple(state(), shares(), ingest.recovery_counters().refills_failed),
+  EXPECT_EQ(std::tuple(state(), shares(), ingest.recovery_counters().snapshots_failed),
             std::tuple(State::kIncomplete, 3, 2));
 }
 
@@ -143,9 +144,10 @@ TEST(SpinOfStatuses, HaltsASymbolThatWasSuspendedDuringTheGap) {
   CboeServers cboe;
   Script script;
   Metrics metrics;
-  Venue venue(
-      "X", std::make_unique<ScriptedLines>(script, Feed::kPitch), {}, small_engine(), metrics,
-      {.window = {.wait = kMillisecond}, .credentials = cboe.credentials, .channel_refills = {cboe.spin.dial()}});
+  Venue venue("X", std::make_unique<ScriptedLines>(script, Feed::kPitch), {}, small_engine(), metrics,
+              {.window = {.wait = kMillisecond},
+               .credentials = cboe.credentials,
+               .channel_snapshot_servers = {cboe.spin.dial()}});
   Nanos now = kHour;
   const auto halted = [&] {
     for (const Nanos end = now + 10 * kMillisecond; now < end; now += kMillisecond) {
@@ -171,7 +173,7 @@ TEST(SpinOfStatuses, HaltsASymbolThatWasSuspendedDuringTheGap) {
 
 TEST_F(Spins, AServerOfAnotherProtocolIsAFailure) {
   answer({Fields().little(2, 12).text("HTTP/1.1 400")});
-  EXPECT_EQ(std::pair(state(), ingest.recovery_counters().refills_failed), std::pair(State::kIncomplete, 1UL));
+  EXPECT_EQ(std::pair(state(), ingest.recovery_counters().snapshots_failed), std::pair(State::kIncomplete, 1UL));
 }
 
 }  // namespace

@@ -54,7 +54,7 @@ TEST(DeepPlusChannels, AGapMarksItsOwnAndIsAskedForAtItsOwnServer) {
 TEST(DeepPlusChannels, AReplayOfOneLeavesTheOthersBooks) {
   ScriptedServer server;
   server.is_up = false;
-  LinesRig rig({.refill = server.dial()}, Feed::kIexDeepPlus);
+  LinesRig rig({.snapshot_server = server.dial()}, Feed::kIexDeepPlus);
   for (const u8 channel : {0, 1}) rig.deliver(segment(channel, 1, 2));
   rig.deliver(segment(1, 5, 5));
   rig.tick_for(kHeartbeatOverdue + 100 * kMillisecond);

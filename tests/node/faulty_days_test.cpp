@@ -31,14 +31,14 @@ sim::Faults every_fault(u64 seed) {
           .outage_period = kSecond};
 }
 
-enum Repairs : u8 { kNone = 0, kRequests = 1, kRefills = 2, kBoth = 3 };
+enum Repairs : u8 { kNone = 0, kRequests = 1, kSnapshots = 2, kBoth = 3 };
 
 class Rehearsal {
  public:
   Rehearsal(const sim::LiveConfig& config, const Backend& backend, Repairs repairs)
       : network(config),
         ingest(network.lines(), backend, small_engine(), nullptr,
-               network.repairs((repairs & kRequests) != 0, (repairs & kRefills) != 0)),
+               network.repairs((repairs & kRequests) != 0, (repairs & kSnapshots) != 0)),
         config_(config) {}
 
   void run_for(Nanos span) {
@@ -67,7 +67,7 @@ class Rehearsal {
   // In the last session.
   [[nodiscard]] u64 sent() const { return network.exchange.feed().sent(); }
 
-  // How many refills it takes to make every channel good.
+  // How many snapshots it takes to make every channel good.
   [[nodiscard]] u64 channels() const { return network.exchange.feed().channels(); }
 
   FakeNetwork network;
@@ -162,7 +162,7 @@ TEST_P(FaultyDays, ANodeStartedAtNoonCatchesUpThroughFaults) {
   });
 }
 
-TEST_P(FaultyDays, AGapThatRerequestsCannotFillIsRefilled) {
+TEST_P(FaultyDays, AGapThatRerequestsCannotFillIsMendedBySnapshotRecovery) {
   for_each_day(4, [](const sim::LiveConfig& config) {
     Rehearsal rehearsal(config, backend(), kBoth);
     rehearsal.network.reply_loss_percent = 100;
@@ -172,7 +172,7 @@ TEST_P(FaultyDays, AGapThatRerequestsCannotFillIsRefilled) {
     rehearsal.network.is_connected = true;
     rehearsal.run_for(10 * kSecond);
     expect_whole(rehearsal);
-    EXPECT_EQ(rehearsal.ingest.recovery_counters().refills, rehearsal.channels());
+    EXPECT_EQ(rehearsal.ingest.recovery_counters().snapshots, rehearsal.channels());
     EXPECT_LT(rehearsal.ingest.recovery_counters().requests, 10 * rehearsal.channels());
     EXPECT_EQ(rehearsal.applied + rehearsal.counters().superseded, rehearsal.sent());
   });
@@ -189,7 +189,7 @@ TEST_P(FaultyDays, BooksAreIncompleteWhileEveryServerIsDownAndHealWhenOneReturns
     rehearsal.network.serves_streams = true;
     rehearsal.run_for(10 * kSecond);
     expect_whole(rehearsal);
-    EXPECT_LE(rehearsal.ingest.recovery_counters().refills - rehearsal.ingest.recovery_counters().refills_failed,
+    EXPECT_LE(rehearsal.ingest.recovery_counters().snapshots - rehearsal.ingest.recovery_counters().snapshots_failed,
               2 * rehearsal.channels());
     const SequencerCounters& is = rehearsal.counters();
     EXPECT_EQ(rehearsal.applied + is.lost + is.superseded - is.repeated, rehearsal.sent());
@@ -207,23 +207,23 @@ TEST_P(FaultyDays, SessionsRollOverThroughFaults) {
   });
 }
 
-TEST_P(FaultyDays, AnOutageOfOneChannelLeavesTheOthersLiveAndCostsOneRefill) {
+TEST_P(FaultyDays, AnOutageOfOneChannelLeavesTheOthersLiveAndCostsOneSnapshot) {
   for (const Feed feed : {Feed::kPitch, Feed::kPillar}) {
-    Rehearsal rehearsal(day(feed, 1), backend(), kRefills);
+    Rehearsal rehearsal(day(feed, 1), backend(), kSnapshots);
     rehearsal.run_for(kSecond);
     rehearsal.network.dark_channel = 2;
     rehearsal.run_for(100 * kMillisecond);
     rehearsal.network.dark_channel.reset();
-    bool was_in_doubt = false;
+    bool was_suspect = false;
     for (int look = 0; look < 2000; ++look) {
       rehearsal.run_for(kMillisecond);
       for (const auto& [channel, state] : rehearsal.channel_states())
         ASSERT_TRUE(channel == 2 || state == State::kLive);
-      was_in_doubt |= rehearsal.state == State::kRecovering;
+      was_suspect |= rehearsal.state == State::kRecovering;
     }
     rehearsal.run_for(5 * kSecond);
     expect_whole(rehearsal);
-    EXPECT_EQ(std::pair(was_in_doubt, rehearsal.ingest.recovery_counters().refills), std::pair(true, 1UL));
+    EXPECT_EQ(std::pair(was_suspect, rehearsal.ingest.recovery_counters().snapshots), std::pair(true, 1UL));
   }
 }
 

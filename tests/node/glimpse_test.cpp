@@ -37,7 +37,7 @@ class Glimpse : public testing::Test {
   }
 
   ScriptedServer server;
-  LinesRig rig{{.venue = "X", .refill = server.dial(), .credentials = {"user", "s3cret"}}};
+  LinesRig rig{{.venue = "X", .snapshot_server = server.dial(), .credentials = {"user", "s3cret"}}};
 };
 
 TEST_F(Glimpse, ALateNodeLogsInBuffersTheLinesAndAppliesEachMessageOnce) {
@@ -146,7 +146,8 @@ TEST_F(Glimpse, AServerThatNeverFinishesIsGivenUp) {
     server.replies.push_back(soup('H'));
     rig.wait(10 * kSecond);
   }
-  EXPECT_EQ(std::pair(rig.state(), rig.ingest.recovery_counters().refills_failed), std::pair(State::kIncomplete, 1UL));
+  EXPECT_EQ(std::pair(rig.state(), rig.ingest.recovery_counters().snapshots_failed),
+            std::pair(State::kIncomplete, 1UL));
 }
 
 TEST_F(Glimpse, AServerThatIsDownIsTriedLessAndLessOften) {

@@ -89,7 +89,7 @@ TEST_F(ItchFiles, ASecondStartOfDayBeginsANewSession) {
   }
 }
 
-TEST_F(ItchFiles, ASecondDayWithoutItsStartIsInDoubt) {
+TEST_F(ItchFiles, ASecondDayWithoutItsStartIsSuspect) {
   const auto bid = [](u64 id, Nanos time) { return Itch{.time = time}.add(id, 'B', 1, 5000); };
   const Messages cut{event('O'), bid(1, 10 * kHour), bid(2, 15 * kHour)};
   const Messages ended{event('O'), bid(1, 10 * kHour), bid(2, 15 * kHour), event('C', 20 * kHour + 5 * kMinute)};

@@ -182,7 +182,7 @@ TEST_P(StraysInCaptures, ASessionThatRunsToTheEndOfTheFileIsTheNext) {
   EXPECT_THAT(suspicions, IsEmpty());
 }
 
-TEST_P(StraysInCaptures, OneFirstPacketAtTheVeryEndLeavesTheBooksInDoubt) {
+TEST_P(StraysInCaptures, OneFirstPacketAtTheVeryEndLeavesTheBooksSuspect) {
   add(theirs.packet(1, 3, "OTHER"));
   EXPECT_EQ(read(), 40);
   EXPECT_THAT(suspicions, Contains(HasSubstr("may be strays")));

@@ -17,7 +17,7 @@ struct NyseServers {
     return {.window = {.wait = kMillisecond},
             .rerequest = server.dial(),
             .repair_lines = {repair_line.dial()},
-            .channel_refills = std::vector(refreshes ? 1 : 0, refresh_line.dial()),
+            .channel_snapshot_servers = std::vector(refreshes ? 1 : 0, refresh_line.dial()),
             .ids = {"DESK", 157, {9}}};
   }
 
@@ -156,7 +156,7 @@ class Refreshes : public testing::Test, public NyseServers, public LinesRig {
 
   void expect_failure() {
     tick_for(5 * kMillisecond);
-    EXPECT_EQ(std::pair(state(), ingest.recovery_counters().refills_failed), std::pair(State::kIncomplete, 1UL));
+    EXPECT_EQ(std::pair(state(), ingest.recovery_counters().snapshots_failed), std::pair(State::kIncomplete, 1UL));
   }
 
   Pillar abc;
@@ -226,7 +226,7 @@ TEST_F(Refreshes, ARefusalIsNotRepeatedSoon) {
   respond('5');
   expect_failure();
   for (int second = 0; second < 25; ++second) wait(kSecond);
-  EXPECT_EQ(ingest.recovery_counters().refills, 1);
+  EXPECT_EQ(ingest.recovery_counters().snapshots, 1);
 }
 
 }  // namespace

@@ -40,15 +40,15 @@ class FakeNetwork {
     RecoveryConfig config{.window = {.wait = wait}, .ids = {"DESK", sim::kPillarProduct}};
     if (names_sessions(feed_)) {
       if (by_requests) config.rerequest = [this] { return std::make_unique<Datagrams>(*this); };
-      if (by_refills) config.refill = stream({});
+      if (by_refills) config.snapshot_server = stream({});
       return config;
     }
     if (by_requests || (by_refills && feed_ == Feed::kPillar)) config.rerequest = stream({});
     for (u32 channel = 0; channel < exchange.feed().channels(); ++channel) {
       if (by_requests) config.repair_lines.push_back(group(sim::Multicast::Group::kRepairs, channel));
       if (!by_refills) continue;
-      config.channel_refills.push_back(feed_ == Feed::kPitch ? stream(channel)
-                                                             : group(sim::Multicast::Group::kRefreshes, channel));
+      config.channel_snapshot_servers.push_back(
+          feed_ == Feed::kPitch ? stream(channel) : group(sim::Multicast::Group::kRefreshes, channel));
     }
     return config;
   }

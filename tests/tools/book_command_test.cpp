@@ -84,7 +84,7 @@ TEST_F(BookCommand, ASymbolStaysText) {
   EXPECT_EQ(nlohmann::json::parse(run({"book", odd, "--format", "json"}).out)[0]["symbol"], R"(=A,"\x1B)");
 }
 
-TEST_F(BookCommand, DoubtfulBooksArePrintedWithExitCode3) {
+TEST_F(BookCommand, SuspectBooksArePrintedWithExitCode3) {
   const std::string bad = folder.write("bad", binary_file(Messages{abc.add(1, 'B', 1, 1), abc.remove(2)}));
   const Outcome outcome = run({"book", bad, "--format", "csv"});
   EXPECT_EQ(outcome.code, 3);

@@ -80,7 +80,7 @@ TEST_P(DatedBooks, EachOfSeveralDaysStandsApartAndADateChooses) {
   EXPECT_THAT(both.err, AllOf(HasSubstr("2026-12-14 10:00"), HasSubstr("2026-12-15 10:00")));
 }
 
-TEST_P(DatedBooks, ATimePastTheEndIsInDoubtUnlessTheSessionEnded) {
+TEST_P(DatedBooks, ATimePastTheEndIsSuspectUnlessTheSessionEnded) {
   const Itch open{.time = 9 * kHour + 30 * kMinute};
   Messages day{Itch{.time = 4 * kHour}.start('S').letter('O'), open.add(1, 'B', 100, 5000)};
   const Outcome cut = book(binary_file(day), {"--at", "15:00"});
@@ -239,7 +239,7 @@ TEST_P(DatedBooks, APillarSessionBeginsWithItsReset) {
   EXPECT_EQ(sizes_at(day, "10:00:30"), "exit 0");
 }
 
-TEST_P(DatedBooks, PartsJoinedOutOfOrderAreInDoubt) {
+TEST_P(DatedBooks, PartsJoinedOutOfOrderAreSuspect) {
   for (const Feed feed : kFeedsOfBids) {
     DatedCapture parts;
     add_bids(parts, feed, "2026-12-15 09:30", 6, 12);
@@ -254,7 +254,7 @@ TEST_P(DatedBooks, PartsJoinedOutOfOrderAreInDoubt) {
   }
 }
 
-TEST_P(DatedBooks, ASequenceThatGoesOnAfterADaysSilenceIsInDoubtUnlessItsSessionIsNamed) {
+TEST_P(DatedBooks, ASequenceThatGoesOnAfterADaysSilenceIsSuspectUnlessItsSessionIsNamed) {
   for (const Feed feed : kFeedsOfBids) {
     DatedCapture days;
     add_bids(days, feed, "2026-12-15 09:30", 0, 3);

@@ -56,7 +56,7 @@ TEST_P(MarkedBooks, AnotherDialectIsAFailureAndNeverRight) {
   EXPECT_TRUE(reaches(served, "V incomplete"));
 }
 
-TEST_P(MarkedBooks, AFeedThatTurnsIntoAnotherDialectIsInDoubt) {
+TEST_P(MarkedBooks, AFeedThatTurnsIntoAnotherDialectIsSuspect) {
   Messages day(2000, abc.directory());
   day.push_back(abc.add(1, 'B', 1, 1));
   day.insert(day.end(), 1500, abc.start('a').big(8, 1));
@@ -107,7 +107,7 @@ TEST_P(MarkedBooks, ACrossedBookSaysSo) {
               HasSubstr("ABC (crossed)"));
 }
 
-TEST_P(MarkedBooks, EveryBookInDoubtIsListed) {
+TEST_P(MarkedBooks, EverySuspectBookIsListed) {
   Messages day;
   std::string names;
   for (u16 locate = 10; locate < 40; ++locate) {
@@ -135,7 +135,7 @@ TEST_P(MarkedBooks, MissingPillarMappingsAreSaidTheSameWayEachTime) {
             second.err.substr(second.err.find("incomplete books")));
 }
 
-TEST_P(MarkedBooks, BooksInDoubtThroughTheirVenueOrChannelAreCounted) {
+TEST_P(MarkedBooks, BooksSuspectThroughTheirVenueOrChannelAreCounted) {
   const auto count_in = [&](const Messages& packets) {
     const Process served = node(capture_of(packets));
     EXPECT_TRUE(reaches(served, "V incomplete"));

@@ -76,7 +76,7 @@ TEST_P(TicksCommand, ProfileHotEqualsTheReferenceAndCompressesToTheSameRows) {
   EXPECT_TRUE(std::ranges::equal(unpacked_file(folder.path("ticks.csv.zst")), plain));
 }
 
-TEST_P(TicksCommand, DoubtfulInputGivesRowsAndExitsThree) {
+TEST_P(TicksCommand, SuspectInputGivesRowsAndExitsThree) {
   const Itch abc;
   Bytes file = binary_file(Messages{abc.add(1, 'B', 1, 1), abc.remove(9), abc.remove(1)});
   file.pop_back();
@@ -86,7 +86,7 @@ TEST_P(TicksCommand, DoubtfulInputGivesRowsAndExitsThree) {
   EXPECT_THAT(outcome.err, testing::AllOf(HasSubstr("cut short"), HasSubstr("incomplete books: ABC")));
 }
 
-TEST_P(TicksCommand, ANewSessionStartsFromEmptyBooksAndKeepsTheOldOnesDoubts) {
+TEST_P(TicksCommand, ANewSessionStartsFromEmptyBooksAndKeepsTheOldOnesSuspicions) {
   const Itch first;
   const Itch second{1, "XYZ"};
   const auto header = pcap_file_header(65535);

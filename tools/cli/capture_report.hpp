@@ -5,7 +5,7 @@
 
 namespace depthwall::cli {
 
-// Logs what was passed over, and returns the suspicions. Throws if the file held nothing that could be read.
+// Logs what was passed over, and returns why the books are suspect. Throws if the file held nothing that could be read.
 std::vector<std::string> review_capture(const Ingest& ingest, const std::vector<FullBook>& books,
                                         const std::string& file);
 

@@ -66,7 +66,7 @@ void TickInput::read(const Backend& chosen, research::TickListener& listener) co
     const bool is_leftover = known.empty() && verdict.has_ended && !ingest.is_other_dialect();
     std::vector<std::string> suspicions = is_leftover ? std::vector<std::string>() : verdict.suspicions;
     report_incomplete_books(ingest.engine().books(), suspicions);
-    for (std::string& doubt : suspicions) doubt.insert(0, "in an earlier session, ");
+    for (std::string& suspicion : suspicions) suspicion.insert(0, "in an earlier session, ");
     end_session(verdict.has_ended, false, std::move(suspicions));
   };
   const Ingest::Handlers handlers{.on_batch = note_names,

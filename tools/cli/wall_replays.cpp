@@ -122,8 +122,8 @@ std::vector<std::string> Replays::review() const {
   for (const Venue& venue : venues_) {
     const std::string& name = *file++;
     if (!venue.ingest().finished()) continue;
-    for (const std::string& doubt : review_capture(venue.ingest(), {}, name))
-      suspicions.push_back(fmt::format("{}: {}", name, doubt));
+    for (const std::string& suspicion : review_capture(venue.ingest(), {}, name))
+      suspicions.push_back(fmt::format("{}: {}", name, suspicion));
   }
   return suspicions;
 }

@@ -32,7 +32,8 @@ class Replays {
   // Throws UsageError if --at could mean several instants.
   void read_for_still(Wall& wall);
 
-  // The suspicions about the files that have been read to their end. Throws Failure for one that could not be read.
+  // Why books are suspect, of the files that have been read to their end. Throws Failure for one that could not be
+  // read.
   [[nodiscard]] std::vector<std::string> review() const;
 
   // Whether --at is before some file's first message, so that its symbols are not known.

@@ -19,7 +19,7 @@ class TickCsv final : public TickListener {
   void take(const ticks::TickBatch& batch) override;
   void end_session(const SessionEnd& session) override;
 
-  // Returns the suspicions of every session.
+  // Returns why any session is suspect.
   std::vector<std::string> close();
 
  private:

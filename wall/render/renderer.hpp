@@ -16,7 +16,7 @@ struct Viewport {
   Size size;
 };
 
-// Marks from the host, drawn over the frame.
+// Primitives from the host, drawn over the frame.
 struct Overlay {
   std::vector<stage::Primitive> primitives;  // The shapes, then the glyphs.
   u32 shapes = 0;

@@ -6,21 +6,21 @@ namespace depthwall::shaders {
 
 // The renderer puts the constants of kernels/stage before each.
 inline constexpr const char* kVertex = R"(
-layout(binding = 1) uniform usamplerBuffer marks;
+layout(binding = 1) uniform usamplerBuffer primitives;
 layout(location = 0) uniform vec4 viewport;
 layout(location = 1) uniform int first;
 flat out vec4 points;
 flat out vec4 paint;
 flat out ivec4 about;
 
-// Vertices fetch their own mark: Mesa's software renderer takes several times as long over instances.
+// Vertices fetch their own primitive: Mesa's software renderer takes several times as long over instances.
 void main() {
-  uvec4 mark = texelFetch(marks, first + gl_VertexID / 6);
+  uvec4 primitive = texelFetch(primitives, first + gl_VertexID / 6);
   int corner = gl_VertexID % 6;
-  uint shape = mark.w & 0xFFFFu;
-  points = vec4(mark.x & 0xFFFFu, mark.x >> 16, mark.y & 0xFFFFu, mark.y >> 16);
-  paint = unpackUnorm4x8(mark.z).abgr;
-  about = ivec4(shape, mark.w >> 16, mark.z >> 16, mark.z & 0xFFFFu);
+  uint shape = primitive.w & 0xFFFFu;
+  points = vec4(primitive.x & 0xFFFFu, primitive.x >> 16, primitive.y & 0xFFFFu, primitive.y >> 16);
+  paint = unpackUnorm4x8(primitive.z).abgr;
+  about = ivec4(shape, primitive.w >> 16, primitive.z >> 16, primitive.z & 0xFFFFu);
   vec4 box = points;
   if (shape == kHeatGrid || shape == kTileGrid) {
     paint = vec4((box.zw - box.xy) / vec2(about.zw), vec2(about.zw) / (box.zw - box.xy));  // A cell, and its inverse.
@@ -31,7 +31,7 @@ void main() {
     float size = (points.z - points.x) / kAdvance;
     points = vec4(points.x - kCellLeft * size, points.w - kCellTop * size, 1 / (kCellWidth * size), 1 / (kCellHeight * size));
 #ifdef SOFTWARE
-    // There every pixel counts, and figures and capitals but Q fill little more than their mark.
+    // There every pixel counts, and figures and capitals but Q fill little more than their primitive.
     bool is_plain = (shape >= 48u && shape <= 58u) || (shape >= 65u && shape <= 90u && shape != 81u) || shape == 46u;
     if (is_plain) box += vec4(0, -ceil(size / 30), 0, ceil(size / 30));
     else

@@ -1,4 +1,4 @@
-// How long, and how far, a line is given before its packets are believed or suspect.
+// How long, and how far, a line is given before its packets are believed or suspected.
 #pragma once
 
 #include "common/base/clock.hpp"

@@ -20,7 +20,7 @@ class StartTime {
   [[nodiscard]] Nanos guess(const SessionSpan& first) const;
 
   // Empty if the file covers the instant, and that is where sending was started.
-  [[nodiscard]] std::string doubt(Nanos started_at) const;
+  [[nodiscard]] std::string suspicion(Nanos started_at) const;
 
  private:
   void require_date(const SessionSpan& session) const;

@@ -113,11 +113,12 @@ RecoveryConfig NodeLineFlags::recovery(const std::string& venue, Feed feed) cons
   config.requests.patience = patience_ms * kMillisecond;
   add_logins(feed, config);
   if (servers.udp) config.rerequest = dial_udp(*servers.udp);
-  if (servers.tcp) (names_sessions(feed) ? config.refill : config.rerequest) = dial_tcp(*servers.tcp);
+  if (servers.tcp) (names_sessions(feed) ? config.snapshot_server : config.rerequest) = dial_tcp(*servers.tcp);
   for (const Address& server : servers.channel_udp) config.channel_requests.push_back(dial_udp(server));
-  for (const Address& server : servers.channel_tcp) config.channel_refills.push_back(dial_tcp(server));
-  for (const Address& server : servers.spins) config.channel_refills.push_back(dial_tcp(server));
-  for (const Address& line : servers.refresh_lines) config.channel_refills.push_back(dial_line(line, lines.via()));
+  for (const Address& server : servers.channel_tcp) config.channel_snapshot_servers.push_back(dial_tcp(server));
+  for (const Address& server : servers.spins) config.channel_snapshot_servers.push_back(dial_tcp(server));
+  for (const Address& line : servers.refresh_lines)
+    config.channel_snapshot_servers.push_back(dial_line(line, lines.via()));
   for (const Address& line : servers.repair_lines) config.repair_lines.push_back(dial_line(line, lines.via()));
   if (servers.udp || !servers.channel_udp.empty() || !servers.repair_lines.empty())
     config.window.wait = kReorderWaitWithRequests;

@@ -182,7 +182,7 @@ void warn_of_unused_sources(const control::Status& status) {
 int report_suspicions(const std::vector<std::string>& suspicions) {
   std::fflush(stdout);
   if (std::ferror(stdout) != 0) throw Failure("cannot write the results: {}", errno_text());
-  for (const std::string& doubt : suspicions) log_suspicion(doubt);
+  for (const std::string& suspicion : suspicions) log_suspicion(suspicion);
   return suspicions.empty() ? kDone : kSuspect;
 }
 

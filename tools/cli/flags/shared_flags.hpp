@@ -104,7 +104,7 @@ std::vector<std::string> suspicions_in(const control::Status& status);
 // Logs why an aggregator leaves a venue out of its books, or cannot use a source as a standby.
 void warn_of_unused_sources(const control::Status& status);
 
-// Prints each doubt on standard error, and returns the exit code that they call for.
+// Prints each reason to suspect the books on standard error, and returns the exit code that they call for.
 int report_suspicions(const std::vector<std::string>& suspicions);
 
 }  // namespace depthwall::cli

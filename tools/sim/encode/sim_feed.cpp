@@ -39,7 +39,7 @@ void SimFeed::queue(Channel& channel, u32 blocks, Nanos time) {
   for (; blocks > 0; --blocks) channel.times.push_back(time);
 }
 
-void SimFeed::refill() {
+void SimFeed::generate() {
   for (Channel& channel : channels_) {
     channel.blocks.erase(channel.blocks.begin(),
                          channel.blocks.begin() + static_cast<std::ptrdiff_t>(std::exchange(channel.next_byte, 0)));
@@ -67,14 +67,14 @@ void SimFeed::refill() {
 }
 
 SimFeed::Channel& SimFeed::next_channel() {
-  while (queued_ == 0 && left_ != 0) refill();
+  while (queued_ == 0 && left_ != 0) generate();
   return *std::ranges::min_element(channels_, {}, &Channel::next_time);
 }
 
 Nanos SimFeed::next_time() { return next_channel().next_time(); }
 
 bool SimFeed::has_message(Channel& channel, Nanos until) {
-  while (channel.next_block == channel.times.size() && left_ != 0 && generated_until_ <= until) refill();
+  while (channel.next_block == channel.times.size() && left_ != 0 && generated_until_ <= until) generate();
   return channel.next_block != channel.times.size() && channel.next_time() <= until;
 }
 

@@ -68,7 +68,7 @@ class SimFeed {
     [[nodiscard]] Nanos next_time() const { return next_block == times.size() ? kNever : times[next_block]; }
   };
 
-  void refill();
+  void generate();
   void queue(Channel& channel, u32 blocks, Nanos time);
   Channel& next_channel();
   bool has_message(Channel& channel, Nanos until);

@@ -1,4 +1,4 @@
-// What the desks of feeds with channels share: each channel's past messages, and its resting orders.
+// What the repair servers of feeds with channels share: each channel's past messages, and its resting orders.
 #pragma once
 
 #include <map>
