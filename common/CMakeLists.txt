@@ -4,7 +4,7 @@ depthwall_library(depthwall_core
   GPU gpu/gpu_devices.cpp gpu/gpu_lane.cpp gpu/gpu_memory.cpp gpu/resident_kernel.cpp
   NO_GPU gpu/gpu_absent.cpp
   PUBLIC fmt::fmt Threads::Threads
-  PRIVATE ${CMAKE_DL_LIBS})
+  PRIVATE PkgConfig::hwloc ${CMAKE_DL_LIBS})
 
 file(GLOB sources CONFIGURE_DEPENDS link/*.cpp control/*.cpp)
 depthwall_library(depthwall_link

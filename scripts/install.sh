@@ -5,13 +5,13 @@ build_packages=(
   g++ cmake ninja-build ccache pkg-config
   libucx-dev libzmq3-dev cppzmq-dev libprotobuf-dev protobuf-compiler
   libglfw3-dev python3-glad libegl-dev libopengl-dev libegl-mesa0 libgl1-mesa-dri libglx-mesa0 libgl1
-  libstb-dev fonts-jetbrains-mono
+  libstb-dev libcairo2-dev fonts-jetbrains-mono
   prometheus-cpp-dev libcivetweb-dev zlib1g-dev libsystemd-dev
   libcli11-dev libtomlplusplus-dev libspdlog-dev libfmt-dev nlohmann-json3-dev libcsv-dev
-  libisal-dev libzstd-dev libdpdk-dev
+  libisal-dev libzstd-dev libdpdk-dev libhwloc-dev
 )
 test_packages=(
-  libgtest-dev libgmock-dev xvfb xauth xdotool x11-xserver-utils iproute2 nftables tshark tcpdump tcpreplay
+  libgtest-dev libgmock-dev xvfb xauth xdotool x11-xserver-utils iproute2 nftables tshark tcpdump tcpreplay tzdata
   python3-zmq python3-protobuf python3-pip python3-setuptools python3-wheel
 )
 sanitizer_packages=(clang-22 libclang-rt-22-dev llvm-22)

@@ -1,56 +1,43 @@
 #include "common/base/affinity.hpp"
 
-#include <linux/mempolicy.h>
-#include <sched.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
-#include <array>
-#include <optional>
+#include <hwloc.h>
 
 #include "common/base/error.hpp"
 
 namespace depthwall {
 namespace {
 
-struct Cores {
-  cpu_set_t own;
-  cpu_set_t others;
-};
+// Written before any thread starts, and kept for the life of the process.
+hwloc_topology_t topology = nullptr;
+hwloc_cpuset_t own = nullptr;
+hwloc_cpuset_t others = nullptr;
 
-std::optional<Cores> cores;  // Written before any thread starts.
-
-void run_on(const cpu_set_t& set) { sched_setaffinity(0, sizeof set, &set); }
+bool run_on(hwloc_const_cpuset_t cores) {
+  return cores != nullptr && hwloc_set_cpubind(topology, cores, HWLOC_CPUBIND_THREAD) == 0;
+}
 
 }  // namespace
 
 u32 set_core_aside(u32 core) {
-  Cores chosen{};
-  sched_getaffinity(0, sizeof chosen.others, &chosen.others);
-  CPU_SET(core, &chosen.own);
+  if (hwloc_topology_init(&topology) != 0 || hwloc_topology_load(topology) != 0)
+    throw Failure("--core: cannot read this host's topology: {}", errno_text());
+  others = hwloc_bitmap_alloc();
+  hwloc_get_cpubind(topology, others, HWLOC_CPUBIND_THREAD);
   // An isolated core is outside the inherited set, so the kernel is asked.
-  if (sched_setaffinity(0, sizeof chosen.own, &chosen.own) != 0) {
+  const hwloc_obj* chosen = hwloc_get_pu_obj_by_os_index(topology, core);
+  if (chosen == nullptr || !run_on(chosen->cpuset)) {
     throw UsageError("--core {} is not one that this process may use; `lscpu -e` lists the host's", core);
   }
-  unsigned node = 0;
-  getcpu(nullptr, &node);
-  std::array<u64, 16> nodes{};
-  nodes.at(node / 64) = u64{1} << node % 64;
-  // Refused without NUMA, and in some containers. Memory then falls wherever it is first touched.
-  syscall(SYS_set_mempolicy, MPOL_PREFERRED, nodes.data(), 64 * nodes.size());
+  // Only a preference. It is refused without NUMA, and in some containers; memory then falls where it is first touched.
+  hwloc_set_membind(topology, chosen->cpuset, HWLOC_MEMBIND_BIND, HWLOC_MEMBIND_THREAD);
 
-  if (CPU_COUNT(&chosen.others) > 1) CPU_CLR(core, &chosen.others);
-  cores = chosen;
+  own = chosen->cpuset;
+  if (hwloc_bitmap_weight(others) > 1) hwloc_bitmap_clr(others, core);
   leave_set_aside_core();
-  return node;
+  return hwloc_bitmap_first(chosen->nodeset);
 }
 
-void take_set_aside_core() {
-  if (cores) run_on(cores->own);
-}
-
-void leave_set_aside_core() {
-  if (cores) run_on(cores->others);
-}
+void take_set_aside_core() { run_on(own); }
+void leave_set_aside_core() { run_on(others); }
 
 }  // namespace depthwall

@@ -13,10 +13,10 @@
 namespace depthwall {
 namespace {
 
-TEST(NewYorkTime, AgreesWithTheZoneRuleEveryHalfHourForDecades) {
-  setenv("TZ", "EST5EDT,M3.2.0,M11.1.0", 1);
+TEST(NewYorkTime, AgreesWithTheZoneDatabaseEveryHalfHourFrom2007To2099) {
+  setenv("TZ", "America/New_York", 1);
   tzset();
-  for (time_t second = 1'170'000'000; second < 2'400'000'000; second += 1800) {
+  for (time_t second = 1'170'000'000; second <= kLastInstant / kSecond; second += 1800) {
     tm local{};
     localtime_r(&second, &local);
     ASSERT_EQ(new_york_time_of_day(second * kSecond + 7), local.tm_hour * kHour + local.tm_min * kMinute + 7) << second;

@@ -1,73 +1,75 @@
 #include "tools/research/canvas.hpp"
 
-#include <cmath>
+#include <cairo-ft.h>
+
+#include "common/base/error.hpp"
+#include "wall/render/font_atlas.hpp"
 
 namespace depthwall::research {
 namespace {
 
-int pixels(float ems, int em) { return static_cast<int>(std::lround(ems * static_cast<float>(em))); }
+// Never freed, since cairo's caches refer to it.
+cairo_font_face_t* open_font() {
+  FT_Library library = nullptr;
+  FT_Face face = nullptr;
+  if (FT_Init_FreeType(&library) != 0 ||
+      FT_New_Memory_Face(library, font_file().data(), std::ssize(font_file()), 0, &face) != 0)
+    throw Failure("cannot open the built-in font");
+  return cairo_ft_font_face_create_for_ft_face(face, FT_LOAD_NO_HINTING);
+}
 
 }  // namespace
 
-Canvas::Canvas(Size size, stage::Colour ground)
-    : picture_{size, std::string(std::size_t{3} * size.width * size.height, '\0')} {
+Canvas::Canvas(Size size, stage::Colour ground) : size_(size) {
+  static cairo_font_face_t* const font = open_font();
+  cairo_surface_t* surface = cairo_image_surface_create(CAIRO_FORMAT_RGB24, size.width, size.height);
+  pen_.reset(cairo_create(surface));
+  cairo_surface_destroy(surface);
+  cairo_set_font_face(pen_.get(), font);
   fill(0, 0, size.width, size.height, ground);
 }
 
-void Canvas::blend(int x, int y, stage::Colour colour, u32 coverage) {
-  const Size size = picture_.size;
-  if (x < 0 || y < 0 || x >= size.width || y >= size.height) return;
-  for (int channel = 0; channel < 3; ++channel) {
-    char& byte = picture_.rgb[std::size_t{3} * ((size.height - 1 - y) * size.width + x) + channel];
-    const u32 ink = colour >> (24 - 8 * channel) & 0xFF;
-    byte = static_cast<char>((ink * coverage + static_cast<u8>(byte) * (255 - coverage)) / 255);
-  }
+void Canvas::choose(stage::Colour colour) {
+  const auto part = [&](int shift) { return (colour >> shift & 0xFF) / 255.0; };
+  cairo_set_source_rgba(pen_.get(), part(24), part(16), part(8), part(0));
 }
 
 void Canvas::fill(int left, int top, int right, int bottom, stage::Colour colour) {
-  for (int y = top; y < bottom; ++y) {
-    for (int x = left; x < right; ++x) blend(x, y, colour, colour & 0xFF);
-  }
+  choose(colour);
+  cairo_rectangle(pen_.get(), left, top, right - left, bottom - top);
+  cairo_fill(pen_.get());
 }
 
 void Canvas::outline(int left, int top, int right, int bottom, stage::Colour colour) {
-  constexpr int kLine = 2;
-  fill(left - kLine, top - kLine, right + kLine, top, colour);
-  fill(left - kLine, bottom, right + kLine, bottom + kLine, colour);
-  fill(left - kLine, top, left, bottom, colour);
-  fill(right, top, right + kLine, bottom, colour);
+  choose(colour);
+  cairo_rectangle(pen_.get(), left - 1, top - 1, right - left + 2, bottom - top + 2);
+  cairo_stroke(pen_.get());  // Two pixels wide.
 }
 
-// Each pixel is the mean of the atlas's pixels that it covers.
-void Canvas::draw_glyph(char letter, int left, int top, int em, stage::Colour colour) {
-  const int cell_width = font_.width / FontAtlas::kColumns;
-  const int cell_height = font_.height / FontAtlas::kRows;
-  const u8* cell = &font_.coverage.at((letter - ' ') / FontAtlas::kColumns * cell_height * font_.width +
-                                      (letter - ' ') % FontAtlas::kColumns * cell_width);
-  const auto in_atlas = [&](int pixel) { return pixel * static_cast<int>(FontAtlas::kEmPixels) / em; };
-  for (int y = 0; in_atlas(y + 1) <= cell_height; ++y) {
-    for (int x = 0; in_atlas(x + 1) <= cell_width; ++x) {
-      u32 sum = 0;
-      u32 count = 0;
-      for (int row = in_atlas(y); row < in_atlas(y + 1); ++row) {
-        for (int column = in_atlas(x); column < in_atlas(x + 1); ++column, ++count)
-          sum += cell[row * font_.width + column];
-      }
-      blend(left + x, top + y, colour, sum / greater(count, 1U));
-    }
+int Canvas::width_of(const std::string& text, int em) {
+  cairo_text_extents_t extents{};
+  cairo_set_font_size(pen_.get(), em);
+  cairo_text_extents(pen_.get(), text.c_str(), &extents);
+  return static_cast<int>(extents.x_advance);
+}
+
+void Canvas::write(const std::string& text, int x, int y, Anchor anchor, int em, stage::Colour colour) {
+  choose(colour);
+  x -= width_of(text, em) * anchor / kRight;
+  cairo_move_to(pen_.get(), x, y + double{stage::kCapHeight} * em / 2);
+  cairo_show_text(pen_.get(), text.c_str());
+}
+
+Screenshot Canvas::picture() const {
+  if (const cairo_status_t status = cairo_status(pen_.get()); status != CAIRO_STATUS_SUCCESS)
+    throw Failure("cannot draw the picture: {}", cairo_status_to_string(status));
+  const auto* pixels = reinterpret_cast<const char*>(cairo_image_surface_get_data(cairo_get_target(pen_.get())));
+  Screenshot picture{size_};
+  for (std::ptrdiff_t y = size_.height - 1; y >= 0; --y) {
+    for (const char* at = pixels + 4 * y * size_.width; at != pixels + 4 * (y + 1) * size_.width; at += 4)
+      picture.rgb.append({at[2], at[1], at[0]});
   }
-}
-
-int Canvas::width_of(std::string_view text, int em) {
-  return pixels(stage::kAdvance, em) * static_cast<int>(text.size());
-}
-
-void Canvas::write(std::string_view text, int x, int y, Anchor anchor, int em, stage::Colour colour) {
-  x -= width_of(text, em) * anchor / kRight + pixels(stage::kCellLeft, em);
-  for (const char letter : text) {
-    draw_glyph(letter, x, y - pixels(stage::kCellTop - stage::kCapHeight / 2, em), em, colour);
-    x += pixels(stage::kAdvance, em);
-  }
+  return picture;
 }
 
 }  // namespace depthwall::research

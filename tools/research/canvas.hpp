@@ -1,8 +1,9 @@
 // Boxes and text in the wall's font, drawn without OpenGL.
 #pragma once
 
+#include <cairo.h>
+
 #include "kernels/stage/primitive.hpp"
-#include "wall/render/font_atlas.hpp"
 #include "wall/render/screenshot.hpp"
 
 namespace depthwall::research {
@@ -18,18 +19,17 @@ class Canvas {
   void fill(int left, int top, int right, int bottom, stage::Colour colour);
   void outline(int left, int top, int right, int bottom, stage::Colour colour);
 
-  // `y` is the middle of a capital. The text is printable ASCII.
-  void write(std::string_view text, int x, int y, Anchor anchor, int em, stage::Colour colour);
-  static int width_of(std::string_view text, int em);
+  // `y` is the middle of a capital.
+  void write(const std::string& text, int x, int y, Anchor anchor, int em, stage::Colour colour);
+  int width_of(const std::string& text, int em);
 
-  [[nodiscard]] const Screenshot& picture() const { return picture_; }
+  [[nodiscard]] Screenshot picture() const;
 
  private:
-  void blend(int x, int y, stage::Colour colour, u32 coverage);
-  void draw_glyph(char letter, int left, int top, int em, stage::Colour colour);
+  void choose(stage::Colour colour);
 
-  FontAtlas font_ = draw_font_atlas();
-  Screenshot picture_;
+  Size size_;
+  std::unique_ptr<cairo_t, decltype(&cairo_destroy)> pen_{nullptr, cairo_destroy};
 };
 
 }  // namespace depthwall::research

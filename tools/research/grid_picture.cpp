@@ -36,7 +36,6 @@ struct Scale {
 
   [[nodiscard]] int edge(std::size_t place) const { return static_cast<int>(place * length / axis.values.size()); }
   [[nodiscard]] int middle(std::size_t place) const { return (edge(place) + edge(place + 1)) / 2; }
-  [[nodiscard]] std::size_t place_at(int pixel) const { return ((pixel + 1) * axis.values.size() - 1) / length; }
 
   // Every first, second, fifth, tenth and so on, as will give each label `room`.
   [[nodiscard]] std::vector<std::size_t> labelled(int room) const {
@@ -116,11 +115,11 @@ class GridPicture {
     };
     canvas_.write(title, left + kPanelWidth, kTop - 24, Canvas::kRight, 22, kInk);
     canvas_.fill(left, kTop, left + kPanelWidth, kBottom, stage::kHeaderGround);
-    for (int y = 0; y < kBottom - kTop; ++y) {
-      for (int x = 0; x < kPanelWidth; ++x) {
-        const Price profit = profit_of(result_at(across().place_at(x), up().place_at(y)));
-        canvas_.fill(left + x, kBottom - y - 1, left + x + 1, kBottom - y,
-                     shade(static_cast<double>(profit) / static_cast<double>(brightest_)));
+    for (std::size_t y = 0; y < up().axis.values.size(); ++y) {
+      for (std::size_t x = 0; x < across().axis.values.size(); ++x) {
+        canvas_.fill(left + across().edge(x), kBottom - up().edge(y + 1), left + across().edge(x + 1),
+                     kBottom - up().edge(y),
+                     shade(static_cast<double>(profit_of(result_at(x, y))) / static_cast<double>(brightest_)));
       }
     }
     draw_axes(left);
@@ -138,7 +137,7 @@ class GridPicture {
   void draw_axes(int left) {
     int widest = 0;
     for (std::size_t x = 0; x < across().axis.values.size(); ++x) {
-      widest = std::max(widest, Canvas::width_of(across().axis.text_at(x), kEm));
+      widest = std::max(widest, canvas_.width_of(across().axis.text_at(x), kEm));
     }
     for (const std::size_t x : across().labelled(widest + kEm)) {
       canvas_.fill(left + across().middle(x), kBottom, left + across().middle(x) + 1, kBottom + 6, kQuietInk);

@@ -7,10 +7,13 @@
 #include "kernels/stage/primitive.hpp"
 
 // The font is built in, so that a wall's host needs none installed.
-asm(".pushsection .rodata\n.balign 16\ndepthwall_font: .incbin \"" DEPTHWALL_FONT "\"\n.popsection");
-extern "C" const unsigned char depthwall_font[];  // NOLINT(modernize-avoid-c-arrays)
+asm(".pushsection .rodata\n.balign 16\ndepthwall_font: .incbin \"" DEPTHWALL_FONT
+    "\"\ndepthwall_font_end:\n.popsection");
+extern "C" const unsigned char depthwall_font[], depthwall_font_end[];  // NOLINT(modernize-avoid-c-arrays)
 
 namespace depthwall {
+
+ByteView font_file() { return {depthwall_font, depthwall_font_end}; }
 
 FontAtlas draw_font_atlas() {
   const auto pixels = [](float ems) { return static_cast<int>(std::lround(ems * FontAtlas::kEmPixels)); };

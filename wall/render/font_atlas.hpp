@@ -17,4 +17,7 @@ struct FontAtlas {
 
 FontAtlas draw_font_atlas();
 
+// As TrueType.
+ByteView font_file();
+
 }  // namespace depthwall
