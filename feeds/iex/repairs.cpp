@@ -1,5 +1,4 @@
-#include "feeds/iex/repairs.hpp"
-
+// IEX-TP's gap fill: by datagram, or over TCP as a replay of the overdue gaps or of the whole session.
 #include "feeds/repair/datagram_repairs.hpp"
 
 namespace depthwall {

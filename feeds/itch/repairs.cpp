@@ -1,5 +1,4 @@
-#include "feeds/itch/repairs.hpp"
-
+// Nasdaq's repairs: MoldUDP64's re-requests, and GLIMPSE over SoupBinTCP.
 #include "feeds/itch/soup.hpp"
 #include "feeds/repair/datagram_repairs.hpp"
 

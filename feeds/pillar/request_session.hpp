@@ -60,7 +60,6 @@ class NyseSession {
   Nanos pause_ = 0;
 };
 
-std::unique_ptr<RepairProtocol> speak_nyse(const RecoveryConfig& config, std::size_t snapshot_bytes_max);
 std::unique_ptr<SnapshotRecovery> fetch_refresh(NyseSession& session, const Dial& line, std::size_t bytes_max,
                                                 Nanos now);
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "feeds/framing.hpp"
-#include "feeds/repair/credentials.hpp"
+#include "feeds/repair/snapshot_recovery.hpp"
 
 namespace depthwall::cboe {
 
@@ -55,5 +55,9 @@ inline std::string_view refusal_in(ByteView response) {
   if (status == 'A') return {};
   return status == 'B' ? "the server says that this session is in use" : "the server refused the credentials";
 }
+
+// One unit's.
+std::unique_ptr<SnapshotRecovery> fetch_spin(const Dial& dial, Credentials credentials, std::size_t bytes_max,
+                                             Nanos now);
 
 }  // namespace depthwall::cboe

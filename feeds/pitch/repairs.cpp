@@ -1,9 +1,9 @@
-#include "feeds/pitch/repairs.hpp"
-
+// Cboe's gap request proxy: requests go over one TCP session, and their messages come on the units' gap groups.
 #include "common/service/log.hpp"
 #include "feeds/pitch/repair_messages.hpp"
 #include "feeds/repair/packet_stream.hpp"
 #include "feeds/repair/repair_lines.hpp"
+#include "feeds/repair/repair_protocol.hpp"
 
 namespace depthwall {
 namespace {
@@ -55,8 +55,8 @@ class CboeRepairs final : public RepairProtocol {
 
   std::unique_ptr<SnapshotRecovery> recover(const RepairedChannel& channel, bool /*books_are_wrong*/,
                                             Nanos now) override {
-    return fetch_spin(config_.channel_snapshot_servers[channel.number()], config_.credentials, snapshot_bytes_max_,
-                      now);
+    return cboe::fetch_spin(config_.channel_snapshot_servers[channel.number()], config_.credentials,
+                            snapshot_bytes_max_, now);
   }
 
  private:

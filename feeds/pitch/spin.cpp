@@ -2,7 +2,6 @@
 
 #include "feeds/pitch/decoder.hpp"
 #include "feeds/pitch/repair_messages.hpp"
-#include "feeds/pitch/repairs.hpp"
 #include "feeds/repair/packet_stream.hpp"
 
 namespace depthwall {
@@ -114,8 +113,8 @@ class Spin final : public SnapshotRecovery {
 
 }  // namespace
 
-std::unique_ptr<SnapshotRecovery> fetch_spin(const Dial& dial, Credentials credentials, std::size_t bytes_max,
-                                             Nanos now) {
+std::unique_ptr<SnapshotRecovery> cboe::fetch_spin(const Dial& dial, Credentials credentials, std::size_t bytes_max,
+                                                   Nanos now) {
   return std::make_unique<Spin>(dial, std::move(credentials), bytes_max, now);
 }
 

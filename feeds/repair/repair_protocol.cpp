@@ -1,10 +1,5 @@
 #include "feeds/repair/repair_protocol.hpp"
 
-#include "feeds/iex/repairs.hpp"
-#include "feeds/itch/repairs.hpp"
-#include "feeds/pillar/request_session.hpp"
-#include "feeds/pitch/repairs.hpp"
-
 namespace depthwall {
 
 RequestLimits request_limits_of(Feed feed) {

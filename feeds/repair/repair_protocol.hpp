@@ -73,7 +73,11 @@ class RepairProtocol {
                                                     Nanos now) = 0;
 };
 
-// The config must outlive it. `snapshot_bytes_max` bounds a snapshot's memory.
+// The config must outlive each of these. `snapshot_bytes_max` bounds a snapshot's memory.
 std::unique_ptr<RepairProtocol> speak_protocol(Feed feed, const RecoveryConfig& config, std::size_t snapshot_bytes_max);
+std::unique_ptr<RepairProtocol> speak_nasdaq(const RecoveryConfig& config, std::size_t snapshot_bytes_max);
+std::unique_ptr<RepairProtocol> speak_cboe(const RecoveryConfig& config, std::size_t snapshot_bytes_max);
+std::unique_ptr<RepairProtocol> speak_nyse(const RecoveryConfig& config, std::size_t snapshot_bytes_max);
+std::unique_ptr<RepairProtocol> speak_iex(const RecoveryConfig& config);
 
 }  // namespace depthwall

@@ -13,11 +13,6 @@ class SessionPackets final : public ReplayPackets {
   SessionPackets(const Sequencer& sequencer, u32 addresses, Send send)
       : sequencer_(sequencer), feed_(sequencer.feed()), addresses_(addresses), send_(std::move(send)) {}
 
-  Nanos time_of(const PacketDescriptor& packet) override {
-    Nanos unused = 0;
-    return replay_time(feed_, packet, unused);
-  }
-
   void forward(const PacketDescriptor& packet) override {
     Bytes& sent = last_sent_[packet.channel];
     copy_for_replay(feed_, packet, session_, sent);
@@ -59,10 +54,6 @@ class ChannelPackets final : public ReplayPackets {
   ChannelPackets(const Sequencer& sequencer, u32 addresses, Send send)
       : sequencer_(sequencer), feed_(sequencer.feed()), addresses_(addresses), send_(std::move(send)) {}
 
-  Nanos time_of(const PacketDescriptor& packet) override {
-    return replay_time(feed_, packet, seconds_[packet.channel]);
-  }
-
   // What was left out is a gap, also in a channel that has no more.
   void pass_over(const PacketDescriptor& packet) override { advance(packet.channel, packet.sequence + packet.count); }
 
@@ -94,7 +85,6 @@ class ChannelPackets final : public ReplayPackets {
     session_ = number;
     lanes_ = {};
     next_.fill(1);
-    seconds_ = {};
     packet_.clear();
   }
 
@@ -144,8 +134,7 @@ class ChannelPackets final : public ReplayPackets {
   u32 session_ = 0;
   std::array<Lane, kChannelsMax> lanes_;
   std::array<u64, kChannelsMax> next_{};  // In each channel's own sequence.
-  std::array<Nanos, kChannelsMax> seconds_{};
-  Bytes packet_;  // The last sent.
+  Bytes packet_;                          // The last sent.
 };
 
 }  // namespace

@@ -14,9 +14,6 @@ class ReplayPackets {
 
   virtual ~ReplayPackets() = default;
 
-  // Its instant, once it has been anchored, or zero. Ask of every packet in order, or of none.
-  virtual Nanos time_of(const PacketDescriptor& packet) = 0;
-
   virtual void pass_over(const PacketDescriptor& /*packet*/) {}
   virtual void forward(const PacketDescriptor& packet) = 0;
   virtual void restart(u32 /*channel*/) {}

@@ -8,6 +8,7 @@
 #include "common/service/run_loop.hpp"
 #include "feeds/decode.hpp"
 #include "feeds/message_file.hpp"
+#include "feeds/own_packets.hpp"
 
 namespace depthwall {
 namespace {
@@ -60,7 +61,7 @@ StartTime Replayer::covered() const {
 bool Replayer::precedes_start(const PacketDescriptor& packet) {
   if (!start_) return false;
   if (!has_day_start_) has_day_start_ = starts_day(packet);
-  const Nanos time = packets_->time_of(packet);
+  const Nanos time = replay_time(feed_, packet, clocks_[packet.channel]);
   latest_ = std::max(latest_, time);
   if (!start_instant_ && timekeeper_.clock().has_begun()) start_instant_ = start_->guess(timekeeper_.span(0));
   is_skipping_ &= time < start_instant_.value_or(kNever);
@@ -95,6 +96,7 @@ int Replayer::step(Nanos now) {
     if (start_) start_ = covered();
     has_day_start_.reset();
     latest_ = 0;
+    clocks_ = {};
     timekeeper_.start_new_session();
     sequencer_.begin_new_session();
     packets_->begin_session(++session_);

@@ -45,8 +45,9 @@ class Replayer {
   std::optional<StartTime> start_;
   std::optional<Nanos> start_instant_;
   bool is_skipping_ = false;
-  std::optional<bool> has_day_start_;  // This and the next are of the session.
+  std::optional<bool> has_day_start_;  // This and the next two are of the session.
   Nanos latest_ = 0;
+  std::array<Nanos, kChannelsMax> clocks_{};
   u32 session_;
   RxRing ring_{{}, 4096, std::size_t{8} << 20};
   Sequencer sequencer_{feed_, ring_, kSecond};

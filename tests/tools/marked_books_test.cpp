@@ -135,7 +135,7 @@ TEST_P(MarkedBooks, MissingPillarMappingsAreSaidTheSameWayEachTime) {
             second.err.substr(second.err.find("incomplete books")));
 }
 
-TEST_P(MarkedBooks, BooksSuspectThroughTheirVenueOrChannelAreCounted) {
+TEST_P(MarkedBooks, BooksThatAreSuspectThroughTheirVenueOrChannelAreCounted) {
   const auto count_in = [&](const Messages& packets) {
     const Process served = node(capture_of(packets));
     EXPECT_TRUE(reaches(served, "V incomplete"));

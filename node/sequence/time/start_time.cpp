@@ -62,7 +62,7 @@ Nanos StartTime::instant() const {
   throw Failure("the file ends before --start, at {}", format_instant(days_.back().last));
 }
 
-std::string StartTime::doubt(Nanos started_at) const {
+std::string StartTime::suspicion(Nanos started_at) const {
   const Nanos meant = instant();
   if (meant != started_at) {
     return fmt::format("--start means {}, but was taken as {}, since a pipe cannot be read ahead; give it a date",
