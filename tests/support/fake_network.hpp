@@ -59,7 +59,7 @@ class FakeNetwork {
   void step(Nanos now, Nanos exchange_time) {
     now_ = now;
     exchange.step(exchange_time);
-    for (const sim::Multicast& answer : std::exchange(exchange.desk().outbox, {})) {
+    for (const sim::Multicast& answer : std::exchange(exchange.repair_server().outbox, {})) {
       if (answer.group == sim::Multicast::Group::kRepairs && random_.chance(reply_loss_percent)) continue;
       if (const auto member = members_[{answer.group, answer.channel}].lock()) member->push_back(answer.packet);
     }
@@ -80,7 +80,7 @@ class FakeNetwork {
 
     bool is_open() override { return true; }
     void send(ByteView bytes) override {
-      for (Bytes& reply : network_.exchange.desk().answer(bytes)) {
+      for (Bytes& reply : network_.exchange.repair_server().answer(bytes)) {
         if (!network_.random_.chance(network_.reply_loss_percent)) waiting->push_back(std::move(reply));
       }
     }
@@ -105,7 +105,7 @@ class FakeNetwork {
     Stream(FakeNetwork& network, std::optional<u8> spin_channel)
         : network_(network),
           session_(network.exchange.session()),
-          service_(network.exchange.desk().accept(spin_channel)) {}
+          service_(network.exchange.repair_server().accept(spin_channel)) {}
 
     bool is_open() override { return network_.serves_streams && session_ == network_.exchange.session(); }
     void send(ByteView bytes) override {
