@@ -8,6 +8,7 @@ find_package(spdlog REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(glfw3 REQUIRED)
+pkg_check_modules(crypto REQUIRED IMPORTED_TARGET libcrypto)
 pkg_check_modules(dpdk IMPORTED_TARGET libdpdk)  # Optional.
 pkg_check_modules(egl REQUIRED IMPORTED_TARGET egl)
 pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)

@@ -10,7 +10,7 @@ file(GLOB sources CONFIGURE_DEPENDS link/*.cpp control/*.cpp)
 depthwall_library(depthwall_link
   SOURCES ${sources}
   PUBLIC depthwall_core depthwall_proto
-  PRIVATE PkgConfig::ucx PkgConfig::zmq)
+  PRIVATE PkgConfig::crypto PkgConfig::ucx PkgConfig::zmq)
 # At -O2, GCC leaves its loop scalar.
 set_source_files_properties(market/checksum_batch.cpp PROPERTIES COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)
 

@@ -3,7 +3,7 @@
 
 build_packages=(
   g++ cmake ninja-build ccache pkg-config
-  libucx-dev libzmq3-dev cppzmq-dev libprotobuf-dev protobuf-compiler
+  libucx-dev libzmq3-dev cppzmq-dev libprotobuf-dev protobuf-compiler libssl-dev
   libglfw3-dev python3-glad libegl-dev libopengl-dev libegl-mesa0 libgl1-mesa-dri libglx-mesa0 libgl1
   libstb-dev fonts-jetbrains-mono
   prometheus-cpp-dev libcivetweb-dev zlib1g-dev libsystemd-dev

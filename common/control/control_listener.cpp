@@ -1,4 +1,5 @@
 #include "common/base/error.hpp"
+#include "common/base/interfaces.hpp"
 #include "common/control/control_socket.hpp"
 #include "common/control/zmq_socket.hpp"
 #include "common/market/market_text.hpp"
@@ -11,6 +12,12 @@ constexpr std::size_t kCurveOverheadBytes = 64;  // ZeroMQ measures a message be
 std::string property(const zmq::message_t& part, const char* name) {
   const char* value = zmq_msg_gets(part.handle(), name);
   return value == nullptr ? "" : value;
+}
+
+std::string where_it_listens(const Address& any) {
+  std::vector<std::string> texts;
+  for (const Address& own : own_addresses(any.port)) texts.push_back(own.text());
+  return fmt::format("--listen {} serves {}", any.text(), fmt::join(texts, ", "));
 }
 
 }  // namespace
@@ -39,6 +46,7 @@ ControlListener::ControlListener(const Address& address, Access access)
     throw Failure("cannot listen on {} (--listen): {}", address.text(), error.what());
   }
   address_ = Address::parse(socket.get(zmq::sockopt::last_endpoint).substr(std::size("tcp://") - 1), "--listen");
+  if (address_.ip == INADDR_ANY && access_.gate) access_.gate->log(false, where_it_listens(address_));
 }
 
 ControlListener::~ControlListener() = default;

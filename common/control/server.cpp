@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "common/link/link_address.hpp"
+#include "common/link/link_listener.hpp"
 
 namespace depthwall {
 namespace {
@@ -17,7 +18,8 @@ Server::Server(const Address& listen, u16 ucx_port, Metrics& metrics, const Serv
     : memory_(options.memory),
       control_(listen, options.access),
       transport_(
-          with_background_sends(listen_with_ucx({listen.ip, ucx_port}, memory_.offers_gpu ? memory_.backend.gpu : -1))),
+          with_background_sends(listen_for_links({listen.ip, ucx_port}, memory_.offers_gpu ? memory_.backend.gpu : -1,
+                                                 control_.has_keys() ? &link_keys_ : nullptr))),
       publisher_(*transport_, metrics),
       streams_(control_, metrics) {
   if (memory_.offers_gpu)
@@ -82,6 +84,7 @@ void Server::fill_status(const Market& market, control::Status& status) const {
     entry.set_peer(link.admission.host);
     entry.set_memory(link.admission.takes_gpu_memory ? "device" : "host");
     entry.set_transports(link.paths);
+    entry.set_encrypted(control_.has_keys() && !link.admission.takes_gpu_memory);
   }
   market.describe(status);
 }
@@ -99,6 +102,7 @@ void Server::greet(const control::HelloRequest& request, Nanos now, control::Rep
     announce_link(address(), transport_->listening_port(), hello);
     hello.set_gpu_memory(request.has_gpu() && memory_.accepts(request.gpu()));
     hello.set_token(publisher_.issue_token(now, {hello.gpu_memory(), caller.host, caller.key}));
+    if (control_.has_keys()) link_keys_.issue(*hello.mutable_link_key(), now, hello.gpu_memory());
     control_.log(caller, "subscribes");
   }
 }

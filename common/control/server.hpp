@@ -3,6 +3,7 @@
 
 #include "common/control/client_streams.hpp"
 #include "common/control/ladder_history.hpp"
+#include "common/link/link_keys.hpp"
 #include "common/link/link_memory.hpp"
 #include "common/link/publisher.hpp"
 
@@ -34,6 +35,7 @@ class Server final : public VenueListener {
 
   LinkMemory memory_;
   ControlListener control_;
+  LinkKeys link_keys_;
   std::unique_ptr<Transport> transport_;
   Publisher publisher_;
   ClientStreams streams_;

@@ -20,19 +20,20 @@ std::string host_id() {
   return id;
 }
 
-std::string why_not_gpu(const std::string& setting, const Backend& backend) {
+std::string why_not_gpu(const std::string& setting, const Backend& backend, bool must_encrypt) {
   if (setting == "host") return "--link-memory is host";
   if (!backend.is_gpu()) return "the backend is not a GPU";
   if (setting == "auto" && !has_gpudirect() && find_gpus().gpus.size() < 2) {
     return "this host has neither GPUDirect RDMA nor a second GPU";
   }
+  if (must_encrypt) return "it has keys, and GPU memory would travel unencrypted; --trusted-fabric allows that";
   return ucx_handles_gpu_memory() ? "" : "this UCX has no CUDA transports";
 }
 
 }  // namespace
 
-LinkMemory LinkMemory::choose(const std::string& setting, const Backend& backend) {
-  const std::string why = why_not_gpu(setting, backend);
+LinkMemory LinkMemory::choose(const std::string& setting, const Backend& backend, bool must_encrypt) {
+  const std::string why = why_not_gpu(setting, backend, must_encrypt);
   return {backend, why.empty(), setting == "device", why};
 }
 

@@ -13,7 +13,7 @@ struct LinkMemory {
   std::string why_host;
 
   // `setting` is auto, host or device. What cannot be had falls back to host memory.
-  static LinkMemory choose(const std::string& setting, const Backend& backend);
+  static LinkMemory choose(const std::string& setting, const Backend& backend, bool must_encrypt = false);
 
   [[nodiscard]] control::GpuOffer offer() const;
   [[nodiscard]] bool accepts(const control::GpuOffer& theirs) const;

@@ -38,6 +38,7 @@ void Subscriber::describe(control::Link& link) const {
   if (!uplink_->problem().empty()) return;
   link.set_memory(uplink_->uses_gpu_memory() ? "device" : "host");
   link.set_transports(uplink_->paths());
+  link.set_encrypted(uplink_->is_encrypted());
   link.set_clock_offset_ns(clock_.best().offset);
   link.set_clock_uncertainty_ns(clock_.best().uncertainty);
 }

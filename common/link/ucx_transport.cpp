@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "common/gpu/gpu_memory.hpp"
+#include "common/link/link_cipher.hpp"
 #include "common/link/transport.hpp"
 #include "common/link/ucx_context.hpp"
 #include "common/market/frame.hpp"
@@ -12,7 +13,8 @@ namespace {
 
 constexpr unsigned kMessageId = 1;
 constexpr unsigned kPartId = 2;
-constexpr std::size_t kSubscriberMessageBytesMax = 1024;
+constexpr std::size_t kSubscriberMessageBytesMax = (64 << 10) + LinkCipher::kOverheadBytes;
+constexpr std::size_t kSubscriberBytesAheadMax = 4 << 20;
 constexpr u64 kSubscriberMessagesAheadMax = 1024;
 constexpr std::size_t kSendOverheadBytes = 512;  // A queued send costs UCX a request, however short it is.
 
@@ -123,6 +125,7 @@ class UcxTransport final : public Transport {
     ucp_ep_h endpoint = nullptr;
     ucs_status_t status = UCS_OK;  // The first failure.
     std::size_t backlog = 0;
+    std::size_t undelivered_bytes = 0;
     u64 sent = 0;
     u64 delivered = 0;
     std::map<u64, TransportEvent> arrived;  // Numbered, because a small message can overtake a large one.
@@ -206,6 +209,7 @@ class UcxTransport final : public Transport {
     for (const auto& [id, peer] : peers_) {
       if (auto next = peer->arrived.extract(peer->delivered)) {
         ++peer->delivered;
+        peer->undelivered_bytes -= next.mapped().message.size() + next.mapped().part.size;
         next.mapped().peer = id;
         return std::move(next.mapped());
       }
@@ -250,8 +254,10 @@ class UcxTransport final : public Transport {
       return UCS_OK;
     }
     const u64 number = load_little<8>(static_cast<const u8*>(header));
+    peer->undelivered_bytes += length;
     // A listener's peers may be strangers, and have little to say.
-    if (self.listener_ != nullptr && number - peer->delivered > kSubscriberMessagesAheadMax) {
+    if (self.listener_ != nullptr && (number - peer->delivered > kSubscriberMessagesAheadMax ||
+                                      peer->undelivered_bytes > kSubscriberBytesAheadMax)) {
       peer->note(UCS_ERR_EXCEEDS_LIMIT);
       return UCS_OK;
     }
@@ -304,7 +310,7 @@ std::unique_ptr<Transport> listen_with_ucx(const Address& address, int gpu) {
 
 std::unique_ptr<Transport> dial_with_ucx(const Address& remote, std::shared_ptr<BlockPool> pool) {
   const int gpu = pool ? pool->gpu() : -1;
-  return std::make_unique<UcxTransport>(remote, kFrameBytesMax, gpu, std::move(pool));
+  return std::make_unique<UcxTransport>(remote, kFrameBytesMax + LinkCipher::kOverheadBytes, gpu, std::move(pool));
 }
 
 }  // namespace depthwall

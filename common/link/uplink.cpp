@@ -6,6 +6,7 @@
 
 #include "common/base/interfaces.hpp"
 #include "common/control/control_socket.hpp"
+#include "common/link/encrypted_transport.hpp"
 #include "common/link/link_address.hpp"
 #include "common/market/frame.hpp"
 #include "common/market/market_text.hpp"
@@ -59,20 +60,23 @@ class UcxUplink final : public Uplink {
   [[nodiscard]] const std::string& problem() const override { return problem_; }
   [[nodiscard]] std::string name() const override { return server_.address.text(); }
   [[nodiscard]] bool uses_gpu_memory() const override { return uses_gpu_memory_; }
+  [[nodiscard]] bool is_encrypted() const override { return server_.keys && !uses_gpu_memory_; }
   [[nodiscard]] std::string paths() const override { return transport_->paths_to(peer_); }
 
  private:
   // For a link that brought nothing, though the --listen port answered.
   [[nodiscard]] std::string why_unlinked(std::string_view cause) const {
-    return fmt::format(
-        "it answers, but its link at {} failed ({}){}", link_.text(), cause,
-        link_.is_loopback() ? "" : "; open its UCX ports, and give its --listen a NIC's first address, not 0.0.0.0");
+    return fmt::format("it answers, but its link at {} failed ({}){}", link_.text(), cause,
+                       link_.is_loopback() ? "" : "; open its UCX ports, and reach it at a NIC's first address");
   }
 
   // A transport keeps to one interface, and the link may lie another way than the greeting did.
   void open_towards(const Address& address) {
     const std::string interface = interface_towards(address);
-    if (std::exchange(interface_, interface) != interface) transport_ = dial_with_ucx(address, landing_);
+    if (std::exchange(interface_, interface) == interface) return;
+    transport_ = dial_with_ucx(address, landing_);
+    if (server_.keys)
+      transport_ = encrypt_dialer(std::move(transport_), [this] { return std::exchange(key_, {}).value(); });
   }
 
   void greet(Nanos now) {
@@ -90,16 +94,22 @@ class UcxUplink final : public Uplink {
     } else if (!reply->has_hello()) {
       reconnect("refused: " + printable(reply->error()), now);
     } else {
-      hello_.reset();
-      link_ = link_address(server_.address, reply->hello());
-      open_towards(link_);
-      peer_ = transport_->connect(link_);
-      Bytes token(sizeof(u64));
-      store_little<8>(token.data(), reply->hello().token());
-      send(token);
-      uses_gpu_memory_ = reply->hello().gpu_memory();
-      deadline_ = now + kSilenceMax;
+      join(reply->hello(), now);
     }
+  }
+
+  void join(const control::Hello& hello, Nanos now) {
+    hello_.reset();
+    uses_gpu_memory_ = hello.gpu_memory() && memory_.offers_gpu;
+    key_ = LinkKey::from(hello.link_key(), uses_gpu_memory_);
+    if (server_.keys && !key_) return reconnect("it does not encrypt its link; run one release on every host", now);
+    link_ = link_address(server_.address, hello);
+    open_towards(link_);
+    peer_ = transport_->connect(link_);
+    Bytes token(sizeof(u64));
+    store_little<8>(token.data(), hello.token());
+    send(token);
+    deadline_ = now + kSilenceMax;
   }
 
   Endpoint server_;
@@ -108,6 +118,7 @@ class UcxUplink final : public Uplink {
   std::optional<std::string> interface_;
   std::unique_ptr<Transport> transport_;
   std::unique_ptr<ControlCall> hello_;
+  std::optional<LinkKey> key_;  // From the greeting until the connection.
   Address link_;
   PeerId peer_ = 0;
   bool uses_gpu_memory_ = false;

@@ -26,6 +26,7 @@ class Uplink {
   [[nodiscard]] virtual const std::string& problem() const = 0;
   [[nodiscard]] virtual std::string name() const = 0;
   [[nodiscard]] virtual bool uses_gpu_memory() const { return false; }
+  [[nodiscard]] virtual bool is_encrypted() const { return false; }
   [[nodiscard]] virtual std::string paths() const { return {}; }
 };
 

@@ -42,7 +42,7 @@ TEST(UcxTransport, CarriesSmallAndLargeMessagesInOrderAndReportsAClosedPeer) {
 TEST(UcxTransport, AListenerClosesAPeerThatSaysTooMuch) {
   const std::unique_ptr<Transport> server = listen_with_ucx({});
   const std::unique_ptr<Transport> client = dial_with_ucx({});
-  client->send(client->connect({.port = server->listening_port()}), std::make_shared<const Bytes>(2000, 1));
+  client->send(client->connect({.port = server->listening_port()}), std::make_shared<const Bytes>(66'000, 1));
   std::string cause;
   ASSERT_TRUE(eventually([&] {
     client->poll();

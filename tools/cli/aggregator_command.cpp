@@ -41,7 +41,7 @@ int run_aggregator(const Arguments& arguments) {
   if (backend_flags.backend == "auto" && backend_flags.gpu.empty() && link_memory.setting != "device")
     backend_flags = {"cpu"};
   const Backend backend = backend_flags.choose();
-  const LinkMemory memory = link_memory.choose(backend);
+  const LinkMemory memory = link_memory.choose(backend, listen.access.must_encrypt(keys));
   Metrics metrics;
   add_process_meters(metrics, "aggregator", backend);
   AggregatorService service(backend, listen.address(), listen.ucx_port, metrics, {access, memory});

@@ -127,7 +127,8 @@ int run_node(const Arguments& arguments) {
     dpdk_stopper = {nullptr, [](void* /*nothing*/) { stop_dpdk(); }};
   }
   add_process_meters(metrics, "node", backend);
-  Node node(backend, address, listen.ucx_port, metrics, {access, link_memory.choose(backend)});
+  Node node(backend, address, listen.ucx_port, metrics,
+            {access, link_memory.choose(backend, listen.access.must_encrypt(keys))});
   for (VenueSettings& venue : venues) {
     if (venues.size() > 1 && loop_flags.multiprocessors == 0) share_gpu(venue.engine, backend, venues.size());
     node.add_venue(venue.name, venue.open(backend, metrics), venue.engine, venue.recovery);

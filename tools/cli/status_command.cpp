@@ -37,7 +37,8 @@ void print_json(const control::Status& status) {
     Json& entry = links.emplace_back(Json{{"peer", link.peer()},
                                           {"is_source", link.is_source()},
                                           {"memory", link.memory()},
-                                          {"transports", link.transports()}});
+                                          {"transports", link.transports()},
+                                          {"encrypted", link.encrypted()}});
     if (!link.is_source()) continue;
     entry.update({{"problem", link.problem()},
                   {"clock_offset_ns", link.clock_offset_ns()},
@@ -59,7 +60,8 @@ void print_json(const control::Status& status) {
 
 std::string describe(const control::Link& link) {
   if (!link.problem().empty()) return link.problem();
-  std::string text = fmt::format("{} memory over {}", link.memory(), link.transports());
+  std::string text = fmt::format("{} memory over {}, {}", link.memory(), link.transports(),
+                                 link.encrypted() ? "encrypted" : "not encrypted");
   if (link.clock_uncertainty_ns() == 0) return text;
   return fmt::format("{}; clock {:+} us, within {}", text, link.clock_offset_ns() / kMicrosecond,
                      link.clock_uncertainty_ns() / kMicrosecond + 1);
@@ -78,6 +80,9 @@ void print_cluster(const control::Status& status) {
   }
   for (const control::Link& link : status.links()) {
     fmt::print("{} {}: {}\n", link.is_source() ? "from" : "to", printable(link.peer()), printable(describe(link)));
+  }
+  if (!status.gpu().empty() && !status.links().empty() && !status.why_host_memory().empty()) {
+    fmt::print("links use host memory, because {}\n", printable(status.why_host_memory()));
   }
 }
 

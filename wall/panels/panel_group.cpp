@@ -2,7 +2,9 @@
 
 #include <random>
 
+#include "common/link/encrypted_transport.hpp"
 #include "common/link/link_address.hpp"
+#include "common/link/link_listener.hpp"
 #include "common/market/market_text.hpp"
 #include "common/service/log.hpp"
 
@@ -19,11 +21,15 @@ constexpr Nanos kAbsenceMax = 3 * kSecond;
 PanelGroup::PanelGroup(const PanelConfig& config, const Address& own, const std::optional<KeyPair>& keys, Size canvas,
                        const FrameStore& store, Metrics& metrics)
     : store_(store),
-      uses_nccl_(config.uses_nccl && store.backend.is_gpu()),
-      lead_(listen_with_ucx({own.ip, config.ucx_port}), store, uses_nccl_, keys.has_value(), metrics),
+      uses_nccl_(config.uses_nccl && store.backend.is_gpu() && (!keys || config.trusts_fabric)),
+      lead_(listen_for_links({own.ip, config.ucx_port}, -1, keys ? &link_keys_ : nullptr), store, uses_nccl_,
+            keys.has_value(), metrics),
       leads_(
           metrics.gauge("panel_leads", "1 while this panel stages its own frames, and 0 while it follows another.")) {
   if (keys) keys_ = {*keys, keys->open};
+  if (config.uses_nccl && store.backend.is_gpu() && !uses_nccl_) {
+    log_info("panels share frames over UCX, because NCCL is not encrypted; --trusted-fabric allows it");
+  }
   std::random_device random;
   self_.set_format_version(kPanelVersion);
   self_.set_started_unix_ns(unix_now());
@@ -43,7 +49,10 @@ PanelGroup::~PanelGroup() {
 control::Panel PanelGroup::describe(Nanos now) {
   control::Panel panel = self_;
   panel.set_leads(!follower_);
-  if (keys_ && !follower_) panel.set_token(lead_.issue_token(now));
+  if (keys_ && !follower_) {
+    panel.set_token(lead_.issue_token(now));
+    link_keys_.issue(*panel.mutable_link_key(), now);
+  }
   return panel;
 }
 
@@ -51,6 +60,7 @@ std::string PanelGroup::objection_to(const control::Reply& reply) const {
   const control::Panel& other = reply.panel();
   if (!reply.has_panel()) return printable(reply.error());
   if (other.format_version() != kPanelVersion) return "it runs another version of the panel link";
+  if (keys_ && other.leads() && !LinkKey::from(other.link_key())) return "it does not encrypt the panel link";
   if (other.width() == self_.width() && other.height() == self_.height()) return "";
   return fmt::format("its canvas is {}x{}; give every panel the same --size", other.width(), other.height());
 }
@@ -76,7 +86,11 @@ void PanelGroup::greet(Peer& peer, Nanos now) {
   if (!objection.empty() || !other.leads() || seniority(other) >= seniority(self_)) return;
   lead_address_ = peer.address;
   const Address link = link_address(peer.address, other);
-  follower_ = std::make_unique<Follower>(dial_with_ucx(link), link, other.token(), store_, uses_nccl_, steady_now());
+  std::unique_ptr<Transport> transport = dial_with_ucx(link);
+  if (const std::optional<LinkKey> key = LinkKey::from(other.link_key())) {
+    transport = encrypt_dialer(std::move(transport), [key = *key] { return key; });  // A follower connects once.
+  }
+  follower_ = std::make_unique<Follower>(std::move(transport), link, other.token(), store_, uses_nccl_, steady_now());
 }
 
 void PanelGroup::let_go(Nanos now) {

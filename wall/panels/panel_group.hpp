@@ -3,6 +3,7 @@
 #pragma once
 
 #include "common/control/control_socket.hpp"
+#include "common/link/link_keys.hpp"
 #include "wall/panels/follower.hpp"
 #include "wall/panels/lead.hpp"
 
@@ -12,6 +13,7 @@ struct PanelConfig {
   std::vector<Address> peers;  // Their --listen addresses. This panel's own may be among them.
   u16 ucx_port = 0;
   bool uses_nccl = true;
+  bool trusts_fabric = false;  // With keys, NCCL needs this, since it cannot be encrypted.
 };
 
 class PanelGroup {
@@ -48,6 +50,7 @@ class PanelGroup {
   FrameStore store_;
   bool uses_nccl_;
   std::vector<Peer> peers_;
+  LinkKeys link_keys_;
   Lead lead_;
   std::unique_ptr<Follower> follower_;
   bool is_joined_ = false;

@@ -12,7 +12,8 @@ keys:
 
 defaults:
   all:
-    config: {log-format: json}
+    # Links in GPU memory and NCCL cannot be encrypted. Without trusted-fabric, all goes encrypted by host memory.
+    config: {log-format: json, trusted-fabric: true}
     # RDMA and DPDK lock memory. Pods inherit the container runtime's limit, so give its unit LimitMEMLOCK=infinity.
     # Where that cannot be done, `ipc-lock` runs the process as root: the capability does nothing for another user.
     memlock: inherit

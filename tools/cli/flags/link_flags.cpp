@@ -39,6 +39,8 @@ std::vector<Endpoint> KeyFlags::endpoints(const std::vector<std::string>& addres
 void AccessFlags::add_to(Flags& flags) {
   flags.add("--allow", allow, "F", "Lines of `read KEY NAME` or `control KEY NAME`, followed as they change");
   flags.add("--insecure", insecure, "Listen beyond loopback without keys");
+  flags.add("--trusted-fabric", trusted_fabric,
+            "With keys, still use GPU-memory links and NCCL, which are not encrypted");
 }
 
 Access AccessFlags::access(const Address& listen, const KeyFlags& keys) const {
@@ -71,9 +73,9 @@ void LinkMemoryFlag::add_to(Flags& flags) {
   flags.add("--link-memory", setting, "auto|host|device", "auto takes GPU memory where UCX has a direct path");
 }
 
-LinkMemory LinkMemoryFlag::choose(const Backend& backend) const {
+LinkMemory LinkMemoryFlag::choose(const Backend& backend, bool must_encrypt) const {
   require_one_of("--link-memory", setting, {"auto", "host", "device"});
-  LinkMemory memory = LinkMemory::choose(setting, backend);
+  LinkMemory memory = LinkMemory::choose(setting, backend, must_encrypt);
   if (memory.insists && !memory.offers_gpu) log_warning("the link uses host memory, because {}", memory.why_host);
   return memory;
 }

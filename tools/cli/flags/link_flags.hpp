@@ -25,11 +25,14 @@ struct KeyFlags {
 struct AccessFlags {
   std::string allow;
   bool insecure = false;
+  bool trusted_fabric = false;
 
   void add_to(Flags& flags);
 
   // Refuses to listen beyond loopback with neither keys nor --insecure.
   [[nodiscard]] Access access(const Address& listen, const KeyFlags& keys) const;
+
+  [[nodiscard]] bool must_encrypt(const KeyFlags& keys) const { return !keys.key.empty() && !trusted_fabric; }
 };
 
 struct ListenFlags {
@@ -45,7 +48,7 @@ struct LinkMemoryFlag {
   std::string setting = "auto";
 
   void add_to(Flags& flags);
-  [[nodiscard]] LinkMemory choose(const Backend& backend) const;
+  [[nodiscard]] LinkMemory choose(const Backend& backend, bool must_encrypt) const;
 };
 
 struct SourceFlags {

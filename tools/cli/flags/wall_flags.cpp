@@ -103,6 +103,7 @@ void WallFlags::resolve_remote() {
   for (const std::string& peer : peers) config.panels.peers.push_back(Address::parse(peer, "--peer"));
   require_one_of("--panel-link", panel_link, {"auto", "ucx"});
   config.panels.uses_nccl = panel_link == "auto";
+  config.panels.trusts_fabric = access.trusted_fabric;
 }
 
 void WallFlags::resolve_access() {
