@@ -3,6 +3,7 @@
 #include <fmt/chrono.h>
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_color_sinks.h>
+#include <unistd.h>
 
 #include <nlohmann/json.hpp>
 
@@ -62,6 +63,18 @@ void log_as_json() {
 void log_failure(std::string_view message) {
   if (json_stream != nullptr) return write_json("error", message);
   std::fprintf(stderr, "depthwall: %s\n", without_controls(message, true).c_str());
+}
+
+void log_last_words(const char* message) {
+  const Nanos now = unix_now();
+  fmt::memory_buffer line;  // On the stack, at this length.
+  if (json_stream == nullptr) {
+    fmt::format_to(fmt::appender(line), "depthwall: {}\n", message);
+  } else {
+    fmt::format_to(fmt::appender(line), "{{\"time\":\"{:%FT%T}.{:03}Z\",\"level\":\"error\",\"message\":\"{}\"}}\n",
+                   fmt::gmtime(now / kSecond), now % kSecond / kMillisecond, message);
+  }
+  std::ignore = write(STDERR_FILENO, line.data(), line.size());
 }
 
 void log_suspicion(std::string_view doubt) {

@@ -11,6 +11,9 @@ void log_as_json();
 // The last words of a command that failed.
 void log_failure(std::string_view message);
 
+// The same, for a signal handler: it takes no heap. The message must need no escaping.
+void log_last_words(const char* message);
+
 // Why results that were printed may be wrong.
 void log_suspicion(std::string_view doubt);
 

@@ -83,9 +83,12 @@ MetricsServer::MetricsServer(const Address& address, const Metrics& metrics, con
     return respond(connection, mg_get_request_info(connection)->user_data);
   };
   mg_init_library(0);
+  errno = 0;
   server_ = mg_start(&callbacks, this, options.data());
   if (server_ == nullptr) {
+    const bool lacks_threads = errno == EAGAIN || errno == ENOMEM;
     mg_exit_library();
+    if (lacks_threads) throw std::system_error(EAGAIN, std::generic_category());
     throw Failure("cannot serve metrics on {} (--metrics): the port is in use, or the address is not this host's",
                   where);
   }

@@ -1,6 +1,7 @@
 #include "aggregator/aggregator_service.hpp"
 #include "common/base/affinity.hpp"
 #include "common/base/error.hpp"
+#include "common/service/connection_limits.hpp"
 #include "common/service/log.hpp"
 #include "common/service/process_meters.hpp"
 #include "common/service/run_loop.hpp"
@@ -36,6 +37,7 @@ int run_aggregator(const Arguments& arguments) {
   const Access access = listen.access.access(listen.address(), keys);
 
   if (core) log_info("polling on core {}, of NUMA node {}", *core, set_core_aside(*core));
+  require_room_for_connections();
   catch_stop_signals();
   // Two processes take turns on a GPU, so one that it was not told to use is left to the nodes.
   if (backend_flags.backend == "auto" && backend_flags.gpu.empty() && link_memory.setting != "device")

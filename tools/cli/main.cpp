@@ -3,6 +3,8 @@
 
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
+#include "common/service/connection_limits.hpp"
+#include "common/service/exhaustion.hpp"
 #include "common/service/flags.hpp"
 #include "common/service/log.hpp"
 #include "common/service/process_meters.hpp"
@@ -73,8 +75,19 @@ int run(const Arguments& arguments) {
 }  // namespace
 }  // namespace depthwall::cli
 
+// These stand in for the C library's, which is the only way to have a say in what UCX and ZeroMQ accept.
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+extern "C" int accept4(int listener, sockaddr* peer, socklen_t* peer_size, int flags) {
+  return depthwall::accept_within_limits(listener, peer, peer_size, flags);
+}
+extern "C" int accept(int listener, sockaddr* peer, socklen_t* peer_size) {
+  return accept4(listener, peer, peer_size, 0);
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
+
 int main(int argc, char** argv) {
   using namespace depthwall;
+  exit_on_exhaustion();
   try {
     const int code = cli::run({argv + 1, argv + argc});
     if (std::fflush(stdout) != 0) throw Failure("cannot write the results: {}", errno_text());
@@ -82,11 +95,8 @@ int main(int argc, char** argv) {
   } catch (const UsageError& error) {
     log_failure(with_config_line(error.what()));
     return cli::kBadUsage;
-  } catch (const std::bad_alloc&) {
-    log_failure("out of memory");
-    return cli::kFailed;
   } catch (const std::exception& error) {
-    log_failure(error.what());
+    log_failure(cause_of(error));
     return cli::kFailed;
   }
 }

@@ -6,6 +6,7 @@
 #include "common/base/affinity.hpp"
 #include "common/base/error.hpp"
 #include "common/market/market_text.hpp"
+#include "common/service/connection_limits.hpp"
 #include "common/service/log.hpp"
 #include "common/service/process_meters.hpp"
 #include "common/service/run_loop.hpp"
@@ -119,6 +120,7 @@ int run_node(const Arguments& arguments) {
   expect_resident_kernels(venues.size() + 1);
   if (listen.access.insecure && !keys.key.empty()) throw UsageError("give a node either --key or --insecure");
   const Access access = listen.access.access(address, keys);
+  require_room_for_connections();
   catch_stop_signals();
   const Backend backend = backend_flags.choose();
   std::shared_ptr<void> dpdk_stopper;  // Outlives the node.

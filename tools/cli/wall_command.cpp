@@ -3,6 +3,7 @@
 
 #include "common/base/error.hpp"
 #include "common/market/market_text.hpp"
+#include "common/service/connection_limits.hpp"
 #include "common/service/log.hpp"
 #include "common/service/process_meters.hpp"
 #include "tools/cli/commands.hpp"
@@ -60,6 +61,7 @@ int run_wall(const Arguments& arguments) {
 
   expect_resident_kernels(settings.replay.files.size() + 1);
   options.resolve_access();
+  require_room_for_connections();
   catch_stop_signals();
   const Backend backend = options.backend.choose();
   const LinkMemory memory = settings.link_memory.choose(backend, options.access.must_encrypt(options.keys));

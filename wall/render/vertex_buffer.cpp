@@ -43,7 +43,10 @@ VertexBuffer::VertexBuffer(const Backend& backend, u32 primitives, bool allow_sh
   constexpr GLbitfield kAccess = GL_MAP_READ_BIT | GL_MAP_WRITE_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
   glNamedBufferStorage(buffer_, size, nullptr, kAccess);
   primitives_ = static_cast<stage::Primitive*>(glMapNamedBufferRange(buffer_, 0, size, kAccess));
-  if (primitives_ == nullptr) throw Failure("OpenGL cannot map the vertex buffer (error {:#x})", glGetError());
+  if (primitives_ != nullptr) return;
+  const GLenum error = glGetError();
+  throw Failure("OpenGL cannot map the vertex buffer ({})",
+                error == GL_OUT_OF_MEMORY ? "out of memory" : fmt::format("error {:#x}", error));
 }
 
 // CUDA's older interop is not used: drawing from a buffer while CUDA has it mapped is undefined there.
