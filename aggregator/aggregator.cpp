@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "common/market/ladder_merge.hpp"
 #include "common/market/market_text.hpp"
 #include "common/service/log.hpp"
-#include "kernels/merge/ladder_merge.hpp"
 
 namespace depthwall {
 namespace {
@@ -13,8 +13,14 @@ std::string name_of_source(const VenueImage& image) { return image.source.empty(
 
 }  // namespace
 
-void Aggregator::subscribe(std::unique_ptr<Uplink> uplink, const SubscriberOptions& options) {
+void Aggregator::subscribe(std::unique_ptr<Uplink> uplink, SubscriberOptions options) {
+  options.interest = interest_;
   sources_.push_back(std::make_unique<Source>(std::move(uplink), metrics_, options));
+}
+
+void Aggregator::ask_for(const Interest& interest) {
+  if (std::exchange(interest_, interest) == interest) return;
+  for (const auto& source : sources_) source->subscriber.ask_for(interest);
 }
 
 int Aggregator::step(Nanos now) {
@@ -46,7 +52,9 @@ void Aggregator::follow(Venue& venue, const VenueImage& image, Nanos now) {
   standing.has_sound_books = is_trusted(info.state);
   if (std::exchange(standing.session, image.session) != image.session) standing.rival_sequence = 0;
   if (std::exchange(standing.sequence, info.sequence) > info.sequence) standing.rival_sequence = 0;
-  venue.meters.record(image);
+  venue.meters.record(info);
+  venue.meters.record_symbols(image);
+  venue.reach.follow(image);
   venue.info = info;
   venue.session.follow(image);
   venue.sources[&image].follow_in_use(image);
@@ -113,7 +121,9 @@ void Aggregator::on_snapshot(const VenueImage& image, Nanos now) {
   venue.sources.try_emplace(&image);
   venue.source_count.set(venue.sources.size());
   if (stands_by(venue, image, now)) return;
+  std::vector<Trade> missed;  // Made between the failure and the switch.
   if (std::exchange(venue.image, &image) != &image) {
+    missed = image.trades_from(image.log_after(venue.reach));
     log_warning("{} was {}, so its other source takes over, at sequence {}", image.name(),
                 venue.standing.state == State::kLive ? "behind" : name_of(venue.standing.state), image.info.sequence);
     venue.failovers.add();
@@ -123,9 +133,10 @@ void Aggregator::on_snapshot(const VenueImage& image, Nanos now) {
   }
   follow(venue, image, now);
   listener_.on_snapshot(image, now);
+  if (!missed.empty()) listener_.on_update(image, {.trades = missed}, 0, now);
 }
 
-void Aggregator::on_update(const VenueImage& image, const FrameRecords& records, Nanos received_unix, Nanos now) {
+void Aggregator::on_update(const VenueImage& image, const VenueChanges& changes, Nanos received_unix, Nanos now) {
   const auto found = venues_.find(image.info.venue);
   if (found == venues_.end()) return;
   Venue& venue = found->second;
@@ -133,7 +144,7 @@ void Aggregator::on_update(const VenueImage& image, const FrameRecords& records,
   if (venue.image != &image) return on_snapshot(image, now);
   const Nanos start = steady_now();
   follow(venue, image, now);
-  listener_.on_update(image, records, received_unix, now);
+  listener_.on_update(image, changes, received_unix, now);
   venue.latency.observe(steady_now() - start);
 }
 

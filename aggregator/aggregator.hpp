@@ -16,10 +16,14 @@ namespace depthwall {
 // state, or has the next session.
 class Aggregator final : public VenueListener {
  public:
-  // The listener is a publisher, or the wall.
+  // The listener is a relay, or the wall.
   Aggregator(VenueListener& listener, Metrics& metrics) : listener_(listener), metrics_(metrics) {}
 
-  void subscribe(std::unique_ptr<Uplink> uplink, const SubscriberOptions& options = {});
+  void subscribe(std::unique_ptr<Uplink> uplink, SubscriberOptions options = {});
+
+  // Of every source. Until then it asks for everything.
+  void ask_for(const Interest& interest);
+  [[nodiscard]] const Interest& interest() const { return interest_; }
   int step(Nanos now);
 
   // For a thread to each source. `relay` passes the calls on to this aggregator, one at a time, and whatever reads the
@@ -29,7 +33,7 @@ class Aggregator final : public VenueListener {
 
   // A venue in this process can also call these directly.
   void on_snapshot(const VenueImage& image, Nanos now) override;
-  void on_update(const VenueImage& image, const FrameRecords& records, Nanos received_unix, Nanos now) override;
+  void on_update(const VenueImage& image, const VenueChanges& records, Nanos received_unix, Nanos now) override;
 
   [[nodiscard]] std::vector<const VenueImage*> venues() const;
 
@@ -68,6 +72,7 @@ class Aggregator final : public VenueListener {
     SessionIdentity session;
     StateLog log;
     Outdated outdated = Outdated::kNo;
+    SessionReach reach;
   };
 
   void follow(Venue& venue, const VenueImage& image, Nanos now);
@@ -79,6 +84,7 @@ class Aggregator final : public VenueListener {
   std::vector<std::unique_ptr<Source>> sources_;
   std::map<Name, Venue> venues_;
   std::set<Name> refused_;
+  Interest interest_;
 };
 
 }  // namespace depthwall

@@ -7,32 +7,33 @@ namespace depthwall {
 
 AggregatorService::AggregatorService(const Backend& backend, const Address& listen, u16 ucx_port, Metrics& metrics,
                                      const ServerOptions& options)
-    : backend_(backend),
-      server_(listen, ucx_port, metrics, options),
-      merger_(backend, metrics),
-      market_(*this, metrics) {}
+    : backend_(backend), server_(listen, ucx_port, metrics, options), crossings_(metrics), market_(*this, metrics) {}
 
 int AggregatorService::step(Nanos now) {
-  const int work = market_.step(now) + server_.step(*this, now);
-  merger_.step(now);
-  return work;
+  int work = market_.step(now);
+  server_.publisher().set_lacks_sources(lacks_sources());
+  work += server_.publisher().step(now);
+  if (std::optional<std::vector<std::string>> wide = relay_.take_wide_symbols())
+    market_.ask_for({.wide = std::move(*wide)});
+  if (crossings_.is_due(now)) crossings_.step(venues(), now);
+  return work + server_.step(*this, now);
 }
 
 void AggregatorService::on_snapshot(const VenueImage& image, Nanos now) {
   server_.on_snapshot(image, now);
-  merger_.feed().on_snapshot(image, now);
+  relay_.on_snapshot(image, now);
 }
 
-void AggregatorService::on_update(const VenueImage& image, const FrameRecords& records, Nanos received_unix,
+void AggregatorService::on_update(const VenueImage& image, const VenueChanges& changes, Nanos received_unix,
                                   Nanos now) {
-  server_.on_update(image, records, received_unix, now);
-  merger_.feed().on_update(image, records, received_unix, now);
+  server_.on_update(image, changes, received_unix, now);
+  relay_.on_update(image, changes, received_unix, now);
 }
 
 void AggregatorService::describe(control::Status& status) const {
   describe_host("aggregator", backend_, status);
-  status.set_symbols_locked(merger_.symbols_locked());
-  status.set_symbols_crossed(merger_.symbols_crossed());
+  status.set_symbols_locked(crossings_.locked());
+  status.set_symbols_crossed(crossings_.crossed());
   market_.describe(status);
 }
 

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "aggregator/aggregator.hpp"
-#include "aggregator/merger.hpp"
+#include "aggregator/crossings.hpp"
+#include "aggregator/relay.hpp"
 #include "common/control/server.hpp"
 
 namespace depthwall {
@@ -19,7 +20,7 @@ class AggregatorService final : private Market, private VenueListener {
 
  private:
   void on_snapshot(const VenueImage& image, Nanos now) override;
-  void on_update(const VenueImage& image, const FrameRecords& records, Nanos received_unix, Nanos now) override;
+  void on_update(const VenueImage& image, const VenueChanges& records, Nanos received_unix, Nanos now) override;
 
   [[nodiscard]] std::vector<const VenueImage*> venues() const override { return market_.venues(); }
   [[nodiscard]] bool lacks_sources() const override { return market_.lacks_sources(); }
@@ -28,7 +29,8 @@ class AggregatorService final : private Market, private VenueListener {
 
   Backend backend_;
   Server server_;
-  Merger merger_;
+  Relay relay_{server_.publisher()};
+  Crossings crossings_;
   Aggregator market_;
 };
 

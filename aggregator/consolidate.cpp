@@ -1,6 +1,7 @@
 #include "aggregator/consolidate.hpp"
 
 #include <algorithm>
+#include <list>
 
 #include "common/market/merge_scope.hpp"
 
@@ -22,15 +23,16 @@ bool is_live_on(const VenueImage& venue, const std::string& symbol) {
 
 BarSeries ConsolidatedBook::bars() const {
   BarSeries merged{};
-  const auto is_undated = [](const BarSeries* part) { return part->count != 0 && !is_dated(part->bars[0].first_time); };
-  for (const BarSeries* part : traded) {
-    if (!is_undated(part)) merged.merge(*part);
+  const auto is_undated = [](const SymbolImage* part) { return !is_dated(part->totals().day.first_time); };
+  for (const SymbolImage* part : traded) {
+    if (!is_undated(part)) merged.merge(part->bars());
   }
   // An undated venue's times of day are put on the others' date.
   const Nanos dated = merged.count == 0 ? 0 : merged.bars[merged.count - 1].last_time;
-  for (const BarSeries* part : traded) {
+  for (const SymbolImage* part : traded) {
     if (!is_undated(part)) continue;
-    BarSeries moved = *part;
+    BarSeries moved = part->bars();
+    if (moved.count == 0) continue;
     const Nanos last = moved.bars[moved.count - 1].last_time;
     const Nanos shift = dated == 0 ? 0 : dated + lead_in_day(last, dated) - last;
     for (Bar& bar : std::span(moved.bars).first(moved.count)) {
@@ -45,6 +47,7 @@ BarSeries ConsolidatedBook::bars() const {
 ConsolidatedBook consolidate(std::span<const VenueImage* const> venues, const std::string& symbol, u32 depth) {
   ConsolidatedBook book;
   std::array merges{LadderMerge(kBid), LadderMerge(kAsk)};
+  std::list<std::vector<Level>> ladders;
   for (const VenueImage* venue : venues) {
     const auto [first, end] = venue->by_name().equal_range(symbol);
     // A symbol that the venue does not list may belong to a channel that is in doubt.
@@ -58,9 +61,9 @@ ConsolidatedBook consolidate(std::span<const VenueImage* const> venues, const st
     const SymbolImage& image = *first->second;
     const State state = std::next(first) == end ? venue->state_of(image) : State::kIncomplete;
     book.state = std::ranges::max(book.state, state, {}, precedence);
-    if (image.bars) book.traded.push_back(image.bars.get());
-    book.volume += image.volume;
-    book.turnover += image.turnover;
+    if (image.volume() != 0) book.traded.push_back(&image);
+    book.volume += image.volume();
+    book.turnover += image.turnover();
     book.volume_partial |= venue->info.volume_partial != 0;
     if (state == State::kHalted && std::ranges::any_of(venues, [&](const VenueImage* other) {
           return is_live_on(*other, symbol) && !is_outdated_for(symbol, venues, *other);
@@ -70,7 +73,10 @@ ConsolidatedBook consolidate(std::span<const VenueImage* const> venues, const st
     }
     book.summed.push_back(venue);
     depth = std::min<u32>(depth, venue->info.depth);
-    for (const Side side : {kBid, kAsk}) merges[side].add_venue(image.ladder(side).data(), image.ladder(side).size());
+    for (const Side side : {kBid, kAsk}) {
+      const std::vector<Level>& ladder = ladders.emplace_back(image.ladder(side));
+      merges[side].add_venue(ladder.data(), ladder.size());
+    }
   }
   for (const Side side : {kBid, kAsk}) {
     MergedLevel level{};

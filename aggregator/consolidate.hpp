@@ -1,8 +1,8 @@
 // One symbol's book, summed over venues.
 #pragma once
 
+#include "common/market/ladder_merge.hpp"
 #include "common/market/venue_image.hpp"
-#include "kernels/merge/ladder_merge.hpp"
 
 namespace depthwall {
 
@@ -10,7 +10,7 @@ struct ConsolidatedBook {
   State state = State::kStale;            // Stale when no venue that quotes the symbol is live or closed.
   std::vector<const VenueImage*> summed;  // In the order of each level's shares.
   std::vector<const VenueImage*> left_out;
-  std::vector<const BarSeries*> traded;
+  std::vector<const SymbolImage*> traded;
   u64 volume = 0;
   Turnover turnover = 0;
   bool volume_partial = false;

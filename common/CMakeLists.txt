@@ -11,8 +11,6 @@ depthwall_library(depthwall_link
   SOURCES ${sources}
   PUBLIC depthwall_core depthwall_proto
   PRIVATE PkgConfig::crypto PkgConfig::ucx PkgConfig::zmq)
-# At -O2, GCC leaves its loop scalar.
-set_source_files_properties(market/checksum_batch.cpp PROPERTIES COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)
 
 file(GLOB sources CONFIGURE_DEPENDS service/*.cpp)
 depthwall_library(depthwall_service

@@ -39,7 +39,7 @@ enum class Action : u8 {
 DW_HD constexpr bool prints_trade(Action action) { return action == Action::kExecute || action == Action::kExecuteTo; }
 DW_HD constexpr bool sets_size(Action action) { return action == Action::kModify || action == Action::kExecuteTo; }
 
-inline constexpr Price kRestingPrice = -1;  // An execution at the order's own price.
+inline constexpr Millionths kRestingPrice = -1;  // An execution at the order's own price.
 
 struct alignas(16) Message {
   Action action = Action::kNone;
@@ -68,7 +68,7 @@ struct alignas(16) Message {
   u64 name = 0;          // See packed_name(); zero when the message carries none.
   u64 order = 0;
   u64 other_id = 0;  // A replace's new order, a trade's id, or an auction's paired shares.
-  Price price = 0;
+  Millionths price = 0;
   u64 shares = 0;
 };
 static_assert(sizeof(Message) == 80);
@@ -99,9 +99,9 @@ DW_HD Nanos as_instant(u64 unix_time) { return static_cast<Nanos>(lesser<u64>(un
 
 // From ten-thousandths of a dollar. False when it is out of range.
 DW_HD bool set_price(u64 price, Message& out) {
-  constexpr Price kUnit = kDollar / 10'000;
-  if (price > kPriceMax / kUnit) return false;
-  out.price = static_cast<Price>(price) * kUnit;
+  constexpr Millionths kUnit = kMillionthsInDollar / 10'000;
+  if (price > kMillionthsMax / kUnit) return false;
+  out.price = static_cast<Millionths>(price) * kUnit;
   return true;
 }
 

@@ -13,10 +13,10 @@ std::optional<PacketHeader> read_channel_header(Feed feed, ByteView packet) {
 }
 
 std::optional<u32> channel_above_limit(Feed feed, ByteView packet) {
-  if (!traits_of(feed).names_channels || packet.size() < header_bytes(network_framing(feed))) return {};
-  const bool is_pitch = feed == Feed::kPitch;
-  if (is_pitch ? load_little<2>(packet.data()) != packet.size() : !iex::is_segment_of(feed, packet.data())) return {};
-  const u32 channel = is_pitch ? pitch::unit_in(packet.data()) : iex::channel_in(packet.data());
+  // No other feed's packets can name one.
+  if (feed != Feed::kIexDeepPlus || packet.size() < header_bytes(network_framing(feed))) return {};
+  if (!iex::is_segment_of(feed, packet.data())) return {};
+  const u32 channel = iex::channel_in(packet.data());
   return channel > traits_of(feed).channels_max ? std::optional(channel - 1) : std::nullopt;
 }
 

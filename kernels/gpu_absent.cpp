@@ -1,7 +1,6 @@
 // Stands in for the kernels in a build without nvcc, where no GPU can be chosen.
 #include "common/base/error.hpp"
 #include "kernels/book/driver.hpp"
-#include "kernels/merge/driver.hpp"
 #include "kernels/research/sweep/sweeper.hpp"
 #include "kernels/research/ticks/builder.hpp"
 #include "kernels/stage/stager.hpp"
@@ -9,10 +8,6 @@
 namespace depthwall {
 
 std::unique_ptr<book::Driver> book::make_gpu_driver(const Backend& /*backend*/, const GpuSettings& /*settings*/) {
-  throw Failure("{}", find_gpus().why_empty);
-}
-
-std::unique_ptr<merge::Driver> merge::make_gpu_driver(const Backend& /*backend*/) {
   throw Failure("{}", find_gpus().why_empty);
 }
 

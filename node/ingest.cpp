@@ -26,8 +26,7 @@ Ingest::Ingest(std::unique_ptr<PacketSource> source, const Backend& backend, Eng
   keep_channels(0, {});
 }
 
-void Ingest::clear_books() {
-  engine_.start_new_session();
+void Ingest::forget_totals() {
   totals_ = {};
   table_use_ = {};
   dialect_ = {};
@@ -41,7 +40,8 @@ void Ingest::sum_sequences() {
 
 int Ingest::keep_channels(Nanos now, const Handlers& handlers) {
   const ChannelKeeper::WholeBooks books{[this, &handlers] {
-                                          clear_books();
+                                          engine_.clear_books();
+                                          forget_totals();
                                           if (handlers.on_snapshot) handlers.on_snapshot();
                                         },
                                         [this](u64 sequence) {
@@ -66,9 +66,8 @@ void Ingest::take(const BatchResult& batch) {
   table_use_ = batch.report.use;
   dialect_.observe(totals_);
   timekeeper_.check_stamps(batch.report);
-  const Sequencer::OwnMessages own = sequencer_.note_applied(batch.report.first_packet, batch.report.packets);
-  batch_feed_messages_ = is_loading_snapshot() ? 0 : batch.report.messages - own.count;
-  batch_loaded_channels_ = own.channels;
+  const u32 own = sequencer_.note_applied(batch.report.first_packet, batch.report.packets);
+  batch_feed_messages_ = is_loading_snapshot() ? 0 : batch.report.messages - own;
   if (!has_context(sequencer_.feed())) return;
   sum_sequences();
   for (const Channel* channel : sequencer_.channels()) keepers_[channel->number()]->note_totals();
@@ -104,6 +103,7 @@ int Ingest::step(Nanos now, const Handlers& handlers) {
   work += keep_channels(now, handlers);
 
   keep_time(handlers);
+  tell_trade_rules(now);
 
   ring_fill_ = ring_.fill();
   if (!waiting_since_ && !ring_.is_drained()) waiting_since_ = now;
@@ -113,10 +113,12 @@ int Ingest::step(Nanos now, const Handlers& handlers) {
     engine_.release();
     waiting_since_.reset();
     ++work;
-  }
-  if (sequencer_.awaits_new_session() && ring_.is_drained()) {
+  } else if (engine_.is_cut_due()) {
+    ++work;  // Subscribers get a session's last books before they are cleared.
+  } else if (sequencer_.awaits_new_session() && ring_.is_drained()) {
     end_session(handlers);
-    clear_books();
+    engine_.start_new_session();
+    forget_totals();
     timekeeper_.start_new_session();
     for (u32 number = 0; number < kChannelsMax; ++number) {
       const bool is_heard = std::ranges::count(sequencer_.channels(), number, &Channel::number) != 0;
@@ -127,7 +129,7 @@ int Ingest::step(Nanos now, const Handlers& handlers) {
     ++work;
   }
   if (source_->origin() != Origin::kNetwork && !sequencer_.awaits_new_session() && work != 0) {
-    last_verdict_ = {sessions_suspicions(), suspect_channels(), 0, has_day_ended()};
+    last_verdict_ = {sessions_suspicions(), suspect_channels(), {}, has_day_ended()};
     lost_by_last_verdict_ = sequencer_.counters().lost;
   }
   if (asked_ && finished() && clock().has_begun() && !std::exchange(has_settled_asked_time_, true))
@@ -135,14 +137,22 @@ int Ingest::step(Nanos now, const Handlers& handlers) {
   return work + (ring_.is_drained() ? 0 : 1);  // Results are microseconds away, so the caller should not nap.
 }
 
-std::span<const Trade> Ingest::unseen(std::span<const Trade> trades) {
-  if (std::ranges::none_of(sequencer_.channels(), &Channel::replayed_below)) return trades;
-  std::array<u64, kChannelsMax> first_new{};
-  for (const Channel* channel : sequencer_.channels()) first_new[channel->number()] = channel->replayed_below();
-  unseen_trades_.clear();
-  std::ranges::copy_if(trades, std::back_inserter(unseen_trades_),
-                       [&](const Trade& trade) { return trade.sequence >= first_new[trade.channel]; });
-  return unseen_trades_;
+void Ingest::tell_trade_rules(Nanos now) {
+  if (ring_.is_drained()) return;
+  book::TradeRules& rules = trade_rules_;
+  rules.session_start = clock().first();
+  std::fill_n(rules.first_new.begin(), std::exchange(rules.channels, 0), 0);
+  for (const Channel* channel : sequencer_.channels()) {
+    if (channel->replayed_below() == 0) continue;
+    rules.first_new[channel->number()] = channel->replayed_below();
+    rules.channels = std::max<u64>(rules.channels, channel->number() + 1);
+  }
+  rules.incomplete_channels = {};
+  for (const auto& [channel, state] :
+       names_sessions(sequencer_.feed()) ? std::span<const ChannelStatus>() : channels(now)) {
+    if (state == State::kIncomplete) rules.incomplete_channels.add(channel);
+  }
+  engine_.follow(rules);
 }
 
 bool Ingest::is_settled() const { return ring_.is_drained() && sequencer_.is_caught_up(); }

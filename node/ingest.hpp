@@ -22,9 +22,9 @@ struct ChannelStatus {
 // How far a session's books can be trusted.
 struct SessionVerdict {
   std::vector<std::string> suspicions;
-  u64 suspect_channels = 0;  // A bit for each, as in the next.
-  u64 spun_channels = 0;     // Whose symbols are halted if they have had no status.
-  bool has_ended = false;    // The exchange said so.
+  ChannelSet suspect_channels{};
+  ChannelSet spun_channels{};  // Whose symbols are halted if they have had no status.
+  bool has_ended = false;      // The exchange said so.
 };
 
 class Ingest {
@@ -78,7 +78,7 @@ class Ingest {
   // Of the session that holds the time asked for, or else of the one in progress.
   [[nodiscard]] SessionVerdict verdict() const;
 
-  [[nodiscard]] u64 spun_channels() const;
+  [[nodiscard]] ChannelSet spun_channels() const;
   [[nodiscard]] bool has_session_ended() const;
   [[nodiscard]] bool is_cut_short() const;  // Its file, read here or replayed, ended before the session did.
   [[nodiscard]] bool is_other_dialect() const { return dialect_.is_foreign(); }
@@ -102,12 +102,6 @@ class Ingest {
   // Of the last batch's messages, those that were the feed's own.
   [[nodiscard]] u32 batch_feed_messages() const { return batch_feed_messages_; }
 
-  // A bit for each channel whose trades in the last batch came in a snapshot, and so are no news.
-  [[nodiscard]] u64 batch_loaded_channels() const { return batch_loaded_channels_; }
-
-  // A batch's trades, less those that the replay of one channel among several has brought again.
-  std::span<const Trade> unseen(std::span<const Trade> trades);
-
   // Trades went by unseen, so volume is short.
   [[nodiscard]] bool has_skipped_messages() const { return has_skipped_messages_; }
 
@@ -116,6 +110,7 @@ class Ingest {
   }
 
   Engine& engine() { return engine_; }
+  [[nodiscard]] const Engine& engine() const { return engine_; }
   [[nodiscard]] const PacketSource& source() const { return *source_; }
   Sequencer& sequencer() { return sequencer_; }
   [[nodiscard]] const Sequencer& sequencer() const { return sequencer_; }
@@ -130,14 +125,15 @@ class Ingest {
   int keep_channels(Nanos now, const Handlers& handlers);
   void take(const BatchResult& batch);
   void sum_sequences();
-  void clear_books();
+  void forget_totals();
+  void tell_trade_rules(Nanos now);
   void keep_time(const Handlers& handlers);
   [[nodiscard]] bool is_settled() const;
 
   // In ingest_verdicts.cpp.
   void end_session(const Handlers& handlers);
   [[nodiscard]] std::vector<std::string> sessions_suspicions() const;
-  [[nodiscard]] u64 suspect_channels() const;
+  [[nodiscard]] ChannelSet suspect_channels() const;
   [[nodiscard]] bool has_day_ended() const;
   [[nodiscard]] bool ends_with_last_message() const;
   [[nodiscard]] bool goes_on_after_its_day() const;
@@ -158,17 +154,16 @@ class Ingest {
 
   // A file's channels forget a session as soon as they hear the next, so it is judged at every step.
   SessionVerdict last_verdict_;
+  book::TradeRules trade_rules_{};  // Kept, since it is too large to build for each batch.
   u64 lost_by_last_verdict_ = 0;
 
   std::unique_ptr<Repairs> repairs_;
   std::array<std::unique_ptr<ChannelKeeper>, kChannelsMax> keepers_;  // For each channel of the sequencer.
   mutable std::vector<ChannelStatus> statuses_;
-  std::vector<Trade> unseen_trades_;
   SessionTotals totals_{};
   TableUse table_use_{};
   double ring_fill_ = 0;
   u32 batch_feed_messages_ = 0;
-  u64 batch_loaded_channels_ = 0;
   bool has_skipped_messages_ = false;
   std::optional<Nanos> waiting_since_;
 };

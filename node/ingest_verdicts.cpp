@@ -33,7 +33,6 @@ constexpr std::array<AnomalyText, kAnomalies> kAnomalyTexts{{
     {"truncated_message", "messages too short for their type"},
     {"damaged_packet", "packets whose contents disagree with their header"},
     {"no_symbol", "messages with a blank symbol, or past the limit on symbols"},
-    {"output_full", "batches whose deltas did not fit"},
 }};
 
 void describe(const AnomalyCounts& anomalies, Anomaly first, Anomaly last, std::vector<std::string>& lines) {
@@ -75,20 +74,22 @@ bool Ingest::goes_on_after_its_day() const {
 }
 
 // A snapshot stands for the spin, if it has any status at all.
-u64 Ingest::spun_channels() const {
-  if (totals_.has_had_opening_spin()) return UINT64_MAX;
+ChannelSet Ingest::spun_channels() const {
+  if (totals_.has_had_opening_spin()) return ChannelSet::all();
   const bool may_trade = starts_suspended(sequencer_.feed()) || totals_.first_hours != 0;
-  if (totals_.first_trading == 0 || !may_trade) return 0;
-  u64 spun = 0;
-  for (const Channel* channel : sequencer_.channels())
-    spun |= keepers_[channel->number()]->has_loaded() ? channel_bit(channel->number()) : 0;
+  if (totals_.first_trading == 0 || !may_trade) return {};
+  ChannelSet spun{};
+  for (const Channel* channel : sequencer_.channels()) {
+    if (keepers_[channel->number()]->has_loaded()) spun.add(channel->number());
+  }
   return spun;
 }
 
-u64 Ingest::suspect_channels() const {
-  u64 suspect = 0;
-  for (const auto& [channel, state] : channels(0))
-    suspect |= is_trusted(state) || (state == State::kRecovering && !finished()) ? 0 : channel_bit(channel);
+ChannelSet Ingest::suspect_channels() const {
+  ChannelSet suspect{};
+  for (const auto& [channel, state] : channels(0)) {
+    if (!is_trusted(state) && (state != State::kRecovering || finished())) suspect.add(channel);
+  }
   return suspect;
 }
 
@@ -102,8 +103,7 @@ SessionVerdict Ingest::verdict() const {
 
 VenueFacts Ingest::facts(Nanos now) const {
   // With channels, the engine says which of them each other anomaly concerns.
-  const bool is_odd = has_channels(sequencer_.feed()) ? totals_.anomalies[Anomaly::kOutputFull] != 0
-                                                      : totals_.anomalies.make_venue_suspect();
+  const bool is_odd = !has_channels(sequencer_.feed()) && totals_.anomalies.make_venue_suspect();
   return {is_odd || dialect_.is_foreign() || dialect_.has_turned_foreign() || !source_->damage().empty() ||
               totals_.holds_two_days() || !timekeeper_.suspicion().empty() || goes_on_after_its_day() ||
               ends_inside_event(),
@@ -177,7 +177,7 @@ std::vector<std::string> Ingest::sessions_suspicions() const {
     lines.push_back(
         fmt::format("messages follow the day's last, at sequence {}, with no start of another", ~totals_.first_end));
   if (ends_inside_event()) lines.emplace_back("the input ends in the middle of an event");
-  describe(totals_.anomalies, Anomaly::kUnknownOrder, Anomaly::kOutputFull, lines);
+  describe(totals_.anomalies, Anomaly::kUnknownOrder, Anomaly::kNoSymbol, lines);
   if (const u64 first = totals_.first_suspect_sequence(); first != 0) {
     lines.push_back(fmt::format("the first message that put a book in doubt is at sequence {}", first));
   }
@@ -213,11 +213,11 @@ void Ingest::end_session(const Handlers& handlers) {
   // Whatever came to light since it was last judged.
   const u64 lost = sequencer_.counters().lost - lost_by_last_verdict_;
   if (lost != 0) ended.suspicions.push_back(fmt::format("messages missing at the end of the session: {}", lost));
-  ended.suspect_channels |= lost != 0 || facts(0).is_suspect ? UINT64_MAX : totals_.suspect_channels;
+  ended.suspect_channels.add(lost != 0 || facts(0).is_suspect ? ChannelSet::all() : totals_.suspect_channels);
   if (std::string damage = source_->damage(); ended.suspicions.empty() && !damage.empty())
     ended.suspicions.push_back(std::move(damage));
   if (ended.suspicions.empty())
-    describe(totals_.anomalies, Anomaly::kUnknownOrder, Anomaly::kOutputFull, ended.suspicions);
+    describe(totals_.anomalies, Anomaly::kUnknownOrder, Anomaly::kNoSymbol, ended.suspicions);
   if (asked_ && clock().has_begun()) {
     SessionSpan covered = span();
     covered.has_end = ended.has_ended;

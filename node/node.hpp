@@ -1,16 +1,19 @@
 // A node: one or more venues behind one --listen address.
 #pragma once
 
-#include "common/control/server.hpp"
+#include "common/service/run_loop.hpp"
+#include "node/node_service.hpp"
 #include "node/venue.hpp"
 
 namespace depthwall {
 
-class Node final : private Market {
+// The caller's thread ingests and publishes. Another answers the --listen address, from the first step on.
+class Node {
  public:
   Node(Backend backend, const Address& listen, u16 ucx_port, Metrics& metrics, const ServerOptions& options = {});
 
-  void add_venue(const std::string& name, std::unique_ptr<PacketSource> source, EngineConfig config,
+  // Before the first step.
+  void add_venue(const std::string& name, std::unique_ptr<PacketSource> source, const EngineConfig& config,
                  const RecoveryConfig& recovery = {});
 
   int step(Nanos now);
@@ -20,15 +23,12 @@ class Node final : private Market {
   [[nodiscard]] const Address& address() const { return server_.address(); }
 
  private:
-  [[nodiscard]] std::vector<const VenueImage*> venues() const override;
-  void describe(control::Status& status) const override;
-  void add_books(const BookQuery& query, control::Books& books) const override;
-
   Backend backend_;
-  bool sends_from_gpu_;
   Metrics& metrics_;
-  std::vector<std::unique_ptr<Venue>> venues_;
   Server server_;
+  std::vector<std::unique_ptr<Venue>> venues_;
+  NodeService service_;
+  std::optional<BackgroundLoop> service_loop_;
 };
 
 }  // namespace depthwall

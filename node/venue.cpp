@@ -7,15 +7,28 @@
 #include "common/service/log.hpp"
 
 namespace depthwall {
+namespace {
+
+std::optional<State> best_sound_state(std::span<const ChannelStatus> channels) {
+  for (const State sound : {State::kLive, State::kClosed}) {
+    if (std::ranges::count(channels, sound, &ChannelStatus::state) != 0) return sound;
+  }
+  return {};
+}
+
+}  // namespace
 
 Venue::Venue(const std::string& name, std::unique_ptr<PacketSource> source, const Backend& backend,
-             const EngineConfig& config, Metrics& metrics, const RecoveryConfig& recovery)
-    : ingest_(std::move(source), backend, config, nullptr, recovery),
-      image_({.venue = to_name(name),
-              .depth = static_cast<u16>(config.depth),
-              .feed = ingest_.source().feed(),
-              .origin = ingest_.source().origin(),
-              .state = ingest_.state(0)}),
+             const EngineConfig& config, Publisher& publisher, Metrics& metrics, const RecoveryConfig& recovery)
+    : name_(name),
+      backend_(backend),
+      publisher_(publisher),
+      ingest_(std::move(source), backend, config, nullptr, recovery),
+      head_{{.venue = to_name(name),
+             .depth = static_cast<u16>(config.depth),
+             .feed = ingest_.source().feed(),
+             .origin = ingest_.source().origin(),
+             .state = ingest_.state(0)}},
       meters_(metrics, name),
       line_meters_(metrics, name, ingest_),
       line_log_(name, ingest_.source(), ingest_.sequencer()),
@@ -28,49 +41,92 @@ Venue::Venue(const std::string& name, std::unique_ptr<PacketSource> source, cons
     anomaly_meters_[i] = &metrics.counter("engine_oddities_total", "Unusual or faulty input that the book engine met.",
                                           {{"venue", name}, {"kind", std::string(name_of(static_cast<Anomaly>(i)))}});
   }
-  meters_.record(image_);
+  head_.log = head_.info.epoch = unix_now();
+  meters_.record(head_.info);
+  publisher.offer(*this);
 }
 
-void Venue::start_session(VenueListener& listener, Nanos now) {
+void Venue::start_cut(const CutRequest& request) {
+  empty_cut_.resize(request.jobs.size());
+  cut_waits_ = request.waits_for_change;
+  if (!holds_asked_time_) ingest_.engine().start_cut(request);
+}
+
+void Venue::hurry_cut() {
+  cut_waits_ = false;
+  ingest_.engine().hurry_cut();
+}
+
+std::optional<std::span<const CutResult>> Venue::take_cut() {
+  const auto results = ingest_.engine().take_cut();
+  if (holds_asked_time_)
+    return cut_waits_ == false ? std::optional(std::span(std::as_const(empty_cut_))) : std::nullopt;
+  if (!results) return {};
+  cut_waits_.reset();
+  head_.version = ingest_.engine().version();
+  if (uncut_since_ != 0) publish_latency_.observe(unix_now() - std::exchange(uncut_since_, 0));
+  return results;
+}
+
+void Venue::start_session(Nanos now) {
   if (holds_asked_time_) return;
-  log_info("{}: the books start over from a session's first message", image_.name());
-  ledger_ = TradeLedger(image_.info.feed);
-  marks_ = {};
-  image_.clear();
-  image_.info.time = 0;
-  start_epoch(listener, now);
+  log_info("{}: the books start over from a session's first message", name_);
+  head_.info.time = 0;
+  head_.channels.clear();
+  start_epoch(now);
+  head_.log = head_.info.epoch;
+  head_.logged = 0;
 }
 
-void Venue::start_epoch(VenueListener& listener, Nanos now) {
+void Venue::start_epoch(Nanos now) {
   past_anomalies_ = anomalies_;
-  spin_ = {};
   has_been_live_ = false;
-  image_.info.epoch = std::max<u64>(image_.info.epoch + 1, unix_now());
-  refresh_info(now);
-  listener.on_snapshot(image_, now);
+  head_.info.epoch = std::max<u64>(head_.info.epoch + 1, unix_now());
+  head_.version = ingest_.engine().version();
+  ++head_.clears;
+  refresh_head(now);
 }
 
-// Returns whether the state changed.
-bool Venue::refresh_info(Nanos now) {
-  if (holds_asked_time_) return false;
-  VenueInfo& info = image_.info;
-  // Subscribers' snapshots are cut from the image, so it is in doubt too if its memory ran out.
-  const bool is_sound = image_.ladders().is_sound();
-  const std::span<const ChannelStatus> channels = is_sound ? ingest_.channels(now) : std::span<const ChannelStatus>();
-  const State state = is_sound ? ingest_.state_given(channels) : State::kIncomplete;
+// While some channels are sound, the others' symbols are flagged. With none sound, the venue's own state says it all.
+// Returns whether any flag has changed.
+bool Venue::refresh_channels(std::span<const ChannelStatus> channels) {
+  const bool is_any_sound =
+      has_channels(head_.info.feed) && std::ranges::any_of(channels, is_trusted, &ChannelStatus::state);
+  const ChannelSet spun = ingest_.spun_channels();
+  bool has_changed = false;
+  for (const auto& [number, state] : channels) {
+    if (number >= head_.channels.size()) head_.channels.resize(number + 1);
+    ChannelInfo& channel = head_.channels[number];
+    const State flag = is_any_sound && !is_trusted(state) ? state : State::kLive;
+    const auto is_spun = static_cast<u8>(spun.contains(number));
+    has_changed |= channel.flag != flag || channel.is_spun != is_spun;
+    channel = {head_.info.sequence, flag, is_spun};
+  }
+  if (!has_channels(head_.info.feed)) return has_changed;
+  for (const Channel* channel : ingest_.sequencer().channels())
+    head_.channels[channel->number()].sequence = channel->applied();
+  return has_changed;
+}
+
+// Returns whether subscribers should hear of it at once.
+bool Venue::refresh_head(Nanos now) {
+  if (holds_asked_time_ || is_head_final_) return false;
+  VenueInfo& info = head_.info;
+  const std::span<const ChannelStatus> channels = ingest_.channels(now);
+  const State state = ingest_.state_given(channels);
   const State before = info.worst_state();
-  const bool has_new_channels = has_channels(info.feed) && !std::ranges::equal(channels, channels_);
-  if (has_new_channels) channels_.assign(channels.begin(), channels.end());
-  info.state = state_of_unmarked(channels_, state);
+  const State unflagged_before =
+      std::exchange(info.state, has_channels(info.feed) ? best_sound_state(channels).value_or(state) : state);
   info.suspect_channel_state = is_trusted(info.state) && !is_trusted(state) ? state : State::kLive;
   if (ingest_.source().origin() == Origin::kNetwork) {
     info.origin = ingest_.sequencer().origin();
-    image_.session = session_.of(ingest_.sequencer());
-    image_.restarts = session_.restarts();
+    head_.session = session_.of(ingest_.sequencer());
+    head_.restarts = session_.restarts();
   } else if (ingest_.sequencer().session() != SessionId{}) {
     info.file_session = static_cast<u32>(session_.of(ingest_.sequencer()));
   }
   info.sequence = ingest_.is_loading_snapshot() ? 0 : ingest_.totals().sequence;
+  const bool has_new_flags = refresh_channels(channels);
   info.time = std::max(ingest_.believed(info.time), ingest_.event_time());
   const Date date = ingest_.clock().date();
   const bool has_new_date = std::exchange(info.date, date) != date;
@@ -78,107 +134,81 @@ bool Venue::refresh_info(Nanos now) {
   // Heartbeats may have carried the file further than its last message.
   if (info.is_cut_short != 0 && ingest_.finished()) info.time = std::max(info.time, ingest_.span().last);
   info.messages_lost = ingest_.sequencer().counters().lost;
+  const LogTotals& log = ingest_.engine().log();
   info.volume_partial = static_cast<u8>(state == State::kIncomplete || ingest_.has_skipped_messages() ||
-                                        ledger_.missed_a_break() || ledger_.has_suspect_trades());
-  if (state == before) return has_new_channels || has_new_date;
+                                        log.missed_a_break != 0 || log.has_suspect_trades != 0);
+  if (state != before) log_state(before, now);
+  return state != before || info.state != unflagged_before || has_new_flags || has_new_date;
+}
 
+void Venue::log_state(State before, Nanos now) {
+  const State state = head_.info.worst_state();
   // Reordered packets pass through `recovering` many times a second.
   const auto is_routine = [](State one) { return one == State::kLive || one == State::kRecovering; };
-  if (is_routine(before) && is_routine(state) && (has_been_live_ || state != State::kLive)) return true;
+  if (is_routine(before) && is_routine(state) && (has_been_live_ || state != State::kLive)) return;
   has_been_live_ = state == State::kLive;
-  log_info("{} is {} at sequence {}", image_.name(), name_of(state), info.sequence);
-  if (state == State::kLive) return true;
-  if (!is_sound) log_warning("{}: the published books could not be stored", image_.name());
-  if (ingest_.is_stalled(now)) log_warning("{}: the book engine has stalled with packets waiting", image_.name());
-  for (const std::string& doubt : ingest_.suspicions()) log_warning("{}: {}", image_.name(), doubt);
-  for (const std::string& notice : ingest_.notices()) log_info("{}: {}", image_.name(), notice);
-  return true;
+  log_info("{} is {} at sequence {}", name_, name_of(state), head_.info.sequence);
+  if (state == State::kLive) return;
+  if (ingest_.is_stalled(now)) log_warning("{}: the book engine has stalled with packets waiting", name_);
+  for (const std::string& doubt : ingest_.suspicions()) log_warning("{}: {}", name_, doubt);
+  for (const std::string& notice : ingest_.notices()) log_info("{}: {}", name_, notice);
 }
 
-std::span<const SymbolUpdate> Venue::mark(std::span<const SymbolUpdate> updates) {
-  updates = spin_.apply(updates, ingest_.spun_channels());
-  return has_channels(image_.info.feed) ? marks_.apply(updates, channels_) : updates;
-}
-
-void Venue::publish(const BatchResult& batch, VenueListener& listener, Nanos now) {
+void Venue::take(const BatchResult& batch, Nanos now) {
   if (holds_asked_time_) return;
   const Nanos built = unix_now();
   book_latency_.observe(built - batch.received_unix);
-  const Nanos start = ingest_.clock().first();
-  if (ledger_.begin_at(start)) {
-    image_.move_bars_to(start);
-    listener.on_snapshot(image_, now);
-  }
-  FrameRecords records{{},
-                       batch.deltas,
-                       ledger_.record(ingest_.unseen(batch.trades), ingest_.batch_loaded_channels()),
-                       {},
-                       notices_.sort(batch.notices),
-                       {},
-                       batch.deltas_on_gpu};
+  if (uncut_since_ == 0 && cut_waits_) uncut_since_ = built;
   batches_.add();
-  image_.info.messages += ingest_.batch_feed_messages();
+  head_.version = batch.report.version;
+  head_.logged = batch.report.log.logged;
+  head_.info.messages += ingest_.batch_feed_messages();
   for (u32 i = 0; i < kAnomalies; ++i) {
     anomalies_.counts[i] = past_anomalies_.counts[i] + batch.report.totals.anomalies.counts[i];
   }
-  refresh_info(now);
-  records.symbols = mark(batch.symbols);
-  image_.apply_soon(records);
-  u64 incomplete_channels = 0;
-  for (const auto& [channel, state] : channels_)
-    incomplete_channels |= state == State::kIncomplete ? channel_bit(channel) : 0;
-  records.bars = ledger_.restate_bars(image_, incomplete_channels);
-  if (!records.bars.empty()) image_.apply_soon({.bars = records.bars});
-  listener.on_update(image_, records, batch.received_unix, now);
-  publish_latency_.observe(unix_now() - built);
+  refresh_head(now);
+  publisher_.note_change(head_.info.venue, batch.received_unix);
 }
 
-void Venue::hold_asked_time(const SessionVerdict& verdict, VenueListener& listener, Nanos now) {
+void Venue::hold_asked_time(const SessionVerdict& verdict) {
   if (!ingest_.has_passed_asked_time() || std::exchange(holds_asked_time_, true)) return;
-  image_.info.state = verdict.suspect_channels == 0 ? State::kClosed : State::kIncomplete;
-  image_.info.suspect_channel_state = State::kLive;
-  listener.on_update(image_, {}, 0, now);
+  head_.info.state = verdict.suspect_channels.empty() ? State::kClosed : State::kIncomplete;
+  head_.info.suspect_channel_state = State::kLive;
+  publisher_.note_change(head_.info.venue, 0);
 }
 
 // Only the file's end tells which instant was meant, and whether the file covers it.
-void Venue::show_asked_time(const AskedTime& asked, VenueListener& listener, Nanos now) {
+void Venue::show_asked_time(const AskedTime& asked) {
   if (!ingest_.clock().has_begun() && !holds_asked_time_) return;
-  holds_asked_time_ = true;
-  VenueInfo& info = image_.info;
+  VenueInfo& info = head_.info;
   info.time = asked.time_of_books();
   if (!asked.suspicion().empty()) info.state = State::kStale;
   if (asked.precedes_books()) {
-    image_.clear();
-    return listener.on_snapshot(image_, now);
+    ingest_.engine().start_new_session();
+    ++head_.clears;
+  } else {
+    info.is_cut_short = static_cast<u8>(!asked.suspicion().empty());
   }
-  info.is_cut_short = static_cast<u8>(!asked.suspicion().empty());
-  listener.on_update(image_, {}, 0, now);
+  is_head_final_ = true;
+  publisher_.note_change(info.venue, 0);
 }
 
 void Venue::record_metrics(Nanos now) {
   line_meters_.record();
-  load_meters_.record(image_.by_name().size(), now);
+  load_meters_.record(ingest_.table_use().symbols, now);
   for (u32 i = 0; i < kAnomalies; ++i) anomaly_meters_[i]->set(anomalies_.counts[i]);
-  meters_.record(image_);
+  meters_.record(head_.info);
 }
 
-int Venue::step(VenueListener& listener, Nanos now) {
-  if (image_.info.epoch == 0) start_epoch(listener, now);
-  const int work = ingest_.step(now, {[&](const BatchResult& batch) { publish(batch, listener, now); },
-                                      [&] { start_session(listener, now); },
-                                      [&] {
-                                        image_.clear_books();
-                                        start_epoch(listener, now);
-                                      },
+int Venue::step(Nanos now) {
+  const int work = ingest_.step(now, {[&](const BatchResult& batch) { take(batch, now); },
+                                      [&] { start_session(now); },
+                                      [&] { start_epoch(now); },
                                       {},
-                                      [&](const SessionVerdict& verdict) { hold_asked_time(verdict, listener, now); }});
-  if (refresh_info(now) || (!holds_asked_time_ && spin_.has_news(ingest_.spun_channels()))) {
-    const FrameRecords records{mark({})};
-    image_.apply_soon(records);
-    listener.on_update(image_, records, 0, now);
-  }
+                                      [&](const SessionVerdict& verdict) { hold_asked_time(verdict); }});
+  if (refresh_head(now)) publisher_.note_change(head_.info.venue, 0);
   if (ingest_.asked_time() && ingest_.finished() && !std::exchange(has_shown_asked_time_, true))
-    show_asked_time(*ingest_.asked_time(), listener, now);
+    show_asked_time(*ingest_.asked_time());
   record_metrics(now);
   line_log_.step(now);
   return work;

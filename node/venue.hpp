@@ -1,57 +1,66 @@
-// One exchange inside a node: its ingest, its published image and its metrics.
+// One exchange inside a node: its ingest, the head that goes with its engine's table, and its metrics.
 #pragma once
 
-#include "common/market/venue_listener.hpp"
+#include "common/link/publisher.hpp"
 #include "common/market/venue_meters.hpp"
-#include "node/channel_marks.hpp"
 #include "node/ingest.hpp"
-#include "node/notice_sorter.hpp"
-#include "node/opening_spin.hpp"
 #include "node/receive/line_log.hpp"
 #include "node/receive/line_meters.hpp"
 #include "node/receive/load_meters.hpp"
 #include "node/sequence/sessions/session_name.hpp"
-#include "node/trade_ledger.hpp"
 
 namespace depthwall {
 
-class Venue {
+class Venue final : public TableSource {
  public:
+  // It must go before the publisher does.
   Venue(const std::string& name, std::unique_ptr<PacketSource> source, const Backend& backend,
-        const EngineConfig& config, Metrics& metrics, const RecoveryConfig& recovery = {});
+        const EngineConfig& config, Publisher& publisher, Metrics& metrics, const RecoveryConfig& recovery = {});
 
   // See Ingest's.
   void stop_at(const TypedTime& at) { ingest_.stop_at(at); }
 
-  // The first step gives the listener a snapshot.
-  int step(VenueListener& listener, Nanos now);
+  // The publisher's step must follow each.
+  int step(Nanos now);
 
-  [[nodiscard]] const VenueImage& image() const { return image_; }
+  [[nodiscard]] const VenueHead& head() const override { return head_; }
   [[nodiscard]] const Ingest& ingest() const { return ingest_; }
 
  private:
-  void start_session(VenueListener& listener, Nanos now);
-  void start_epoch(VenueListener& listener, Nanos now);
-  void publish(const BatchResult& batch, VenueListener& listener, Nanos now);
-  bool refresh_info(Nanos now);
-  std::span<const SymbolUpdate> mark(std::span<const SymbolUpdate> updates);
-  void hold_asked_time(const SessionVerdict& verdict, VenueListener& listener, Nanos now);
-  void show_asked_time(const AskedTime& asked, VenueListener& listener, Nanos now);
+  [[nodiscard]] const Backend& backend() const override { return backend_; }
+  [[nodiscard]] u32 log_trades() const override { return ingest_.engine().log_trades(); }
+  void start_cut(const CutRequest& request) override;
+  void hurry_cut() override;
+  std::optional<std::span<const CutResult>> take_cut() override;
+
+  void start_session(Nanos now);
+  void start_epoch(Nanos now);
+  void take(const BatchResult& batch, Nanos now);
+  bool refresh_channels(std::span<const ChannelStatus> channels);
+  bool refresh_head(Nanos now);
+  void log_state(State before, Nanos now);
+  void hold_asked_time(const SessionVerdict& verdict);
+  void show_asked_time(const AskedTime& asked);
   void record_metrics(Nanos now);
 
+  std::string name_;
+  Backend backend_;
+  Publisher& publisher_;
   Ingest ingest_;
-  VenueImage image_;
+  VenueHead head_;
   SessionName session_;
-  TradeLedger ledger_{ingest_.source().feed()};
-  std::vector<ChannelStatus> channels_;  // As the image has them.
-  OpeningSpin spin_;
-  ChannelMarks marks_;
-  NoticeSorter notices_;
   AnomalyCounts past_anomalies_{};  // From earlier sessions.
   AnomalyCounts anomalies_{};
-  bool holds_asked_time_ = false;  // The image stays as an earlier session of the file left it.
+  bool has_been_live_ = false;  // Since the books last started over or were suspect.
+  Nanos uncut_since_ = 0;       // When the oldest batch that no cut has followed was taken, if one was ordered.
+
+  // The head stays as an earlier session of the file left it, and every cut is empty.
+  bool holds_asked_time_ = false;
+  std::vector<CutResult> empty_cut_;
+  std::optional<bool> cut_waits_;  // While one is ordered.
+
   bool has_shown_asked_time_ = false;
-  bool has_been_live_ = false;  // Since the books last started over or were in doubt.
+  bool is_head_final_ = false;
 
   VenueMeters meters_;
   LineMeters line_meters_;

@@ -93,7 +93,6 @@ void Board::refresh(Nanos now) {
     }
     market_.read_tracks();
   }
-  if (DirectLadders* direct = market_.direct()) direct->apply_what_came();
 }
 
 const Layout& Board::layout_for(const stage::Sheet& sheet) const {
@@ -129,13 +128,9 @@ void Board::arrange(stage::Scene& scene, std::span<SymbolTrack* const> tracks) {
 
 void Board::copy_symbol(u32 place, const SymbolTrack& track, const stage::Scene& scene) {
   const stage::SymbolState& staged = state_->symbols[place];
-  const DirectLadders* direct = market_.direct();
   for (u32 venue = 0; venue < scene.venue_count; ++venue) {
     for (const Side side : {kBid, kAsk}) {
       const SymbolTrack::Part& part = track.part(venue);
-      if (direct != nullptr && part.image != nullptr &&
-          direct->lend(market_.infos()[venue].venue, part.number, side, staged.ladders[venue][side], state_))
-        continue;
       const std::vector<Level>& levels = part.ladders[side];
       stage::Ladder ladder{std::min<u64>(levels.size(), stage::kLevelsShownMax)};
       std::copy_n(levels.begin(), ladder.count, ladder.levels.begin());
@@ -153,7 +148,6 @@ void Board::copy_symbol(u32 place, const SymbolTrack& track, const stage::Scene&
 stage::TrackedState& Board::compose(const stage::Sheet& sheet, const Remarks& remarks, Nanos now) {
   const bool is_fresh_look = remarks.still || reconsiders_;
   refresh(now);
-  state_.end_loans();
   std::vector<SymbolTrack*> tracks;
   for (const PaneChoice& choice : is_zoomed() ? zoom_choices_ : chosen_) {
     const auto follows = [&](const auto& track) { return track->choice().continues(choice); };

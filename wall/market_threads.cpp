@@ -41,7 +41,7 @@ void MarketThreads::on_snapshot(const VenueImage& image, Nanos now) {
   market_.on_snapshot(image, now);
 }
 
-void MarketThreads::on_update(const VenueImage& image, const FrameRecords& records, Nanos received_unix, Nanos now) {
+void MarketThreads::on_update(const VenueImage& image, const VenueChanges& records, Nanos received_unix, Nanos now) {
   const std::unique_lock lock = lock_board();
   market_.on_update(image, records, received_unix, now);
 }

@@ -54,6 +54,7 @@ control::Reply Wall::answer(const control::Request& request) {
   }
   control::Wall& wall = *reply.mutable_wall();
   if (follower() == nullptr) {
+    await_depth();
     draw_own_frame(steady_now());
   } else {
     wall.set_lead(panels_->lead_address().text());

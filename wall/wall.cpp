@@ -32,13 +32,28 @@ Wall::Wall(const WallConfig& config, const Backend& backend, Metrics& metrics)
       meters_(metrics),
       frame_number_(metrics.gauge("frame_number", "The last frame presented. The panels of a wall agree on it.")),
       canvas_(config.canvas) {
-  if (config.takes_gpu_deltas) board_.market().take_gpu_deltas(backend);
+  market_.ask_for(board_.market().interest());
   if (!config.listen) return;
   const Address& own = remote_.emplace(*config.listen, config.access).address();
   if (!config.panels.peers.empty())
     panels_ = std::make_unique<PanelGroup>(config.panels, own, config.access.keys, canvas_,
                                            FrameStore{backend, vertices_.primitives()}, metrics);
   log_info("the wall takes ctl on {}", own.text());
+}
+
+void Wall::refresh(Nanos now) {
+  board_.refresh(now);
+  market_.ask_for(board_.market().interest());
+}
+
+// Before a picture that is asked for. A symbol that has just been chosen gets its depth a round trip later.
+void Wall::await_depth() {
+  for (const Nanos deadline = steady_now() + kSecond; steady_now() < deadline; nap(kMillisecond)) {
+    MarketThreads::Turn turn(threads_);
+    if (board_.prepare(steady_now())) turn.include_images();
+    refresh(steady_now());
+    if (board_.market().has_depth()) return;
+  }
 }
 
 void Wall::render() {
@@ -68,6 +83,7 @@ void Wall::draw_own_frame(Nanos now) {
                                    meters_.latency_ms()};
       state = &board_.compose(config_.display.sheet_for(canvas_), remarks, now);
     }
+    market_.ask_for(board_.market().interest());
     receipts = board_.market().take_receipts();
   }
   if (frozen || still_) receipts.clear();
@@ -111,7 +127,7 @@ void Wall::tend_panels(Nanos now) {
       copies_choice_ = true;
     }
     if (board_.prepare(now)) turn.include_images();
-    board_.refresh(now);
+    refresh(now);
     board_.market().take_receipts();
     keyboard_.resume();
     return;
@@ -171,8 +187,12 @@ void Wall::run(Nanos duration, const Step& feed) {
     threads_.finish();  // The feed borrows from the caller.
     throw;
   }
+  {
+    const MarketThreads::Turn turn(threads_);
+    board_.reconsider();
+  }
+  await_depth();
   threads_.finish();
-  board_.reconsider();
   board_.refresh(steady_now());
   selection_.log_unknown();
   if (follower() == nullptr) draw_own_frame(steady_now());  // A screenshot then shows everything that was received.

@@ -26,7 +26,6 @@ struct WallConfig {
   std::optional<Address> listen;
   Access access;
   std::vector<Endpoint> history_from;
-  bool takes_gpu_deltas = false;
   PanelConfig panels;  // With any peers, it needs `listen`.
 
   // For benchmarks.
@@ -51,6 +50,9 @@ class Wall {
 
   // Ends run() after one more frame. Any thread.
   void close() { closing_.store(true, std::memory_order_relaxed); }
+
+  // Brings the board up to date between frames, and asks for the depth that it needs. Not while run() is in progress.
+  void refresh(Nanos now);
 
   // Draws the market as it stands, without measured rates.
   void draw_still();
@@ -78,6 +80,7 @@ class Wall {
 
   void draw_own_frame(Nanos now);
   void draw_leads_frame(Follower& follower, Nanos now);
+  void await_depth();
   void render();
   void present();
 

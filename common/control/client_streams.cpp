@@ -26,7 +26,7 @@ control::Trade trade_of(const std::string& symbol, const VenueImage& venue, cons
   if (venue.info.date != kNoDate) entry.set_time_unix_ns(trade.time);
   entry.set_odd_lot((trade.conditions & kOddLot) != 0);
   entry.set_extended_hours((trade.conditions & kExtendedHours) != 0);
-  entry.set_price(trade.price);
+  entry.set_price(to_millionths(trade.price));
   entry.set_shares(trade.shares);
   entry.set_kind(static_cast<control::Trade::Kind>(trade.kind));
   return entry;
@@ -96,11 +96,16 @@ void ClientStreams::watch_what_clients_want() {
   count_.set(clients_.size());
 }
 
+ClientNeeds ClientStreams::needs() const {
+  return {!clients_.empty(),
+          std::ranges::any_of(clients_, [](const auto& entry) { return entry.second.request.trades(); })};
+}
+
 void ClientStreams::index(const VenueImage& image, Venue& venue) {
   venue.watched.assign(kSymbolsMax, nullptr);
   for (auto& entry : watched_) {
     for (auto [at, end] = image.by_name().equal_range(entry.first); at != end; ++at) {
-      venue.watched[at->second->number] = &entry;
+      venue.watched[at->second->symbol] = &entry;
     }
   }
 }
@@ -110,26 +115,31 @@ void ClientStreams::on_snapshot(const VenueImage& image, Nanos /*now*/) {
   for (auto& [route, client] : clients_) client.needs_snapshot = true;
 }
 
-void ClientStreams::on_update(const VenueImage& image, const FrameRecords& records, Nanos /*received*/, Nanos /*now*/) {
+void ClientStreams::on_update(const VenueImage& image, const VenueChanges& changes, Nanos /*received*/, Nanos /*now*/) {
   Venue& venue = venues_[image.info.venue];
-  const std::span<const Trade> trades = venue.trades.pass(image, records.trades);
+  const std::span<const Trade> trades = venue.trades.pass(image, changes.trades);
+  const bool has_missed_trades = std::exchange(venue.log_gaps, image.log_gaps) != image.log_gaps;
   if (clients_.empty()) return;
   if (venue.watched.empty()) index(image, venue);
-  for (const SymbolUpdate& update : records.symbols) {
+  for (const Listing& update : changes.symbols) {
     const auto found = watched_.find(text_of(update.name));
     if (found != watched_.end()) venue.watched[update.symbol] = &*found;
     if (auto* entry = venue.watched[update.symbol]) ++entry->second.changes;
   }
-  for (const LevelDelta& delta : records.deltas) {
-    if (auto* entry = venue.watched[delta.symbol]) ++entry->second.changes;
-  }
+  const auto note = [&](const auto& rows) {
+    for (const auto& [address, row] : rows) {
+      if (auto* entry = venue.watched[address.symbol]) ++entry->second.changes;
+    }
+  };
+  note(changes.rows.levels);
+  note(changes.rows.totals);
   for (const Trade& trade : trades) {
     auto* entry = venue.watched[trade.symbol];
     if (entry == nullptr) continue;
     ++entry->second.changes;
     if (++trades_ <= kTradesMax) entry->second.trades.push_back(trade_of(entry->first, image, trade));
   }
-  if (trades_ <= kTradesMax) return;
+  if (trades_ <= kTradesMax && !has_missed_trades) return;
   for (auto& [route, client] : clients_) client.needs_snapshot |= client.request.trades();
 }
 
@@ -227,11 +237,6 @@ void ClientStreams::end_round() {
 
 void ClientStreams::step(const Market& market, Nanos now) {
   if ((clients_.empty() && unserved_.empty()) || now < send_at_) return;
-  // Reading a ladder waits for every queued delta, so a quiet moment is worth a short wait.
-  const auto is_busy = [](const VenueImage* venue) { return !venue->ladders().is_empty(); };
-  if (unserved_.empty() && now < send_at_ + kHeartbeat / 2 && std::ranges::any_of(market.venues(), is_busy)) return;
-  for (const VenueImage* venue : market.venues()) venue->ladders().settled();
-
   const Nanos began = steady_now();
   const std::size_t before = clients_.size();
   if (unserved_.empty()) begin_round();

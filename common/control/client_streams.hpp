@@ -23,9 +23,10 @@ class ClientStreams final : public VenueListener {
   control::Reply subscribe(const control::SubscribeRequest& request, const Market& market, Nanos now);
 
   void on_snapshot(const VenueImage& image, Nanos now) override;
-  void on_update(const VenueImage& image, const FrameRecords& records, Nanos received_unix, Nanos now) override;
+  void on_update(const VenueImage& image, const VenueChanges& records, Nanos received_unix, Nanos now) override;
   void step(const Market& market, Nanos now);
 
+  [[nodiscard]] ClientNeeds needs() const;
   [[nodiscard]] std::size_t clients() const { return clients_.size(); }
 
  private:
@@ -56,6 +57,7 @@ class ClientStreams final : public VenueListener {
   struct Venue {
     std::vector<std::pair<const std::string, Watched>*> watched;  // By symbol number; empty until it is next needed.
     TradeWatermark trades;
+    u64 log_gaps = 0;
     // Its own, its worst channel's, and whether it is left out of merged books.
     std::tuple<State, State, bool> states{State::kStale, State::kStale, false};
   };

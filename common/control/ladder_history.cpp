@@ -9,15 +9,17 @@
 namespace depthwall {
 namespace {
 
-// A price, a side, and shares to their nine leading bits, which is finer than any heatmap's colours.
+// A signed price in millionths, a side, and shares to their nine leading bits, which is finer than any heatmap's
+// colours.
+static_assert(kMillionthsMax < Millionths{1} << 47);
 u64 pack(Side side, const Level& level) {
   const u64 shift = std::max<int>(std::bit_width(level.shares), 9) - 9;
-  return static_cast<u64>(level.price) << 16 | u64{side} << 15 | shift << 9 | level.shares >> shift;
+  return static_cast<u64>(to_millionths(level.price)) << 16 | u64{side} << 15 | shift << 9 | level.shares >> shift;
 }
 
 void unpack(u64 packed, control::History::Sample& sample) {
   control::Ladder& ladder = (packed >> 15 & 1) == kBid ? *sample.mutable_bids() : *sample.mutable_asks();
-  ladder.add_prices(static_cast<Price>(packed >> 16));
+  ladder.add_prices(static_cast<Millionths>(packed) >> 16);
   ladder.add_shares((packed & 511) << (packed >> 9 & 63));
 }
 
@@ -26,9 +28,11 @@ std::vector<std::string> busiest_of(const VenueImage& image) {
   symbols.reserve(image.by_name().size());
   for (const auto& [name, symbol] : image.by_name()) symbols.push_back(symbol);
   const auto end = symbols.begin() + static_cast<std::ptrdiff_t>(std::min(symbols.size(), LadderHistory::kBusiest));
-  std::ranges::partial_sort(symbols, end, std::greater(), &SymbolImage::turnover);
+  std::ranges::partial_sort(symbols, end, std::greater(),
+                            [](const SymbolImage* symbol) { return without_sign(symbol->turnover()); });
   std::vector<std::string> names;
-  std::transform(symbols.begin(), end, std::back_inserter(names), [](const auto* symbol) { return symbol->name; });
+  std::transform(symbols.begin(), end, std::back_inserter(names),
+                 [](const auto* symbol) { return text_of(symbol->name); });
   return names;
 }
 
@@ -57,7 +61,6 @@ void LadderHistory::sample(const VenueImage& image, const std::string& symbol, P
   const auto found = image.by_name().find(symbol);
   if (found == image.by_name().end()) return;
   Sample fresh{std::max(past.until, image.info.time), image.state_of(*found->second)};
-  fresh.levels.reserve(found->second->ladder(kBid).size() + found->second->ladder(kAsk).size());
   for (const Side side : {kBid, kAsk}) {
     for (const Level& level : found->second->ladder(side)) fresh.levels.push_back(pack(side, level));
   }
@@ -84,9 +87,7 @@ void LadderHistory::step(const Market& market, Nanos now) {
     venue.date = image->info.date;
     venue.epoch = image->info.epoch;
     if (venue.unsampled.empty() && venue.second != image->info.time / kSecond) begin_round(*image, venue, now);
-    // Reading a ladder waits for every queued delta. If they never run out, that is done once for a whole round.
     const bool is_overdue = now - venue.round_began_at > kSecond;
-    if (!image->ladders().is_empty() && !is_overdue) continue;
     for (int done = 0; !venue.unsampled.empty() && (is_overdue || done < kSymbolsAtOnce); ++done) {
       sample(*image, venue.unsampled.back(), venue.pasts[venue.unsampled.back()]);
       venue.unsampled.pop_back();

@@ -10,6 +10,17 @@
 #include "common/market/spelling.hpp"
 
 namespace depthwall {
+namespace {
+
+// Rounded once, as to_millionths() rounds.
+Millionths average_of(Turnover turnover, u64 volume) {
+  const Turnover divisor = Turnover{volume} * kMillionth;
+  const auto size =
+      static_cast<Millionths>(lesser<Turnover>((without_sign(turnover) + divisor / 2) / divisor, kMillionthsMax));
+  return is_negative(turnover) ? -size : size;
+}
+
+}  // namespace
 
 void describe_host(const std::string& role, const Backend& backend, control::Status& status) {
   status.set_role(role);
@@ -18,14 +29,14 @@ void describe_host(const std::string& role, const Backend& backend, control::Sta
 }
 
 void add_level(const Level& level, control::Ladder& ladder) {
-  ladder.add_prices(level.price);
+  ladder.add_prices(to_millionths(level.price));
   ladder.add_shares(level.shares);
   ladder.add_orders(level.orders);
 }
 
 void complete_book(control::Book& book, u64 volume, Turnover turnover, const BarSeries* bars) {
   book.set_volume(volume);
-  if (volume != 0) book.set_vwap(static_cast<Price>((turnover + volume / 2) / volume));
+  if (volume != 0) book.set_vwap(average_of(turnover, volume));
   if (book.bids().prices_size() != 0 && book.asks().prices_size() != 0) {
     book.set_crossing(static_cast<control::Crossing>(crossing_of(book.bids().prices(0), book.asks().prices(0))));
   }
@@ -43,10 +54,10 @@ void complete_book(control::Book& book, u64 volume, Turnover turnover, const Bar
     const Nanos start = bars->column_of(bar) * bars->interval();
     entry.set_start_ns(new_york_time_of_day(start));
     if (is_dated(start)) entry.set_start_unix_ns(start);
-    entry.set_open(bar.open);
-    entry.set_high(bar.high);
-    entry.set_low(bar.low);
-    entry.set_close(bar.close);
+    entry.set_open(to_millionths(bar.open));
+    entry.set_high(to_millionths(bar.high));
+    entry.set_low(to_millionths(bar.low));
+    entry.set_close(to_millionths(bar.close));
     entry.set_volume(bar.volume);
     entry.set_unofficial(bar.sale != Sale::kRegular);
     entry.set_approximate(bar.is_approximate != 0);

@@ -13,11 +13,22 @@ struct BookQuery {
   bool with_bars = false;
 };
 
+struct ClientNeeds {
+  bool quotes = false;
+  bool trades = false;
+  bool bars = false;
+
+  bool operator==(const ClientNeeds&) const = default;
+};
+
 class Market {
  public:
   virtual ~Market() = default;
 
   [[nodiscard]] virtual std::vector<const VenueImage*> venues() const = 0;
+
+  // Before a request is answered. A market that is not always up to date catches up, and learns what clients follow.
+  virtual void refresh(const ClientNeeds& /*needs*/) {}
 
   // Whether venues may be missing from the list.
   [[nodiscard]] virtual bool lacks_sources() const { return false; }

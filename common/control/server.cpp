@@ -8,9 +8,10 @@
 #include "common/link/link_listener.hpp"
 
 namespace depthwall {
+
 namespace {
 
-constexpr std::size_t kSnapshotPoolBytes = std::size_t{256} << 20;
+constexpr Nanos kBarsKept = kMinute;  // After a request for them, since it is likely to be repeated.
 
 }  // namespace
 
@@ -20,24 +21,17 @@ Server::Server(const Address& listen, u16 ucx_port, Metrics& metrics, const Serv
       transport_(
           with_background_sends(listen_for_links({listen.ip, ucx_port}, memory_.offers_gpu ? memory_.backend.gpu : -1,
                                                  control_.has_keys() ? &link_keys_ : nullptr))),
-      publisher_(*transport_, metrics),
-      streams_(control_, metrics) {
-  if (memory_.offers_gpu)
-    publisher_.keep_snapshots_in(std::make_shared<BlockPool>(memory_.backend, kSnapshotPoolBytes));
-}
+      publisher_(transport_.get(), metrics),
+      streams_(control_, metrics) {}
 
-void Server::on_snapshot(const VenueImage& image, Nanos now) {
-  publisher_.on_snapshot(image, now);
-  streams_.on_snapshot(image, now);
-}
+void Server::on_snapshot(const VenueImage& image, Nanos now) { streams_.on_snapshot(image, now); }
 
-void Server::on_update(const VenueImage& image, const FrameRecords& records, Nanos received_unix, Nanos now) {
-  publisher_.on_update(image, records, received_unix, now);
-  streams_.on_update(image, records, received_unix, now);
+void Server::on_update(const VenueImage& image, const VenueChanges& changes, Nanos received_unix, Nanos now) {
+  streams_.on_update(image, changes, received_unix, now);
 }
 
 void Server::dismiss_the_revoked() {
-  publisher_.dismiss_if([&](const Admission& admission) {
+  publisher_.roster().dismiss_if([&](const Admission& admission) {
     const Caller caller{.host = admission.host, .key = admission.key};
     if (control_.role_of(caller) != Role::kNone) return false;
     control_.log(caller, "is cut off", true);
@@ -47,7 +41,7 @@ void Server::dismiss_the_revoked() {
 
 // A whole market's books take long to give. The caller's loop then gets as long for itself, or a program that asked
 // again and again would leave it one step between answers.
-int Server::serve_request(const Market& market, Nanos now) {
+int Server::serve_request(Market& market, Nanos now) {
   if (now < next_request_at_) return 0;
   const Nanos began = steady_now();
   bool is_costly = false;
@@ -59,13 +53,14 @@ int Server::serve_request(const Market& market, Nanos now) {
   return has_served ? 1 : 0;
 }
 
-int Server::step(const Market& market, Nanos now) {
-  publisher_.set_lacks_sources(market.lacks_sources());
-  int work = publisher_.step(now);
-  if (now < next_control_poll_) return work;
+int Server::step(Market& market, Nanos now) {
+  if (now < next_control_poll_) return 0;
   next_control_poll_ = now + kMillisecond;  // A poll is a system call.
-  work += serve_request(market, now);
+  const int work = serve_request(market, now);
   streams_.step(market, now);
+  ClientNeeds needs = streams_.needs();
+  needs.bars = now < bars_until_;
+  if (std::exchange(needs_, needs) != needs) market.refresh(needs_);
   history_.step(market, now);
   if (control_.has_keys() && now >= next_key_check_) {
     next_key_check_ = now + 100 * kMillisecond;
@@ -74,12 +69,12 @@ int Server::step(const Market& market, Nanos now) {
   return work;
 }
 
-void Server::fill_status(const Market& market, control::Status& status) const {
+void Server::fill_status(const Market& market, control::Status& status) {
   add_venues(market, status);
-  status.set_subscribers(static_cast<u32>(publisher_.subscribers()));
+  status.set_subscribers(static_cast<u32>(publisher_.roster().links().size()));
   status.set_clients(static_cast<u32>(streams_.clients()));
   status.set_why_host_memory(memory_.why_host);
-  for (const Publisher::Link& link : publisher_.links()) {
+  for (const Roster::Link& link : publisher_.roster().links()) {
     control::Link& entry = *status.add_links();
     entry.set_peer(link.admission.host);
     entry.set_memory(link.admission.takes_gpu_memory ? "device" : "host");
@@ -93,22 +88,27 @@ void Server::greet(const control::HelloRequest& request, Nanos now, control::Rep
   if (request.format_version() != kLinkVersion) {
     reply.set_error(
         fmt::format("this server speaks link version {} and no other; run one release on every host", kLinkVersion));
-  } else if (publisher_.subscribers() >= Publisher::kSubscribersMax) {
-    reply.set_error(fmt::format("already serving the limit of {} subscribers", Publisher::kSubscribersMax));
+  } else if (publisher_.roster().links().size() >= Roster::kSubscribersMax) {
+    reply.set_error(fmt::format("already serving the limit of {} subscribers", Roster::kSubscribersMax));
   } else {
     const Caller& caller = control_.caller();
     control::Hello& hello = *reply.mutable_hello();
     hello.set_format_version(kLinkVersion);
     announce_link(address(), transport_->listening_port(), hello);
     hello.set_gpu_memory(request.has_gpu() && memory_.accepts(request.gpu()));
-    hello.set_token(publisher_.issue_token(now, {hello.gpu_memory(), caller.host, caller.key}));
+    hello.set_token(publisher_.roster().issue_token(now, {hello.gpu_memory(), caller.host, caller.key}));
     if (control_.has_keys()) link_keys_.issue(*hello.mutable_link_key(), now, hello.gpu_memory());
     control_.log(caller, "subscribes");
   }
 }
 
-control::Reply Server::answer(const control::Request& request, const Market& market, Nanos now) {
+control::Reply Server::answer(const control::Request& request, Market& market, Nanos now) {
   control::Reply reply;
+  needs_.quotes |= request.has_subscribe();
+  if (request.books().with_bars()) bars_until_ = now + kBarsKept;
+  needs_.bars = now < bars_until_;
+  needs_.trades |= request.subscribe().trades();
+  if (request.has_status() || request.has_books() || request.has_subscribe()) market.refresh(needs_);
   if (request.has_status()) {
     fill_status(market, *reply.mutable_status());
   } else if (request.has_books()) {

@@ -14,23 +14,27 @@ struct ServerOptions {
   LinkMemory memory;
 };
 
+// The publisher may be stepped on another thread than the rest. Updates go to the client streams.
 class Server final : public VenueListener {
  public:
   // With `ucx_port` zero, the system chooses.
   Server(const Address& listen, u16 ucx_port, Metrics& metrics, const ServerOptions& options = {});
 
   void on_snapshot(const VenueImage& image, Nanos now) override;
-  void on_update(const VenueImage& image, const FrameRecords& records, Nanos received_unix, Nanos now) override;
+  void on_update(const VenueImage& image, const VenueChanges& records, Nanos received_unix, Nanos now) override;
 
-  int step(const Market& market, Nanos now);
+  Publisher& publisher() { return publisher_; }
+
+  // All but the publisher.
+  int step(Market& market, Nanos now);
 
   [[nodiscard]] const Address& address() const { return control_.address(); }
 
  private:
-  int serve_request(const Market& market, Nanos now);
-  control::Reply answer(const control::Request& request, const Market& market, Nanos now);
+  int serve_request(Market& market, Nanos now);
+  control::Reply answer(const control::Request& request, Market& market, Nanos now);
   void greet(const control::HelloRequest& request, Nanos now, control::Reply& reply);
-  void fill_status(const Market& market, control::Status& status) const;
+  void fill_status(const Market& market, control::Status& status);
   void dismiss_the_revoked();
 
   LinkMemory memory_;
@@ -40,6 +44,8 @@ class Server final : public VenueListener {
   Publisher publisher_;
   ClientStreams streams_;
   LadderHistory history_;
+  ClientNeeds needs_;
+  Nanos bars_until_ = 0;
   Nanos next_control_poll_ = 0;
   Nanos next_request_at_ = 0;
   Nanos next_key_check_ = 0;

@@ -1,22 +1,21 @@
-// Blocks of GPU memory that pass between kernels and the link. CUDA's allocator would wait for resident kernels.
+// Blocks of memory that pass between kernels and the link. CUDA's allocator would wait for resident kernels.
 #pragma once
 
 #include <map>
+#include <memory>
 #include <mutex>
+#include <vector>
 
-#include "common/base/bytes.hpp"
+#include "common/base/portable.hpp"
 #include "common/gpu/buffer.hpp"
 
 namespace depthwall {
 
-// Fewer deltas than this travel in host memory, since a rendezvous would cost more than it saves.
-inline constexpr std::size_t kGpuDeltasLeast = 64;
-
-// Shares its block, which goes back to the pool with the last copy. On the CPU backend it is plain memory.
+// Shares its memory, which goes back to the pool with the last copy.
 struct Block {
   std::shared_ptr<u8> data;
   std::size_t size = 0;
-  int gpu = -1;
+  int gpu = -1;  // Negative when the host can address it.
 
   explicit operator bool() const { return data != nullptr; }
 
@@ -28,24 +27,29 @@ struct Block {
 // Any thread. Make it with make_shared; its blocks keep it alive.
 class BlockPool : public std::enable_shared_from_this<BlockPool> {
  public:
-  BlockPool(const Backend& backend, std::size_t bytes);
+  // It starts with `first_bytes`, and grows as far as `bytes_max`.
+  BlockPool(Backend backend, Placement placement, std::size_t first_bytes, std::size_t bytes_max);
 
-  // Empty when no stretch is long enough.
+  // Empty when no stretch is long enough and it may not grow. Growing parks resident kernels.
   Block take(std::size_t bytes);
 
   // Gives back the rest of a block that has not been shared yet.
   void shorten(Block& block, std::size_t bytes);
 
-  [[nodiscard]] int gpu() const { return gpu_; }
+  [[nodiscard]] int gpu() const { return placement_ == Placement::kPinned ? -1 : backend_.gpu; }
 
  private:
-  void give_back(const u8* block, std::size_t kept);
+  void grow(std::size_t bytes);
+  void give_back(u8* block, std::size_t kept);
 
-  Buffer memory_;
-  int gpu_;
-  std::mutex mutex_;
-  std::map<std::size_t, std::size_t> free_;  // Offsets to lengths, for both.
-  std::map<std::size_t, std::size_t> taken_;
+  Backend backend_;
+  Placement placement_;
+  std::size_t bytes_max_;
+  std::mutex mutex_;  // Guards the rest.
+  std::vector<Buffer> arenas_;
+  std::size_t bytes_ = 0;
+  std::map<u8*, std::size_t> free_;  // Starts to lengths, for both.
+  std::map<u8*, std::size_t> taken_;
 };
 
 }  // namespace depthwall

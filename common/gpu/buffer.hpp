@@ -8,10 +8,11 @@
 
 namespace depthwall {
 
-// On the CPU backend both placements are plain pages, committed when first touched.
+// On the CPU backend all placements are plain pages, committed when first touched.
 enum class Placement : unsigned char {
   kPinned,  // The host and the kernel use the same address.
   kDevice,  // The host goes through read().
+  kSparse,  // The same, for a table that is mostly unused: on the CPU it has small pages, which zero() gives back.
 };
 
 class Buffer {
@@ -39,6 +40,7 @@ class Buffer {
 
   std::shared_ptr<void> memory_;
   std::size_t bytes_;
+  bool is_sparse_;
   int device_ = -1;  // The GPU that holds the memory, if one does.
 };
 

@@ -1,14 +1,29 @@
 #include "common/link/subscriber.hpp"
 
+#include <algorithm>
 #include <utility>
 
+#include "common/link/link_messages.hpp"
 #include "common/market/market_text.hpp"
 
 namespace depthwall {
 namespace {
 
 constexpr u16 kHopsMax = 8;
-constexpr const char* kFailedChecksum = "the books failed their checksum";
+
+ByteView bytes_of(const TransportEvent& event) {
+  return event.part ? ByteView(event.part.data.get(), event.part.size) : ByteView(event.message);
+}
+
+std::vector<u32> numbers_of(const VenueImage& image, const std::vector<std::string>& names, std::size_t most) {
+  std::vector<u32> numbers;
+  for (const std::string& name : names) {
+    for (auto [at, end] = image.by_name().equal_range(name); at != end && numbers.size() < most; ++at)
+      numbers.push_back(at->second->symbol);
+  }
+  std::ranges::sort(numbers);
+  return numbers;
+}
 
 }  // namespace
 
@@ -18,12 +33,11 @@ Subscriber::Subscriber(std::unique_ptr<Uplink> uplink, Metrics& metrics, Subscri
       options_(std::move(options)),
       faults_(metrics.counter("link_faults_total", "Frames missed, malformed or failing their checksum.",
                               {{"source", uplink_->name()}})),
-      mismatches_(metrics.counter("link_checksum_mismatches_total",
-                                  "Times the books differed from the source's checksum.",
+      mismatches_(metrics.counter("link_checksum_mismatches_total", "Frames that failed their checksum.",
                                   {{"source", uplink_->name()}})),
       up_(metrics.gauge("link_up", "1 while the source's frames are coming.", {{"source", uplink_->name()}})),
       bytes_(metrics.counter("link_received_bytes_total", "Bytes of frames received.", {{"source", uplink_->name()}})),
-      gpu_bytes_(metrics.counter("link_gpu_received_bytes_total", "Bytes of deltas that landed in GPU memory.",
+      gpu_bytes_(metrics.counter("link_gpu_received_bytes_total", "Bytes of frames that landed in GPU memory.",
                                  {{"source", uplink_->name()}})),
       clock_offset_(metrics.span("link_clock_offset_seconds", "How far the source's clock is ahead.",
                                  {{"source", uplink_->name()}})),
@@ -43,49 +57,96 @@ void Subscriber::describe(control::Link& link) const {
   link.set_clock_uncertainty_ns(clock_.best().uncertainty);
 }
 
-// The host reads them too: to check them before any kernel does, and for its own image.
-std::string Subscriber::take_deltas(const TransportEvent& event) {
-  const std::size_t bytes = event.part ? event.part.size : event.message.size();
-  if (bytes == 0 || bytes % sizeof(LevelDelta) != 0 || !early_deltas_.empty()) return "deltas that belong to no frame";
-  early_deltas_.resize(bytes / sizeof(LevelDelta));
-  early_on_gpu_ = event.part;
-  if (event.part) {
-    event.part.read(early_deltas_.data());
-  } else {
-    std::memcpy(early_deltas_.data(), event.message.data(), bytes);
+void Subscriber::ask_for(Interest interest) {
+  const std::scoped_lock lock(next_interest_mutex_);
+  next_interest_ = std::move(interest);
+  has_next_interest_.store(true, std::memory_order_relaxed);
+}
+
+bool Subscriber::is_served() const {
+  return !has_next_interest_.load(std::memory_order_relaxed) && std::ranges::all_of(venues_, [&](const auto& entry) {
+    return entry.second.last.interest == interest_number_;
+  });
+}
+
+std::vector<const VenueImage*> Subscriber::venues() const {
+  std::vector<const VenueImage*> images;
+  images.reserve(venues_.size());
+  for (const auto& [name, venue] : venues_) images.push_back(&venue.image);
+  return images;
+}
+
+// Names are turned into numbers here, so a publisher needs no directory and knows nothing of spelling.
+void Subscriber::send_interest(bool is_new) {
+  const Interest& wish = options_.interest;
+  control::Interest interest;
+  for (auto& [name, venue] : venues_) {
+    const std::vector<u32> wanted = numbers_of(venue.image, wish.symbols, kInterestSymbolsMax);
+    const std::vector<u32> wide = numbers_of(venue.image, wish.wide, kInterestWideMax);
+    is_new |= std::exchange(venue.wanted, wanted) != wanted;
+    is_new |= std::exchange(venue.wide, wide) != wide;
+    is_new |= std::exchange(venue.asked_epoch, venue.image.info.epoch) != venue.image.info.epoch &&
+              (!wish.all_depth || !wide.empty());
+    std::erase_if(venue.deep, [&](u32 symbol) { return !std::ranges::binary_search(wanted, symbol); });
+    venue.image.set_deep(venue.deep, wish.all_depth);
+    control::Interest::Venue& entry = *interest.add_venues();
+    entry.set_venue(text_of(name));
+    entry.set_epoch(venue.asked_epoch);
+    entry.mutable_symbols()->Add(wanted.begin(), wanted.end());
+    entry.mutable_wide()->Add(wide.begin(), wide.end());
+    entry.set_log(venue.last.log);
+    entry.set_logged(venue.last.logged);
   }
-  gpu_bytes_.add(event.part.size);
-  return are_valid(early_deltas_) ? "" : "a frame with a field out of range";
+  if (!is_new) return;
+  interest_number_ = interest_number_ % INT32_MAX + 1;
+  interest.set_number(interest_number_);
+  interest.set_all_depth(wish.all_depth);
+  interest.set_trades(wish.trades);
+  interest.set_bars(wish.bars);
+  interest.set_pause_us(static_cast<u32>(wish.pause / kMicrosecond));
+  interest.set_figures_pause_us(static_cast<u32>(wish.figures_pause / kMicrosecond));
+  uplink_->send(encode_interest(interest));
 }
 
-void Subscriber::respell(Frame& frame) {
-  if (frame.records.symbols.empty()) return;
-  const std::string venue = text_of(frame.header.info.venue);
-  respelled_.assign(frame.records.symbols.begin(), frame.records.symbols.end());
-  for (SymbolUpdate& update : respelled_) update.name = to_name(options_.spelling->of(venue, text_of(update.name)));
-  frame.records.symbols = respelled_;
+// Until the latest interest is followed, only what every one since the last followed has asked for is sure.
+void Subscriber::note_depth(Venue& venue, const FrameHeader& header) const {
+  const bool is_followed = header.interest == interest_number_ && header.info.epoch == venue.asked_epoch;
+  if (is_followed ? venue.deep == venue.wanted && header.kind == FrameKind::kUpdate : header.kind == FrameKind::kUpdate)
+    return;
+  venue.deep = is_followed ? venue.wanted : std::vector<u32>();
+  venue.image.set_deep(venue.deep, options_.interest.all_depth);
 }
 
-std::string Subscriber::take(const TransportEvent& event, VenueListener& listener, Nanos now) {
-  if (event.kind == TransportEvent::Kind::kPart) return take_deltas(event);
+std::string Subscriber::take_part(TransportEvent event) {
+  if (parts_.size() == kParts.size()) return "parts that belong to no frame";
+  if (event.part.gpu >= 0) {
+    gpu_bytes_.add(event.part.size);
+    event.message.resize(event.part.size);
+    std::exchange(event.part, {}).read(event.message.data());
+  }
+  parts_.push_back(std::move(event));
+  return {};
+}
+
+std::string Subscriber::take(TransportEvent event, VenueListener& listener, Nanos now) {
+  if (event.kind == TransportEvent::Kind::kPart) return take_part(std::move(event));
   if (const std::optional<ClockProbe> probe = ClockProbe::decode(event.message)) {
     clock_.add(*probe, options_.unix_clock());
     clock_offset_.set(clock_.best().offset);
     clock_uncertainty_.set(clock_.best().uncertainty);
     return {};
   }
+  const std::vector<TransportEvent> parts = std::exchange(parts_, {});
+  PartBytes apart;
+  std::ranges::transform(parts, apart.begin(), bytes_of);
+  // Before the work, so that the next frame is cut meanwhile.
+  cost_received_ += window_cost(event.message.size() + apart[0].size() + apart[1].size());
+  if (cost_received_ - cost_told_ >= kReceiptEveryBytes) uplink_->send(encode_receipt(cost_told_ = cost_received_));
   Frame frame{};
-  if (std::string fault = decode_frame(event.message, frame); !fault.empty()) return fault;
-  if (!early_deltas_.empty()) {
-    if (!frame.records.deltas.empty()) return "deltas that belong to no frame";
-    frame.records.deltas = early_deltas_;
-    frame.records.deltas_on_gpu = std::exchange(early_on_gpu_, {});
-  }
+  if (std::string fault = decode_frame(event.message, std::span(apart).first(parts.size()), frame); !fault.empty())
+    return fault;
   answers_probes_ = true;
-  respell(frame);
-  std::string fault = apply(frame, listener, now);
-  early_deltas_.clear();
-  return fault;
+  return apply(frame, listener, now);
 }
 
 void Subscriber::reconnect(const std::string& why, Nanos now) {
@@ -97,8 +158,6 @@ void Subscriber::reconnect(const std::string& why, Nanos now) {
 void Subscriber::watch_link(Nanos now) {
   const bool is_up = uplink_->problem().empty();
   if (!is_up) {
-    early_deltas_.clear();
-    early_on_gpu_ = {};
     answers_probes_ = false;
     if (transport_ != nullptr) std::exchange(transport_, nullptr)->set(0);
     return;
@@ -126,29 +185,23 @@ std::string Subscriber::apply(const Frame& frame, VenueListener& listener, Nanos
   if (found == venues_.end()) {
     if (!is_snapshot) return "an update came before its snapshot";
     if (venues_.size() == kVenuesMax) return "more than 64 venues";
-    found = venues_.emplace(header.info.venue, Venue{VenueImage(header.info)}).first;
+    found = venues_.try_emplace(header.info.venue, header.info).first;
     found->second.latency = &metrics_.stage_latency("link", {{"venue", found->second.image.name()}});
     if (options_.on_new_venue) options_.on_new_venue(found->second.image.name(), now);
   }
   Venue& venue = found->second;
   VenueImage& image = venue.image;
-  const bool follows = header.info.epoch == image.info.epoch && header.info.depth == image.info.depth &&
-                       header.number == venue.number + 1;
-  if (!is_snapshot && !follows) return "a frame was missed";
+  const bool follows =
+      header.info.epoch == image.info.epoch && header.info.depth == image.info.depth && venue.last.number != 0;
+  if (header.number != venue.last.number + 1 || (!is_snapshot && !follows)) return "a frame was missed";
 
-  image.info = header.info;
-  if (is_snapshot) {
-    image.clear();
-    image.source = uplink_->name();
-  }
-  image.session = header.session;
-  image.restarts = header.restarts;
-  image.hops = header.hops + 1;
-  image.is_gpu_fed = uplink_->uses_gpu_memory();
-  image.apply_soon(frame.records);
-  if (header.unchecked == 0) image.ladders().expect(header.checksum);
-  if (is_snapshot) image.ladders().settled();
-  const bool agrees = image.ladders().is_sound();
+  note_depth(venue, header);
+  const VenueChanges changes = image.apply(frame, options_.spelling.get());
+  if (is_snapshot) image.source = uplink_->name();
+  if (!is_snapshot && header.log_gaps != venue.last.log_gaps) ++image.log_gaps;
+  venue.last = header;
+  const bool has_names = !options_.interest.symbols.empty() || !options_.interest.wide.empty();
+  if (is_snapshot || (has_names && !changes.symbols.empty())) send_interest(false);
   // An aggregator that restarts may reach only a node that was left on an earlier date. A replay of one is newer.
   const bool has_date = header.info.date != kNoDate;
   const bool has_gone_back =
@@ -157,43 +210,44 @@ std::string Subscriber::apply(const Frame& frame, VenueListener& listener, Nanos
     venue.latest_date = header.info.date;
     venue.latest_dates_epoch = header.info.epoch;
   }
-  if (has_gone_back || !agrees) image.info.state = State::kStale;
-  venue.has_failed = !agrees;
-  venue.number = header.number;
+  if (has_gone_back) image.info.state = State::kStale;
   venue.heard_at = now;
   lacks_sources_ = header.lacks_sources != 0;
   const Nanos now_unix = options_.unix_clock();
   venue.latency->observe(now_unix - clock_.to_local(header.sent_unix, now_unix));
-  if (is_snapshot || !agrees) {
-    if (is_snapshot) image.snapshot_on_gpu = frame.records.deltas_on_gpu;
-    listener.on_snapshot(image, now);
-    image.snapshot_on_gpu = {};
-  } else {
-    listener.on_update(image, frame.records, clock_.to_local(header.received_unix, now_unix), now);
-  }
-  return agrees ? "" : kFailedChecksum;
+  if (is_snapshot) listener.on_snapshot(image, now);
+  if (!is_snapshot || !changes.trades.empty())
+    listener.on_update(image, changes, clock_.to_local(header.received_unix, now_unix), now);
+  return {};
 }
 
 int Subscriber::step(VenueListener& listener, Nanos now) {
   if (options_.on_step) options_.on_step(now);
+  if (has_next_interest_.load(std::memory_order_relaxed)) {
+    const std::scoped_lock lock(next_interest_mutex_);
+    options_.interest = next_interest_;
+    has_next_interest_.store(false, std::memory_order_relaxed);
+    if (connection_ != 0) send_interest(true);
+  }
   int work = 0;
   for (; work < 32; ++work) {
-    const std::optional<TransportEvent> event = uplink_->receive(now);
+    std::optional<TransportEvent> event = uplink_->receive(now);
+    if (std::exchange(connection_, uplink_->connections()) != uplink_->connections()) {
+      parts_.clear();
+      cost_received_ = cost_told_ = 0;
+      for (auto& [name, venue] : venues_) venue.last.number = 0;
+      send_interest(true);
+    }
     if (!event) break;
     bytes_.add(event->message.size() + event->part.size);
-    const std::string fault = take(*event, listener, now);
+    const std::string fault = take(std::move(*event), listener, now);
     if (fault.empty()) continue;
     reconnect(fault, now);
     break;
   }
   bool is_heard = false;
   for (auto& [name, venue] : venues_) {
-    if (!venue.image.ladders().is_sound() && !std::exchange(venue.has_failed, true)) {
-      venue.image.info.state = State::kStale;
-      listener.on_snapshot(venue.image, now);
-      reconnect(kFailedChecksum, now);
-    }
-    const bool lost_touch = !uplink_->problem().empty() || now - venue.heard_at > kStaleAfter;
+    const bool lost_touch = !uplink_->problem().empty() || now - venue.heard_at > options_.stale_after;
     is_heard |= !lost_touch;
     if (!lost_touch || venue.image.info.state == State::kStale) continue;
     venue.image.info.state = State::kStale;

@@ -1,8 +1,11 @@
 // Keeps an image of each venue behind one uplink. An image that cannot be vouched for is marked stale.
 #pragma once
 
+#include <mutex>
+
 #include "common/base/metrics.hpp"
 #include "common/link/clock_offset.hpp"
+#include "common/link/interest.hpp"
 #include "common/link/uplink.hpp"
 #include "common/market/spelling.hpp"
 #include "common/market/venue_listener.hpp"
@@ -10,16 +13,17 @@
 namespace depthwall {
 
 struct SubscriberOptions {
-  std::shared_ptr<const Spelling> spelling = std::make_shared<Spelling>();
+  std::shared_ptr<const Spelling> spelling = std::make_shared<Spelling>();  // Null keeps the venue's own.
   std::function<Nanos()> unix_clock = unix_now;
   std::function<void(const std::string& venue, Nanos now)> on_new_venue;  // These two may be empty.
   std::function<void(Nanos now)> on_step;
+  Interest interest;
+  Nanos stale_after = 750 * kMillisecond;
 };
 
 // Listeners are given symbols in their common spelling, and times by this host's clock.
 class Subscriber {
  public:
-  static constexpr Nanos kStaleAfter = 750 * kMillisecond;
   static constexpr std::size_t kVenuesMax = 64;
 
   Subscriber(std::unique_ptr<Uplink> uplink, Metrics& metrics, SubscriberOptions options = {});
@@ -27,6 +31,12 @@ class Subscriber {
   // Images last as long as the subscriber.
   int step(VenueListener& listener, Nanos now);
 
+  // Any thread. It goes out at the next step, even if it is the same.
+  void ask_for(Interest interest);
+  // Every venue has sent a frame that follows the last interest, and so is no older than it.
+  [[nodiscard]] bool is_served() const;
+
+  [[nodiscard]] std::vector<const VenueImage*> venues() const;
   [[nodiscard]] const Uplink& uplink() const { return *uplink_; }
   [[nodiscard]] bool knows_venues() const { return !venues_.empty(); }
 
@@ -36,18 +46,24 @@ class Subscriber {
 
  private:
   struct Venue {
+    explicit Venue(const VenueInfo& info) : image(info) {}
+
     VenueImage image;
-    u64 number = 0;
+    FrameHeader last{};  // Its number is zero until this connection's snapshot has come.
     Nanos heard_at = 0;
     Histogram* latency = nullptr;
-    bool has_failed = false;
+    std::vector<u32> wanted;  // As last asked for,
+    std::vector<u32> wide;
+    u64 asked_epoch = 0;
+    std::vector<u32> deep;  // and those of them that have come.
     Date latest_date = kNoDate;
     u64 latest_dates_epoch = 0;
   };
 
-  std::string take(const TransportEvent& event, VenueListener& listener, Nanos now);
-  std::string take_deltas(const TransportEvent& event);
-  void respell(Frame& frame);
+  std::string take(TransportEvent event, VenueListener& listener, Nanos now);
+  std::string take_part(TransportEvent event);
+  void send_interest(bool is_new);
+  void note_depth(Venue& venue, const FrameHeader& header) const;
   std::string apply(const Frame& frame, VenueListener& listener, Nanos now);
   void reconnect(const std::string& why, Nanos now);
   void watch_link(Nanos now);
@@ -66,9 +82,14 @@ class Subscriber {
   ClockOffset clock_;
   bool answers_probes_ = false;
   Nanos probe_at_ = 0;
-  std::vector<LevelDelta> early_deltas_;  // Those of the next frame.
-  Block early_on_gpu_;
-  std::vector<SymbolUpdate> respelled_;
+  u64 connection_ = 0;
+  std::vector<TransportEvent> parts_;  // Of the next frame.
+  u64 cost_received_ = 0;
+  u64 cost_told_ = 0;
+  u32 interest_number_ = 0;
+  std::mutex next_interest_mutex_;
+  Interest next_interest_;
+  std::atomic<bool> has_next_interest_{false};
   bool lacks_sources_ = false;
   std::map<Name, Venue> venues_;
 };

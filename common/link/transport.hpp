@@ -6,6 +6,7 @@
 #include <set>
 
 #include "common/base/address.hpp"
+#include "common/base/bytes.hpp"
 #include "common/gpu/block_pool.hpp"
 
 namespace depthwall {
@@ -18,7 +19,7 @@ struct TransportEvent {
   Kind kind;
   PeerId peer;
   Bytes message;
-  Block part;              // For kPart, unless there was no room there and they are in `message`.
+  Block part;              // For kPart, unless there was no room and it is in `message`.
   std::string_view cause;  // For kClosed, if it is known. Static text.
 };
 
@@ -30,7 +31,7 @@ class Transport {
   // A failure arrives later, as kClosed.
   virtual PeerId connect(const Address& address) = 0;
   virtual void send(PeerId peer, std::shared_ptr<const Bytes> message) = 0;
-  virtual void send_part(PeerId /*peer*/, const Block& /*deltas*/) {}
+  virtual void send_part(PeerId /*peer*/, const Block& /*part*/) {}
   virtual void close(PeerId peer) = 0;
   virtual std::optional<TransportEvent> poll() = 0;
 
@@ -45,7 +46,7 @@ class Transport {
 // UCX active messages. Port 0 lets the system choose. `gpu` holds what it may be given to send.
 std::unique_ptr<Transport> listen_with_ucx(const Address& address, int gpu = -1);
 
-// For connecting to `remote`, which decides the network devices to use. Deltas land in `pool`.
+// For connecting to `remote`, which decides the network devices to use. Parts from GPU memory land in `pool`.
 std::unique_ptr<Transport> dial_with_ucx(const Address& remote, std::shared_ptr<BlockPool> pool = nullptr);
 
 bool ucx_handles_gpu_memory();

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <deque>
 #include <map>
 #include <utility>
@@ -13,6 +14,8 @@ namespace {
 
 constexpr unsigned kMessageId = 1;
 constexpr unsigned kPartId = 2;
+constexpr unsigned kGpuPartId = 3;
+constexpr std::size_t kHostLandingBytes = std::size_t{256} << 20;  // At most. A part that finds no room gets its own.
 constexpr std::size_t kSubscriberMessageBytesMax = (64 << 10) + LinkCipher::kOverheadBytes;
 constexpr std::size_t kSubscriberBytesAheadMax = 4 << 20;
 constexpr u64 kSubscriberMessagesAheadMax = 1024;
@@ -34,11 +37,14 @@ class UcxTransport final : public Transport {
                                                  UCP_AM_HANDLER_PARAM_FIELD_CB | UCP_AM_HANDLER_PARAM_FIELD_ARG,
                                    .id = kMessageId,
                                    .flags = UCP_AM_FLAG_WHOLE_MSG,
-                                   .cb = on_message<TransportEvent::Kind::kMessage>,
+                                   .cb = on_message<kMessageId>,
                                    .arg = this};
     check(ucp_worker_set_am_recv_handler(worker_, &handler), "setting a message handler");
     handler.id = kPartId;
-    handler.cb = on_message<TransportEvent::Kind::kPart>;
+    handler.cb = on_message<kPartId>;
+    check(ucp_worker_set_am_recv_handler(worker_, &handler), "setting a message handler");
+    handler.id = kGpuPartId;
+    handler.cb = on_message<kGpuPartId>;
     check(ucp_worker_set_am_recv_handler(worker_, &handler), "setting a message handler");
   }
 
@@ -81,7 +87,9 @@ class UcxTransport final : public Transport {
     send(id, kMessageId, std::shared_ptr<const void>(message, message->data()), message->size(), -1);
   }
 
-  void send_part(PeerId id, const Block& deltas) override { send(id, kPartId, deltas.data, deltas.size, deltas.gpu); }
+  void send_part(PeerId id, const Block& part) override {
+    send(id, part.gpu >= 0 ? kGpuPartId : kPartId, part.data, part.size, part.gpu);
+  }
 
   void close(PeerId id) override {
     const auto found = peers_.find(id);
@@ -164,8 +172,8 @@ class UcxTransport final : public Transport {
     if (found == peers_.end() || found->second->has_failed()) return;
     Peer& peer = *found->second;
     auto sending = std::make_unique<Sending>(Sending{found->second, message, bytes, peer.sent++});
-    // The first flag tells the receiver which peer this is. Without a rendezvous, deltas would land in host memory.
-    const u32 flags = UCP_AM_SEND_FLAG_REPLY | (kind == kPartId ? UCP_AM_SEND_FLAG_RNDV : 0);
+    // The first flag tells the receiver which peer this is. Without a rendezvous, a part would land in host memory.
+    const u32 flags = UCP_AM_SEND_FLAG_REPLY | (kind == kGpuPartId ? UCP_AM_SEND_FLAG_RNDV : 0);
     const ucp_request_param_t parameters{.op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA |
                                                          UCP_OP_ATTR_FIELD_FLAGS | UCP_OP_ATTR_FIELD_MEMORY_TYPE,
                                          .flags = flags,
@@ -242,7 +250,7 @@ class UcxTransport final : public Transport {
   }
 
   // A refusal is not passed back to UCX, which allows that only for a rendezvous. The peer is closed instead.
-  template <TransportEvent::Kind Kind>
+  template <unsigned Id>
   static ucs_status_t on_message(void* argument, const void* header, std::size_t header_length, void* data,
                                  std::size_t length, const ucp_am_recv_param_t* details) {
     const auto& self = *static_cast<UcxTransport*>(argument);
@@ -263,32 +271,44 @@ class UcxTransport final : public Transport {
     }
     try {
       if ((details->recv_attr & UCP_AM_RECV_ATTR_FLAG_RNDV) != 0) {
-        self.fetch(peer, Kind, number, data, length);
+        self.fetch(peer, Id, number, data, length);
         return UCS_INPROGRESS;
       }
-      peer->arrived[number] = {Kind, 0, Bytes(static_cast<const u8*>(data), static_cast<const u8*>(data) + length)};
-    } catch (const std::bad_alloc&) {  // It must not unwind through UCX.
+      TransportEvent event = self.make_room(Id, length);
+      std::copy_n(static_cast<const u8*>(data), length, room_of(event));
+      peer->arrived[number] = std::move(event);
+    } catch (const std::exception&) {  // It must not unwind through UCX.
       peer->note(UCS_ERR_NO_MEMORY);
     }
     return UCS_OK;
   }
 
-  void fetch(const std::shared_ptr<Peer>& peer, TransportEvent::Kind kind, u64 number, void* rendezvous,
-             std::size_t length) const {
-    const Block block = kind == TransportEvent::Kind::kPart && pool_ ? pool_->take(length) : Block{};
-    auto* receiving = new Receiving{peer, {kind, 0, Bytes(block ? 0 : length), block}, number};
-    u8* into = block ? block.data.get() : receiving->event.message.data();
+  // Large parts come again and again, and fresh memory would cost a page fault for every 4 KiB.
+  [[nodiscard]] TransportEvent make_room(unsigned id, std::size_t length, bool may_be_on_gpu = false) const {
+    if (id == kMessageId) return {TransportEvent::Kind::kMessage, 0, Bytes(length)};
+    Block block = id == kGpuPartId && may_be_on_gpu && pool_ ? pool_->take(length) : Block{};
+    if (!block) block = host_pool_->take(length);
+    return {TransportEvent::Kind::kPart, 0, Bytes(block ? 0 : length), block};
+  }
+
+  static u8* room_of(TransportEvent& event) { return event.part ? event.part.data.get() : event.message.data(); }
+
+  void fetch(const std::shared_ptr<Peer>& peer, unsigned id, u64 number, void* rendezvous, std::size_t length) const {
+    auto* receiving = new Receiving{peer, make_room(id, length, true), number};
+    u8* into = room_of(receiving->event);
     const ucp_request_param_t parameters{
         .op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA | UCP_OP_ATTR_FIELD_MEMORY_TYPE,
         .cb = {.recv_am = on_received},
         .user_data = receiving,
-        .memory_type = memory_type(block.gpu)};
+        .memory_type = memory_type(receiving->event.part.gpu)};
     ucs_status_ptr_t request = ucp_am_recv_data_nbx(worker_, rendezvous, into, length, &parameters);
     if (!UCS_PTR_IS_PTR(request)) finish(*std::unique_ptr<Receiving>(receiving), UCS_PTR_STATUS(request));
   }
 
   int gpu_;
   std::shared_ptr<BlockPool> pool_;
+  std::shared_ptr<BlockPool> host_pool_ =
+      std::make_shared<BlockPool>(Backend{}, Placement::kPinned, kHostLandingBytes / 64, kHostLandingBytes);
   ucx::Context context_;
   std::size_t message_bytes_max_;
   ucp_worker_h worker_ = nullptr;

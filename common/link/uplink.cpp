@@ -17,14 +17,16 @@ namespace {
 constexpr Nanos kRetryPause = 200 * kMillisecond;
 constexpr Nanos kHelloWait = 2 * kSecond;
 constexpr Nanos kSilenceMax = 10 * kSecond;  // Long enough for a large snapshot; books turn stale much sooner.
-constexpr std::size_t kLandingBytes = std::size_t{256} << 20;  // When it is full, deltas land in host memory.
+constexpr std::size_t kLandingBytes = std::size_t{64} << 20;  // When it is full, parts land in host memory.
 
 class UcxUplink final : public Uplink {
  public:
   UcxUplink(const Endpoint& server, const LinkMemory& memory)
       : server_(server),
         memory_(memory),
-        landing_(memory.offers_gpu ? std::make_shared<BlockPool>(memory.backend, kLandingBytes) : nullptr) {
+        landing_(memory.offers_gpu
+                     ? std::make_shared<BlockPool>(memory.backend, Placement::kDevice, kLandingBytes, kLandingBytes)
+                     : nullptr) {
     open_towards(server.address);
   }
 
@@ -57,6 +59,7 @@ class UcxUplink final : public Uplink {
     deadline_ = now + kRetryPause;
   }
 
+  [[nodiscard]] u64 connections() const override { return connections_; }
   [[nodiscard]] const std::string& problem() const override { return problem_; }
   [[nodiscard]] std::string name() const override { return server_.address.text(); }
   [[nodiscard]] bool uses_gpu_memory() const override { return uses_gpu_memory_; }
@@ -109,6 +112,7 @@ class UcxUplink final : public Uplink {
     Bytes token(sizeof(u64));
     store_little<8>(token.data(), hello.token());
     send(token);
+    ++connections_;
     deadline_ = now + kSilenceMax;
   }
 
@@ -121,6 +125,7 @@ class UcxUplink final : public Uplink {
   std::optional<LinkKey> key_;  // From the greeting until the connection.
   Address link_;
   PeerId peer_ = 0;
+  u64 connections_ = 0;
   bool uses_gpu_memory_ = false;
   Nanos deadline_ = 0;
   std::string problem_ = "connecting";

@@ -17,10 +17,14 @@ class Uplink {
  public:
   virtual ~Uplink() = default;
 
-  // The next message or deltas, if any have come. After each new connection, every venue begins with a snapshot.
+  // The next message or part of a frame, if any have come. After each new connection, every venue begins with a
+  // snapshot.
   virtual std::optional<TransportEvent> receive(Nanos now) = 0;
   virtual void send(const Bytes& /*message*/) {}
   virtual void reconnect(const std::string& why, Nanos now) = 0;
+
+  // So far. What is sent goes to the latest, if that is open.
+  [[nodiscard]] virtual u64 connections() const = 0;
 
   // Empty while frames flow.
   [[nodiscard]] virtual const std::string& problem() const = 0;

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "common/base/portable.hpp"
+#include "common/market/channel_set.hpp"
 
 namespace depthwall {
 
@@ -18,14 +19,9 @@ DW_HD constexpr bool has_context(Feed feed) { return feed != Feed::kItch && feed
 
 // Such a feed splits its symbols among channels, each with a sequence of its own. It has context too.
 DW_HD constexpr bool has_channels(Feed feed) { return has_context(feed); }
-inline constexpr u32 kChannelsMax = 64;
 
 // Its packets' headers do, as MoldUDP64's and IEX-TP's.
 DW_HD constexpr bool names_sessions(Feed feed) { return feed != Feed::kPitch && feed != Feed::kPillar; }
-
-// A set of channels is a word with a bit for each.
-DW_HD constexpr u64 channel_bit(u32 channel) { return u64{1} << channel; }
-DW_HD constexpr bool includes_channel(u64 channels, u32 channel) { return (channels & channel_bit(channel)) != 0; }
 
 // An order's or a trade's id is unique within its symbol where this holds, and otherwise within its channel.
 DW_HD constexpr bool always_names_symbol(Feed feed) { return feed != Feed::kPitch; }

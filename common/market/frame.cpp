@@ -1,116 +1,152 @@
 #include "common/market/frame.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
+#include "common/base/error.hpp"
 #include "common/market/market_text.hpp"
 
 namespace depthwall {
 namespace {
 
-template <class Record>
-void append(Bytes& bytes, std::span<const Record> records) {
-  const auto* first = reinterpret_cast<const u8*>(records.data());
-  bytes.insert(bytes.end(), first, first + records.size_bytes());
+constexpr std::size_t kUnsummedBytes = offsetof(FrameHeader, checksum) + sizeof(u64);
+
+// The word before the checksum is covered too.
+u64 header_checksum(ByteView head) {
+  return checksum_of(head.first(sizeof(u64))) ^ checksum_of(head.subspan(kUnsummedBytes));
 }
 
-template <class Record>
-void take(const u8*& at, u32 count, std::span<const Record>& records) {
-  records = {reinterpret_cast<const Record*>(at), count};
-  at += records.size_bytes();
+template <class Row>
+void take(ByteView& part, u32 count, std::span<const Row>& rows) {
+  rows = {reinterpret_cast<const Row*>(part.data()), count};
+  part = part.subspan(rows.size_bytes());
 }
 
 bool is_valid(const FrameHeader& header) {
   const VenueInfo& info = header.info;
   const std::string venue = text_of(info.venue);
-  // Venues are told apart by all 16 bytes, so the padding must be clean.
+  // Venues are told apart by the whole field, so its padding must be clean.
   return header.kind <= FrameKind::kSnapshot && is_venue_name(venue) && to_name(venue) == info.venue &&
          info.depth >= 1 && info.depth <= kDepthMax && info.feed <= kFeeds.back() &&
          info.origin <= Origin::kSimulated && info.state <= State::kClosed &&
          info.suspect_channel_state <= State::kStale && is_instant(info.time) && info.date <= kLastInstant / kDay + 1 &&
-         header.received_unix >= 0 && header.sent_unix >= 0;
+         header.received_unix >= 0 && header.sent_unix >= 0 && header.channels <= kChannelsMax;
 }
 
-bool are_valid(const FrameRecords& records) {
+bool is_valid(const Listing& listing) { return listing.wide_row <= kWideRows; }
+bool is_valid(const Quote& quote) { return is_price(quote.prices[kBid]) && is_price(quote.prices[kAsk]); }
+bool is_valid(const Level& level) { return is_price(level.price); }
+
+bool is_valid(const Bar& bar) {
   constexpr double kTurnoverMax = 1e40;  // Beyond what trades can sum to. Not-a-number fails it too.
-  const auto trade_fits = [](const Trade& trade) {
-    return trade.kind <= TradeKind::kBreak && is_price(trade.price) && is_instant(trade.time) &&
-           trade.channel < kChannelsMax;
-  };
-  const auto bar_fits = [](const SymbolBar& entry) {
-    const Bar& bar = entry.bar;
-    return entry.width <= BarSeries::kWidest && is_instant(bar.first_time) && is_instant(bar.last_time) &&
-           is_price(bar.open) && is_price(bar.high) && is_price(bar.low) && is_price(bar.close) &&
-           bar.sale <= Sale::kOddLot && std::abs(bar.turnover) < kTurnoverMax;
-  };
-  const auto notice_fits = [](const Notice& notice) {
-    return notice.kind <= NoticeKind::kImbalance && notice.side <= kAsk && notice.auction <= Auction::kOther &&
-           is_price(notice.price) && is_instant(notice.time);
-  };
-  const auto symbol_fits = [](const SymbolUpdate& symbol) { return symbol.channel_state <= State::kStale; };
-  return depthwall::are_valid(records.deltas) && std::ranges::all_of(records.symbols, symbol_fits) &&
-         std::ranges::all_of(records.trades, trade_fits) && std::ranges::all_of(records.bars, bar_fits) &&
-         std::ranges::all_of(records.notices, notice_fits);
+  return bar.width <= BarSeries::kWidest && is_instant(bar.first_time) && is_instant(bar.last_time) &&
+         is_price(bar.open) && is_price(bar.high) && is_price(bar.low) && is_price(bar.close) &&
+         bar.sale <= Sale::kOddLot && std::abs(bar.turnover) < kTurnoverMax;
 }
 
-u64 frame_bytes(const FrameHeader& header) {
-  return sizeof header + header.symbols * sizeof(SymbolUpdate) + header.deltas * sizeof(LevelDelta) +
-         header.trades * sizeof(Trade) + header.bars * sizeof(SymbolBar) + header.notices * sizeof(Notice) +
-         header.totals * sizeof(SymbolTotal);
+bool is_valid(const Totals& totals) { return is_valid(totals.day); }
+
+bool is_valid(const Notices& notices) {
+  const Imbalance& imbalance = notices.imbalance;
+  return is_price(notices.prior_close) && imbalance.side <= kAsk && imbalance.auction <= Auction::kOther &&
+         is_price(imbalance.price) && is_instant(imbalance.time);
+}
+
+template <class Row>
+bool are_valid(std::span<const Addressed<Row>> rows, u32 slots = 1, u32 symbols = kSymbolsMax) {
+  return std::ranges::all_of(rows, [&](const Addressed<Row>& entry) {
+    return entry.address.symbol < symbols && entry.address.slot < slots && is_valid(entry.row);
+  });
+}
+
+bool is_valid(const Frame& frame) {
+  const auto trade_fits = [](const Trade& trade) {
+    return trade.symbol < kSymbolsMax && trade.kind <= TradeKind::kBreak && is_price(trade.price) &&
+           is_instant(trade.time);
+  };
+  const auto channel_fits = [](const ChannelInfo& channel) { return channel.flag <= State::kStale; };
+  const FrameRows& rows = frame.rows;
+  return is_valid(frame.header) && std::ranges::all_of(frame.channels, channel_fits) && are_valid(rows.listings) &&
+         are_valid(rows.quotes) && are_valid(rows.totals) && are_valid(rows.notices) &&
+         are_valid(rows.levels, 2 * ladder_room(frame.header.info.depth)) &&
+         are_valid(rows.wide_levels, 2 * kWideDepth, kWideRows) && are_valid(rows.bars, BarSeries::kBarsMax) &&
+         std::ranges::all_of(rows.trades, trade_fits);
 }
 
 }  // namespace
 
-Bytes encode_frame(FrameHeader header, const FrameRecords& records) {
+u64 checksum_of(ByteView words) {
+  u64 sum = 0;
+  for (std::size_t place = 0; place < words.size() / sizeof(Word); ++place)
+    sum += word_checksum(reinterpret_cast<const Word*>(words.data())[place].bits, place);
+  return sum;
+}
+
+FrameRows rows_in(const std::array<u32, kColumns>& counts, PartBytes parts) {
+  FrameRows rows;
+  take(parts[kSummaryPart], counts[kListings], rows.listings);
+  take(parts[kSummaryPart], counts[kQuotes], rows.quotes);
+  take(parts[kSummaryPart], counts[kTotals], rows.totals);
+  take(parts[kSummaryPart], counts[kNotices], rows.notices);
+  take(parts[kDepthPart], counts[kLevels], rows.levels);
+  take(parts[kDepthPart], counts[kWideLevels], rows.wide_levels);
+  take(parts[kDepthPart], counts[kBars], rows.bars);
+  take(parts[kDepthPart], counts[kTrades], rows.trades);
+  return rows;
+}
+
+Bytes encode_frame(FrameHeader header, std::span<const ChannelInfo> channels, PartBytes parts) {
   header.magic = kFrameMagic;
   header.version = kLinkVersion;
-  header.symbols = static_cast<u32>(records.symbols.size());
-  header.deltas = static_cast<u32>(records.deltas.size());
-  header.trades = static_cast<u32>(records.trades.size());
-  header.bars = static_cast<u32>(records.bars.size());
-  header.notices = static_cast<u32>(records.notices.size());
-  header.totals = static_cast<u32>(records.totals.size());
+  header.channels = static_cast<u16>(channels.size());
   Bytes bytes;
-  bytes.reserve(frame_bytes(header));
-  append(bytes, ByteView(reinterpret_cast<const u8*>(&header), sizeof header));
-  append(bytes, records.symbols);
-  append(bytes, records.deltas);
-  append(bytes, records.trades);
-  append(bytes, records.bars);
-  append(bytes, records.notices);
-  append(bytes, records.totals);
+  bytes.reserve(sizeof header + channels.size_bytes() + parts[kSummaryPart].size() + parts[kDepthPart].size());
+  const auto append = [&](const void* first, std::size_t size) {
+    bytes.insert(bytes.end(), static_cast<const u8*>(first), static_cast<const u8*>(first) + size);
+  };
+  append(&header, sizeof header);
+  append(channels.data(), channels.size_bytes());
+  store_little<8>(&bytes[offsetof(FrameHeader, checksum)], header_checksum(bytes));
+  for (const ByteView part : parts) append(part.data(), part.size());
   return bytes;
 }
 
-std::string decode_frame(const Bytes& bytes, Frame& frame) {
+std::string decode_frame(ByteView message, std::span<const ByteView> apart, Frame& frame) {
+  constexpr const char* kWrongLength = "a frame whose length disagrees with its header";
   FrameHeader& header = frame.header;
-  if (bytes.size() < 8 || load_little<4>(bytes.data()) != kFrameMagic) return "not a Depthwall frame";
-  const u64 version = load_little<2>(bytes.data() + 4);
+  if (message.size() < 8 || load_little<4>(message.data()) != kFrameMagic) return "not a Depthwall frame";
+  const u64 version = load_little<2>(message.data() + 4);
   if (version != kLinkVersion)
     return fmt::format("link format version {}, where this build reads {}", version, kLinkVersion);
-  if (bytes.size() < sizeof header) return "a frame shorter than its header";
-  std::memcpy(&header, bytes.data(), sizeof header);
-  if (bytes.size() != frame_bytes(header)) return "a frame whose length disagrees with its header";
-  const u8* at = bytes.data() + sizeof header;
-  take(at, header.symbols, frame.records.symbols);
-  take(at, header.deltas, frame.records.deltas);
-  take(at, header.trades, frame.records.trades);
-  take(at, header.bars, frame.records.bars);
-  take(at, header.notices, frame.records.notices);
-  take(at, header.totals, frame.records.totals);
-  return is_valid(header) && are_valid(frame.records) ? "" : "a frame with a field out of range";
-}
+  if (message.size() < sizeof header) return "a frame shorter than its header";
+  std::memcpy(&header, message.data(), sizeof header);
+  const std::size_t head_bytes = sizeof header + header.channels * sizeof(ChannelInfo);
+  if (message.size() < head_bytes) return kWrongLength;
+  if (header_checksum(message.first(head_bytes)) != header.checksum) return std::string(kFailedChecksum);
+  message = message.subspan(sizeof header);
+  take(message, header.channels, frame.channels);
 
-bool are_valid(std::span<const LevelDelta> deltas) {
-  return std::ranges::all_of(deltas,
-                             [](const LevelDelta& delta) { return delta.side <= kAsk && is_price(delta.price); });
+  PartBytes parts;
+  for (const Part part : kParts) {
+    if (header.is_apart[part] == 0) {
+      take(message, std::min<u64>(header.bytes_of(part), message.size()), parts[part]);
+    } else if (!apart.empty()) {
+      parts[part] = apart.front();
+      apart = apart.subspan(1);
+    }
+    if (parts[part].size() != header.bytes_of(part)) return kWrongLength;
+    if (checksum_of(parts[part]) != header.part_checksums[part]) return std::string(kFailedChecksum);
+  }
+  if (!message.empty() || !apart.empty()) return kWrongLength;
+  frame.rows = rows_in(header.rows, parts);
+  return is_valid(frame) ? "" : "a frame with a field out of range";
 }
 
 bool is_venue_name(std::string_view name) {
+  constexpr std::size_t kLettersMax = 16;
   const auto allowed = [](unsigned char c) { return std::isalnum(c) != 0 || c == '-' || c == '_' || c == '.'; };
-  return !name.empty() && name.size() <= sizeof(Name) && std::ranges::all_of(name, allowed);
+  return !name.empty() && name.size() <= kLettersMax && std::ranges::all_of(name, allowed);
 }
 
 }  // namespace depthwall

@@ -7,6 +7,21 @@
 #include "common/base/error.hpp"
 
 namespace depthwall {
+namespace {
+
+template <u64 OneDollar, int Decimals>
+char* write_dollars(char* out, i64 amount) {
+  constexpr int kDigitsMax = 19;
+  if (amount < 0) *out++ = '-';
+  const u64 size = amount < 0 ? 0 - static_cast<u64>(amount) : amount;
+  char* point = std::to_chars(out, out + kDigitsMax - Decimals, size / OneDollar).ptr;
+  char* end = std::to_chars(point, point + 1 + Decimals, OneDollar + size % OneDollar).ptr;
+  *point = '.';
+  while (end > point + 5 && end[-1] == '0') --end;
+  return end;
+}
+
+}  // namespace
 
 std::string_view name_of(State state) {
   constexpr std::array kNames{"live", "recovering", "incomplete", "stale", "closed", "halted"};
@@ -45,19 +60,16 @@ Name to_name(std::string_view text) {
   return name;
 }
 
-char* write_price(char* out, Price price) {
-  if (price < 0) *out++ = '-';
-  const u64 size = price < 0 ? 0 - static_cast<u64>(price) : price;
-  char* point = std::to_chars(out, out + 13, size / kDollar).ptr;
-  char* end = std::to_chars(point, point + 7, kDollar + size % kDollar).ptr;
-  *point = '.';
-  while (end > point + 5 && end[-1] == '0') --end;
-  return end;
-}
+char* write_millionths(char* out, Millionths money) { return write_dollars<kMillionthsInDollar, 6>(out, money); }
 
 std::string format_price(Price price) {
   std::array<char, kPriceLettersMax> text{};
-  return {text.data(), write_price(text.data(), price)};
+  return {text.data(), write_dollars<kDollar, 9>(text.data(), price)};
+}
+
+std::string format_millionths(Millionths money) {
+  std::array<char, kPriceLettersMax> text{};
+  return {text.data(), write_millionths(text.data(), money)};
 }
 
 }  // namespace depthwall

@@ -21,9 +21,10 @@ Name to_name(std::string_view text);
 
 // Four decimals, more only when needed.
 std::string format_price(Price price);
+std::string format_millionths(Millionths money);
 
 // The same without allocating. Returns the end of what it wrote.
 inline constexpr std::size_t kPriceLettersMax = 21;
-char* write_price(char* out, Price price);
+char* write_millionths(char* out, Millionths money);
 
 }  // namespace depthwall

@@ -12,12 +12,19 @@ class TradeWatermark {
   // Those of an update's trades that are new. Valid until the next call.
   std::span<const Trade> pass(const VenueImage& venue, std::span<const Trade> trades) {
     if (trades.empty()) return trades;
-    if (!has_channels(venue.info.feed)) return channel(0).pass(venue, trades);
+    const bool has_several = has_channels(venue.info.feed);
+    // One frame may bring trades twice, where its sender's own source changed meanwhile.
+    const auto ends_run = [=](const Trade& trade, const Trade& next) {
+      return (has_several && next.channel != trade.channel) || next.sequence < trade.sequence ||
+             (next.sequence == trade.sequence && next.kind == trade.kind);
+    };
     unseen_.clear();
     while (!trades.empty()) {
-      const u8 number = trades[0].channel;
-      const auto end = std::ranges::find_if(trades, [&](const Trade& trade) { return trade.channel != number; });
-      const std::span<const Trade> unseen = channel(number).pass(venue, {trades.begin(), end});
+      auto end = std::ranges::adjacent_find(trades, ends_run);
+      if (end != trades.end()) ++end;
+      const std::span<const Trade> unseen =
+          channel(has_several ? trades[0].channel : 0).pass(venue, {trades.begin(), end});
+      if (unseen_.empty() && end == trades.end()) return unseen;
       unseen_.insert(unseen_.end(), unseen.begin(), unseen.end());
       trades = {end, trades.end()};
     }

@@ -1,109 +1,126 @@
-// A venue's published state on the host: what snapshots are cut from, and what frames are applied to.
+// A subscriber's mirror of a venue's table and log, in host memory.
 #pragma once
 
 #include <map>
 #include <memory>
-#include <optional>
+#include <string>
+#include <vector>
 
 #include "common/market/frame.hpp"
-#include "common/market/ladder_queue.hpp"
+#include "common/market/table_memory.hpp"
 
 namespace depthwall {
 
-// An auction's cross leaves no imbalance.
-inline void end_auction(std::optional<Notice>& imbalance, const Trade& cross) {
-  if (imbalance && imbalance->sequence < cross.sequence) imbalance->imbalance = 0;
-}
+struct Spelling;
+class VenueImage;
 
-struct SymbolImage {
-  SymbolImage(u16 symbol, LadderQueue& ladders) : number(symbol), ladders_(&ladders) {}
+// One symbol's rows. What it returns by reference lasts until the venue next applies a frame.
+class SymbolImage : public Listing {
+ public:
+  SymbolImage(const VenueImage& venue, u32 number) : Listing{.symbol = number}, venue_(venue) {}
 
-  u16 number;
-  std::string name;
-  bool halted = false;
-  bool is_test = false;
-  bool incomplete = false;  // These three are as in a SymbolUpdate.
-  u8 channel = 0;
-  State channel_state = State::kLive;
-  u64 volume = 0;
-  Turnover turnover = 0;
-  std::unique_ptr<BarSeries> bars;  // Null until the first trade.
-  Price prior_close = 0;            // Zero when the feed has not said.
-  std::optional<Notice> imbalance;
+  [[nodiscard]] const Quote& quote() const { return *rows<Quote>(kQuotes); }
+  [[nodiscard]] const Totals& totals() const { return *rows<Totals>(kTotals); }
+  [[nodiscard]] const Notices& notices() const { return *rows<Notices>(kNotices); }
+  [[nodiscard]] u64 volume() const { return totals().day.volume; }
+  [[nodiscard]] Turnover turnover() const { return totals().turnover(); }
 
-  [[nodiscard]] SymbolUpdate marks() const {
-    return {{},      number,        static_cast<u8>(halted), static_cast<u8>(incomplete),
-            channel, channel_state, static_cast<u8>(is_test)};
-  }
+  // Without it, the next three are not kept up and say nothing.
+  [[nodiscard]] bool has_depth() const;
+  [[nodiscard]] std::vector<Level> ladder(Side side) const;  // Best first.
+  [[nodiscard]] BarSeries bars() const;
+  // In no order, and with empty slots among them. None unless some subscriber has asked for them.
+  [[nodiscard]] std::span<const Level> wide_slots(Side side) const;
 
-  // Live, unless something marks this book apart from its venue's others.
-  [[nodiscard]] State own_state() const { return marks().own_state(); }
-
-  // Best first. Valid until the venue next applies records.
-  [[nodiscard]] std::span<const Level> ladder(Side side) const { return ladders_->settled().pair(number).ladder(side); }
+  // The venue's version when its listing, totals or depth last changed.
+  [[nodiscard]] u32 changed_at() const { return changed_at_; }
 
  private:
   friend class VenueImage;
 
-  LadderQueue* ladders_;
+  template <class Row>
+  [[nodiscard]] const Row* rows(Column column) const;
+
+  const VenueImage& venue_;
+  u32 changed_at_ = 0;
 };
 
-class VenueImage {
+// What a frame changed, for those who follow an image. Valid until it applies the next.
+struct VenueChanges {
+  std::span<const Listing> symbols;  // Those that are new or marked otherwise, with their channel's flag applied.
+  std::span<const Trade> trades;     // In feed order.
+  FrameRows rows;
+};
+
+class VenueImage : public VenueHead {
  public:
-  explicit VenueImage(const VenueInfo& first) : info(first) {}
+  static constexpr u32 kLogTrades =
+      1U << 19;  // Several seconds of the busiest venue's, for a standby to take over with.
 
-  // False when a ladder overflows, which no valid stream causes.
-  bool apply(const FrameRecords& records);
-  void clear();
+  explicit VenueImage(const VenueInfo& first);
+  VenueImage(const VenueImage&) = delete;
+  VenueImage& operator=(const VenueImage&) = delete;
 
-  // Keeps the symbols' names, bars and notices.
-  void clear_books();
+  // The rows must have been checked. With a spelling, symbols take their common names.
+  VenueChanges apply(const FrameRows& rows, const Spelling* spelling = nullptr);
 
-  // For trades that came before the feed told the time.
-  void move_bars_to(Nanos time);
+  // Takes the header's word for the venue, and applies the rows: to an empty table, if it is a snapshot.
+  VenueChanges apply(const Frame& frame, const Spelling* spelling = nullptr);
 
-  // The same as apply(), but many deltas are left to ladders(). Reading a ladder, the checksum or a snapshot waits for
-  // them.
-  void apply_soon(const FrameRecords& records);
-  [[nodiscard]] LadderQueue& ladders() const { return *ladders_; }
+  // The symbols whose depth is kept up, in order; or all of them.
+  void set_deep(std::vector<u32> symbols, bool is_all);
 
-  [[nodiscard]] Bytes snapshot(FrameHeader header) const;
-  [[nodiscard]] std::vector<LevelDelta> levels() const;
-  [[nodiscard]] u64 checksum() const { return ladders_->settled().checksum(); }
+  [[nodiscard]] const TableView& table() const { return table_.view(); }
   [[nodiscard]] std::string name() const;
 
-  // Null before the symbol's first trade.
-  [[nodiscard]] const BarSeries* find_bars(u16 number) const;
+  // Null for one that has not been listed.
+  [[nodiscard]] const SymbolImage* find(u32 symbol) const {
+    return symbol < symbols_.size() ? symbols_[symbol].get() : nullptr;
+  }
 
   // Named symbols in byte order. A damaged directory can give two symbols one name.
   [[nodiscard]] const std::multimap<std::string, const SymbolImage*>& by_name() const { return by_name_; }
+
   [[nodiscard]] u32 incomplete_symbols() const {
     return info.state == State::kIncomplete ? static_cast<u32>(by_name_.size()) : incomplete_symbols_;
   }
 
   // The worse of the symbol's own state and the venue's.
-  [[nodiscard]] State state_of(const SymbolImage& symbol) const;
+  [[nodiscard]] State state_of(const SymbolImage& symbol) const { return info.state_of(symbol.own_state()); }
 
-  VenueInfo info;
-  u64 session = 0;  // This and the next two are as in the header of a frame sent from here.
-  u16 restarts = 0;
-  u16 hops = 0;
-  std::string source;       // The address that it comes from, if it is not of this process.
-  bool is_gpu_fed = false;  // Its link delivers into GPU memory.
-  Block snapshot_on_gpu;    // The levels of the snapshot that a listener is being told of, if they lie there.
+  // Where in the log the trades begin that lie beyond another source's reach. Its end, if that is of another session.
+  [[nodiscard]] u64 log_after(const SessionReach& reach) const;
+  [[nodiscard]] std::vector<Trade> trades_from(u64 position) const;
+
+  Nanos sent_unix = 0;  // When its last frame left the source, by that one's clock.
+  std::string source;   // The address that it comes from, if it is not of this process.
 
  private:
-  SymbolImage& symbol(u16 number);
-  void update(const SymbolUpdate& update);
-  void apply_group(std::span<const Trade> trades);
-  void apply_group(std::span<const Notice> notices);
-  void restate(const SymbolBar& entry);
-  BarSeries& bars_of(u16 number);
+  friend class SymbolImage;
 
-  std::unique_ptr<LadderQueue> ladders_ = std::make_unique<LadderQueue>();
+  template <class Row>
+  void store(Column column, std::span<const Addressed<Row>> rows);
+  void list(Listing listing);
+  void flag(SymbolImage& symbol);
+  void follow_channels();
+  void add_to_log(std::span<const Trade> trades);
+  void renumber_log(const std::vector<std::unique_ptr<SymbolImage>>& before);
+  [[nodiscard]] u64 log_start() const { return logged - lesser<u64>(logged, kLogTrades); }
+
+  TableMemory table_;
   std::vector<std::unique_ptr<SymbolImage>> symbols_;
   std::multimap<std::string, const SymbolImage*> by_name_;
   u32 incomplete_symbols_ = 0;
+  std::vector<u32> deep_;
+  bool is_all_deep_ = true;
+  std::vector<ChannelInfo> flagged_by_;
+  std::vector<Listing> changed_symbols_;
+  std::vector<Trade> sorted_trades_;
 };
+
+template <class Row>
+const Row* SymbolImage::rows(Column column) const {
+  return venue_.table().columns[column].of<Row>(symbol);
+}
 
 }  // namespace depthwall

@@ -16,13 +16,12 @@ VenueMeters::VenueMeters(Metrics& metrics, const std::string& venue)
   }
 }
 
-void VenueMeters::record(const VenueImage& image) {
-  messages_.set(image.info.messages);
-  last_message_.watch(image.info.messages);
-  lost_.set(image.info.messages_lost);
-  incomplete_symbols_.set(image.incomplete_symbols());
+void VenueMeters::record(const VenueInfo& info) {
+  messages_.set(info.messages);
+  last_message_.watch(info.messages);
+  lost_.set(info.messages_lost);
   for (u32 state = 0; state < kVenueStates; ++state) {
-    states_[state]->set(static_cast<State>(state) == image.info.worst_state() ? 1 : 0);
+    states_[state]->set(static_cast<State>(state) == info.worst_state() ? 1 : 0);
   }
 }
 

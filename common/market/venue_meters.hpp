@@ -10,7 +10,9 @@ class VenueMeters {
  public:
   VenueMeters(Metrics& metrics, const std::string& venue);
 
-  void record(const VenueImage& image);
+  // These two may be called on different threads.
+  void record(const VenueInfo& info);
+  void record_symbols(const VenueImage& image) { incomplete_symbols_.set(image.incomplete_symbols()); }
 
  private:
   Meter& messages_;

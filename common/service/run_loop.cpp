@@ -3,6 +3,8 @@
 #include <csignal>
 #include <mutex>
 
+#include "common/base/parallel.hpp"
+
 namespace depthwall {
 namespace {
 
@@ -31,7 +33,9 @@ void rethrow_background_failure() {
 void Idler::after(int work, Nanos now) {
   if (work > 0) worked_at_ = now;
   const Nanos idle = now - worked_at_;
-  if (idle < 50 * kMicrosecond) return;
+  // Waking takes longer than the nap asked for, but on a small host spinning would take the others' cores.
+  static const Nanos spin = (usable_cores() >= 8 ? 400 : 50) * kMicrosecond;
+  if (idle < spin) return;
   std::this_thread::sleep_for(std::chrono::microseconds(idle < kSecond ? 50 : 500));
 }
 

@@ -5,7 +5,7 @@
 
 namespace depthwall::itch {
 
-inline constexpr Price kPriceUnit = kDollar / 10'000;
+inline constexpr Millionths kPriceUnit = kMillionthsInDollar / 10'000;
 
 // Zero for an unknown type.
 DW_HD constexpr u32 message_bytes(u8 type) {
@@ -77,7 +77,7 @@ DW_HD Nanos stamp_of(const u8* bytes, u32 length) {
   return static_cast<Nanos>(load_big<6>(bytes + lead + 5));
 }
 
-DW_HD Price price_at(const u8* at) { return static_cast<Price>(load_big<4>(at)) * kPriceUnit; }
+DW_HD Millionths price_at(const u8* at) { return static_cast<Millionths>(load_big<4>(at)) * kPriceUnit; }
 
 DW_HD void decode_order(const u8* bytes, Message& out) {
   const u8 type = bytes[0];
@@ -102,7 +102,7 @@ DW_HD void decode_order(const u8* bytes, Message& out) {
     out.unlisted_code = type == 'C' && bytes[31] != 'Y' && bytes[31] != 'N';
     out.shares = load_big<4>(bytes + 19);
     if (prints) out.other_id = load_big<8>(bytes + 23);
-    out.price = type == 'C' ? price_at(bytes + 32) : Price{kRestingPrice};
+    out.price = type == 'C' ? price_at(bytes + 32) : Millionths{kRestingPrice};
   }
 }
 

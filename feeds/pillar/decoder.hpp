@@ -117,7 +117,7 @@ DW_HD Nanos time_at(const u8* seconds) {
 // In the symbol's own decimals. False when it is negative.
 DW_HD bool read_price(const u8* at, Message& out) {
   const u64 price = load_little<4>(at);
-  out.price = price > INT32_MAX ? 0 : static_cast<Price>(price);
+  out.price = price > INT32_MAX ? 0 : static_cast<Millionths>(price);
   return price <= INT32_MAX;
 }
 

@@ -16,18 +16,18 @@ class SummaryChannels {
     u32 length = 0;
     while (const u8* message = walk.next(length)) {
       const u32 type = pillar::type_of(message);
-      if (type == pillar::kSummary) with_summaries_ |= channel_bit(channel);
-      if (type >= pillar::kAdd && type <= pillar::kRetailInterest) with_orders_ |= channel_bit(channel);
+      if (type == pillar::kSummary) with_summaries_.add(channel);
+      if (type >= pillar::kAdd && type <= pillar::kRetailInterest) with_orders_.add(channel);
     }
     return includes(channel);
   }
 
-  [[nodiscard]] bool includes(u32 channel) const { return includes_channel(with_summaries_ & ~with_orders_, channel); }
-  [[nodiscard]] bool may_include(u32 channel) const { return !includes_channel(with_orders_, channel); }
+  [[nodiscard]] bool includes(u32 channel) const { return with_summaries_.contains(channel) && may_include(channel); }
+  [[nodiscard]] bool may_include(u32 channel) const { return !with_orders_.contains(channel); }
 
  private:
-  u64 with_summaries_ = 0;  // A bit for each.
-  u64 with_orders_ = 0;
+  ChannelSet with_summaries_{};
+  ChannelSet with_orders_{};
 };
 
 }  // namespace depthwall

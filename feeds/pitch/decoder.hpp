@@ -92,7 +92,7 @@ DW_HD constexpr bool is_of_auction(u64 execution) {
 DW_HD constexpr bool is_routed(u64 execution) { return execution / kFirstDigit == 'R' - 'A' + 10; }
 
 DW_HD void read_short_price(const u8* at, Message& out) {
-  out.price = static_cast<Price>(load_little<2>(at)) * (kDollar / 100);
+  out.price = static_cast<Millionths>(load_little<2>(at)) * (kMillionthsInDollar / 100);
 }
 
 DW_HD void read_long_price(const u8* at, Message& out) {

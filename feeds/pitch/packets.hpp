@@ -15,7 +15,7 @@ inline u32 unit_in(const u8* packet) { return packet[3]; }
 inline std::optional<PacketHeader> read_header(const u8* packet) {
   PacketHeader header{.sequence = header_sequence(Framing::kPitch, packet), .count = packet[2]};
   const u32 unit = unit_in(packet);
-  if (unit > kChannelsMax || (unit == 0 && header.sequence != 0)) return {};
+  if (unit == 0 && header.sequence != 0) return {};
   if (unit != 0) header.channel = static_cast<u8>(unit - 1);
   return header;
 }

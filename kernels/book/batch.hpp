@@ -12,6 +12,7 @@
 #include "kernels/book/read_packets.hpp"
 #include "kernels/book/refresh_book.hpp"
 #include "kernels/book/resolve_orders.hpp"
+#include "kernels/publish/breaks.hpp"
 
 namespace depthwall::book {
 
@@ -36,15 +37,20 @@ DW_HD bool plan_batch(const EngineView& engine, RingPosition tail, u64 head_word
   return true;
 }
 
-// Word by word, so that a team's stores cross the bus together.
-template <class Executor, class Record>
-DW_HD void copy_to_host(Executor& executor, const Record* records, u32 count, Record* out) {
-  using Team = Executor::Team;
-  const u32 words = count * static_cast<u32>(sizeof(Record) / sizeof(Word));
-  executor.for_each_team((words + Team::kLanes - 1) / Team::kLanes, [&](Team& team, u32 item) {
-    const u32 word = item * Team::kLanes + team.lane();
-    if (word < words) reinterpret_cast<Word*>(out)[word] = reinterpret_cast<const Word*>(records)[word];
+// Trades that came before the feed told the time are moved to the session's start.
+template <class Executor>
+DW_HD void log_trades(Executor& executor, const EngineView& engine) {
+  // After a stretch of no work, so that a few trades fall to teams that have no book to refresh.
+  const u32 trades = engine.session->batch.trades;
+  const u32 idle = executor.teams() - lesser(trades, executor.teams());
+  executor.for_each(idle + trades, [&](u32 item) {
+    if (item >= idle) log_trade<Executor::Team::kLanes>(engine, item - idle);
   });
+  const Ledger& ledger = *engine.ledger;
+  if (ledger.undated == 0) return;
+  executor.for_each(static_cast<u32>(lesser<u64>(ledger.undated, engine.table.log_mask + 1)),
+                    [&](u32 position) { engine.table.log[position].time = ledger.rules.session_start; });
+  executor.for_each(kSymbolsMax, [&](u32 symbol) { move_bars_to_start(engine, symbol); });
 }
 
 template <Phase Which, class Executor>
@@ -73,7 +79,7 @@ DW_HD void run_phase(Executor& executor, const EngineView& engine, const Batch& 
     });
   } else if constexpr (Which == kResolveOrders) {
     executor.for_each(batch.messages, [&](u32 index) { resolve_operation<kLanes>(engine, batch, index); });
-    if (!has_context(engine.feed) || counters.cleared_channels == 0) return;
+    if (!has_context(engine.feed) || counters.cleared_channels.empty()) return;
     executor.for_each(kSymbolsMax, [&](u32 symbol) {
       if (is_cleared_with(engine, symbol, counters.cleared_channels, counters.reset_channels))
         mark_emptied(engine, symbol);
@@ -86,14 +92,14 @@ DW_HD void run_phase(Executor& executor, const EngineView& engine, const Batch& 
         resolve_replacements(team, engine, batch, engine.waiting[list]);
       });
     }
+  } else if constexpr (Which == kAddTrades) {
+    executor.for_each_team(counters.active, [&](Team& team, u32 i) { add_trades(team, engine, engine.active[i]); });
+  } else if constexpr (Which == kMatchBreaks) {
+    executor.for_each(counters.breaks == 0 ? 0 : 1, [&](u32) { match_breaks(engine); });
   } else {
+    if (engine.depth != 0) log_trades(executor, engine);
     executor.share_among_teams(counters.touched, counters.next_team_item,
                                [&](Team& team, u32 i) { refresh_book(team, engine, batch, engine.touched[i]); });
-    const u32 trades = engine.depth == 0 ? 0 : counters.trades;
-    const u32 notices = engine.depth == 0 ? 0 : counters.notices;
-    const u64 first = u64{batch.result_slot} * engine.batch_messages;
-    copy_to_host(executor, engine.trades, trades, engine.out_trades + first);
-    copy_to_host(executor, engine.notices, notices, engine.out_notices + first);
     if (!has_context(engine.feed)) return;
     executor.for_each(counters.timelines, [&](u32 i) { engine.timelines[engine.turned[i]].count = 0; });
     executor.for_each(slots_to_reap(engine, batch), [&](u32 i) { reap_slot(engine, i); });
@@ -120,6 +126,13 @@ DW_HD void run_batch(Executor& executor, const EngineView& engine, const Batch& 
     executor.end_phase(engine, kResolveReplaces);
   }
   run_phase<kRefreshBooks>(executor, engine, batch);
+  // Without trades, nothing is adding to the active symbols meanwhile.
+  if (engine.depth == 0 || (engine.session->batch.trades == 0 && engine.session->batch.active == 0)) return;
+  executor.end_phase(engine, kRefreshBooks);
+  run_phase<kAddTrades>(executor, engine, batch);
+  if (engine.session->batch.breaks == 0) return;
+  executor.end_phase(engine, kRefreshBooks);
+  run_phase<kMatchBreaks>(executor, engine, batch);
 }
 
 // One thread. Checks the sequence, reports the batch and hands its results to the host.
@@ -135,33 +148,28 @@ DW_HD void finish_batch(const EngineView& engine, const Batch& batch) {
   const u64 last = has_context(engine.feed) ? expected_last : counters.next_sequence - 1;
   if (last > expected_last) totals.anomalies[Anomaly::kLost] += last - expected_last;
   if (last < expected_last) ++totals.anomalies[Anomaly::kDamagedPacket];
-  if (counters.deltas > engine.deltas_max) ++totals.anomalies[Anomaly::kOutputFull];
   totals.sequence = last;
   totals.messages += batch.messages;
 
-  engine.reports[batch.result_slot] = {batch.first_packet,
-                                       batch.packets,
-                                       batch.messages,
-                                       lesser(counters.deltas, engine.deltas_max),
-                                       engine.depth == 0 ? 0 : counters.trades,
-                                       engine.depth == 0 ? 0 : counters.notices,
-                                       counters.symbols,
-                                       counters.phase_ns,
-                                       totals,
-                                       use};
+  engine.reports[batch.result_slot] = {batch.first_packet,   batch.packets,     batch.messages, counters.symbols,
+                                       new_version(engine),  counters.phase_ns, totals,         use,
+                                       engine.ledger->totals};
   handoff::release(engine.cursors->results_ready, batches);
 
   engine.session->totals = totals;
-  counters.touched = counters.waiting = counters.trades = counters.notices = counters.deltas = 0;
+  counters.touched = counters.waiting = counters.trades = counters.active = counters.breaks = 0;
   counters.next_team_item = counters.symbols = counters.tangled = 0;
   counters.phase_ns = {};
   if (has_context(engine.feed)) {
     advance_reaping(engine, batch);
     counters.timelines = counters.context_changes = counters.has_orphans = 0;
-    counters.cleared_channels = counters.reset_channels = 0;
+    counters.cleared_channels = counters.reset_channels = ChannelSet{};
   }
   engine.progress->tail = end_of(batch);
   engine.progress->batches = batches;
+  ++engine.progress->versions;
+  engine.progress->messages += batch.messages;
+  engine.ledger->undated = 0;
 }
 
 // For backends that run on the calling thread, which asks only when it has taken every result.

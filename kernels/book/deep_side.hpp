@@ -12,7 +12,7 @@ struct ChangeLinks {
   LevelChange* changes;
   Side side;
 
-  [[nodiscard]] DW_HD Price price(u32 link) const { return signed_for(side, price_of(changes[link - 1].key - 1)); }
+  [[nodiscard]] DW_HD Millionths price(u32 link) const { return signed_for(side, price_of(changes[link - 1].key - 1)); }
   [[nodiscard]] DW_HD u32& after(u32 link) const { return changes[link - 1].next; }
   [[nodiscard]] DW_HD bool precedes(u32 one, u32 other) const { return price(one) > price(other); }
 
@@ -30,7 +30,7 @@ DW_HD u32 place_new_levels(Team& team, const EngineView& engine, const ChangeLin
   u32 found = 0;
   for (u32 link = list; link != 0; link = links.after(link)) {
     LevelChange& change = links.changes[link - 1];
-    const Price price = links.price(link);
+    const Millionths price = links.price(link);
     const u32 at = place_of(levels, index.count, price);
     const bool is_new = (at == index.count || levels[at].price != price) && changed_level({}, change).shares != 0;
     change.place = is_new ? at + 1 : 0;
@@ -48,7 +48,7 @@ DW_HD void open_levels(Team& team, const EngineView& engine, const ChangeLinks& 
   u32 link = links.first_new(list);
   u32 end = index.count;
   for (u32 shift = count; shift > 0; --shift) {
-    const u64 own = link == 0 ? 0 : static_cast<u64>(links.price(link) + kPriceMax + 1);
+    const u64 own = link == 0 ? 0 : static_cast<u64>(links.price(link) + kMillionthsMax + 1);
     const bool is_best = team_max(team, own) == own;
     const u32 place = team_sum(team, is_best ? links.changes[link - 1].place - 1 : 0);
     for (; end > place; end -= lesser(end - place, Team::kLanes)) {

@@ -36,18 +36,26 @@ DW_HD void propose_name(const EngineView& engine, u32 index, u64 name, Operation
   touch(engine, operation.symbol);
 }
 
-DW_HD u32 record_trade(const EngineView& engine, const Message& message, u16 symbol, u64 sequence) {
+DW_HD u32 record_trade(const EngineView& engine, const Message& message, u32 symbol, u32 index) {
   const u32 trade = phase::add(engine.session->batch.trades, 1);
-  engine.trades[trade] = {sequence, message.other_id,   message.time,    message.price,     message.shares,
-                          symbol,   message.trade_kind, message.channel, message.conditions};
+  engine.trades[trade] = {
+      engine.sequences[index], message.other_id, message.time,      message.price, message.shares, index, symbol,
+      message.trade_kind,      message.channel,  message.conditions};
   return trade;
 }
 
-DW_HD void record_notice(const EngineView& engine, const Message& message, u16 symbol, u64 sequence) {
-  const NoticeKind kind = message.action == Action::kPriorClose ? NoticeKind::kPriorClose : NoticeKind::kImbalance;
-  engine.notices[phase::add(engine.session->batch.notices, 1)] = {
-      sequence,     message.time, message.price, message.other_id, message.shares,
-      message.side, kind,         symbol,        message.auction,  {}};
+DW_HD void record_notice(const EngineView& engine, const Message& message, u32 symbol, u32 index) {
+  if (engine.depth == 0) return;
+  engine.notices[index] = {engine.sequences[index],
+                           message.time,
+                           from_millionths(message.price),
+                           message.other_id,
+                           message.shares,
+                           message.side,
+                           message.auction,
+                           1};
+  SymbolActivity& activity = activate(engine, symbol);
+  phase::raise(message.action == Action::kPriorClose ? activity.prior_close : activity.imbalance, index + 1);
 }
 
 DW_HD void dispatch_to_order(const EngineView& engine, const Message& message, u32 index, Operation& operation) {
@@ -61,7 +69,7 @@ DW_HD void dispatch_to_order(const EngineView& engine, const Message& message, u
   operation.next_step[0] = phase::exchange(engine.orders[operation.slot].steps, 2 * index + 1);
   operation.leads_slot = operation.next_step[0] == 0;
   if (prints_trade(message.action)) {
-    operation.other = record_trade(engine, message, operation.symbol, engine.sequences[index]);
+    operation.other = record_trade(engine, message, operation.symbol, index);
   }
   if (message.action != Action::kReplace) return;
   operation.other = find_or_claim_slot(engine, message.other_id);
@@ -91,8 +99,8 @@ struct ParallelDispatcher {
   }
   DW_HD static void clear_symbol(const EngineView& engine, u32 symbol) { mark_emptied(engine, symbol); }
   DW_HD static void clear_channel(const EngineView& engine, u32 channel, bool is_reset) {
-    phase::set_bits(engine.session->batch.cleared_channels, channel_bit(channel));
-    if (is_reset) phase::set_bits(engine.session->batch.reset_channels, channel_bit(channel));
+    add_channel(engine.session->batch.cleared_channels, channel);
+    if (is_reset) add_channel(engine.session->batch.reset_channels, channel);
   }
 };
 
@@ -121,7 +129,7 @@ DW_HD void dispatch_to_symbol(const EngineView& engine, const Batch& batch, cons
   }
   Symbol& symbol = engine.symbols[number];
   operation.symbol = static_cast<u16>(number);
-  operation.level = level_key(book_side(number, message.side), greater<Price>(message.price, 0));
+  operation.level = level_key(book_side(number, message.side), greater<Millionths>(message.price, 0));
   operation.shares = static_cast<u32>(message.shares);
   if (message.name != 0) dispatcher.name(engine, index, message.name, operation);
   if (message.is_test) {
@@ -133,9 +141,9 @@ DW_HD void dispatch_to_symbol(const EngineView& engine, const Batch& batch, cons
     case Action::kDefine: break;
     case Action::kUnscaled: suspect_book(engine, number, Anomaly::kNoMapping, index); break;
     case Action::kUnusable: suspect_book(engine, number, Anomaly::kUnusableField, index); break;
-    case Action::kTrade: record_trade(engine, message, operation.symbol, engine.sequences[index]); break;
+    case Action::kTrade: record_trade(engine, message, operation.symbol, index); break;
     case Action::kPriorClose:
-    case Action::kImbalance: record_notice(engine, message, operation.symbol, engine.sequences[index]); break;
+    case Action::kImbalance: record_notice(engine, message, operation.symbol, index); break;
     case Action::kSetLevel:
       set_level<Lanes>(engine, batch, operation.level, operation.shares, index);
       phase::raise(symbol.event, latest(index, !message.event_complete));

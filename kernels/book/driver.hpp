@@ -4,7 +4,7 @@
 #include <memory>
 #include <string_view>
 
-#include "kernels/book/tables.hpp"
+#include "kernels/book/engine_view.hpp"
 
 namespace depthwall::book {
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <random>
+#include <utility>
 
 #include "common/base/error.hpp"
 #include "common/gpu/resident_kernel.hpp"
@@ -15,12 +16,20 @@ namespace {
 using namespace book;
 
 constexpr std::size_t kSides = std::size_t{2} * kSymbolsMax;
-constexpr std::size_t kLinkBytes = std::size_t{128} << 20;  // For deltas that are on their way to subscribers.
 
-// Enough for one batch to empty the books of any real venue.
-u32 deltas_for_clears(const EngineConfig& config) {
-  constexpr u32 kBooksAtOnce = 16384;
-  return has_context(config.feed) ? std::min(2 * config.depth * kBooksAtOnce, config.levels_max) : 0;
+// A larger batch is quicker for each message, but no pause or cut can come inside it. This many take about a
+// millisecond.
+u32 batch_for(const Backend& backend, const EngineConfig& config) {
+  constexpr u32 kLeast = 65536;  // One packet can hold 65,535.
+  if (!backend.is_gpu()) return kLeast;
+  u32 multiprocessors = config.gpu.multiprocessors != 0 ? config.gpu.multiprocessors : backend.multiprocessors;
+  if (config.gpu.blocks != 0) multiprocessors = std::min(multiprocessors, config.gpu.blocks / 2);
+  return std::max(config.batch_messages != 0 ? config.batch_messages : std::bit_floor(8192 * multiprocessors), kLeast);
+}
+
+template <class T>
+void write_table(std::vector<Buffer>& buffers, T* table, const T& value) {
+  std::ranges::find(buffers, table, &Buffer::as<T>)->write(&value, sizeof value);
 }
 
 template <class T>
@@ -34,7 +43,8 @@ std::vector<Level> resting_levels(const Level* pool, const SideIndex& index, Sid
   std::vector<Level> levels;
   for (u32 at = index.count; at-- > 0;) {
     Level level = pool[index.offset + at];
-    level.price = signed_for(side, level.price);
+    level.price = published_price(side, level);
+    level.slot_hints = 0;
     if (level.shares != 0) levels.push_back(level);
   }
   return levels;
@@ -51,7 +61,7 @@ Engine::Engine(const Backend& backend, const EngineConfig& config, std::unique_p
     : backend_(backend), ring_(backend, config.ring_slots, config.ring_bytes), driver_(std::move(driver)) {
   const GpuPause pause;
   if (!driver_) driver_ = backend.is_gpu() ? make_gpu_driver(backend, config.gpu) : make_cpu_driver();
-  const u32 batch = backend.is_gpu() ? std::max(config.batch_messages, 65536U) : 65536;
+  const u32 batch = batch_for(backend, config);
   std::random_device entropy;
   view_ = {
       .feed = config.feed,
@@ -63,8 +73,6 @@ Engine::Engine(const Backend& backend, const EngineConfig& config, std::unique_p
       // At most half full, with room for the ids that only pass through one batch.
       .order_slots = counts_orders(config.feed) ? 2 * config.orders_max + 2 * std::min(batch, config.orders_max) : 1,
       .pool_levels = config.pool_levels(),
-      // A message changes two levels, and each can push another off the ladder. The rest is for held-back events.
-      .deltas_max = config.depth == 0 ? 0 : 4 * batch + 65536 + deltas_for_clears(config),
       // Enough for one small message a packet. What does not fit is read from the ring.
       .copy_bytes = backend.is_gpu() ? u64{72} * batch : 0,
       .packets = ring_.descriptors(),
@@ -72,22 +80,18 @@ Engine::Engine(const Backend& backend, const EngineConfig& config, std::unique_p
   constexpr Placement kPinned = Placement::kPinned;
   view_.cursors = allocate<Cursors>(lasting_, kPinned, 1);
   view_.reports = allocate<BatchReport>(lasting_, kPinned, kResultSlots);
-  view_.out_deltas = allocate<LevelDelta>(lasting_, kPinned, std::size_t{kResultSlots} * view_.deltas_max);
-  const std::size_t results = config.depth == 0 ? 0 : std::size_t{kResultSlots} * batch;
-  view_.out_trades = allocate<Trade>(lasting_, kPinned, results);
-  view_.out_notices = allocate<Notice>(lasting_, kPinned, results);
-  view_.out_symbols = allocate<SymbolUpdate>(lasting_, kPinned, std::size_t{kResultSlots} * kSymbolsMax);
+  view_.out_symbols = allocate<Listing>(lasting_, kPinned, config.depth == 0 ? kResultSlots * kSymbolsMax : 0);
 
   constexpr Placement kDevice = Placement::kDevice;
-  view_.session = allocate<Session>(per_session_, kDevice, 1);
+  view_.session = allocate<Session>(books_, kDevice, 1);
   try {
-    view_.orders = allocate<OrderSlot>(per_session_, kDevice, std::size_t{view_.order_slots} + 1);
+    view_.orders = allocate<OrderSlot>(books_, kDevice, std::size_t{view_.order_slots} + 1);
     view_.pool = allocate<Level>(lasting_, kDevice, view_.pool_levels);
   } catch (const Failure& failure) {
     throw Failure("{}; lower --max-orders ({}) or --max-levels ({})", failure.what(), config.orders_max,
                   config.levels_max);
   }
-  view_.symbols = allocate<Symbol>(per_session_, kDevice, kSymbolsMax);
+  view_.symbols = allocate<Symbol>(books_, kDevice, kSymbolsMax);
   view_.symbol_names = allocate<u64>(per_session_, kDevice, kSymbolsMax);
 
   if (config.until) {
@@ -95,7 +99,6 @@ Engine::Engine(const Backend& backend, const EngineConfig& config, std::unique_p
     lasting_.back().write(&*config.until, sizeof(Nanos));
   }
   view_.progress = allocate<Progress>(lasting_, kDevice, 1);
-  view_.ladders = allocate<Level>(lasting_, kDevice, kSides * config.depth);
   view_.copied_descriptors = allocate<PacketDescriptor>(lasting_, kDevice, backend.is_gpu() ? 2 * batch : 0);
   view_.copied_packets = allocate<u8>(lasting_, kDevice, 2 * view_.copy_bytes);
   view_.operations = allocate<Operation>(lasting_, kDevice, batch);
@@ -103,32 +106,41 @@ Engine::Engine(const Backend& backend, const EngineConfig& config, std::unique_p
   view_.names = allocate<u64>(lasting_, kDevice, batch);
   view_.ancestry = allocate<u32>(lasting_, kDevice, batch);
   view_.trades = allocate<Trade>(lasting_, kDevice, batch);
-  view_.notices = allocate<Notice>(lasting_, kDevice, batch);
   view_.waiting = allocate<WaitingIds>(lasting_, kDevice, WaitingIds::lists_for(batch));
   view_.touched = allocate<u32>(lasting_, kDevice, kSymbolsMax);
   view_.changes = allocate<LevelChange>(lasting_, kDevice, change_slots_for(batch));
   view_.change_lists = allocate<u32>(lasting_, kDevice, kSides * driver_->lanes());
   if (has_context(config.feed)) {
-    view_.timelines = allocate<Timeline>(per_session_, kDevice, kTimelines);
+    view_.timelines = allocate<Timeline>(books_, kDevice, kTimelines);
     view_.turned = allocate<u32>(lasting_, kDevice, kTimelines);
     view_.drafts = allocate<Message>(lasting_, kDevice, batch);
     view_.context_change_lists = allocate<u32>(lasting_, kDevice, batch);
     view_.context_changes = allocate<ContextChange>(lasting_, kDevice, batch);
   }
-  if (config.deltas_on_gpu && backend.is_gpu() && is_resident(config.gpu.loop)) {
-    view_.has_link_blocks = true;
-    link_pool_ =
-        std::make_shared<BlockPool>(backend, sizeof(LevelDelta) * kResultSlots * view_.deltas_max + kLinkBytes);
-    for (std::size_t slot = 0; slot < kResultSlots; ++slot) renew_link_block(slot);
-  }
+  view_.ledger = allocate<Ledger>(per_session_, kDevice, 1);
+  if (config.depth != 0) allocate_table(config);
   driver_->attach(view_);
   if (config.commits_tables && !backend.is_gpu()) start_new_session();
 }
 
-void Engine::renew_link_block(std::size_t slot) {
-  link_blocks_[slot] = {};
-  link_blocks_[slot] = link_pool_->take(view_.deltas_max * sizeof(LevelDelta));
-  view_.cursors->link_blocks[slot] = reinterpret_cast<u64>(link_blocks_[slot].data.get());
+void Engine::allocate_table(const EngineConfig& config) {
+  constexpr Placement kDevice = Placement::kDevice;
+  constexpr Placement kSparse = Placement::kSparse;
+  const u32 batch = view_.batch_messages;
+  const u32 log_trades = backend_.is_gpu() ? std::max(config.log_trades, std::bit_ceil(batch)) : config.log_trades;
+  view_.table = table_.emplace(backend_, config.depth, log_trades).view();
+  view_.ladder_floors = allocate<Millionths>(lasting_, kSparse, kSides);
+  view_.used_slots = allocate<u32>(books_, kSparse, backend_.is_gpu() ? 0 : kSides * kDepthMax / 32);
+  view_.wide_symbols = allocate<u32>(books_, kDevice, kWideRows);
+  view_.cut = allocate<CutWork>(lasting_, kDevice, 1);
+  view_.ledger_entries = allocate<LedgerEntry>(lasting_, kSparse, log_trades);
+  view_.trade_id_buckets = allocate<u64>(per_session_, kSparse, kTradeIdBuckets);
+  view_.activity = allocate<SymbolActivity>(per_session_, kSparse, kSymbolsMax);
+  view_.active = allocate<u32>(lasting_, kDevice, kSymbolsMax);
+  view_.trade_lists = allocate<u32>(lasting_, kDevice, std::size_t{kSymbolsMax} * driver_->lanes());
+  view_.trade_links = allocate<u32>(lasting_, kDevice, batch);
+  view_.breaks = allocate<u32>(lasting_, kDevice, batch);
+  view_.notices = allocate<Imbalance>(lasting_, kSparse, batch);
 }
 
 std::optional<BatchResult> Engine::poll() {
@@ -142,36 +154,80 @@ std::optional<BatchResult> Engine::poll() {
     driver_->advance();
     if (handoff::acquire(cursors.results_ready) == taken_) return {};
   }
+  if (has_finished_cut()) return {};
   const std::size_t slot = taken_ % kResultSlots;
   const BatchReport& report = view_.reports[slot];
-  const bool hands_over = link_blocks_[slot] && report.deltas >= kGpuDeltasLeast;
-  if (hands_over) link_pool_->shorten(link_blocks_[slot], report.deltas * sizeof(LevelDelta));
+  version_ = report.version;
+  log_ = report.log;
   return BatchResult{report,
-                     {view_.out_symbols + slot * kSymbolsMax, report.symbols},
-                     {view_.out_deltas + slot * view_.deltas_max, report.deltas},
-                     {view_.out_trades + slot * view_.batch_messages, report.trades},
-                     ring_.received_at(report.first_packet),
-                     {view_.out_notices + slot * view_.batch_messages, report.notices},
-                     hands_over ? link_blocks_[slot] : Block{}};
+                     {view_.out_symbols + (report.symbols == 0 ? 0 : slot * kSymbolsMax), report.symbols},
+                     ring_.received_at(report.first_packet)};
 }
 
 void Engine::release() {
-  const std::size_t slot = taken_ % kResultSlots;
-  const BatchReport& report = view_.reports[slot];
-  if (link_pool_ && (!link_blocks_[slot] || report.deltas >= kGpuDeltasLeast)) renew_link_block(slot);
+  const BatchReport& report = view_.reports[taken_ % kResultSlots];
   ring_.reclaim(report.first_packet + report.packets);
   handoff::release(view_.cursors->results_taken, ++taken_);
   driver_->note_progress();
 }
 
+void Engine::call_cut() {
+  handoff::release(view_.cursors->cut_call, std::bit_cast<u64>(cut_.value_or(CutCall{cuts_taken_})));
+}
+
+void Engine::start_cut(const CutRequest& request) {
+  constexpr u64 kBytesToABlock = 2048;
+  CutOrder& order = view_.cursors->cut_order;
+  order.jobs = static_cast<u32>(request.jobs.size());
+  order.blocks = static_cast<u32>((order.jobs + 1) / 2 + request.likely_bytes / kBytesToABlock);
+  order.assigns_wide_rows = request.wide_symbols.empty() ? 0 : 1;
+  std::ranges::copy(request.jobs, order.job.begin());
+  std::ranges::copy(request.wide_symbols, order.wide_symbols.begin());
+  cut_ = {cuts_taken_ + 1, request.waits_for_change ? version_ : 0};
+  call_cut();
+}
+
+void Engine::hurry_cut() {
+  if (cut_ && std::exchange(cut_->after, 0) != 0) call_cut();
+}
+
+// And every batch before it has been taken.
+bool Engine::has_finished_cut() const {
+  return cut_ && handoff::acquire(view_.cursors->cuts_done) == cut_->number &&
+         view_.cursors->cut_report.batches == taken_;
+}
+
+std::optional<std::span<const CutResult>> Engine::take_cut() {
+  if (is_cut_due() && handoff::acquire(view_.cursors->cuts_done) == cuts_taken_) driver_->advance();
+  if (!has_finished_cut()) return {};
+  cut_.reset();
+  ++cuts_taken_;
+  driver_->note_progress();
+  const CutReport& report = view_.cursors->cut_report;
+  version_ = report.version;
+  return std::span(report.results).first(view_.cursors->cut_order.jobs);
+}
+
+void Engine::follow(const TradeRules& rules) {
+  if (!table_ || rules == rules_) return;
+  driver_->park();
+  Ledger ledger = read_table(per_session_, view_.ledger, 1)[0];
+  if (rules_.session_start == 0 && rules.session_start != 0) {
+    ledger.undated = ledger.totals.logged;
+    if (ledger.forgotten_until != 0) ledger.forgotten_until = rules.session_start + 1;
+  }
+  ledger.rules = rules_ = rules;
+  write_table(per_session_, view_.ledger, ledger);
+}
+
 std::vector<FullBook> Engine::books() {
   driver_->park();
-  const u64 pool_used = read_table(per_session_, view_.session, 1)[0].use.pool_levels;
+  const u64 pool_used = read_table(books_, view_.session, 1)[0].use.pool_levels;
   std::vector<Level> pool_copy;
   std::vector<Symbol> symbols_copy;
   if (backend_.is_gpu()) {
     pool_copy = read_table(lasting_, view_.pool, std::min<u64>(pool_used, view_.pool_levels));
-    symbols_copy = read_table(per_session_, view_.symbols, kSymbolsMax);
+    symbols_copy = read_table(books_, view_.symbols, kSymbolsMax);
   }
   const Level* pool = backend_.is_gpu() ? pool_copy.data() : view_.pool;
   const Symbol* symbols = backend_.is_gpu() ? symbols_copy.data() : view_.symbols;
@@ -193,9 +249,35 @@ std::vector<FullBook> Engine::books() {
   return books;
 }
 
+// A cut that has been ordered is dropped.
+void Engine::clear_books() {
+  driver_->park();
+  for (Buffer& buffer : books_) buffer.zero();
+  if (!table_) return;
+  if (cut_ && view_.cursors->cuts_done == cut_->number) {
+    ++cuts_taken_;
+    version_ = view_.cursors->cut_report.version;
+  }
+  cut_.reset();
+  call_cut();
+  table_->clear(column_bit(kQuotes) | column_bit(kLevels) | column_bit(kWideLevels));
+  std::vector<Listing> listings(kSymbolsMax);
+  table_->buffer_of(kListings).read(listings.data(), kSymbolsMax * sizeof(Listing));
+  const auto end = std::ranges::find_if(listings.rbegin(), listings.rend(), [](const Listing& listing) {
+    return listing.name[0] != 0 || listing.own_state() != State::kLive || listing.wide_row != 0;
+  });
+  listings.erase(end.base(), listings.end());
+  for (Listing& listing : listings) listing.halted = listing.incomplete = listing.lacks_status = listing.wide_row = 0;
+  table_->buffer_of(kListings).write(listings.data(), listings.size() * sizeof(Listing));
+}
+
 void Engine::start_new_session() {
   driver_->park();
+  if (table_) table_->clear(kSummaryColumns | kDepthColumns);
+  clear_books();
   for (Buffer& buffer : per_session_) buffer.zero();
+  rules_ = {};
+  log_ = {};
 }
 
 void Engine::pass_over_after(Nanos until) {
@@ -205,9 +287,9 @@ void Engine::pass_over_after(Nanos until) {
 
 void Engine::continue_after(u64 sequence) {
   driver_->park();
-  Session session = read_table(per_session_, view_.session, 1)[0];
+  Session session = read_table(books_, view_.session, 1)[0];
   session.totals.sequence = sequence;
-  std::ranges::find(per_session_, view_.session, &Buffer::as<Session>)->write(&session, sizeof session);
+  write_table(books_, view_.session, session);
 }
 
 }  // namespace depthwall

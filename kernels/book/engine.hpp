@@ -1,11 +1,12 @@
-// One venue's book engine: packets go into its ring, and batches of deltas, trades, notices and status come out.
+// One venue's book engine: packets go into its ring, and frames are cut from the table that it keeps.
 #pragma once
 
 #include <optional>
 #include <span>
 #include <string>
 
-#include "common/gpu/block_pool.hpp"
+#include "common/market/table_memory.hpp"
+#include "common/market/table_source.hpp"
 #include "kernels/book/driver.hpp"
 
 namespace depthwall {
@@ -15,31 +16,33 @@ struct EngineConfig {
   static constexpr u32 kLevelsLimit = 500'000'000;
 
   Feed feed = kDefaultFeed;
-  u32 depth = kDepthDefault;   // Zero keeps books without publishing ladders, trades or notices.
+  u32 depth = kDepthDefault;   // Zero keeps books but no table.
   std::optional<Nanos> until;  // Messages stamped later are passed over. If set, pass_over_after() can move it.
   char market = 'Q';           // Whose operational halts count, of the three that an ITCH feed tells of.
   u32 orders_max = 8'000'000;  // Half again Nasdaq's 2025 peak. Beyond these two, books may be marked incomplete.
   u32 levels_max = 2'000'000;
-  u32 batch_messages = 65536;  // No less, because one packet can hold 65,535.
+  u32 batch_messages = 0;     // The most that a backlog makes on a GPU. Zero suits its multiprocessors.
+  u32 log_trades = 1U << 20;  // A power of two. A break can find any of them.
   u32 ring_slots = 1U << 17;
   std::size_t ring_bytes = std::size_t{64} << 20;
   book::GpuSettings gpu;
   bool commits_tables = false;  // On the CPU, takes their pages now, where the first orders would wait for each.
-  bool deltas_on_gpu = false;   // A resident kernel also writes them to GPU memory, for the link.
 
   // Doubling at three quarters full, with the outgrown blocks left behind, takes under six times the levels.
   [[nodiscard]] u32 pool_levels() const { return 6 * levels_max; }
 };
 
-// Valid until release(). Trades and notices are in no order, and trades include void ones with zero shares.
+// Shrinks an engine's grid so that this many fit on the GPU together, with room for a wall's kernel.
+inline void share_gpu(EngineConfig& config, const Backend& backend, std::size_t engines) {
+  // A multiprocessor holds four blocks, so over half of each is left.
+  config.gpu.blocks = greater(static_cast<u32>(backend.multiprocessors * std::size_t{7} / (4 * engines)), 1U);
+}
+
+// Valid until release().
 struct BatchResult {
   const BatchReport& report;
-  std::span<const SymbolUpdate> symbols;
-  std::span<const LevelDelta> deltas;
-  std::span<const Trade> trades;
-  Nanos received_unix;  // Of the batch's oldest packet.
-  std::span<const Notice> notices;
-  Block deltas_on_gpu;  // May be kept. Empty for few deltas, or while the link holds all the room.
+  std::span<const Listing> symbols;  // Only from an engine without a table.
+  Nanos received_unix;               // Of the batch's oldest packet.
 };
 
 struct FullBook {
@@ -66,12 +69,28 @@ class Engine {
   std::optional<BatchResult> poll();
   void release();
 
+  // These four are as a TableSource's. No batch that came after a cut is returned until the cut has been taken.
+  void start_cut(const CutRequest& request);
+  void hurry_cut();
+  std::optional<std::span<const CutResult>> take_cut();
+  [[nodiscard]] bool is_cut_due() const { return cut_ && cut_->after != version_; }
+
+  // As of the last batch or cut that was taken.
+  [[nodiscard]] u32 version() const { return version_; }
+  [[nodiscard]] const LogTotals& log() const { return log_; }
+  [[nodiscard]] u32 log_trades() const { return view_.table.log_mask + 1; }
+
+  // For packets that it has not been offered yet.
+  void follow(const book::TradeRules& rules);
+
   // Waits for the backend to stop. It starts again when packets are next polled for.
   void park() { driver_->park(); }
 
-  // Every level of every symbol seen. The ring must be drained for these three.
+  // Every level of every symbol seen. The ring must be drained for these four.
   std::vector<FullBook> books();
   void start_new_session();
+  // For a snapshot: the table keeps its symbols' names, totals, bars and notices, and the log goes on.
+  void clear_books();
 
   // For packets that it has not been offered yet, which must be those that could tell the difference.
   void pass_over_after(Nanos until);
@@ -82,17 +101,24 @@ class Engine {
  private:
   template <class T>
   T* allocate(std::vector<Buffer>& owner, Placement placement, std::size_t count);
-  void renew_link_block(std::size_t slot);
+  void allocate_table(const EngineConfig& config);
+  void call_cut();
+  [[nodiscard]] bool has_finished_cut() const;
 
   Backend backend_;
   RxRing ring_;
   std::vector<Buffer> lasting_;
   std::vector<Buffer> per_session_;
+  std::vector<Buffer> books_;  // A snapshot empties these too.
+  std::optional<TableMemory> table_;
   book::EngineView view_{};
-  std::shared_ptr<BlockPool> link_pool_;
-  std::array<Block, book::kResultSlots> link_blocks_;
   u64 offered_ = 0;
   u32 taken_ = 0;
+  u32 cuts_taken_ = 0;
+  std::optional<book::CutCall> cut_;
+  u32 version_ = kFirstVersion;
+  LogTotals log_{};
+  book::TradeRules rules_{};
   std::unique_ptr<book::Driver> driver_;  // Last, so that the kernel stops before its memory goes.
 };
 

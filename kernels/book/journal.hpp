@@ -1,7 +1,7 @@
 // What each step of a batch did to a book. The books need only a batch's net effect; ticks need every step.
 #pragma once
 
-#include "kernels/book/tables.hpp"
+#include "kernels/book/engine_view.hpp"
 
 namespace depthwall::book {
 

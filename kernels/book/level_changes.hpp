@@ -1,7 +1,7 @@
 // Gathers a batch's effect on each price level, so that a side is later updated once for each price, not each message.
 #pragma once
 
-#include "kernels/book/tables.hpp"
+#include "kernels/book/engine_view.hpp"
 
 namespace depthwall::book {
 

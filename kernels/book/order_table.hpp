@@ -1,7 +1,7 @@
 // Order ids to slots: linear probing with a seeded hash. Slots are claimed in one phase and freed in later ones.
 #pragma once
 
-#include "kernels/book/tables.hpp"
+#include "kernels/book/engine_view.hpp"
 
 namespace depthwall::book {
 

@@ -21,6 +21,7 @@ DW_HD void draft_message(const EngineView& engine, const PacketDescriptor& packe
   if (packet.framing == Framing::kReset) message.action = Action::kResetChannel;
   if (day.is_passed_over()) message = passed_over(engine, {});
   message.channel = packet.channel;
+  if (!names_sessions(engine.feed) && is_bare(packet.framing)) message.conditions |= kFromSnapshot;
   // One that has no effect still takes its symbol's clock, and past `until` it defines the symbol.
   const bool has_name = message.symbol_by_name && (message.name != 0 || message.action != Action::kNone);
   if (has_name || message.symbol_index != 0) {
@@ -45,12 +46,12 @@ DW_HD void draft_message(const EngineView& engine, const PacketDescriptor& packe
 }
 
 // False when the symbol has not been described, or the price is out of range or finer than ours.
-DW_HD bool scale_price(u32 description, Price& price) {
+DW_HD bool scale_price(u32 description, Millionths& price) {
   constexpr u32 kOwnDecimals = 6;
   u32 decimals = decimals_in(description);
   for (; decimals < kOwnDecimals; ++decimals) price *= 10;
   for (; decimals > kOwnDecimals && price % 10 == 0; --decimals) price /= 10;
-  return description != 0 && decimals == kOwnDecimals && price <= kPriceMax;
+  return description != 0 && decimals == kOwnDecimals && price <= kMillionthsMax;
 }
 
 DW_HD void complete_draft(const EngineView& engine, u32 index, Message& message) {
@@ -79,7 +80,7 @@ DW_HD void check_channel(const EngineView& engine, Message& message, u32 index) 
     phase::store(symbol.intruded, 1U);
   // The channel may have been given another's message in place of its own.
   suspect_book(engine, message.symbol, Anomaly::kRenamedSymbol, index);
-  phase::set_bits(engine.session->totals.suspect_channels, channel_bit(message.channel));
+  add_channel(engine.session->totals.suspect_channels, message.channel);
   if (message.action == Action::kTradingStatus) message.action = Action::kDefine;
 }
 
@@ -88,12 +89,12 @@ DW_HD void file_without_symbol(const EngineView& engine, const Message& message,
                                Dispatcher& dispatcher) {
   operation.lacks_symbol = true;
   operation.symbol = message.channel;
-  operation.level = level_key(0, greater<Price>(message.price, 0));
+  operation.level = level_key(0, greater<Millionths>(message.price, 0));
   operation.shares = message.action == Action::kExecuteTo ? message.remaining : static_cast<u32>(message.shares);
   if (message.action == Action::kUnusable) {
     suspect_operation(engine, operation, Anomaly::kUnusableField, index);
   } else if (message.action == Action::kTrade) {
-    record_trade(engine, message, 0, engine.sequences[index]);
+    record_trade(engine, message, 0, index);
   } else {
     dispatcher.order(engine, message, index, operation);
   }
@@ -104,8 +105,8 @@ template <class Dispatcher>
 DW_HD void clear_channel(const EngineView& engine, const Message& message, u32 index, Dispatcher& dispatcher) {
   const bool is_reset = message.action == Action::kResetChannel;
   if (is_reset) {
-    phase::clear_bits(engine.session->totals.suspect_channels, channel_bit(message.channel));
-    phase::clear_bits(engine.session->totals.ended_channels, channel_bit(message.channel));
+    remove_channel(engine.session->totals.suspect_channels, message.channel);
+    remove_channel(engine.session->totals.ended_channels, message.channel);
   }
   dispatcher.clear_channel(engine, message.channel, is_reset);
   note_step(engine, 2 * index, {level_key(book_side(message.channel, kBid), 0), 0, Effect::kClearsChannel, false});
@@ -130,9 +131,7 @@ DW_HD Nanos place_message(const EngineView& engine, const Batch& batch, u32 inde
     case Action::kTruncated:
       suspect_channel(engine, message.channel, Anomaly::kTruncatedMessage, engine.sequences[index]);
       break;
-    case Action::kEndOfMessages:
-      phase::set_bits(engine.session->totals.ended_channels, channel_bit(message.channel));
-      break;
+    case Action::kEndOfMessages: add_channel(engine.session->totals.ended_channels, message.channel); break;
     case Action::kClearChannel:
     case Action::kResetChannel: clear_channel(engine, message, index, dispatcher); break;
     default:
@@ -152,13 +151,14 @@ DW_HD Nanos place_message(const EngineView& engine, const Batch& batch, u32 inde
 }
 
 // Whether a clear of these channels empties the symbol. A reset also lifts its doubt, and may suspend it.
-DW_HD bool is_cleared_with(const EngineView& engine, u32 number, u64 cleared_channels, u64 reset_channels) {
+DW_HD bool is_cleared_with(const EngineView& engine, u32 number, const ChannelSet& cleared, const ChannelSet& reset) {
   Symbol& symbol = engine.symbols[number];
-  const u64 bit = symbol.channel() == 0 ? 0 : channel_bit(symbol.channel() - 1);
-  if ((reset_channels & bit) != 0 && symbol.intruded == 0) phase::store(symbol.suspect, 0U);
-  if ((reset_channels & bit) != 0 && starts_suspended(engine.feed) && symbol.has_status)
+  if (symbol.channel() == 0) return false;
+  const u32 channel = symbol.channel() - 1;
+  if (reset.contains(channel) && symbol.intruded == 0) phase::store(symbol.suspect, 0U);
+  if (reset.contains(channel) && starts_suspended(engine.feed) && symbol.has_status)
     phase::raise(symbol.trading_status, latest(0, true));
-  return (cleared_channels & bit) != 0;
+  return cleared.contains(channel);
 }
 
 }  // namespace depthwall::book

@@ -24,9 +24,8 @@ enum class Anomaly : u8 {
   kTruncatedMessage,
   kDamagedPacket,
   kNoSymbol,
-  kOutputFull,
 };
-inline constexpr u32 kAnomalies = static_cast<u32>(Anomaly::kOutputFull) + 1;
+inline constexpr u32 kAnomalies = static_cast<u32>(Anomaly::kNoSymbol) + 1;
 
 struct AnomalyCounts {
   std::array<u64, kAnomalies> counts;
@@ -57,8 +56,8 @@ struct SessionTotals {
   u64 first_end;      // The complement of the sequence of the first end-of-messages event, or zero.
   u64 first_suspect;  // The complement of the first sequence that put a book in doubt, or zero.
   AnomalyCounts anomalies;
-  u64 suspect_channels;  // A bit for each, as in the next. Only for feeds that have context.
-  u64 ended_channels;
+  ChannelSet suspect_channels;  // This and the next are only for feeds that have context.
+  ChannelSet ended_channels;
   u64 first_trading;    // The complement of the place in the session of the first status that lets a symbol trade,
   u64 first_hours;      // and of the first start of hours.
   u64 has_passed;       // Nonzero once a message has been passed over for its time.
@@ -69,26 +68,45 @@ struct SessionTotals {
   [[nodiscard]] u64 first_suspect_sequence() const { return first_suspect == 0 ? 0 : ~first_suspect; }
 };
 
-// A feed that has context takes the last two straight after kReadPackets, and their time counts as its.
-enum Phase : u8 { kReadPackets, kResolveOrders, kResolveReplaces, kRefreshBooks, kOrderContexts, kPlaceMessages };
+enum Phase : u8 {
+  kReadPackets,
+  kResolveOrders,
+  kResolveReplaces,
+  kRefreshBooks,
+  kOrderContexts,  // A feed that has context takes these two straight after kReadPackets, and their time counts as its.
+  kPlaceMessages,
+  kAddTrades,  // The time of the rest counts as kRefreshBooks'.
+  kMatchBreaks,
+  kAssignWideRows,  // These three make a cut, between batches.
+  kCountRows,
+  kWriteRows,
+};
 inline constexpr u32 kPhases = kRefreshBooks + 1;
 
 struct TableUse {
   u64 pool_levels;  // Handed out to sides, or asked for once the pool is full.
   u32 orders;
+  u32 symbols;  // That have a name.
+};
+
+// Since the session began, though its books may have started over.
+struct LogTotals {
+  u64 logged;
+  u32 missed_a_break;      // One came for a forgotten trade, so some volume is overstated.
+  u32 has_suspect_trades;  // Some came from a channel that was incomplete. They stay, though its books be put right.
 };
 
 struct alignas(128) BatchReport {
   u32 first_packet;
   u32 packets;
   u32 messages;
-  u32 deltas;
-  u32 trades;
-  u32 notices;
-  u32 symbols;
+  u32 symbols;                        // New or marked otherwise. Only an engine without a table reports them.
+  u32 version;                        // The table's, after the batch.
   std::array<u32, kPhases> phase_ns;  // On a GPU only.
   SessionTotals totals;
   TableUse use;
+  LogTotals log;
 };
+static_assert(sizeof(BatchReport) == 3 * std::size_t{128}, "it crosses the bus for each batch");
 
 }  // namespace depthwall

@@ -14,7 +14,7 @@ DW_HD bool is_pool_spent(const EngineView& engine) {
 }
 
 // The first level whose price is not below `price`.
-DW_HD u32 place_of(const Level* levels, u32 count, Price price) {
+DW_HD u32 place_of(const Level* levels, u32 count, Millionths price) {
   // Most changes fall among the best few levels, which share a few cache lines.
   constexpr u32 kNear = 15;
   u32 low = count > 2 * kNear && levels[count - kNear - 1].price < price ? count - kNear : 0;
@@ -130,7 +130,7 @@ struct SideOutcome {
 };
 
 template <class Team>
-DW_HD SideOutcome apply_changes(Team& team, const EngineView& engine, u32 side, u32 changes, Price ladder_floor,
+DW_HD SideOutcome apply_changes(Team& team, const EngineView& engine, u32 side, u32 changes, Millionths ladder_floor,
                                 SideIndex& index) {
   u32& list = engine.change_lists[side * Team::kLanes + team.lane()];
   u32 link = list;

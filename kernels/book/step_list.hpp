@@ -1,8 +1,8 @@
 // The steps that one batch takes on one order id, as a linked list through the operations.
 #pragma once
 
+#include "kernels/book/engine_view.hpp"
 #include "kernels/book/list_sort.hpp"
-#include "kernels/book/tables.hpp"
 
 namespace depthwall::book {
 

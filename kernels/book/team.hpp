@@ -8,7 +8,8 @@
 //   stage_own(...)         the same for a different small packet in each lane
 #pragma once
 
-#include "kernels/book/tables.hpp"
+#include "common/market/table.hpp"
+#include "kernels/book/engine_view.hpp"
 
 namespace depthwall::book {
 
@@ -24,14 +25,17 @@ struct NewLevels {
 };
 
 struct LadderDraft {
-  std::array<Level, kDepthMax> levels;
-  std::array<LevelDelta, kLanesMax> deltas;
+  std::array<bool, kWideDepth> is_kept;  // By slot.
+  std::array<u32, kWideDepth> entering;  // Places in the pool.
+  Level best;
+  Millionths worst;
 };
 
 union alignas(16) TeamScratch {
   std::array<u8, std::size_t{kLanesMax} * 144> packets;  // 128 bytes a lane, staggered across shared-memory banks.
   NewLevels new_levels;
   LadderDraft ladder;
+  std::array<u32, kFanOut> picked_rows;
 };
 
 DW_HD u32 bits_set(u32 mask) {
@@ -39,6 +43,15 @@ DW_HD u32 bits_set(u32 mask) {
   return __popc(mask);
 #else
   return mask < 2 ? mask : __builtin_popcount(mask);
+#endif
+}
+
+// The mask must not be zero.
+DW_HD u32 lowest_bit(u32 mask) {
+#ifdef __CUDA_ARCH__
+  return __ffs(static_cast<int>(mask)) - 1;
+#else
+  return __builtin_ctz(mask);
 #endif
 }
 
@@ -61,16 +74,11 @@ DW_HD u64 team_max(Team& team, u64 value) {
   return value;
 }
 
-template <class Team>
-DW_HD u32 team_sum(Team& team, u32 value) {
+template <class Team, class Number>
+DW_HD Number team_sum(Team& team, Number value) {
   for (u32 distance = Team::kLanes / 2; distance > 0; distance /= 2)
     value += team.from_lane(value, team.lane() ^ distance);
   return value;
 }
-
-// Copying by words lets neighbouring lanes write neighbouring bytes, which PCIe needs.
-struct __attribute__((may_alias)) Word {
-  u64 bits;
-};
 
 }  // namespace depthwall::book

@@ -3,7 +3,8 @@
 // batch.
 #pragma once
 
-#include "kernels/book/tables.hpp"
+#include "kernels/book/engine_view.hpp"
+#include "kernels/book/shell_sort.hpp"
 
 namespace depthwall::book {
 
@@ -37,21 +38,6 @@ DW_HD void note_context_change(const EngineView& engine, u32 timeline, u32 opera
   if (next == 0) engine.turned[phase::add(engine.session->batch.timelines, 1)] = timeline;
 }
 
-// Shell's sort, which needs no room and is quick on what is nearly in order.
-DW_HD void sort_context_changes(ContextChange* context_changes, u32 count) {
-  for (u32 gap = count; gap > 1;) {
-    gap = gap < 5 ? 1 : gap * 5 / 11;
-    for (u32 next = gap; next < count; ++next) {
-      const u32 operation = context_changes[next].operation;
-      u32 at = next;
-      for (; at >= gap && context_changes[at - gap].operation > operation; at -= gap) {
-        context_changes[at].operation = context_changes[at - gap].operation;
-      }
-      if (at != next) context_changes[at].operation = operation;
-    }
-  }
-}
-
 DW_HD Context after_context_change(const EngineView& engine, Context context, const Message& message) {
   if (message.action == Action::kSetClock) return {static_cast<u32>(message.time / kSecond), context.clears};
   if (message.describes_symbol) return {description_in(message), context.clears};
@@ -68,7 +54,7 @@ DW_HD void order_context_changes(const EngineView& engine, Timeline& timeline) {
   u32 place = count;
   for (u32 link = timeline.list; link != 0; link = engine.context_change_lists[link - 1])
     context_changes[--place].operation = link - 1;
-  sort_context_changes(context_changes, count);
+  shell_sort(context_changes, count, [](const ContextChange& change) { return change.operation; });
 
   Context context = timeline.latest;
   for (u32 i = 0; i < count; ++i) {

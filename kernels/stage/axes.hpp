@@ -14,6 +14,13 @@ DW_HD Price round_step(Price least, Price tick) {
   }
 }
 
+DW_HD Price round_down(Price price, Price step) { return (price < 0 ? price - step + 1 : price) / step * step; }
+
+// A margin below the prices does not take an axis past zero, unless they are past it themselves.
+DW_HD Price with_margin_below(Price lowest, Price margin) {
+  return lowest < 0 ? lowest - margin : greater<Price>(lowest - margin, 0);
+}
+
 struct Plot {
   Box box;
   int price_labels_left;
@@ -24,6 +31,8 @@ struct Plot {
   Nanos end;  // After `begin`.
 
   [[nodiscard]] DW_HD bool is_visible() const { return box.width() > 0 && box.height() > 0; }
+  // The end that is further from zero, and so has the longest label and the coarsest tick.
+  [[nodiscard]] DW_HD Price far_end() const { return -low > high ? low : high; }
   [[nodiscard]] DW_HD int y_of(Price price) const {
     return box.bottom - share_of(box.height(), greater<Price>(price - low, 0), high - low);
   }
@@ -35,7 +44,9 @@ struct Plot {
 // Sets the plot's box, and places its labels. A small pane does without them.
 DW_HD_CALLED void frame_plot(Plot& plot, const Sheet& sheet, const Box& body) {
   const Type type = sheet.type;
-  const int labels = type.width(Label().add_price(plot.high, tick_decimals(plot.high)).length + 1);
+  const u32 decimals = tick_decimals(plot.far_end());
+  const u32 low_letters = plot.low <= -tick_near(plot.far_end()) ? Label().add_price(plot.low, decimals).length : 0;
+  const int labels = type.width(greater<u32>(Label().add_price(plot.high, decimals).length, low_letters) + 1);
   Span row = sheet.row_in(body);
   Span column = sheet.column_in(body);
   plot.price_labels_left =
@@ -47,7 +58,7 @@ DW_HD_CALLED void frame_plot(Plot& plot, const Sheet& sheet, const Box& body) {
 // `marked` gets a tag, in place of any label that it would cover.
 DW_HD_CALLED void draw_price_axis(Pen& pen, const Plot& plot, Price marked, Colour mark_colour, u32 item) {
   const Type type = pen.sheet.type;
-  const u32 decimals = tick_decimals(plot.high);
+  const u32 decimals = tick_decimals(plot.far_end());
   const int left = plot.price_labels_left;
   const int lines = plot.box.height() / type.line();
   const bool has_mark = marked >= plot.low && marked <= plot.high && lines > 0;
@@ -62,8 +73,9 @@ DW_HD_CALLED void draw_price_axis(Pen& pen, const Plot& plot, Price marked, Colo
     return;
   }
   const int labels_max = lesser(greater(lines, 1), 14);
-  const Price step = round_step((plot.high - plot.low) / labels_max + 1, tick_near(plot.high));
-  const Price price = (plot.low + step - 1) / step * step + step * item;
+  const Price step = round_step((plot.high - plot.low) / labels_max + 1, tick_near(plot.far_end()));
+  if (item > (plot.high - plot.low) / step) return;  // The product below could overflow.
+  const Price price = round_down(plot.low + step - 1, step) + step * item;
   if (price > plot.high) return;
   const int y = plot.y_of(price);
   const int top = y - type.line() / 2;

@@ -26,11 +26,6 @@ class CpuStager final : public Stager {
   explicit CpuStager(FrameMemory frame) : frame_(frame) {}
 
   FrameShape stage(TrackedState& state) override {
-    for (const Loan& loan : state.loans()) {
-      Ladder ladder{};
-      for (u32 level = 0; level < kLevelsShownMax; ++level) take_loan(loan, level, ladder);
-      state.set(*reinterpret_cast<const Ladder*>(reinterpret_cast<const u8*>(&*state) + loan.offset), ladder);
-    }
     SerialExecutor executor;
     stage_frame(executor, *state, *workspace_.as<Workspace>(), frame_);
     state.forget_changes();

@@ -1,6 +1,6 @@
 // The wall's resident kernel.
 //
-//   loop:  wait for a frame -> patch its copy of the state -> read borrowed ladders -> every phase of the picture
+//   loop:  wait for a frame -> patch its copy of the state -> every phase of the picture
 //          -> say what it wrote
 #include <cooperative_groups.h>
 
@@ -28,19 +28,16 @@ constexpr i64 kIdleMaxNs = 20 * kMillisecond;
 struct Mailbox {
   alignas(128) u32 frames_wanted;
   u32 lines;
-  u32 loan_count;
   alignas(128) u32 frames_staged;
   FrameShape shape;
   alignas(128) std::array<u32, TrackedState::kLines> places;
   std::array<uint4, TrackedState::kLines * kLineQuads> contents;
-  std::array<Loan, kLoansMax> loans;
 };
 
 struct DeviceState {
   WallState wall;
   Workspace work;
   u32 lines;
-  u32 loan_count;
   bool exits;
 };
 
@@ -82,7 +79,6 @@ __global__ void __launch_bounds__(kThreads)
     if (leads) {
       device->exits = !wait_for_frame(*mailbox, park);
       device->lines = __ldcv(&mailbox->lines);
-      device->loan_count = __ldcv(&mailbox->loan_count);
     }
     GridExecutor::sync();
     if (device->exits) return;
@@ -91,15 +87,6 @@ __global__ void __launch_bounds__(kThreads)
       reinterpret_cast<uint4*>(&device->wall)[line * kLineQuads + quad % kLineQuads] = __ldcv(&mailbox->contents[quad]);
     });
     GridExecutor::sync();
-    if (device->loan_count != 0) {
-      executor.each(device->loan_count * kLevelsShownMax, [&](u32 item) {
-        const volatile Loan& shared = mailbox->loans[item / kLevelsShownMax];
-        const Loan loan{shared.offset, shared.levels, shared.count};
-        take_loan(loan, item % kLevelsShownMax,
-                  *reinterpret_cast<Ladder*>(reinterpret_cast<u8*>(&device->wall) + loan.offset));
-      });
-      GridExecutor::sync();
-    }
     stage_frame(executor, device->wall, device->work, frame);
     if (!leads) continue;
     mailbox->shape = device->work.shape;
@@ -123,8 +110,6 @@ class GpuStager final : public Stager {
       mailbox_.places[count] = line;
       std::copy_n(lines + line * kLineQuads, kLineQuads, &mailbox_.contents[count++ * kLineQuads]);
     }
-    mailbox_.loan_count = static_cast<u32>(state.loans().size());
-    std::ranges::copy(state.loans(), mailbox_.loans.begin());
     state.forget_changes();
     mailbox_.lines = count;
     handoff::release(mailbox_.frames_wanted, ++frames_);

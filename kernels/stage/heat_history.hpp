@@ -6,7 +6,8 @@
 namespace depthwall::stage {
 
 inline constexpr u32 kHeatColumns = 300;
-inline constexpr u32 kHeatRows = 256;
+inline constexpr u32 kHeatRows = 512;
+inline constexpr Price kHeatReach = 4 * kPriceMax;  // No price in a column is further from zero.
 
 // Sizes in a byte, eight steps to a doubling. Zero is nothing; sizes past 2^31 share the last code.
 DW_HD u8 heat_code(u64 shares) {
@@ -36,6 +37,8 @@ struct HeatColumn {
   State state;                // The most urgent of the interval.
   bool suspect;               // No venue's book was sound.
   std::array<u8, 6> reserved;
+  Price known_low;  // Every level from here to just short of the next was seen. None was when they are equal.
+  Price known_high;
   std::array<u8, kHeatRows> codes;
 
   [[nodiscard]] DW_HD Price centre() const { return low + step * (kHeatRows / 2); }

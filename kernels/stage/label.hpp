@@ -1,6 +1,8 @@
 // Short text that a kernel can build without allocating.
 #pragma once
 
+#include <cmath>
+
 #include "common/market/records.hpp"
 
 // For what many views call: inlined everywhere, the kernel would take minutes to compile.
@@ -49,11 +51,14 @@ struct alignas(8) Label {
     return *this;
   }
 
-  // With two, four or six decimals.
+  // With two, four, six or nine decimals.
   DW_HD_CALLED Label& add_price(Price price, u32 decimals) {
-    const auto exact = static_cast<u64>(price);
-    if (decimals == 2) return add_fixed((exact + 5000) / 10'000, 100, 2);
-    return decimals == 4 ? add_fixed((exact + 50) / 100, 10'000, 4) : add_fixed(exact, kDollar, 6);
+    u64 unit = 1;
+    for (u32 i = 0; i < decimals; ++i) unit *= 10;
+    const u64 last_place = kDollar / unit;
+    const u64 rounded = (magnitude_of(price) + last_place / 2) / last_place;
+    if (price < 0 && rounded != 0) add('-');
+    return add_fixed(rounded, unit, decimals);
   }
 
   // At most seven characters below 10^12.
@@ -89,25 +94,31 @@ struct alignas(8) Label {
   }
 };
 
-// The fewest of two, four or six that show the price exactly.
+// The fewest of two, four, six or nine that show the price exactly.
 DW_HD u32 decimals_for(Price price) {
-  if (price % 10'000 == 0) return 2;
-  return price % 100 == 0 ? 4 : 6;
+  if (price % (kDollar / 100) == 0) return 2;
+  if (price % (kDollar / 10'000) == 0) return 4;
+  return price % kMillionth == 0 ? 6 : 9;
 }
 
 DW_HD Label price_label(Price price) { return Label().add_price(price, decimals_for(price)); }
 
 // To the cent, or finer below a dollar.
-DW_HD u32 tick_decimals(Price price) { return price < kDollar ? 4 : 2; }
+DW_HD u32 tick_decimals(Price price) { return magnitude_of(price) < kDollar ? 4 : 2; }
 
 DW_HD Label listed_price(Price price) { return Label().add_price(price, tick_decimals(price)); }
 
 // In hundredths of a percent. The reference is above zero.
 DW_HD i64 change_from(Price reference, Price last) {
+  constexpr Price kExactBelow = 900'000 * kDollar;  // A larger move would overflow 64 bits.
+  if (magnitude_of(last - reference) >= kExactBelow) {
+    const double change = static_cast<double>(last - reference) * 10'000 / static_cast<double>(reference);
+    return llround(lesser(greater(change, -9e18), 9e18));
+  }
   const Price half = last >= reference ? reference / 2 : -reference / 2;
   return ((last - reference) * 10'000 + half) / reference;
 }
 
-DW_HD Price tick_near(Price price) { return price < kDollar ? kDollar / 10'000 : kDollar / 100; }
+DW_HD Price tick_near(Price price) { return magnitude_of(price) < kDollar ? kDollar / 10'000 : kDollar / 100; }
 
 }  // namespace depthwall::stage

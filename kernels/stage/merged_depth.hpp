@@ -39,7 +39,7 @@ DW_HD void merge_depth(const SymbolState& symbol, const SymbolCaption& caption, 
       }
     }
     // A stub bid of $0.0001 should not lengthen every price.
-    if (count == 0 || row.total.price > out.rows[0].total.price / 2) {
+    if (count == 0 || magnitude_of(row.total.price) > magnitude_of(out.rows[0].total.price) / 2) {
       decimals = greater(decimals, decimals_for(row.total.price));
     }
     out.rows[count] = row;

@@ -1,7 +1,7 @@
 // The words and the layout of a frame, which the host writes.
 #pragma once
 
-#include "kernels/merge/ladder_merge.hpp"
+#include "common/market/ladder_merge.hpp"
 #include "kernels/stage/geometry.hpp"
 #include "kernels/stage/label.hpp"
 #include "kernels/stage/primitive.hpp"

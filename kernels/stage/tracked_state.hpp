@@ -10,15 +10,6 @@
 
 namespace depthwall::stage {
 
-// A ladder that the stager reads from its own backend's memory.
-struct Loan {
-  u64 offset;  // Of the Ladder in the state.
-  const Level* levels;
-  const u32* count;
-};
-
-inline constexpr u32 kLoansMax = kSymbolsShownMax * kMergedVenuesMax * 2;
-
 class TrackedState {
  public:
   static constexpr std::size_t kLineBytes = 64;
@@ -45,17 +36,6 @@ class TrackedState {
     }
   }
 
-  // Until end_loans(). The host's copy is spoilt, so that whatever is next set there counts as a change.
-  void borrow(const Ladder& part, const Level* levels, const u32* count) {
-    Ladder spoilt{};
-    std::memset(&spoilt, 0xFF, sizeof spoilt);
-    set(part, spoilt);
-    loans_.push_back({static_cast<u64>(reinterpret_cast<const u8*>(&part) - reinterpret_cast<const u8*>(state_.get())),
-                      levels, count});
-  }
-
-  void end_loans() { loans_.clear(); }
-  [[nodiscard]] std::span<const Loan> loans() const { return loans_; }
   [[nodiscard]] std::span<const u32> changed_lines() const { return changed_; }
 
   void forget_changes() {
@@ -67,14 +47,6 @@ class TrackedState {
   std::unique_ptr<WallState> state_ = std::make_unique<WallState>();
   std::vector<bool> is_changed_ = std::vector<bool>(kLines);
   std::vector<u32> changed_;
-  std::vector<Loan> loans_;
 };
-
-// Copies one of a loan's levels.
-DW_HD void take_loan(const Loan& loan, u32 level, Ladder& into) {
-  const u32 count = lesser(*loan.count, kLevelsShownMax);
-  if (level == 0) into.count = count;
-  into.levels[level] = level < count ? loan.levels[level] : Level{};
-}
 
 }  // namespace depthwall::stage

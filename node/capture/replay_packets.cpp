@@ -77,7 +77,7 @@ class ChannelPackets final : public ReplayPackets {
   // Where channels share a sequence it goes on, and the feed's own clears empty the books.
   void restart(u32 channel) override {
     Lane& lane = lanes_[lane_of(channel)];
-    if (lane.channels == channel_bit(channel)) lane.sequence = 1;
+    if (lane.channels == ChannelSet::of(channel)) lane.sequence = 1;
     next_[channel] = 1;
   }
 
@@ -95,7 +95,7 @@ class ChannelPackets final : public ReplayPackets {
     }
     make_heartbeat(feed_, packet_);
     for (u32 lane = 0; lane < kChannelsMax; ++lane) {
-      if (lanes_[lane].channels == 0) continue;
+      if (lanes_[lane].channels.empty()) continue;
       send_label(lane);
       send(lane, 0);
     }
@@ -106,7 +106,7 @@ class ChannelPackets final : public ReplayPackets {
  private:
   struct Lane {
     u64 sequence = 1;
-    u64 channels = 0;  // A bit for each.
+    ChannelSet channels{};
     bool is_labelled = false;
   };
 
@@ -116,7 +116,7 @@ class ChannelPackets final : public ReplayPackets {
 
   void advance(u32 channel, u64 to) {
     Lane& lane = lanes_[lane_of(channel)];
-    lane.channels |= channel_bit(channel);
+    lane.channels.add(channel);
     lane.sequence += to - std::exchange(next_[channel], to);
   }
 

@@ -10,7 +10,7 @@ ChannelKeeper::ChannelKeeper(Channel& channel, Repairs* repairs, const SessionTo
 }
 
 void ChannelKeeper::note_totals() {
-  if (!has_bit(totals_.ended_channels)) {
+  if (!totals_.ended_channels.contains(channel_.number())) {
     ended_at_ = 0;
   } else if (ended_at_ == 0) {
     ended_at_ = channel_.applied();

@@ -48,8 +48,7 @@ class ChannelKeeper {
 
  private:
   int load_snapshot(const WholeBooks& books, Nanos now);
-  [[nodiscard]] bool has_bit(u64 channels) const { return includes_channel(channels, channel_.number()); }
-  [[nodiscard]] bool is_suspect_in_engine() const { return has_bit(totals_.suspect_channels); }
+  [[nodiscard]] bool is_suspect_in_engine() const { return totals_.suspect_channels.contains(channel_.number()); }
   [[nodiscard]] bool has_applied_last_message() const;
   [[nodiscard]] bool has_suspect_lines() const;
   [[nodiscard]] bool needs_rebuilding() const;

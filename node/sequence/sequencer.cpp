@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 
 #include "feeds/own_packets.hpp"
 #include "node/sequence/fast_path.hpp"
@@ -57,8 +56,8 @@ bool Sequencer::begins_venues_session(const Channel& channel, bool had_begun, bo
 
 void Sequencer::note_session(Channel& channel, bool had_begun, const SessionId& before, bool follows_night) {
   enlist(channel);
-  believed_channels_ |= channel_bit(channel.number());
-  leaving_channels_ &= ~channel_bit(channel.number());
+  believed_channels_.add(channel.number());
+  leaving_channels_.remove(channel.number());
   const bool is_first = venue_.counters.sessions == 0;
   const SessionId& id = channel.session();
   const bool is_renamed = names_sessions(feed()) ? had_begun && id != before
@@ -78,7 +77,7 @@ void Sequencer::note_session(Channel& channel, bool had_begun, const SessionId& 
   }
   channels_.assign(1, &channel);
   venue_.channels = 1;
-  heard_addresses_ = leaving_channels_ = 0;
+  heard_addresses_ = leaving_channels_ = ChannelSet{};
   venue_.is_after_hours = false;
   venue_.is_switching = true;
 }
@@ -116,12 +115,11 @@ bool Sequencer::opens_with_others(const Arrival& arrival) const {
 // A channel needs no proof if it has an address of its own, or is in a capture that begins mid-session and so is
 // marked anyway, or opens with the others where no second line could confirm it.
 bool Sequencer::is_expected(const Channel& channel, const Arrival& arrival) const {
-  if (!has_channels(feed()) || arrival.line == kRepair || includes_channel(believed_channels_, channel.number()))
-    return true;
+  if (!has_channels(feed()) || arrival.line == kRepair || believed_channels_.contains(channel.number())) return true;
   if (may_be_another_markets(arrival)) return false;
   if (!traits_of(feed()).names_channels) return true;
   if (new_channels_.has(channel.number())) return false;
-  if ((heard_addresses_ >> arrival.address & 1) == 0) return true;
+  if (!heard_addresses_.contains(arrival.address)) return true;
   if (!venue_.is_live && std::ranges::all_of(channels_, &Channel::was_joined_late)) return true;
   return opens_with_others(arrival) && (!venue_.is_live || venue_.lines < 2);
 }
@@ -138,8 +136,8 @@ bool Sequencer::route(Channel& own, const Arrival& arrival, std::span<u8> packet
     note_session(own, had_begun, before, venue_.missed_a_night(heard_unix_, arrival.received_unix));
   if (own.packets_heard() == heard) return is_queued;
   heard_unix_ = std::max(heard_unix_, arrival.received_unix);
-  heard_addresses_ |= u64{1} << arrival.address;
-  addresses_of_[own.number()] |= u64{1} << arrival.address;
+  heard_addresses_.add(arrival.address);
+  addresses_of_[own.number()].add(arrival.address);
   return is_queued;
 }
 
@@ -149,7 +147,7 @@ int Sequencer::readmit(std::vector<Suspect> believed) {
     if (suspect.is_counted)
       --(counters.duplicates != 0 ? counters.duplicates : counters.late);  // It gets another fate.
     const u8 number = number_of(suspect.arrival);
-    believed_channels_ |= channel_bit(number);
+    believed_channels_.add(number);
     SessionId& id = suspect.arrival.header.session;
     if (!names_sessions(feed()) && id == SessionId{})
       id = channel(number).label_on(suspect.arrival.line);  // It came later.
@@ -186,7 +184,7 @@ bool Sequencer::admit(Line line, std::span<u8> packet, Nanos received_unix, u8 a
   }
   if (has_summary_channel(feed()) && summary_channels_.observe(number, packet) && line != kRepair) {
     ++counters.heartbeats;
-    heard_addresses_ |= u64{1} << address;
+    heard_addresses_.add(address);
     return false;
   }
   Channel& own = channel(number);
@@ -209,24 +207,24 @@ bool Sequencer::admit(Line line, std::span<u8> packet, Nanos received_unix, u8 a
 bool Sequencer::is_foreign(const Channel& channel) const {
   if (!venue_.is_live || channel.silence_among_others() < kSessionSilence || !channel.was_fleeting()) return false;
   return std::ranges::any_of(channels_, [&](const Channel* other) {
-    return (addresses_of_[other->number()] & addresses_of_[channel.number()]) != 0 &&
+    return addresses_of_[other->number()].intersects(addresses_of_[channel.number()]) &&
            channel.silence() - other->silence() >= kSessionSilence;
   });
 }
 
 int Sequencer::drop_foreign_channels() {
   for (Channel* channel : channels_) {
-    const u64 bit = channel_bit(channel->number());
-    if ((leaving_channels_ & bit) == 0 && is_foreign(*channel)) {
-      venue_.strays.add({Stray::Kind::kUnknownChannel, kLineA, channel->number()}, channel->packets_heard());
+    const u8 number = channel->number();
+    if (!leaving_channels_.contains(number) && is_foreign(*channel)) {
+      venue_.strays.add({Stray::Kind::kUnknownChannel, kLineA, number}, channel->packets_heard());
       channel->forget(false);
       channel->clear_books();
-      leaving_channels_ |= bit;
-      believed_channels_ &= ~bit;
+      leaving_channels_.add(number);
+      believed_channels_.remove(number);
       return 1;
     }
-    if ((leaving_channels_ & bit) == 0 || channel->is_clearing()) continue;
-    leaving_channels_ &= ~bit;
+    if (!leaving_channels_.contains(number) || channel->is_clearing()) continue;
+    leaving_channels_.remove(number);
     std::erase(channels_, channel);
     venue_.channels = channels_.size();
     if (names_sessions(feed())) session_ = channels_[0]->session();
@@ -252,16 +250,16 @@ int Sequencer::step(Nanos now, bool no_more_input) {
   return work;
 }
 
-Sequencer::OwnMessages Sequencer::note_applied(u32 first_packet, u32 packets) {
+u32 Sequencer::note_applied(u32 first_packet, u32 packets) {
   if (!has_channels(feed())) {
     channels_[0]->note_applied(ring().packet(first_packet + packets - 1));
-    return {};
+    return 0;
   }
-  OwnMessages own;
+  u32 own = 0;
   for (u32 i = 0; i < packets; ++i) {
     const PacketDescriptor& packet = ring().packet(first_packet + i);
     known_[packet.channel]->note_applied(packet);
-    if (is_nodes_own(feed(), packet)) own = {own.count + packet.count, own.channels | channel_bit(packet.channel)};
+    if (is_nodes_own(feed(), packet)) own += packet.count;
   }
   return own;
 }
@@ -279,7 +277,7 @@ void Sequencer::begin_new_session() {
   }
 }
 
-u32 Sequencer::addresses_heard() const { return std::popcount(heard_addresses_); }
+u32 Sequencer::addresses_heard() const { return heard_addresses_.size(); }
 
 bool Sequencer::has_open_gap() const { return std::ranges::any_of(channels_, &Channel::has_open_gap); }
 

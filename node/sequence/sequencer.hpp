@@ -54,14 +54,9 @@ class Sequencer final : public RepairSink {
   // Releases held packets and deals with overdue gaps; with all gaps, if `no_more_input`.
   int step(Nanos now, bool no_more_input);
 
-  // What a batch held of channels' resets and snapshots. Such a channel has none of the feed's messages in it.
-  struct OwnMessages {
-    u32 count = 0;
-    u64 channels = 0;  // A bit for each.
-  };
-
-  // For packets that the engine has finished with, before the ring reclaims them.
-  OwnMessages note_applied(u32 first_packet, u32 packets);
+  // For packets that the engine has finished with, before the ring reclaims them. Returns how many of their messages
+  // were channels' resets and snapshots, and not the feed's.
+  u32 note_applied(u32 first_packet, u32 packets);
 
   // A new session waits until the owner has drained the ring and cleared the books.
   [[nodiscard]] bool awaits_new_session() const { return venue_.is_switching; }
@@ -118,11 +113,11 @@ class Sequencer final : public RepairSink {
   std::vector<Channel*> channels_;
   SummaryChannels summary_channels_;
   NewChannels new_channels_{venue_};
-  u64 believed_channels_ = 0;  // In this session or an earlier one. A bit for each, as in the next three.
-  u64 leaving_channels_ = 0;   // Foreign ones, whose books are being cleared.
-  u64 heard_addresses_ = 0;
-  std::array<u64, kChannelsMax> addresses_of_{};  // By channel.
-  Nanos heard_unix_ = 0;                          // On any channel.
+  ChannelSet believed_channels_{};  // In this session or an earlier one.
+  ChannelSet leaving_channels_{};   // Foreign ones, whose books are being cleared.
+  ChannelSet heard_addresses_{};
+  std::array<ChannelSet, kChannelsMax> addresses_of_{};  // By channel.
+  Nanos heard_unix_ = 0;                                 // On any channel.
   u64 arrivals_ = 0;
   SessionId session_{};
   SessionId retired_{};  // The session before, which a lagging line may still be sending.

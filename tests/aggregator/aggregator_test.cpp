@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "aggregator/consolidate.hpp"
+#include "common/control/market.hpp"
 #include "common/market/trade_watermark.hpp"
 #include "tests/support/images.hpp"
 #include "tests/support/messages.hpp"
@@ -20,10 +21,12 @@ class Consolidation : public testing::Test, public VenueListener {
   }
 
   void on_snapshot(const VenueImage& /*image*/, Nanos /*now*/) override {}
-  void on_update(const VenueImage& /*image*/, const FrameRecords& /*records*/, Nanos /*received*/,
+  void on_update(const VenueImage& /*image*/, const VenueChanges& /*records*/, Nanos /*received*/,
                  Nanos /*now*/) override {}
 
-  [[nodiscard]] ConsolidatedBook merged() const { return consolidate(std::array{&orders, &levels}, "ABC", 10); }
+  [[nodiscard]] ConsolidatedBook merged() const {
+    return consolidate(std::array<const VenueImage*, 2>{&orders, &levels}, "ABC", 10);
+  }
 
   [[nodiscard]] std::vector<Level> bids() const {
     std::vector<Level> totals;
@@ -32,8 +35,8 @@ class Consolidation : public testing::Test, public VenueListener {
     return totals;
   }
 
-  VenueImage orders = venue_named("XNAS");
-  VenueImage levels = venue_named("IEXG");
+  TestVenue orders = venue_named("XNAS");
+  TestVenue levels = venue_named("IEXG");
 };
 
 TEST_F(Consolidation, SumsBySymbolNameAndPrice) {
@@ -52,19 +55,41 @@ TEST_F(Consolidation, LeavesOutVenuesThatAreNeitherLiveNorClosed) {
   }
 }
 
+TEST_F(Consolidation, FineAndNegativePricesCrossTheLinkExactlyAndAreRoundedForClients) {
+  Changes changes = Changes().level(1, kBid, 8, 0).level(1, kBid, -37, 4).trade(1, -40, 10);
+  changes.levels.push_back({1, kBid, {9 * kDollar + 1, 2, 1}});
+  orders.apply(changes);
+  const Bytes bytes = frame_of(orders);
+  Frame frame{};
+  ASSERT_EQ(decode_frame(bytes, {}, frame), "");
+  orders.clear();
+  orders.apply(frame);
+  EXPECT_THAT(bids(), ElementsAre(level(100'000, 130, 0), Level{9 * kDollar + 1, 2, 1}, level(90'000, 1, 0),
+                                  Level{-37 * kDollar, 4, 1}));
+
+  control::Book book;
+  const BarSeries bars = merged().bars();
+  for (const Price price : {1500, 1499, -1499, -1500}) add_level({price, 1, 1}, *book.mutable_bids());
+  complete_book(book, merged().volume, merged().turnover, &bars);
+  EXPECT_THAT(book.bids().prices(), ElementsAre(2, 1, -1, -2));
+  EXPECT_EQ(std::pair(book.vwap(), book.bars(0).low()), std::pair(-15'000'000L, -40'000'000L));
+
+  orders.apply(Changes().level(1, kAsk, -kPriceMax / kDollar - 1, 1));
+  EXPECT_NE(decode_frame(frame_of(orders), {}, frame), "");
+}
+
 TEST_F(Consolidation, TurnoverIsExactPastSixtyFourBitsAndThroughASnapshot) {
   orders.apply(Changes().trade(1, 4'000'001, 5'000'000'003));
-  const Bytes bytes = orders.snapshot({.info = orders.info});
+  const Bytes bytes = frame_of(orders);
   Frame frame{};
-  ASSERT_EQ(decode_frame(bytes, frame), "");
-  orders.clear();
-  orders.apply(frame.records);
+  ASSERT_EQ(decode_frame(bytes, {}, frame), "");
+  orders.apply(frame);
   EXPECT_TRUE(merged().turnover == (Turnover{4'000'001} * 5'000'000'003 + 100) * kDollar);
   EXPECT_EQ(merged().bars().bars[0].volume, 5'000'000'013);
 }
 
 TEST(Standbys, OneTakesOverAtOnceFromSilenceButGivesARepairAMoment) {
-  VenueImage standby = venue_named("XNAS");
+  TestVenue standby = venue_named("XNAS");
   standby.session = 5;
   EXPECT_FALSE(takes_over(standby, {State::kLive, 5, 0, 0}, kHour));
   EXPECT_TRUE(takes_over(standby, {State::kStale, 5, 0, 0}, 0));
@@ -77,7 +102,7 @@ TEST(Standbys, OneTakesOverAtOnceFromSilenceButGivesARepairAMoment) {
 TEST_F(Consolidation, AStandbyTakesOverFromALiveSourceThatStaysBehind) {
   Metrics metrics;
   Aggregator aggregator(*this, metrics);
-  VenueImage standby = venue_named("XNAS");
+  TestVenue standby = venue_named("XNAS");
   orders.session = standby.session = 5;
   aggregator.on_snapshot(orders, 0);
   const auto reach = [&](VenueImage& source, u64 sequence, Nanos milliseconds) {
@@ -105,6 +130,35 @@ TEST_F(Consolidation, ATradeCountsOnceAcrossNodesAndSessionsButAgainAfterARestar
   EXPECT_TRUE(passes(7, 0, 1));
   EXPECT_FALSE(passes(5, 2, 3)) << "a standby is still on the last session";
   EXPECT_FALSE(passes(7, 0, 1));
+}
+
+TEST_F(Consolidation, ATradeThatOneFrameBringsTwiceCountsOnce) {
+  orders.session = 5;
+  std::vector<Trade> trades;
+  for (const u64 sequence : {1, 4, 4, 6, 1, 4, 7}) trades.push_back({.sequence = sequence});
+  TradeWatermark mark;
+  std::vector<u64> passed;
+  for (const Trade& trade : mark.pass(orders, trades)) passed.push_back(trade.sequence);
+  EXPECT_THAT(passed, ElementsAre(1, 4, 6, 7));
+}
+
+TEST(Standbys, OneMakesUpTheLatestTradesButNotTheDaysAfterANodeBeganAgain) {
+  TestVenue standby = venue_named("ONE");
+  standby.session = 5;
+  standby.channels = {{.sequence = 3}};
+  Changes changes = Changes().symbol(1, "ABC").trade(1, 9, 1, 9 * kHour).trade(1, 9, 1).trade(1, 9, 1);
+  for (u64 at = 0; at < changes.trades.size(); ++at) changes.trades[at].sequence = at + 1;
+  standby.apply(changes);
+
+  VenueHead failed = standby;
+  failed.channels = {{.sequence = 2}};
+  SessionReach reach;
+  reach.follow(failed);
+  EXPECT_EQ(standby.log_after(reach), 2);
+
+  reach.follow({.info = {.state = State::kRecovering}});
+  reach.follow({.info = {.state = State::kRecovering}, .channels = {{}}, .session = 5});
+  EXPECT_EQ(standby.log_after(reach), 1);
 }
 
 TEST_F(Consolidation, AVenueIsNamedEvenBeforeItHasItsSymbolsBack) {
@@ -141,7 +195,7 @@ TEST_F(Consolidation, StopsAtTheShallowestPublishedDepth) {
 TEST_F(Consolidation, AVenueFromTwoSourcesCountsOnceAndFailsOver) {
   Metrics metrics;
   Aggregator aggregator(*this, metrics);
-  VenueImage standby = venue_named("XNAS");
+  TestVenue standby = venue_named("XNAS");
   aggregator.on_snapshot(orders, 0);
   aggregator.on_snapshot(standby, 0);
   EXPECT_THAT(aggregator.venues(), ElementsAre(&orders));

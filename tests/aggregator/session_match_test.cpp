@@ -22,7 +22,7 @@ class Sources : public testing::Test, public VenueListener {
   }
 
   void on_snapshot(const VenueImage& /*image*/, Nanos /*now*/) override {}
-  void on_update(const VenueImage& /*image*/, const FrameRecords& /*records*/, Nanos /*received*/,
+  void on_update(const VenueImage& /*image*/, const VenueChanges& /*records*/, Nanos /*received*/,
                  Nanos /*now*/) override {}
 
   // The source that is in use once both have been heard in these states.
@@ -34,8 +34,8 @@ class Sources : public testing::Test, public VenueListener {
     return aggregator.venues().at(0);
   }
 
-  VenueImage primary = venue_named("XNAS");
-  VenueImage second = venue_named("XNAS");
+  TestVenue primary = venue_named("XNAS");
+  TestVenue second = venue_named("XNAS");
   Metrics metrics;
   Aggregator aggregator{*this, metrics};
   Nanos now = 0;
@@ -46,7 +46,7 @@ using enum State;
 TEST_F(Sources, YesterdayStaysOutEvenWhileThePrimaryRestarts) {
   second.info.date = kToday - 1;
   EXPECT_EQ(in_use(kLive, kClosed), &primary);
-  primary = VenueImage({.venue = to_name("XNAS")});
+  static_cast<VenueHead&>(primary) = {{.venue = to_name("XNAS")}};
   EXPECT_EQ(in_use(kStale, kClosed), &primary);
 }
 
@@ -185,7 +185,7 @@ TEST_F(Sources, ANodeThatHasYetToHearASimulatorsLabelRepeatsNoTrade) {
 TEST_F(Sources, OnlyAReplayOfAnEarlierDateStillGivesTheSymbolsThatAreItsAlone) {
   --second.info.date;
   second.apply(Changes().symbol(1, "ABC").level(1, kBid, 10, 100));
-  const auto summed = [&] { return consolidate(std::array{&primary, &second}, "ABC", 1).summed; };
+  const auto summed = [&] { return consolidate(std::array<const VenueImage*, 2>{&primary, &second}, "ABC", 1).summed; };
   EXPECT_THAT(summed(), testing::IsEmpty());
   second.info.origin = Origin::kReplay;
   EXPECT_THAT(summed(), testing::ElementsAre(&second));
@@ -194,10 +194,10 @@ TEST_F(Sources, OnlyAReplayOfAnEarlierDateStillGivesTheSymbolsThatAreItsAlone) {
 }
 
 TEST_F(Sources, AnUndatedVenuesBarsLieBesideADatedOnes) {
-  VenueImage undated = venue_named("XBOS");
+  TestVenue undated = venue_named("XBOS");
   undated.apply(Changes().symbol(1, "ABC").trade(1, 10, 3, 10 * kHour));
   primary.apply(Changes().symbol(1, "ABC").trade(1, 12, 4, primary.info.time));
-  const BarSeries bars = consolidate(std::array{&undated, &primary}, "ABC", 1).bars();
+  const BarSeries bars = consolidate(std::array<const VenueImage*, 2>{&undated, &primary}, "ABC", 1).bars();
   ASSERT_EQ(bars.count, 1);
   EXPECT_EQ(std::pair(bars.bars[0].first_time, bars.bars[0].volume), std::pair(primary.info.time, u64{7}));
 }

@@ -55,7 +55,7 @@ TEST(Spellings, AMapAsPeopleSaveItOverridesThem) {
 TEST(Spellings, AMistakeInAMapNamesItsLine) {
   const TempFolder folder;
   for (const char* text : {"*,A,B\nA,B\n", "*,A,B\n*,A,C\n", "*,A,B\nD,C,*\n", "\n*,A,B\nname,symbol,venue\n",
-                           "*,A,B\n*,C,SEVENTEEN-LETTERS\n"}) {
+                           "*,A,B\n*,C,THIS-NAME-HAS-THIRTY-THREE-LETTER\n"}) {
     EXPECT_THAT([&] { read_symbol_map(folder.write("map", text)); },
                 testing::ThrowsMessage<UsageError>(testing::HasSubstr("map:2: ")));
   }

@@ -110,7 +110,7 @@ class BookRequests : public testing::Test, public Market {
 
   const std::string odd_name = "=\"\xFF\x01,";
   Nanos now = kHour;
-  VenueImage source = venue_named("XNAS");
+  TestVenue source = venue_named("XNAS");
   control::Request request;
   mutable std::vector<Nanos> asked_at;
 };

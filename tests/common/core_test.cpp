@@ -25,9 +25,13 @@ TEST(NewYorkTime, AgreesWithTheZoneDatabaseEveryHalfHourFrom2007To2099) {
 
 TEST(Text, PricesHaveFourDecimalsAndMoreOnlyWhenNeeded) {
   EXPECT_EQ(format_price(5 * kDollar), "5.0000");
-  EXPECT_EQ(format_price(100), "0.0001");
-  EXPECT_EQ(format_price(1'234'560), "1.23456");
-  EXPECT_EQ(format_price(1), "0.000001");
+  EXPECT_EQ(format_price(100'000), "0.0001");
+  EXPECT_EQ(format_price(1'234'560'000), "1.23456");
+  EXPECT_EQ(format_price(1000), "0.000001");
+  EXPECT_EQ(format_price(-1), "-0.000000001");
+  EXPECT_EQ(format_price(INT64_MIN), "-9223372036.854775808");
+  EXPECT_EQ(format_millionths(1'234'560), "1.23456");
+  EXPECT_EQ(format_millionths(INT64_MIN), "-9223372036854.775808");
 }
 
 TEST(Text, TimesAreParsedToTheNanosecond) {

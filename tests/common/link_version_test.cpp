@@ -17,6 +17,7 @@ struct EmptyMarket final : Market {
 TEST(LinkVersion, AServerRefusesEveryOther) {
   Metrics metrics;
   Server server({}, 0, metrics);
+  EmptyMarket market;
   Nanos now = kHour;
   for (const u32 version : {1U, kLinkVersion - 1U, kLinkVersion + 1U}) {
     control::Request request;
@@ -24,7 +25,7 @@ TEST(LinkVersion, AServerRefusesEveryOther) {
     ControlCall call(server.address(), request);
     std::optional<control::Reply> reply;
     ASSERT_TRUE(eventually([&] {
-      server.step(EmptyMarket(), now += kMillisecond);
+      server.step(market, now += kMillisecond);
       reply = call.reply();
       return reply.has_value();
     }));
@@ -33,11 +34,11 @@ TEST(LinkVersion, AServerRefusesEveryOther) {
 }
 
 TEST(LinkVersion, AFrameOfAnotherIsNotRead) {
-  const VenueImage venue = venue_named("XNAS");
-  Bytes bytes = venue.snapshot({.info = venue.info});
+  const TestVenue venue = venue_named("XNAS");
+  Bytes bytes = frame_of(venue);
   store_little<2>(&bytes.at(offsetof(FrameHeader, version)), kLinkVersion - 1);
   Frame frame{};
-  EXPECT_THAT(decode_frame(bytes, frame), HasSubstr("link format version"));
+  EXPECT_THAT(decode_frame(bytes, {}, frame), HasSubstr("link format version"));
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX _test.cpp$)
 if(DEPTHWALL_SANITIZE STREQUAL fuzzer)
-  add_executable(depthwall_fuzz ${sources} ../support/engine_rig.cpp ../support/shuffled_driver.cpp)
+  add_executable(depthwall_fuzz ${sources} ../support/engine_rig.cpp ../support/images.cpp ../support/shuffled_driver.cpp)
   target_link_options(depthwall_fuzz PRIVATE -fsanitize=fuzzer)
 else()
   add_executable(depthwall_fuzz EXCLUDE_FROM_ALL fuzzer_main.cpp)

@@ -49,7 +49,7 @@ class Conversation {
   }
 
   Nanos now_ = kHour;
-  std::array<VenueImage, 2> venues_{sample_venue("ONE"), sample_venue("TWO")};
+  std::array<SampleVenue, 2> venues_{SampleVenue("ONE"), SampleVenue("TWO")};
   Metrics metrics_;
   AggregatorService service_{{}, Address{}, 0, metrics_};
   zmq::context_t context_;
@@ -60,7 +60,7 @@ class Conversation {
 struct Panel {
   Panel() { staging.join(venue); }
 
-  VenueImage venue = sample_venue("ONE");
+  SampleVenue venue{"ONE"};
   Staging staging{{}};
   Selection selection{staging.board, {}};
 };

@@ -1,6 +1,6 @@
 #include "tests/fuzz/line_script.hpp"
 
-#include "node/venue.hpp"
+#include "node/local_venue.hpp"
 #include "tests/fuzz/mirror.hpp"
 #include "tests/support/lines_rig.hpp"
 
@@ -50,7 +50,7 @@ class Player final : private VenueListener {
                 is.used + is.heartbeats + is.duplicates + is.late + is.unbuffered + is.malformed,
             "no packet is counted twice");
     std::vector<FullBook> books = engine().books();
-    require_published(books, received_);
+    require_published(books, venue_.image());
     return books;
   }
 
@@ -71,21 +71,10 @@ class Player final : private VenueListener {
     for (int steps = 0; venue_.step(*this, now_) > 0; ++steps) require(steps < 100'000, "the venue comes to rest");
   }
 
-  void receive(const Bytes& bytes) {
-    Frame frame{};
-    require(decode_frame(bytes, frame).empty(), "a subscriber takes every frame that a node makes");
-    received_.info = frame.header.info;
-    require(received_.apply(frame.records), "no ladder overflows");
-  }
+  void on_snapshot(const VenueImage& /*image*/, Nanos /*now*/) override { mirror_.start_over(); }
 
-  void on_snapshot(const VenueImage& image, Nanos /*now*/) override {
-    if (std::exchange(epoch_, image.info.epoch) != image.info.epoch) mirror_.start_over();  // Else only bars moved.
-    received_.clear();
-    receive(image.snapshot({.info = image.info}));
-  }
-
-  void on_update(const VenueImage& image, const FrameRecords& records, Nanos /*received*/, Nanos /*now*/) override {
-    receive(encode_frame({.info = image.info}, records));
+  void on_update(const VenueImage& /*image*/, const VenueChanges& /*changes*/, Nanos /*received*/,
+                 Nanos /*now*/) override {
     const RxRing& ring = engine().ring();
     while (mirrored_ != ring.head().packets) mirror_.take(ring.packet(mirrored_++));
   }
@@ -94,14 +83,12 @@ class Player final : private VenueListener {
   u32 addresses_;
   Mirror& mirror_;
   u32 mirrored_ = 0;
-  u64 epoch_ = 0;
   Nanos now_ = kHour;
   std::array<u64, kScriptAddresses> sent_{};
   Script script_;
   std::array<ScriptedServer, 1 + 2 * kScriptAddresses> servers_;  // For requests, then snapshots, then repair lines.
   Metrics metrics_;
-  VenueImage received_{{}};
-  Venue venue_;
+  LocalVenue venue_;
 };
 
 }  // namespace

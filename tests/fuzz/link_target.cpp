@@ -1,10 +1,8 @@
-// Link frames, from a subscriber through the merge to the wall's marks.
+// Link frames, from a subscriber to the wall's marks.
 #include <deque>
 
 #include "aggregator/aggregator.hpp"
 #include "aggregator/consolidate.hpp"
-#include "aggregator/merge_feed.hpp"
-#include "kernels/merge/merged_books.hpp"
 #include "tests/fuzz/fuzz_target.hpp"
 #include "tests/fuzz/sample_market.hpp"
 #include "tests/support/staging.hpp"
@@ -14,7 +12,7 @@ namespace depthwall::test {
 namespace {
 
 // The low two bits of a record's kind.
-enum LinkEvent : u8 { kFromFirst, kFromSecond, kDeltasFromFirst, kPanelMessage };
+enum LinkEvent : u8 { kFromFirst, kFromSecond, kPartFromFirst, kPanelMessage };
 
 struct QueuedUplink final : Uplink {
   explicit QueuedUplink(std::deque<TransportEvent>& queue) : events(queue) {}
@@ -27,6 +25,7 @@ struct QueuedUplink final : Uplink {
     return event;
   }
   void reconnect(const std::string& why, Nanos /*now*/) override { fault = why; }
+  [[nodiscard]] u64 connections() const override { return 1; }
   [[nodiscard]] const std::string& problem() const override { return fault; }
   [[nodiscard]] std::string name() const override { return "source"; }
 
@@ -38,17 +37,14 @@ class Downstream final : public VenueListener {
  public:
   void on_snapshot(const VenueImage& image, Nanos now) override {
     Frame frame{};
-    require(decode_frame(image.snapshot({.info = image.info}), frame).empty(), "what is taken can be passed on");
+    require(decode_frame(frame_of(image), {}, frame).empty(), "what is taken can be passed on");
     wall.board.market().on_snapshot(image, now);
-    merge.on_snapshot(image, now);
   }
-  void on_update(const VenueImage& image, const FrameRecords& records, Nanos received_unix, Nanos now) override {
+  void on_update(const VenueImage& image, const VenueChanges& records, Nanos received_unix, Nanos now) override {
     wall.board.market().on_update(image, records, received_unix, now);
-    merge.on_update(image, records, received_unix, now);
   }
 
   Staging wall{{}};
-  MergeFeed merge{-1};
 };
 
 void follow_frames(ByteView input) {
@@ -64,7 +60,8 @@ void follow_frames(ByteView input) {
       std::ignore = PanelMessage::decode(bytes);
       continue;
     }
-    const auto carried = kind % 4 == kDeltasFromFirst ? TransportEvent::Kind::kPart : TransportEvent::Kind::kMessage;
+    const auto carried = kind % 4 == kPartFromFirst ? TransportEvent::Kind::kPart : TransportEvent::Kind::kMessage;
+    if (kind % 4 != kPartFromFirst) reseal(bytes);  // Or nearly every change would stop at the checksum.
     queues[kind % 2].push_back({carried, 0, std::move(bytes)});
     aggregator.step(wall.now += kind / 4 * 20 * kMillisecond);
     if (wall.board.prepare(wall.now)) wall.board.refresh(wall.now);
@@ -73,9 +70,6 @@ void follow_frames(ByteView input) {
   wall.board.refresh(wall.now);
   wall.draw();
 
-  merge::Batch batch;
-  downstream.merge.take(batch);
-  merge::MergedBooks({}).apply(batch);
   const std::vector<const VenueImage*> venues = aggregator.venues();
   for (const VenueImage* venue : venues) {
     for (const auto& [name, symbol] : venue->by_name()) std::ignore = consolidate(venues, name, kDepthMax).bars();
@@ -85,18 +79,16 @@ void follow_frames(ByteView input) {
 std::vector<Bytes> link_seeds() {
   std::vector<Bytes> seeds;
   const Changes news = Changes().level(1, kBid, 99, 0).level(1, kAsk, 102, 7).trade(1, 101, 9, 11 * kHour);
-  for (const u32 form : {0, 1, 2}) {  // Two venues with checksums, one and its standby without, two without.
+  for (const u32 form : {0, 1}) {  // Two venues, and one with its standby.
     std::vector<FuzzRecord> records;
     for (const u8 source : {kFromFirst, kFromSecond}) {
-      VenueImage venue = sample_venue(source == kFromFirst || form == 1 ? "ONE" : "TWO");
-      // Without a checksum, a changed level is believed.
-      const auto header = [&](u64 number) {
-        return FrameHeader{
-            .number = number, .checksum = venue.checksum(), .info = venue.info, .unchecked = lesser(form, 1U)};
-      };
-      records.push_back({source, venue.snapshot(header(0))});
+      TestVenue venue = venue_named(source == kFromFirst || form == 1 ? "ONE" : "TWO");
+      venue.apply(sample_changes());
+      records.push_back({source, frame_of(venue)});
+      const u32 version = venue.version;
+      const u64 logged = venue.logged;
       venue.apply(news);
-      records.push_back({source, encode_frame(header(1), news)});
+      records.push_back({source, frame_of(venue, version, logged, 2)});
     }
     records.push_back({kFromFirst, ClockProbe{.asked_unix = 1}.encode()});
     records.push_back({kPanelMessage, *PanelMessage{.kind = PanelMessage::Kind::kFrameByNccl}.encode()});

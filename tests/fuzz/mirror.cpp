@@ -45,20 +45,21 @@ void require_published(const std::vector<FullBook>& books, const VenueImage& ima
     if (book.mid_event) continue;
     for (const Side side : {kBid, kAsk}) {
       const auto best = std::span(book.sides[side]).first(std::min<std::size_t>(kDepth, book.sides[side].size()));
-      require(std::ranges::equal(best, image.ladders().settled().pair(book.symbol).ladder(side)),
+      require(std::ranges::equal(best, SymbolImage(image, book.symbol).ladder(side)),
               "a published ladder is its book's best levels");
     }
   }
 }
 
 Mirror::Mirror(const std::string& executor, Feed feed)
-    : engine_(make_engine(executor, fuzzed_engine(feed))), image_({.depth = kDepth}) {}
+    : frames_(executor == "gpu" ? choose_backend(executor, "") : Backend{}, kDepth, std::size_t{1} << 20),
+      engine_(make_engine(executor, fuzzed_engine(feed))) {}
 
 void Mirror::start_over() {
   if (std::exchange(is_blank_, true)) return;
   drain();
   engine_.start_new_session();
-  image_.clear();
+  frames_.start_over();
 }
 
 void Mirror::take(PacketDescriptor packet) {
@@ -75,10 +76,10 @@ void Mirror::take(PacketDescriptor packet) {
 }
 
 void Mirror::drain() {
-  while (!engine_.ring().is_drained()) {
+  while (!engine_.ring().is_drained() || !frames_.is_current(engine_)) {
+    frames_.step(engine_);
     const std::optional<BatchResult> batch = engine_.poll();
     if (!batch) continue;
-    require(image_.apply({batch->symbols, batch->deltas}), "no ladder overflows");
     engine_.release();
   }
 }
@@ -89,7 +90,7 @@ void Mirror::require_same(const std::vector<FullBook>& books) {
   std::vector<std::string> odd;
   std::ranges::set_symmetric_difference(described(own), described(books), std::back_inserter(odd));
   require(odd.empty(), fmt::format("both executors build these books: {}", fmt::join(odd, "; ")));
-  require_published(own, image_);
+  require_published(own, frames_.settle());
 }
 
 }  // namespace depthwall::test

@@ -3,6 +3,7 @@
 
 #include "common/market/venue_image.hpp"
 #include "kernels/book/engine.hpp"
+#include "tools/bench/engine/drain.hpp"
 
 namespace depthwall::test {
 
@@ -23,8 +24,8 @@ class Mirror {
  private:
   void drain();
 
+  bench::Drain frames_;
   Engine engine_;
-  VenueImage image_;
   bool is_blank_ = true;
 };
 

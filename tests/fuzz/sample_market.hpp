@@ -12,10 +12,8 @@ inline Changes sample_changes() {
   return changes.trade(1, 100, 50).prior_close(1, 97).imbalance(1, kBid, 10, 20, 100);
 }
 
-inline VenueImage sample_venue(const std::string& name) {
-  VenueImage venue = venue_named(name);
-  venue.apply(sample_changes());
-  return venue;
-}
+struct SampleVenue : TestVenue {
+  explicit SampleVenue(const std::string& name) : TestVenue(venue_named(name)) { apply(sample_changes()); }
+};
 
 }  // namespace depthwall::test

@@ -42,7 +42,7 @@ FuzzTarget text_target(std::string name, std::vector<Reader> readers, const std:
 
 void draw_layout(const std::string& path) {
   const Layout layout = parse_layout(read_text_file(path, "--layout"), path);
-  const VenueImage venue = sample_venue("ONE");
+  const SampleVenue venue("ONE");
   Staging staging({});
   staging.canvas = std::array<Size, 3>{{{1920, 1080}, {320, 200}, {7680, 1080}}}.at(layout.text.size() % 3);
   staging.board.use_layout(layout);

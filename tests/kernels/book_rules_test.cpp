@@ -47,7 +47,7 @@ TEST_P(BookRules, OneOrderFilledThousandsOfTimesInOneBatch) {
   fills.insert(fills.end(), 5000, abc.execute(1, 1));
   EngineRig rig(GetParam());
   EXPECT_THAT(rig.run(fills).sides[kBid], ElementsAre(level(5000, 1, 1)));
-  EXPECT_EQ(rig.published("ABC").volume, 5000);
+  EXPECT_EQ(rig.published("ABC").volume(), 5000);
 }
 
 TEST_P(BookRules, APricedExecutionLeavesTheOrdersOwnLevelAndOnlyAPrintableOneIsVolume) {
@@ -56,23 +56,23 @@ TEST_P(BookRules, APricedExecutionLeavesTheOrdersOwnLevelAndOnlyAPrintableOneIsV
       rig.run({abc.add(1, 'B', 100, 5000), abc.execute_at(1, 10, 'Y', 4900), abc.execute_at(1, 20, 'N', 4800)});
   EXPECT_THAT(book.sides[kBid], ElementsAre(level(5000, 70, 1)));
   ASSERT_EQ(rig.tape.size(), 1);
-  EXPECT_EQ(rig.tape[0].price, 490'000);
-  EXPECT_EQ(rig.published("ABC").volume, 10);
+  EXPECT_EQ(rig.tape[0].price, 490'000'000);
+  EXPECT_EQ(rig.published("ABC").volume(), 10);
 }
 
 TEST_P(BookRules, HiddenTradesCrossesAndBreaksChangeOnlyVolume) {
   EngineRig rig(GetParam());
   rig.run({abc.add(1, 'B', 100, 5000), abc.hidden(40, 5000, 7), abc.cross(0, 0, 8), abc.cross(900, 5100, 9)});
-  EXPECT_EQ(rig.published("ABC").volume, 940);
-  EXPECT_EQ(rig.published("ABC").bars->bars[0].low, 500'000);
+  EXPECT_EQ(rig.published("ABC").volume(), 940);
+  EXPECT_EQ(rig.published("ABC").bars().bars[0].low, 500'000'000);
   EXPECT_THAT(rig.run({abc.broken(7)}).sides[kBid], ElementsAre(level(5000, 100, 1)));
-  EXPECT_EQ(rig.published("ABC").volume, 900);
-  EXPECT_EQ(rig.published("ABC").bars->bars[0].volume, 900);
-  EXPECT_EQ(rig.published("ABC").bars->bars[0].low, 510'000);
-  EXPECT_FALSE(rig.ledger.missed_a_break());
+  EXPECT_EQ(rig.published("ABC").volume(), 900);
+  EXPECT_EQ(rig.published("ABC").bars().bars[0].volume, 900);
+  EXPECT_EQ(rig.published("ABC").bars().bars[0].low, 510'000'000);
+  EXPECT_FALSE(rig.engine.log().missed_a_break);
   rig.run({abc.broken(7)});
-  EXPECT_EQ(rig.published("ABC").volume, 900);
-  EXPECT_TRUE(rig.ledger.missed_a_break());
+  EXPECT_EQ(rig.published("ABC").volume(), 900);
+  EXPECT_TRUE(rig.engine.log().missed_a_break);
 }
 
 TEST_P(BookRules, QueueJumpsAndCrossedBooksAreApplied) {

@@ -31,11 +31,11 @@ TEST_P(ContextRules, PitchFindsAnOrdersSymbolByItsIdAndMixesShortAndLongPrices) 
   EXPECT_THAT(bids(rig, "ABCDEFGH"), ElementsAre(level(1, 50, 1)));
   ASSERT_EQ(rig.tape.size(), 2);
   EXPECT_EQ(std::tuple(rig.tape[0].symbol, rig.tape[0].price, rig.tape[0].time),
-            std::tuple(rig.published("ABC").number, 49'990'000, 10 * kHour + 500));
-  EXPECT_EQ(std::pair(rig.tape[1].price, rig.tape[1].shares), std::pair(200L, 4UL));
+            std::tuple(rig.published("ABC").symbol, 49'990'000'000, 10 * kHour + 500));
+  EXPECT_EQ(std::pair(rig.tape[1].price, rig.tape[1].shares), std::pair(200'000L, 4UL));
   rig.send(Messages{abc.broken(9)});
   rig.drain();
-  EXPECT_EQ(std::pair(rig.published("ABC").volume, rig.published("ABCDEFGH").volume), std::pair(0UL, 4UL));
+  EXPECT_EQ(std::pair(rig.published("ABC").volume(), rig.published("ABCDEFGH").volume()), std::pair(0UL, 4UL));
   EXPECT_EQ(rig.totals.anomalies, AnomalyCounts{});
 }
 
@@ -51,15 +51,43 @@ TEST_P(ContextRules, PitchUnitsKeepTheirOwnIdsClocksClearsAndDoubts) {
   EXPECT_THAT(bids(rig, "ABC"), ElementsAre(level(4000, 3, 1)));
   EXPECT_THAT(bids(rig, "XYZ"), ElementsAre(level(7000, 30, 1)));
   EXPECT_EQ(rig.tape.at(0).time, 100 * kSecond + 500);
-  EXPECT_EQ(rig.totals.suspect_channels, 0);
+  EXPECT_EQ(rig.totals.suspect_channels, ChannelSet{});
 
   rig.send(Messages{abc.remove(1)});
   rig.drain();
-  EXPECT_EQ(rig.totals.suspect_channels, 1) << "an order that the clear removed could have been any symbol's";
+  EXPECT_EQ(rig.totals.suspect_channels, ChannelSet::of(0))
+      << "an order that the clear removed could have been any symbol's";
   rig.reset_channel();
-  EXPECT_EQ(rig.totals.suspect_channels, 0);
+  EXPECT_EQ(rig.totals.suspect_channels, ChannelSet{});
   EXPECT_THAT(bids(rig, "ABC"), IsEmpty());
   EXPECT_THAT(bids(rig, "XYZ"), ElementsAre(level(7000, 30, 1)));
+}
+
+TEST_P(ContextRules, EachOf256ChannelsKeepsItsOwnSymbolsDoubtsAndResets) {
+  EngineRig rig(GetParam(), small_engine(Feed::kPillar));
+  const auto symbol_on = [](u32 channel) { return Pillar{channel + 1, "S" + std::to_string(channel)}; };
+  for (u32 channel = 0; channel < kChannelsMax; ++channel) {
+    const Pillar symbol = symbol_on(channel);
+    rig.channel = channel;
+    rig.send(Messages{symbol.mapping(), symbol.time(), symbol.add(1, 'B', channel + 1, 5000)});
+  }
+  rig.drain();
+  ASSERT_EQ(rig.engine.books().size(), 256);
+  for (const FullBook& book : rig.engine.books()) {
+    EXPECT_EQ(book.name, "S" + std::to_string(book.channel));
+    EXPECT_EQ(rig.published(book.name).channel, book.channel);
+    EXPECT_EQ(rig.published(book.name).quote().shares[kBid], book.channel + 1U);
+  }
+  EXPECT_EQ(rig.totals.suspect_channels, ChannelSet{});
+
+  rig.channel = 255;
+  rig.send(Messages{symbol_on(0).add(2, 'B', 1, 5000)});
+  rig.drain();
+  EXPECT_EQ(rig.totals.suspect_channels, ChannelSet::of(255));
+  rig.reset_channel();
+  EXPECT_EQ(rig.totals.suspect_channels, ChannelSet{});
+  EXPECT_THAT(bids(rig, "S255"), IsEmpty());
+  for (const char* name : {"S63", "S127", "S191", "S254"}) EXPECT_EQ(bids(rig, name).size(), 1) << name;
 }
 
 TEST_P(ContextRules, ASymbolThatManyUnitsMentionInOneBatchBelongsToTheFirst) {
@@ -70,7 +98,7 @@ TEST_P(ContextRules, ASymbolThatManyUnitsMentionInOneBatchBelongsToTheFirst) {
   }
   rig.drain();
   EXPECT_EQ(rig.engine.books().at(0).channel, 5);
-  EXPECT_EQ(rig.totals.suspect_channels, 0xFF - channel_bit(5));
+  EXPECT_EQ(rig.totals.suspect_channels, ChannelSet{{0xFF - ChannelSet::bit_of(5)}});
   EXPECT_TRUE(rig.published("ABC").incomplete);
 }
 
@@ -109,14 +137,15 @@ TEST_P(ContextRules, PillarScalesEachSymbolsPricesAndTakesItsPartitionsSecond) {
                     fine.add(1, 'B', 10, 1'234'567), coarse.add(1, 'B', 20, 700'000'123),
                     fine.execute(1, 1, 1'234'568, 5), coarse.execute(1, 2, 700'000'123, 5), fine.execute(1, 3, 1, 6, 0),
                     fine.mapping(4), fine.add(2, 'B', 1, 1)});
-  EXPECT_THAT(bids(rig, "FINE"), ElementsAre(Level{1'234'567, 6, 1, 0}, level(1, 1, 1)));
-  EXPECT_THAT(bids(rig, "BRK A.WS WI"), ElementsAre(Level{700'000'123'000, 18, 1, 0}));
+  EXPECT_THAT(bids(rig, "FINE"), ElementsAre(Level{1'234'567'000, 6, 1, 0}, level(1, 1, 1)));
+  EXPECT_THAT(bids(rig, "BRK A.WS WI"), ElementsAre(Level{700'000'123'000'000, 18, 1, 0}));
   ASSERT_EQ(rig.tape.size(), 2);
-  EXPECT_EQ(std::pair(rig.tape[0].time, rig.tape[0].price), std::pair(Pillar::kTenOClock * kSecond + 500, 1'234'568L));
+  EXPECT_EQ(std::pair(rig.tape[0].time, rig.tape[0].price),
+            std::pair(Pillar::kTenOClock * kSecond + 500, 1'234'568'000L));
   EXPECT_EQ(rig.tape[1].time, (Pillar::kTenOClock + 1) * kSecond + 500);
   rig.send(Messages{fine.cancel_trade(5)});
   rig.drain();
-  EXPECT_EQ(std::pair(rig.published("FINE").volume, rig.published("BRK A.WS WI").volume), std::pair(0UL, 2UL));
+  EXPECT_EQ(std::pair(rig.published("FINE").volume(), rig.published("BRK A.WS WI").volume()), std::pair(0UL, 2UL));
   EXPECT_EQ(rig.totals.anomalies, AnomalyCounts{});
 }
 
@@ -126,7 +155,8 @@ TEST_P(ContextRules, APillarPriceBeforeItsScaleMarksOnlyThatBook) {
   const Pillar xyz{8, "XYZ"};
   rig.send(Messages{xyz.mapping(), abc.add(1, 'B', 10, 5000), abc.mapping(), xyz.add(1, 'B', 1, 1)});
   EXPECT_THAT(bids(rig, "ABC"), IsEmpty());
-  EXPECT_EQ(std::pair(rig.published("ABC").incomplete, rig.published("XYZ").incomplete), std::pair(true, false));
+  EXPECT_EQ(std::pair(rig.published("ABC").incomplete != 0, rig.published("XYZ").incomplete != 0),
+            std::pair(true, false));
   rig.reset_channel();
   EXPECT_FALSE(rig.published("ABC").incomplete);
 }
@@ -174,7 +204,7 @@ TEST_P(ContextRules, AModifyOfAnUnknownOrderIsIgnoredAndMarksItsBook) {
   const FullBook book = rig.run({abc.add(1, 'B', 10, 5000), abc.modify(2, 5, 5000), abc.execute(1, 4, 5001, 1)});
   EXPECT_THAT(book.sides[kBid], ElementsAre(level(5000, 6, 1)));
   EXPECT_TRUE(book.incomplete);
-  EXPECT_EQ(rig.tape.at(0).price, 500'100);
+  EXPECT_EQ(rig.tape.at(0).price, 500'100'000);
 }
 
 DW_TEST_ON(ContextRules, "cpu", "shuffled", "gpu");

@@ -156,8 +156,7 @@ TEST_P(EngineLimits, IdsThatAFixedHashWouldPutInOneSlotAllFit) {
 TEST_P(EngineLimits, ANewSessionStartsFromNothing) {
   EngineRig rig(GetParam());
   rig.run({abc.add(1, 'B', 100, 5000), abc.remove(99)});
-  rig.engine.start_new_session();
-  rig.image.clear();
+  rig.start_new_session();
   rig.next_sequence = 1;
   EXPECT_FALSE(rig.run({Itch{1, "NEW"}.add(1, 'B', 7, 4000)}).incomplete);
   EXPECT_THAT(rig.published("NEW").ladder(kBid), ElementsAre(level(4000, 7, 1)));

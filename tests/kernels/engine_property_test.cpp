@@ -80,9 +80,9 @@ void expect_same_book(const FullBook& book, const ReferenceBook::Book& expected,
   for (const Side side : {kBid, kAsk}) EXPECT_EQ(book.sides[side], expected.levels(side));
   if (book.name.empty() || expected.mid_event) return;
   const SymbolImage& published = rig.published(book.name);
-  EXPECT_EQ(std::pair(published.incomplete, published.halted), std::pair(expected.incomplete, halted));
+  EXPECT_EQ(std::pair(published.incomplete != 0, published.halted != 0), std::pair(expected.incomplete, halted));
   for (const Side side : {kBid, kAsk}) {
-    EXPECT_THAT(published.ladder(side), testing::ElementsAreArray(expected.levels(side, rig.image.info.depth)));
+    EXPECT_THAT(published.ladder(side), testing::ElementsAreArray(expected.levels(side, rig.image().info.depth)));
   }
 }
 

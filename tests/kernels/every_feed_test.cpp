@@ -194,8 +194,8 @@ Ticks ticks_by_looking(Feed feed, const Messages& messages) {
     reference.apply(feed, message);
     for (const auto& [key, book] : reference.books()) {
       ReferenceTick tick{book.name, 0, false, true};
-      for (const Level& level : book.levels(kBid, 5)) tick.bids.emplace_back(level.price, level.shares);
-      for (const Level& level : book.levels(kAsk, 5)) tick.asks.emplace_back(level.price, level.shares);
+      for (const Level& level : book.levels(kBid, 5)) tick.bids.emplace_back(to_millionths(level.price), level.shares);
+      for (const Level& level : book.levels(kAsk, 5)) tick.asks.emplace_back(to_millionths(level.price), level.shares);
       if (tick.bids != last[book.name].bids || tick.asks != last[book.name].asks)
         ticks.push_back(last[book.name] = tick);
     }

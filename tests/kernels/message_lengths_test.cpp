@@ -20,10 +20,10 @@ TEST_P(MessageLengths, AnAddWithoutItsLastFlagIsAppliedAndOneWithoutItsPriceIsNo
   const FullBook book = rig.run({cut_to(Pitch().add_expanded(1, 'B', 7, 5000), 40)});
   EXPECT_THAT(book.sides[kBid], ElementsAre(level(5000, 7, 1)));
   EXPECT_EQ(rig.count(Anomaly::kShortened), 1);
-  EXPECT_EQ(rig.totals.suspect_channels, 0);
+  EXPECT_EQ(rig.totals.suspect_channels, ChannelSet{});
   rig.run({cut_to(Pitch().add_expanded(2, 'B', 7, 5000), 34)});
   EXPECT_EQ(rig.count(Anomaly::kTruncatedMessage), 1);
-  EXPECT_EQ(rig.totals.suspect_channels, 1);
+  EXPECT_EQ(rig.totals.suspect_channels, ChannelSet::of(0));
 }
 
 DW_TEST_ON(MessageLengths, "cpu", "gpu", "shuffled");

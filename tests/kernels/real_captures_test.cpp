@@ -25,7 +25,7 @@ void note_change(QuoteHistory& history, const Bytes& message, const Quote& quote
 // TOPS shows the price at which the summed size first reaches a round lot, and that sum.
 Quote quote_of(const SymbolImage& symbol) {
   const std::set<std::string> lots_of_40{"GOOG", "INTU", "KEYS", "MELI", "SPY"};
-  const u64 lot = lots_of_40.contains(symbol.name) ? 40 : 100;
+  const u64 lot = lots_of_40.contains(text_of(symbol.name)) ? 40 : 100;
   Quote quote{};
   for (const Side side : {kBid, kAsk}) {
     u64 shares = 0;
@@ -33,7 +33,7 @@ Quote quote_of(const SymbolImage& symbol) {
       shares += level.shares;
       if (shares < lot) continue;
       quote[side == kBid ? 0 : 3] = shares;
-      quote[side == kBid ? 1 : 2] = level.price / 100;
+      quote[side == kBid ? 1 : 2] = level.price / 100'000;
       break;
     }
   }
@@ -86,15 +86,19 @@ TEST_P(RealCaptures, NoticesGiveTheExchangesPrices) {
     if (message[0] == 'D') iex.send({&message, 1});
   }
   iex.drain();
-  EXPECT_EQ(iex.published("ZEXIT").prior_close, 10 * kDollar);
+  EXPECT_EQ(iex.published("ZEXIT").notices().prior_close, 10 * kDollar);
 
   EngineRig itch(GetParam());
+  std::vector<Addressed<Notices>> notices;
+  itch.frames.on_changes = [&](const VenueChanges& changes) {
+    std::ranges::copy(changes.rows.notices, std::back_inserter(notices));
+  };
   itch.send(messages_in(capture("itch/nasdaq-packets/NetOrderImbalanceIndicatorMessage.pcap"), Framing::kMoldUdp64));
   itch.drain();
-  ASSERT_EQ(itch.notices.size(), 1);
-  const Notice& notice = itch.notices[0];
-  EXPECT_EQ(std::tuple(notice.auction, notice.price, notice.paired, notice.imbalance),
-            std::tuple(Auction::kOpening, 46'440'000, 1, 0));
+  ASSERT_EQ(notices.size(), 1);
+  const Imbalance& notice = notices[0].row.imbalance;
+  EXPECT_EQ(std::tuple(notice.auction, notice.price, notice.paired, notice.shares),
+            std::tuple(Auction::kOpening, 46'440'000'000, 1, 0));
 }
 
 DW_TEST_ON(RealCaptures, "cpu", "gpu");

@@ -22,7 +22,7 @@ namespace {
 using sweep::Plan;
 using sweep::Result;
 
-constexpr Price kCent = kDollar / 100;
+constexpr Millionths kCent = kMillionthsInDollar / 100;
 constexpr Nanos kTen = 1'783'951'200 * kSecond;  // As Deep stamps its messages.
 constexpr i64 kBasisPoint = 1000;
 constexpr i64 kPercent = 1000;
@@ -109,10 +109,10 @@ TEST_P(SweepOn, AnOrderMeetsTheBookOfItsArrivalAndNoLaterOne) {
   const auto loss_with = [&](Nanos latency) {
     return -play(script, {.grid = {{5 * kBasisPoint, 1, 100, latency}}}).pnl;
   };
-  EXPECT_EQ(loss_with(999), 1 * kDollar);
-  EXPECT_EQ(loss_with(1000), 2 * kDollar);
-  EXPECT_EQ(loss_with(1999), 2 * kDollar);
-  EXPECT_EQ(loss_with(3000), 3 * kDollar);
+  EXPECT_EQ(loss_with(999), 1 * kMillionthsInDollar);
+  EXPECT_EQ(loss_with(1000), 2 * kMillionthsInDollar);
+  EXPECT_EQ(loss_with(1999), 2 * kMillionthsInDollar);
+  EXPECT_EQ(loss_with(3000), 3 * kMillionthsInDollar);
   EXPECT_EQ(loss_with(3001), 0) << "it would arrive after the data ends";
 }
 
@@ -174,8 +174,8 @@ TEST_P(SweepOn, MinuteMarksGiveTheDrawdownAndTheSplitDividesTheProfit) {
   script.at(5 * kMinute).bid(1031, 100).at(6 * kMinute).ask(1100, 0);  // +$30, the last tradable mark.
   const Plan plan{.grid = {{10'000 * kBasisPoint, 1, 100, 0}}, .split = kTen + 2 * kMinute + 30 * kSecond};
   const Result result = play(script, plan);
-  EXPECT_EQ(result, (Result{1, 100, 30 * kDollar, 30 * kDollar, -100 * kDollar}));
-  EXPECT_EQ(result.out_of_sample_pnl(), 130 * kDollar);
+  EXPECT_EQ(result, (Result{1, 100, 30 * kMillionthsInDollar, 30 * kMillionthsInDollar, -100 * kMillionthsInDollar}));
+  EXPECT_EQ(result.out_of_sample_pnl(), 130 * kMillionthsInDollar);
 }
 
 TEST_P(SweepOn, APositionIsMarkedThroughSeveralMidnights) {
@@ -184,7 +184,8 @@ TEST_P(SweepOn, APositionIsMarkedThroughSeveralMidnights) {
   script.at(15 * kHour).ask(1100, 100).ask(1001, 0).bid(1051, 100);  // +$50.
   script.at(50 * kHour).bid(1021, 100).bid(1051, 0);                 // +$20.
   const Plan plan{.grid = {{10'000 * kBasisPoint, 1, 100, 0}}, .split = kTen + 40 * kHour};
-  EXPECT_EQ(play(script, plan), (Result{1, 100, 20 * kDollar, 30 * kDollar, 50 * kDollar}));
+  EXPECT_EQ(play(script, plan),
+            (Result{1, 100, 20 * kMillionthsInDollar, 30 * kMillionthsInDollar, 50 * kMillionthsInDollar}));
   EXPECT_THROW(play(script.at(9 * kDay).bid(1022, 1), plan), std::length_error);
 }
 
@@ -195,7 +196,7 @@ TEST_P(SweepOn, ImbalanceGoesShortThenFlatThenLong) {
   script.at(2).ask(1001, 100).at(3).bid(1000, 250);  // -43%, then 0: buys 100 at 10.01.
   script.at(4).bid(1000, 5000);                      // 90%: buys 100 at 10.01, marked at 10.00.
   const Result result = play(script, {.strategy = "imbalance", .grid = {{50 * kPercent, 1, 100, 0}}});
-  EXPECT_EQ(result, (Result{3, 300, -2 * kDollar, 2 * kDollar, -2 * kDollar}));
+  EXPECT_EQ(result, (Result{3, 300, -2 * kMillionthsInDollar, 2 * kMillionthsInDollar, -2 * kMillionthsInDollar}));
 }
 
 TEST_P(SweepOn, MoneyIsExactFarPast32BitsAndRefusedPast64) {
@@ -204,7 +205,7 @@ TEST_P(SweepOn, MoneyIsExactFarPast32BitsAndRefusedPast64) {
     Script script;
     return script.bid(99, 1'000'000).ask(100, 1'000'000).at(1).ask(cents + 1, 1).ask(100, 0).bid(cents, 1);
   };
-  EXPECT_EQ(play(rising_to(200'101), plan).pnl, 2'000'010'000 * kDollar);
+  EXPECT_EQ(play(rising_to(200'101), plan).pnl, 2'000'010'000 * kMillionthsInDollar);
   EXPECT_THROW(play(rising_to(9'000'000'000), plan), std::overflow_error);
 }
 

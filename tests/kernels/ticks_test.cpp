@@ -101,7 +101,7 @@ TEST_P(TicksOn, RandomLevelsAndEvents) {
   while (day.size() < 6000) {
     Deep& stock = stocks.at(random.below(2));
     stock.unix_time += random.below(3);
-    const u64 price = random.below(20) == 0 ? kPriceMax / 100 : random.below(12);
+    const u64 price = random.below(20) == 0 ? kMillionthsMax / 100 : random.below(12);
     day.push_back(random.below(25) == 0
                       ? stock.status(random.below(2) == 0 ? 'H' : 'T')
                       : stock.level(random.below(2) == 0 ? kBid : kAsk, random.below(3), price, random.below(3) == 0));

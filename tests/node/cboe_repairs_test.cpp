@@ -1,5 +1,5 @@
 // What a node says to Cboe's gap request proxy and spin servers, byte for byte, and what it makes of their answers.
-#include "node/venue.hpp"
+#include "node/local_venue.hpp"
 #include "tests/support/lines_rig.hpp"
 
 namespace depthwall::test {
@@ -138,16 +138,16 @@ TEST_F(Spins, AnotherUnitsIsFoundOutByTheLinesAndFetchedAgain) {
 TEST(SpinOfStatuses, HaltsASymbolThatWasSuspendedDuringTheGap) {
   struct Deaf final : VenueListener {
     void on_snapshot(const VenueImage& /*image*/, Nanos /*now*/) override {}
-    void on_update(const VenueImage& /*image*/, const FrameRecords& /*records*/, Nanos /*received*/,
+    void on_update(const VenueImage& /*image*/, const VenueChanges& /*records*/, Nanos /*received*/,
                    Nanos /*now*/) override {}
   } listener;
   CboeServers cboe;
   Script script;
   Metrics metrics;
-  Venue venue("X", std::make_unique<ScriptedLines>(script, Feed::kPitch), {}, small_engine(), metrics,
-              {.window = {.wait = kMillisecond},
-               .credentials = cboe.credentials,
-               .channel_snapshot_servers = {cboe.spin.dial()}});
+  LocalVenue venue("X", std::make_unique<ScriptedLines>(script, Feed::kPitch), {}, small_engine(), metrics,
+                   {.window = {.wait = kMillisecond},
+                    .credentials = cboe.credentials,
+                    .channel_snapshot_servers = {cboe.spin.dial()}});
   Nanos now = kHour;
   const auto halted = [&] {
     for (const Nanos end = now + 10 * kMillisecond; now < end; now += kMillisecond) {

@@ -76,13 +76,20 @@ TEST_F(ChannelCaptures, OneOfAnotherProductAloneIsRefused) {
 }
 
 TEST_F(ChannelCaptures, OneWithMoreChannelsThanAVenueCanHaveIsNotWhole) {
-  for (u8 channel = 1; channel <= kChannelsMax; ++channel)
-    open_pillar(channel, channel, Pillar{channel, "S" + std::to_string(channel)});
-  read();
+  std::string books;
+  for (u32 channel = 0; channel < kChannelsMax; ++channel) {
+    const std::string name = "S" + std::to_string(1000 + channel);
+    open_pillar(1000 + channel, channel, Pillar{channel + 1, name});
+    books += name + "11";
+  }
+  EXPECT_EQ(read(), books);
   EXPECT_THAT(suspicions, testing::IsEmpty());
-  open_pillar(99, 99, Pillar{99, "S99"});
+  // A reset has only a byte for its channel, so one more must come without.
+  const Pillar extra{999, "EXTRA"};
+  add(99, pillar_packet(2, Messages{extra.mapping(), extra.time(), extra.add(1, 'B', 1, 5000)}));
+  add(99, pillar_packet(5, Messages{extra.add(2, 'B', 1, 5000)}));
   read();
-  EXPECT_THAT(suspicions, ElementsAre(HasSubstr("more than 64 channels")));
+  EXPECT_THAT(suspicions, ElementsAre(HasSubstr("more than 256 channels")));
 }
 
 TEST_F(ChannelCaptures, AFailoverRebuildsOneChannelAndAnEarlierTimeStillHasItsOldBooks) {

@@ -3,7 +3,7 @@
 #include "aggregator/standby.hpp"
 #include "common/market/trade_watermark.hpp"
 #include "feeds/own_packets.hpp"
-#include "node/venue.hpp"
+#include "node/local_venue.hpp"
 #include "tests/support/lines_rig.hpp"
 
 namespace depthwall::test {
@@ -16,22 +16,10 @@ using testing::HasSubstr;
 struct TwoChannels : VenueListener {
   explicit TwoChannels(Feed spoken) : feed(spoken) { wait(0); }
 
-  void on_snapshot(const VenueImage& image, Nanos /*now*/) final {
-    received.clear();
-    ++snapshots;
-    receive(image.snapshot({.info = image.info}));
-  }
+  void on_snapshot(const VenueImage& /*image*/, Nanos /*now*/) final { ++snapshots; }
 
-  void on_update(const VenueImage& image, const FrameRecords& records, Nanos /*received*/, Nanos /*now*/) final {
-    receive(encode_frame({.info = image.info}, records));
-    unseen_trades += mark.pass(image, records.trades).size();
-  }
-
-  void receive(const Bytes& bytes) {
-    Frame frame{};
-    ASSERT_EQ(decode_frame(bytes, frame), "");
-    received.info = frame.header.info;
-    received.apply(frame.records);
+  void on_update(const VenueImage& image, const VenueChanges& changes, Nanos /*received*/, Nanos /*now*/) final {
+    unseen_trades += mark.pass(image, changes.trades).size();
   }
 
   void wait(Nanos span) {
@@ -66,16 +54,18 @@ struct TwoChannels : VenueListener {
           add(channel, 1, shares)});
   }
 
-  [[nodiscard]] const SymbolImage& symbol(u8 channel) const { return *received.by_name().find(name(channel))->second; }
+  [[nodiscard]] const SymbolImage& symbol(u8 channel) const {
+    return *venue.image().by_name().find(name(channel))->second;
+  }
   [[nodiscard]] u64 shares(u8 channel) const {
     return symbol(channel).ladder(kBid).empty() ? 0 : symbol(channel).ladder(kBid)[0].shares;
   }
 
   // The venue's, and each symbol's.
   [[nodiscard]] std::string states() const {
-    std::string text(name_of(received.info.worst_state()));
-    for (const auto& [stock, image] : received.by_name())
-      text += " " + stock + ":" + std::string(name_of(received.state_of(*image)));
+    std::string text(name_of(venue.image().info.worst_state()));
+    for (const auto& [stock, image] : venue.image().by_name())
+      text += " " + stock + ":" + std::string(name_of(venue.image().state_of(*image)));
     return text;
   }
 
@@ -84,8 +74,7 @@ struct TwoChannels : VenueListener {
   Script script;
   Metrics metrics;
   ScriptedLines* lines = new ScriptedLines(script, feed, 1, 2);
-  Venue venue{"X", std::unique_ptr<ScriptedLines>(lines), {}, small_engine(), metrics};
-  VenueImage received{{}};
+  LocalVenue venue{"X", std::unique_ptr<ScriptedLines>(lines), {}, small_engine(), metrics};
   TradeWatermark mark;
   u64 unseen_trades = 0;
   int snapshots = 0;
@@ -116,7 +105,7 @@ TEST_P(Channels, AGapMarksOnlyItsOwnChannelsSymbols) {
   while (venue.step(*this, now) > 0) {
   }
   EXPECT_EQ(states(), "recovering ABC:live XYZ:recovering");
-  EXPECT_EQ(received.incomplete_symbols(), 0);
+  EXPECT_EQ(venue.image().incomplete_symbols(), 0);
   script.emplace_back(kLineB, packet_of(feed, 4, Messages{add(1, 2, 1)}, 1), 1);
   wait(0);
   EXPECT_EQ(states(), "live ABC:live XYZ:live");
@@ -125,11 +114,11 @@ TEST_P(Channels, AGapMarksOnlyItsOwnChannelsSymbols) {
   wait(kHeartbeatOverdue);
   send(0, 4, {add(0, 2, 5)});
   EXPECT_EQ(states(), "incomplete ABC:live XYZ:incomplete");
-  EXPECT_EQ(std::tuple(shares(0), shares(1), received.info.sequence, received.incomplete_symbols()),
+  EXPECT_EQ(std::tuple(shares(0), shares(1), venue.image().info.sequence, venue.image().incomplete_symbols()),
             std::tuple(15, 13, 11, 1));
   EXPECT_THAT(venue.ingest().suspicions(), ElementsAre(HasSubstr(" 2: a gap: sequences 6 to 6")));
 
-  const std::array<const VenueImage*, 1> venues{&received};
+  const std::array<const VenueImage*, 1> venues{&venue.image()};
   EXPECT_EQ(std::pair(consolidate(venues, "ABC", 1).summed.size(), consolidate(venues, "XYZ", 1).left_out.size()),
             std::pair(1UL, 1UL));
   on_snapshot(venue.image(), now);
@@ -170,7 +159,7 @@ TEST_P(Channels, OneThatRestartsWhileOthersTradeLosesOnlyItsOwnBooks) {
   wait(kSessionSilence - kSecond);
   EXPECT_EQ(states(), "live ABC:live XYZ:live");
   EXPECT_EQ(std::tuple(shares(0), shares(1), snapshots, unseen_trades), std::tuple(9, 69, 1, 3));
-  EXPECT_EQ(std::pair(symbol(0).volume, received.info.volume_partial), std::pair(1UL, u8{1}));
+  EXPECT_EQ(std::pair(symbol(0).volume(), venue.image().info.volume_partial), std::pair(1UL, u8{1}));
 }
 
 TEST_P(Channels, ARestartInAQuietMarketIsTheWholeVenuesNextDay) {
@@ -221,7 +210,7 @@ TEST_P(Channels, AStampThatAgreesWithItsArrivalStandsThoughAnotherChannelLags) {
   stamp(0, 5, 600);
   stamp(1, 4, 1);
   stamp(1, 5, 2);
-  EXPECT_EQ(received.info.time, lines->unix_time);
+  EXPECT_EQ(venue.image().info.time, lines->unix_time);
 }
 
 // Both channels open at 10:00 and ABC trades. Then nothing arrives for a day.
@@ -240,20 +229,20 @@ class ChannelsAfterANight : public Channels {
 };
 
 TEST_P(ChannelsAfterANight, AHigherSequenceIsTheNextDaysAndKeepsNothingOfYesterday) {
-  ASSERT_EQ(symbol(0).volume, 1);
+  ASSERT_EQ(symbol(0).volume(), 1);
   send(1, 50, {add(1, 2, 5)});
   send(1, 51, {add(1, 3, 5)});
   wait(kHeartbeatOverdue);
   EXPECT_EQ(venue.ingest().sequencer().counters().sessions, 2);
-  EXPECT_FALSE(received.by_name().contains("ABC"));
-  EXPECT_EQ(received.info.worst_state(), State::kIncomplete);
+  EXPECT_FALSE(venue.image().by_name().contains("ABC"));
+  EXPECT_EQ(venue.image().info.worst_state(), State::kIncomplete);
 }
 
 TEST_P(ChannelsAfterANight, TheVeryNextSequenceGoesOnWithTheSession) {
   send(0, 6, {add(0, 2, 5)});
   send(1, 4, {});
   EXPECT_EQ(states(), "live ABC:live XYZ:live");
-  EXPECT_EQ(std::pair(shares(0), symbol(0).volume), std::pair(14UL, 1UL));
+  EXPECT_EQ(std::pair(shares(0), symbol(0).volume()), std::pair(14UL, 1UL));
 }
 
 TEST_P(ChannelsAfterANight, YesterdaysPacketsFromASocketAreYesterdays) {
@@ -261,7 +250,7 @@ TEST_P(ChannelsAfterANight, YesterdaysPacketsFromASocketAreYesterdays) {
     script.emplace_back(kLineA, packet_of(feed, sequence, Messages{add(0, sequence, 1)}, 0), 0,
                         lines->unix_time - kDay);
   wait(0);
-  EXPECT_EQ(std::tuple(shares(0), symbol(0).volume, snapshots), std::tuple(12, 1, 1));
+  EXPECT_EQ(std::tuple(shares(0), symbol(0).volume(), snapshots), std::tuple(12, 1, 1));
 
   send(0, 50, {add(0, 50, 5)});
   send(0, 51, {add(0, 51, 5)});
@@ -370,7 +359,8 @@ TEST(PillarFailover, OfEveryChannelKeepsTheDayOrMarksItsVolumePartial) {
     }
     rig.wait(kSecond / 2);
     EXPECT_EQ(rig.states(), "live ABC:live XYZ:live");
-    EXPECT_EQ(std::pair(rig.snapshots, rig.received.info.volume_partial), std::pair(pause < kMinute ? 1 : 2, u8{1}));
+    EXPECT_EQ(std::pair(rig.snapshots, rig.venue.image().info.volume_partial),
+              std::pair(pause < kMinute ? 1 : 2, u8{1}));
   }
 }
 
@@ -387,13 +377,12 @@ TEST(PitchUnits, ShareAnAddressAndHeartbeatsWithoutASequenceProveNothing) {
   rig.deliver(pitch_packet(0, {}, 3));
   EXPECT_EQ(rig.state(), State::kStale);
   rig.deliver(pitch_packet(1, Messages{Pitch().add(1, 'B', 1, 5000)}, 3));
-  rig.deliver(pitch_packet(1, Messages{Pitch{"XYZ"}.add(1, 'B', 1, 5000)}, 64));
-  rig.deliver(pitch_packet(1, {}, 65));
+  rig.deliver(pitch_packet(1, Messages{Pitch{"XYZ"}.add(1, 'B', 1, 5000)}, 255));
   EXPECT_EQ(
       std::tuple(rig.state(), rig.ingest.totals().sequence, rig.ingest.sequencer().strays().of_foreign_channels()),
-      std::tuple(State::kLive, 2, 1));
+      std::tuple(State::kLive, 2, 0));
   rig.wait(4 * kSecond);
-  for (const u8 unit : {3, 64}) rig.deliver(pitch_packet(0, {}, unit));
+  for (const u8 unit : {3, 255}) rig.deliver(pitch_packet(0, {}, unit));
   EXPECT_EQ(rig.state(), State::kStale) << "the last messages may have been lost";
 }
 

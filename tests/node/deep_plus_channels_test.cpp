@@ -36,6 +36,14 @@ TEST(DeepPlusChannels, AllSixteenAreTakenOnOneAddressOrOnMany) {
   }
 }
 
+TEST(DeepPlusChannels, ASeventeenthIsForeign) {
+  LinesRig rig({}, Feed::kIexDeepPlus);
+  for (const u8 channel : {0, 16}) rig.deliver(segment(channel, 1, 2));
+  EXPECT_THAT(shares_of_each(rig), ElementsAre(2));
+  EXPECT_EQ(std::pair(rig.state(), rig.ingest.sequencer().strays().of_foreign_channels()),
+            std::pair(State::kLive, 1UL));
+}
+
 TEST(DeepPlusChannels, AGapMarksItsOwnAndIsAskedForAtItsOwnServer) {
   std::array<ScriptedServer, 2> servers;
   LinesRig rig({.channel_requests = {servers[0].dial(), servers[1].dial()}}, Feed::kIexDeepPlus);

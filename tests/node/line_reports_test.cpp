@@ -3,7 +3,7 @@
 
 #include "node/capture/open_capture.hpp"
 #include "node/capture/pcap_writer.hpp"
-#include "node/venue.hpp"
+#include "node/local_venue.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/lines_rig.hpp"
 
@@ -17,7 +17,7 @@ using testing::IsEmpty;
 class LineReports : public testing::TestWithParam<Feed>, public VenueListener {
  protected:
   void on_snapshot(const VenueImage& /*image*/, Nanos /*now*/) final {}
-  void on_update(const VenueImage& /*image*/, const FrameRecords& /*records*/, Nanos /*received*/,
+  void on_update(const VenueImage& /*image*/, const VenueChanges& /*records*/, Nanos /*received*/,
                  Nanos /*now*/) final {}
 
   // What it logs meanwhile.
@@ -44,7 +44,7 @@ class LineReports : public testing::TestWithParam<Feed>, public VenueListener {
   Nanos now = kHour;
   Script script;
   Metrics metrics;
-  Venue venue{"X", std::make_unique<ScriptedLines>(script, GetParam(), 2), {}, small_engine(), metrics};
+  LocalVenue venue{"X", std::make_unique<ScriptedLines>(script, GetParam(), 2), {}, small_engine(), metrics};
 };
 
 TEST_P(LineReports, EachOfFifteenGapsIsLogged) {
@@ -99,7 +99,7 @@ TEST_P(LineReports, MalformedPacketsAreLoggedOnceTheyAreMostOfALine) {
 TEST(NodesClock, IsNotStoppedByOneStampFarAhead) {
   struct Deaf : VenueListener {
     void on_snapshot(const VenueImage& /*image*/, Nanos /*now*/) final {}
-    void on_update(const VenueImage& /*image*/, const FrameRecords& /*records*/, Nanos /*received*/,
+    void on_update(const VenueImage& /*image*/, const VenueChanges& /*records*/, Nanos /*received*/,
                    Nanos /*now*/) final {}
   } listener;
   for (const Feed feed : {Feed::kItch, Feed::kIexDeep}) {
@@ -107,7 +107,7 @@ TEST(NodesClock, IsNotStoppedByOneStampFarAhead) {
     Metrics metrics;
     auto owned = std::make_unique<ScriptedLines>(script, feed);
     ScriptedLines& lines = *owned;
-    Venue venue{"X", std::move(owned), {}, small_engine(), metrics};
+    LocalVenue venue{"X", std::move(owned), {}, small_engine(), metrics};
     for (u32 n = 1; n <= 6; ++n) {
       lines.unix_time = Deep().unix_time + n * kSecond;
       const Nanos stamp = lines.unix_time + (n == 3 ? kHour : 0);

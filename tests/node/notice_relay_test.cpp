@@ -31,7 +31,7 @@ class NoticeRelay : public testing::Test {
   }
 
   Itch abc;
-  const Notice imbalance{2, abc.time, 500'000, 900, 40, kAsk, NoticeKind::kImbalance, abc.locate, Auction::kClosing};
+  const Imbalance imbalance{2, abc.time, 500'000'000, 900, 40, kAsk, Auction::kClosing, 1};
   Script script;
   Metrics node_metrics;
   Metrics metrics;
@@ -41,19 +41,19 @@ class NoticeRelay : public testing::Test {
 };
 
 TEST_F(NoticeRelay, AListenerHearsANoticeAndALateSubscriberFindsItInTheSnapshot) {
-  EXPECT_THAT(early.notices, testing::ElementsAre(imbalance));
+  EXPECT_THAT(early.notices, testing::ElementsAre(testing::Field(&Notices::imbalance, imbalance)));
   Follower late(aggregator.address());
   ASSERT_TRUE(follow(late, [&] { return late.symbol("ABC") != nullptr; }));
-  EXPECT_EQ(late.symbol("ABC")->imbalance, imbalance);
+  EXPECT_EQ(late.symbol("ABC")->notices().imbalance, imbalance);
 }
 
 TEST_F(NoticeRelay, ANewSessionClearsThem) {
-  EXPECT_EQ(early.symbol("ABC")->imbalance, imbalance);
+  EXPECT_EQ(early.symbol("ABC")->notices().imbalance, imbalance);
   const u64 epoch = early.image->info.epoch;
   script.emplace_back(kLineA, mold_packet(3, Messages{abc.start('S').letter('C')}));
   script.emplace_back(kLineA, mold_packet(1, Messages{abc.directory()}, "DAY2"));
   ASSERT_TRUE(follow(early, [&] { return early.image->info.epoch != epoch && early.symbol("ABC") != nullptr; }));
-  EXPECT_EQ(early.symbol("ABC")->imbalance, std::nullopt);
+  EXPECT_EQ(early.symbol("ABC")->notices().imbalance, Imbalance{});
 }
 
 }  // namespace

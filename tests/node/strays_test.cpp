@@ -201,7 +201,7 @@ TEST_P(Strays, AWrongLineBIsNamedAndNeverTakesOver) {
     for (u64 turn = 1; turn <= 100; ++turn, its_next += 7) {
       rig.deliver(other(its_next, its_next + 6), kLineB);
       if (turn <= 50) rig.deliver(packet(5 * turn + 1, 5 * turn + 5));
-      if (turn == 50) EXPECT_EQ(rig.state(), State::kLive);
+      EXPECT_TRUE(turn != 50 || rig.state() == State::kLive);
       rig.wait(kSecond / 10);
     }
     EXPECT_EQ(std::tuple(rig.state(), rig.shares(), rig.counters().sessions), std::tuple(State::kStale, 255, 1));

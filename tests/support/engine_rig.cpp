@@ -20,8 +20,21 @@ Backend OnBackend::backend() { return choose_backend(GetParam(), ""); }
 
 EngineRig::EngineRig(const std::string& executor, const EngineConfig& config, u64 seed)
     : feed(config.feed),
-      engine(make_engine(executor, config, seed)),
-      image({.depth = static_cast<u16>(config.depth)}) {}
+      depth(config.depth),
+      frames(executor == "gpu" ? choose_backend(executor, "") : Backend{}, config.depth, std::size_t{1} << 20, true),
+      engine(make_engine(executor, config, seed)) {
+  frames.on_changes = [this](const VenueChanges& changes) {
+    for (Trade trade : changes.trades) {
+      trade.ordinal = 0;
+      tape.push_back(trade);
+    }
+  };
+}
+
+void EngineRig::start_new_session() {
+  engine.start_new_session();
+  frames.start_over();
+}
 
 void EngineRig::send(std::span<const Bytes> messages) {
   send_raw(packet_of(feed, next_sequence, messages, channel), static_cast<u16>(messages.size()));
@@ -50,19 +63,15 @@ void EngineRig::queue_reset(u8 which) {
 }
 
 void EngineRig::drain() {
-  while (!engine.ring().is_drained()) {
+  while (!engine.ring().is_drained() || (depth != 0 && !frames.is_current(engine))) {
+    if (depth != 0) frames.step(engine);
     const std::optional<BatchResult> batch = engine.poll();
     if (!batch) continue;
-    const std::span<const Trade> trades = ledger.record(batch->trades);
-    tape.insert(tape.end(), trades.begin(), trades.end());
-    const std::span<const Notice> sorted = sorter.sort(batch->notices);
-    notices.insert(notices.end(), sorted.begin(), sorted.end());
-    EXPECT_TRUE(image.apply({batch->symbols, batch->deltas, trades, {}, sorted})) << "a ladder overflowed";
-    image.apply({.bars = ledger.restate_bars(image)});
     totals = batch->report.totals;
     use = batch->report.use;
     engine.release();
   }
+  frames.settle();
 }
 
 FullBook EngineRig::run(const Messages& messages) {
@@ -76,8 +85,8 @@ FullBook EngineRig::run(const Messages& messages) {
 }
 
 const SymbolImage& EngineRig::published(const std::string& name) const {
-  const auto found = image.by_name().find(name);
-  if (found == image.by_name().end()) throw std::out_of_range("no symbol " + name + " was published");
+  const auto found = image().by_name().find(name);
+  if (found == image().by_name().end()) throw std::out_of_range("no symbol " + name + " was published");
   return *found->second;
 }
 

@@ -6,9 +6,8 @@
 #include "common/market/market_text.hpp"
 #include "common/market/venue_image.hpp"
 #include "kernels/book/engine.hpp"
-#include "node/notice_sorter.hpp"
-#include "node/trade_ledger.hpp"
 #include "tests/support/order_messages.hpp"
+#include "tools/bench/engine/drain.hpp"
 
 namespace depthwall::test {
 
@@ -51,19 +50,20 @@ class EngineRig {
   // Everything queued so far goes into as few batches as the backend allows.
   void drain();
 
+  void start_new_session();
+
   // Sends full packets, drains, and returns the one book that there should then be.
   FullBook run(const Messages& messages);
 
   [[nodiscard]] u64 count(Anomaly anomaly) const { return totals.anomalies[anomaly]; }
+  [[nodiscard]] const VenueImage& image() const { return frames.image(); }
   [[nodiscard]] const SymbolImage& published(const std::string& name) const;
 
   Feed feed;
+  u32 depth;
+  bench::Drain frames;
   Engine engine;
-  VenueImage image;
-  TradeLedger ledger{feed};
-  NoticeSorter sorter;
   std::vector<Trade> tape;
-  std::vector<Notice> notices;
   SessionTotals totals{};
   TableUse use{};
   u64 next_sequence = 1;  // One for all channels, since only the host follows theirs.

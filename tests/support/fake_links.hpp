@@ -18,14 +18,15 @@ struct FakeHost {
 };
 
 struct FakeConnection {
-  struct Parcel {
+  struct Message {
     std::shared_ptr<const Bytes> bytes;
     Nanos due;
+    TransportEvent::Kind kind = TransportEvent::Kind::kMessage;
   };
 
   const FakeHost* client;
-  std::deque<Parcel> to_client;
-  std::deque<Parcel> to_server;
+  std::deque<Message> to_client;
+  std::deque<Message> to_server;
   std::size_t unread_bytes = 0;
   bool is_accepted = false;
   bool is_closed = false;
@@ -43,7 +44,7 @@ struct FakeWeather {
   sim::Random random;
   Nanos now = kHour;
   u32 loss_percent = 0;
-  u32 damage_per_thousand = 0;  // Frames that vanish, come twice, change places or have a level changed.
+  u32 damage_per_thousand = 0;  // Frames that vanish, come twice, change places or have a bit flipped.
   std::function<void(Bytes& frame)> tamper;
 };
 
@@ -59,28 +60,18 @@ class FakeListener final : public Transport {
 
   std::shared_ptr<FakeConnection> dial(const FakeHost& client) {
     Bytes token(sizeof(u64));
-    store_little<8>(token.data(), publisher->issue_token(weather_.now));
+    store_little<8>(token.data(), publisher->roster().issue_token(weather_.now));
     auto connection = std::make_shared<FakeConnection>(FakeConnection{&client});
     connection->to_server.push_back({std::make_shared<const Bytes>(token), weather_.arrival()});
     return peers_[++last_peer_] = connection;
   }
 
   void send(PeerId peer, std::shared_ptr<const Bytes> message) override {
-    const auto found = peers_.find(peer);
-    if (found == peers_.end()) return;
-    FakeConnection& connection = *found->second;
-    Bytes bytes = *message;
-    const bool is_update = bytes.size() >= sizeof(FrameHeader) && bytes[offsetof(FrameHeader, kind)] == 0;
-    if (is_update && weather_.tamper) weather_.tamper(bytes);
-    const bool is_damaged = is_update && weather_.random.below(1000) < weather_.damage_per_thousand;
-    const u32 damage = is_damaged ? weather_.random.below(4) : 4;
-    if (damage == 3) change_a_level(bytes);
-    const FakeConnection::Parcel parcel{std::make_shared<const Bytes>(std::move(bytes)), weather_.arrival()};
-    for (u32 copies = damage < 2 ? 2 * damage : 1; copies > 0; --copies) {
-      connection.to_client.insert(connection.to_client.end() - (damage == 2 && !connection.to_client.empty() ? 1 : 0),
-                                  parcel);
-      connection.unread_bytes += parcel.bytes->size();
-    }
+    carry(peer, *message, TransportEvent::Kind::kMessage);
+  }
+
+  void send_part(PeerId peer, const Block& part) override {
+    carry(peer, Bytes(part.data.get(), part.data.get() + part.size), TransportEvent::Kind::kPart);
   }
 
   void close(PeerId peer) override {
@@ -100,9 +91,8 @@ class FakeListener final : public Transport {
     return {};
   }
 
-  // A byte weighs as a thousand, so that a small market meets the publisher's limit.
   [[nodiscard]] std::size_t backlog(PeerId peer) const override {
-    return peers_.contains(peer) ? 1000 * peers_.at(peer)->unread_bytes : 0;
+    return peers_.contains(peer) ? peers_.at(peer)->unread_bytes : 0;
   }
 
   PeerId connect(const Address& /*address*/) override { return 0; }
@@ -111,12 +101,24 @@ class FakeListener final : public Transport {
   Publisher* publisher = nullptr;
 
  private:
-  static void change_a_level(Bytes& bytes) {
-    Frame frame{};
-    if (!decode_frame(bytes, frame).empty() || frame.records.deltas.empty()) return;
-    // A larger update is passed on before it is checked, so damage in one may show for a moment.
-    if (frame.records.deltas.size() > LadderQueue::kAtOnceMax) return;
-    bytes[reinterpret_cast<const u8*>(&frame.records.deltas.back().shares) - bytes.data()] ^= 1;
+  // Any frame may be damaged, and any part, in any byte.
+  void carry(PeerId peer, Bytes bytes, TransportEvent::Kind kind) {
+    const auto found = peers_.find(peer);
+    if (found == peers_.end()) return;
+    FakeConnection& connection = *found->second;
+    const bool is_part = kind == TransportEvent::Kind::kPart;
+    const bool is_frame = !is_part && bytes.size() >= sizeof(FrameHeader);
+    if (is_frame && weather_.tamper) weather_.tamper(bytes);
+    // Large ones are few, so they are hit more often.
+    const u32 odds = weather_.damage_per_thousand * (bytes.size() > 4096 ? 50 : 1);
+    const u32 damage = (is_frame || is_part) && weather_.random.below(1000) < odds ? weather_.random.below(4) : 4;
+    if (damage == 3) bytes[weather_.random.below(bytes.size())] ^= 1U << weather_.random.below(8);
+    const FakeConnection::Message sent{std::make_shared<const Bytes>(std::move(bytes)), weather_.arrival(), kind};
+    for (u32 copies = damage < 2 ? 2 * damage : 1; copies > 0; --copies) {
+      connection.to_client.insert(connection.to_client.end() - (damage == 2 && !connection.to_client.empty() ? 1 : 0),
+                                  sent);
+      connection.unread_bytes += sent.bytes->size();
+    }
   }
 
   FakeHost& host_;
@@ -135,15 +137,18 @@ class FakeUplink final : public Uplink {
 
   std::optional<TransportEvent> receive(Nanos now) override {
     if (own_.is_cut_off || server_.is_cut_off || now < wait_until_) return {};
-    if (!connection_ && server_.listener != nullptr) connection_ = server_.listener->dial(own_);
+    if (!connection_ && server_.listener != nullptr) {
+      connection_ = server_.listener->dial(own_);
+      ++connections_;
+    }
     if (!connection_) return {};
-    std::deque<FakeConnection::Parcel>& parcels = connection_->to_client;
-    if (parcels.empty() || parcels.front().due > now) {
+    std::deque<FakeConnection::Message>& messages = connection_->to_client;
+    if (messages.empty() || messages.front().due > now) {
       if (connection_->is_closed) reconnect("the connection closed", now);
       return {};
     }
-    TransportEvent event{TransportEvent::Kind::kMessage, 0, *parcels.front().bytes};
-    parcels.pop_front();
+    TransportEvent event{messages.front().kind, 0, *messages.front().bytes};
+    messages.pop_front();
     connection_->unread_bytes -= event.message.size();
     wait_until_ = now + own_.read_pause;
     problem_.clear();
@@ -160,6 +165,7 @@ class FakeUplink final : public Uplink {
     wait_until_ = now + 200 * kMillisecond;
   }
 
+  [[nodiscard]] u64 connections() const override { return connections_; }
   [[nodiscard]] const std::string& problem() const override { return problem_; }
   [[nodiscard]] std::string name() const override { return server_.name; }
 
@@ -172,6 +178,7 @@ class FakeUplink final : public Uplink {
   const FakeHost& server_;
   FakeWeather& weather_;
   std::shared_ptr<FakeConnection> connection_;
+  u64 connections_ = 0;
   Nanos wait_until_ = 0;
   std::string problem_ = "connecting";
 };

@@ -11,8 +11,8 @@ struct Follower final : VenueListener {
   void step(Nanos now) { subscriber.step(*this, now); }
 
   void on_snapshot(const VenueImage& replaced, Nanos /*now*/) override { image = &replaced; }
-  void on_update(const VenueImage& /*image*/, const FrameRecords& records, Nanos /*received*/, Nanos /*now*/) override {
-    notices.insert(notices.end(), records.notices.begin(), records.notices.end());
+  void on_update(const VenueImage& /*image*/, const VenueChanges& changes, Nanos /*received*/, Nanos /*now*/) override {
+    for (const auto& [address, row] : changes.rows.notices) notices.push_back(row);
   }
 
   // Null until it is known.
@@ -23,7 +23,7 @@ struct Follower final : VenueListener {
   Metrics metrics;
   Subscriber subscriber;
   const VenueImage* image = nullptr;
-  std::vector<Notice> notices;
+  std::vector<Notices> notices;
 };
 
 }  // namespace depthwall::test

@@ -116,7 +116,9 @@ inline Bytes iex_packet(u64 sequence, std::span<const Bytes> messages, u16 proto
   return header.little(2, messages.size()).little(8, 0).little(8, sequence).little(8, 0).raw(blocks);
 }
 
-inline Level level(u64 price, u64 shares, u32 orders) { return {static_cast<Price>(price) * 100, shares, orders, 0}; }
+inline Level level(u64 price, u64 shares, u32 orders) {
+  return {static_cast<Price>(price) * 100'000, shares, orders, 0};
+}
 
 }  // namespace depthwall::test
 

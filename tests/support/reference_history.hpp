@@ -1,6 +1,7 @@
 // The reference's ladders and volume after every message of a day, to check books at whatever sequence they claim.
 #pragma once
 
+#include <algorithm>
 #include <utility>
 
 #include "tests/support/simulated_day.hpp"

@@ -8,6 +8,7 @@
 #include <random>
 
 #include "kernels/book/batch.hpp"
+#include "kernels/publish/cut_turn.hpp"
 
 namespace depthwall::test {
 namespace {
@@ -19,7 +20,7 @@ struct Fibres {
   ucontext_t scheduler{};
   std::array<ucontext_t, kTeamLanes> lanes{};
   std::array<Bytes, kTeamLanes> stacks;
-  std::array<std::array<u8, 32>, kTeamLanes> posted{};
+  std::array<std::array<u8, sizeof(Bar)>, kTeamLanes> posted{};
   book::TeamScratch scratch{};
   std::function<void(u32)> work;
   u32 finished = 0;
@@ -41,7 +42,7 @@ class Lane {
   T from_lane(T value, u32 source) {
     std::memcpy(fibres_.posted[lane_].data(), &value, sizeof value);
     sync();
-    std::memcpy(&value, fibres_.posted[source].data(), sizeof value);
+    std::memcpy(static_cast<void*>(&value), fibres_.posted[source].data(), sizeof value);
     sync();
     return value;
   }
@@ -72,7 +73,7 @@ class ShuffledDriver final : public book::Driver {
   void attach(const book::EngineView& engine) override { engine_ = engine; }
   void advance() override {
     book::Batch batch{};
-    if (!book::plan_next_batch(engine_, engine_.batch_messages, batch)) return;
+    if (book::run_due_cut(*this, engine_) || !book::plan_next_batch(engine_, engine_.batch_messages, batch)) return;
     book::run_batch(*this, engine_, batch);
     book::finish_batch(engine_, batch);
   }

@@ -5,6 +5,7 @@
 #include "aggregator/consolidate.hpp"
 #include "common/base/time_text.hpp"
 #include "common/market/market_text.hpp"
+#include "tests/support/images.hpp"
 #include "tests/support/simulated_hosts.hpp"
 #include "tests/support/simulated_strays.hpp"
 #include "tools/sim/fair_price.hpp"
@@ -83,6 +84,7 @@ class Cluster {
       state = static_cast<u8>(State::kLive);
     if (bug == PlantedBug::kMidnightIsMissed && new_york_time_of_day(static_cast<Nanos>(load_little<8>(time))) < kHour)
       store_little<8>(time, load_little<8>(time) / kMinute * kMinute - 1);
+    if (bug != PlantedBug::kNone) reseal(frame);
   }
 
   [[nodiscard]] std::string setting() const {
@@ -290,12 +292,12 @@ class Cluster {
       for (const MergedLevel& level : book.sides[side]) shown.emplace_back(level.total.price, level.total.shares);
       if (shown != sum_of(parts, side, kSimulatedDepth)) return "the consolidated book of " + symbol + " is wrong";
     }
-    std::erase_if(parts, is_halted);
-    const merge::Top top = aggregator.top(symbol);
-    for (const Side side : {kBid, kAsk}) {
-      const merge::Best& best = top.sides[side];
-      if ((best.shares == 0 ? Depth{} : Depth{{best.price, best.shares}}) != sum_of(parts, side, 1))
-        return "the best price of " + symbol + " is wrong";
+    for (const auto& [image, part] : venues) {
+      const Quote& quote = image->by_name().find(symbol)->second->quote();
+      for (const Side side : {kBid, kAsk}) {
+        const Depth best = quote.shares[side] == 0 ? Depth{} : Depth{{quote.prices[side], quote.shares[side]}};
+        if (best != sum_of(std::vector{part}, side, 1)) return "the best price of " + symbol + " is wrong";
+      }
     }
     return {};
   }

@@ -2,9 +2,8 @@
 #pragma once
 
 #include "aggregator/aggregator.hpp"
-#include "aggregator/merge_feed.hpp"
+#include "aggregator/relay.hpp"
 #include "common/market/trade_watermark.hpp"
-#include "kernels/merge/merged_books.hpp"
 #include "node/venue.hpp"
 #include "tests/support/fake_links.hpp"
 #include "tests/support/fake_network.hpp"
@@ -17,18 +16,12 @@ class SimulatedProcess : public VenueListener {
   SimulatedProcess(FakeHost& host, FakeWeather& weather)
       : clock_([&] { return kDay + weather.now + host.clock_error; }),
         listener_(host, weather),
-        publisher_(listener_, metrics, clock_) {
+        publisher_(&listener_, metrics, clock_) {
     listener_.publisher = &publisher_;
   }
 
   virtual void step(Nanos now) = 0;
   [[nodiscard]] virtual std::vector<const VenueImage*> venues() const = 0;
-
-  void on_snapshot(const VenueImage& image, Nanos now) override { publisher_.on_snapshot(image, now); }
-  void on_update(const VenueImage& image, const FrameRecords& records, Nanos received_unix, Nanos now) override {
-    image.ladders().settled();  // Otherwise a thread's timing would decide which frames have a checksum.
-    publisher_.on_update(image, records, received_unix, now);
-  }
 
   Metrics metrics;
 
@@ -48,25 +41,23 @@ class SimulatedNode final : public SimulatedProcess {
         on_position_(std::move(on_position)),
         venue_(venue, keep(network.lines()), {},
                {.depth = kSimulatedDepth, .orders_max = 4000, .levels_max = 4000, .ring_bytes = std::size_t{4} << 20},
-               metrics, network.repairs(true, true, 10 * kMillisecond)) {}
+               publisher_, metrics, network.repairs(true, true, 10 * kMillisecond)) {}
 
   void step(Nanos now) override {
     lines_->unix_time = market_time_;
-    while (venue_.step(*this, now) > 0) {
+    for (int work = 1; work > 0;) {
+      work = venue_.step(now);
+      on_position_(venue_.head().info.sequence, position());
+      work += publisher_.step(now);
+      work += subscriber_.step(*this, now);
+      work += subscriber_.is_served() ? 0 : 1;
+      work += subscriber_.venues().empty() ? 1 : 0;
     }
-    on_position_(venue_.image().info.sequence, position());
-    publisher_.step(now);
   }
 
-  void on_snapshot(const VenueImage& image, Nanos now) override {
-    on_position_(venue_.image().info.sequence, position());
-    SimulatedProcess::on_snapshot(image, now);
-  }
-
-  void on_update(const VenueImage& image, const FrameRecords& records, Nanos received_unix, Nanos now) override {
-    on_position_(venue_.image().info.sequence, position());
-    SimulatedProcess::on_update(image, records, received_unix, now);
-  }
+  void on_snapshot(const VenueImage& /*image*/, Nanos /*now*/) override {}
+  void on_update(const VenueImage& /*image*/, const VenueChanges& /*changes*/, Nanos /*received*/,
+                 Nanos /*now*/) override {}
 
   [[nodiscard]] Position position() const {
     Position applied{};
@@ -76,7 +67,7 @@ class SimulatedNode final : public SimulatedProcess {
     return applied;
   }
 
-  [[nodiscard]] std::vector<const VenueImage*> venues() const override { return {&venue_.image()}; }
+  [[nodiscard]] std::vector<const VenueImage*> venues() const override { return subscriber_.venues(); }
 
  private:
   std::unique_ptr<PacketSource> keep(std::unique_ptr<ScriptedLines> lines) {
@@ -88,6 +79,8 @@ class SimulatedNode final : public SimulatedProcess {
   std::function<void(u64 sum, const Position&)> on_position_;
   ScriptedLines* lines_ = nullptr;
   Venue venue_;
+  Metrics link_metrics_;
+  Subscriber subscriber_{publisher_.connect_locally(), link_metrics_, {.spelling = nullptr, .unix_clock = clock_}};
 };
 
 // An aggregator, or the one inside a wall.
@@ -103,26 +96,14 @@ class SimulatedAggregator final : public SimulatedProcess {
   void step(Nanos now) override {
     market_.step(now);
     publisher_.step(now);
-    feed_.catch_up(now);
-    feed_.take(batch_);
-    books_.apply(batch_);
   }
 
   [[nodiscard]] std::vector<const VenueImage*> venues() const override { return market_.venues(); }
 
-  [[nodiscard]] merge::Top top(const std::string& symbol) const {
-    const std::optional<u32> row = feed_.row_of(symbol);
-    return row ? books_.tops().at(*row) : merge::Top{};
-  }
+  void on_snapshot(const VenueImage& image, Nanos now) override { relay_.on_snapshot(image, now); }
 
-  void on_snapshot(const VenueImage& image, Nanos now) override {
-    SimulatedProcess::on_snapshot(image, now);
-    feed_.on_snapshot(image, now);
-  }
-
-  void on_update(const VenueImage& image, const FrameRecords& records, Nanos received_unix, Nanos now) override {
-    SimulatedProcess::on_update(image, records, received_unix, now);
-    feed_.on_update(image, records, received_unix, now);
+  void on_update(const VenueImage& image, const VenueChanges& records, Nanos received_unix, Nanos now) override {
+    relay_.on_update(image, records, received_unix, now);
     for (const Trade& trade : marks_trades_ ? marks_[image.info.venue].pass(image, records.trades) : records.trades) {
       // Where the market's clock has jumped, a standby can be hours behind. A tape takes over a minute for a rerun.
       std::map<u64, Nanos>& seen = tape_[{image.info.venue, image.info.date, trade.channel}];
@@ -139,9 +120,7 @@ class SimulatedAggregator final : public SimulatedProcess {
  private:
   bool marks_trades_;
   Aggregator market_{*this, metrics};
-  MergeFeed feed_{-1};
-  merge::Batch batch_;
-  merge::MergedBooks books_{{}};
+  Relay relay_{publisher_};
   std::map<Name, TradeWatermark> marks_;
   std::map<std::tuple<Name, Date, u8>, std::map<u64, Nanos>> tape_;  // Times, by sequence.
 };

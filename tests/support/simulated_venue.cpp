@@ -21,14 +21,15 @@ sim::TradingDay first_day(u64 seed) {
 // After a snapshot the trades are only some of the session's.
 bool has_right_trades(const SymbolImage& symbol, const std::vector<Moment>& past, const Moment& expected,
                       bool is_partial) {
-  if (is_partial ? symbol.volume > expected.volume : symbol.volume != expected.volume) return false;
-  if (!symbol.bars || symbol.bars->count == 0) return symbol.volume == 0;
+  if (is_partial ? symbol.volume() > expected.volume : symbol.volume() != expected.volume) return false;
+  const BarSeries series = symbol.bars();
+  if (series.count == 0) return symbol.volume() == 0;
   const auto has_happened = [&](const Bar& bar, bool opens) {
     const std::pair trade = opens ? std::pair(bar.first_time, bar.open) : std::pair(bar.last_time, bar.close);
     const auto found = std::ranges::lower_bound(past, trade, {}, &Moment::last_trade);
     return found != past.end() && found->last_trade == trade && found->sequence <= expected.sequence;
   };
-  const std::span bars = std::span(symbol.bars->bars).first(symbol.bars->count);
+  const std::span bars = std::span(series.bars).first(series.count);
   return std::ranges::all_of(bars,
                              [&](const Bar& bar) {
                                return bar.is_approximate != 0 ? is_partial
@@ -39,8 +40,8 @@ bool has_right_trades(const SymbolImage& symbol, const std::vector<Moment>& past
 
 std::string_view what_is_wrong(const SymbolImage& symbol, const std::vector<Moment>& past, const Moment& expected,
                                bool is_partial) {
-  if (symbol.incomplete) return "completeness";
-  if (symbol.halted != expected.halted) return "halt";
+  if (symbol.incomplete != 0) return "completeness";
+  if ((symbol.halted != 0) != expected.halted) return "halt";
   for (const Side side : {kBid, kAsk}) {
     if (!expected.mid_event && !std::ranges::equal(symbol.ladder(side), expected.sides[side])) return "book";
   }

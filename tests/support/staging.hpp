@@ -117,9 +117,8 @@ struct Staging {
     board.refresh(now);
   }
 
-  void update(VenueImage& venue, const Changes& changes) {
-    venue.apply(changes);
-    board.market().on_update(venue, changes, 0, now);
+  void update(TestVenue& venue, const Changes& changes) {
+    board.market().on_update(venue, venue.apply(changes), 0, now);
   }
 
   Nanos now = 0;

@@ -1,6 +1,6 @@
 // Every benchmark runs tiny, so that it keeps working. No speed is asserted.
+#include "node/local_venue.hpp"
 #include "node/receive/dpdk/dpdk_source.hpp"
-#include "node/venue.hpp"
 #include "tests/support/engine_rig.hpp"
 #include "tests/support/process.hpp"
 #include "tools/bench/cluster/scheduled_source.hpp"
@@ -30,7 +30,7 @@ TEST_P(BenchCommand, EveryBenchmarkRunsAndVerifiesItsBooks) {
   }
 }
 
-TEST_P(BenchCommand, ThroughputRunsTimeTheMessagesAskedForAndPublishDeltas) {
+TEST_P(BenchCommand, ThroughputRunsTimeTheMessagesAskedForAndCutFrames) {
   const TempFolder folder;
   const Outcome outcome = run({"bench", "books-2019", "books-2025", "books-hot", "packets-2019", "--messages", "50000",
                                "--backend", GetParam(), "--output", folder.path("bench.json")});
@@ -39,7 +39,7 @@ TEST_P(BenchCommand, ThroughputRunsTimeTheMessagesAskedForAndPublishDeltas) {
   ASSERT_EQ(results.size(), 4);
   for (const nlohmann::json& result : results) {
     EXPECT_EQ(result["messages"], 50'000);
-    EXPECT_GT(result["deltas"], 0);
+    EXPECT_GT(result["frame_bytes"], 0);
   }
 }
 
@@ -84,20 +84,10 @@ TEST_P(BenchCommand, RefusesWallFlagsThatWouldDoNothing) {
 
 DW_TEST_ON(BenchCommand, "cpu", "gpu");
 
-TEST(Drain, KeepsEverythingInOrderPastItsFirstRoom) {
-  std::vector<LevelDelta> deltas(100'000);
-  for (std::size_t i = 0; i < deltas.size(); ++i) deltas[i].shares = i;
-  bench::Drain drain(10, 0);
-  drain.take({{}, {}, std::span(deltas).first(7), {}, 0});
-  drain.take({{}, {}, std::span(deltas).subspan(7), {}, 0});
-  EXPECT_TRUE(std::ranges::equal(drain.deltas(), deltas, {}, &LevelDelta::shares, &LevelDelta::shares));
-  EXPECT_TRUE(drain.trades().empty());
-}
-
 TEST(Workload, RefusesBooksThatAreNotTheReferences) {
   const bench::Workload workload({}, sim::profile_named("2019").fitted_to(1000), 1000, false, kDepthDefault);
   Engine untouched({}, small_engine());
-  EXPECT_ANY_THROW(workload.verify(untouched, {}));
+  EXPECT_ANY_THROW(workload.verify(untouched, VenueImage({.depth = kDepthDefault})));
 }
 
 TEST(RoundTrip, NoReplaceBringsBackAnIdThatHasJustLeft) {
@@ -135,16 +125,17 @@ class ScheduledVenue : public testing::Test, private VenueListener {
   static constexpr Nanos kEnd = kStart + 2 * kSecond;
 
   ScheduledVenue() {
-    auto source = std::make_unique<bench::ScheduledSource>(day, metrics_);
+    auto source = std::make_unique<bench::ScheduledSource>(day, Backend{}, metrics_);
+    source_ = source.get();
     source->follow({kStart, kEnd, kRate, sim::Load::kSteady});
-    venue_ = std::make_unique<Venue>(day.venue_name(), std::move(source), Backend{}, EngineConfig{.orders_max = 20'000},
-                                     metrics_);
+    venue_ = std::make_unique<LocalVenue>(day.venue_name(), std::move(source), Backend{},
+                                          EngineConfig{.orders_max = 20'000}, metrics_);
     run_to(0);
     receipts.clear();
   }
 
   void run_to(Nanos now) {
-    while (venue_->step(*this, now) > 0) {
+    while (venue_->step(*this, now) > 0 || source_->awaits_generator()) {
     }
   }
 
@@ -156,13 +147,14 @@ class ScheduledVenue : public testing::Test, private VenueListener {
 
  private:
   void on_snapshot(const VenueImage& /*image*/, Nanos /*now*/) override {}
-  void on_update(const VenueImage& /*image*/, const FrameRecords& /*records*/, Nanos received_unix,
+  void on_update(const VenueImage& /*image*/, const VenueChanges& /*records*/, Nanos received_unix,
                  Nanos /*now*/) override {
     receipts.push_back(received_unix);
   }
 
   Metrics metrics_;
-  std::unique_ptr<Venue> venue_;
+  bench::ScheduledSource* source_ = nullptr;
+  std::unique_ptr<LocalVenue> venue_;
 };
 
 TEST_F(ScheduledVenue, LapsRepeatAtTheRateAskedForAndEndOnTheReferencesBooks) {
@@ -182,10 +174,9 @@ TEST_F(ScheduledVenue, LapsRepeatAtTheRateAskedForAndEndOnTheReferencesBooks) {
 TEST_F(ScheduledVenue, RefusesALadderThatIsNotTheReferences) {
   run_to(kEnd);
   const SymbolImage& symbol = *image().by_name().begin()->second;
-  const Level best = symbol.ladder(kBid).front();
-  const LevelDelta wrong{best.price, best.shares + 1, best.orders, symbol.number, kBid, 0};
+  const Addressed<Level> wrong{{symbol.symbol, 0}, {kDollar, 1, 1}};
   ASSERT_TRUE(day.agrees_at_turn(image()));
-  const_cast<VenueImage&>(image()).apply({.deltas = {&wrong, 1}});
+  const_cast<VenueImage&>(image()).apply(FrameRows{.levels = {&wrong, 1}});
   EXPECT_FALSE(day.agrees_at_turn(image()));
 }
 

@@ -171,7 +171,7 @@ class Rack {
     for (const auto& [side, ladder] : {std::pair{kBid, &book.bids()}, {kAsk, &book.asks()}}) {
       Depth shown;
       for (int level = 0; level < ladder->prices_size(); ++level)
-        shown.emplace_back(ladder->prices(level), ladder->shares(level));
+        shown.emplace_back(from_millionths(ladder->prices(level)), ladder->shares(level));
       EXPECT_EQ(shown, sum_of(parts, side, kDepth)) << status.role() << ", " << book.symbol();
     }
     EXPECT_TRUE(book.volume_partial() ? book.volume() <= volume : book.volume() == volume) << book.symbol();

@@ -1,7 +1,7 @@
 // `depthwall node` on DPDK's virtual devices, and its flags for lines.
 #include <sched.h>
 
-#include "kernels/book/tables.hpp"
+#include "kernels/book/engine_view.hpp"
 #include "node/receive/dpdk/dpdk_source.hpp"
 #include "node/receive/line_socket.hpp"
 #include "tests/support/own_network.hpp"

@@ -99,7 +99,8 @@ TEST(ChannelFlags, MistakesNameTheFlagAndTheFix) {
   const std::vector<std::pair<Words, std::string>> mistakes{
       {{"itch", "--line-a", ":5001-5002"}, "itch has one channel"},
       {{"pitch", "--line-a", ":5002-5001"}, "write the lowest first"},
-      {{"pitch", "--line-a", ":5001-5100"}, "a venue can have 64"},
+      {{"pitch", "--line-a", ":5001-5256", "--line-a", ":5257"}, "a venue can have 256"},
+      {{"pitch", "--line-a", ":5001-5256"}, "pitch can have 255"},
       {{"pitch", "--line-a", ":5001-5002", "--line-b", ":5003"}, "give each channel on both"},
       {{"pitch", "--line-a", ":5001", "--rerequest", ":6000"}, "needs --repair-line"},
       {{"pitch", "--line-a", ":5001", "--repair-line", ":6000"}, "needs --rerequest"},

@@ -1,6 +1,5 @@
 #include <gmock/gmock.h>
 
-#include "common/market/ladder.hpp"
 #include "feeds/decode.hpp"
 #include "tools/reference/reference_book.hpp"
 #include "tools/sim/encode/sim_feed.hpp"
@@ -42,7 +41,11 @@ struct Day {
     u16 number = 0;
     for (const auto& [key, book] : reference.books()) {
       for (const Side side : {kBid, kAsk}) {
-        for (const Level& level : book.levels(side)) sum += level_checksum(number, side, level);
+        for (const Level& level : book.levels(side)) {
+          const u64 place =
+              scramble(static_cast<u64>(level.price / (kDollar / 1'000'000)) << 17 | u64{number} << 1 | side);
+          sum += scramble(scramble(place + level.shares) + level.orders);
+        }
       }
       ++number;
     }

@@ -151,7 +151,8 @@ TEST(Grid, EachMistakeNamesItsLineAndItsFix) {
 TEST(GridPicture, ShowsEachConfigurationsProfitInItsOwnPlace) {
   const Grid grid = parse_grid("threshold = [1, 2]\nlookback = [1, 2]\nshares = 1", "grid");
   sweep::Outcome outcome{std::vector<sweep::Result>(4), 11 * kHour, 10 * kHour, 1, 1};
-  outcome.results[grid.configuration_at({1, 0, 0, 0})] = {.trades = 1, .pnl = 0, .in_sample_pnl = 50 * kDollar};
+  outcome.results[grid.configuration_at({1, 0, 0, 0})] = {
+      .trades = 1, .pnl = 0, .in_sample_pnl = 50 * kMillionthsInDollar};
   const Screenshot picture = research::draw_grid(grid, outcome, 12 * kHour, format_time);
   const auto colour_at = [&](int x, int y) {
     const std::size_t pixel = (picture.size.height - 1 - y) * picture.size.width + x;

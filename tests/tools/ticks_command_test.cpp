@@ -19,8 +19,10 @@ std::string rows_of(const Ticks& ticks, std::size_t depth) {
     text += fmt::format("{}.{:09},{}", format_time(tick.time), tick.time % kSecond, tick.symbol);
     for (std::size_t level = 0; level < depth; ++level) {
       for (const ReferenceTick::Side* side : {&tick.bids, &tick.asks}) {
-        const auto [price, shares] = level < side->size() ? (*side)[level] : std::pair<Price, u64>();
-        text += shares == 0 ? ",," : fmt::format(",{}.{:04},{}", price / kDollar, price % kDollar / 100, shares);
+        const auto [price, shares] = level < side->size() ? (*side)[level] : std::pair<Millionths, u64>();
+        text += shares == 0 ? ",,"
+                            : fmt::format(",{}.{:04},{}", price / kMillionthsInDollar,
+                                          price % kMillionthsInDollar / 100, shares);
       }
     }
     text += '\n';

@@ -24,8 +24,8 @@ class Staged : public OnBackend {
     staging.join(first);
   }
 
-  VenueImage first = venue_named("ONE");
-  VenueImage second = venue_named("TWO");
+  TestVenue first = venue_named("ONE");
+  TestVenue second = venue_named("TWO");
 };
 
 TEST_P(Staged, VenuesAreMergedIntoOneLabelledLadder) {
@@ -35,21 +35,18 @@ TEST_P(Staged, VenuesAreMergedIntoOneLabelledLadder) {
                                     HasSubstr("spread 1.00"), HasSubstr("10:00:00 NY")));
 }
 
-TEST_P(Staged, LaddersThatCameIntoGpuMemoryAreDrawnFromThere) {
+TEST_P(Staged, ABookWhoseDepthHasNotComeIsMarkedAndNotDrawnAsEmpty) {
   Staging staging(backend());
-  staging.board.market().take_gpu_deltas(backend());
-  first.is_gpu_fed = true;
+  staging.show_only("ladder");
+  second.set_deep({}, false);
   show(staging);
-  EXPECT_THAT(staging.text(), HasSubstr("10.00 123"));
+  EXPECT_FALSE(staging.board.market().has_depth());
+  EXPECT_THAT(staging.board.market().interest().symbols, testing::ElementsAre("ABC"));
+  EXPECT_THAT(staging.text(), AllOf(HasSubstr("TWO RECOVERING"), HasSubstr("10.00 100")));
 
-  // The two copies differ here only to show which is read.
-  const Changes on_host = Changes().level(1, kBid, 10, 200);
-  FrameRecords records = on_host;
-  records.deltas_on_gpu = std::make_shared<BlockPool>(backend(), 4096)->take(sizeof(LevelDelta));
-  records.deltas_on_gpu.write(Changes().level(1, kBid, 10, 700).deltas.data());
-  first.apply(records);
-  staging.board.market().on_update(first, records, 0, 0);
-  EXPECT_THAT(staging.text(), HasSubstr("10.00 723"));
+  second.set_deep({2}, false);
+  staging.update(second, {});
+  EXPECT_THAT(staging.text(), AllOf(Not(HasSubstr("RECOVERING")), HasSubstr("10.00 123")));
 }
 
 TEST_P(Staged, AVenueInDoubtIsNamedAndSetsNoPrice) {
@@ -64,7 +61,7 @@ TEST_P(Staged, AVenueInDoubtIsNamedAndSetsNoPrice) {
 TEST_P(Staged, AHaltedVenueSetsNoPriceBesideALiveOne) {
   Staging staging(backend());
   staging.show_only("ladder");
-  second.apply(Changes().symbol(second.by_name().find("ABC")->second->number, "ABC", false, true));
+  second.apply(Changes().symbol(second.by_name().find("ABC")->second->symbol, "ABC", false, true));
   show(staging);
   EXPECT_THAT(staging.text(), AllOf(HasSubstr("10.00 100"), HasSubstr("spread 3.00"), Not(HasSubstr("12.00"))));
 }
@@ -176,7 +173,7 @@ DW_TEST_ON(Staged, "cpu", "gpu");
 
 TEST(Board, LatencyIsWeightedByMessageAndShownForEachVenue) {
   Staging staging({});
-  VenueImage venue = venue_named("A");
+  TestVenue venue = venue_named("A");
   venue.info.messages = 500;  // From before the wall joined.
   staging.join(venue);
   MarketView& market = staging.board.market();
@@ -205,7 +202,7 @@ class Choosing : public testing::Test {
   }
 
   Staging staging{{}};
-  VenueImage venue = venue_named("A");
+  TestVenue venue = venue_named("A");
 };
 
 TEST_F(Choosing, OfAListTooLongToShowTheMostTradedAreChosen) {
@@ -235,8 +232,8 @@ TEST_F(Choosing, AnOddSymbolIsDrawnAsText) {
 }
 
 TEST_F(Choosing, ReplaysOfDifferentTimesAreNeverMerged) {
-  VenueImage morning = venue_named("A", Origin::kReplay, 8 * kHour);
-  VenueImage noon = venue_named("B", Origin::kReplay, 12 * kHour);
+  TestVenue morning = venue_named("A", Origin::kReplay, 8 * kHour);
+  TestVenue noon = venue_named("B", Origin::kReplay, 12 * kHour);
   morning.apply(Changes().symbol(1, "ABC").trade(1, 1, 1));
   noon.apply(Changes().symbol(1, "ABC").trade(1, 9, 9).symbol(2, "XYZ").trade(2, 5, 5));
   staging.join(morning);

@@ -16,9 +16,9 @@ using testing::Not;
 
 Nanos at(const std::string& time) { return parse_time(time, "time").first_from(0); }
 
-VenueImage dated(const std::string& name, const std::string& date, const std::string& time,
-                 Origin origin = Origin::kNetwork) {
-  VenueImage venue = venue_named(name, origin, at(time));
+TestVenue dated(const std::string& name, const std::string& date, const std::string& time,
+                Origin origin = Origin::kNetwork) {
+  TestVenue venue = venue_named(name, origin, at(time));
   venue.info.date = parse_date(date, "date");
   return venue;
 }
@@ -34,12 +34,12 @@ Changes market(const VenueImage& venue, Price dollars, u64 shares) {
 
 class Dates : public OnBackend {
  protected:
-  void join(VenueImage& venue, Price dollars, u64 shares) {
+  void join(TestVenue& venue, Price dollars, u64 shares) {
     venue.apply(market(venue, dollars, shares));
     staging().join(venue);
   }
 
-  void trade(VenueImage& venue, Nanos time, Price dollars) {
+  void trade(TestVenue& venue, Nanos time, Price dollars) {
     venue.info.time = time;
     staging().update(venue, Changes().trade(1, dollars, 1, time));
   }
@@ -59,7 +59,7 @@ class Dates : public OnBackend {
 };
 
 TEST_P(Dates, TheClockLastPriceTapeCandlesAndHeatCrossMidnight) {
-  VenueImage venue = dated("ONE", "2026-07-14", "2026-07-13 23:58");
+  TestVenue venue = dated("ONE", "2026-07-14", "2026-07-13 23:58");
   join(venue, 11, 100);
   trade(venue, at("2026-07-13 23:59:59"), 12);
   EXPECT_THAT(staging().text(), HasSubstr("23:59:59 NY 2026-07-13 trading date 2026-07-14"));
@@ -72,7 +72,7 @@ TEST_P(Dates, TheClockLastPriceTapeCandlesAndHeatCrossMidnight) {
 }
 
 TEST_P(Dates, TheHourThatComesTwiceIsNamedAndKeepsItsOrder) {
-  VenueImage venue = dated("ONE", "2026-11-02", "2026-11-01 01:58");
+  TestVenue venue = dated("ONE", "2026-11-02", "2026-11-01 01:58");
   join(venue, 11, 100);
   trade(venue, venue.info.time + kMinute, 12);
   EXPECT_THAT(staging().text(), HasSubstr("01:59:00 EDT"));
@@ -83,7 +83,7 @@ TEST_P(Dates, TheHourThatComesTwiceIsNamedAndKeepsItsOrder) {
 }
 
 TEST_P(Dates, ALongChartHasRoundNewYorkTimesOnBothSidesOfTheHourThatIsSkipped) {
-  VenueImage venue = dated("ONE", "2026-03-09", "2026-03-07 21:00");
+  TestVenue venue = dated("ONE", "2026-03-09", "2026-03-07 21:00");
   join(venue, 11, 100);
   trade(venue, at("2026-03-08 11:00"), 12);
   EXPECT_THAT(text_of_view("candles"),
@@ -102,7 +102,7 @@ TEST(DayLabel, AgreesWithTheCalendar) {
 }
 
 TEST_P(Dates, NoDateIsShownWhenNoVenueHasOne) {
-  VenueImage venue = venue_named("ONE", Origin::kSimulated, kDay - 2 * kMinute);
+  TestVenue venue = venue_named("ONE", Origin::kSimulated, kDay - 2 * kMinute);
   join(venue, 11, 100);
   trade(venue, kDay + 90 * kSecond, 12);
   EXPECT_THAT(text_of_view("heatmap"),
@@ -110,8 +110,8 @@ TEST_P(Dates, NoDateIsShownWhenNoVenueHasOne) {
 }
 
 TEST_P(Dates, AnUndatedVenueIsPlacedOnTheDayOfThoseBesideIt) {
-  VenueImage venue = dated("ONE", "2026-07-14", "2026-07-13 23:59");
-  VenueImage undated = venue_named("TWO", Origin::kNetwork, kDay - 30 * kSecond);
+  TestVenue venue = dated("ONE", "2026-07-14", "2026-07-13 23:59");
+  TestVenue undated = venue_named("TWO", Origin::kNetwork, kDay - 30 * kSecond);
   join(undated, 12, 20);
   join(venue, 11, 100);
   EXPECT_THAT(text_of_view("candles"), AllOf(HasSubstr("23:59:30 NY 2026-07-13"),
@@ -124,16 +124,16 @@ TEST_P(Dates, AnUndatedVenueIsPlacedOnTheDayOfThoseBesideIt) {
 }
 
 TEST_P(Dates, AnUndatedVenueThatJoinedAfterMidnightIsMergedWithOneThatCrossedIt) {
-  VenueImage early = venue_named("ONE", Origin::kSimulated, kDay + kHour);
-  VenueImage late = venue_named("TWO", Origin::kSimulated, kHour + kSecond);
+  TestVenue early = venue_named("ONE", Origin::kSimulated, kDay + kHour);
+  TestVenue late = venue_named("TWO", Origin::kSimulated, kHour + kSecond);
   join(early, 11, 100);
   join(late, 12, 20);
   EXPECT_THAT(text_of_view("candles"), AllOf(HasSubstr("ABC 12.00"), HasSubstr("vol 120 1 s bars")));
 }
 
 TEST_P(Dates, AVenueStillOnYesterdayIsLeftOutOfEverythingUntilItsDayRollsOver) {
-  VenueImage left = dated("OLD", "2026-07-13", "2026-07-13 19:59");
-  VenueImage venue = dated("ONE", "2026-07-13", "2026-07-13 19:59");
+  TestVenue left = dated("OLD", "2026-07-13", "2026-07-13 19:59");
+  TestVenue venue = dated("ONE", "2026-07-13", "2026-07-13 19:59");
   left.apply(Changes().symbol(2, "GONE").trade(2, 500, 500, left.info.time));
   join(left, 11, 7);
   join(venue, 11, 100);
@@ -152,7 +152,8 @@ TEST_P(Dates, AVenueStillOnYesterdayIsLeftOutOfEverythingUntilItsDayRollsOver) {
   EXPECT_THAT(text_of_view("map"), Not(HasSubstr("GONE")));
   staging().show_only("heatmap");
   const Drawn heat = staging().draw();
-  EXPECT_EQ(std::ranges::count_if(heat.cells, [](u8 cell) { return (cell & stage::kBrightest) != 0; }), 2);
+  EXPECT_EQ(
+      std::ranges::count_if(heat.cells, [](u8 cell) { return cell >> 6 != static_cast<u8>(stage::Hue::kNeutral); }), 2);
 
   left.clear();
   left.info = dated("OLD", "2026-07-14", "2026-07-13 20:01").info;
@@ -161,8 +162,8 @@ TEST_P(Dates, AVenueStillOnYesterdayIsLeftOutOfEverythingUntilItsDayRollsOver) {
 }
 
 TEST_P(Dates, ADateThatComesInAnUpdateLeavesTheOthersOutAtOnce) {
-  VenueImage left = dated("OLD", "2026-07-13", "2026-07-13 20:00");
-  VenueImage venue = venue_named("ONE", Origin::kNetwork, 0);
+  TestVenue left = dated("OLD", "2026-07-13", "2026-07-13 20:00");
+  TestVenue venue = venue_named("ONE", Origin::kNetwork, 0);
   join(left, 11, 7);
   venue.apply(Changes().symbol(1, "ABC"));
   staging().join(venue);
@@ -173,8 +174,8 @@ TEST_P(Dates, ADateThatComesInAnUpdateLeavesTheOthersOutAtOnce) {
 }
 
 TEST_P(Dates, AReplayThatEndedMidSessionIsLeftOutOnceTheOthersPassItsEnd) {
-  VenueImage ended = dated("CUT", "2026-07-13", "2026-07-13 09:30", Origin::kReplay);
-  VenueImage venue = dated("ONE", "2026-07-13", "2026-07-13 09:30", Origin::kReplay);
+  TestVenue ended = dated("CUT", "2026-07-13", "2026-07-13 09:30", Origin::kReplay);
+  TestVenue venue = dated("ONE", "2026-07-13", "2026-07-13 09:30", Origin::kReplay);
   ended.info.state = State::kClosed;
   ended.info.is_cut_short = 1;
   join(ended, 11, 7);
@@ -187,8 +188,8 @@ TEST_P(Dates, AReplayThatEndedMidSessionIsLeftOutOnceTheOthersPassItsEnd) {
 }
 
 TEST_P(Dates, AReplayOfAnotherDayHasPanesOfItsOwnAndIsInNoList) {
-  VenueImage earlier = dated("A", "2012-06-21", "2012-06-21 10:00", Origin::kReplay);
-  VenueImage venue = dated("B", "2026-07-13", "2026-07-13 10:00", Origin::kReplay);
+  TestVenue earlier = dated("A", "2012-06-21", "2012-06-21 10:00", Origin::kReplay);
+  TestVenue venue = dated("B", "2026-07-13", "2026-07-13 10:00", Origin::kReplay);
   join(earlier, 11, 7000);
   join(venue, 12, 100);
   EXPECT_THAT(text_of_view("active"),
@@ -199,7 +200,7 @@ TEST_P(Dates, AReplayOfAnotherDayHasPanesOfItsOwnAndIsInNoList) {
 }
 
 TEST_P(Dates, AReplayBegunAgainDropsItsPast) {
-  VenueImage venue = venue_named("ONE", Origin::kReplay, 11 * kHour);
+  TestVenue venue = venue_named("ONE", Origin::kReplay, 11 * kHour);
   join(venue, 11, 100);
   trade(venue, 11 * kHour, 12);
   venue.clear();
@@ -229,7 +230,7 @@ class History : public testing::Test, public Market {
     return history;
   }
 
-  VenueImage venue = dated("ONE", "2026-07-14", "2026-07-13 23:59");
+  TestVenue venue = dated("ONE", "2026-07-14", "2026-07-13 23:59");
 
  private:
   LadderHistory ladders_;

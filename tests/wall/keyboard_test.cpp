@@ -31,7 +31,7 @@ class AtTheDesk : public testing::Test {
     return letters;
   }
 
-  VenueImage venue = venue_named("ONE");
+  TestVenue venue = venue_named("ONE");
   Staging staging{{}};
   Selection selection{staging.board, {}};
   Keyboard keyboard{staging.board, selection};

@@ -28,12 +28,12 @@ constexpr std::array kHangings{
 };
 
 // Long names, prices from a fraction of a cent to six figures, huge sizes, and the last venue stale.
-void open_market(Staging& staging, std::list<VenueImage>& venues, u32 count) {
+void open_market(Staging& staging, std::list<TestVenue>& venues, u32 count) {
   const std::array<std::pair<const char*, Price>, 4> symbols{
-      {{"BRK.A", 712'345 * kDollar}, {"LONGNAME", 585 * kDollar}, {"PENNY", 123'400}, {"F", 12 * kDollar}}};
+      {{"BRK.A", 712'345 * kDollar}, {"LONGNAME", 585 * kDollar}, {"PENNY", 123'400'000}, {"F", 12 * kDollar}}};
   for (u32 place = 0; place < count; ++place) {
-    VenueImage& venue = venues.emplace_back(venue_named(fmt::format("VENUE-{:02}", place), Origin::kSimulated));
-    venue.info.depth = 32;
+    TestVenue& venue =
+        venues.emplace_back(venue_named(fmt::format("VENUE-{:02}", place), Origin::kSimulated, 10 * kHour, 32));
     venue.info.messages_lost = 123'456;
     Changes changes;
     for (u16 number = 0; number < 40; ++number) {
@@ -43,15 +43,15 @@ void open_market(Staging& staging, std::list<VenueImage>& venues, u32 count) {
     staging.join(venue);
   }
   for (u32 step = 0; step < 150; ++step) {
-    VenueImage& venue = *std::next(venues.begin(), step % count);
+    TestVenue& venue = *std::next(venues.begin(), step % count);
     venue.info.time = 10 * kHour + step * 300 * kMillisecond;
     Changes changes;
     for (u16 number = 0; number < 4; ++number) {
       const Price price = symbols[number].second;
       const Price tick = stage::tick_near(price);
       const u64 shares = (step % 7 + 1) * (price < kDollar ? 140'000'000 : 900 / (number + 1));
-      changes.deltas.push_back({price - (1 + step % 30) * tick, shares, 1, number, kBid, 0});
-      changes.deltas.push_back({price + (1 + step % 29) * tick, shares, 1, number, kAsk, 0});
+      changes.levels.push_back({number, kBid, {price - (1 + step % 30) * tick, shares, 1}});
+      changes.levels.push_back({number, kAsk, {price + (1 + step % 29) * tick, shares, 1}});
       changes.trades.push_back(
           {.time = venue.info.time, .price = price + step % 9 * tick, .shares = shares, .symbol = number});
     }
@@ -99,7 +99,7 @@ class Legibility : public OnBackend {};
 
 TEST_P(Legibility, TextIsWholeApartLargeEnoughAndClearOfBezelsAndBothBackendsAgree) {
   for (const Hanging& hanging : kHangings) {
-    std::array<std::list<VenueImage>, 2> venues;
+    std::array<std::list<TestVenue>, 2> venues;
     std::array stagings{Staging(backend()), Staging({})};
     for (std::size_t i = 0; i < stagings.size(); ++i) {
       stagings[i].canvas = hanging.canvas;

@@ -44,7 +44,7 @@ TEST(PriorCloses, AreReadAsPeopleSaveThem) {
         "Symbol;Close\nAAPL;1.234,50\nF;0,1234\n", "Symbol\tClose\nAAPL\t1.234,50 $\nF\t0,1234\n",
         "sep=,\nAAPL,$ 1234.50,,\nF,0.1234,,\n", "# Friday\nsep=;\nAAPL;1234,5\nF;0,1234\n",
         "AAPL,1234.5\t\t\nF,0.1234\t\t\n", "Symbol;Note;Close\nAAPL;\"Split\n\";1234.5\nF;Cars, trucks;0.1234\n"}) {
-    EXPECT_EQ(parse_prior_closes(text, "f"), (PriorCloses{{"AAPL", 1'234'500'000}, {"F", 123'400}})) << text;
+    EXPECT_EQ(parse_prior_closes(text, "f"), (PriorCloses{{"AAPL", 1'234'500'000'000}, {"F", 123'400'000}})) << text;
   }
 }
 
@@ -56,17 +56,17 @@ TEST(PriorCloses, NoSymbolTakesAnotherInstrumentsClose) {
 
 TEST(PriorCloses, ARowMeansTheSameWhateverStandsBesideIt) {
   for (const auto& [row, price] : {std::pair<std::string, Price>{"A\t1,234", 1234 * kDollar},
-                                   {"A;1,234", 1'234'000},
+                                   {"A;1,234", 1'234'000'000},
 
-                                   {"A\t1.234", 1'234'000},
-                                   {"A;1 234,50", 1'234'500'000},
+                                   {"A\t1.234", 1'234'000'000},
+                                   {"A;1 234,50", 1'234'500'000'000},
                                    {"A;1\xC2\xA0"
                                     "234,50",
-                                    1'234'500'000},
+                                    1'234'500'000'000},
                                    {"A;1\xA0"
                                     "234,50",
-                                    1'234'500'000},
-                                   {"A\t0,123", 123'000},
+                                    1'234'500'000'000},
+                                   {"A\t0,123", 123'000'000},
                                    {"A,\"1,234\"", 1234 * kDollar}}) {
     int refusals = 0;
     for (const char* other : {"", "\nB;5", "\nB;5,25", "\nB;5.25"}) {
@@ -92,7 +92,7 @@ TEST(PriorCloses, AnAmbiguousPriceIsRefusedWithItsLine) {
 }
 
 TEST(PriorCloses, ThreeDecimalsOpenBesideOtherDecimalPoints) {
-  EXPECT_EQ(parse_prior_closes("A;1.234\nB;12.50", "f"), (PriorCloses{{"A", 1'234'000}, {"B", 12'500'000}}));
+  EXPECT_EQ(parse_prior_closes("A;1.234\nB;12.50", "f"), (PriorCloses{{"A", 1'234'000'000}, {"B", 12'500'000'000}}));
 }
 
 TEST(PriorCloses, AFormulasErrorCostsOnlyItsRow) {

@@ -1,5 +1,4 @@
 // Which trades and symbols count on the wall.
-#include "node/trade_ledger.hpp"
 #include "tests/support/engine_rig.hpp"
 #include "tests/support/staging.hpp"
 
@@ -11,28 +10,40 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Not;
 
-// A wall on one venue, whose trades pass through a node's ledger.
+// A wall on one venue, whose trades pass through an engine.
 struct TradingWall {
   explicit TradingWall(const Backend& backend, u32 remembered = 64)
-      : staging(backend), ledger(Feed::kItch, remembered) {
-    venue.apply(Changes().symbol(1, "ABC").level(1, kBid, 10, 100).level(1, kAsk, 14, 100));
+      : staging(backend), rig("cpu", with_log_of(remembered)) {
+    const Deep deep{.unix_time = kStart};
+    rig.run({deep.level(kBid, 100, 100'000), deep.level(kAsk, 100, 140'000)});
+    venue.info = {.venue = to_name("ONE"), .epoch = 1, .time = kStart, .depth = kDepthDefault, .feed = Feed::kIexDeep};
     staging.join(venue);
+    rig.frames.on_changes = [this](const VenueChanges& changes) {
+      staging.board.market().on_update(venue, changes, 0, 0);
+    };
   }
 
-  void take(const Trade& trade) {
-    venue.info.time = std::max(venue.info.time, trade.time);
-    FrameRecords records{.trades = ledger.record({&trade, 1})};
-    venue.apply(records);
-    records.bars = ledger.restate_bars(venue);
-    venue.apply({.bars = records.bars});
-    staging.board.market().on_update(venue, records, 0, 0);
+  static EngineConfig with_log_of(u32 trades) {
+    EngineConfig config = small_engine(Feed::kIexDeep);
+    config.log_trades = trades;
+    return config;
+  }
+
+  void send(char type, u64 id, Price dollars, u64 shares, Nanos second, u8 flags) {
+    venue.info.time = std::max(venue.info.time, kStart + second * kSecond);
+    rig.run({Deep{.unix_time = kStart + second * kSecond}
+                 .start(type, flags)
+                 .little(4, shares)
+                 .little(8, dollars * 10'000)
+                 .little(8, id)});
   }
 
   void trade(u64 id, Price dollars, u64 shares, Nanos second, u8 conditions = 0) {
-    take({id, id, 10 * kHour + second * kSecond, dollars * kDollar, shares, 1, TradeKind::kHidden, 0, conditions});
+    send('T', id, dollars, shares, second,
+         ((conditions & kOddLot) != 0 ? 0x20 : 0) | ((conditions & kExtendedHours) != 0 ? 0x40 : 0));
   }
 
-  void break_trade(u64 id) { take({.id = id, .symbol = 1, .kind = TradeKind::kBreak}); }
+  void break_trade(u64 id) { send('B', id, 1, 1, 0, 0); }
 
   Drawn draw(const std::string& view) {
     staging.show_only(view);
@@ -42,8 +53,10 @@ struct TradingWall {
   }
 
   Staging staging;
-  TradeLedger ledger;
-  VenueImage venue = venue_named("ONE");
+  static constexpr Nanos kStart = new_york_instant(20'000, 10 * kHour);
+
+  EngineRig rig;
+  VenueImage& venue = const_cast<VenueImage&>(rig.image());
 };
 
 class Prints : public OnBackend {};
@@ -110,7 +123,7 @@ TEST(TestIssues, AreInNoListMapOrAutomaticPaneButCanBeAskedFor) {
   market.symbol(1, "FLAGD").symbol(2, "ZVZZT").symbol(3, "NTEST A").symbol(4, "CBOE");
   market.symbols[0].is_test = 1;
   for (const u16 symbol : {1, 2, 3}) market.trade(symbol, 10, 900).trade(symbol, 90, 900);
-  VenueImage venue = venue_named("ONE");
+  TestVenue venue = venue_named("ONE");
   venue.apply(market);
   Staging staging({});
   staging.join(venue);
@@ -133,8 +146,8 @@ TEST(TestIssues, AreInNoListMapOrAutomaticPaneButCanBeAskedFor) {
 
 TEST(TestIssues, AMarketOfNothingElseIsShownAsAnyOther) {
   Changes market = Changes().symbol(1, "ABC").trade(1, 10, 9).symbol(2, "XYZ").trade(2, 10, 1);
-  for (SymbolUpdate& symbol : market.symbols) symbol.is_test = 1;
-  VenueImage venue = venue_named("ONE");
+  for (Listing& symbol : market.symbols) symbol.is_test = 1;
+  TestVenue venue = venue_named("ONE");
   venue.apply(market);
   Staging staging({});
   staging.join(venue);

@@ -1,6 +1,7 @@
 // What each view draws for a known market.
 #include <fmt/core.h>
 
+#include "kernels/stage/views/heat_cells.hpp"
 #include "tests/support/engine_rig.hpp"
 #include "tests/support/staging.hpp"
 
@@ -42,12 +43,14 @@ class Views : public OnBackend {
   Staging& staging() { return *staging_; }
   Drawn draw() { return staging().draw(); }
 
-  VenueImage venue = venue_named("ONE");
-  VenueImage other = venue_named("TWO");
+  TestVenue venue = venue_named("ONE");
+  TestVenue other = venue_named("TWO");
 
  private:
   std::unique_ptr<Staging> staging_;
 };
+
+constexpr Drawn::Cell kUnknown{Hue::kNeutral, stage::kUnknownBrightness};
 
 int length_of(const Primitive& primitive) { return primitive.x1 - primitive.x0; }
 
@@ -69,6 +72,60 @@ TEST_P(Views, LadderBarsHaveTheirLevelsLengthAndStackByVenue) {
   EXPECT_LT(drawn.word("101.00").middle(), drawn.word("99.00").middle());
   EXPECT_LT(drawn.word("99.00").middle(), drawn.word("98.00").middle());
   EXPECT_EQ(drawn.word("99.00").box.height(), 2 * drawn.word("98.00").box.height());
+}
+
+TEST_P(Views, ALadderShowsFineAndNegativePrices) {
+  Changes changes = Changes().symbol(1, "ABC").level(1, kBid, -37, 100);
+  changes.levels.push_back({1, kAsk, {1, 200, 1}});
+  open("ladder", changes);
+  const Drawn drawn = draw();
+  EXPECT_LT(drawn.word("0.000000001").middle(), drawn.word("-37.000000000").middle());
+  EXPECT_THAT(drawn.text(), HasSubstr("spread 37.000000001"));
+}
+
+TEST_P(Views, CandlesSpanNegativePrices) {
+  open("candles", book().prior_close(1, 50).trade(1, -108, 100).trade(1, -100, 300));
+  const Drawn drawn = draw();
+  const Primitive rising = drawn.shapes_of(stage::kRectangle, stage::kRising).at(0);
+  EXPECT_NEAR(rising.y1, drawn.word("-108.00").middle(), 2);
+  EXPECT_NEAR((rising.y0 + rising.y1) / 2.0, drawn.word("-104.00").middle(), 2);
+  EXPECT_THAT(drawn.text(), testing::AllOf(HasSubstr("VWAP -102.00"), HasSubstr("-300.00%")));
+}
+
+TEST_P(Views, AHeatmapFollowsNegativeQuotes) {
+  Changes changes = Changes().symbol(1, "ABC").level(1, kBid, -37, 100);
+  changes.levels.push_back({1, kAsk, {-37 * kDollar + kDollar / 10, 200, 1}});
+  open("heatmap", changes);
+  const Drawn drawn = draw();
+  EXPECT_LT(drawn.word("-36.90").middle(), drawn.word("-37.00").middle());
+  EXPECT_THAT(drawn.text(), HasSubstr("brightest"));
+}
+
+// Under the sanitizers, this also finds any overflow.
+TEST_P(Views, EachTakesTheWholeRangeOfPrices) {
+  constexpr Price kMost = kPriceMax / kDollar;
+  for (const auto& [view, text] : {std::pair{"ladder", "spread 200000000.00"},
+                                   {"depth", "1 offered"},
+                                   {"candles", "VWAP 0.0000"},
+                                   {"heatmap", "brightest"},
+                                   {"tape", "100000000.00"}}) {
+    venue.clear();
+    Changes changes = Changes().symbol(1, "ABC").level(1, kBid, -kMost, 1).level(1, kAsk, kMost, 1);
+    changes.prior_closes.emplace_back(1, 1);
+    open(view, changes);
+    for (const Price dollars : {kMost, -kMost}) {
+      after(kSecond, Changes().trade(1, dollars, 1, venue.info.time + kSecond));
+      draw();
+    }
+    after(kSecond);
+    EXPECT_THAT(draw().text(), HasSubstr(text)) << view;
+  }
+}
+
+TEST(Changes, OfAnySizeAreWorkedOutWithoutOverflow) {
+  EXPECT_EQ(stage::change_from(kPriceMax, -kPriceMax), -20'000);
+  EXPECT_EQ(stage::change_from(1'000'000 * kDollar, 2'500'000 * kDollar), 15'000);
+  EXPECT_GT(stage::change_from(1, kPriceMax), i64{1} << 62);
 }
 
 TEST_P(Views, CumulativeDepthRisesAwayFromTheSpread) {
@@ -116,12 +173,36 @@ TEST_P(Views, TheHeatmapKeepsAPeakThatLastedOneUpdate) {
     EXPECT_THAT(drawn.cell(column, row).brightness, testing::AllOf(testing::Gt(0), testing::Lt(stage::kBrightest / 2)));
   }
   EXPECT_EQ(drawn.cell(299, drawn.row_at(drawn.word("101.00").middle() - 1)).hue, Hue::kFalling);
-  EXPECT_EQ(drawn.cell(299 - 151, row).brightness, 0);  // Before the wall was watching.
+  EXPECT_EQ(drawn.cell(299 - 151, row), kUnknown);  // Before the wall was watching.
 
   staging().canvas = {240, 180};
   const Drawn small = draw();
   ASSERT_LT(small.columns(), 300);
   EXPECT_THAT(small.cells, testing::Contains(stage::cell_of(Hue::kRising, stage::kBrightest)));
+}
+
+TEST_P(Views, PastAFullLadderTheHeatmapIsUnknownUntilItHasAWideOne) {
+  constexpr Price kCent = kDollar / 100;
+  Changes market = Changes().symbol(1, "ABC").level(1, kAsk, 100, 200);
+  std::vector<Addressed<Level>> wide{{{0, kWideDepth}, {100 * kDollar, 200}}};
+  for (const u32 cents : {1, 2, 3, 4, 10}) wide.push_back({{0, cents}, {100 * kDollar - cents * kCent, 300}});
+  for (const auto& [address, level] : std::span(wide).subspan(1, 4)) market.levels.push_back({1, kBid, level});
+  open("heatmap", market);
+  const auto cell_at = [&](int cents) {
+    const Drawn drawn = draw();
+    return drawn.cell(299, drawn.row_at(drawn.word("100.00").middle() - 1) - cents);
+  };
+  EXPECT_EQ(cell_at(-4).hue, Hue::kRising);
+  EXPECT_EQ(cell_at(-5), kUnknown);
+  EXPECT_EQ(cell_at(-10), kUnknown);
+  EXPECT_EQ(cell_at(5).brightness, 0) << "the offers are all known";
+  EXPECT_THAT(staging().board.market().interest().wide, testing::ElementsAre("ABC"));
+
+  const Addressed<Listing> listing{{1}, {.name = to_name("ABC"), .wide_row = 1}};
+  staging().board.market().on_update(venue, venue.apply(FrameRows{.listings = {&listing, 1}, .wide_levels = wide}), 0,
+                                     0);
+  EXPECT_EQ(cell_at(-5).brightness, 0);
+  EXPECT_EQ(cell_at(-10).hue, Hue::kRising);
 }
 
 TEST_P(Views, TheHeatmapFollowsThePrice) {
@@ -172,7 +253,7 @@ TEST_P(Views, TheHeatmapInventsNothingForTimeThatAReplayLeaptOver) {
   after(100 * kSecond, Changes().level(1, kBid, 99, 500));
   const Drawn drawn = draw();
   const int row = drawn.row_at(drawn.word("99.00").middle() - 1);
-  EXPECT_EQ(drawn.cell(299 - 50, row).brightness, 0);
+  EXPECT_EQ(drawn.cell(299 - 50, row), kUnknown);
   EXPECT_GT(drawn.cell(299, row).brightness, 0);
 }
 
@@ -197,13 +278,10 @@ TEST_P(Views, ALateTradeGoesToItsOwnSecondAndABrokenOneLeavesTheTapeAndTheHeatma
   EXPECT_EQ(draw().shapes_of(stage::kDot).size(), 1);
 }
 
-TEST_P(Views, ACrossEndsItsImbalance) {
+TEST_P(Views, AnImbalanceThatHasEndedIsNotListed) {
   open("auctions", book().imbalance(1, kBid, 700, 0, 100));
   ASSERT_THAT(draw().text(), HasSubstr("700 BUY"));
-  Changes cross;
-  cross.trades.push_back(
-      {.sequence = 9, .time = 10 * kHour, .price = kDollar, .shares = 1, .symbol = 1, .kind = TradeKind::kCross});
-  after(0, cross);
+  after(0, Changes().imbalance(1, kBid, 0, 0, 100));
   staging().board.reconsider();
   EXPECT_THAT(draw().text(), HasSubstr("none now"));
   staging().join(venue);
@@ -227,8 +305,7 @@ TEST_P(Views, AMarketThatHasTradedButNotMovedHasNoMovers) {
 
 TEST_P(Views, ImbalancesTakeTheMoversPlaceOnlyWhileTheyAreFresh) {
   Changes market = book();
-  market.notices.push_back(
-      {1, venue.info.time, 100 * kDollar, 5000, 1200, kAsk, NoticeKind::kImbalance, 1, Auction::kClosing});
+  market.imbalances.push_back({1, {1, venue.info.time, 100 * kDollar, 5000, 1200, kAsk, Auction::kClosing, 1}});
   open("auctions", market);
   EXPECT_THAT(draw().text(), testing::EndsWith("CLOSE imbalances ABC 100.00 1,200 SELL 5,000 paired"));
   staging().board.use_layout(std::nullopt);

@@ -37,7 +37,7 @@ void run_books(const Bench& bench, const std::string& name, u64 messages, bool o
     row.update({{"messages", run.messages},
                 {"symbols", profile.symbols},
                 {"resting_orders", profile.resting_orders},
-                {"deltas", run.deltas},
+                {"frame_bytes", run.frame_bytes},
                 {"trades", run.trades},
                 {"batches", run.batches}});
     if (bus != 0) row["phase_seconds"] = run.phase_seconds;
@@ -220,7 +220,7 @@ void run_energy(const Bench& bench) {
 }
 
 constexpr std::array<Benchmark, 33> kBenchmarks{{
-    {"books-2019", "RX ring to deltas, full packets, profile 2019 (the default)", false,
+    {"books-2019", "RX ring to frames, full packets, profile 2019 (the default)", false,
      [](const Bench& bench) { run_books(bench, "2019", bench.length(200'000'000, 10'000'000), false); }},
     {"books-2025", "The same on profile 2025", false,
      [](const Bench& bench) { run_books(bench, "2025", bench.length(200'000'000, 10'000'000), false); }},
@@ -240,13 +240,13 @@ constexpr std::array<Benchmark, 33> kBenchmarks{{
     {"ring-sweep", "Drops and latency against the ring's depth", false, run_ring_sweep},
     {"idle-sweep", "Latency and power against the idle sleep", true, run_idle_sweep},
     {"energy", "Whole-board energy over 10 s at full rate", true, run_energy},
-    {"dpdk", "One core from DPDK's ring device through arbitration to deltas, one message a packet", false, run_dpdk},
-    {"socket", "One core from a UDP socket to deltas, beside a bare recvmmsg loop", false, run_socket},
+    {"dpdk", "One core from DPDK's ring device through arbitration to frames, one message a packet", false, run_dpdk},
+    {"socket", "One core from a UDP socket to frames, beside a bare recvmmsg loop", false, run_socket},
     {"rejoin", "A node's process killed and restarted in mid-day on profile 2025, until it is live", false, run_rejoin},
-    {"merge", "16 venues of 12,000 symbols, from deltas to best bids and offers, on one core and on the GPU", false,
-     run_merge},
     {"hop", "The time that an aggregator's process adds at 2 M msg/s, and the link's bytes", false, run_hop},
-    {"fan-out", "A node flat out with no subscriber, one, and 32 of which one is frozen", false, run_fan_out},
+    {"fan-out", "A node flat out to other processes: none, one of each kind, and 32 of which one is frozen", false,
+     run_fan_out},
+    {"encryption", "A link over TCP with and without keys, at 2 M msg/s and flat out", false, run_encryption},
     {"failover", "A node or aggregator killed or frozen, until it is stale or a spare is live", false, run_failover},
     {"scrape", "A node flat out, with and without 50 scrapes a second", false, run_scrape},
     {"stop", "From SIGTERM to the end of a wall, an aggregator and a node", false, run_stop},

@@ -25,14 +25,16 @@ struct Bench {
   u64 messages = 0;  // Zero leaves each benchmark its own length.
   u32 repeats = 1;
   std::function<void(Row)> report;
+  std::string only;  // Rows whose label lacks this are left out.
 
   // For the benchmarks that draw.
   double seconds = 0;  // Of each row. Zero leaves it its own length.
-  std::string only;    // Rows whose label lacks this are left out.
   std::function<void(Screenshot)> take_picture;
   mutable std::vector<std::shared_ptr<const CyclicDay>> cyclic_days;  // The first row makes them for all.
 
   [[nodiscard]] u64 length(u64 part, u64 on_cpu) const;
+
+  [[nodiscard]] bool wants(std::string_view label) const { return label.find(only) != std::string_view::npos; }
 
   // Books are full-sized unless a short run was asked for.
   [[nodiscard]] sim::Profile profile(const std::string& name) const;

@@ -5,6 +5,7 @@
 #include "common/base/text.hpp"
 #include "common/gpu/gpu_monitor.hpp"
 #include "node/capture/open_capture.hpp"
+#include "tools/bench/cluster/subscriber_process.hpp"
 #include "tools/bench/suite.hpp"
 #include "tools/bench/wall/node_process.hpp"
 #include "tools/bench/wall/wall_suite.hpp"
@@ -104,23 +105,25 @@ std::vector<std::string> time_file(const bench::Bench& settings, const std::stri
 struct DrawingFlags {
   std::string screenshot;
   bool as_node = false;
+  bool as_subscriber = false;
   std::optional<Screenshot> last_picture;
 
   void add_to(Flags& flags, bench::Bench& settings) {
     flags.add("--seconds", settings.seconds, 0.01, kSoakSecondsMax,
               "Length of each row of a wall benchmark, after 1 s of warm-up; by default 5, and 60 for wall-trace. "
               "For soak, its whole length");
-    flags.add("--only", settings.only, "TEXT", "Run only a wall benchmark's rows whose label contains this");
+    flags.add("--only", settings.only, "TEXT", "Run only the rows whose label contains this");
     flags.add("--screenshot", screenshot, "F.png", "Save the picture of a wall benchmark's last row");
     flags.add(bench::kNodeProcessFlag, as_node, "How wall-variants starts its nodes; not for use by hand");
+    flags.add(bench::kSubscriberProcessFlag, as_subscriber, "How fan-out starts its subscribers; likewise");
   }
 
   void apply(bench::Bench& settings, bool draws, bool soaks) {
     require_format("--screenshot", screenshot, {".png"});
     if (draws && settings.seconds > bench::kWallSecondsMax)
       throw UsageError("--seconds is at most {} for a wall benchmark", bench::kWallSecondsMax);
-    if (!draws && ((settings.seconds != 0 && !soaks) || !settings.only.empty() || !screenshot.empty())) {
-      throw UsageError("--seconds, --only and --screenshot are for the wall benchmarks; name one, such as `wall`");
+    if (!draws && ((settings.seconds != 0 && !soaks) || !screenshot.empty())) {
+      throw UsageError("--seconds and --screenshot are for the wall benchmarks; name one, such as `wall`");
     }
     if (draws) expect_resident_kernels(2 * bench::kWallVenues);  // Leaves the wall as many queues as the nodes.
     require_writable(screenshot);
@@ -169,6 +172,10 @@ int run_bench(const Arguments& arguments) {
   loop_flags.add_to(flags);
   backend_flags.add_to(flags);
   if (!flags.parse(arguments)) return kDone;
+  if (drawing.as_subscriber) {
+    bench::serve_as_subscriber();
+    return kDone;
+  }
   if (drawing.as_node) {
     bench::serve_as_node(backend_flags.choose());
     return kDone;

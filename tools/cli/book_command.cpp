@@ -61,9 +61,9 @@ void keep_only(const std::vector<std::string>& symbols, PrintedBooks& books) {
 }
 
 State state_of(const FullBook& book, const SessionVerdict& verdict, bool is_covered) {
-  if (book.incomplete || includes_channel(verdict.suspect_channels, book.channel)) return State::kIncomplete;
+  if (book.incomplete || verdict.suspect_channels.contains(book.channel)) return State::kIncomplete;
   if (!is_covered) return State::kStale;
-  const bool missed_spin = book.lacks_status && includes_channel(verdict.spun_channels, book.channel);
+  const bool missed_spin = book.lacks_status && verdict.spun_channels.contains(book.channel);
   return book.halted || missed_spin ? State::kHalted : State::kClosed;
 }
 
@@ -121,7 +121,7 @@ std::vector<Level> levels_of(const control::Ladder& ladder) {
   std::vector<Level> levels(std::min({ladder.prices_size(), ladder.shares_size(), ladder.orders_size()}));
   int i = 0;
   for (Level& level : levels) {
-    level = {ladder.prices(i), ladder.shares(i), ladder.orders(i), 0};
+    level = {clamped_from_millionths(ladder.prices(i)), ladder.shares(i), ladder.orders(i), 0};
     ++i;
   }
   return levels;
@@ -143,7 +143,7 @@ std::string shares_by_venue(const control::Book& book) {
   const int venues = book.venues_size();
   for (const auto& [side, ladder] : {std::pair{"bid", &book.bids()}, {"ask", &book.asks()}}) {
     for (int level = 0; level < ladder->prices_size() && (level + 1) * venues <= ladder->venue_shares_size(); ++level) {
-      text += fmt::format("{} {}:", side, format_price(ladder->prices(level)));
+      text += fmt::format("{} {}:", side, format_millionths(ladder->prices(level)));
       for (int venue = 0; venue < venues; ++venue) {
         const u64 shares = ladder->venue_shares(level * venues + venue);
         if (shares != 0) text += fmt::format(" {} {}", printable(book.venues(venue)), shares);
@@ -152,7 +152,7 @@ std::string shares_by_venue(const control::Book& book) {
     }
   }
   text += fmt::format("volume {}{}", book.volume(), book.volume_partial() ? " (partial)" : "");
-  return text + (book.volume() == 0 ? "\n" : fmt::format(", VWAP {}\n", format_price(book.vwap())));
+  return text + (book.volume() == 0 ? "\n" : fmt::format(", VWAP {}\n", format_millionths(book.vwap())));
 }
 
 // Past the published depth, a sum of several venues could miss one's size.

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "common/market/ladder_merge.hpp"
 #include "common/market/market_text.hpp"
-#include "kernels/merge/ladder_merge.hpp"
 
 namespace depthwall::cli {
 namespace {

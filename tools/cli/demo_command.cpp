@@ -85,7 +85,7 @@ void add_replayed_venues(Cluster& cluster, const Backend& backend, const std::ve
 
 void watch_history(Cluster& cluster, Wall& wall, sim::MarketClock& clock) {
   while (clock.time < sim::kOpeningTime + kHistory && !stop_requested()) {
-    wall.board().refresh(steady_now());
+    wall.refresh(steady_now());
     clock.time += 250 * kMillisecond;
     while (cluster.step(steady_now()) + wall.market().step(steady_now()) > 0) {
     }

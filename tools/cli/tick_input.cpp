@@ -46,7 +46,7 @@ void TickInput::read(const Backend& chosen, research::TickListener& listener) co
 
   std::set<std::string> known;
   const auto note_names = [&](const BatchResult& batch) {
-    for (const SymbolUpdate& update : batch.symbols) known.insert(text_of(update.name));
+    for (const Listing& update : batch.symbols) known.insert(text_of(update.name));
   };
   const auto begin_session = [&] {
     std::unique_lock lock(listening);

@@ -65,7 +65,6 @@ int run_wall(const Arguments& arguments) {
   catch_stop_signals();
   const Backend backend = options.backend.choose();
   const LinkMemory memory = settings.link_memory.choose(backend, options.access.must_encrypt(options.keys));
-  options.config.takes_gpu_deltas = memory.offers_gpu;
   Metrics metrics;
   add_process_meters(metrics, "wall", backend);
   Replays replays(settings.replay, backend);

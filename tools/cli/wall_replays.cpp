@@ -16,8 +16,8 @@ namespace {
 // Moves the venue whose next packet comes first on by a slice of its time, and has the wall look only between slices.
 class SlicedReplay {
  public:
-  SlicedReplay(std::list<Venue>& venues, Wall& wall) : wall_(wall) {
-    for (Venue& venue : venues) players_.push_back({&venue});
+  SlicedReplay(std::list<LocalVenue>& venues, Wall& wall) : wall_(wall) {
+    for (LocalVenue& venue : venues) players_.push_back({&venue});
     wall.board().market().play_in_step();
   }
 
@@ -32,9 +32,10 @@ class SlicedReplay {
 
  private:
   static constexpr Nanos kSlice = 250 * kMillisecond;
+  static constexpr Nanos kLeapMax = 30 * kSecond;
 
   struct Player {
-    Venue* venue;
+    LocalVenue* venue;
     Nanos clock = 0;
     Nanos stamped = 0;  // The venue's time when it last moved,
     Nanos ahead = 0;    // and how far that was ahead of the clock.
@@ -43,7 +44,7 @@ class SlicedReplay {
 
     // With the time that it would have after its next slice, were no message passed over.
     [[nodiscard]] VenueInfo next() const {
-      VenueInfo info = venue->image().info;
+      VenueInfo info = venue->head().info;
       if (info.time != 0) info.time = std::min(next_clock() + ahead, kLastInstant);
       return info;
     }
@@ -62,21 +63,25 @@ class SlicedReplay {
     const Nanos reached = playing_->stamped == 0 ? 0 : playing_->clock + playing_->ahead;
     const std::optional<AskedTime>& asked = playing_->venue->ingest().asked_time();
     const bool is_past = asked && reached - kMinute > asked->until();
-    playing_->clock = playing_->next_clock() + (is_past ? kHour : 0);
+    // No heat is shown from before the last minutes, so up to there the slices may be long.
+    const Nanos shown_from = asked ? asked->until() - wall_.board().market().heat_span() - 2 * kSecond : 0;
+    const Nanos leap = reached == 0 ? 0 : std::clamp<Nanos>(shown_from - reached, 0, kLeapMax);
+    playing_->clock = playing_->next_clock() + (is_past ? kHour : leap);
+    playing_->venue->ask_for_wide(leap == kLeapMax ? std::vector<std::string>() : wall_.market().interest().wide);
   }
 
   void end_slice() {
-    const Nanos time = playing_->venue->image().info.time;
+    const Nanos time = playing_->venue->head().info.time;
     if (std::exchange(playing_->stamped, time) != time) playing_->ahead = time - playing_->clock;
     playing_ = nullptr;
     u64 messages = 0;
-    for (const Player& player : players_) messages += player.venue->image().info.messages;
+    for (const Player& player : players_) messages += player.venue->head().info.messages;
     Board& board = wall_.board();
     if (messages >= reconsider_at_) {
       board.reconsider();
       reconsider_at_ = messages + messages / 32 + 1;
     }
-    board.refresh(0);
+    wall_.refresh(0);
     board.market().record();
   }
 
@@ -111,7 +116,7 @@ Replays::Replays(const ReplayFlags& flags, const Backend& backend) : files_(flag
     if (is_still) engine.until = kNever;
     flags.market.apply(engine, "", file);
     share_gpu(engine, backend, files_.size());
-    Venue& venue = venues_.emplace_back(name, std::move(source), backend, engine, metrics_);
+    LocalVenue& venue = venues_.emplace_back(name, std::move(source), backend, engine, metrics_);
     if (is_still) venue.stop_at(parse_time(flags.at, "--at"));
   }
 }
@@ -119,7 +124,7 @@ Replays::Replays(const ReplayFlags& flags, const Backend& backend) : files_(flag
 std::vector<std::string> Replays::review() const {
   std::vector<std::string> suspicions;
   auto file = files_.begin();
-  for (const Venue& venue : venues_) {
+  for (const LocalVenue& venue : venues_) {
     const std::string& name = *file++;
     if (!venue.ingest().finished()) continue;
     for (const std::string& suspicion : review_capture(venue.ingest(), {}, name))
@@ -129,24 +134,28 @@ std::vector<std::string> Replays::review() const {
 }
 
 bool Replays::precede_books() const {
-  return std::ranges::any_of(venues_, [](const Venue& venue) {
+  return std::ranges::any_of(venues_, [](const LocalVenue& venue) {
     return venue.ingest().asked_time() && venue.ingest().asked_time()->precedes_books();
   });
 }
 
 int Replays::step(Aggregator& market, Nanos now) {
   int work = 0;
-  for (Venue& venue : venues_) work += venue.step(market, now);
+  for (LocalVenue& venue : venues_) {
+    venue.ask_for_wide(market.interest().wide);
+    work += venue.step(market, now);
+  }
   return work;
 }
 
 bool Replays::finished() const {
-  return !venues_.empty() && std::ranges::all_of(venues_, [](const Venue& venue) { return venue.ingest().finished(); });
+  return !venues_.empty() &&
+         std::ranges::all_of(venues_, [](const LocalVenue& venue) { return venue.ingest().finished(); });
 }
 
 void Replays::read_for_still(Wall& wall) {
   SlicedReplay replay(venues_, wall);
-  for (const Venue& venue : venues_) read_to_end(venue.ingest(), [&](Nanos /*now*/) { return replay.step(); });
+  for (const LocalVenue& venue : venues_) read_to_end(venue.ingest(), [&](Nanos /*now*/) { return replay.step(); });
 }
 
 }  // namespace depthwall::cli

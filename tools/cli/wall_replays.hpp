@@ -3,7 +3,7 @@
 
 #include <list>
 
-#include "node/venue.hpp"
+#include "node/local_venue.hpp"
 #include "tools/cli/flags/shared_flags.hpp"
 #include "wall/wall.hpp"
 
@@ -42,7 +42,7 @@ class Replays {
  private:
   Metrics metrics_;  // Not served: the wall's aggregator exports the same venues.
   std::vector<std::string> files_;
-  std::list<Venue> venues_;
+  std::list<LocalVenue> venues_;
 };
 
 }  // namespace depthwall::cli

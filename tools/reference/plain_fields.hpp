@@ -21,7 +21,7 @@ inline bool is_among(u8 type, std::string_view types) {
   return types.find(static_cast<char>(type)) != std::string_view::npos;
 }
 
-inline Price dollars_e4(u64 value) { return static_cast<Price>(value) * 100; }
+inline Price dollars_e4(u64 value) { return static_cast<Price>(value) * 100'000; }
 
 inline void name_book(ReferenceBook::Book& book, ByteView message, std::size_t at, std::size_t letters = 8) {
   std::string name(reinterpret_cast<const char*>(&message[at]), letters);

@@ -25,7 +25,7 @@ class ReferenceBacktest {
 
   std::string strategy_;
   sweep::Settings settings_;
-  Price fee_;
+  Millionths fee_;
   Nanos start_;
   Nanos split_;
   Nanos end_;

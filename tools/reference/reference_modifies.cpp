@@ -105,7 +105,7 @@ const ReferenceBook::Book* ReferenceBook::apply_pillar(ByteView message) {
   Book& book = books_[little(message, 8, 4)];
   const auto price_at = [&](std::size_t at) {
     auto price = static_cast<Price>(little(message, at, 4));
-    for (u64 decimals = decimals_.at(little(message, 8, 4)); decimals < 6; ++decimals) price *= 10;
+    for (u64 decimals = decimals_.at(little(message, 8, 4)); decimals < 9; ++decimals) price *= 10;
     return price;
   };
   const u64 id = little(message, 16, 8);

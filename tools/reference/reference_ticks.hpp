@@ -8,7 +8,7 @@
 namespace depthwall {
 
 struct ReferenceTick {
-  using Side = std::vector<std::pair<Price, u64>>;  // Price and shares, best first.
+  using Side = std::vector<std::pair<Millionths, u64>>;  // Price and shares, best first.
 
   std::string symbol;
   Nanos time = 0;

@@ -8,7 +8,7 @@
 namespace depthwall::research {
 namespace {
 
-constexpr Price kFeeDefault = 3000;  // What US exchanges have long been allowed to charge a taker.
+constexpr Millionths kFeeDefault = 3000;  // What US exchanges have long been allowed to charge a taker.
 
 i64 scale_of(int decimals) { return std::llround(std::pow(10, decimals)); }
 
@@ -168,7 +168,7 @@ Grid parse_grid(std::string_view text, const std::string& path, const std::strin
   reader.read_axis(file, grid.axes[Grid::kLookback], 1, sweep::kLookbackMax);
   reader.read_axis(file, grid.axes[Grid::kShares], 1, sweep::kSharesMax);
   reader.read_axis(file, grid.axes[Grid::kLatency], 0, kMinute);
-  if (const toml::node* fee = file.get("fee")) grid.fee = reader.number(*fee, {"fee", 6, 0, kDollar});
+  if (const toml::node* fee = file.get("fee")) grid.fee = reader.number(*fee, {"fee", 6, 0, kMillionthsInDollar});
 
   double product = 1;  // size() could overflow.
   std::vector<std::string> counts;

@@ -22,7 +22,7 @@ struct Grid {
   std::string strategy;
   std::string_view threshold_unit;
   std::array<Axis, 4> axes;
-  Price fee;
+  Millionths fee;
 
   [[nodiscard]] std::size_t size() const;
   [[nodiscard]] Places places_of(std::size_t configuration) const;

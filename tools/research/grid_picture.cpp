@@ -63,9 +63,9 @@ class GridPicture {
 
   Screenshot draw(Nanos end, const TimeNamer& name_time) {
     canvas_.write(fmt::format("{}: profit in dollars, after fees", grid_.strategy), 40, 50, Canvas::kLeft, 32, kInk);
-    canvas_.write(
-        fmt::format("{}, {}, fee ${} a share", best_setting(axes_[2]), best_setting(axes_[3]), format_price(grid_.fee)),
-        40, 92, Canvas::kLeft, kEm, kQuietInk);
+    canvas_.write(fmt::format("{}, {}, fee ${} a share", best_setting(axes_[2]), best_setting(axes_[3]),
+                              format_millionths(grid_.fee)),
+                  40, 92, Canvas::kLeft, kEm, kQuietInk);
     const Nanos split = std::clamp(outcome_.split, outcome_.first_tick, end);
     draw_panel(true, fmt::format("In sample, {} to {}", name_time(outcome_.first_tick), name_time(split)));
     draw_panel(false, fmt::format("Out of sample, {} to {}", name_time(split), name_time(end)));
@@ -86,8 +86,8 @@ class GridPicture {
   }
 
   // The largest tenth of the sums share the full colour: one ruinous setting would black out the rest.
-  [[nodiscard]] Price brightest_sum() const {
-    std::vector<Price> sums;
+  [[nodiscard]] Millionths brightest_sum() const {
+    std::vector<Millionths> sums;
     for (std::size_t x = 0; x < across().axis.values.size(); ++x) {
       for (std::size_t y = 0; y < up().axis.values.size(); ++y) {
         const sweep::Result& result = result_at(x, y);
@@ -96,7 +96,7 @@ class GridPicture {
     }
     std::erase(sums, 0);
     std::ranges::sort(sums);
-    return sums.empty() ? kDollar : std::max(kDollar, sums[sums.size() * 9 / 10]);
+    return sums.empty() ? kMillionthsInDollar : std::max(kMillionthsInDollar, sums[sums.size() * 9 / 10]);
   }
 
   [[nodiscard]] std::string title_of(Grid::AxisNumber axis) const {
@@ -159,10 +159,10 @@ class GridPicture {
     for (int offset = -kHalf; offset <= kHalf; ++offset) {
       canvas_.fill(kMiddle + offset, kBarTop, kMiddle + offset + 1, kBarTop + 20, shade(share_at(offset)));
       if (offset % (kHalf / 2) != 0) continue;
-      const auto money = static_cast<Price>(share_at(offset) * static_cast<double>(brightest_ - 1));
+      const auto money = static_cast<Millionths>(share_at(offset) * static_cast<double>(brightest_ - 1));
       const char* beyond = offset == -kHalf ? " or worse" : offset == kHalf ? " or better" : "";
-      canvas_.write(dollars_text(money, brightest_ < 100 * kDollar) + beyond, kMiddle + offset, kBarTop + 40,
-                    Canvas::kCentre, kEm, kQuietInk);
+      canvas_.write(dollars_text(money, brightest_ < 100 * kMillionthsInDollar) + beyond, kMiddle + offset,
+                    kBarTop + 40, Canvas::kCentre, kEm, kQuietInk);
     }
   }
 
@@ -170,7 +170,7 @@ class GridPicture {
   const sweep::Outcome& outcome_;
   std::array<Grid::AxisNumber, 4> axes_ = Grid::kShownOrder;  // Longest first.
   std::optional<std::size_t> best_;
-  Price brightest_ = kDollar;
+  Millionths brightest_ = kMillionthsInDollar;
   Canvas canvas_{kSize, stage::kGround};
 };
 

@@ -43,8 +43,8 @@ std::string in_columns(const std::vector<Cells>& rows) {
 
 }  // namespace
 
-std::string dollars_text(Price money, bool with_cents) {
-  const u64 unit = with_cents ? kDollar / 100 : kDollar;
+std::string dollars_text(Millionths money, bool with_cents) {
+  const u64 unit = with_cents ? kMillionthsInDollar / 100 : kMillionthsInDollar;
   const u64 units = (std::abs(money) + unit / 2) / unit;
   const std::string sign = money < 0 && units != 0 ? "-" : "";
   return sign + (with_cents ? fmt::format("{}.{:02}", grouped(units / 100), units % 100) : grouped(units));
@@ -65,10 +65,10 @@ std::string sweep_csv(const Grid& grid, const sweep::Outcome& outcome) {
                   fmt::join(setting_names(grid), ","));
   for (std::size_t i = 0; i < outcome.results.size(); ++i) {
     const sweep::Result& result = outcome.results[i];
-    text +=
-        fmt::format("{},{},{},{},{},{},{},{},{}\n", grid.strategy, fmt::join(settings_of(grid, i), ","),
-                    format_price(grid.fee), result.trades, format_price(result.pnl), format_price(result.max_drawdown),
-                    format_price(result.in_sample_pnl), format_price(result.out_of_sample_pnl()), result.shares);
+    text += fmt::format("{},{},{},{},{},{},{},{},{}\n", grid.strategy, fmt::join(settings_of(grid, i), ","),
+                        format_millionths(grid.fee), result.trades, format_millionths(result.pnl),
+                        format_millionths(result.max_drawdown), format_millionths(result.in_sample_pnl),
+                        format_millionths(result.out_of_sample_pnl()), result.shares);
   }
   return text;
 }
@@ -102,7 +102,7 @@ std::string table_of_best(const Grid& grid, const sweep::Outcome& outcome, Nanos
     Cells& row = rows.emplace_back(settings_of(grid, configuration));
     row[0] += fmt::format(" {}", grid.threshold_unit);
     row.push_back(grouped(result.trades));
-    for (const Price money : {result.in_sample_pnl, result.out_of_sample_pnl(), result.pnl, result.max_drawdown}) {
+    for (const Millionths money : {result.in_sample_pnl, result.out_of_sample_pnl(), result.pnl, result.max_drawdown}) {
       row.push_back(dollars_text(money, true));
     }
   }

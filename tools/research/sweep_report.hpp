@@ -16,6 +16,6 @@ std::string table_of_best(const Grid& grid, const sweep::Outcome& outcome, Nanos
 std::vector<std::size_t> best_first(const sweep::Outcome& outcome);
 
 // Rounded, with commas between thousands.
-std::string dollars_text(Price money, bool with_cents);
+std::string dollars_text(Millionths money, bool with_cents);
 
 }  // namespace depthwall::research

@@ -36,7 +36,7 @@ char* write_time(char* out, Nanos instant) {
 
 char* write_rung(char* out, const ticks::Rung& rung) {
   *out++ = ',';
-  if (rung.shares != 0) out = write_price(out, rung.price);
+  if (rung.shares != 0) out = write_millionths(out, rung.price);
   *out++ = ',';
   return rung.shares == 0 ? out : std::to_chars(out, out + kSharesLettersMax, rung.shares).ptr;
 }

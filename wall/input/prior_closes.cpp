@@ -73,7 +73,8 @@ std::optional<Price> price_in(std::string_view cell, char decimal_mark) {
   const char* end = plain.data() + plain.size();
   const bool fits = std::from_chars(plain.data(), end, dollars).ptr == end && dollars >= 0 &&
                     dollars * kDollar <= static_cast<double>(kPriceMax);
-  return fits ? std::optional<Price>(std::llround(dollars * kDollar)) : std::nullopt;
+  // Finer digits in such a file are the noise of floating point.
+  return fits ? std::optional(from_millionths(std::llround(dollars * kMillionthsInDollar))) : std::nullopt;
 }
 
 // Of the two readings of 1.234 or 1,234, a point is the decimal mark, and so is a comma between semicolons.

@@ -36,7 +36,7 @@ void add_override(const ListRow& written, const Columns& columns, bool is_headed
   // Rows pasted from elsewhere may not have the heading's delimiter.
   const ListRow row = is_override(written, columns) ? written : written.parted_at_every_delimiter();
   if (!is_override(row, columns) || (!is_headed && row.width() != columns.size())) {
-    throw UsageError("{}:{}: write a venue or *, its symbol, and the name to use, each of up to 16 plain characters",
+    throw UsageError("{}:{}: write a venue or *, its symbol, and the name to use, each of up to 32 plain characters",
                      path, row.line);
   }
   const std::string venue = in_capitals(row.cell(columns[0]));

@@ -97,7 +97,8 @@ std::vector<std::string> parse_watchlist(std::string_view text, const std::strin
   std::set<std::string> seen;
   for (const Entry& entry : has_heading ? entries_under_headings(rows) : entries_without_heading(rows, path)) {
     const std::string symbol = undecorated(entry.text);
-    if (symbol.size() > Name().size() || printable(symbol) != symbol) {
+    const bool is_a_companys_name = symbol.size() > 16 && in_capitals(symbol) != symbol;
+    if (is_a_companys_name || symbol.size() > Name().size() || printable(symbol) != symbol) {
       throw UsageError("{}:{}: '{}' is not a symbol; {}", path, entry.line, printable(entry.text.substr(0, 40)),
                        kAdvice);
     }

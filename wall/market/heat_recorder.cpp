@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kernels/merge/ladder_merge.hpp"
+#include "common/market/ladder_merge.hpp"
 #include "kernels/stage/label.hpp"
 #include "wall/market/venue_states.hpp"
 
@@ -15,7 +15,7 @@ using stage::kHeatRows;
 Price best_of(std::span<const HeatRecorder::Ladders* const> books, Side side) {
   Price best = 0;
   for (const HeatRecorder::Ladders* book : books) {
-    const std::vector<Level>& ladder = (*book)[side];
+    const std::vector<Level>& ladder = book->sides[side];
     if (!ladder.empty() && (best == 0 || is_better(side, ladder[0].price, best))) best = ladder[0].price;
   }
   return best;
@@ -24,13 +24,15 @@ Price best_of(std::span<const HeatRecorder::Ladders* const> books, Side side) {
 // Rows around the middle of the market, wide enough for its spread. Stub quotes have no say.
 void frame_column(HeatColumn& column, Price last_trade) {
   const Price spread = std::abs(column.ask - column.bid);
-  const bool is_two_sided = column.bid != 0 && column.ask != 0 && spread <= std::max(column.bid / 5, kDollar / 20);
-  Price centre = column.bid > kDollar / 100 || column.ask == 0 ? column.bid : column.ask;
-  if (last_trade != 0 && centre != 0 && std::abs(centre - last_trade) > last_trade / 10) centre = last_trade;
+  const bool is_two_sided =
+      column.bid != 0 && column.ask != 0 && spread <= std::max(std::abs(column.bid) / 5, kDollar / 20);
+  Price centre = std::abs(column.bid) > kDollar / 100 || column.ask == 0 ? column.bid : column.ask;
+  if (last_trade != 0 && centre != 0 && std::abs(centre - last_trade) > std::abs(last_trade) / 10) centre = last_trade;
   if (is_two_sided) centre = (column.bid + column.ask) / 2;
   if (centre == 0) return;
   column.step = stage::tick_near(centre);
-  while (column.step * 200'000 < centre || (is_two_sided && column.step * (kHeatRows / 4) < spread)) column.step *= 2;
+  while (column.step * 200'000 < std::abs(centre) || (is_two_sided && column.step * (kHeatRows / 8) < spread))
+    column.step *= 2;
   column.low = (centre / column.step - kHeatRows / 2) * column.step;
 }
 
@@ -38,11 +40,29 @@ bool spans(const HeatColumn& column, Price price) {
   return price >= column.low && price < column.low + column.step * kHeatRows;
 }
 
+// What lies past the end of a full ladder is not known, and neither is anything past the rows if levels lie there.
+void bound_known(HeatColumn& column, std::span<const HeatRecorder::Ladders* const> books) {
+  column.known_low = -2 * kPriceMax;
+  column.known_high = 2 * kPriceMax;
+  const Price top = column.low + column.step * kHeatRows;
+  for (const HeatRecorder::Ladders* book : books) {
+    for (const Side side : {kBid, kAsk}) {
+      if (book->sides[side].empty()) continue;
+      const auto [lowest, highest] = std::ranges::minmax(book->sides[side], {}, &Level::price);
+      if (lowest.price < column.low) column.known_low = std::max(column.known_low, column.low);
+      if (highest.price >= top) column.known_high = std::min(column.known_high, top);
+      if (book->sides[side].size() < book->depth) continue;
+      if (side == kBid) column.known_low = std::max(column.known_low, lowest.price);
+      if (side == kAsk) column.known_high = std::min(column.known_high, highest.price + 1);
+    }
+  }
+}
+
 // For a trade that is no longer remembered. A dot goes with its largest trade, since the price of the rest is not
 // known.
 void withdraw_from(HeatColumn& column, const Trade& broken) {
   const auto distance = [&](const HeatColumn::Flow& flow) {
-    return flow.largest < broken.shares ? kPriceMax : std::abs(flow.price - broken.price);
+    return flow.largest < broken.shares ? INT64_MAX : std::abs(flow.price - broken.price);
   };
   HeatColumn::Flow& flow = *std::ranges::min_element(column.flows, {}, distance);
   if (flow.largest < broken.shares) return;
@@ -58,13 +78,14 @@ void add_to_flow(HeatColumn::Flow& flow, Price price, u64 shares) {
 }
 
 bool is_sound(const HeatColumn& column) {
-  const auto is_on_axis = [](Price price) { return price >= -kPriceMax && price <= 2 * kPriceMax; };
+  const auto is_on_axis = [](Price price) { return price >= -stage::kHeatReach && price <= stage::kHeatReach; };
   const auto has_price = [&](const HeatColumn::Flow& flow) { return is_on_axis(flow.price); };
   // Read as a byte, since a bool that is neither 0 nor 1 may not be read at all.
   const u8 suspect = *reinterpret_cast<const u8*>(&column.suspect);
   return suspect <= 1 && column.state <= State::kHalted && std::ranges::all_of(column.flows, has_price) &&
-         column.step >= 0 && column.step <= kPriceMax / 100 && is_on_axis(column.low) && is_on_axis(column.centre()) &&
-         column.centre() >= 0 && column.bid >= 0 && is_on_axis(column.bid) && column.ask >= 0 && is_on_axis(column.ask);
+         column.step >= 0 && column.step <= kPriceMax / 100 && is_on_axis(column.low) && is_on_axis(column.known_low) &&
+         is_on_axis(column.known_high) && is_on_axis(column.centre()) && is_on_axis(column.bid) &&
+         is_on_axis(column.ask);
 }
 
 }  // namespace
@@ -145,11 +166,13 @@ void HeatRecorder::add_sample(const Sample& sample) {
     fresh.step = column.step;
   }
 
+  bound_known(fresh, sample.books);
   std::array<u64, kHeatRows> shares{};
   for (const Ladders* book : sample.books) {
-    for (const std::vector<Level>& ladder : *book) {
+    for (const std::vector<Level>& ladder : book->sides) {
       for (const Level& level : ladder) {
-        if (spans(fresh, level.price)) shares[(level.price - fresh.low) / fresh.step] += level.shares;
+        const bool is_whole = level.price >= fresh.known_low && level.price < fresh.known_high;
+        if (is_whole && spans(fresh, level.price)) shares[(level.price - fresh.low) / fresh.step] += level.shares;
       }
     }
   }

@@ -11,7 +11,11 @@ namespace depthwall {
 
 class HeatRecorder {
  public:
-  using Ladders = std::array<std::vector<Level>, 2>;
+  // One venue's book, as far as it is known.
+  struct Ladders {
+    std::array<std::vector<Level>, 2> sides;  // The best first, and the rest in any order.
+    u32 depth = kDepthMax;                    // A side with this many levels may have more beyond them.
+  };
 
   // Remembered, so that a dot can be made again without a broken trade.
   static constexpr std::size_t kTradesMax = 16384;

@@ -5,84 +5,65 @@
 #include "wall/market/test_issues.hpp"
 
 namespace depthwall {
-namespace {
-
-u32 levels_of(const SymbolImage& symbol) { return symbol.ladder(kBid).size() + symbol.ladder(kAsk).size(); }
-
-}  // namespace
 
 std::array<std::string, 3> spellings_of(const std::string& typed) {
   return {typed, in_capitals(typed), common_spelling(in_capitals(typed))};
 }
 
-void MarketTable::Figures::add(const Bar& bar) {
-  if (day.volume == 0) {
-    day = bar;
-  } else {
-    absorb(day, bar);
-  }
+// The exact sum does not depend on the order in which a kernel met the trades.
+void MarketTable::Figures::set(const Totals& totals) {
+  day = totals.day;
+  const double dollars = static_cast<double>(without_sign(totals.turnover())) / kDollar;
+  day.turnover = is_negative(totals.turnover()) ? -dollars : dollars;
 }
 
-MarketTable::Figures& MarketTable::figures_of(std::size_t place, u16 number) {
+void MarketTable::Figures::set(const Notices& notices) {
+  prior_close = notices.prior_close;
+  imbalance = notices.imbalance;
+}
+
+MarketTable::Figures& MarketTable::figures_of(std::size_t place, u32 number) {
   if (number >= figures_[place].size()) figures_[place].resize(number + 1);
   return figures_[place][number];
 }
 
 void MarketTable::load_symbol(std::size_t place, const VenueImage& venue, const SymbolImage& symbol) {
-  Listing& listing = listings_[place];
-  const Figures& before = figures_of(place, symbol.number);
-  listing.symbols += before.image == nullptr ? 1 : 0;
-  listing.flagged += (symbol.is_test ? 1 : 0) - (before.is_flagged ? 1 : 0);
-  Figures& figures = figures_of(place, symbol.number) = {
-      .image = &symbol, .prior_close = symbol.prior_close, .levels = levels_of(symbol), .imbalance = symbol.imbalance};
-  figures.state = venue.by_name().count(symbol.name) > 1 ? State::kIncomplete : symbol.own_state();
-  figures.is_flagged = symbol.is_test;
-  for (u32 i = 0; symbol.bars && i < symbol.bars->count; ++i) figures.add(symbol.bars->bars[i]);
+  Directory& directory = directories_[place];
+  Figures& figures = figures_of(place, symbol.symbol);
+  const std::string name = text_of(symbol.name);
+  directory.symbols += figures.image == nullptr ? 1 : 0;
+  directory.flagged += (symbol.is_test != 0 ? 1 : 0) - (figures.is_flagged ? 1 : 0);
+  figures.image = &symbol;
+  figures.state = venue.by_name().count(name) > 1 ? State::kIncomplete : symbol.own_state();
+  figures.is_flagged = symbol.is_test != 0;
+  figures.set(symbol.quote());
+  figures.set(symbol.totals());
+  figures.set(symbol.notices());
 
-  const auto [entry, is_new] = by_name_.try_emplace(symbol.name, rows_.size());
-  if (is_new) rows_.push_back({symbol.name, filed_close_of(symbol.name), is_test_symbol(symbol.name)});
+  const auto [entry, is_new] = by_name_.try_emplace(name, rows_.size());
+  if (is_new) rows_.push_back({name, filed_close_of(name), is_test_symbol(name)});
   rows_[entry->second].venues |= 1U << place;
-  rows_[entry->second].numbers[place] = symbol.number;
+  rows_[entry->second].numbers[place] = symbol.symbol;
 }
 
 void MarketTable::load(std::size_t place, const VenueImage& image) {
   figures_[place].clear();
-  listings_[place] = {};
+  directories_[place] = {};
   for (Row& row : rows_) row.venues &= ~(1U << place);
   for (const auto& [name, symbol] : image.by_name()) load_symbol(place, image, *symbol);
 }
 
-void MarketTable::update(std::size_t place, const VenueImage& image, const FrameRecords& records) {
-  for (const Trade& trade : records.trades) figures_of(place, trade.symbol).add(bar_of(trade));
-  for (const Notice& notice : records.notices) {
-    Figures& figures = figures_of(place, notice.symbol);
-    if (notice.kind == NoticeKind::kPriorClose) {
-      figures.prior_close = notice.price;
-    } else {
-      figures.imbalance = notice;
-    }
-  }
-  // These come last, because the image already includes the trades above.
-  const auto reload = [&](u16 number) {
-    if (const SymbolImage* known = figures_of(place, number).image) load_symbol(place, image, *known);
+void MarketTable::update(std::size_t place, const VenueImage& image, const VenueChanges& changes) {
+  const auto take = [&](const auto& rows) {
+    for (const auto& [address, row] : rows) figures_of(place, address.symbol).set(row);
   };
-  for (const Trade& trade : records.trades) {
-    if (trade.kind == TradeKind::kBreak) reload(trade.symbol);
-    if (trade.kind == TradeKind::kCross) end_auction(figures_of(place, trade.symbol).imbalance, trade);
-  }
-  for (const SymbolBar& restated : records.bars) reload(restated.symbol);
-  for (const SymbolUpdate& update : records.symbols) {
-    reload(update.symbol);
-    if (figures_of(place, update.symbol).image != nullptr) continue;
-    for (auto [at, end] = image.by_name().equal_range(text_of(update.name)); at != end; ++at) {
+  take(changes.rows.quotes);
+  take(changes.rows.totals);
+  take(changes.rows.notices);
+  for (const Listing& listing : changes.symbols) {
+    for (auto [at, end] = image.by_name().equal_range(text_of(listing.name)); at != end; ++at) {
       load_symbol(place, image, *at->second);
     }
-  }
-}
-
-void MarketTable::count_levels(std::size_t place) {
-  for (Figures& figures : figures_[place]) {
-    if (figures.image != nullptr) figures.levels = levels_of(*figures.image);
   }
 }
 
@@ -125,20 +106,19 @@ MarketTable::Summary MarketTable::summarise(const Row& row, u32 venues, Nanos ti
     if (Bar day = part.day; day.volume != 0) {
       day.first_time += shifts_[place];
       day.last_time += shifts_[place];
-      merged.add(day);
+      absorb(merged.day, day);
     }
     if (merged.prior_close == 0) merged.prior_close = part.prior_close;
-    summary.is_test |= part.is_flagged && !listings_[place].is_test_market();
+    summary.is_test |= part.is_flagged && !directories_[place].is_test_market();
     summary.levels += part.levels;
     summary.state = std::ranges::max(summary.state, part.state, {}, urgency);
-    const u64 largest = summary.imbalance == nullptr ? 0 : summary.imbalance->imbalance;
-    if (part.imbalance && part.imbalance->imbalance > largest &&
-        time - shifts_[place] - part.imbalance->time < kMinute) {
-      summary.imbalance = &*part.imbalance;
+    const u64 largest = summary.imbalance == nullptr ? 0 : summary.imbalance->shares;
+    if (part.imbalance.shares > largest && time - shifts_[place] - part.imbalance.time < kMinute) {
+      summary.imbalance = &part.imbalance;
     }
   }
   summary.last = merged.day.close;
-  summary.turnover = std::max(merged.day.turnover, 0.0);
+  summary.turnover = std::abs(merged.day.turnover);
   summary.reference = merged.prior_close != 0 ? merged.prior_close : row.filed_close;
   if (summary.reference == 0) {
     summary.reference = merged.day.open;

@@ -1,8 +1,8 @@
 // A few figures for every symbol of every venue, kept apart from the venues' images so that any thread can rank them.
 #pragma once
 
+#include "common/market/ladder_merge.hpp"
 #include "common/market/venue_image.hpp"
-#include "kernels/merge/ladder_merge.hpp"
 #include "wall/input/prior_closes.hpp"
 #include "wall/market/venue_states.hpp"
 
@@ -18,7 +18,7 @@ class MarketTable {
     Price filed_close = 0;  // From the reference file.
     bool has_test_name = false;
     u32 venues = 0;
-    std::array<u16, kMergedVenuesMax> numbers{};
+    std::array<u32, kMergedVenuesMax> numbers{};
   };
 
   // A symbol over some of its venues.
@@ -31,13 +31,12 @@ class MarketTable {
     double turnover = 0;
     u32 levels = 0;
     bool is_test = false;
-    const Notice* imbalance = nullptr;  // The largest of the last minute.
+    const Imbalance* imbalance = nullptr;  // The largest of the last minute.
   };
 
-  // These three read the venue's image.
+  // These two read the venue's image.
   void load(std::size_t place, const VenueImage& image);
-  void update(std::size_t place, const VenueImage& image, const FrameRecords& records);
-  void count_levels(std::size_t place);
+  void update(std::size_t place, const VenueImage& image, const VenueChanges& changes);
 
   void set_shifts(VenueInfos infos);
   void set_prior_closes(const PriorCloses& closes);
@@ -60,12 +59,14 @@ class MarketTable {
     u32 levels = 0;
     State state = State::kLive;
     bool is_flagged = false;  // As a test issue.
-    std::optional<Notice> imbalance;
+    Imbalance imbalance{};
 
-    void add(const Bar& bar);
+    void set(const Totals& totals);
+    void set(const Notices& notices);
+    void set(const Quote& quote) { levels = quote.levels[kBid] + quote.levels[kAsk]; }
   };
 
-  struct Listing {
+  struct Directory {
     int symbols = 0;
     int flagged = 0;
 
@@ -74,14 +75,14 @@ class MarketTable {
   };
 
   [[nodiscard]] Price filed_close_of(const std::string& symbol) const;
-  Figures& figures_of(std::size_t place, u16 number);
+  Figures& figures_of(std::size_t place, u32 number);
   void load_symbol(std::size_t place, const VenueImage& venue, const SymbolImage& symbol);
 
   std::vector<Row> rows_;
   std::map<std::string, u32> by_name_;
   std::array<std::vector<Figures>, kMergedVenuesMax> figures_;
   std::array<Nanos, kMergedVenuesMax> shifts_{};
-  std::array<Listing, kMergedVenuesMax> listings_{};
+  std::array<Directory, kMergedVenuesMax> directories_{};
   PriorCloses filed_closes_;
 };
 

@@ -37,7 +37,6 @@ void MarketView::on_snapshot(const VenueImage& image, Nanos now) {
   hear(place, image.info);
   if (!needs_table_) table_.load(place, image);
   ages_.on_snapshot(image.info, now);
-  if (direct_ && (image.is_gpu_fed || direct_->feed().knows(image.info.venue))) direct_->feed().on_snapshot(image, now);
   replaced_ |= 1U << place;
   needs_tracks_ = has_news_ = true;
 }
@@ -48,31 +47,27 @@ void MarketView::note_receipt(std::size_t place, u64 messages, Nanos received_un
   receipts_.back().messages += messages;
 }
 
-void MarketView::on_update(const VenueImage& image, const FrameRecords& records, Nanos received_unix, Nanos now) {
+void MarketView::on_update(const VenueImage& image, const VenueChanges& changes, Nanos received_unix, Nanos now) {
   const std::size_t place = place_of(image);
   const VenueInfo before = heard_[place];
   hear(place, image.info);
   const u64 messages = image.info.messages - std::min(image.info.messages, before.messages);
   note_receipt(place, messages, received_unix);
-  ages_.on_update(image.info, records.symbols, now);
-  if (direct_) direct_->feed().on_update(image, records, received_unix, now);
-  const std::span<const Trade> unseen = seen_trades_[image.info.venue].pass(image, records.trades);
+  ages_.on_update(image.info, changes.symbols, now);
+  const std::span<const Trade> unseen = seen_trades_[image.info.venue].pass(image, changes.trades);
   if (needs_table_) return;
-  table_.update(place, image, records);
-  // Counting waits for the ladders, so it picks a quiet moment if one comes.
-  if (now >= count_levels_at_[place] + (image.ladders().is_empty() ? 0 : 5 * kSecond) ||
-      before.state != image.info.state) {
-    table_.count_levels(place);
-    count_levels_at_[place] = now + (tracks_.empty() ? 50 * kMillisecond : kSecond);
-  }
-  if (has_place(replaced_, place)) return;
-  if (const std::vector<u8>& track_of = track_of_[place]; !track_of.empty()) {
-    for (const LevelDelta& delta : records.deltas) {
-      if (const u8 track = track_of[delta.symbol]; track != 0) tracks_[track - 1]->apply(place, delta);
+  table_.update(place, image, changes);
+  // A standby's first trades come before the tracks have read its snapshot.
+  if (has_place(replaced_, place)) {
+    for (const auto& track : tracks_) {
+      const auto found = image.by_name().find(track->choice().symbol);
+      if (has_place(track->choice().venues, place) && found != image.by_name().end())
+        track->add_trades(place, found->second->symbol, unseen);
     }
+    return;
   }
   for (const auto& track : tracks_) {
-    needs_tracks_ |= !track->update(place, records, unseen);
+    needs_tracks_ |= !track->update(place, image.info.depth, changes, unseen);
     if (is_in_step_ || replaced_ != 0 || is_placed_anew_ || !has_place(track->choice().venues, place)) continue;
     const bool lazily = std::ranges::find(close_watch_, track->choice().symbol) == close_watch_.end();
     track->record(infos_, messages <= kPromptMessagesMax, lazily);
@@ -83,6 +78,13 @@ void MarketView::follow(std::vector<PaneChoice> choices, Nanos heat_span) {
   needs_tracks_ |= choices != choices_ || heat_span != heat_span_;
   choices_ = std::move(choices);
   heat_span_ = heat_span;
+}
+
+void MarketView::watch_closely(std::vector<std::string> symbols) {
+  has_heatmap_ = !symbols.empty();
+  if (symbols == close_watch_) return;
+  close_watch_ = std::move(symbols);
+  if (!is_in_step_ && !needs_images()) record();  // A new heatmap's trades may be waiting for the next column.
 }
 
 void MarketView::record() {
@@ -102,15 +104,11 @@ void MarketView::backfill(const PaneChoice& choice, const stage::HeatHistory& ea
 }
 
 void MarketView::read_table() {
-  for (std::size_t place = 0; place < images_.size(); ++place) {
-    if (needs_table_) table_.load(place, *images_[place]);
-    table_.count_levels(place);
-  }
+  for (std::size_t place = 0; needs_table_ && place < images_.size(); ++place) table_.load(place, *images_[place]);
   has_new_places_ |= std::exchange(needs_table_, false);
 }
 
 void MarketView::read_tracks() {
-  if (direct_) direct_->feed().catch_up(steady_now());
   if (!std::exchange(needs_tracks_, false)) return;
   const bool has_new_places = std::exchange(has_new_places_, false);
   std::vector<std::unique_ptr<SymbolTrack>> old = std::exchange(tracks_, {});
@@ -128,17 +126,19 @@ void MarketView::read_tracks() {
   }
   replaced_ = 0;
   is_placed_anew_ = false;
-  index_tracks();
 }
 
-void MarketView::index_tracks() {
-  for (std::size_t place = 0; place < images_.size(); ++place) {
-    track_of_[place].assign(kSymbolsMax, 0);
-    for (std::size_t track = 0; track < tracks_.size(); ++track) {
-      const SymbolTrack::Part& part = tracks_[track]->part(place);
-      if (part.image != nullptr) track_of_[place][part.number] = static_cast<u8>(track + 1);
-    }
-  }
+// Each frame holds the board for a moment, so they may not come too thick. The lists and the map are ranked only once a
+// second, so their figures need not come with every frame.
+Interest MarketView::interest() const {
+  Interest interest{.all_depth = false, .pause = 150 * kMicrosecond, .figures_pause = 100 * kMillisecond};
+  for (const PaneChoice& choice : choices_) interest.symbols.push_back(choice.symbol);
+  if (has_heatmap_) interest.wide = interest.symbols;
+  return interest;
+}
+
+bool MarketView::has_depth() const {
+  return !needs_images() && std::ranges::all_of(tracks_, [&](const auto& track) { return track->has_depth(infos_); });
 }
 
 }  // namespace depthwall

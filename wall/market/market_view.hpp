@@ -4,8 +4,9 @@
 
 #include <utility>
 
+#include "common/link/interest.hpp"
 #include "common/market/trade_watermark.hpp"
-#include "wall/market/direct_ladders.hpp"
+#include "common/market/venue_listener.hpp"
 #include "wall/market/state_ages.hpp"
 #include "wall/market/symbol_track.hpp"
 #include "wall/render/frame_meters.hpp"
@@ -16,14 +17,14 @@ namespace depthwall {
 class MarketView final : public VenueListener {
  public:
   void on_snapshot(const VenueImage& image, Nanos now) override;
-  void on_update(const VenueImage& image, const FrameRecords& records, Nanos received_unix, Nanos now) override;
+  void on_update(const VenueImage& image, const VenueChanges& changes, Nanos received_unix, Nanos now) override;
 
   // The symbols to follow. Those that it followed before keep their past.
   void follow(std::vector<PaneChoice> choices, Nanos heat_span);
   [[nodiscard]] const std::vector<PaneChoice>& choices() const { return choices_; }
 
   // Their heat is sampled at every update, and the others' once a column.
-  void watch_closely(std::vector<std::string> symbols) { close_watch_ = std::move(symbols); }
+  void watch_closely(std::vector<std::string> symbols);
 
   // For files that the caller plays side by side, so that a quiet one is not behind however old its time. Heat is then
   // sampled only by record(), and does not depend on where batches were cut. Call it before any snapshot.
@@ -37,16 +38,14 @@ class MarketView final : public VenueListener {
   void backfill(const PaneChoice& choice, const stage::HeatHistory& earlier);
   [[nodiscard]] Nanos heat_span() const { return heat_span_; }
 
-  // Before any snapshot.
-  void take_gpu_deltas(const Backend& backend) { direct_ = std::make_unique<DirectLadders>(backend); }
-  [[nodiscard]] DirectLadders* direct() { return direct_.get(); }
+  // What its sources should send, and whether the symbols that it follows have it.
+  [[nodiscard]] Interest interest() const;
+  [[nodiscard]] bool has_depth() const;
 
   // The next two read every image, so no source may be running. After a snapshot, call both.
   void read_table();
   void read_tracks();
-  [[nodiscard]] bool needs_images() const {
-    return needs_table_ || needs_tracks_ || (direct_ && direct_->feed().has_fallen_behind());
-  }
+  [[nodiscard]] bool needs_images() const { return needs_table_ || needs_tracks_; }
 
   void set_prior_closes(const PriorCloses& closes) { table_.set_prior_closes(closes); }
 
@@ -64,23 +63,20 @@ class MarketView final : public VenueListener {
  private:
   [[nodiscard]] std::size_t place_of(const VenueImage& image) const;
   void hear(std::size_t place, const VenueInfo& info);
-  void index_tracks();
   void note_receipt(std::size_t place, u64 messages, Nanos received_unix);
 
   std::vector<const VenueImage*> images_;
   std::vector<VenueInfo> heard_;
   std::vector<ShownVenue> infos_;
-  std::array<Nanos, kMergedVenuesMax> count_levels_at_{};
-  std::unique_ptr<DirectLadders> direct_;
   std::map<Name, TradeWatermark> seen_trades_;
   MarketTable table_;
   StateAges ages_;
   std::vector<PaneChoice> choices_;
-  std::vector<std::unique_ptr<SymbolTrack>> tracks_;        // One for each choice, unless images are needed.
-  std::array<std::vector<u8>, kMergedVenuesMax> track_of_;  // By a venue's symbol number; from 1, and 0 for none.
+  std::vector<std::unique_ptr<SymbolTrack>> tracks_;  // One for each choice, unless images are needed.
   std::map<std::string, SymbolTrack::Past> adopted_;
   std::vector<std::string> close_watch_;
   Nanos heat_span_ = 0;
+  bool has_heatmap_ = true;  // Until a frame shows otherwise.
   bool is_in_step_ = false;
   bool needs_table_ = false;
   bool needs_tracks_ = false;

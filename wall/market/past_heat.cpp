@@ -19,7 +19,9 @@ struct Moment {
 std::vector<Level> levels_of(const control::Ladder& ladder) {
   std::vector<Level> levels;
   for (int i = 0; i < std::min({ladder.prices_size(), ladder.shares_size(), int{kDepthMax}}); ++i) {
-    if (is_price(ladder.prices(i))) levels.push_back({ladder.prices(i), ladder.shares(i)});
+    const Millionths price = ladder.prices(i);
+    if (price >= -kMillionthsMax && price <= kMillionthsMax)
+      levels.push_back({from_millionths(price), ladder.shares(i)});
   }
   return levels;
 }
@@ -65,7 +67,7 @@ std::unique_ptr<stage::HeatHistory> heat_of(std::span<const control::History> hi
   std::map<std::size_t, HeatRecorder::Ladders> ladders;
   std::map<std::size_t, State> states;
   for (const auto& [sample, time, venue, order] : moments) {
-    ladders[venue] = {levels_of(sample->bids()), levels_of(sample->asks())};
+    ladders[venue] = {{levels_of(sample->bids()), levels_of(sample->asks())}, venues[venue].depth};
     states[venue] = state_named(sample->state());
     std::vector<HeatRecorder::Quoted> books;
     books.reserve(states.size());

@@ -19,10 +19,10 @@ void StateAges::on_snapshot(const VenueInfo& info, Nanos now) {
   venue.symbols.clear();
 }
 
-void StateAges::on_update(const VenueInfo& info, std::span<const SymbolUpdate> symbols, Nanos now) {
+void StateAges::on_update(const VenueInfo& info, std::span<const Listing> symbols, Nanos now) {
   Venue& venue = venues_.at(info.venue);
   if (venue.start.state != info.worst_state()) venue.start = {info.worst_state(), now, true};
-  for (const SymbolUpdate& symbol : symbols) {
+  for (const Listing& symbol : symbols) {
     if (symbol.own_state() == State::kLive) {
       venue.symbols.erase(symbol.symbol);
       continue;
@@ -35,7 +35,7 @@ void StateAges::on_update(const VenueInfo& info, std::span<const SymbolUpdate> s
 
 Age StateAges::of(const VenueInfo& venue, Nanos now) const { return venues_.at(venue.venue).start.age(now); }
 
-Age StateAges::of(const VenueInfo& venue, u16 symbol, State state, Nanos now) const {
+Age StateAges::of(const VenueInfo& venue, u32 symbol, State state, Nanos now) const {
   if (state == venue.state) return of(venue, now);
   const Venue& known = venues_.at(venue.venue);
   const auto found = known.symbols.find(symbol);

@@ -18,12 +18,12 @@ std::string format_age(Age age);
 class StateAges {
  public:
   void on_snapshot(const VenueInfo& info, Nanos now);
-  void on_update(const VenueInfo& info, std::span<const SymbolUpdate> symbols, Nanos now);
+  void on_update(const VenueInfo& info, std::span<const Listing> symbols, Nanos now);
 
   [[nodiscard]] Age of(const VenueInfo& venue, Nanos now) const;
 
   // `state` is the symbol's own, or its venue's.
-  [[nodiscard]] Age of(const VenueInfo& venue, u16 symbol, State state, Nanos now) const;
+  [[nodiscard]] Age of(const VenueInfo& venue, u32 symbol, State state, Nanos now) const;
 
  private:
   struct Start {
@@ -37,7 +37,7 @@ class StateAges {
   struct Venue {
     Start start;
     Nanos snapshot_at;
-    std::map<u16, Start> symbols;  // Those that were halted or put in doubt since the snapshot.
+    std::map<u32, Start> symbols;  // Those that were halted or put in doubt since the snapshot.
   };
 
   std::map<Name, Venue> venues_;

@@ -9,14 +9,14 @@ using stage::ListRow;
 using stage::Tile;
 
 i64 change_of(const MarketTable::Summary& summary) {
-  return summary.last > 0 && summary.reference > 0 ? stage::change_from(summary.reference, summary.last) : 0;
+  return summary.last != 0 && summary.reference > 0 ? stage::change_from(summary.reference, summary.last) : 0;
 }
 
 Tile tile_of(const MarketTable::Summary& summary) {
   const auto venues = static_cast<u16>(summary.venues);
   if (summary.state != State::kLive) return {Tile::kUnsound, venues};
   if (summary.last == 0) return {Tile::kUntraded, venues};
-  return {static_cast<std::int16_t>(std::min<i64>(change_of(summary), INT16_MAX)), venues};
+  return {static_cast<std::int16_t>(std::clamp<i64>(change_of(summary), Tile::kUnsound + 1, INT16_MAX)), venues};
 }
 
 stage::List list_of(const std::vector<std::pair<double, ListRow>>& entries) {
@@ -73,10 +73,10 @@ void Survey::list(const MarketTable::Row& row, const MarketTable::Summary& summa
   if (const auto size = static_cast<double>(std::abs(change)); pass_.movers.takes(size)) {
     pass_.movers.add(size, entry(summary.last, change, traded));
   }
-  const Notice* notice = summary.imbalance;
+  const Imbalance* notice = summary.imbalance;
   if (notice == nullptr) return;
-  const auto shares = static_cast<i64>(std::min<u64>(notice->imbalance, INT64_MAX));
-  const double worth = static_cast<double>(shares) * to_dollars(std::max(notice->price, kDollar / 100));
+  const auto shares = static_cast<i64>(std::min<u64>(notice->shares, INT64_MAX));
+  const double worth = static_cast<double>(shares) * to_dollars(std::max(std::abs(notice->price), kDollar / 100));
   if (!pass_.auctions.takes(worth)) return;
   const bool is_mixed = !pass_.auctions.entries.empty() && pass_.auction != notice->auction;
   pass_.auction = is_mixed ? Auction::kOther : notice->auction;

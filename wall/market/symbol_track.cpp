@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "common/market/ladder.hpp"
 #include "common/market/market_text.hpp"
 
 namespace depthwall {
@@ -10,24 +9,76 @@ namespace {
 
 constexpr std::size_t kUnrecordedMax = 1024;
 
-template <class Record>
-bool has_any_of(std::span<const Record> records, u16 symbol) {
-  return std::ranges::find(records, symbol, &Record::symbol) != records.end();
+std::vector<Level> resting_in(std::span<const Level> slots, Side side) {
+  std::vector<Level> levels;
+  levels.reserve(slots.size());
+  std::ranges::copy_if(slots, std::back_inserter(levels), &Level::shares);
+  if (levels.empty()) return levels;
+  std::swap(levels[0], *std::ranges::min_element(
+                           levels, [=](Price one, Price other) { return is_better(side, one, other); }, &Level::price));
+  return levels;
 }
 
-BarSeries shifted(BarSeries series, Nanos shift) {
-  for (Bar& bar : std::span(series.bars).first(series.count)) {
-    bar.first_time += shift;
-    bar.last_time += shift;
-  }
-  return series;
+bool are_same(const Bar& one, const Bar& other) {
+  const auto key = [](const Bar& bar) {
+    return std::tuple(bar.first_time, bar.last_time, bar.volume, bar.open, bar.high, bar.low, bar.close,
+                      bar.is_approximate, bar.width);
+  };
+  return key(one) == key(other);
 }
 
 }  // namespace
 
-State SymbolTrack::Part::state_on(const VenueInfo& venue) const { return venue.state_of(own_state); }
+// A book whose depth is still on its way is not an empty one.
+State SymbolTrack::Part::state_on(const VenueInfo& venue) const {
+  const State state = venue.state_of(own_state);
+  return is_trusted(state) && !has_depth ? State::kRecovering : state;
+}
 
-void SymbolTrack::Part::read_state() { own_state = has_twin ? State::kIncomplete : image->own_state(); }
+bool SymbolTrack::has_depth(VenueInfos infos) const {
+  for (std::size_t place = 0; place < infos.size(); ++place) {
+    if (parts_[place].image != nullptr && !parts_[place].has_depth && is_trusted(infos[place].state)) return false;
+  }
+  return true;
+}
+
+// Nearly always only the last bar has changed.
+void SymbolTrack::merge_bars_from(Nanos time) {
+  for (const Part& part : parts_) {
+    while (!part.bars.empty() && bars_.width < part.bars[0].width) bars_.widen();
+  }
+  const Nanos start = time / bars_.interval() * bars_.interval();
+  while (bars_.count > 0 && bars_.bars[bars_.count - 1].first_time >= start) bars_.bars[--bars_.count] = {};
+  for (const Part& part : parts_) {
+    for (auto bar = std::ranges::lower_bound(part.bars, start, {}, &Bar::first_time); bar != part.bars.end(); ++bar)
+      bars_.add(*bar);
+  }
+}
+
+void SymbolTrack::read(Part& part, u32 depth) {
+  const SymbolImage& symbol = *part.image;
+  has_changed_ = true;
+  part.changed_at = symbol.changed_at();
+  part.has_depth = symbol.has_depth();
+  part.own_state = part.has_twin ? State::kIncomplete : symbol.own_state();
+  part.deepest.depth = symbol.wide_row != 0 ? kWideDepth : depth;
+  for (const Side side : {kBid, kAsk}) {
+    part.ladders[side] = symbol.ladder(side);
+    part.deepest.sides[side] = symbol.wide_row != 0 ? resting_in(symbol.wide_slots(side), side) : part.ladders[side];
+  }
+  BarSeries series = symbol.bars();
+  const std::span bars = std::span(series.bars).first(series.count);
+  for (Bar& bar : bars) {
+    bar.first_time += part.shift;
+    bar.last_time += part.shift;
+  }
+  const auto [fresh, old] = std::ranges::mismatch(bars, part.bars, are_same);
+  const Nanos from =
+      std::min(fresh == bars.end() ? kNever : fresh->first_time, old == part.bars.end() ? kNever : old->first_time);
+  if (from == kNever) return;
+  part.bars.assign(bars.begin(), bars.end());
+  merge_bars_from(from);
+}
 
 void SymbolTrack::load(PaneChoice choice, std::span<const VenueImage* const> images, VenueInfos infos) {
   choice_ = std::move(choice);
@@ -37,53 +88,34 @@ void SymbolTrack::load(PaneChoice choice, std::span<const VenueImage* const> ima
   for (std::size_t place = 0; place < images.size(); ++place) {
     const auto found = images[place]->by_name().find(choice_.symbol);
     if (!has_place(choice_.venues, place) || found == images[place]->by_name().end()) continue;
-    const SymbolImage& symbol = *found->second;
-    parts_[place] = {.image = &symbol,
+    parts_[place] = {.image = found->second,
                      .shift = infos[place].shift,
-                     .number = symbol.number,
-                     .has_twin = images[place]->by_name().count(symbol.name) > 1};
-    parts_[place].read_state();
-    for (const Side side : {kBid, kAsk})
-      parts_[place].ladders[side].assign(symbol.ladder(side).begin(), symbol.ladder(side).end());
-    if (symbol.bars) bars_.merge(shifted(*symbol.bars, infos[place].shift));
+                     .number = found->second->symbol,
+                     .has_twin = images[place]->by_name().count(choice_.symbol) > 1};
+    read(parts_[place], infos[place].depth);
   }
 }
 
-void SymbolTrack::apply(std::size_t place, const LevelDelta& delta) {
-  std::vector<Level>& ladder = parts_[place].ladders[delta.side];
-  auto count = static_cast<u32>(ladder.size());
-  ladder.emplace_back();
-  apply_to_ladder(ladder.data(), count, std::min(count + 1, kDepthMax), delta);
-  ladder.resize(count);
-  has_changed_ = true;
-}
-
-bool SymbolTrack::update(std::size_t place, const FrameRecords& records, std::span<const Trade> unseen) {
+bool SymbolTrack::update(std::size_t place, u32 depth, const VenueChanges& changes, std::span<const Trade> unseen) {
   if (!has_place(choice_.venues, place)) return true;
   Part& part = parts_[place];
-  const Name name = records.symbols.empty() ? Name() : to_name(choice_.symbol);
-  bool is_current = std::ranges::none_of(records.symbols, [&](const SymbolUpdate& update) {
-    return update.name == name && (part.image == nullptr || update.symbol != part.number);
+  const Name name = changes.symbols.empty() ? Name() : to_name(choice_.symbol);
+  const bool is_current = std::ranges::none_of(changes.symbols, [&](const Listing& listing) {
+    return listing.name == name && (part.image == nullptr || listing.symbol != part.number);
   });
   if (part.image == nullptr) return is_current;
-  part.read_state();
-  is_current &= !has_any_of(records.bars, part.number);
-  for (Trade trade : records.trades) {
-    if (trade.symbol != part.number) continue;
-    trade.time += part.shift;
-    if (trade.kind == TradeKind::kBreak) {
-      is_current = false;
-    } else {
-      bars_.add(bar_of(trade));
-    }
-  }
-  for (Trade trade : unseen) {
-    if (trade.symbol != part.number) continue;
-    trade.time += part.shift;
+  if (part.changed_at != part.image->changed_at() || part.has_depth != part.image->has_depth()) read(part, depth);
+  add_trades(place, part.number, unseen);
+  return is_current;
+}
+
+void SymbolTrack::add_trades(std::size_t place, u32 number, std::span<const Trade> trades) {
+  for (Trade trade : trades) {
+    if (trade.symbol != number) continue;
+    trade.time += parts_[place].shift;
     tape_.add(trade);
     unrecorded_.push_back(trade);
   }
-  return is_current;
 }
 
 void SymbolTrack::follow_day(VenueInfos infos) {
@@ -104,6 +136,7 @@ void SymbolTrack::follow_day(VenueInfos infos) {
 }
 
 void SymbolTrack::record(VenueInfos infos, bool was_watching, bool lazily) {
+  if (!has_depth(infos)) return heat_.advance(latest_time(infos, choice_.venues), false);
   u64 states = 0;
   std::array<HeatRecorder::Quoted, kMergedVenuesMax> books{};
   std::size_t count = 0;
@@ -111,7 +144,7 @@ void SymbolTrack::record(VenueInfos infos, bool was_watching, bool lazily) {
     if (parts_[place].image == nullptr) continue;
     const State state = parts_[place].state_on(infos[place]);
     states = states << 4 | static_cast<u64>(state);
-    books[count++] = {&parts_[place].ladders, state};
+    books[count++] = {&parts_[place].deepest, state};
   }
   const Nanos time = latest_time(infos, choice_.venues);
   const bool has_new_state = std::exchange(recorded_states_, states) != states;

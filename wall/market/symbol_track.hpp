@@ -18,12 +18,15 @@ class SymbolTrack {
   struct Part {
     const SymbolImage* image = nullptr;  // Null when the venue has no such symbol.
     Nanos shift = 0;                     // The venue's.
-    u16 number = 0;
+    u32 number = 0;
+    u32 changed_at = 0;  // The image's, when it was last read.
+    bool has_depth = false;
     State own_state = State::kLive;
     bool has_twin = false;  // A damaged directory gave its name to another symbol too.
-    HeatRecorder::Ladders ladders;
+    std::array<std::vector<Level>, 2> ladders;
+    HeatRecorder::Ladders deepest;  // The wide ladders, if there are any.
+    std::vector<Bar> bars;          // Shifted.
 
-    void read_state();
     [[nodiscard]] State state_on(const VenueInfo& venue) const;
   };
 
@@ -34,11 +37,11 @@ class SymbolTrack {
   // snapshot has come or the venues have been placed anew, since a clock alone never tells of a new day.
   void follow_day(VenueInfos infos);
 
-  void apply(std::size_t place, const LevelDelta& delta);
+  // Reads this venue's image alone. False when it must be loaded again.
+  [[nodiscard]] bool update(std::size_t place, u32 depth, const VenueChanges& changes, std::span<const Trade> unseen);
 
-  // Takes all but the deltas, and reads this venue's image alone. False when it must be loaded again.
-  // All the trades are new to this image, but only `unseen` to the tape.
-  [[nodiscard]] bool update(std::size_t place, const FrameRecords& records, std::span<const Trade> unseen);
+  // To the tape and the heat. `number` is the symbol's on that venue.
+  void add_trades(std::size_t place, u32 number, std::span<const Trade> trades);
 
   // Brings the heat up to date. With `lazily`, only for a new column or state.
   void record(VenueInfos infos, bool was_watching, bool lazily = false);
@@ -50,6 +53,9 @@ class SymbolTrack {
   void adopt(const Past& past);
   void backfill(const stage::HeatHistory& earlier) { heat_.backfill(earlier); }
 
+  // Whether every venue that vouches for its books has sent the depth.
+  [[nodiscard]] bool has_depth(VenueInfos infos) const;
+
   [[nodiscard]] const PaneChoice& choice() const { return choice_; }
   [[nodiscard]] const Part& part(std::size_t place) const { return parts_[place]; }
   [[nodiscard]] const BarSeries& bars() const { return bars_; }
@@ -57,6 +63,9 @@ class SymbolTrack {
   [[nodiscard]] const stage::HeatHistory& heat() const { return heat_.history(); }
 
  private:
+  void read(Part& part, u32 depth);
+  void merge_bars_from(Nanos time);
+
   PaneChoice choice_{};
   std::array<Part, kMergedVenuesMax> parts_;
   BarSeries bars_{};

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "common/base/metrics.hpp"
-#include "kernels/merge/ladder_merge.hpp"
+#include "common/market/ladder_merge.hpp"
 
 namespace depthwall {
 

@@ -2,6 +2,7 @@
 
 #include "kernels/book/batch.hpp"
 #include "kernels/book/cpu/serial_dispatcher.hpp"
+#include "kernels/publish/cut_turn.hpp"
 
 namespace depthwall::book {
 namespace {
@@ -12,11 +13,13 @@ class CpuDriver final : public Driver {
   void attach(const EngineView& engine) override { engine_ = engine; }
 
   void advance() override {
-    if (!plan_next_batch(engine_, kBatchMessages, batch_)) return;
+    if (run_due_cut(lane_, engine_) || !plan_next_batch(engine_, kBatchMessages, batch_)) return;
     has_context(engine_.feed) ? draft_and_place() : read();
     // What is left for these phases: names, status, trades, notices, and levels that a feed sets outright.
     if (engine_.session->batch.touched != 0) run_phase<kResolveOrders>(lane_, engine_, batch_);
     run_phase<kRefreshBooks>(lane_, engine_, batch_);
+    run_phase<kAddTrades>(lane_, engine_, batch_);
+    run_phase<kMatchBreaks>(lane_, engine_, batch_);
     finish_batch(engine_, batch_);
   }
 
@@ -44,7 +47,7 @@ class CpuDriver final : public Driver {
   EngineView engine_{};
   Batch batch_{};
   SingleLane lane_;
-  SerialDispatcher dispatcher_{engine_, batch_};
+  SerialDispatcher dispatcher_{engine_};
 };
 
 }  // namespace

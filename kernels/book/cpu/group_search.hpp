@@ -10,7 +10,7 @@ namespace depthwall::book {
 struct LevelSearch {
   const Level* levels;
   const Level* high;
-  Price price;
+  Millionths price;
   u32 span;
   u32 step;
 
@@ -31,7 +31,9 @@ struct LevelSearch {
 
 class GroupSearch {
  public:
-  void add(const Level* levels, u32 count, Price price) { searches_.push({levels, levels + count, price, count, 0}); }
+  void add(const Level* levels, u32 count, Millionths price) {
+    searches_.push({levels, levels + count, price, count, 0});
+  }
 
   // In the order added, each narrowed to a cache line or two.
   std::span<const LevelSearch> run() {

@@ -10,7 +10,7 @@ namespace depthwall::book {
 // A message's operation is complete only after it is filed, so a full group is finished before the push, never after.
 class SerialDispatcher {
  public:
-  SerialDispatcher(const EngineView& engine, const Batch& batch) : engine_(engine), levels_(engine, batch) {}
+  explicit SerialDispatcher(const EngineView& engine) : engine_(engine), levels_(engine) {}
 
   void name(const EngineView& /*engine*/, u32 index, u64 name, const Operation& operation) {
     if (namings_.lacks_room_for(1)) propose_names();
@@ -20,7 +20,7 @@ class SerialDispatcher {
   void order(const EngineView& engine, const Message& message, u32 index, Operation& operation) {
     operation.action = message.action;
     if (prints_trade(message.action)) {
-      operation.other = record_trade(engine, message, operation.symbol, engine.sequences[index]);
+      operation.other = record_trade(engine, message, operation.symbol, index);
     }
     if (steps_.lacks_room_for(2)) play_steps();
     steps_.push({message.order, 2 * index + 1});
@@ -34,9 +34,10 @@ class SerialDispatcher {
   }
 
   void clear_channel(const EngineView& engine, u32 channel, bool is_reset) {
-    const u64 bit = channel_bit(channel);
+    const ChannelSet cleared = ChannelSet::of(channel);
+    const ChannelSet reset = is_reset ? cleared : ChannelSet{};
     for (u32 symbol = 0; symbol < kSymbolsMax; ++symbol) {
-      if (is_cleared_with(engine, symbol, bit, is_reset ? bit : 0)) clear_symbol(engine, symbol);
+      if (is_cleared_with(engine, symbol, cleared, reset)) clear_symbol(engine, symbol);
     }
   }
 

@@ -1,4 +1,4 @@
-// Applies orders' effects to their sides one by one, and emits each one's deltas at once.
+// Applies orders' effects to their sides one by one, and publishes each at once.
 //
 // The best levels of a side are kept free of emptied ones, so a level's position alone says whether it is on the
 // ladder. Deeper down an emptied level stays as a hole, which saves moving the rest now and again at the next
@@ -10,13 +10,13 @@
 
 #include "kernels/book/cpu/group_search.hpp"
 #include "kernels/book/cpu/single_lane.hpp"
-#include "kernels/book/side_levels.hpp"
+#include "kernels/publish/ladders.hpp"
 
 namespace depthwall::book {
 
 class SerialLevels {
  public:
-  SerialLevels(const EngineView& engine, const Batch& batch) : engine_(engine), batch_(batch) {}
+  explicit SerialLevels(const EngineView& engine) : engine_(engine) {}
 
   void adjust(u64 level, i64 shares, int orders, u32 operation) {
     if (waiting_.lacks_room_for(1)) finish();
@@ -33,6 +33,7 @@ class SerialLevels {
       search_.add(engine_.pool + index.offset, index.count, adjustment.price);
     }
     const LevelSearch* found = search_.run().data();
+    for (std::size_t at = 0; engine_.depth != 0 && at < group.size(); ++at) prefetch_rows(group[at], found[at].place());
     for (const Adjustment& adjustment : group) apply(adjustment, found++->place());
   }
 
@@ -41,13 +42,11 @@ class SerialLevels {
     for (const Side which : {kBid, kAsk}) {
       const u32 side = book_side(symbol, which);
       SideIndex& index = index_of(side);
-      const u32 shown = lesser(index.count, engine_.depth);
-      const bool fits = shown == 0 || engine_.session->batch.deltas + shown + 4 * batch_.messages <= engine_.deltas_max;
-      if (!fits) count(engine_, Anomaly::kOutputFull);
-      for (u32 at = index.count - shown; fits && at < index.count; ++at) {
-        emit(side, {engine_.pool[index.offset + at].price, 0, 0, 0});
-      }
+      for (u32 at = index.count - lesser(index.count, engine_.depth); at < index.count; ++at)
+        free_slot(side, engine_.pool[index.offset + at]);
       empty_side(lane_, engine_, index);
+      if (engine_.depth != 0) quote(side, index);
+      note_wide_change(side);
     }
   }
 
@@ -57,7 +56,7 @@ class SerialLevels {
   static constexpr u32 kLevelsPerHole = 4;  // to this.
 
   struct Adjustment {
-    Price price;
+    Millionths price;
     i64 shares;
     int orders;
     u32 side;
@@ -67,7 +66,7 @@ class SerialLevels {
   [[nodiscard]] SideIndex& index_of(u32 side) const { return engine_.symbols[side / 2].sides[side % 2]; }
 
   // The search is rough, and earlier adjustments of the group may have moved the place since.
-  [[nodiscard]] u32 place_near(const SideIndex& index, Price price, u32 at) const {
+  [[nodiscard]] u32 place_near(const SideIndex& index, Millionths price, u32 at) const {
     const Level* levels = engine_.pool + index.offset;
     at = lesser(at, index.count);
     while (at > 0 && levels[at - 1].price >= price) --at;
@@ -77,6 +76,7 @@ class SerialLevels {
 
   void apply(const Adjustment& adjustment, u32 near) {
     SideIndex& index = index_of(adjustment.side);
+    note_wide_change(adjustment.side);
     Level* levels = engine_.pool + index.offset;
     const u32 at = place_near(index, adjustment.price, near);
     const bool exists = at < index.count && levels[at].price == adjustment.price;
@@ -90,10 +90,21 @@ class SerialLevels {
     levels[at].shares = level.shares;
     levels[at].orders = level.orders;
     const bool on_ladder = index.count - at <= engine_.depth;
-    if (on_ladder) emit(adjustment.side, level);
-    if (level.shares != 0) return;
+    const bool is_best = at + 1 == index.count;
+    if (level.shares != 0) {
+      if (on_ladder) show(adjustment.side, levels[at], slot_of(levels[at]));
+      if (on_ladder && is_best) quote(adjustment.side, index);
+      return;
+    }
+    const Level gone = levels[at];
     close_holes(index, at);
-    if (on_ladder && index.count >= engine_.depth) emit(adjustment.side, levels[index.count - engine_.depth]);
+    if (!on_ladder) return;
+    if (index.count >= engine_.depth) {
+      show(adjustment.side, levels[index.count - engine_.depth], slot_of(gone));
+    } else {
+      free_slot(adjustment.side, gone);
+    }
+    if (is_best || index.count < engine_.depth) quote(adjustment.side, index);
   }
 
   // Takes out the hole at `at` if it is among the best levels, and then any that this lifts in among them.
@@ -137,7 +148,7 @@ class SerialLevels {
   }
 
   // For a level that belongs far below the best. Keeps `at` its place. False when the pool is full.
-  [[gnu::noinline]] bool bring_hole_near(SideIndex& index, Price price, u32& at) {
+  [[gnu::noinline]] bool bring_hole_near(SideIndex& index, Millionths price, u32& at) {
     if (is_pool_spent(engine_)) return false;
     const u32 hole = way_for(index, at).second;
     // A new worst level is better served by the holes that a long move leaves.
@@ -147,7 +158,7 @@ class SerialLevels {
     return true;
   }
 
-  void insert(const Adjustment& adjustment, SideIndex& index, u32 place, const Level& level) {
+  void insert(const Adjustment& adjustment, SideIndex& index, u32 place, Level level) {
     bool fits = true;
     if (index.count == index.capacity) {
       touch(engine_, adjustment.side / 2);  // A symbol that no message has named is announced with its first level.
@@ -159,11 +170,11 @@ class SerialLevels {
       return;
     }
     Level* levels = engine_.pool + index.offset;
-    if (index.count - place < engine_.depth) {
-      // The removal comes first, so that a receiver never holds more than the published depth.
-      if (index.count >= engine_.depth) emit(adjustment.side, {levels[index.count - engine_.depth].price, 0, 0, 0});
-      emit(adjustment.side, level);
-    }
+    const bool on_ladder = index.count - place < engine_.depth;
+    const bool is_full = index.count >= engine_.depth;
+    const bool is_best = place == index.count;
+    if (on_ladder)
+      show(adjustment.side, level, is_full ? slot_of(levels[index.count - engine_.depth]) : take_slot(adjustment.side));
     const auto [at, hole] = way_for(index, place);
     // A long move leaves holes behind, or a side built from its best level down would move whole for every level.
     const bool is_long = hole == index.count && hole - at > kDepthMax;
@@ -172,17 +183,61 @@ class SerialLevels {
     levels[at] = level;
     std::fill_n(levels + at + 1, spare, Level{level.price, 0, 0, 0});  // A search stops at the first of equal prices.
     index.count = greater(index.count, hole + 1 + spare);
+    if (on_ladder && (is_best || !is_full)) quote(adjustment.side, index);
   }
 
-  // A message makes at most four, and deltas_max allows for that.
-  void emit(u32 side, const Level& level) {
-    const auto which = static_cast<Side>(side % 2);
-    engine_.out_deltas[u64{batch_.result_slot} * engine_.deltas_max + engine_.session->batch.deltas++] = {
-        signed_for(which, level.price), level.shares, level.orders, static_cast<u16>(side / 2), which, 0};
+  static u32 slot_of(const Level& level) { return level.slot_hints & 0xFFFF; }
+  [[nodiscard]] u32* used_slots(u32 side) const { return engine_.used_slots + std::size_t{side} * (kDepthMax / 32); }
+
+  [[nodiscard]] u32 take_slot(u32 side) const {
+    u32* word = used_slots(side);
+    while (*word == UINT32_MAX) ++word;
+    const u32 bit = lowest_bit(~*word);
+    *word |= 1U << bit;
+    return static_cast<u32>(word - used_slots(side)) * 32 + bit;
+  }
+
+  void free_slot(u32 side, const Level& level) const {
+    used_slots(side)[slot_of(level) / 32] &= ~(1U << slot_of(level) % 32);
+    ladder_of(engine_, side).store(engine_.table.columns[kLevels], slot_of(level), {});
+  }
+
+  void show(u32 side, Level& level, u32 slot) const {
+    const Ladder ladder = ladder_of(engine_, side);
+    ladder.note(level, slot);
+    ladder.store(engine_.table.columns[kLevels], slot, level);
+  }
+
+  void quote(u32 side, const SideIndex& index) const {
+    publish_quote(engine_, ladder_of(engine_, side),
+                  index.count == 0 ? Level{} : engine_.pool[index.offset + index.count - 1],
+                  lesser(index.count, engine_.depth));
+  }
+
+  // Phase 4 publishes wide ladders.
+  void note_wide_change(u32 side) const {
+    Symbol& symbol = engine_.symbols[side / 2];
+    if (symbol.wide_row == 0) return;
+    symbol.wide_sides |= 1U << side % 2;
+    touch(engine_, side / 2);
+  }
+
+  // The place is rough, so the slot is a guess.
+  void prefetch_rows(const Adjustment& adjustment, u32 place) const {
+    const SideIndex& index = index_of(adjustment.side);
+    if (index.count == 0 || index.count - lesser(place, index.count) > engine_.depth) return;
+    const Level* levels = engine_.pool + index.offset;
+    const u32 at = place_near(index, adjustment.price, place);
+    const bool exists = at < index.count && levels[at].price == adjustment.price;
+    const u32 slot =
+        lesser(slot_of(levels[exists ? at : index.count - lesser(index.count, engine_.depth)]), engine_.depth - 1);
+    const ColumnView& column = engine_.table.columns[kLevels];
+    const Ladder ladder = ladder_of(engine_, adjustment.side);
+    prefetch(ladder.slots + slot);
+    prefetch(column.stamps[0] + column.index_of(ladder.first) + slot);
   }
 
   const EngineView& engine_;
-  const Batch& batch_;
   SingleLane lane_;
   WorkGroup<Adjustment> waiting_;
   GroupSearch search_;

@@ -1,6 +1,7 @@
 // The CPU's team and executor: one lane, which takes each phase's items in turn.
 #pragma once
 
+#include "kernels/book/engine_view.hpp"
 #include "kernels/book/team.hpp"
 
 namespace depthwall::book {
@@ -13,6 +14,7 @@ class SingleLane {
   static u32 teams() { return 1; }
   static u32 lane() { return 0; }
   static void sync() {}
+  static void end_phase(const EngineView& /*engine*/, Phase /*phase*/) {}
   static u32 votes(bool flag) { return flag ? 1 : 0; }
   template <class T>
   static T from_lane(const T& value, u32 /*lane*/) {

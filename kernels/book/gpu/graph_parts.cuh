@@ -18,7 +18,7 @@ __global__ void __launch_bounds__(kBlockThreads)
   __shared__ Turn turn;
   if (threadIdx.x == 0) {
     const bool running = wait_for_turn(engine, shape, park, turn);
-    const bool is_large = running && (turn.batch.messages > kOneBlockMessages || turn.ahead.packets != 0);
+    const bool is_large = running && workers_for(engine, turn, shape) > kOneBlockMessages / kBlockWarps;
     turn.workers = running && !is_large ? 1 : 0;
     if (is_large) engine.progress->turn = turn;
     steering.steer(running, is_large);
@@ -26,9 +26,9 @@ __global__ void __launch_bounds__(kBlockThreads)
   __syncthreads();
   if (turn.workers == 0) return;
   GpuExecutor executor(scratch[threadIdx.x / Warp::kLanes], 1, engine.progress->arrivals);
-  run_batch(executor, engine, turn.batch);
+  turn.is_cut != 0 ? run_cut(executor, engine) : run_batch(executor, engine, turn.batch);
   __syncthreads();
-  if (threadIdx.x == 0) finish_batch(engine, turn.batch);
+  if (threadIdx.x == 0) turn.is_cut != 0 ? finish_cut(engine) : finish_batch(engine, turn.batch);
 }
 
 using Graph = std::shared_ptr<CUgraph_st>;
@@ -63,8 +63,9 @@ cudaGraphNode_t add_kernel(cudaGraph_t graph, const std::vector<cudaGraphNode_t>
 inline void add_large_batch(cudaGraph_t graph, const EngineView& engine, const LoopShape& shape) {
   const StageKernels kernels = stage_kernels(engine.feed);
   std::vector<cudaGraphNode_t> last;
-  for (const StageKernel phase : kernels.phases) {
-    last = {add_kernel(graph, last, phase, shape.blocks - shape.readers, kBlockThreads, engine)};
+  for (const std::vector<StageKernel>& phases : {kernels.phases, kernels.publishing}) {
+    for (const StageKernel phase : phases)
+      last = {add_kernel(graph, last, phase, shape.blocks - shape.readers, kBlockThreads, engine)};
   }
   if (shape.readers != 0)
     last.push_back(add_kernel(graph, {}, kernels.read_next, shape.readers, kBlockThreads, engine));

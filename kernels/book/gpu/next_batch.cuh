@@ -4,6 +4,7 @@
 #include "kernels/book/batch.hpp"
 #include "kernels/book/driver.hpp"
 #include "kernels/book/gpu/executor.cuh"
+#include "kernels/publish/cut_turn.hpp"
 
 namespace depthwall::book {
 
@@ -32,11 +33,11 @@ __device__ T peek(const T& word) {
 // Takes the batch that was read ahead, or else whatever has arrived, and plans the one to read ahead next.
 __device__ inline bool plan_turn(const EngineView& engine, const LoopShape& shape, u64 head, Turn& turn) {
   Progress& progress = *engine.progress;
+  turn.is_cut = 0;
   turn.batch = progress.ahead;
   if (turn.batch.packets == 0 && !plan_batch(engine, progress.tail, head, engine.batch_messages, turn.batch))
     return false;
   turn.batch.result_slot = progress.batches % kResultSlots;
-  if (engine.has_link_blocks) progress.link_block = peek(engine.cursors->link_blocks[turn.batch.result_slot]);
 
   const RingPosition end = end_of(turn.batch);
   turn.ahead = {};
@@ -50,18 +51,30 @@ __device__ inline bool plan_turn(const EngineView& engine, const LoopShape& shap
   return true;
 }
 
+__device__ inline void plan_cut(const EngineView& engine, Turn& turn) {
+  engine.progress->phase_began = gpu_time_ns();
+  begin_cut(engine);
+  turn = {.is_cut = 1};
+}
+
 // False when the loop should end. Each launch runs a waiting batch before it parks, so that frequent pauses cannot
-// starve the books.
+// starve the books, and a cut, so that its frames can travel meanwhile.
 __device__ inline bool wait_for_turn(const EngineView& engine, const LoopShape& shape, const u32* park, Turn& turn) {
   Progress& progress = *engine.progress;
   const u32 done = progress.batches - progress.batches_at_launch;
   const u32 tail = progress.tail.packets;
   const u32 batches = progress.batches;
   for (const u64 since = gpu_time_ns(); shape.batches_max == 0 || done < shape.batches_max;) {
-    // Three reads that cross the bus together, ordered by the one fence.
+    // Four reads that cross the bus together, ordered by the one fence.
     const u64 head = peek(engine.cursors->head);
     const u32 taken = peek(engine.cursors->results_taken);
+    const u64 cut_call = peek(engine.cursors->cut_call);
     const bool parking = peek(*park) != 0;
+    if (is_cut_due(engine, cut_call)) {
+      acquire_fence<cuda::thread_scope_system>();
+      plan_cut(engine, turn);
+      return true;
+    }
     if (parking && done != 0) break;
     if (static_cast<u32>(head) != tail && batches - taken < kResultSlots) {
       acquire_fence<cuda::thread_scope_system>();
@@ -75,9 +88,12 @@ __device__ inline bool wait_for_turn(const EngineView& engine, const LoopShape& 
 }
 
 // A warp for each message, so that every touched book has one. More blocks than that would only slow the barriers.
-__device__ inline u32 workers_for(const Turn& turn, const LoopShape& shape) {
-  if (turn.ahead.packets != 0) return shape.blocks - shape.readers;
-  return lesser((turn.batch.messages + kBlockWarps - 1) / kBlockWarps, shape.blocks);
+// A cut has several columns to walk, so it gets more than made its rows.
+__device__ inline u32 workers_for(const EngineView& engine, const Turn& turn, const LoopShape& shape) {
+  u32& last = engine.progress->last_workers;
+  if (turn.is_cut != 0) return lesser(greater(last == 1 ? 1 : 4 * last, engine.cut->order.blocks), shape.blocks);
+  if (turn.ahead.packets != 0) return last = shape.blocks - shape.readers;
+  return last = lesser((turn.batch.messages + kBlockWarps - 1) / kBlockWarps, shape.blocks);
 }
 
 }  // namespace depthwall::book

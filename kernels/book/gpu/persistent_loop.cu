@@ -1,6 +1,7 @@
 // The book engine as one kernel that stays on the GPU.
 //
 //   block 0:  wait for packets -> call as many blocks as the batch can use -> every phase -> hand over the results
+//             or for a cut -> the same with its phases
 //   others:   wait for a call -> every phase, or read the next batch ahead
 #include "common/gpu/cuda_check.hpp"
 #include "kernels/book/gpu/loops.hpp"
@@ -12,19 +13,19 @@ namespace {
 
 using DeviceWord = cuda::atomic_ref<u64, cuda::thread_scope_device>;
 
-// One word, so that a block that is not called reads nothing else: the launch, the batch, and how many blocks.
+// One word, so that a block that is not called reads nothing else: the launch, the turn, and how many blocks.
 constexpr u32 kExit = 0xFFFF;
-__device__ u64 call_word(u32 launch, u32 batch, u32 blocks) { return u64{launch} << 48 | u64{batch} << 16 | blocks; }
+__device__ u64 call_word(u32 launch, u32 turn, u32 blocks) { return u64{launch} << 48 | u64{turn} << 16 | blocks; }
 
 // Block 0's first thread.
 __device__ void lead(const EngineView& engine, const LoopShape& shape, const u32* park, u32 launch, Turn& turn) {
   Progress& progress = *engine.progress;
-  turn.workers = wait_for_turn(engine, shape, park, turn) ? workers_for(turn, shape) : 0;
+  turn.workers = wait_for_turn(engine, shape, park, turn) ? workers_for(engine, turn, shape) : 0;
   turn.blocks = turn.ahead.packets != 0 ? shape.blocks : turn.workers;
   if (turn.workers != 0 && turn.blocks == 1) return;
   progress.turn = turn;
   progress.arrivals = progress.departures = 0;
-  const u64 call = call_word(launch, progress.batches, turn.workers == 0 ? kExit : turn.blocks);
+  const u64 call = call_word(launch, progress.batches + progress.cuts, turn.workers == 0 ? kExit : turn.blocks);
   DeviceWord(progress.call).store(call, cuda::memory_order_release);
 }
 
@@ -65,7 +66,7 @@ __global__ void __launch_bounds__(kBlockThreads, kBlocksPerMultiprocessor)
 
     if (blockIdx.x < turn.workers) {
       GpuExecutor executor(scratch[threadIdx.x / Warp::kLanes], turn.workers, engine.progress->arrivals);
-      run_batch(executor, engine, turn.batch);
+      turn.is_cut != 0 ? run_cut(executor, given) : run_batch(executor, engine, turn.batch);
     } else {
       read_ahead(engine, turn.ahead, blockIdx.x - turn.workers, shape.readers);
     }
@@ -78,7 +79,7 @@ __global__ void __launch_bounds__(kBlockThreads, kBlocksPerMultiprocessor)
     }
     if (turn.blocks > 1) await(engine.progress->departures, turn.blocks - 1);
     note_phase_end(engine, kRefreshBooks);
-    finish_batch(engine, turn.batch);
+    turn.is_cut != 0 ? finish_cut(engine) : finish_batch(engine, turn.batch);
   }
 }
 

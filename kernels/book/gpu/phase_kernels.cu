@@ -6,8 +6,10 @@ namespace depthwall::book {
 namespace {
 
 __global__ void begin_turn(const __grid_constant__ EngineView engine, Batch batch) {
-  engine.progress->turn.batch = batch;
+  engine.progress->turn = {batch};
   engine.progress->phase_began = gpu_time_ns();
+  if (batch.packets == 0 && is_cut_due(engine, handoff::acquire(engine.cursors->cut_call)))
+    plan_cut(engine, engine.progress->turn);
 }
 
 template <Phase Which>
@@ -24,12 +26,26 @@ __global__ void __launch_bounds__(kBlockThreads, kBlocksPerMultiprocessor)
   run_phase<Which>(executor, engine, batch);
 }
 
+// A turn is a batch or a cut, so one kernel serves a phase of each.
+template <Phase OfBatch, Phase OfCut>
+__global__ void __launch_bounds__(kBlockThreads, kBlocksPerMultiprocessor)
+    publish_phase(const __grid_constant__ EngineView engine) {
+  __shared__ std::array<TeamScratch, kBlockWarps> scratch;
+  GpuExecutor executor(scratch[threadIdx.x / Warp::kLanes], gridDim.x, engine.progress->arrivals);
+  const Turn& turn = engine.progress->turn;
+  if (turn.is_cut != 0) run_cut_phase<OfCut>(executor, engine);
+  if constexpr (OfBatch != OfCut) {
+    if (turn.batch.packets != 0) run_phase<OfBatch>(executor, engine, turn.batch);
+  }
+}
+
 __global__ void __launch_bounds__(kBlockThreads, kBlocksPerMultiprocessor)
     read_next(const __grid_constant__ EngineView engine) {
   read_ahead(engine, Batch{engine.progress->turn.ahead}, blockIdx.x, gridDim.x);
 }
 
 __global__ void hand_over(const __grid_constant__ EngineView engine) {
+  if (engine.progress->turn.is_cut != 0) finish_cut(engine);
   if (engine.progress->turn.batch.packets == 0) return;
   note_phase_end(engine, kRefreshBooks);
   finish_batch(engine, engine.progress->turn.batch);
@@ -42,7 +58,12 @@ StageKernels stage_kernels(Feed feed) {
   if (has_context(feed)) phases.insert(phases.end(), {run_one_phase<kOrderContexts>, run_one_phase<kPlaceMessages>});
   phases.insert(phases.end(),
                 {run_one_phase<kResolveOrders>, run_one_phase<kResolveReplaces>, run_one_phase<kRefreshBooks>});
-  return {begin_turn, phases, read_next, hand_over};
+  return {begin_turn,
+          phases,
+          {publish_phase<kAddTrades, kAssignWideRows>, publish_phase<kMatchBreaks, kCountRows>,
+           publish_phase<kWriteRows, kWriteRows>},
+          read_next,
+          hand_over};
 }
 
 LoopShape shape_phase_loop(const GpuSettings& settings, u32 multiprocessors) {

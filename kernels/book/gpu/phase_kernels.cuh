@@ -9,8 +9,9 @@ namespace depthwall::book {
 using StageKernel = void (*)(EngineView);
 
 struct StageKernels {
-  void (*begin_turn)(EngineView, Batch);  // One thread; for a batch that the host planned.
+  void (*begin_turn)(EngineView, Batch);  // One thread; for a batch that the host planned, or else a cut.
   std::vector<StageKernel> phases;        // In the order that they run.
+  std::vector<StageKernel> publishing;    // Those that follow for a table. A cut needs only these.
   StageKernel read_next;
   StageKernel hand_over;  // One thread.
 };

@@ -36,18 +36,24 @@ ResidentKernel::Launch separate_kernels(const EngineView& engine, const GpuSetti
   const Buffer staged =
       Buffer::of<PacketDescriptor>({.gpu = gpu}, Placement::kPinned, copies ? engine.batch_messages : 0);
   const StageKernels kernels = stage_kernels(engine.feed);
-  return [=, blocks = shape_phase_loop(settings, multiprocessors).blocks, tail = RingPosition{}, batches = 0U](
-             cudaStream_t stream, const u32* /*park*/) mutable {
+  return [=, blocks = shape_phase_loop(settings, multiprocessors).blocks, tail = RingPosition{}, batches = 0U,
+          cut_tried = 0U](cudaStream_t stream, const u32* /*park*/) mutable {
     Batch batch{};
     const bool has_room = batches - handoff::acquire(engine.cursors->results_taken) < kResultSlots;
-    if (has_room && plan_batch(engine, tail, handoff::acquire(engine.cursors->head), engine.batch_messages, batch)) {
+    // Only the GPU knows whether a cut is due, so one that is waiting gets every other launch.
+    const bool has_cut =
+        static_cast<u32>(handoff::acquire(engine.cursors->cut_call)) != handoff::acquire(engine.cursors->cuts_done);
+    cut_tried = has_cut && cut_tried == 0 ? 1 : 0;
+    if (cut_tried == 0 && has_room &&
+        plan_batch(engine, tail, handoff::acquire(engine.cursors->head), engine.batch_messages, batch)) {
       batch.result_slot = batches++ % kResultSlots;
       tail = end_of(batch);
       if (copies) copy_batch(engine, batch, staged.as<PacketDescriptor>(), stream);
     }
-    const u32 grid = lesser(batch.messages / kBlockWarps + 1, blocks);
+    const u32 grid = batch.packets == 0 ? blocks : lesser(batch.messages / kBlockWarps + 1, blocks);
     kernels.begin_turn<<<1, 1, 0, stream>>>(engine, batch);
     for (const StageKernel phase : kernels.phases) phase<<<grid, kBlockThreads, 0, stream>>>(engine);
+    for (const StageKernel phase : kernels.publishing) phase<<<grid, kBlockThreads, 0, stream>>>(engine);
     kernels.hand_over<<<1, 1, 0, stream>>>(engine);
     return static_cast<int>(cudaGetLastError());
   };

@@ -31,8 +31,8 @@ struct Spread {
   static constexpr i64 kThresholdStep = kSignalUnit / 2;  // The default grid has 100 of these.
 
   DW_HD static i64 signal(const Book& book) {
-    const Price bid = book.bids[0].price;
-    const Price ask = book.asks[0].price;
+    const Millionths bid = book.bids[0].price;
+    const Millionths ask = book.asks[0].price;
     return static_cast<i64>(i128{ask - bid} * 20'000 * kSignalUnit / (ask + bid));
   }
 

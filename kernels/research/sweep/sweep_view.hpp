@@ -8,10 +8,10 @@ namespace depthwall::sweep {
 
 // What every configuration needs of a tick, worked out once.
 struct alignas(16) Quote {
-  Nanos time;   // Never less than the symbol's tick before.
-  i64 signals;  // The sum of all the symbol's so far.
-  Price bid;    // These two are of the latest tradable tick, and are what positions are marked at.
-  Price ask;
+  Nanos time;      // Never less than the symbol's tick before.
+  i64 signals;     // The sum of all the symbol's so far.
+  Millionths bid;  // These two are of the latest tradable tick, and are what positions are marked at.
+  Millionths ask;
   u32 streak;       // Tradable ticks in a row, up to this one.
   bool has_broken;  // For the scan: a streak ended within the ticks joined,
   bool is_first;    // or they reach back to the symbol's first.
@@ -19,7 +19,7 @@ struct alignas(16) Quote {
 
 // Most real books hold orders at a fraction of a cent and at $199,999. Nobody trades with them, or values shares by
 // them.
-DW_HD bool either_is_a_stub(Price bid, Price ask) { return ask / 10 >= bid; }
+DW_HD bool either_is_a_stub(Millionths bid, Millionths ask) { return ask / 10 >= bid; }
 
 DW_HD Quote joined(const Quote& before, const Quote& quote) {
   if (quote.is_first) return quote;
@@ -67,7 +67,7 @@ struct SweepView {
   const Settings* grid;
   u32 configurations;
   u32 history_mask;
-  Price fee;
+  Millionths fee;
   Nanos start;
   Nanos cut;      // kNever when the split is chosen afterwards, at a whole minute.
   Nanos horizon;  // Orders due before this arrive even though no tick follows.

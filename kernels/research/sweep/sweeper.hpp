@@ -24,7 +24,7 @@ struct Settings {
 struct Plan {
   std::string strategy = "spread";
   std::vector<Settings> grid;
-  Price fee = 0;               // For each share.
+  Millionths fee = 0;          // For each share.
   Nanos start = 0;             // Nothing trades earlier, and minutes are counted from here.
   std::optional<Nanos> split;  // By default, the minute two thirds of the way through the ticks.
 };

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "kernels/book/tables.hpp"
+#include "kernels/book/engine_view.hpp"
 #include "kernels/research/ticks/tick.hpp"
 
 namespace depthwall::ticks {

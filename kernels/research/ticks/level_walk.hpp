@@ -9,15 +9,15 @@ namespace depthwall::ticks {
 
 class LevelWalk {
  public:
-  static constexpr Price kAboveAll = kPriceMax + 1;
+  static constexpr Millionths kAboveAll = kMillionthsMax + 1;
 
   // Downwards from just under `rank`, as the side stood before the step at `position`.
-  DW_HD LevelWalk(const TickView& view, u32 side, Price rank, u32 position)
+  DW_HD LevelWalk(const TickView& view, u32 side, Millionths rank, u32 position)
       : view_(view),
         side_(side),
         position_(position),
         cleared_(view.cleared_before(position)),
-        offset_(side % 2 == kBid ? 0 : Price{kPriceMax}),
+        offset_(side % 2 == kBid ? 0 : Millionths{kMillionthsMax}),
         stepped_(first_from(view.by_level.keys, 0, view.step_count, book::level_key(side, rank))) {
     const book::SideIndex& index = view.engine.symbols[side / 2].sides[side % 2];
     levels_ = view.engine.pool + index.offset;
@@ -27,9 +27,9 @@ class LevelWalk {
   DW_HD Rung next() {
     while (true) {
       const bool has_steps = stepped_ > 0 && book::book_side_of(view_.by_level.keys[stepped_ - 1]) == side_;
-      const Price stepped = has_steps ? book::price_of(view_.by_level.keys[stepped_ - 1]) : -1;
-      const Price resting = resting_ > 0 ? levels_[resting_ - 1].price + offset_ : -1;
-      const Price rank = greater(stepped, resting);
+      const Millionths stepped = has_steps ? book::price_of(view_.by_level.keys[stepped_ - 1]) : -1;
+      const Millionths resting = resting_ > 0 ? levels_[resting_ - 1].price + offset_ : -1;
+      const Millionths rank = greater(stepped, resting);
       if (rank < 0) return {};
       u64 shares = resting == rank ? levels_[--resting_].shares : 0;
       if (stepped == rank) {
@@ -47,9 +47,9 @@ class LevelWalk {
   const TickView& view_;
   u32 side_;
   u32 position_;
-  u32 cleared_;   // Nothing from before this position stands.
-  Price offset_;  // From the engine's signed prices to ranks.
-  u32 stepped_;   // How many steps lie below the walk, in level order.
+  u32 cleared_;        // Nothing from before this position stands.
+  Millionths offset_;  // From the engine's signed prices to ranks.
+  u32 stepped_;        // How many steps lie below the walk, in level order.
   const Level* levels_;
   u32 resting_;  // How many of those do.
 };

@@ -94,7 +94,7 @@ DW_HD void start_sum(const TickView& view, u32 i) {
 
 DW_HD void total_level(const TickView& view, u32 i) {
   const u32 side = book::book_side_of(view.by_level.keys[i]);
-  const Price price =
+  const Millionths price =
       book::signed_for(static_cast<Side>(side % 2), ranked(side, book::price_of(view.by_level.keys[i])));
   const book::SideIndex& index = view.engine.symbols[side / 2].sides[side % 2];
   const Level* levels = view.engine.pool + index.offset;

@@ -13,7 +13,7 @@ inline constexpr u32 kTickDepthMax = 1000;
 
 // All zero where a side has no such level.
 struct alignas(16) Rung {
-  Price price;
+  Millionths price;
   u64 shares;
 
   bool operator==(const Rung&) const = default;

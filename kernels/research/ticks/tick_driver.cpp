@@ -59,7 +59,7 @@ void TickDriver::run(const book::Batch& batch) {
   const TickRows rows = builder_->run(batch);
   const std::span updates(engine_.out_symbols + batch.result_slot * kSymbolsMax,
                           engine_.reports[batch.result_slot].symbols);
-  for (const SymbolUpdate& update : updates) names_[update.symbol] = update.name;
+  for (const Listing& update : updates) names_[update.symbol] = update.name;
   const auto latest = static_cast<Nanos>(engine_.reports[batch.result_slot].totals.event_time);
   if (rows.count != 0) sink_({rows, batch.messages, names_, latest});
 }

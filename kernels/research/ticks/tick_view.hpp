@@ -85,8 +85,10 @@ struct TickView {
   }
 };
 
-// A rank is a price from 0 to kPriceMax at which larger is better, on either side. This converts either way.
-DW_HD Price ranked(u32 book_side, Price price) { return book_side % 2 == kBid ? price : kPriceMax - price; }
+// A rank is a price from 0 to kMillionthsMax at which larger is better, on either side. This converts either way.
+DW_HD Millionths ranked(u32 book_side, Millionths price) {
+  return book_side % 2 == kBid ? price : kMillionthsMax - price;
+}
 
 // The first place from `low` whose value is not below `limit`. Kernels cannot call std::lower_bound.
 template <class T>

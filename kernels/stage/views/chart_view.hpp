@@ -45,7 +45,7 @@ DW_HD void join_candles(const BarSeries& series, ChartScale& scale) {
     volume += candle.volume;
     turnover += candle.turnover;
     const double average = turnover / static_cast<double>(greater<u64>(volume, 1)) * kDollar;
-    const bool in_range = average >= 0 && average <= static_cast<double>(kPriceMax);
+    const bool in_range = fabs(average) <= static_cast<double>(kPriceMax);
     scale.candles[count] = candle;
     scale.average[count] = in_range ? static_cast<Price>(average) : candle.close;
   }
@@ -56,15 +56,15 @@ DW_HD void join_candles(const BarSeries& series, ChartScale& scale) {
 
 DW_HD void measure_chart(const Sheet& sheet, const Pane& pane, const BarSeries& series, Nanos time, ChartScale& scale) {
   if (series.count == 0) return;
-  Plot plot{.low = kPriceMax};
+  Plot plot{.low = kPriceMax, .high = -kPriceMax};
   scale.worst_drawn = greater(series.last_sale().sale, Sale::kExtendedHours);
   for (u32 i = 0; i < series.count; ++i) {
     if (series.bars[i].sale > scale.worst_drawn) continue;
     plot.low = lesser(plot.low, series.bars[i].low);
     plot.high = greater(plot.high, series.bars[i].high);
   }
-  const Price margin = greater((plot.high - plot.low) / 25, tick_near(plot.high));
-  plot.low = greater<Price>(plot.low - margin, 0);
+  const Price margin = greater((plot.high - plot.low) / 25, tick_near(plot.far_end()));
+  plot.low = with_margin_below(plot.low, margin);
   plot.high += margin;
   frame_plot(plot, sheet, areas_of(sheet, pane).body);
   scale.volume_height = plot.box.height() / 6;

@@ -13,6 +13,7 @@ struct DepthPlan {
   int labels_top;
   Price middle;
   Price reach;  // To either side.
+  Price low;    // For the label at the left.
   std::array<u64, 2> totals;
 
   [[nodiscard]] DW_HD int x_of(Price price) const {
@@ -30,21 +31,24 @@ DW_HD void plan_depth(const Sheet& sheet, const Pane& pane, const SymbolCaption&
   const Price middle = (bid + ask) / 2;
   const auto distance = [&](Price price) { return greater(price - middle, middle - price); };
   const Price tick = tick_near(middle);
-  Price limit = greater(middle / 100, 2 * distance(bid) + 10 * tick);
+  Price limit = greater(magnitude_of(middle) / 100, 2 * distance(bid) + 10 * tick);
   for (const DepthSide& side : depth) {
     if (side.count > 0 && side.count >= lesser(caption.depth, kLevelsShownMax)) {
       limit = lesser(limit, distance(side.rows[side.count - 1].total.price));
     }
   }
   Price reach = 0;
+  bool has_negative = false;
   for (const Side side : {kBid, kAsk}) {
     for (u32 i = 0; i < depth[side].count && distance(depth[side].rows[i].total.price) <= limit; ++i) {
       reach = greater(reach, distance(depth[side].rows[i].total.price));
+      has_negative |= depth[side].rows[i].total.price < 0;
       plan.totals[side] += depth[side].rows[i].total.shares;
     }
   }
   plan.middle = middle;
   plan.reach = reach + tick - 1;
+  plan.low = has_negative ? middle - plan.reach : greater<Price>(middle - plan.reach, 0);
   Span column = sheet.column_in(plan.plot);
   plan.labels_top = plan.plot.height() >= 4 * sheet.type.line() ? column.take_last(sheet.type.line()) : kNoRoom;
   plan.plot.bottom = column.to();
@@ -84,7 +88,7 @@ DW_HD void draw_depth_header(Pen& pen, const Pane& pane, const SymbolCaption& ca
   header.both_sides(Label().add_quantity(plan.totals[kBid]).add(" bid"),
                     Label().add_quantity(plan.totals[kAsk]).add(" offered"), caption.is_all_suspect());
   const u32 decimals = tick_decimals(plan.middle);
-  const Label low = Label().add_price(greater<Price>(plan.middle - plan.reach, 0), decimals);
+  const Label low = Label().add_price(plan.low, decimals);
   const Label high = Label().add_price(plan.middle + plan.reach, decimals);
   Span row = pen.sheet.row_in(plan.plot);
   pen.flow(row, low, plan.labels_top, type, kQuietInk);

@@ -41,6 +41,8 @@ DW_HD u64 flow_in_group(const HeatHistory& history, i64 group, Side side, Price&
 
 // The extremes of a history, gathered from all of its columns at once. Zeroed memory has seen none.
 struct HeatExtent {
+  static constexpr Price kBias = kHeatReach + 1;  // Added to both prices, which makes them positive.
+
   u64 highest;
   u64 lowest_negated;
   u64 largest_flow;
@@ -57,8 +59,10 @@ DW_HD void extend_by_column(const HeatHistory& history, u32 age, HeatExtent& ext
   }
   const HeatColumn& column = history.at(number);
   if (column.step == 0) return;
-  phase::raise(extent.highest, greater(column.centre(), greater(column.bid, column.ask)));
-  phase::raise(extent.lowest_negated, ~static_cast<u64>(column.bid != 0 ? column.bid : column.centre()));
+  const Price bid = column.bid != 0 ? column.bid : column.centre();
+  const Price ask = column.ask != 0 ? column.ask : column.centre();
+  phase::raise(extent.highest, static_cast<u64>(HeatExtent::kBias + greater(column.centre(), greater(bid, ask))));
+  phase::raise(extent.lowest_negated, static_cast<u64>(HeatExtent::kBias - bid));
 }
 
 // It follows the quotes, in whole steps of several rows, so that the picture seldom moves.
@@ -67,20 +71,21 @@ DW_HD void scale_heat(const Sheet& sheet, const Pane& pane, const HeatHistory& h
   scale.columns = scale.rows = 0;
   const Box body = areas_of(sheet, pane).body;
   if (extent.highest == 0 || body.height() <= 0) return;
-  const auto highest = static_cast<Price>(extent.highest);
-  const Price lowest = lesser(static_cast<Price>(~extent.lowest_negated), highest);
-  Price step = tick_near(highest);
+  const Price highest = static_cast<Price>(extent.highest) - HeatExtent::kBias;
+  const Price lowest = lesser(HeatExtent::kBias - static_cast<Price>(extent.lowest_negated), highest);
+  const Price tick = tick_near(greater(highest, -lowest));
+  Price step = tick;
   while (step < history.at(history.newest).step) step *= 2;  // No finer than was recorded.
   const Price margin = greater((highest - lowest) / 4, 14 * step);
   const Price rows_max = greater(lesser<Price>(body.height() / (3 * sheet.hairline()), kHeatGridRowsMax), Price{16});
   Plot plot{};
   for (;; step *= 2) {
     const Price notch = 4 * step;
-    plot.low = greater<Price>(lowest - margin, 0) / notch * notch;
-    plot.high = ((highest + margin) / notch + 1) * notch;
+    plot.low = round_down(with_margin_below(lowest, margin), notch);
+    plot.high = round_down(highest + margin, notch) + notch;
     if ((plot.high - plot.low) / step <= rows_max) break;
   }
-  const Price half_tick = tick_near(highest) / 2;  // Puts a level in the middle of its row.
+  const Price half_tick = tick / 2;  // Puts a level in the middle of its row.
   plot.low -= half_tick;
   plot.high -= half_tick;
   frame_plot(plot, sheet, body);
@@ -97,21 +102,27 @@ DW_HD void scale_heat(const Sheet& sheet, const Pane& pane, const HeatHistory& h
   scale.largest_flow = extent.largest_flow;
 }
 
+inline constexpr u32 kUnknownBrightness =
+    9;  // A flat grey, which no size has, so that unknown depth does not look empty.
+
 struct HeatPeak {
   u8 code;
   Hue hue;
+  bool is_unknown;
 };
 
 // Cells that cover several rows or columns take the largest, so that no wall of orders is averaged away.
 DW_HD void find_peak(const HeatHistory& history, HeatScale& scale, u32 cell, HeatPeak& peak) {
   const i64 last = history.newest - i64{scale.columns - 1 - cell / scale.rows} * scale.stride;
-  const Price tick = tick_near(scale.plot.high);
+  const Price tick = tick_near(scale.plot.far_end());
   const Price low = scale.plot.high + tick / 2 - (cell % scale.rows + 1) * scale.step;
   HeatPeak found{0, Hue::kNeutral};
   bool suspect = false;
+  bool is_unknown = false;
   for (i64 number = last; number > last - scale.stride && history.holds(number); --number) {
     const HeatColumn& column = history.at(number);
     suspect |= column.suspect;
+    is_unknown |= low < column.known_low || low + scale.step - tick >= column.known_high;
     if (column.step == 0 || low + scale.step <= column.low) continue;
     const auto end = lesser<Price>((low + scale.step - 1 - column.low) / column.step + 1, kHeatRows);
     const Price middle = column.bid != 0 && column.ask != 0 ? (column.bid + column.ask) / 2 : column.centre();
@@ -120,7 +131,7 @@ DW_HD void find_peak(const HeatHistory& history, HeatScale& scale, u32 cell, Hea
       if (column.codes[row] > found.code) found = {column.codes[row], is_bid ? Hue::kRising : Hue::kFalling};
     }
   }
-  peak = {found.code, suspect ? Hue::kSuspect : found.hue};
+  peak = {found.code, suspect ? Hue::kSuspect : found.hue, is_unknown};
   // A quarter of the columns is sample enough, and spares the atomics.
   if (found.code != 0 && (last % 4 < scale.stride || last == history.newest)) phase::add(scale.census[found.code], 1);
 }
@@ -141,7 +152,7 @@ DW_HD void set_contrast(HeatScale& scale) {
 
 DW_HD u8 heat_cell(const HeatScale& scale, HeatPeak peak) {
   constexpr u32 kDimmest = 7;
-  if (peak.code == 0) return cell_of(peak.hue, 0);
+  if (peak.code == 0) return cell_of(peak.hue, peak.is_unknown ? kUnknownBrightness : 0);
   const u64 shares = lesser(shares_of_code(peak.code), scale.brightest);
   return cell_of(peak.hue, kDimmest + static_cast<u32>(shares * (kBrightest - kDimmest) / scale.brightest));
 }

@@ -93,7 +93,7 @@ DW_HD void draw_heat_item(Pen& pen, const Pane& pane, const SymbolCaption& capti
   const u32 part = item / kPartItems;
   const u32 lane = item % kPartItems;
   if (part == 1) {
-    const Price last = symbol.bars.count == 0 ? -kPriceMax : symbol.bars.last_sale().close;
+    const Price last = symbol.bars.count == 0 ? scale.plot.low - 1 : symbol.bars.last_sale().close;
     draw_price_axis(pen, scale.plot, last, ink_of(caption, kInk), lane);
   }
   if (part == 2) draw_time_axis(pen, scale.plot, caption.has_date, lane);

@@ -85,7 +85,7 @@ DW_HD void draw_tile_words(Pen& pen, const MapGrid& grid, const Scene& scene, co
   const Type type = pen.sheet.type;
   const Box box = grid.tile(index);
   const Tile tile = market.tiles[index];
-  const bool has_change = grid.lines == 2 && tile.change > Tile::kUnsound && tile.change < INT16_MAX;
+  const bool has_change = grid.lines == 2 && tile.change > Tile::kUnsound + 1 && tile.change < INT16_MAX;
   const Colour ink = is_suspect(tile, scene) || tile.change == Tile::kUntraded ? Colour{kQuietInk} : Colour{kInk};
   int top = box.top + (box.height() - (has_change ? 2 : 1) * type.line()) / 2;
   for (u32 line = 0; line < (has_change ? 2 : 1); ++line, top += type.line()) {

@@ -60,14 +60,17 @@ DW_HD void draw_tape_item(Pen& pen, const Pane& pane, const SymbolCaption& capti
   if (top == kNoRoom) return;
   u32 decimals = 2;
   Price highest = 0;
+  Price lowest = 0;
   for (u32 i = 0; i < lesser<u64>(tape.count, body.height() / sheet.type.line()); ++i) {
     decimals = greater(decimals, decimals_for(tape.rows[i].price));
     highest = greater(highest, tape.rows[i].price);
+    lowest = lesser(lowest, tape.rows[i].price);
   }
   const Tape::Row& row = tape.rows[index];
   const Price move = index + 1 < tape.count ? row.price - tape.rows[index + 1].price : 0;
   Columns columns(sheet, body);
-  columns.claim(1, Label().add_price(highest, decimals).length + 1);
+  columns.claim(1,
+                greater(Label().add_price(highest, decimals).length, Label().add_price(lowest, decimals).length) + 1);
   columns.claim(2, 7);
   columns.claim(0, 8);
   columns.claim(3, 8);
@@ -120,7 +123,8 @@ DW_HD void draw_list_item(Pen& pen, const Pane& pane, const Scene& scene, const 
     figure.add_quantity(row.change < 0 ? -row.change : row.change).add(row.change < 0 ? " SELL" : " BUY ");
     amount.add_quantity(row.amount).add(" paired");
   } else {
-    figure = row.change < 100'000 ? Label().add_change(row.change) : Label().add(">999%");
+    figure = magnitude_of(row.change) < 100'000 ? Label().add_change(row.change)
+                                                : Label().add(row.change < 0 ? "<-999%" : ">999%");
     amount.add('$').add_quantity(row.amount);
   }
   const bool halted = row.state == State::kHalted;

@@ -77,12 +77,12 @@ void Timekeeper::follow(const PacketDescriptor& packet, bool is_loading_snapshot
 
 u32 Timekeeper::anchor_of(const PacketDescriptor& packet, bool is_loading_snapshot, Nanos arrival) {
   if (packet.framing == Framing::kReset && restarts_too_late(packet.channel, arrival))
-    passed_channels_ |= channel_bit(packet.channel);
+    passed_channels_.add(packet.channel);
   const bool is_snapshot = is_loading_snapshot && is_bare(packet.framing);
   if (splits_packets_ && is_bare(packet.framing) && !is_snapshot) return clock_.anchor_by_arrival(arrival);
   if (!first_sequence_) first_sequence_ = is_snapshot ? 0 : packet.sequence;
   if (!clock_.has_begun() || !is_snapshot) follow(packet, is_loading_snapshot, arrival);
-  if (includes_channel(passed_channels_, packet.channel)) return DayAnchor::kPassedOver;
+  if (passed_channels_.contains(packet.channel)) return DayAnchor::kPassedOver;
   return is_snapshot ? clock_.snapshot_anchor(arrival) : clock_.anchor();
 }
 
@@ -126,7 +126,7 @@ bool Timekeeper::step(bool is_loading_snapshot) {
     if (head - anchored_ > kFetchAhead) __builtin_prefetch(ring_.packet(anchored_ + kFetchAhead).address);
     const PacketDescriptor& packet = ring_.packet(anchored_);
     // Where messages carry instants, a packet needs no anchor, and the clock needs only the latest.
-    const bool is_ordinary = packet.framing != Framing::kReset && passed_channels_ == 0 && anchored_ + 1 != head;
+    const bool is_ordinary = packet.framing != Framing::kReset && passed_channels_.empty() && anchored_ + 1 != head;
     if (!traits_of(feed_).stamps_time_of_day && clock_.has_begun() && is_ordinary) continue;
     const Nanos arrival = arrival_of(anchored_, latest);
     const bool is_on_fast_path =
@@ -188,7 +188,7 @@ SessionSpan Timekeeper::next_span() const {
 void Timekeeper::start_new_session() {
   clock_ = is_live_ ? SessionClock() : clock_.successor();
   first_sequence_.reset();
-  passed_channels_ = 0;
+  passed_channels_ = {};
   messages_at_ = heartbeat_at_ = highest_stamp_ = silence_ = 0;
   reset_at_ = kNever;
   check_ = {};

@@ -26,7 +26,7 @@ class Timekeeper {
   void check_stamps(const BatchReport& batch);
 
   // That time, unless only a stray stamp has reached it.
-  [[nodiscard]] Nanos believed(Nanos time) const { return passed_channels_ != 0 ? time : check_.limit(time); }
+  [[nodiscard]] Nanos believed(Nanos time) const { return passed_channels_.empty() ? check_.limit(time) : time; }
   [[nodiscard]] bool has_reached_until() const { return believed(until_) == until_; }
 
   // Why the session may be two days run together, or nothing.
@@ -74,7 +74,7 @@ class Timekeeper {
   u32 anchored_ = 0;  // Packets of the ring.
   std::optional<u64> first_sequence_;
   Nanos until_ = kNever;
-  u64 passed_channels_ = 0;  // A bit for each.
+  ChannelSet passed_channels_{};
   u64 heartbeats_ = 0;
   Nanos messages_at_ = 0;  // Arrival times, of the session's latest.
   Nanos heartbeat_at_ = 0;

@@ -5,7 +5,7 @@
 
 namespace depthwall::bench {
 
-void run_merge(const Bench& bench);
+void run_encryption(const Bench& bench);
 void run_hop(const Bench& bench);
 void run_fan_out(const Bench& bench);
 void run_failover(const Bench& bench);

@@ -14,6 +14,16 @@ struct CyclicDayConfig {
   u32 depth;
 };
 
+// What a subscriber holds, in few enough bytes to come from another process.
+struct Holdings {
+  u64 quotes;
+  u64 ladders;
+  u64 messages;
+  u32 incomplete_symbols;
+
+  static Holdings of(const VenueImage& image);
+};
+
 class CyclicDay {
  public:
   explicit CyclicDay(const CyclicDayConfig& config);
@@ -26,8 +36,16 @@ class CyclicDay {
   }
   [[nodiscard]] u16 messages_in(std::size_t packet) const { return packets_[packet].count; }
 
-  // Writes it as MoldUDP64, and returns its length. A lap's messages are stamped `since_opening` after the opening.
-  std::size_t write_packet(std::size_t packet, u64 sequence, Nanos since_opening, u8* out) const;
+  [[nodiscard]] std::size_t lap_start() const { return lap_start_; }
+  [[nodiscard]] std::size_t lap_packets() const { return packets_.size() - lap_start_; }
+
+  // Writes it as MoldUDP64, and returns its length. A lap's messages all have the time of the opening's end.
+  std::size_t write_packet(std::size_t packet, u64 sequence, u8* out) const;
+
+  // For a lap's packet that has been written. Gives it a new sequence, and a new time to the messages whose time is
+  // read: its first, its last and its trades.
+  void restamp(std::size_t packet, u64 sequence, Nanos since_opening, u8* written) const;
+  void prefetch_stamps(std::size_t packet, const u8* written) const;
 
   [[nodiscard]] const CyclicDayConfig& config() const { return config_; }
   [[nodiscard]] std::string venue_name() const;
@@ -36,6 +54,8 @@ class CyclicDay {
   // Whether the image has had every message up to a lap's turn, and holds the reference book's ladders there. At the
   // end of a lap, books that had ignored it would pass too.
   [[nodiscard]] bool agrees_at_turn(const VenueImage& image) const;
+  // `deep` has the locates whose ladders it keeps.
+  [[nodiscard]] bool agrees_at_turn(const Holdings& holdings, std::span<const u32> deep) const;
 
  private:
   struct Packet {
@@ -43,11 +63,14 @@ class CyclicDay {
     std::size_t first_message;
     u16 bytes;
     u16 count;
+    u32 first_stamp;
+    u32 stamps;
   };
 
   void append(sim::Encoder& encoder, const sim::Event& event);
+  void add_stamp();
   void begin_packet(std::size_t first_byte);
-  [[nodiscard]] u64 reference_checksum() const;
+  void sum_reference();
 
   CyclicDayConfig config_;
   Bytes blocks_;
@@ -56,7 +79,9 @@ class CyclicDay {
   std::size_t lap_start_ = 0;
   std::size_t turn_ = 0;
   Nanos opened_at_ = 0;
-  u64 checksum_at_turn_ = 0;
+  std::vector<u16> stamp_offsets_;    // Within a written packet.
+  std::vector<u64> ladders_at_turn_;  // By locate.
+  u64 quotes_at_turn_ = 0;
 };
 
 }  // namespace depthwall::bench

@@ -28,7 +28,7 @@ void verify(const VenueImage& image, const sim::ExchangeConfig& day) {
       return std::ranges::equal(found->second->ladder(side), book.levels(side, image.info.depth));
     };
     if (found == image.by_name().end() || !agrees(kBid) || !agrees(kAsk) ||
-        found->second->volume != volumes[book.name]) {
+        found->second->volume() != volumes[book.name]) {
       throw Failure("after a failover, {} differs from the reference", book.name);
     }
   }
@@ -81,7 +81,7 @@ class Rack {
     if (has_spares_) aggregators_.back().process().signal(SIGSTOP);
     watcher_ = std::make_unique<Watcher>(addresses);
     watcher_->await(State::kLive);
-    watcher_->on_records = [this](const VenueImage& image, const FrameRecords& records) {
+    watcher_->on_records = [this](const VenueImage& image, const VenueChanges& records) {
       for (const Trade& trade : mark_.pass(image, records.trades))
         repeats_ += tape_.insert(trade.sequence).second ? 0 : 1;
     };

@@ -7,13 +7,19 @@
 namespace depthwall::bench {
 namespace {
 
+class AnyReader final : public Gate {
+  [[nodiscard]] Visitor visitor(const Key& /*key*/) const override { return {Role::kRead}; }
+  void log(bool /*warning*/, const std::string& /*line*/) const override {}
+};
+
 class NodeThread final : public FedNode {
  public:
-  NodeThread(const Backend& backend, const EngineConfig& engine, const CyclicDay& day)
+  NodeThread(const Backend& backend, const NodeSetup& setup, const CyclicDay& day)
       : day_(day),
         node_(backend, Address{}, 0, metrics_,
-              {.memory = LinkMemory::choose(engine.deltas_on_gpu ? "device" : "host", backend)}),
-        source_(add_venue(engine)),
+              {{setup.keys, std::make_shared<AnyReader>()},
+               LinkMemory::choose(setup.device_link ? "device" : "host", backend)}),
+        source_(add_venue(backend, setup.engine)),
         loop_([this](Nanos now) { return node_.step(now); }) {}
 
   Address await_opening() override {
@@ -31,8 +37,8 @@ class NodeThread final : public FedNode {
   [[nodiscard]] Metrics* metrics() const override { return &metrics_; }
 
  private:
-  ScheduledSource& add_venue(const EngineConfig& engine) {
-    auto owned = std::make_unique<ScheduledSource>(day_, metrics_);
+  ScheduledSource& add_venue(const Backend& backend, const EngineConfig& engine) {
+    auto owned = std::make_unique<ScheduledSource>(day_, backend, metrics_);
     ScheduledSource& source = *owned;
     node_.add_venue(day_.venue_name(), std::move(owned), engine);
     return source;
@@ -47,8 +53,8 @@ class NodeThread final : public FedNode {
 
 }  // namespace
 
-std::unique_ptr<FedNode> start_node_thread(const Backend& backend, const EngineConfig& engine, const CyclicDay& day) {
-  return std::make_unique<NodeThread>(backend, engine, day);
+std::unique_ptr<FedNode> start_node_thread(const Backend& backend, const NodeSetup& setup, const CyclicDay& day) {
+  return std::make_unique<NodeThread>(backend, setup, day);
 }
 
 }  // namespace depthwall::bench

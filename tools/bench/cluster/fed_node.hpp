@@ -2,12 +2,19 @@
 #pragma once
 
 #include "common/base/address.hpp"
+#include "common/control/access.hpp"
 #include "kernels/book/engine.hpp"
 #include "tools/bench/cluster/scheduled_source.hpp"
 
 namespace depthwall::bench {
 
 inline constexpr Nanos kStartUpMax = 2 * kMinute;  // Ends a run that has failed; a node fills its books in seconds.
+
+struct NodeSetup {
+  EngineConfig engine;
+  bool device_link = false;
+  std::optional<KeyPair> keys;  // Subscribers must have the same.
+};
 
 class FedNode {
  public:
@@ -25,7 +32,7 @@ class FedNode {
   [[nodiscard]] virtual Metrics* metrics() const = 0;
 };
 
-// The day must outlive the node. With the engine's deltas on the GPU, the link takes them from there.
-std::unique_ptr<FedNode> start_node_thread(const Backend& backend, const EngineConfig& engine, const CyclicDay& day);
+// The day must outlive the node.
+std::unique_ptr<FedNode> start_node_thread(const Backend& backend, const NodeSetup& setup, const CyclicDay& day);
 
 }  // namespace depthwall::bench

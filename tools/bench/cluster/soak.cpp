@@ -6,6 +6,7 @@
 #include "tools/bench/cluster/running_exchange.hpp"
 #include "tools/bench/cluster/watcher.hpp"
 #include "tools/bench/engine/ladder_audit.hpp"
+#include "tools/bench/level_checksum.hpp"
 #include "tools/bench/service_process.hpp"
 
 namespace depthwall::bench {
@@ -85,7 +86,7 @@ class Soak {
     const VenueImage& image = watcher_.image();
     if (image.session != 0 && std::exchange(seen_session_, image.session) != image.session) ++sessions_seen_;
     if (wants_claim_ && is_trusted(image.info.state) && image.info.sequence != 0) {
-      audit_.add({sessions_seen_, image.info.sequence, image.checksum()});
+      audit_.add({sessions_seen_, image.info.sequence, checksum_of(image)});
       wants_claim_ = false;
     }
   }

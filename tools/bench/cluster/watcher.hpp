@@ -32,11 +32,11 @@ class Watcher final : private VenueListener {
   // Once await() has returned.
   [[nodiscard]] const VenueImage& image() const { return *image_; }
 
-  std::function<void(const VenueImage&, const FrameRecords&)> on_records;
+  std::function<void(const VenueImage&, const VenueChanges&)> on_records;
 
  private:
   void on_snapshot(const VenueImage& image, Nanos /*now*/) override { image_ = &image; }
-  void on_update(const VenueImage& image, const FrameRecords& records, Nanos /*received_unix*/,
+  void on_update(const VenueImage& image, const VenueChanges& records, Nanos /*received_unix*/,
                  Nanos /*now*/) override {
     if (on_records) on_records(image, records);
   }

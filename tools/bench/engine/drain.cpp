@@ -1,9 +1,8 @@
 #include "tools/bench/engine/drain.hpp"
 
-#include <cstring>
-#include <utility>
+#include <algorithm>
 
-#include "common/base/parallel.hpp"
+#include "common/base/error.hpp"
 
 namespace depthwall::bench {
 
@@ -19,24 +18,85 @@ void BatchTally::add(const BatchTally& other) {
   for (u32 phase = 0; phase < kPhases; ++phase) phase_seconds[phase] += other.phase_seconds[phase];
 }
 
-Drain::Pile::Pile(std::size_t bytes) : room({}, Placement::kPinned, bytes) { room.zero(); }
+Drain::Drain(const Backend& backend, u32 depth, std::size_t bytes, bool takes_bars)
+    : backend_(backend),
+      takes_bars_(takes_bars),
+      image_(std::make_unique<VenueImage>(VenueInfo{.depth = static_cast<u16>(depth)})) {
+  while (piles_.size() < kParts.size()) piles_.emplace_back(backend, Placement::kPinned, bytes / 2).zero();
+  pieces_.resize(bytes / 1024);
+  pieces_.clear();
+}
 
-void Drain::Pile::append(std::span<const std::byte> bytes) {
-  if (used + bytes.size() > room.size()) {
-    Buffer larger({}, Placement::kPinned, 2 * (used + bytes.size()));
-    room.read(larger.as<u8>(), used);
-    room = std::move(larger);
+void Drain::order(Engine& engine) {
+  std::array<CutJob, 2> jobs{};
+  for (const Part part : kParts) {
+    jobs[part] = {piles_[part].as<u8>() + used_[part], piles_[part].size() - used_[part], nullptr, logged_};
+    jobs[part].since.fill(version_);
+    jobs[part].columns = part == kSummaryPart ? kSummaryColumns : kDepthColumns | column_bit(kTrades);
+    if (!takes_bars_) jobs[part].columns &= ~column_bit(kBars);
   }
-  u8* into = room.as<u8>() + std::exchange(used, used + bytes.size());
+  engine.start_cut({jobs, is_current(engine)});
+  is_ordered_ = true;
+}
 
-  // One core copies a large batch's results more slowly than the GPU makes them.
-  constexpr std::size_t kPieceBytes = std::size_t{512} << 10;
-  static const unsigned threads_max = std::clamp(usable_cores() / 2, 1U, 6U);
-  const std::size_t pieces = (bytes.size() + kPieceBytes - 1) / kPieceBytes;
-  for_each_in_parallel(pieces, threads_max, [&](std::size_t piece) {
-    const std::size_t at = piece * kPieceBytes;
-    std::memcpy(into + at, &bytes[at], lesser(kPieceBytes, bytes.size() - at));
-  });
+bool Drain::step(Engine& engine) {
+  if (!is_ordered_) order(engine);
+  const std::optional<std::span<const CutResult>> results = engine.take_cut();
+  if (!results) return false;
+  Piece piece{{(*results)[kSummaryPart], (*results)[kDepthPart]}};
+  const bool fits = std::ranges::all_of(
+      kParts, [&](Part part) { return used_[part] + piece.results[part].bytes() <= piles_[part].size(); });
+  if (fits) {
+    for (const Part part : kParts) {
+      piece.parts[part] = {piles_[part].as<u8>() + used_[part], piece.results[part].bytes()};
+      used_[part] += piece.parts[part].size();
+      bytes_ += piece.parts[part].size();
+    }
+    if (engine.log().logged - logged_ > engine.log_trades()) throw Failure("trades left the log before they were cut");
+    pieces_.push_back(piece);
+    version_ = engine.version();
+    logged_ = engine.log().logged;
+  } else {
+    settle();
+    used_ = {};
+    for (const Part part : kParts) {
+      const u64 bytes = piece.results[part].bytes();
+      if (bytes > piles_[part].size()) piles_[part] = Buffer(backend_, Placement::kPinned, 2 * bytes);
+    }
+  }
+  order(engine);
+  return fits;
+}
+
+const VenueImage& Drain::settle() {
+  for (const Piece& piece : pieces_) {
+    std::array<u32, kColumns> rows{};
+    for (const Part part : kParts) {
+      if (depthwall::checksum_of(piece.parts[part]) != piece.results[part].checksum)
+        throw Failure("{}", kFailedChecksum);
+      for (u32 column = 0; column < kColumns; ++column) rows[column] += piece.results[part].rows[column];
+    }
+    const VenueChanges changes = image_->apply(rows_in(rows, piece.parts));
+    if (on_changes) on_changes(changes);
+  }
+  pieces_.clear();
+  return *image_;
+}
+
+void Drain::rewind(Engine& engine) {
+  engine.hurry_cut();
+  while (is_ordered_ && !engine.take_cut()) {
+  }
+  used_ = {};
+  is_ordered_ = false;
+}
+
+void Drain::start_over() {
+  image_ = std::make_unique<VenueImage>(VenueInfo(image_->info));
+  pieces_.clear();
+  used_ = {};
+  is_ordered_ = false;
+  logged_ = version_ = 0;
 }
 
 }  // namespace depthwall::bench

@@ -1,7 +1,10 @@
-// Copies each batch's deltas and trades out of the engine, as the timed end of a benchmark, and keeps them for
-// checking.
+// Has an engine cut a frame of every summary, level and trade after each batch, as the timed end of a benchmark, and
+// keeps the frames for checking.
 #pragma once
 
+#include <functional>
+
+#include "common/market/venue_image.hpp"
 #include "kernels/book/engine.hpp"
 
 namespace depthwall::bench {
@@ -17,35 +20,46 @@ struct BatchTally {
 
 class Drain {
  public:
-  // Room for this many is touched now, so that page faults stay off the clock. It grows if more come.
-  Drain(std::size_t deltas, std::size_t trades)
-      : deltas_(deltas * sizeof(LevelDelta)), trades_(trades * sizeof(Trade)) {}
+  // Room for so many bytes of frames is touched now, so that page faults stay off the clock. If more come, they are
+  // applied on the clock. It must outlive the engine's kernel.
+  Drain(const Backend& backend, u32 depth, std::size_t bytes, bool takes_bars = false);
 
-  void take(const BatchResult& batch) {
-    deltas_.append(std::as_bytes(batch.deltas));
-    trades_.append(std::as_bytes(batch.trades));
-  }
+  // Between the engine's polls. True when frames have come, which then hold every batch taken so far.
+  bool step(Engine& engine);
 
-  void clear() { deltas_.used = trades_.used = 0; }
-  [[nodiscard]] std::span<const LevelDelta> deltas() const { return deltas_.as<LevelDelta>(); }
-  [[nodiscard]] std::span<const Trade> trades() const { return trades_.as<Trade>(); }
+  [[nodiscard]] bool is_current(const Engine& engine) const { return version_ == engine.version(); }
+  [[nodiscard]] u64 bytes() const { return bytes_; }
+
+  // Checks the frames that have come, and applies them to the image.
+  const VenueImage& settle();
+  [[nodiscard]] const VenueImage& image() const { return *image_; }
+
+  // Once settled and up to date, it uses its room again from the start.
+  void rewind(Engine& engine);
+
+  // After the engine's start_new_session().
+  void start_over();
+
+  std::function<void(const VenueChanges&)> on_changes;
 
  private:
-  struct Pile {
-    explicit Pile(std::size_t bytes);
-    void append(std::span<const std::byte> bytes);
-
-    template <class Record>
-    [[nodiscard]] std::span<const Record> as() const {
-      return {room.as<Record>(), used / sizeof(Record)};
-    }
-
-    Buffer room;
-    std::size_t used = 0;
+  struct Piece {
+    std::array<CutResult, 2> results;
+    PartBytes parts;
   };
 
-  Pile deltas_;
-  Pile trades_;
+  void order(Engine& engine);
+
+  Backend backend_;
+  bool takes_bars_;
+  std::vector<Buffer> piles_;  // For each part.
+  std::array<std::size_t, 2> used_{};
+  std::vector<Piece> pieces_;
+  std::unique_ptr<VenueImage> image_;
+  bool is_ordered_ = false;
+  u32 version_ = 0;
+  u64 logged_ = 0;
+  u64 bytes_ = 0;
 };
 
 }  // namespace depthwall::bench

@@ -6,7 +6,7 @@
 
 #include "common/base/error.hpp"
 #include "common/base/parallel.hpp"
-#include "common/market/ladder.hpp"
+#include "tools/bench/level_checksum.hpp"
 
 namespace depthwall::bench {
 
@@ -45,7 +45,7 @@ u64 LadderAudit::checksum() const {
   for (const ReferenceBook& reference : references_) {
     for (const auto& [locate, book] : reference.books()) {
       for (const Side side : {kBid, kAsk}) {
-        for (const Level& level : book.levels(side, depth_)) sum += level_checksum(locate, side, level);
+        sum += checksum_of(locate, side, book.levels(side, depth_));
       }
     }
   }

@@ -36,10 +36,10 @@ class Player {
   };
 
   Player(const Backend& backend, const EngineConfig& config, const Workload& workload)
-      : engine(backend, config),
-        drain(2 * workload.timed_messages() / (workload.timed().size() < workload.timed_messages() ? 4 : 1) +
-                  48 * workload.opening().size(),
-              workload.timed_messages() / 16) {
+      : drain(backend, config.depth,
+              workload.timed_messages() * (workload.timed().size() < workload.timed_messages() ? 48 : 192) +
+                  4096 * workload.opening().size()),
+        engine(backend, config) {
     finishes.resize(workload.timed().size());  // Touched now, so that page faults stay off the clock.
     finishes.clear();
   }
@@ -53,18 +53,18 @@ class Player {
     tally = {};
   }
 
-  [[nodiscard]] bool is_done() const { return finished_ == packets_.size(); }
+  [[nodiscard]] bool is_done() const { return finished_ == packets_.size() && drain.is_current(engine); }
 
   void step(Nanos start) {
     const Nanos now = steady_now();
     offer(now - start);
     if (engine.ring().is_drained() || progress_at_ < start) progress_at_ = now;
     if (now - progress_at_ > kStalledAfter) throw Failure("an engine made no progress for 10 s");
+    if (drain.step(engine)) finishes.push_back({finished_, steady_now() - start});
     const std::optional<BatchResult> batch = engine.poll();
     if (!batch) return;
-    drain.take(*batch);
     progress_at_ = steady_now();
-    finishes.push_back({finished_ += batch->report.packets, progress_at_ - start});
+    finished_ += batch->report.packets;
     tally.add(batch->report);
     engine.release();
   }
@@ -74,8 +74,8 @@ class Player {
     for (const Nanos start = steady_now(); !is_done();) step(start);
   }
 
-  Engine engine;
   Drain drain;
+  Engine engine;
   std::vector<Finish> finishes;
   Served tally;
 
@@ -166,7 +166,7 @@ Served serve(const Backend& backend, const EngineConfig& config, const Workload&
   served.stop_seconds = to_seconds(steady_now() - stopping);
 
   for (Player& player : players) {
-    workload.verify(player.engine, player.drain.deltas());
+    workload.verify(player.engine, player.drain.settle());
     add_results(player, arrivals, served);
   }
   served.host_cores /= served.seconds;
@@ -183,12 +183,12 @@ Served serve_repeatedly(const Backend& backend, const EngineConfig& config, cons
   for (const Nanos start = steady_now(); served.seconds < to_seconds(duration);
        served.seconds = to_seconds(steady_now() - start)) {
     player.engine.start_new_session();
-    player.drain.clear();
+    player.drain.start_over();
     player.play_at_once(whole);
     served.messages += player.tally.messages;
   }
   served.gpu_joules = joules_since(monitor, joules);
-  workload.verify(player.engine, player.drain.deltas());
+  workload.verify(player.engine, player.drain.settle());
   return served;
 }
 

@@ -12,7 +12,7 @@ using sim::Event;
 using sim::EventKind;
 
 constexpr u64 kFirstSpareId = u64{1} << 48;  // Above every id of the simulator's.
-constexpr std::size_t kNodeBatchMessages = 65536;
+constexpr std::size_t kNodeBatchMessages = 1 << 20;
 
 bool gives_order(EventKind kind) { return kind == EventKind::kAdd || kind == EventKind::kReplace; }
 
@@ -64,7 +64,7 @@ void RoundTrip::plan_undoing(std::span<const u32> turns) {
 // Near either end of the stretch, a replace could bring back an id that left in the same batch. No exchange does that,
 // and the engine would take its slow path, so there a delete and an add stand in.
 void RoundTrip::emit_swap(std::size_t place, const Swap& swap, const Emit& emit) const {
-  const std::size_t margin = std::min(kNodeBatchMessages, undoings_.size() / 4);
+  const std::size_t margin = std::min(kNodeBatchMessages / 2, undoings_.size() / 4);
   Event event = events_[opening_ + place];
   event.taken.id = swap.removed;
   event.given = swap.added;

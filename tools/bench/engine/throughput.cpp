@@ -19,9 +19,12 @@ class Run {
       : config_(config),
         feed_(day_in(config.engine.feed)),
         stretch_(std::max<u64>(config.messages / kStretches, 1)),
+        drain_(backend, config.engine.depth, stretch_ * (backend.is_gpu() ? 32 : 160)),
         engine_(backend, engine_config()),
-        verifier_(config.profile.symbols, config.engine.depth, config.engine.feed != Feed::kPitch),
-        drain_(stretch_ / 2, stretch_ / 16) {
+        verifier_(config.profile.symbols, config.engine.depth, config.engine.feed != Feed::kPitch) {
+    drain_.on_changes = [this](const VenueChanges& changes) {
+      for (const Trade& trade : changes.trades) logged_volumes_[trade.symbol] += trade.shares;
+    };
     if (feed_.feed() != Feed::kItch) twin_.emplace(day_in(Feed::kItch));
   }
 
@@ -79,12 +82,13 @@ class Run {
   void run_stretch(u64 messages, Throughput& result) {
     const u64 before = feed_.sent();
     fill_ring(messages, result);
-    drain_.clear();
+    const u64 bytes_before = drain_.bytes();
+    const u64 trades_before = engine_.log().logged;
     const Nanos start = steady_now();
-    while (!engine_.ring().is_drained()) {
+    while (!engine_.ring().is_drained() || !drain_.is_current(engine_)) {
+      drain_.step(engine_);
       const std::optional<BatchResult> batch = engine_.poll();
       if (!batch) continue;
-      drain_.take(*batch);
       result.add(batch->report);
       anomalies_ = batch->report.totals.anomalies;
       engine_.release();
@@ -92,10 +96,11 @@ class Run {
     const double seconds = to_seconds(steady_now() - start);
     result.seconds += seconds;
     result.stretch_rates.push_back(static_cast<double>(feed_.sent() - before) / seconds);
-    result.deltas += drain_.deltas().size();
-    result.trades += drain_.trades().size();
-    if (anomalies_ != AnomalyCounts{} ||
-        !verifier_.agrees(packets_, drain_.deltas(), drain_.trades(), engine_.books())) {
+    result.frame_bytes += drain_.bytes() - bytes_before;
+    result.trades += engine_.log().logged - trades_before;
+    const VenueImage& image = drain_.settle();
+    drain_.rewind(engine_);
+    if (anomalies_ != AnomalyCounts{} || !verifier_.agrees(packets_, image, logged_volumes_, engine_.books())) {
       throw Failure("the engine's books differ from the reference's at message {}", feed_.sent());
     }
   }
@@ -105,9 +110,10 @@ class Run {
   std::optional<sim::SimFeed> twin_;  // The same day as ITCH, when the feed is another.
   Bytes twin_bytes_;
   u64 stretch_;
-  Engine engine_;
-  Verifier verifier_;
   Drain drain_;
+  Engine engine_;
+  std::vector<u64> logged_volumes_ = std::vector<u64>(kSymbolsMax);
+  Verifier verifier_;
   std::vector<PacketDescriptor> packets_;  // Of ITCH.
   AnomalyCounts anomalies_{};
 };

@@ -1,4 +1,5 @@
-// Times the engine from a pre-filled RX ring to deltas copied out on the host, on a simulated day with full books.
+// Times the engine from a pre-filled RX ring to frames of everything in host memory, on a simulated day with full
+// books.
 #pragma once
 
 #include "tools/bench/engine/drain.hpp"
@@ -15,14 +16,14 @@ struct ThroughputConfig {
 
 struct Throughput : BatchTally {
   u64 bytes = 0;  // Of packets and their descriptors.
-  u64 deltas = 0;
+  u64 frame_bytes = 0;
   u64 trades = 0;
   double seconds = 0;
   std::optional<double> gpu_memory_gb;  // In use on the whole card at the end.
   std::vector<double> stretch_rates;    // Messages a second.
 };
 
-// The run is cut into ten stretches. After each, off the clock, the full books, the ladders rebuilt from deltas and the
+// The run is cut into ten stretches. After each, off the clock, the full books, a subscriber's ladders and the
 // traded volume are compared with the reference book's; a difference throws. The reference reads the
 // same order flow as ITCH, whatever the feed.
 Throughput measure_throughput(const Backend& backend, const ThroughputConfig& config);

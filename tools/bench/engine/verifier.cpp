@@ -4,7 +4,6 @@
 
 #include "common/base/parallel.hpp"
 #include "feeds/framing.hpp"
-#include "tools/bench/engine/rebuilt_ladder.hpp"
 #include "tools/sim/fair_price.hpp"
 
 namespace depthwall::bench {
@@ -20,14 +19,9 @@ bool Verifier::check(Symbol& symbol) const {
     symbol.reference.apply(Feed::kItch, {symbol.messages[i], load_big<2>(symbol.messages[i] - 2)});
   }
   symbol.messages.clear();
-  for (const ReferenceBook::Print& print : std::exchange(symbol.reference.tape, {})) symbol.volume -= print.shares;
-  bool same = symbol.volume == 0;
-
-  for (const LevelDelta* delta : symbol.deltas) {
-    same &= apply_delta(symbol.ladders.at(delta->side), depth_, *delta);
-  }
-  symbol.deltas.clear();
-
+  for (const ReferenceBook::Print& print : std::exchange(symbol.reference.tape, {})) symbol.volume += print.shares;
+  bool same =
+      symbol.volume == symbol.logged_volume && symbol.volume == (symbol.image == nullptr ? 0 : symbol.image->volume());
   const FullBook* book = std::exchange(symbol.book, nullptr);
   if (symbol.reference.books().empty()) return book == nullptr && same;
   if (book == nullptr && lists_symbols_) return false;
@@ -37,25 +31,29 @@ bool Verifier::check(Symbol& symbol) const {
     std::vector<Level> expected = symbol.reference.books().begin()->second.levels(side);
     same &= book->sides[side] == expected;
     expected.resize(std::min<std::size_t>(expected.size(), depth_));
-    same &= symbol.ladders[side] == expected;
+    if (symbol.image == nullptr) continue;
+    const Quote& quote = symbol.image->quote();
+    const Level best = expected.empty() ? Level{} : expected[0];
+    same &=
+        symbol.image->ladder(side) == expected && quote.prices[side] == best.price && quote.shares[side] == best.shares;
   }
   return same;
 }
 
-bool Verifier::agrees(std::span<const PacketDescriptor> packets, std::span<const LevelDelta> deltas,
-                      std::span<const Trade> trades, const std::vector<FullBook>& books) {
+bool Verifier::agrees(std::span<const PacketDescriptor> packets, const VenueImage& image,
+                      std::span<const u64> logged_volumes, const std::vector<FullBook>& books) {
   for (const PacketDescriptor& packet : packets) {
     BlockWalk walk(packet.framing, packet.address, packet.length);
     u32 length = 0;
     while (const u8* message = walk.next(length)) symbols_.at(load_big<2>(message + 1)).messages.push_back(message);
   }
-  std::vector<u16> locate_of(kSymbolsMax);  // Feeds number their symbols differently.
   for (const FullBook& book : books) {
-    locate_of[book.symbol] = locates_.at(book.name);
-    symbols_[locate_of[book.symbol]].book = &book;
+    Symbol& symbol = symbols_[locates_.at(book.name)];  // Feeds number their symbols differently.
+    symbol.book = &book;
+    symbol.image = image.find(book.symbol);
+    symbol.logged_volume = logged_volumes[book.symbol];
+    if (symbol.image == nullptr) return false;
   }
-  for (const LevelDelta& delta : deltas) symbols_[locate_of[delta.symbol]].deltas.push_back(&delta);
-  for (const Trade& trade : trades) symbols_[locate_of[trade.symbol]].volume += trade.shares;
 
   std::atomic<bool> same{true};
   for_each_in_parallel(symbols_.size(), usable_cores(), [&](std::size_t locate) {

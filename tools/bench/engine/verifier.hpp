@@ -2,6 +2,7 @@
 // symbol has a reference of its own, and they run side by side.
 #pragma once
 
+#include "common/market/venue_image.hpp"
 #include "kernels/book/engine.hpp"
 #include "tools/reference/reference_book.hpp"
 
@@ -13,17 +14,17 @@ class Verifier {
   Verifier(u32 symbols, u32 depth, bool lists_symbols = true);
 
   // Takes the ITCH packets since the last call and what the engine made of their order flow. Compares every level of
-  // every book, the ladders that a receiver would rebuild from the deltas, and traded volume.
-  bool agrees(std::span<const PacketDescriptor> packets, std::span<const LevelDelta> deltas,
-              std::span<const Trade> trades, const std::vector<FullBook>& books);
+  // every book, a subscriber's ladders and quotes, and the volume in its totals and in the log.
+  bool agrees(std::span<const PacketDescriptor> packets, const VenueImage& image, std::span<const u64> logged_volumes,
+              const std::vector<FullBook>& books);
 
  private:
   struct Symbol {
     ReferenceBook reference;
-    std::array<std::vector<Level>, 2> ladders;
     std::vector<const u8*> messages;
-    std::vector<const LevelDelta*> deltas;
     u64 volume = 0;
+    u64 logged_volume = 0;
+    const SymbolImage* image = nullptr;
     const FullBook* book = nullptr;
   };
 

@@ -1,6 +1,7 @@
 // Simulated packets in pinned memory, made once and replayed to many engines, with the books that they must produce.
 #pragma once
 
+#include "common/market/venue_image.hpp"
 #include "kernels/book/engine.hpp"
 #include "tools/sim/profile.hpp"
 
@@ -16,12 +17,11 @@ class Workload {
   [[nodiscard]] u64 timed_messages() const { return messages_; }
   [[nodiscard]] u64 ladders_checksum() const { return ladders_checksum_; }
 
-  // Throws unless the engine's books, and the ladders that all its deltas build, are the reference's.
-  void verify(Engine& engine, std::span<const LevelDelta> deltas) const;
+  // Throws unless the engine's books, and a subscriber's ladders, are the reference's.
+  void verify(Engine& engine, const VenueImage& image) const;
 
  private:
   u64 messages_;
-  u32 depth_;
   std::optional<Buffer> bytes_;
   std::vector<PacketDescriptor> packets_;
   std::size_t opening_ = 0;

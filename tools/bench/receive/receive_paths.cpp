@@ -20,33 +20,34 @@ Workload small_packets(const Bench& bench, u64 part, u64 on_cpu) {
   return {{}, bench.profile("2019"), bench.length(part, on_cpu), true, bench.engine.depth};
 }
 
-// One thread that receives, arbitrates, and copies out the deltas.
+// One thread that receives, arbitrates, and takes frames of everything.
 class Receiver {
  public:
   Receiver(const Bench& bench, std::unique_ptr<PacketSource> source, const Workload& workload)
-      : ingest_(std::move(source), bench.backend, {.depth = bench.engine.depth, .gpu = bench.engine.gpu}),
-        drain_(4 * workload.timed_messages(), workload.timed_messages() / 8) {}
+      : drain_(bench.backend, bench.engine.depth, 96 * workload.timed_messages() + 4096 * workload.opening().size()),
+        ingest_(std::move(source), bench.backend, {.depth = bench.engine.depth, .gpu = bench.engine.gpu}) {}
 
   // Until so many more packets have come and all are applied. Returns the seconds that it took.
   double receive(u64 packets) {
-    const Ingest::Handlers handlers{[this](const BatchResult& batch) { drain_.take(batch); }};
     const Channel& channel = *ingest_.sequencer().channels()[0];
     wanted_ += packets;
     const Nanos start = steady_now();
-    for (Nanos worked_at = start; channel.packets_heard() < wanted_ || !ingest_.engine().ring().is_drained();) {
+    for (Nanos worked_at = start; channel.packets_heard() < wanted_ || !ingest_.engine().ring().is_drained() ||
+                                  !drain_.is_current(ingest_.engine());) {
+      drain_.step(ingest_.engine());
       const Nanos now = steady_now();
-      if (ingest_.step(now, handlers) > 0) worked_at = now;
+      if (ingest_.step(now) > 0) worked_at = now;
       if (now - worked_at > kMinute || ingest_.is_stalled(now - kMinute))
         throw Failure("packets went missing on the way");
     }
     return to_seconds(steady_now() - start);
   }
 
-  void verify(const Workload& workload) { workload.verify(ingest_.engine(), drain_.deltas()); }
+  void verify(const Workload& workload) { workload.verify(ingest_.engine(), drain_.settle()); }
 
  private:
-  Ingest ingest_;
   Drain drain_;
+  Ingest ingest_;
   u64 wanted_ = 0;
 };
 

@@ -1,6 +1,7 @@
 #include "tools/bench/cluster/running_exchange.hpp"
 #include "tools/bench/cluster/watcher.hpp"
 #include "tools/bench/engine/workload.hpp"
+#include "tools/bench/level_checksum.hpp"
 #include "tools/bench/receive/receive_suite.hpp"
 #include "tools/bench/service_process.hpp"
 
@@ -53,7 +54,7 @@ void run_rejoin(const Bench& bench) {
   }
 
   const u64 last = exchange.fall_silent();
-  const u64 checksum = node->await_live(last).checksum();
+  const u64 checksum = checksum_of(node->await_live(last));
   if (checksum != Workload({}, profile, last - opening, false, bench.engine.depth).ladders_checksum()) {
     throw Failure("the node's books differ from the reference's");
   }

@@ -14,10 +14,11 @@ inline CyclicDayConfig day_for(const Bench& bench) {
   return {bench.profile("2019"), 0, is_short(bench) ? bench.messages / 8 : 3'000'000, bench.engine.depth};
 }
 
-inline std::unique_ptr<FedNode> start_node(const Bench& bench, const CyclicDay& day) {
+inline std::unique_ptr<FedNode> start_node(const Bench& bench, const CyclicDay& day,
+                                           const std::optional<KeyPair>& keys = {}) {
   EngineConfig engine{.depth = bench.engine.depth, .gpu = bench.engine.gpu};
   if (is_short(bench)) engine.orders_max = std::min<u64>(engine.orders_max, bench.messages);
-  return start_node_thread(bench.backend, engine, day);
+  return start_node_thread(bench.backend, {.engine = engine, .keys = keys}, day);
 }
 
 inline void verify(Watcher& watcher, const CyclicDay& day) {

@@ -8,7 +8,7 @@ namespace depthwall::bench {
 inline constexpr const char* kNodeProcessFlag = "--as-node";
 
 // The process makes its own copy of the day.
-std::unique_ptr<FedNode> start_node_process(const Backend& backend, const EngineConfig& engine, const CyclicDay& day,
+std::unique_ptr<FedNode> start_node_process(const Backend& backend, const NodeSetup& setup, const CyclicDay& day,
                                             bool over_tcp);
 
 // That process's work. It returns when the one that started it hangs up or dies.

@@ -25,17 +25,18 @@ class Rig {
       : run_(run), days_(days), monitor_(run.wall_backend), wall_(wall_config(), run.wall_backend, wall_metrics_) {
     for (const auto& day : days) {
       const FedNode& node = *nodes_.emplace_back(
-          run.separate_processes ? start_node_process(run.books_backend, run.engine, *day, run.over_tcp)
-                                 : start_node_thread(run.books_backend, run.engine, *day));
+          run.separate_processes ? start_node_process(run.books_backend, run.node, *day, run.over_tcp)
+                                 : start_node_thread(run.books_backend, run.node, *day));
       if (node.metrics() != nullptr) metrics_.push_back(node.metrics());
     }
   }
 
   WallFigures measure() {
-    const LinkMemory memory = LinkMemory::choose(run_.wall.takes_gpu_deltas ? "device" : "host", run_.wall_backend);
+    const LinkMemory memory = LinkMemory::choose(run_.node.device_link ? "device" : "host", run_.wall_backend);
     for (const auto& node : nodes_) wall_.market().subscribe(connect_uplink(node->await_opening(), memory));
     require_venues([](const VenueInfo& info, u64 opening) { return info.messages == opening; });
 
+    wall_.run(kSecond / 10, [](Nanos /*now*/) { return 0; });  // It chooses its symbols, and gets their depth.
     const Schedule schedule = start_load();
     const Nanos from = schedule.start + run_.warm_up;
     const Nanos until = from + run_.duration;

@@ -3,6 +3,7 @@
 
 #include "kernels/book/engine.hpp"
 #include "tools/bench/cluster/cyclic_day.hpp"
+#include "tools/bench/cluster/fed_node.hpp"
 #include "tools/bench/wall/frame_log.hpp"
 #include "tools/bench/wall/path_costs.hpp"
 #include "wall/wall.hpp"
@@ -11,7 +12,7 @@ namespace depthwall::bench {
 
 struct WallRun {
   Backend books_backend;
-  EngineConfig engine;
+  NodeSetup node;
   bool separate_processes = false;
   bool over_tcp = false;
 

@@ -9,7 +9,6 @@ namespace {
 
 constexpr Size kFullHd{1920, 1080};
 constexpr Size kUltraHd{3840, 2160};
-constexpr int kWallMultiprocessors = 16;
 
 // A lap touches millions of orders, so that it does not just replay from cache, yet takes only seconds to make.
 constexpr u64 kEventsOut = 3'000'000;
@@ -57,9 +56,7 @@ std::span<const std::shared_ptr<const CyclicDay>> days_of(const Bench& bench) {
 EngineConfig engine_for(const Bench& bench, const Setup& setup) {
   EngineConfig engine{.depth = bench.engine.depth, .gpu = bench.engine.gpu};
   engine.gpu.loop = setup.loop.value_or(engine.gpu.loop);
-  if (engine.gpu.multiprocessors == 0) {
-    engine.gpu.blocks = std::max((bench.backend.multiprocessors - kWallMultiprocessors) / int{kWallVenues}, 1);
-  }
+  if (engine.gpu.multiprocessors == 0) share_gpu(engine, bench.backend, kWallVenues);
   if (is_short(bench)) engine.orders_max = std::min<u64>(engine.orders_max, bench.messages);
   return engine;
 }
@@ -67,7 +64,7 @@ EngineConfig engine_for(const Bench& bench, const Setup& setup) {
 WallRun plan(const Bench& bench, const Setup& setup) {
   const double usual_seconds = is_short(bench) ? 0.3 : setup.seconds;
   WallRun run{.books_backend = setup.cpu_books ? Backend{} : bench.backend,
-              .engine = engine_for(bench, setup),
+              .node = {engine_for(bench, setup), setup.device_link},
               .separate_processes = setup.separate_processes,
               .over_tcp = setup.over_tcp,
               .wall_backend = setup.cpu_staging ? Backend{} : bench.backend,
@@ -80,7 +77,6 @@ WallRun plan(const Bench& bench, const Setup& setup) {
   run.wall.frames_per_second = setup.frames_per_second;
   if (setup.frames_per_second == 0) run.wall.backlog_max = UINT32_MAX;
   run.wall.parks = setup.parks;
-  run.wall.takes_gpu_deltas = run.engine.deltas_on_gpu = setup.device_link;
   if (bench.take_picture) run.on_last_frame = [&bench](const Wall& wall) { bench.take_picture(wall.screenshot()); };
   return run;
 }
@@ -101,12 +97,9 @@ void add_costs(Row& row, const PathCosts& costs, Nanos duration, u32 venues) {
     const auto stage = costs.stages.find(name);
     if (stage != costs.stages.end()) row[name + "_ms"] = per(1000 * stage->second.seconds, stage->second.passes);
   }
-  // Of a node's thread, which shows whether it or the benchmark's own feeding sets the limit.
-  for (const std::string name : {"feed", "publish"}) {
-    const auto stage = costs.stages.find(name);
-    if (stage == costs.stages.end()) continue;
-    row[name + "_percent"] = 100 * stage->second.seconds / to_seconds(duration) / venues;
-  }
+  // Of a node's thread, which shows whether it sets the limit.
+  if (const auto stage = costs.stages.find("feed"); stage != costs.stages.end())
+    row["feed_percent"] = 100 * stage->second.seconds / to_seconds(duration) / venues;
   if (costs.stages.contains("publish")) row["conflations"] = costs.conflations;
 }
 
@@ -136,7 +129,7 @@ Row row_of(const Setup& setup, const WallRun& run, const WallFigures& figures) {
 }
 
 void run_row(const Bench& bench, const Setup& setup) {
-  if (setup.label.find(bench.only) == std::string::npos) return;
+  if (!bench.wants(setup.label)) return;
   if (setup.needs_gpu() && !bench.backend.is_gpu()) {
     log_info("{} is left out: it needs a GPU", setup.label);
     return;
@@ -158,6 +151,7 @@ void run_row(const Bench& bench, const Setup& setup) {
 
 void run_wall_targets(const Bench& bench) {
   run_row(bench, {.label = "1080p"});
+  run_row(bench, {.label = "heavy", .messages_per_second = 150e6});
   run_row(bench, {.label = "4k-steady", .canvas = kUltraHd, .frames_per_second = 240});
   run_row(bench, {.label = "4k-bursts", .canvas = kUltraHd, .frames_per_second = 240, .load = sim::Load::kBursts});
 }

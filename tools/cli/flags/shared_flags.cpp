@@ -11,6 +11,7 @@
 #include "common/base/error.hpp"
 #include "common/market/market_text.hpp"
 #include "common/service/log.hpp"
+#include "feeds/traits.hpp"
 #include "node/capture/replay_pace.hpp"
 #include "proto/control.pb.h"
 #include "tools/cli/commands.hpp"
@@ -107,6 +108,8 @@ std::vector<Address> LineFlags::lines() const {
 }
 
 void LineFlags::require_fit(Feed feed) const {
+  if (const u32 most = traits_of(feed).channels_max; has_channels(feed) && addresses() > most)
+    throw UsageError("--line-a has {} addresses; {} can have {}", addresses(), name_of(feed), most);
   if (has_channels(feed) || addresses() <= 1) return;
   throw UsageError("--line-a has {} addresses, but {} has one channel; give one", addresses(), name_of(feed));
 }
@@ -123,10 +126,6 @@ void add_table_flags(Flags& flags, EngineConfig& config) {
 
 void add_rotation_flag(Flags& flags, RecorderConfig& config) {
   flags.add("--rotate-mb", config.file_megabytes, 1, 1U << 30, "A recording goes on in a new file at this size");
-}
-
-void share_gpu(EngineConfig& config, const Backend& backend, std::size_t engines) {
-  config.gpu.blocks = std::max<u32>(backend.multiprocessors / (2 * engines), 1);
 }
 
 std::optional<Feed> parse_optional_feed(const std::string& text) {

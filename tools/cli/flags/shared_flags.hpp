@@ -85,9 +85,6 @@ void add_rotation_flag(Flags& flags, RecorderConfig& config);
 void add_core_flag(Flags& flags, std::optional<u32>& core);
 void add_table_flags(Flags& flags, EngineConfig& config);
 
-// Shrinks an engine's grid so that this many fit on the GPU together, with room for a wall's kernel.
-void share_gpu(EngineConfig& config, const Backend& backend, std::size_t engines);
-
 inline constexpr const char* kFeedChoices = "itch|iex-deep|iex-deep-plus|pitch|pillar";
 std::optional<Feed> parse_optional_feed(const std::string& text);
 double parse_speed(const std::string& text);

@@ -110,7 +110,7 @@ class SpinServer final : public CboeService {
             .text(side_code(order.side))
             .number<4>(order.shares)
             .text(stock)
-            .number<8>(order.price / (kDollar / 10'000))
+            .number<8>(order.price / (kMillionthsInDollar / 10'000))
             .number<1>(1)
             .text("    N");
         image.add(message);

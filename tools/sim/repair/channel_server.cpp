@@ -14,7 +14,7 @@ void ChannelServer::apply(u8 channel, ByteView bytes) {
   const auto symbol = [&]() -> SymbolImage& {
     return symbols_[channel][message.symbol_index != 0 ? message.symbol_index : message.name];
   };
-  const auto rest = [&](SymbolImage& image, u64 id, Side side, u64 shares, Price price) {
+  const auto rest = [&](SymbolImage& image, u64 id, Side side, u64 shares, Millionths price) {
     if (shares == 0) return;
     image.orders[id] = {side, static_cast<u32>(shares), price};
     owners_[id] = &image;

@@ -12,7 +12,7 @@ namespace depthwall::sim {
 struct ImageOrder {
   Side side;
   u32 shares;
-  Price price;  // As the decoder gives it.
+  Millionths price;  // As the decoder gives it.
 };
 
 struct SymbolImage {

@@ -1,0 +1,335 @@
+#include "common/link/venue_stream.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "common/market/market_text.hpp"
+
+namespace depthwall {
+namespace {
+
+constexpr u64 kPartRoomSpare = 512 << 10;
+constexpr u64 kInlineBytesMax = 32 << 10;        // Copying a part up to here is quicker than a message of its own.
+constexpr u64 kGpuPartBytesLeast = 2048;         // Below it, a rendezvous would cost more than it saves.
+constexpr Nanos kPauseMax = 250 * kMillisecond;  // Well short of looking stale.
+constexpr Nanos kVersionsLast = kMinute;         // They wrap, so an older one is not relied on.
+
+// Whether one part will do for both.
+bool serves(const CutJob& ordered, CutJob wanted) {
+  if (2 * ordered.room_bytes <= wanted.room_bytes) return false;
+  wanted.out = ordered.out;
+  wanted.room_bytes = ordered.room_bytes;
+  return ordered == wanted;
+}
+
+}  // namespace
+
+StreamContext::StreamContext(Metrics& metrics, std::function<Nanos()> clock)
+    : unix_clock(std::move(clock)),
+      bytes_sent(metrics.counter("link_sent_bytes_total", "Bytes of frames sent to subscribers.")),
+      gpu_bytes_sent(metrics.counter("link_gpu_sent_bytes_total", "Those of them that were sent from GPU memory.")),
+      snapshots_sent(metrics.counter("link_snapshots_sent_total", "Snapshots sent to subscribers.")) {}
+
+BlockPool& StreamContext::pool(const Backend& backend, Placement placement) {
+  constexpr std::size_t kFirstBytes = std::size_t{64} << 20;
+  constexpr std::size_t kBytesMax = std::size_t{4} << 30;
+  std::shared_ptr<BlockPool>& pool = pools_[{backend.gpu, placement}];
+  if (!pool) pool = std::make_shared<BlockPool>(backend, placement, kFirstBytes, kBytesMax);
+  return *pool;
+}
+
+void VenueStream::switch_to(TableSource& table) {
+  if (std::exchange(table_, &table) == &table) return;
+  log_ = table.head().log;
+  for (Follower& follower : followers_) {
+    if (follower.log == 0) continue;
+    follower.log = log_;
+    follower.logged = table.log_after(follower.reach);
+  }
+  start_over();
+}
+
+void VenueStream::start_over() {
+  clears_ = table_->head().clears;
+  cut_.reset();
+  has_new_wide_interest_ = true;
+  wide_symbols_.fill(UINT32_MAX);  // Unlike any order, so that one is given.
+  for (Follower& follower : followers_) {
+    follower.versions = {};
+    follower.jobs.reset();
+    follower.interest = follower.next_cut_at = 0;
+  }
+}
+
+void VenueStream::remove(const Subscription& subscription) {
+  std::erase_if(followers_, [&](const Follower& follower) { return follower.subscription == &subscription; });
+  has_new_wide_interest_ = true;
+}
+
+void VenueStream::note_change(Nanos received_unix) {
+  ++changes_;
+  for (Follower& follower : followers_) {
+    if (follower.received_unix == 0) follower.received_unix = received_unix;
+  }
+}
+
+// Whenever a list of symbols changes, all of its depth is sent again, which is little.
+void VenueStream::take_interest(Follower& follower) {
+  const VenueHead& head = table_->head();
+  const control::Interest& interest = follower.subscription->interest;
+  const auto found = std::ranges::find(interest.venues(), text_of(head.info.venue), &control::Interest::Venue::venue);
+  const control::Interest::Venue& own =
+      found == interest.venues().end() ? control::Interest::Venue::default_instance() : *found;
+  if (follower.log == 0) {
+    follower.log = head.log;
+    follower.logged = own.log() == head.log ? std::min(own.logged(), head.logged) : head.logged;
+  }
+  const bool is_of_epoch = own.epoch() == head.info.epoch;
+  std::vector<u32> symbols;
+  std::vector<u32> wide;
+  if (is_of_epoch) symbols.assign(own.symbols().begin(), own.symbols().end());
+  if (is_of_epoch) wide.assign(own.wide().begin(), own.wide().end());
+  follower.interest = interest.number();
+  follower.next_cut_at = follower.figures_due_at = 0;
+  follower.knows_symbols = is_of_epoch || interest.all_depth();
+  if (std::exchange(follower.wide, wide) != wide) has_new_wide_interest_ = true;
+  if (std::exchange(follower.symbols, symbols) == symbols) return;
+  if (!interest.all_depth()) std::fill(follower.versions.begin() + kLevels, follower.versions.end(), 0);
+  follower.wanted = {};
+}
+
+u32 VenueStream::columns_due(const Follower& follower, Nanos now) const {
+  const control::Interest& interest = follower.subscription->interest;
+  const bool may_lag =
+      now < follower.figures_due_at && follower.versions[kListings] != 0 && table_->head().info.state == State::kLive;
+  const u32 summaries = may_lag ? column_bit(kListings) : kSummaryColumns;
+  if (!interest.all_depth() && follower.symbols.empty()) return summaries;
+  return summaries | column_bit(kLevels) | column_bit(kWideLevels) | (interest.bars() ? column_bit(kBars) : 0) |
+         (interest.trades() ? column_bit(kTrades) : 0);
+}
+
+bool VenueStream::is_behind(const Follower& follower, Nanos now) const {
+  const VenueHead& head = table_->head();
+  const u32 columns = columns_due(follower, now);
+  for (u32 column = 0; column < kTableColumns; ++column) {
+    if ((columns & column_bit(column)) != 0 && follower.versions[column] != head.version) return true;
+  }
+  return follower.interest != follower.subscription->interest.number() ||
+         (follower.knows_symbols &&
+          (follower.logged != head.logged || follower.followed_interest != follower.interest));
+}
+
+// A symbol keeps its row for as long as anyone wants it. True when the rows have changed.
+bool VenueStream::assign_wide_rows() {
+  if (!std::exchange(has_new_wide_interest_, false)) return false;
+  std::set<u32> wanted;
+  for (const Follower& follower : followers_) {
+    for (const u32 symbol : follower.wide) wanted.insert(symbol + 1);
+  }
+  const std::array before = wide_symbols_;
+  for (u32& symbol : wide_symbols_) symbol = wanted.erase(symbol) != 0 ? symbol : 0;
+  for (u32& symbol : wide_symbols_) {
+    if (symbol == 0 && !wanted.empty()) symbol = wanted.extract(wanted.begin()).value();
+  }
+  return wide_symbols_ != before;
+}
+
+// -1 when the part has nothing for it, and empty when there is no room.
+std::optional<int> VenueStream::add_job(Cut& cut, const Follower& follower, Part part, Nanos now) {
+  const Backend& backend = table_->backend();
+  const control::Interest& interest = follower.subscription->interest;
+  CutJob job{.columns = columns_due(follower, now) & (part == kSummaryPart ? kSummaryColumns : ~kSummaryColumns)};
+  if (job.columns == 0) return -1;
+  bool is_whole = false;
+  for (u32 column = 0; column < kTableColumns; ++column) {
+    if ((job.columns & column_bit(column)) == 0) continue;
+    job.since[column] = follower.versions[column];
+    is_whole |= job.since[column] == 0;
+  }
+  if ((job.columns & column_bit(kTrades)) != 0) job.log_from = follower.logged;
+  if (part == kDepthPart && !interest.all_depth()) {
+    job.wanted = reinterpret_cast<const u32*>(follower.wanted.data.get());
+    cut.wanted.push_back(follower.wanted);
+  }
+  const bool is_on_gpu = part == kDepthPart && follower.subscription->takes_gpu_memory && backend.is_gpu() &&
+                         follower.part_bytes[part] >= kGpuPartBytesLeast;
+  job.room_bytes = std::min<u64>(follower.part_bytes[part] * 5 / 4 + kPartRoomSpare, kFrameBytesMax);
+  for (std::size_t other = 0; other < cut.jobs.size(); ++other) {
+    if (serves(cut.jobs[other], job) && (cut.parts[other].gpu >= 0) == is_on_gpu) return static_cast<int>(other);
+  }
+  if (cut.jobs.size() == kCutJobsMax) return {};
+  const Block room = context_.pool(backend, is_on_gpu ? Placement::kDevice : Placement::kPinned).take(job.room_bytes);
+  context_.lacks_memory |= !room;
+  if (!room) return {};
+  job.out = room.data.get();
+  cut.jobs.push_back(job);
+  cut.parts.push_back(room);
+  if (job.columns != column_bit(kListings)) cut.likely_bytes += is_whole ? job.room_bytes : follower.part_bytes[part];
+  return static_cast<int>(cut.jobs.size() - 1);
+}
+
+// Those who are up to date are in it too, so that the next batch's frames need no word from the host.
+void VenueStream::start_cut(Nanos now) {
+  Cut cut;
+  bool has_followers = false;
+  for (Follower& follower : followers_) {
+    const Subscription& subscription = *follower.subscription;
+    if (!subscription.has_room()) continue;
+    if (follower.interest != subscription.interest.number()) take_interest(follower);
+    if (now < follower.next_cut_at) continue;
+    if (now - follower.sent_at > kVersionsLast && is_behind(follower, now) && !subscription.is_local)
+      follower.versions = {};
+    if (!subscription.interest.bars()) follower.versions[kBars] = 0;
+    if (!follower.wanted && !follower.symbols.empty()) {
+      std::vector<u32> bits(kSymbolsMax / 32);
+      for (const u32 symbol : follower.symbols) bits[symbol / 32] |= 1U << symbol % 32;
+      follower.wanted = context_.pool(table_->backend(), Placement::kDevice).take(kSymbolsMax / 8);
+      if (!follower.wanted) continue;
+      follower.wanted.write(bits.data());
+    }
+    const std::optional<int> summaries = add_job(cut, follower, kSummaryPart, now);
+    const std::optional<int> depth = summaries ? add_job(cut, follower, kDepthPart, now) : std::nullopt;
+    if (!summaries || !depth) continue;
+    follower.jobs = {*summaries, *depth};
+    has_followers = true;
+    cut.waits_for_change &= !is_behind(follower, now);
+  }
+  const bool has_new_wide_rows = assign_wide_rows();
+  if (!has_followers && !has_new_wide_rows) return;
+  cut.waits_for_change &= !has_new_wide_rows;
+  table_->start_cut({cut.jobs, cut.waits_for_change, cut.likely_bytes,
+                     std::span(wide_symbols_).first(has_new_wide_rows ? kWideRows : 0)});
+  cut_ = std::move(cut);
+  // Any that were left out go first next time.
+  followers_.sort([](const Follower& one, const Follower& other) { return !one.jobs && other.jobs; });
+}
+
+void VenueStream::deliver(Follower& follower, std::array<int, 2> jobs, const Cut& cut,
+                          std::span<const CutResult> results, Nanos now) {
+  const VenueHead& head = table_->head();
+  FrameHeader header{.kind = follower.versions[kListings] == 0 ? FrameKind::kSnapshot : FrameKind::kUpdate};
+  std::array<Block, 2> parts;
+  bool fits = true;
+  for (const Part part : kParts) {
+    if (jobs[part] < 0) continue;
+    const CutResult& result = results[jobs[part]];
+    if (cut.jobs[jobs[part]].columns != column_bit(kListings) || result.bytes() > follower.part_bytes[part])
+      follower.part_bytes[part] = std::max(result.bytes(), follower.part_bytes[part] * 7 / 8);
+    fits &= result.bytes() <= cut.jobs[jobs[part]].room_bytes;
+    parts[part] = cut.parts[jobs[part]];
+    header.part_checksums[part] = result.checksum;
+    for (u32 column = 0; column < kColumns; ++column) header.rows[column] += result.rows[column];
+  }
+  if (!fits) return;  // The next cut gives it more room.
+
+  const u32 interest = follower.knows_symbols ? follower.interest : 0;
+  const bool has_news = header.kind == FrameKind::kSnapshot || parts[kSummaryPart].size + parts[kDepthPart].size != 0 ||
+                        follower.changes != changes_ || follower.followed_interest != interest;
+  follower.followed_interest = interest;
+  const u32 columns =
+      cut.jobs[jobs[kSummaryPart]].columns | (jobs[kDepthPart] < 0 ? 0 : cut.jobs[jobs[kDepthPart]].columns);
+  for (u32 column = 0; column < kTableColumns; ++column) {
+    if ((columns & column_bit(column)) != 0) follower.versions[column] = head.version;
+  }
+  if ((columns & column_bit(kQuotes)) != 0)
+    follower.figures_due_at =
+        now + std::min(follower.subscription->interest.figures_pause_us() * kMicrosecond, kPauseMax);
+  if ((columns & column_bit(kTrades)) != 0 && head.logged - follower.logged > table_->log_trades()) ++follower.log_gaps;
+  if (follower.knows_symbols) follower.logged = head.logged;
+  if (!has_news) return;
+  follower.next_cut_at = now + std::min(follower.subscription->interest.pause_us() * kMicrosecond, kPauseMax);
+  send(follower, header, parts, now);
+}
+
+int VenueStream::finish_cut(Nanos now) {
+  const std::optional<std::span<const CutResult>> results = cut_ ? table_->take_cut() : std::nullopt;
+  if (!results || !cut_) return 0;
+  Cut cut = std::move(*cut_);
+  cut_.reset();
+  for (std::size_t job = 0; job < cut.jobs.size(); ++job) {
+    Block& part = cut.parts[job];
+    context_.pool(table_->backend(), part.gpu >= 0 ? Placement::kDevice : Placement::kPinned)
+        .shorten(part, std::min<u64>((*results)[job].bytes(), part.size));
+  }
+  for (Follower& follower : followers_) {
+    if (const auto jobs = std::exchange(follower.jobs, {})) deliver(follower, *jobs, cut, *results, now);
+  }
+  return 1;
+}
+
+void VenueStream::send(Follower& follower, FrameHeader header, const std::array<Block, 2>& parts, Nanos now) {
+  const VenueHead& head = table_->head();
+  Subscription& subscription = *follower.subscription;
+  header.lacks_sources = static_cast<u8>(context_.lacks_sources);
+  header.number = ++follower.frames;
+  header.received_unix = std::exchange(follower.received_unix, 0);
+  header.sent_unix = context_.unix_clock();
+  header.info = head.info;
+  header.session = head.session;
+  header.log = follower.log;
+  header.logged = follower.logged;
+  header.log_gaps = head.log_gaps + follower.log_gaps;
+  header.interest = follower.followed_interest;
+  header.restarts = head.restarts;
+  header.hops = head.hops;
+  follower.changes = changes_;
+  follower.sent_at = subscription.sent_at = now;
+  if (follower.logged == head.logged) follower.reach.follow(head);
+
+  PartBytes inside;
+  u64 bytes = 0;
+  for (const Part part : kParts) {
+    const Block& block = parts[part];
+    if (block.size == 0) continue;
+    if (block.gpu < 0 && block.size <= kInlineBytesMax) {
+      inside[part] = {block.data.get(), block.size};
+      continue;
+    }
+    header.is_apart[part] = 1;
+    subscription.transport->send_part(subscription.peer, block);
+    bytes += block.size;
+    if (block.gpu >= 0) context_.gpu_bytes_sent.add(block.size);
+  }
+  const auto message = std::make_shared<const Bytes>(encode_frame(header, head.channels, inside));
+  subscription.transport->send(subscription.peer, message);
+  bytes += message->size();
+  subscription.cost_sent += window_cost(bytes);
+  if (subscription.is_local) return;
+  context_.bytes_sent.add(bytes);
+  if (header.kind == FrameKind::kSnapshot) context_.snapshots_sent.add();
+}
+
+int VenueStream::step(Nanos now) {
+  const VenueHead& head = table_->head();
+  if (head.clears != clears_) start_over();
+  if (std::exchange(log_, head.log) != head.log) {
+    for (Follower& follower : followers_) {
+      if (follower.log == 0) continue;
+      follower.log = head.log;
+      follower.logged = 0;
+    }
+  }
+  int work = finish_cut(now);
+  if (!cut_) {
+    start_cut(now);
+    if (cut_ && !cut_->waits_for_change) work += 1 + finish_cut(now);
+  }
+
+  for (Follower& follower : followers_) {
+    if (!follower.subscription->has_room()) continue;
+    const bool is_beat_due = now - follower.sent_at >= kHeartbeat;
+    if (!is_behind(follower, now)) {
+      if (is_beat_due || follower.changes != changes_) send(follower, {}, {}, now);
+      continue;
+    }
+    // A head that vouches for no book may go ahead of the rows, which a stalled engine would never cut.
+    if (is_beat_due && !is_trusted(head.info.state) && follower.versions[kListings] != 0) send(follower, {}, {}, now);
+    if (now < follower.next_cut_at && follower.interest == follower.subscription->interest.number()) continue;
+    if (cut_ && std::exchange(cut_->waits_for_change, false)) table_->hurry_cut();
+    ++work;  // Its frame is microseconds away, so the caller should not nap.
+  }
+  if (has_new_wide_interest_ && cut_ && std::exchange(cut_->waits_for_change, false)) table_->hurry_cut();
+  return work;
+}
+
+}  // namespace depthwall

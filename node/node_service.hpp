@@ -1,0 +1,34 @@
+// Answers a node's --listen address from a mirror of its venues, as one more subscriber, off the ingest thread.
+#pragma once
+
+#include "common/control/server.hpp"
+#include "common/link/subscriber.hpp"
+#include "common/market/market_text.hpp"
+#include "common/market/venue_meters.hpp"
+
+namespace depthwall {
+
+class NodeService final : private Market {
+ public:
+  NodeService(Backend backend, Server& server, Metrics& metrics);
+
+  // Before the first step. It answers nothing until it has heard from every venue.
+  void expect(const std::string& venue) { venues_.push_back({to_name(venue), VenueMeters(metrics_, venue)}); }
+
+  int step(Nanos now);
+
+ private:
+  void refresh(const ClientNeeds& needs) override;
+  [[nodiscard]] std::vector<const VenueImage*> venues() const override;
+  void describe(control::Status& status) const override;
+  void add_books(const BookQuery& query, control::Books& books) const override;
+
+  Backend backend_;
+  Server& server_;
+  Metrics& metrics_;
+  Metrics link_metrics_;  // Not served.
+  Subscriber subscriber_;
+  std::vector<std::pair<Name, VenueMeters>> venues_;  // In the order of the config.
+};
+
+}  // namespace depthwall
