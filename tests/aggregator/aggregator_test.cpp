@@ -157,7 +157,7 @@ TEST(Standbys, OneMakesUpTheLatestTradesButNotTheDaysAfterANodeBeganAgain) {
   EXPECT_EQ(standby.log_after(reach), 2);
 
   reach.follow({.info = {.state = State::kRecovering}});
-  reach.follow({.info = {.state = State::kRecovering}, .channels = {{}}, .session = 5});
+  reach.follow({.info = {.state = State::kRecovering}, .session = 5, .channels = {{}}});
   EXPECT_EQ(standby.log_after(reach), 1);
 }
 

@@ -231,7 +231,7 @@ constexpr std::array<Benchmark, 33> kBenchmarks{{
     {"day-2025", "A whole day of 650 M messages", false,
      [](const Bench& bench) { run_books(bench, "2025", bench.length(650'000'000, 650'000'000), false); }},
     {"feeds", "The order flow of books-2019 as ITCH, DEEP+, PITCH and Pillar", false, run_feeds},
-    {"latency", "Packet to delta at 2 M packets/s with tenfold bursts, on a quiet and a busy host", false, run_latency},
+    {"latency", "Packet to frame at 2 M packets/s with tenfold bursts, on a quiet and a busy host", false, run_latency},
     {"forms", "The CPU and every GPU loop, flat out and under each load", false, run_forms},
     {"empty-loop", "What each form costs when a packet changes nothing", false, run_empty_loop},
     {"loops", "1, 5, 10 and 20 engines on one GPU, each in a partition", true, run_loops},
