@@ -33,7 +33,7 @@ class Aggregator final : public VenueListener {
 
   // A venue in this process can also call these directly.
   void on_snapshot(const VenueImage& image, Nanos now) override;
-  void on_update(const VenueImage& image, const VenueChanges& records, Nanos received_unix, Nanos now) override;
+  void on_update(const VenueImage& image, const VenueChanges& changes, Nanos received_unix, Nanos now) override;
 
   [[nodiscard]] std::vector<const VenueImage*> venues() const;
 

@@ -5,9 +5,12 @@
 
 namespace depthwall {
 
-AggregatorService::AggregatorService(const Backend& backend, const Address& listen, u16 ucx_port, Metrics& metrics,
+AggregatorService::AggregatorService(Backend backend, const Address& listen, u16 ucx_port, Metrics& metrics,
                                      const ServerOptions& options)
-    : backend_(backend), server_(listen, ucx_port, metrics, options), crossings_(metrics), market_(*this, metrics) {}
+    : backend_(std::move(backend)),
+      server_(listen, ucx_port, metrics, options),
+      crossings_(metrics),
+      market_(*this, metrics) {}
 
 int AggregatorService::step(Nanos now) {
   int work = market_.step(now);

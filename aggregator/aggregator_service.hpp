@@ -10,7 +10,7 @@ namespace depthwall {
 
 class AggregatorService final : private Market, private VenueListener {
  public:
-  AggregatorService(const Backend& backend, const Address& listen, u16 ucx_port, Metrics& metrics,
+  AggregatorService(Backend backend, const Address& listen, u16 ucx_port, Metrics& metrics,
                     const ServerOptions& options = {});
 
   int step(Nanos now);
@@ -20,7 +20,7 @@ class AggregatorService final : private Market, private VenueListener {
 
  private:
   void on_snapshot(const VenueImage& image, Nanos now) override;
-  void on_update(const VenueImage& image, const VenueChanges& records, Nanos received_unix, Nanos now) override;
+  void on_update(const VenueImage& image, const VenueChanges& changes, Nanos received_unix, Nanos now) override;
 
   [[nodiscard]] std::vector<const VenueImage*> venues() const override { return market_.venues(); }
   [[nodiscard]] bool lacks_sources() const override { return market_.lacks_sources(); }

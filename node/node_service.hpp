@@ -13,7 +13,7 @@ class NodeService final : private Market {
   NodeService(Backend backend, Server& server, Metrics& metrics);
 
   // Before the first step. It answers nothing until it has heard from every venue.
-  void expect(const std::string& venue) { venues_.push_back({to_name(venue), VenueMeters(metrics_, venue)}); }
+  void expect(const std::string& venue) { venues_.emplace_back(to_name(venue), VenueMeters(metrics_, venue)); }
 
   int step(Nanos now);
 

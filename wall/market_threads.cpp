@@ -41,9 +41,9 @@ void MarketThreads::on_snapshot(const VenueImage& image, Nanos now) {
   market_.on_snapshot(image, now);
 }
 
-void MarketThreads::on_update(const VenueImage& image, const VenueChanges& records, Nanos received_unix, Nanos now) {
+void MarketThreads::on_update(const VenueImage& image, const VenueChanges& changes, Nanos received_unix, Nanos now) {
   const std::unique_lock lock = lock_board();
-  market_.on_update(image, records, received_unix, now);
+  market_.on_update(image, changes, received_unix, now);
 }
 
 void MarketThreads::start(const Step& feed) {

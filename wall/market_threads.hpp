@@ -40,7 +40,7 @@ class MarketThreads final : private VenueListener {
 
  private:
   void on_snapshot(const VenueImage& image, Nanos now) override;
-  void on_update(const VenueImage& image, const VenueChanges& records, Nanos received_unix, Nanos now) override;
+  void on_update(const VenueImage& image, const VenueChanges& changes, Nanos received_unix, Nanos now) override;
   std::unique_lock<std::mutex> lock_board();
 
   Aggregator& market_;

@@ -23,7 +23,7 @@ class ClientStreams final : public VenueListener {
   control::Reply subscribe(const control::SubscribeRequest& request, const Market& market, Nanos now);
 
   void on_snapshot(const VenueImage& image, Nanos now) override;
-  void on_update(const VenueImage& image, const VenueChanges& records, Nanos received_unix, Nanos now) override;
+  void on_update(const VenueImage& image, const VenueChanges& changes, Nanos received_unix, Nanos now) override;
   void step(const Market& market, Nanos now);
 
   [[nodiscard]] ClientNeeds needs() const;

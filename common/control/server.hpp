@@ -21,7 +21,7 @@ class Server final : public VenueListener {
   Server(const Address& listen, u16 ucx_port, Metrics& metrics, const ServerOptions& options = {});
 
   void on_snapshot(const VenueImage& image, Nanos now) override;
-  void on_update(const VenueImage& image, const VenueChanges& records, Nanos received_unix, Nanos now) override;
+  void on_update(const VenueImage& image, const VenueChanges& changes, Nanos received_unix, Nanos now) override;
 
   Publisher& publisher() { return publisher_; }
 

@@ -221,6 +221,8 @@ void VenueStream::deliver(Follower& follower, std::array<int, 2> jobs, const Cut
     for (u32 column = 0; column < kColumns; ++column) header.rows[column] += result.rows[column];
   }
   if (!fits) return;  // The next cut gives it more room.
+  // The venue closed after the cut was ordered. That word must come with the last figures.
+  if (head.info.state == State::kClosed && cut.jobs[jobs[kSummaryPart]].columns != kSummaryColumns) return;
 
   const u32 interest = follower.knows_symbols ? follower.interest : 0;
   const bool has_news = header.kind == FrameKind::kSnapshot || parts[kSummaryPart].size + parts[kDepthPart].size != 0 ||
@@ -299,6 +301,27 @@ void VenueStream::send(Follower& follower, FrameHeader header, const std::array<
   if (header.kind == FrameKind::kSnapshot) context_.snapshots_sent.add();
 }
 
+void VenueStream::hurry_cut() {
+  if (cut_ && std::exchange(cut_->waits_for_change, false)) table_->hurry_cut();
+}
+
+// Sends a header alone, or hurries the rows. Returns 1 when those are microseconds away, so that the caller does not
+// nap.
+int VenueStream::attend(Follower& follower, Nanos now) {
+  if (!follower.subscription->has_room()) return 0;
+  const bool is_beat_due = now - follower.sent_at >= kHeartbeat;
+  if (!is_behind(follower, now)) {
+    if (is_beat_due || follower.changes != changes_) send(follower, {}, {}, now);
+    return 0;
+  }
+  // A head that vouches for no book may go ahead of the rows, which a stalled engine would never cut.
+  if (is_beat_due && !is_trusted(table_->head().info.state) && follower.versions[kListings] != 0)
+    send(follower, {}, {}, now);
+  if (now < follower.next_cut_at && follower.interest == follower.subscription->interest.number()) return 0;
+  hurry_cut();
+  return 1;
+}
+
 int VenueStream::step(Nanos now) {
   const VenueHead& head = table_->head();
   if (head.clears != clears_) start_over();
@@ -315,20 +338,8 @@ int VenueStream::step(Nanos now) {
     if (cut_ && !cut_->waits_for_change) work += 1 + finish_cut(now);
   }
 
-  for (Follower& follower : followers_) {
-    if (!follower.subscription->has_room()) continue;
-    const bool is_beat_due = now - follower.sent_at >= kHeartbeat;
-    if (!is_behind(follower, now)) {
-      if (is_beat_due || follower.changes != changes_) send(follower, {}, {}, now);
-      continue;
-    }
-    // A head that vouches for no book may go ahead of the rows, which a stalled engine would never cut.
-    if (is_beat_due && !is_trusted(head.info.state) && follower.versions[kListings] != 0) send(follower, {}, {}, now);
-    if (now < follower.next_cut_at && follower.interest == follower.subscription->interest.number()) continue;
-    if (cut_ && std::exchange(cut_->waits_for_change, false)) table_->hurry_cut();
-    ++work;  // Its frame is microseconds away, so the caller should not nap.
-  }
-  if (has_new_wide_interest_ && cut_ && std::exchange(cut_->waits_for_change, false)) table_->hurry_cut();
+  for (Follower& follower : followers_) work += attend(follower, now);
+  if (has_new_wide_interest_) hurry_cut();
   return work;
 }
 

@@ -105,6 +105,8 @@ class VenueStream {
   std::optional<int> add_job(Cut& cut, const Follower& follower, Part part, Nanos now);
   void start_cut(Nanos now);
   int finish_cut(Nanos now);
+  void hurry_cut();
+  int attend(Follower& follower, Nanos now);
   void deliver(Follower& follower, std::array<int, 2> jobs, const Cut& cut, std::span<const CutResult> results,
                Nanos now);
   void send(Follower& follower, FrameHeader header, const std::array<Block, 2>& parts, Nanos now);

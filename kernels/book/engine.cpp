@@ -254,21 +254,22 @@ void Engine::clear_books() {
   driver_->park();
   for (Buffer& buffer : books_) buffer.zero();
   if (!table_) return;
+  TableMemory& table = *table_;
   if (cut_ && view_.cursors->cuts_done == cut_->number) {
     ++cuts_taken_;
     version_ = view_.cursors->cut_report.version;
   }
   cut_.reset();
   call_cut();
-  table_->clear(column_bit(kQuotes) | column_bit(kLevels) | column_bit(kWideLevels));
+  table.clear(column_bit(kQuotes) | column_bit(kLevels) | column_bit(kWideLevels));
   std::vector<Listing> listings(kSymbolsMax);
-  table_->buffer_of(kListings).read(listings.data(), kSymbolsMax * sizeof(Listing));
+  table.buffer_of(kListings).read(listings.data(), kSymbolsMax * sizeof(Listing));
   const auto end = std::ranges::find_if(listings.rbegin(), listings.rend(), [](const Listing& listing) {
     return listing.name[0] != 0 || listing.own_state() != State::kLive || listing.wide_row != 0;
   });
   listings.erase(end.base(), listings.end());
   for (Listing& listing : listings) listing.halted = listing.incomplete = listing.lacks_status = listing.wide_row = 0;
-  table_->buffer_of(kListings).write(listings.data(), listings.size() * sizeof(Listing));
+  table.buffer_of(kListings).write(listings.data(), listings.size() * sizeof(Listing));
 }
 
 void Engine::start_new_session() {

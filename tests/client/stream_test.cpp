@@ -212,7 +212,7 @@ TEST(ClientRequests, PassOverASilentServerAndNameAMistake) {
   EXPECT_THAT([&] { client::books(servers, request); }, ThrowsMessage<client::Error>(HasSubstr("limit of 2 MiB")));
   const auto subscribe = [&] { const Stream vast(servers, {{request.symbols(1)}}); };
   EXPECT_THAT(subscribe, ThrowsMessage<client::Error>(HasSubstr("limit of 2 MiB")));
-  Stream stream(servers, {{"FAR TOO LONG A NAME"}});
+  Stream stream(servers, {{std::string(33, 'A')}});
   EXPECT_THAT([&] { read_until(stream, is_snapshot); }, ThrowsMessage<client::Refused>(HasSubstr("bytes each")));
   for (const std::string address : {"127.0.0.1", ":0", ":70000", "tcp://127.0.0.1:1"}) {
     EXPECT_THAT([&] { client::status({{address}}); }, ThrowsMessage<client::Error>(HasSubstr("HOST:PORT")));

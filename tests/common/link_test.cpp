@@ -91,7 +91,8 @@ class Link : public testing::Test, public VenueListener {
     ++snapshots;
   }
 
-  void on_update(const VenueImage& /*image*/, const VenueChanges& changes, Nanos /*received*/, Nanos /*now*/) override {
+  void on_update(const VenueImage& image, const VenueChanges& changes, Nanos /*received*/, Nanos /*now*/) override {
+    if (image.info.state == State::kClosed && !rows_at_close) rows_at_close = rows_of(image);
     for (const Trade& trade : changes.trades) tape.push_back(trade.shares);
   }
 
@@ -144,6 +145,7 @@ class Link : public testing::Test, public VenueListener {
   const VenueImage* copy = nullptr;
   int snapshots = 0;
   std::vector<u64> tape;  // Shares.
+  std::optional<std::string> rows_at_close;
 };
 
 TEST_F(Link, ASubscriberGetsASnapshotAndThenWhatChanges) {
@@ -363,6 +365,7 @@ TEST_F(NamedInterest, FiguresMayLagByTheirPauseButListingsAndAClosedVenuesDoNot)
   publish(Changes().trade(9, 3, 1));
   settle();
   EXPECT_EQ(copy_of("XYZ").volume(), 3);
+  EXPECT_EQ(rows_at_close, rows_of(*copy));
 }
 
 TEST_F(NamedInterest, DepthIsNotKnownUntilItHasComeAndIsThenUpToDate) {

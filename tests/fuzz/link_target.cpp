@@ -40,8 +40,8 @@ class Downstream final : public VenueListener {
     require(decode_frame(frame_of(image), {}, frame).empty(), "what is taken can be passed on");
     wall.board.market().on_snapshot(image, now);
   }
-  void on_update(const VenueImage& image, const VenueChanges& records, Nanos received_unix, Nanos now) override {
-    wall.board.market().on_update(image, records, received_unix, now);
+  void on_update(const VenueImage& image, const VenueChanges& changes, Nanos received_unix, Nanos now) override {
+    wall.board.market().on_update(image, changes, received_unix, now);
   }
 
   Staging wall{{}};

@@ -102,9 +102,9 @@ class SimulatedAggregator final : public SimulatedProcess {
 
   void on_snapshot(const VenueImage& image, Nanos now) override { relay_.on_snapshot(image, now); }
 
-  void on_update(const VenueImage& image, const VenueChanges& records, Nanos received_unix, Nanos now) override {
-    relay_.on_update(image, records, received_unix, now);
-    for (const Trade& trade : marks_trades_ ? marks_[image.info.venue].pass(image, records.trades) : records.trades) {
+  void on_update(const VenueImage& image, const VenueChanges& changes, Nanos received_unix, Nanos now) override {
+    relay_.on_update(image, changes, received_unix, now);
+    for (const Trade& trade : marks_trades_ ? marks_[image.info.venue].pass(image, changes.trades) : changes.trades) {
       // Where the market's clock has jumped, a standby can be hours behind. A tape takes over a minute for a rerun.
       std::map<u64, Nanos>& seen = tape_[{image.info.venue, image.info.date, trade.channel}];
       if (!seen.empty() && trade.time + kMinute < seen.rbegin()->second) seen.clear();

@@ -98,7 +98,7 @@ DW_TEST_ON(Consolidated, "cpu", "gpu");
 
 class DeviceLink : public Consolidated {};
 
-TEST_P(DeviceLink, DeltasAndSnapshotsGoFromANodesKernelToTheWallsVertices) {
+TEST_P(DeviceLink, DepthGoesFromANodesGpuMemoryAndEndsAsTheCpusPicture) {
   if (!ucx_handles_gpu_memory()) GTEST_SKIP() << "needs a UCX with CUDA transports";
   const Words device{"--link-memory", "device", "--backend", "gpu"};
   const std::string day = simulate("10000000", "800000", {"--load", "auction"});  // Small batches go by the host.
@@ -111,25 +111,26 @@ TEST_P(DeviceLink, DeltasAndSnapshotsGoFromANodesKernelToTheWallsVertices) {
           .code,
       0);
   const auto body = [&](const char* name) { return Picture(folder.path(name)).crop({0, 200, 1920, 760}); };
-  const auto expect_the_still = [&](const Process& wall, u64 gpu_bytes) {
+  const auto expect_the_still = [&](const Process& wall) {
     ASSERT_TRUE(exports(wall, R"(depthwall_venue_state{state="closed",venue="XNAS"} 1)"));
     ASSERT_EQ(run({"ctl", "--to", wall.logged("takes ctl on "), "--screenshot", folder.path("wall.png")}).code, 0);
     EXPECT_TRUE(body("wall.png") == body("still.png"));
     const Scrape scrape(wall);
     EXPECT_EQ(scrape.sum("link_transport", "memory=\"device\""), 1);
-    EXPECT_GT(scrape.sum("link_gpu_received_bytes_total"), gpu_bytes);
     EXPECT_EQ(scrape.sum("link_faults_total"), 0);
   };
 
   Process source = node("XNAS", day, device);
   const Words wall = Words{"wall", "--listen", ":0", "--fps", "10"} + ladders + device;
   Process early(wall + Words{"--from", source.address()});
-  expect_the_still(early, 10'000'000);
+  expect_the_still(early);
+  EXPECT_GT(Scrape(early).sum("link_gpu_received_bytes_total"), 2048) << "it takes one symbol's depth";
   EXPECT_EQ(status(source)["venues"][0]["symbols_incomplete"], 0) << "the tables must hold the day";
   EXPECT_THAT(status(source)["links"][0]["transports"].get<std::string>(), HasSubstr("cuda"));
   Process aggregator(Words{"aggregator", "--from", source.address(), "--listen", ":0"} + device);
   Process late(wall + Words{"--from", aggregator.address()});
-  expect_the_still(late, 1'000'000);
+  expect_the_still(late);
+  EXPECT_GT(Scrape(aggregator).sum("link_gpu_received_bytes_total"), 1'000'000) << "it takes all depth";
   source.signal(SIGKILL);
   EXPECT_TRUE(exports(late, R"(depthwall_venue_state{state="stale",venue="XNAS"} 1)"));
   for (Process* survivor : {&early, &late, &aggregator}) EXPECT_EQ(survivor->stop().code, 0);

@@ -81,8 +81,8 @@ class Rack {
     if (has_spares_) aggregators_.back().process().signal(SIGSTOP);
     watcher_ = std::make_unique<Watcher>(addresses);
     watcher_->await(State::kLive);
-    watcher_->on_records = [this](const VenueImage& image, const VenueChanges& records) {
-      for (const Trade& trade : mark_.pass(image, records.trades))
+    watcher_->on_records = [this](const VenueImage& image, const VenueChanges& changes) {
+      for (const Trade& trade : mark_.pass(image, changes.trades))
         repeats_ += tape_.insert(trade.sequence).second ? 0 : 1;
     };
     for (const ServiceProcess* spare : {&nodes_.back(), &aggregators_.back()}) spare->process().signal(SIGCONT);

@@ -36,9 +36,9 @@ class Watcher final : private VenueListener {
 
  private:
   void on_snapshot(const VenueImage& image, Nanos /*now*/) override { image_ = &image; }
-  void on_update(const VenueImage& image, const VenueChanges& records, Nanos /*received_unix*/,
+  void on_update(const VenueImage& image, const VenueChanges& changes, Nanos /*received_unix*/,
                  Nanos /*now*/) override {
-    if (on_records) on_records(image, records);
+    if (on_records) on_records(image, changes);
   }
 
   Metrics metrics_;
