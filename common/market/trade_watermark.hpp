@@ -36,7 +36,12 @@ class TradeWatermark {
    public:
     std::span<const Trade> pass(const VenueImage& venue, std::span<const Trade> trades) {
       if (!mark_.is_of(venue)) std::swap(mark_, other_);
-      if (venue.session == 0 || !mark_.is_of(venue) || starts_over(venue, trades.back())) mark_ = {venue.session};
+      const bool is_same_session = venue.session != 0 && mark_.is_of(venue);
+      if (is_same_session && is_numbered_anew(venue, trades.back())) {
+        while (trades.front().time <= mark_.latest_time) trades = trades.subspan(1);
+        mark_ = {venue.session};
+      }
+      if (!is_same_session || starts_over(venue, trades.back())) mark_ = {venue.session};
       mark_.date = venue.info.date;
       if (venue.info.origin != Origin::kNetwork) {
         mark_.origin = venue.info.origin;
@@ -75,15 +80,20 @@ class TradeWatermark {
       }
     };
 
-    // An undated session's id may come again. A source that is live is never a minute behind, and another count of
-    // restarts may be only another node's. One channel's sequence may start again in mid-session, but no repeat is the
-    // latest trade, unless another node lacked the messages that stamp it.
-    [[nodiscard]] bool starts_over(const VenueImage& venue, const Trade& trade) const {
-      if (venue.restarts > mark_.restarts && trade.sequence < mark_.sequence / 2) return true;
+    // One channel's sequence may start again in mid-session, but no repeat is the latest trade, unless another node
+    // lacked the messages that stamp it.
+    [[nodiscard]] bool is_numbered_anew(const VenueImage& venue, const Trade& trade) const {
       const bool is_comparable = venue.info.state != State::kIncomplete || venue.info.epoch == mark_.epoch;
-      if (has_channels(venue.info.feed) && is_comparable && trade.sequence <= mark_.sequence &&
-          trade.time > mark_.latest_time)
-        return true;
+      return has_channels(venue.info.feed) && is_comparable && trade.sequence <= mark_.sequence &&
+             trade.time > mark_.latest_time;
+    }
+
+    // An undated session's id may come again. A source that is live is never a minute behind. Another count of
+    // restarts may be only another node's, whose log brings old trades though its books have passed the mark.
+    [[nodiscard]] bool starts_over(const VenueImage& venue, const Trade& trade) const {
+      const bool is_from_log = trade.channel < venue.channels.size() && trade.time <= mark_.time &&
+                               venue.channels[trade.channel].sequence >= mark_.sequence / 2;
+      if (venue.restarts > mark_.restarts && trade.sequence < mark_.sequence / 2 && !is_from_log) return true;
       return is_trusted(venue.info.state) && trade.kind != TradeKind::kBreak &&
              is_dated(trade.time) == is_dated(mark_.time) && trade.time + kMinute < mark_.time;
     }

@@ -220,7 +220,7 @@ void VenueImage::set_deep(std::vector<u32> symbols, bool is_all) {
 
 // Going back, a channel is done with at the first trade within reach, or where its sequence began again.
 u64 VenueImage::log_after(const SessionReach& reach) const {
-  if (!reach.is_of(*this)) return logged;
+  if (!reach.is_of(*this) || info.state == State::kIncomplete) return logged;
   std::vector<u64> later(channels.size(), UINT64_MAX);
   std::size_t open = later.size();
   u64 first = logged;

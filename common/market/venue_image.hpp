@@ -88,7 +88,8 @@ class VenueImage : public VenueHead {
   // The worse of the symbol's own state and the venue's.
   [[nodiscard]] State state_of(const SymbolImage& symbol) const { return info.state_of(symbol.own_state()); }
 
-  // Where in the log the trades begin that lie beyond another source's reach. Its end, if that is of another session.
+  // Where in the log the trades begin that lie beyond another source's reach. Its end, if that is of another session
+  // or this one is incomplete, and so may be numbered otherwise.
   [[nodiscard]] u64 log_after(const SessionReach& reach) const;
   [[nodiscard]] std::vector<Trade> trades_from(u64 position) const;
 

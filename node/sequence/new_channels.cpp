@@ -14,6 +14,7 @@ std::vector<Suspect> NewChannels::add(u8 channel, const Arrival& arrival, ByteVi
                                       bool opens_with_others) {
   constexpr Nanos kLongerThanBurst = 250 * kMillisecond;
   constexpr std::size_t kKeptOfForeign = 256;
+  constexpr u32 kLeapsOfRealChannel = 4;
   const u64 sequence = arrival.header.sequence;
   if (const auto known = waiting_.find(channel); known != waiting_.end()) {
     Newcomer& earlier = known->second;
@@ -28,8 +29,9 @@ std::vector<Suspect> NewChannels::add(u8 channel, const Arrival& arrival, ByteVi
   }
   Newcomer& newcomer = waiting_.try_emplace(channel, venue_, arrival).first->second;
   u64& next = newcomer.next[arrival.line];
-  // Two strays may well be in order, but seldom with nothing between them.
-  const bool follows = next != 0 && (sequence == next || (sequence > next && newcomer.kept.packets().size() > 1));
+  // A few strays may well be in order, but seldom with nothing between them.
+  newcomer.leaps += next != 0 && sequence > next ? 1 : 0;
+  const bool follows = next != 0 && (sequence == next || newcomer.leaps >= kLeapsOfRealChannel);
   const bool opens_on_both_lines = newcomer.opens && opens_with_others && newcomer.next[other_line(arrival.line)] != 0;
   const bool is_confirmed = follows || opens_on_both_lines;
   newcomer.has_gone_on |= is_confirmed && may_join;

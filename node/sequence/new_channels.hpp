@@ -33,6 +33,7 @@ class NewChannels {
     Nanos heard_at = 0;
     std::array<u64, 2> next{};  // By Line.
     std::array<u64, 2> unreported{};
+    u32 leaps = 0;  // Packets that came later in the sequence, but not next.
     bool has_gone_on = false;
   };
 

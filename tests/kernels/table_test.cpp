@@ -109,8 +109,9 @@ TEST_P(Table, WideLaddersAreTheBestOfTheBookAsItMovesAndAsTheirRowChangesHands) 
   for (u32 round = 0; round < 12; ++round) {
     const Itch& watched = round / 4 == 1 ? xyz : abc;
     if (round % 4 == 0) widen(watched.locate, round / 8);
+    const std::size_t count = round == 0 ? 2400 : 300;
     Messages messages;
-    while (messages.size() < (round == 0 ? 2400 : 300)) {
+    while (messages.size() < count) {
       if (round != 0 && random.chance(55)) {
         std::swap(resting[random.below(resting.size())], resting.back());
         messages.push_back(resting.back().first->remove(resting.back().second));

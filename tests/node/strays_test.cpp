@@ -464,6 +464,14 @@ TEST_P(StrayChannels, OnePacketIsNotBelievedJustAfterALateJoinEither) {
   EXPECT_EQ(ingest.sequencer().channels().size(), 1);
 }
 
+TEST_P(StrayChannels, AFewThatHappenToRiseAreNoChannelButALossyOneIs) {
+  flow(10);
+  for (const u64 sequence : {1, 1, 5, 9, 13}) deliver(on_channel(6, sequence, "XYZ"));
+  EXPECT_EQ(ingest.sequencer().channels().size(), 1);
+  deliver(on_channel(6, 17, "XYZ"));
+  EXPECT_EQ(ingest.sequencer().channels().size(), 2);
+}
+
 TEST_P(StrayChannels, OneThatOpensWithTheOthersNeedsBothLines) {
   flow(1);
   deliver(on_channel(3, 1, "XYZ"), kLineB);
