@@ -74,7 +74,7 @@ TEST_P(Consolidated, AWallThatJoinsLateGetsTheRecentHeat) {
   EXPECT_TRUE(eventually([&] {
     if (run({"ctl", "--to", wall.logged("takes ctl on "), "--screenshot", folder.path("wall.png")}).code != 0)
       return false;
-    const std::vector<u32> past = Picture(folder.path("wall.png")).crop({700, 150, 60, 280});
+    const std::vector<u32> past = Picture(folder.path("wall.png")).crop({700, 150, 120, 280});
     return std::set(past.begin(), past.end()).size() > 10;
   }));
 }

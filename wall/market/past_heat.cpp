@@ -45,6 +45,17 @@ const Past* longest_of(std::span<const control::History> histories, const ShownV
   return longest;
 }
 
+// Samples have no trades, so this is what shows a book of stub quotes for what it is. Zero if there is none.
+Price last_middle(std::span<const Moment> moments) {
+  for (auto moment = moments.rbegin(); moment != moments.rend(); ++moment) {
+    const std::vector<Level> bids = levels_of(moment->sample->bids());
+    const std::vector<Level> asks = levels_of(moment->sample->asks());
+    if (!bids.empty() && !asks.empty() && std::abs(asks[0].price - bids[0].price) <= std::abs(bids[0].price) / 5)
+      return (bids[0].price + asks[0].price) / 2;
+  }
+  return 0;
+}
+
 }  // namespace
 
 std::unique_ptr<stage::HeatHistory> heat_of(std::span<const control::History> histories, VenueInfos venues,
@@ -66,6 +77,7 @@ std::unique_ptr<stage::HeatHistory> heat_of(std::span<const control::History> hi
   recorder->set_span(span);
   std::map<std::size_t, HeatRecorder::Ladders> ladders;
   std::map<std::size_t, State> states;
+  const Price middle = last_middle(moments);
   for (const auto& [sample, time, venue, order] : moments) {
     ladders[venue] = {{levels_of(sample->bids()), levels_of(sample->asks())}, venues[venue].depth};
     states[venue] = state_named(sample->state());
@@ -73,7 +85,7 @@ std::unique_ptr<stage::HeatHistory> heat_of(std::span<const control::History> hi
     books.reserve(states.size());
     for (const auto& [place, state] : states) books.push_back({&ladders[place], state});
     recorder->advance(time, true);
-    recorder->add_books(books, 0);
+    recorder->add_books(books, middle);
   }
   recorder->advance(until, true);
   return std::make_unique<stage::HeatHistory>(recorder->history());
