@@ -107,7 +107,7 @@ TEST_P(Table, WideLaddersAreTheBestOfTheBookAsItMovesAndAsTheirRowChangesHands) 
   std::vector<std::pair<const Itch*, u64>> resting;
   u64 id = 0;
   for (u32 round = 0; round < 12; ++round) {
-    const Itch& watched = round / 4 == 1 ? xyz : abc;
+    const Itch& watched = *std::array{&abc, &xyz}[round / 4 % 2];
     if (round % 4 == 0) widen(watched.locate, round / 8);
     const std::size_t count = round == 0 ? 2400 : 300;
     Messages messages;

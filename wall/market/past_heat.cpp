@@ -1,6 +1,7 @@
 #include "wall/market/past_heat.hpp"
 
 #include <list>
+#include <ranges>
 
 #include "common/market/market_text.hpp"
 
@@ -47,9 +48,9 @@ const Past* longest_of(std::span<const control::History> histories, const ShownV
 
 // Samples have no trades, so this is what shows a book of stub quotes for what it is. Zero if there is none.
 Price last_middle(std::span<const Moment> moments) {
-  for (auto moment = moments.rbegin(); moment != moments.rend(); ++moment) {
-    const std::vector<Level> bids = levels_of(moment->sample->bids());
-    const std::vector<Level> asks = levels_of(moment->sample->asks());
+  for (const Moment& moment : std::views::reverse(moments)) {
+    const std::vector<Level> bids = levels_of(moment.sample->bids());
+    const std::vector<Level> asks = levels_of(moment.sample->asks());
     if (!bids.empty() && !asks.empty() && std::abs(asks[0].price - bids[0].price) <= std::abs(bids[0].price) / 5)
       return (bids[0].price + asks[0].price) / 2;
   }
