@@ -25,13 +25,13 @@ void Aggregator::ask_for(const Interest& interest) {
 
 int Aggregator::step(Nanos now) {
   int work = 0;
-  for (std::size_t index = 0; index < sources_.size(); ++index) work += step_source(index, *this, now);
+  for (std::size_t index = 0; index < sources_.size(); ++index) work += step_source(index, now);
   return work;
 }
 
-int Aggregator::step_source(std::size_t index, VenueListener& relay, Nanos now) {
+int Aggregator::step_source(std::size_t index, Nanos now, const ImageLock& lock) {
   Source& source = *sources_[index];
-  const int work = source.subscriber.step(relay, now);
+  const int work = source.subscriber.step(*this, now, lock);
   source.knows_venues.store(source.subscriber.knows_venues(), std::memory_order_relaxed);
   source.lacks_sources.store(source.subscriber.lacks_sources(), std::memory_order_relaxed);
   const std::string& problem = source.subscriber.uplink().problem();

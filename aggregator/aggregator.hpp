@@ -26,12 +26,12 @@ class Aggregator final : public VenueListener {
   [[nodiscard]] const Interest& interest() const { return interest_; }
   int step(Nanos now);
 
-  // For a thread to each source. `relay` passes the calls on to this aggregator, one at a time, and whatever reads the
-  // images must then wait for every such thread.
+  // For a thread to each source. Whatever else uses the aggregator or its images takes the same lock.
   [[nodiscard]] std::size_t sources() const { return sources_.size(); }
-  int step_source(std::size_t index, VenueListener& relay, Nanos now);
+  int step_source(std::size_t index, Nanos now, const ImageLock& lock = {});
 
   // A venue in this process can also call these directly.
+  RowStore* row_store() override { return listener_.row_store(); }
   void on_snapshot(const VenueImage& image, Nanos now) override;
   void on_update(const VenueImage& image, const VenueChanges& changes, Nanos received_unix, Nanos now) override;
 

@@ -3,8 +3,7 @@
 #include <set>
 
 #include "common/market/market_text.hpp"
-#include "kernels/book/cpu/single_lane.hpp"
-#include "kernels/publish/cut.hpp"
+#include "kernels/publish/host_cut.hpp"
 
 namespace depthwall {
 
@@ -32,25 +31,16 @@ class Relay::ImageSource final : public TableSource {
 
   std::optional<std::span<const CutResult>> take_cut() override {
     if (after_ == image_.version) return {};
-    const auto count = static_cast<u32>(jobs_.size());
-    const publish::CutSource source{&image_.table(), image_.version, image_.logged};
-    counted_.assign(count, {});
-    written_.assign(count, {});
-    publish::count_rows(lane_, source, jobs_.data(), count, counted_.data());
-    publish::write_rows(lane_, source, jobs_.data(), count, counted_.data(), written_.data());
-    for (u32 job = 0; job < count; ++job) counted_[job].checksum = written_[job].checksum;
-    return counted_;
+    return results_ = publish::cut_image(image_, jobs_);
   }
 
  private:
   const VenueImage& image_;
   Relay& relay_;
   Backend cpu_;
-  book::SingleLane lane_;
   std::vector<CutJob> jobs_;
   u32 after_ = 0;
-  std::vector<CutResult> counted_;
-  std::vector<CutResult> written_;
+  std::vector<CutResult> results_;
 };
 
 Relay::Relay(Publisher& publisher) : publisher_(publisher) {}

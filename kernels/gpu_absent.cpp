@@ -11,8 +11,7 @@ std::unique_ptr<book::Driver> book::make_gpu_driver(const Backend& /*backend*/, 
   throw Failure("{}", find_gpus().why_empty);
 }
 
-std::unique_ptr<stage::Stager> stage::make_gpu_stager(const Backend& /*backend*/, Primitive* /*primitives*/,
-                                                      u32 /*capacity*/) {
+std::unique_ptr<stage::Stager> stage::make_gpu_stager(const Backend& /*backend*/) {
   throw Failure("{}", find_gpus().why_empty);
 }
 

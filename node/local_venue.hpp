@@ -14,17 +14,21 @@ class LocalVenue {
 
   void stop_at(const TypedTime& at) { venue_.stop_at(at); }
 
-  // It has every symbol's ladders anyway.
-  void ask_for_wide(const std::vector<std::string>& symbols) {
-    if (std::exchange(interest_.wide, symbols) != symbols) subscriber_.ask_for(interest_);
+  // After the first step, `all_depth` may not change.
+  void ask_for(const Interest& interest) {
+    if (std::exchange(interest_, interest) != interest) subscriber_.ask_for(interest);
   }
 
-  // The listener has all that the venue has once a step does no work.
-  int step(VenueListener& listener, Nanos now) {
-    int work = subscriber_.step(listener, now);
+  // The listener has all that it asked for once a step does no work. The link may run on a clock of its own.
+  int step(VenueListener& listener, Nanos now) { return step(listener, now, now); }
+  int step(VenueListener& listener, Nanos now, Nanos link_now) {
+    int work = subscriber_.step(listener, link_now);
     work += venue_.step(now);
-    work += publisher_.step(now);
-    work += subscriber_.step(listener, now);
+    return work + step_link(listener, link_now);
+  }
+  int step_link(VenueListener& listener, Nanos link_now) {
+    int work = publisher_.step(link_now);
+    work += subscriber_.step(listener, link_now);
     return work + (subscriber_.is_served() ? 0 : 1);
   }
 

@@ -47,22 +47,14 @@ Venue::Venue(const std::string& name, std::unique_ptr<PacketSource> source, cons
 }
 
 void Venue::start_cut(const CutRequest& request) {
-  empty_cut_.resize(request.jobs.size());
-  cut_waits_ = request.waits_for_change;
-  if (!holds_asked_time_) ingest_.engine().start_cut(request);
-}
-
-void Venue::hurry_cut() {
-  cut_waits_ = false;
-  ingest_.engine().hurry_cut();
+  is_cut_ordered_ = true;
+  ingest_.engine().start_cut(request);
 }
 
 std::optional<std::span<const CutResult>> Venue::take_cut() {
   const auto results = ingest_.engine().take_cut();
-  if (holds_asked_time_)
-    return cut_waits_ == false ? std::optional(std::span(std::as_const(empty_cut_))) : std::nullopt;
   if (!results) return {};
-  cut_waits_.reset();
+  is_cut_ordered_ = false;
   head_.version = ingest_.engine().version();
   if (uncut_since_ != 0) publish_latency_.observe(unix_now() - std::exchange(uncut_since_, 0));
   return results;
@@ -158,7 +150,7 @@ void Venue::take(const BatchResult& batch, Nanos now) {
   if (holds_asked_time_) return;
   const Nanos built = unix_now();
   book_latency_.observe(built - batch.received_unix);
-  if (uncut_since_ == 0 && cut_waits_) uncut_since_ = built;
+  if (uncut_since_ == 0 && is_cut_ordered_) uncut_since_ = built;
   batches_.add();
   head_.version = batch.report.version;
   head_.logged = batch.report.log.logged;
@@ -172,6 +164,7 @@ void Venue::take(const BatchResult& batch, Nanos now) {
 
 void Venue::hold_asked_time(const SessionVerdict& verdict) {
   if (!ingest_.has_passed_asked_time() || std::exchange(holds_asked_time_, true)) return;
+  ingest_.engine().freeze_table(true);
   head_.info.state = verdict.suspect_channels.empty() ? State::kClosed : State::kIncomplete;
   head_.info.suspect_channel_state = State::kLive;
   publisher_.note_change(head_.info.venue, 0);
@@ -184,6 +177,7 @@ void Venue::show_asked_time(const AskedTime& asked) {
   info.time = asked.time_of_books();
   if (!asked.suspicion().empty()) info.state = State::kStale;
   if (asked.precedes_books()) {
+    ingest_.engine().freeze_table(false);
     ingest_.engine().start_new_session();
     ++head_.clears;
   } else {

@@ -30,7 +30,7 @@ class Venue final : public TableSource {
   [[nodiscard]] const Backend& backend() const override { return backend_; }
   [[nodiscard]] u32 log_trades() const override { return ingest_.engine().log_trades(); }
   void start_cut(const CutRequest& request) override;
-  void hurry_cut() override;
+  void hurry_cut() override { ingest_.engine().hurry_cut(); }
   std::optional<std::span<const CutResult>> take_cut() override;
 
   void start_session(Nanos now);
@@ -54,11 +54,8 @@ class Venue final : public TableSource {
   bool has_been_live_ = false;  // Since the books last started over or were suspect.
   Nanos uncut_since_ = 0;       // When the oldest batch that no cut has followed was taken, if one was ordered.
 
-  // The head stays as an earlier session of the file left it, and every cut is empty.
-  bool holds_asked_time_ = false;
-  std::vector<CutResult> empty_cut_;
-  std::optional<bool> cut_waits_;  // While one is ordered.
-
+  bool is_cut_ordered_ = false;
+  bool holds_asked_time_ = false;  // The head and the table stay as an earlier session of the file left them.
   bool has_shown_asked_time_ = false;
   bool is_head_final_ = false;
 

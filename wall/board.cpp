@@ -12,7 +12,6 @@ namespace depthwall {
 namespace {
 
 constexpr u32 kFloorLettersMin = 100;
-constexpr std::size_t kFollowedMax = 16;
 
 }  // namespace
 
@@ -60,7 +59,7 @@ void Board::choose() {
   if (is_named() || !copied_.empty()) {
     chosen_ = choose_named(table, market_.infos(), copied_.empty() ? table.names_for(wanted_) : copied_);
   } else {
-    chosen_ = choose_leaders(table, survey_.leaders(), ranking(), chosen_);
+    chosen_ = choose_leaders(survey_.claims(), ranking(), chosen_);
   }
   zoom_choices_ = choose_named(table, market_.infos(), {zoomed_});
   std::vector<PaneChoice> followed = chosen_;
@@ -70,29 +69,26 @@ void Board::choose() {
   };
   std::ranges::for_each(zoom_choices_, add);
   for (const PaneChoice& choice : market_.choices()) {
-    if (followed.size() < kFollowedMax &&
+    if (followed.size() < stage::kTracksMax &&
         std::ranges::count(choose_named(table, market_.infos(), {choice.symbol}), choice) > 0)
       add(choice);
   }
   market_.follow(std::move(followed), layout_ ? layout_->history : Layout().history);
-  has_new_survey_ = true;
-}
-
-bool Board::prepare(Nanos now) {
-  reconsiders_ |= market_.take_news();
-  if (!reconsiders_ && survey_.step(market_.infos(), chosen_.empty() ? kSecond / 10 : kSecond, now)) choose();
-  return reconsiders_ || market_.needs_images();
 }
 
 void Board::refresh(Nanos now) {
-  if (prepare(now)) {
-    if (std::exchange(reconsiders_, false)) {
-      market_.read_table();
-      survey_.whole_pass(market_.infos(), now);
-      choose();
-    }
-    market_.read_tracks();
+  market_.note_refusals(now);
+  reconsiders_ |= market_.take_news();
+  if (std::exchange(reconsiders_, false) || now - surveyed_at_ >= (chosen_.empty() ? kSecond / 10 : kSecond)) {
+    surveyed_at_ = now;
+    market_.read_table();
+    std::vector<std::string> holders;
+    holders.reserve(chosen_.size());
+    for (const PaneChoice& choice : chosen_) holders.push_back(choice.symbol);
+    survey_.run(market_.infos(), market_.sources(), holders);
+    choose();
   }
+  market_.read_tracks();
 }
 
 const Layout& Board::layout_for(const stage::Sheet& sheet) const {
@@ -105,13 +101,13 @@ void Board::arrange(stage::Scene& scene, std::span<SymbolTrack* const> tracks) {
   const Layout& layout = layout_for(scene.sheet);
   layout_name_ = layout.name;
   arrange_strip(scene);
-  const Occasion occasion{static_cast<u32>(tracks.size()), is_named(), survey_.market().auctions.count > 0};
+  const Occasion occasion{static_cast<u32>(tracks.size()), is_named(), survey_.reply().has_auctions};
   const u32 left_out = tracks.empty() ? 0 : arrange_panes(layout, occasion, scene);
   if (std::exchange(logged_left_out_, left_out) < left_out) {
     log_warning("{} of the layout's panes are too small for the type, and left out", left_out);
   }
   if (left_out > 0 && scene.pane_count == 0) scene.message = label_of("type too large");
-  stage::allot_work(scene, survey_.market().tile_places);
+  stage::allot_work(scene, survey_.reply().tile_places);
 
   std::set<u32> places;
   std::vector<std::string> heated;
@@ -126,26 +122,8 @@ void Board::arrange(stage::Scene& scene, std::span<SymbolTrack* const> tracks) {
   if (!is_zoomed()) unzoomed_ = shown_;
 }
 
-void Board::copy_symbol(u32 place, const SymbolTrack& track, const stage::Scene& scene) {
-  const stage::SymbolState& staged = state_->symbols[place];
-  for (u32 venue = 0; venue < scene.venue_count; ++venue) {
-    for (const Side side : {kBid, kAsk}) {
-      const SymbolTrack::Part& part = track.part(venue);
-      const std::vector<Level>& levels = part.ladders[side];
-      stage::Ladder ladder{std::min<u64>(levels.size(), stage::kLevelsShownMax)};
-      std::copy_n(levels.begin(), ladder.count, ladder.levels.begin());
-      state_.set(staged.ladders[venue][side], ladder);
-    }
-  }
-  state_.set(staged.bars, track.bars());
-  state_.set(staged.tape, track.tape());
-  const bool has_heatmap = std::ranges::any_of(std::span(scene.panes).first(scene.pane_count), [&](const auto& pane) {
-    return pane.view == stage::View::kHeatmap && pane.symbol == place;
-  });
-  if (has_heatmap) state_.set(staged.heat, track.heat());
-}
-
-stage::TrackedState& Board::compose(const stage::Sheet& sheet, const Remarks& remarks, Nanos now) {
+const stage::Scene& Board::compose(const stage::Sheet& sheet, const Remarks& remarks, stage::FrameMemory frame,
+                                   Nanos now) {
   const bool is_fresh_look = remarks.still || reconsiders_;
   refresh(now);
   std::vector<SymbolTrack*> tracks;
@@ -154,7 +132,8 @@ stage::TrackedState& Board::compose(const stage::Sheet& sheet, const Remarks& re
     tracks.push_back(std::ranges::find_if(market_.tracks(), follows)->get());
   }
 
-  stage::Scene scene{.sheet = sheet};
+  stage::Compose& composed = *composed_;
+  stage::Scene& scene = composed.scene = {.sheet = sheet};
   const VenueInfos infos = market_.infos();
   const Moment moment{market_.ages(), now, remarks.still, remarks.paused};
   caption_market(infos, moment, scene);
@@ -171,7 +150,7 @@ stage::TrackedState& Board::compose(const stage::Sheet& sheet, const Remarks& re
   }
   caption_unreached(remarks.unreached, scene);
   if (tracks.empty() && scene.message.length == 0) {
-    const char* unchosen = survey_.has_test_books() ? "no books but those of test issues" : "no books yet";
+    const char* unchosen = survey_.reply().has_test_books ? "no books but those of test issues" : "no books yet";
     scene.message.add(wanted_.empty() && !is_zoomed() ? unchosen : "no venue quotes the chosen symbols");
   }
   arrange(scene, tracks);
@@ -179,12 +158,18 @@ stage::TrackedState& Board::compose(const stage::Sheet& sheet, const Remarks& re
   for (u32 place = 0; place < scene.symbol_count; ++place) {
     SymbolTrack& track = *tracks[place];
     track.publish_tape(now, is_fresh_look);
-    scene.symbols[place] = caption_symbol(track, market_.table(), infos, moment);
-    copy_symbol(place, track, scene);
+    scene.symbols[place] = caption_symbol(track, infos, moment);
+    const bool has_heatmap = std::ranges::any_of(std::span(scene.panes).first(scene.pane_count), [&](const auto& pane) {
+      return pane.view == stage::View::kHeatmap && pane.symbol == place;
+    });
+    const MarketTable::Row* row = market_.table().find(track.choice().symbol);
+    composed.symbols[place] = track.shown(row == nullptr ? stage::Instrument{} : row->instrument, has_heatmap);
   }
-  if (std::exchange(has_new_survey_, false)) state_.set(state_->market, survey_.market());
-  state_.set(state_->scene, scene);
-  return state_;
+  composed.frame = frame;
+  composed.sources = market_.sources();
+  stager_.send(stage::CommandKind::kCompose, composed, 0, composed.symbols.data() + scene.symbol_count);
+  stager_.flush();
+  return scene;
 }
 
 }  // namespace depthwall

@@ -1,7 +1,7 @@
-// What the wall shows: chooses the symbols and the layout, and writes each frame's state for the stager.
+// What the wall shows: chooses the symbols and the layout, and composes each frame for the kernel.
 #pragma once
 
-#include "kernels/stage/tracked_state.hpp"
+#include "kernels/stage/stager.hpp"
 #include "wall/layout/scene_text.hpp"
 #include "wall/market/market_view.hpp"
 
@@ -19,14 +19,16 @@ class Board {
     std::array<std::optional<double>, kMergedVenuesMax> latency_ms;
   };
 
+  explicit Board(stage::Stager& stager) : stager_(stager), market_(stager), survey_(market_.table(), stager) {}
+
   MarketView& market() { return market_; }
 
-  // Goes on ranking symbols. True when the next refresh() or compose() will read the venues' images.
-  bool prepare(Nanos now);
+  // Takes in snapshots, and now and then ranks the symbols again.
   void refresh(Nanos now);
-  stage::TrackedState& compose(const stage::Sheet& sheet, const Remarks& remarks, Nanos now);
+  // The stager's stage() then gives the frame. If the market has_new_refusals() by then, it is not to be shown.
+  const stage::Scene& compose(const stage::Sheet& sheet, const Remarks& remarks, stage::FrameMemory frame, Nanos now);
 
-  // The next refresh() ranks the whole market at once, as otherwise takes a second.
+  // The next refresh() ranks the market, as is otherwise done once a second.
   void reconsider() { reconsiders_ = true; }
 
   // With none, or more than there can be panes, the layout's ranking chooses.
@@ -60,11 +62,11 @@ class Board {
   void start_over();
   void choose();
   void arrange(stage::Scene& scene, std::span<SymbolTrack* const> tracks);
-  void copy_symbol(u32 place, const SymbolTrack& track, const stage::Scene& scene);
 
+  stage::Stager& stager_;
   MarketView market_;
-  Survey survey_{market_.table()};
-  bool has_new_survey_ = false;
+  Survey survey_;
+  Nanos surveyed_at_ = 0;
   bool reconsiders_ = true;
   std::optional<Layout> layout_;
   std::string layout_name_;
@@ -77,7 +79,7 @@ class Board {
   std::vector<std::string> unzoomed_;
   u32 logged_left_out_ = 0;
   MessageRates rates_;
-  stage::TrackedState state_;
+  std::unique_ptr<stage::Compose> composed_ = std::make_unique<stage::Compose>();
 };
 
 }  // namespace depthwall

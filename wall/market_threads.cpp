@@ -11,24 +11,13 @@ std::unique_lock<std::mutex> lock_soon(std::mutex& mutex) {
   return std::unique_lock(mutex);
 }
 
-std::unique_lock<std::mutex> lock_first(std::mutex& mutex, std::atomic<bool>& wanted) {
-  wanted.store(true, std::memory_order_relaxed);
-  std::unique_lock lock = lock_soon(mutex);
-  wanted.store(false, std::memory_order_relaxed);
-  return lock;
-}
-
 }  // namespace
 
-MarketThreads::Turn::Turn(MarketThreads& threads)
-    : threads_(threads), board_(lock_first(threads.board_mutex_, threads.wants_board_)) {}
-
-void MarketThreads::Turn::include_images() {
-  board_.unlock();
-  threads_.wants_images_.store(true, std::memory_order_relaxed);
-  images_ = std::unique_lock(threads_.images_mutex_);
-  threads_.wants_images_.store(false, std::memory_order_relaxed);
-  board_.lock();
+std::unique_lock<std::mutex> MarketThreads::take_turn() {
+  wants_board_.store(true, std::memory_order_relaxed);
+  std::unique_lock lock = lock_soon(board_mutex_);
+  wants_board_.store(false, std::memory_order_relaxed);
+  return lock;
 }
 
 std::unique_lock<std::mutex> MarketThreads::lock_board() {
@@ -36,22 +25,10 @@ std::unique_lock<std::mutex> MarketThreads::lock_board() {
   return lock_soon(board_mutex_);
 }
 
-void MarketThreads::on_snapshot(const VenueImage& image, Nanos now) {
-  const std::unique_lock lock = lock_board();
-  market_.on_snapshot(image, now);
-}
-
-void MarketThreads::on_update(const VenueImage& image, const VenueChanges& changes, Nanos received_unix, Nanos now) {
-  const std::unique_lock lock = lock_board();
-  market_.on_update(image, changes, received_unix, now);
-}
-
 void MarketThreads::start(const Step& feed) {
   for (std::size_t source = 0; source < market_.sources(); ++source) {
     loops_.emplace_back([this, source, &backlog = backlogs_.emplace_back(0)](Nanos /*began*/) {
-      if (wants_images_.load(std::memory_order_relaxed)) return 0;
-      const std::shared_lock images(images_mutex_);
-      const int frames = market_.step_source(source, *this, steady_now());
+      const int frames = market_.step_source(source, steady_now(), [this] { return lock_board(); });
       backlog.store(frames == 0 ? 0 : backlog.load(std::memory_order_relaxed) + frames, std::memory_order_relaxed);
       return frames;
     });

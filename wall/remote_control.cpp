@@ -15,11 +15,8 @@ void Wall::steer(const control::WallRequest& request) {
   } else if (!request.layout().empty()) {
     throw Failure("unknown layout '{}'", printable(request.layout()));
   }
-  MarketThreads::Turn turn(threads_);
-  if (board_.prepare(steady_now())) {
-    turn.include_images();
-    board_.refresh(steady_now());
-  }
+  const std::unique_lock turn = threads_.take_turn();
+  board_.refresh(steady_now());
   if (request.change_symbols()) selection_.override_with({request.symbols().begin(), request.symbols().end()});
   if (request.change_layout()) selection_.override_layout(std::move(layout));
   if (request.change_symbols() || request.change_layout()) keyboard_.resume();

@@ -23,12 +23,12 @@ void nap(Nanos span) { std::this_thread::sleep_for(std::chrono::nanoseconds(span
 
 Wall::Wall(const WallConfig& config, const Backend& backend, Metrics& metrics)
     : config_(config),
+      stager_(stage::make_stager(backend)),
       selection_(board_, config.selection),
       market_(board_.market(), metrics),
       surface_(open_surface(config, backend)),
       vertices_(backend, stage::kFramePrimitives, config.share_vertices),
       renderer_(vertices_.name()),
-      stager_(stage::make_stager(backend, vertices_.primitives())),
       meters_(metrics),
       frame_number_(metrics.gauge("frame_number", "The last frame presented. The panels of a wall agree on it.")),
       canvas_(config.canvas) {
@@ -49,10 +49,9 @@ void Wall::refresh(Nanos now) {
 // Before a picture that is asked for. A symbol that has just been chosen gets its depth a round trip later.
 void Wall::await_depth() {
   for (const Nanos deadline = steady_now() + kSecond; steady_now() < deadline; nap(kMillisecond)) {
-    MarketThreads::Turn turn(threads_);
-    if (board_.prepare(steady_now())) turn.include_images();
+    const std::unique_lock turn = threads_.take_turn();
     refresh(steady_now());
-    if (board_.market().has_depth()) return;
+    if (board_.market().has_depth()) return board_.market().record();
   }
 }
 
@@ -71,27 +70,25 @@ void Wall::present() {
 void Wall::draw_own_frame(Nanos now) {
   const bool frozen = keyboard_.paused_at() && keyboard_.paused_at() == frozen_at_;
   if (!frozen && config_.follows_window) canvas_ = surface_->size();
-  stage::TrackedState* state = nullptr;
   std::vector<Receipt> receipts;
-  {
-    MarketThreads::Turn turn(threads_);
-    if (board_.prepare(now)) turn.include_images();
+  do {
+    std::unique_lock turn = threads_.take_turn();
     if (frozen) {
       board_.refresh(now);
     } else {
       const Board::Remarks remarks{still_, keyboard_.paused_at().has_value(), meters_.pace(), market_.unreached(),
                                    meters_.latency_ms()};
-      state = &board_.compose(config_.display.sheet_for(canvas_), remarks, now);
+      scene_ = &board_.compose(config_.display.sheet_for(canvas_), remarks,
+                               {vertices_.primitives(), stage::kFramePrimitives}, now);
     }
     market_.ask_for(board_.market().interest());
     receipts = board_.market().take_receipts();
-  }
-  if (frozen || still_) receipts.clear();
-  if (state != nullptr) {
-    frame_.shape = stager_->stage(*state);
-    scene_ = &(*state)->scene;
+    turn.unlock();
+    if (frozen) break;
+    frame_.shape = stager_->stage();
     frozen_at_ = keyboard_.paused_at();
-  }
+  } while (board_.market().has_new_refusals());
+  if (frozen || still_) receipts.clear();
   frame_.overlay = draw_overlay(keyboard_, *scene_, now);
   ++frame_.number;
   if (panels_) panels_->lead().broadcast(frame_);
@@ -120,13 +117,12 @@ void Wall::draw_leads_frame(Follower& follower, Nanos now) {
 // A follower keeps its own record of the market all along, so that it can take the lead at once.
 void Wall::tend_panels(Nanos now) {
   panels_->step(now);
-  MarketThreads::Turn turn(threads_);
+  const std::unique_lock turn = threads_.take_turn();
   if (Follower* own = follower()) {
     if (const Bytes handover = own->take_handover(); !handover.empty()) {
       take_handover(handover, board_, selection_);
       copies_choice_ = true;
     }
-    if (board_.prepare(now)) turn.include_images();
     refresh(now);
     board_.market().take_receipts();
     keyboard_.resume();
@@ -142,7 +138,7 @@ bool Wall::take_input(Nanos now) {
   std::string keys = surface_->take_keys();
   if (follower() != nullptr) std::erase_if(keys, [](char key) { return key != kEscapeKey; });
   {
-    const MarketThreads::Turn turn(threads_);
+    const std::unique_lock turn = threads_.take_turn();
     for (const char key : keys) keyboard_.press(key, now);
     selection_.step(now);
     past_heat_.step(board_.market());
@@ -160,13 +156,23 @@ bool Wall::is_closing() const {
          closing_.load(std::memory_order_relaxed);
 }
 
+void Wall::with_threads(const Step& feed, const std::function<void()>& work) {
+  threads_.start(feed);
+  try {
+    work();
+  } catch (...) {
+    threads_.finish();  // The feed borrows from the caller.
+    throw;
+  }
+  threads_.finish();
+}
+
 void Wall::run(Nanos duration, const Step& feed) {
   advanced_at_.store(steady_now(), std::memory_order_relaxed);
-  threads_.start(feed);
-  FramePacer pacer(config_.frames_per_second, config_.backlog_max);
-  const Nanos deadline = deadline_after(duration);
-  Nanos input_at = 0;
-  try {
+  with_threads(feed, [&] {
+    FramePacer pacer(config_.frames_per_second, config_.backlog_max);
+    const Nanos deadline = deadline_after(duration);
+    Nanos input_at = 0;
     for (Nanos now = steady_now(); now < deadline && !is_closing(); now = steady_now()) {
       advanced_at_.store(now, std::memory_order_relaxed);
       if (Follower* own = follower()) {
@@ -183,16 +189,12 @@ void Wall::run(Nanos duration, const Step& feed) {
       input_at = now + kInputInterval;
       take_input(steady_now());
     }
-  } catch (...) {
-    threads_.finish();  // The feed borrows from the caller.
-    throw;
-  }
-  {
-    const MarketThreads::Turn turn(threads_);
-    board_.reconsider();
-  }
-  await_depth();
-  threads_.finish();
+    {
+      const std::unique_lock turn = threads_.take_turn();
+      board_.reconsider();
+    }
+    await_depth();
+  });
   board_.refresh(steady_now());
   selection_.log_unknown();
   if (follower() == nullptr) draw_own_frame(steady_now());  // A screenshot then shows everything that was received.
@@ -200,21 +202,23 @@ void Wall::run(Nanos duration, const Step& feed) {
 
 void Wall::draw_still() {
   still_ = true;
-  board_.reconsider();
   draw_own_frame(steady_now());
   selection_.log_unknown();
 }
 
-void Wall::linger(Nanos duration) {
-  Nanos draw_at = 0;
-  for (const Nanos deadline = deadline_after(duration); steady_now() < deadline && !is_closing();) {
-    // Drawn again now and then, in case the window was uncovered or resized.
-    if (const Nanos now = steady_now(); take_input(now) || now >= draw_at) {
-      draw_own_frame(now);
-      draw_at = now + kSecond / 4;
+void Wall::linger(Nanos duration, const Step& feed) {
+  with_threads(feed, [&] {
+    Nanos draw_at = 0;
+    for (const Nanos deadline = deadline_after(duration); steady_now() < deadline && !is_closing();) {
+      // Drawn again now and then, in case the window was uncovered or resized.
+      if (const Nanos now = steady_now(); take_input(now) || now >= draw_at) {
+        await_depth();
+        draw_own_frame(now);
+        draw_at = now + kSecond / 4;
+      }
+      nap(kInputInterval);
     }
-    nap(kInputInterval);
-  }
+  });
 }
 
 Screenshot Wall::screenshot() const {

@@ -54,11 +54,11 @@ class Wall {
   // Brings the board up to date between frames, and asks for the depth that it needs. Not while run() is in progress.
   void refresh(Nanos now);
 
-  // Draws the market as it stands, without measured rates.
+  // Draws the market as it stands, without measured rates. Not while run() is in progress.
   void draw_still();
 
-  // Keeps the still picture in the window.
-  void linger(Nanos duration);
+  // Keeps the still picture in the window. `feed` fetches the depth of other symbols that are asked for.
+  void linger(Nanos duration, const Step& feed);
 
   [[nodiscard]] Screenshot screenshot() const;
 
@@ -79,13 +79,15 @@ class Wall {
   void steer(const control::WallRequest& request);
 
   void draw_own_frame(Nanos now);
+  void with_threads(const Step& feed, const std::function<void()>& work);
   void draw_leads_frame(Follower& follower, Nanos now);
   void await_depth();
   void render();
   void present();
 
   WallConfig config_;
-  Board board_;
+  std::unique_ptr<stage::Stager> stager_;
+  Board board_{*stager_};
   Selection selection_;
   Keyboard keyboard_{board_, selection_};
   Aggregator market_;
@@ -94,7 +96,6 @@ class Wall {
   std::unique_ptr<Surface> surface_;
   VertexBuffer vertices_;
   Renderer renderer_;
-  std::unique_ptr<stage::Stager> stager_;
   FrameMeters meters_;
   Meter& frame_number_;
 
@@ -110,7 +111,7 @@ class Wall {
   bool copies_choice_ = false;
   std::atomic<bool> closing_{false};
   std::atomic<Nanos> advanced_at_{0};
-  MarketThreads threads_{market_};  // The board, the selection and the keyboard are used during a Turn.
+  MarketThreads threads_{market_};  // The board, the selection and the keyboard are used during a turn.
 };
 
 }  // namespace depthwall

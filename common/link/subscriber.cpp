@@ -5,6 +5,7 @@
 
 #include "common/link/link_messages.hpp"
 #include "common/market/market_text.hpp"
+#include "common/market/row_store.hpp"
 
 namespace depthwall {
 namespace {
@@ -14,6 +15,8 @@ constexpr u16 kHopsMax = 8;
 ByteView bytes_of(const TransportEvent& event) {
   return event.part ? ByteView(event.part.data.get(), event.part.size) : ByteView(event.message);
 }
+
+std::unique_lock<std::mutex> hold(const ImageLock& lock) { return lock ? lock() : std::unique_lock<std::mutex>(); }
 
 std::vector<u32> numbers_of(const VenueImage& image, const std::vector<std::string>& names, std::size_t most) {
   std::vector<u32> numbers;
@@ -77,12 +80,13 @@ std::vector<const VenueImage*> Subscriber::venues() const {
 }
 
 // Names are turned into numbers here, so a publisher needs no directory and knows nothing of spelling.
-void Subscriber::send_interest(bool is_new) {
+void Subscriber::send_interest(bool is_new, RowStore* store) {
   const Interest& wish = options_.interest;
   control::Interest interest;
   for (auto& [name, venue] : venues_) {
     const std::vector<u32> wanted = numbers_of(venue.image, wish.symbols, kInterestSymbolsMax);
     const std::vector<u32> wide = numbers_of(venue.image, wish.wide, kInterestWideMax);
+    if (store != nullptr && venue.wanted != wanted) store->want(venue.image, wanted);
     is_new |= std::exchange(venue.wanted, wanted) != wanted;
     is_new |= std::exchange(venue.wide, wide) != wide;
     is_new |= std::exchange(venue.asked_epoch, venue.image.info.epoch) != venue.image.info.epoch &&
@@ -117,36 +121,53 @@ void Subscriber::note_depth(Venue& venue, const FrameHeader& header) const {
   venue.image.set_deep(venue.deep, options_.interest.all_depth);
 }
 
-std::string Subscriber::take_part(TransportEvent event) {
-  if (parts_.size() == kParts.size()) return "parts that belong to no frame";
-  if (event.part.gpu >= 0) {
-    gpu_bytes_.add(event.part.size);
-    event.message.resize(event.part.size);
-    std::exchange(event.part, {}).read(event.message.data());
+std::string Subscriber::take(TransportEvent event, VenueListener& listener, Nanos now, const ImageLock& lock) {
+  if (event.kind == TransportEvent::Kind::kPart) {
+    if (parts_.size() == kParts.size()) return "parts that belong to no frame";
+    if (event.part.gpu >= 0) gpu_bytes_.add(event.part.size);
+    parts_.push_back(std::move(event));
+    return {};
   }
-  parts_.push_back(std::move(event));
-  return {};
-}
-
-std::string Subscriber::take(TransportEvent event, VenueListener& listener, Nanos now) {
-  if (event.kind == TransportEvent::Kind::kPart) return take_part(std::move(event));
   if (const std::optional<ClockProbe> probe = ClockProbe::decode(event.message)) {
     clock_.add(*probe, options_.unix_clock());
     clock_offset_.set(clock_.best().offset);
     clock_uncertainty_.set(clock_.best().uncertainty);
     return {};
   }
-  const std::vector<TransportEvent> parts = std::exchange(parts_, {});
+  return take_frame(event.message, listener, now, lock);
+}
+
+std::string Subscriber::take_frame(ByteView message, VenueListener& listener, Nanos now, const ImageLock& lock) {
+  std::vector<TransportEvent> events = std::exchange(parts_, {});
   PartBytes apart;
-  std::ranges::transform(parts, apart.begin(), bytes_of);
+  std::ranges::transform(events, apart.begin(), bytes_of);
   // Before the work, so that the next frame is cut meanwhile.
-  cost_received_ += window_cost(event.message.size() + apart[0].size() + apart[1].size());
+  cost_received_ += window_cost(message.size() + apart[0].size() + apart[1].size() + apart[2].size());
   if (cost_received_ - cost_told_ >= kReceiptEveryBytes) uplink_->send(encode_receipt(cost_told_ = cost_received_));
   Frame frame{};
-  if (std::string fault = decode_frame(event.message, std::span(apart).first(parts.size()), frame); !fault.empty())
+  if (std::string fault = open_frame(message, std::span(apart).first(events.size()), frame); !fault.empty())
+    return fault;
+
+  RowStore* store = listener.row_store();
+  std::array<Block, kParts.size()> unread;
+  auto next_event = events.begin();
+  for (const Part part : kParts) {
+    TransportEvent* event = frame.header.is_apart[part] != 0 && next_event != events.end() ? &*next_event++ : nullptr;
+    const bool is_on_gpu = event != nullptr && event->part.gpu >= 0;
+    if (store != nullptr && part != kLogPart) {
+      unread[part] = is_on_gpu ? event->part : store->keep(frame.parts[part]);
+    } else if (is_on_gpu) {
+      event->message.resize(event->part.size);
+      event->part.read(event->message.data());
+      frame.parts[part] = event->message;
+    }
+  }
+  if (std::string fault = read_parts(frame, std::span(kParts).first(store != nullptr ? 1 : kParts.size()));
+      !fault.empty())
     return fault;
   answers_probes_ = true;
-  return apply(frame, listener, now);
+  const std::unique_lock held = hold(lock);
+  return apply(frame, unread, listener, now);
 }
 
 void Subscriber::reconnect(const std::string& why, Nanos now) {
@@ -176,7 +197,7 @@ void Subscriber::watch_link(Nanos now) {
   probe_at_ = now + ClockOffset::kProbeEvery;
 }
 
-std::string Subscriber::apply(const Frame& frame, VenueListener& listener, Nanos now) {
+std::string Subscriber::apply(const Frame& frame, std::span<const Block> unread, VenueListener& listener, Nanos now) {
   const FrameHeader& header = frame.header;
   const bool is_snapshot = header.kind == FrameKind::kSnapshot;
   // In a ring, a dead node's last frame would go round for ever.
@@ -197,11 +218,13 @@ std::string Subscriber::apply(const Frame& frame, VenueListener& listener, Nanos
 
   note_depth(venue, header);
   const VenueChanges changes = image.apply(frame, options_.spelling.get());
+  RowStore* store = listener.row_store();
+  if (store != nullptr) store->store(image, header, unread[kSummaryPart], unread[kDepthPart]);
   if (is_snapshot) image.source = uplink_->name();
   if (!is_snapshot && header.log_gaps != venue.last.log_gaps) ++image.log_gaps;
   venue.last = header;
   const bool has_names = !options_.interest.symbols.empty() || !options_.interest.wide.empty();
-  if (is_snapshot || (has_names && !changes.symbols.empty())) send_interest(false);
+  if (is_snapshot || (has_names && !changes.symbols.empty())) send_interest(false, store);
   // An aggregator that restarts may reach only a node that was left on an earlier date. A replay of one is newer.
   const bool has_date = header.info.date != kNoDate;
   const bool has_gone_back =
@@ -218,16 +241,17 @@ std::string Subscriber::apply(const Frame& frame, VenueListener& listener, Nanos
   if (is_snapshot) listener.on_snapshot(image, now);
   if (!is_snapshot || !changes.trades.empty())
     listener.on_update(image, changes, clock_.to_local(header.received_unix, now_unix), now);
-  return {};
+  return std::string(store != nullptr ? store->fault_in(image) : "");
 }
 
-int Subscriber::step(VenueListener& listener, Nanos now) {
+int Subscriber::step(VenueListener& listener, Nanos now, const ImageLock& lock) {
   if (options_.on_step) options_.on_step(now);
   if (has_next_interest_.load(std::memory_order_relaxed)) {
-    const std::scoped_lock lock(next_interest_mutex_);
+    const std::unique_lock held = hold(lock);
+    const std::scoped_lock next(next_interest_mutex_);
     options_.interest = next_interest_;
     has_next_interest_.store(false, std::memory_order_relaxed);
-    if (connection_ != 0) send_interest(true);
+    if (connection_ != 0) send_interest(true, listener.row_store());
   }
   int work = 0;
   for (; work < 32; ++work) {
@@ -236,11 +260,12 @@ int Subscriber::step(VenueListener& listener, Nanos now) {
       parts_.clear();
       cost_received_ = cost_told_ = 0;
       for (auto& [name, venue] : venues_) venue.last.number = 0;
-      send_interest(true);
+      const std::unique_lock held = hold(lock);
+      send_interest(true, listener.row_store());
     }
     if (!event) break;
     bytes_.add(event->message.size() + event->part.size);
-    const std::string fault = take(std::move(*event), listener, now);
+    const std::string fault = take(std::move(*event), listener, now, lock);
     if (fault.empty()) continue;
     reconnect(fault, now);
     break;
@@ -250,6 +275,7 @@ int Subscriber::step(VenueListener& listener, Nanos now) {
     const bool lost_touch = !uplink_->problem().empty() || now - venue.heard_at > options_.stale_after;
     is_heard |= !lost_touch;
     if (!lost_touch || venue.image.info.state == State::kStale) continue;
+    const std::unique_lock held = hold(lock);
     venue.image.info.state = State::kStale;
     listener.on_update(venue.image, {}, 0, now);
   }

@@ -21,6 +21,9 @@ struct SubscriberOptions {
   Nanos stale_after = 750 * kMillisecond;
 };
 
+// For images that other threads read. It is held while they change and the listener is told.
+using ImageLock = std::function<std::unique_lock<std::mutex>()>;
+
 // Listeners are given symbols in their common spelling, and times by this host's clock.
 class Subscriber {
  public:
@@ -29,7 +32,7 @@ class Subscriber {
   Subscriber(std::unique_ptr<Uplink> uplink, Metrics& metrics, SubscriberOptions options = {});
 
   // Images last as long as the subscriber.
-  int step(VenueListener& listener, Nanos now);
+  int step(VenueListener& listener, Nanos now, const ImageLock& lock = {});
 
   // Any thread. It goes out at the next step, even if it is the same.
   void ask_for(Interest interest);
@@ -60,11 +63,11 @@ class Subscriber {
     u64 latest_dates_epoch = 0;
   };
 
-  std::string take(TransportEvent event, VenueListener& listener, Nanos now);
-  std::string take_part(TransportEvent event);
-  void send_interest(bool is_new);
+  std::string take(TransportEvent event, VenueListener& listener, Nanos now, const ImageLock& lock);
+  std::string take_frame(ByteView message, VenueListener& listener, Nanos now, const ImageLock& lock);
+  void send_interest(bool is_new, RowStore* store);
   void note_depth(Venue& venue, const FrameHeader& header) const;
-  std::string apply(const Frame& frame, VenueListener& listener, Nanos now);
+  std::string apply(const Frame& frame, std::span<const Block> unread, VenueListener& listener, Nanos now);
   void reconnect(const std::string& why, Nanos now);
   void watch_link(Nanos now);
 

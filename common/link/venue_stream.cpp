@@ -4,6 +4,7 @@
 #include <set>
 
 #include "common/market/market_text.hpp"
+#include "common/market/places.hpp"
 
 namespace depthwall {
 namespace {
@@ -73,7 +74,7 @@ void VenueStream::note_change(Nanos received_unix) {
   }
 }
 
-// Whenever a list of symbols changes, all of its depth is sent again, which is little.
+// All the depth of a list of symbols is sent again, which is little. A wall may have dropped some since the last list.
 void VenueStream::take_interest(Follower& follower) {
   const VenueHead& head = table_->head();
   const control::Interest& interest = follower.subscription->interest;
@@ -93,16 +94,15 @@ void VenueStream::take_interest(Follower& follower) {
   follower.next_cut_at = follower.figures_due_at = 0;
   follower.knows_symbols = is_of_epoch || interest.all_depth();
   if (std::exchange(follower.wide, wide) != wide) has_new_wide_interest_ = true;
-  if (std::exchange(follower.symbols, symbols) == symbols) return;
   if (!interest.all_depth()) std::fill(follower.versions.begin() + kLevels, follower.versions.end(), 0);
-  follower.wanted = {};
+  if (std::exchange(follower.symbols, symbols) != symbols) follower.wanted = {};
 }
 
 u32 VenueStream::columns_due(const Follower& follower, Nanos now) const {
   const control::Interest& interest = follower.subscription->interest;
   const bool may_lag =
       now < follower.figures_due_at && follower.versions[kListings] != 0 && table_->head().info.state == State::kLive;
-  const u32 summaries = may_lag ? column_bit(kListings) : kSummaryColumns;
+  const u32 summaries = column_bit(kListings) | (may_lag ? 0 : kSummaryColumns);
   if (!interest.all_depth() && follower.symbols.empty()) return summaries;
   return summaries | column_bit(kLevels) | column_bit(kWideLevels) | (interest.bars() ? column_bit(kBars) : 0) |
          (interest.trades() ? column_bit(kTrades) : 0);
@@ -119,18 +119,13 @@ bool VenueStream::is_behind(const Follower& follower, Nanos now) const {
           (follower.logged != head.logged || follower.followed_interest != follower.interest));
 }
 
-// A symbol keeps its row for as long as anyone wants it. True when the rows have changed.
+// True when the rows have changed.
 bool VenueStream::assign_wide_rows() {
   if (!std::exchange(has_new_wide_interest_, false)) return false;
   std::set<u32> wanted;
-  for (const Follower& follower : followers_) {
-    for (const u32 symbol : follower.wide) wanted.insert(symbol + 1);
-  }
+  for (const Follower& follower : followers_) wanted.insert(follower.wide.begin(), follower.wide.end());
   const std::array before = wide_symbols_;
-  for (u32& symbol : wide_symbols_) symbol = wanted.erase(symbol) != 0 ? symbol : 0;
-  for (u32& symbol : wide_symbols_) {
-    if (symbol == 0 && !wanted.empty()) symbol = wanted.extract(wanted.begin()).value();
-  }
+  assign_places(wide_symbols_, std::move(wanted));
   return wide_symbols_ != before;
 }
 
@@ -138,7 +133,7 @@ bool VenueStream::assign_wide_rows() {
 std::optional<int> VenueStream::add_job(Cut& cut, const Follower& follower, Part part, Nanos now) {
   const Backend& backend = table_->backend();
   const control::Interest& interest = follower.subscription->interest;
-  CutJob job{.columns = columns_due(follower, now) & (part == kSummaryPart ? kSummaryColumns : ~kSummaryColumns)};
+  CutJob job{.columns = columns_due(follower, now) & kPartColumns[part]};
   if (job.columns == 0) return -1;
   bool is_whole = false;
   for (u32 column = 0; column < kTableColumns; ++column) {
@@ -147,11 +142,11 @@ std::optional<int> VenueStream::add_job(Cut& cut, const Follower& follower, Part
     is_whole |= job.since[column] == 0;
   }
   if ((job.columns & column_bit(kTrades)) != 0) job.log_from = follower.logged;
-  if (part == kDepthPart && !interest.all_depth()) {
+  if ((job.columns & (kDepthColumns | column_bit(kTrades))) != 0 && !interest.all_depth()) {
     job.wanted = reinterpret_cast<const u32*>(follower.wanted.data.get());
     cut.wanted.push_back(follower.wanted);
   }
-  const bool is_on_gpu = part == kDepthPart && follower.subscription->takes_gpu_memory && backend.is_gpu() &&
+  const bool is_on_gpu = part != kLogPart && follower.subscription->takes_gpu_memory && backend.is_gpu() &&
                          follower.part_bytes[part] >= kGpuPartBytesLeast;
   job.room_bytes = std::min<u64>(follower.part_bytes[part] * 5 / 4 + kPartRoomSpare, kFrameBytesMax);
   for (std::size_t other = 0; other < cut.jobs.size(); ++other) {
@@ -164,7 +159,7 @@ std::optional<int> VenueStream::add_job(Cut& cut, const Follower& follower, Part
   job.out = room.data.get();
   cut.jobs.push_back(job);
   cut.parts.push_back(room);
-  if (job.columns != column_bit(kListings)) cut.likely_bytes += is_whole ? job.room_bytes : follower.part_bytes[part];
+  cut.likely_bytes += is_whole ? job.room_bytes : follower.part_bytes[part];
   return static_cast<int>(cut.jobs.size() - 1);
 }
 
@@ -187,10 +182,14 @@ void VenueStream::start_cut(Nanos now) {
       if (!follower.wanted) continue;
       follower.wanted.write(bits.data());
     }
-    const std::optional<int> summaries = add_job(cut, follower, kSummaryPart, now);
-    const std::optional<int> depth = summaries ? add_job(cut, follower, kDepthPart, now) : std::nullopt;
-    if (!summaries || !depth) continue;
-    follower.jobs = {*summaries, *depth};
+    PartJobs jobs{};
+    const auto add = [&](Part part) {
+      const std::optional<int> job = add_job(cut, follower, part, now);
+      jobs[part] = job.value_or(-1);
+      return job.has_value();
+    };
+    if (!std::ranges::all_of(kParts, add)) continue;
+    follower.jobs = jobs;
     has_followers = true;
     cut.waits_for_change &= !is_behind(follower, now);
   }
@@ -204,17 +203,18 @@ void VenueStream::start_cut(Nanos now) {
   followers_.sort([](const Follower& one, const Follower& other) { return !one.jobs && other.jobs; });
 }
 
-void VenueStream::deliver(Follower& follower, std::array<int, 2> jobs, const Cut& cut,
-                          std::span<const CutResult> results, Nanos now) {
+void VenueStream::deliver(Follower& follower, PartJobs jobs, const Cut& cut, std::span<const CutResult> results,
+                          Nanos now) {
   const VenueHead& head = table_->head();
   FrameHeader header{.kind = follower.versions[kListings] == 0 ? FrameKind::kSnapshot : FrameKind::kUpdate};
-  std::array<Block, 2> parts;
+  PartBlocks parts;
+  u32 columns = 0;
   bool fits = true;
   for (const Part part : kParts) {
     if (jobs[part] < 0) continue;
     const CutResult& result = results[jobs[part]];
-    if (cut.jobs[jobs[part]].columns != column_bit(kListings) || result.bytes() > follower.part_bytes[part])
-      follower.part_bytes[part] = std::max(result.bytes(), follower.part_bytes[part] * 7 / 8);
+    columns |= cut.jobs[jobs[part]].columns;
+    follower.part_bytes[part] = std::max(result.bytes(), follower.part_bytes[part] * 7 / 8);
     fits &= result.bytes() <= cut.jobs[jobs[part]].room_bytes;
     parts[part] = cut.parts[jobs[part]];
     header.part_checksums[part] = result.checksum;
@@ -222,14 +222,12 @@ void VenueStream::deliver(Follower& follower, std::array<int, 2> jobs, const Cut
   }
   if (!fits) return;  // The next cut gives it more room.
   // The venue closed after the cut was ordered. That word must come with the last figures.
-  if (head.info.state == State::kClosed && cut.jobs[jobs[kSummaryPart]].columns != kSummaryColumns) return;
+  if (head.info.state == State::kClosed && jobs[kSummaryPart] < 0) return;
 
   const u32 interest = follower.knows_symbols ? follower.interest : 0;
-  const bool has_news = header.kind == FrameKind::kSnapshot || parts[kSummaryPart].size + parts[kDepthPart].size != 0 ||
+  const bool has_news = header.kind == FrameKind::kSnapshot || CutResult{header.rows}.bytes() != 0 ||
                         follower.changes != changes_ || follower.followed_interest != interest;
   follower.followed_interest = interest;
-  const u32 columns =
-      cut.jobs[jobs[kSummaryPart]].columns | (jobs[kDepthPart] < 0 ? 0 : cut.jobs[jobs[kDepthPart]].columns);
   for (u32 column = 0; column < kTableColumns; ++column) {
     if ((columns & column_bit(column)) != 0) follower.versions[column] = head.version;
   }
@@ -259,7 +257,7 @@ int VenueStream::finish_cut(Nanos now) {
   return 1;
 }
 
-void VenueStream::send(Follower& follower, FrameHeader header, const std::array<Block, 2>& parts, Nanos now) {
+void VenueStream::send(Follower& follower, FrameHeader header, const PartBlocks& parts, Nanos now) {
   const VenueHead& head = table_->head();
   Subscription& subscription = *follower.subscription;
   header.lacks_sources = static_cast<u8>(context_.lacks_sources);

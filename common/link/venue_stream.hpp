@@ -62,6 +62,9 @@ class VenueStream {
   int step(Nanos now);
 
  private:
+  using PartJobs = std::array<int, kParts.size()>;  // Places in a cut, or -1.
+  using PartBlocks = std::array<Block, kParts.size()>;
+
   struct Follower {
     Subscription* subscription;
     u64 frames = 0;
@@ -73,8 +76,8 @@ class VenueStream {
     // The version that it has of each column. Zero for the listings makes its next frame a snapshot.
     std::array<u32, kTableColumns> versions{};
     Nanos figures_due_at = 0;
-    std::array<u64, 2> part_bytes{};         // Of late.
-    std::optional<std::array<int, 2>> jobs;  // While it is in a cut: each part's job, or -1.
+    std::array<u64, kParts.size()> part_bytes{};  // Of late.
+    std::optional<PartJobs> jobs;                 // While it is in a cut.
 
     u32 interest = 0;            // The number of the one that the next four are from,
     u32 followed_interest = 0;   // and of the one that its frames follow so far.
@@ -107,9 +110,8 @@ class VenueStream {
   int finish_cut(Nanos now);
   void hurry_cut();
   int attend(Follower& follower, Nanos now);
-  void deliver(Follower& follower, std::array<int, 2> jobs, const Cut& cut, std::span<const CutResult> results,
-               Nanos now);
-  void send(Follower& follower, FrameHeader header, const std::array<Block, 2>& parts, Nanos now);
+  void deliver(Follower& follower, PartJobs jobs, const Cut& cut, std::span<const CutResult> results, Nanos now);
+  void send(Follower& follower, FrameHeader header, const PartBlocks& parts, Nanos now);
 
   TableSource* table_;
   StreamContext& context_;

@@ -122,10 +122,12 @@ struct BarSeries {
   u32 width;
 
   // Each width divides the next, so widening never splits a bar.
-  [[nodiscard]] DW_HD Nanos interval() const {
+  [[nodiscard]] DW_HD static Nanos interval_of(u32 width) {
     const std::array<Nanos, kWidest + 1> seconds{1, 5, 15, 30, 60, 120, 600, 3600, 21600, 86400};
     return seconds[width] * kSecond;
   }
+
+  [[nodiscard]] DW_HD Nanos interval() const { return interval_of(width); }
 
   [[nodiscard]] DW_HD i64 column_of(const Bar& bar) const { return bar.first_time / interval(); }
 

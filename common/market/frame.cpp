@@ -1,11 +1,11 @@
 #include "common/market/frame.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <cstring>
 
 #include "common/base/error.hpp"
 #include "common/market/market_text.hpp"
+#include "common/market/row_checks.hpp"
 
 namespace depthwall {
 namespace {
@@ -19,6 +19,7 @@ u64 header_checksum(ByteView head) {
 
 template <class Row>
 void take(ByteView& part, u32 count, std::span<const Row>& rows) {
+  if (part.empty()) return;
   rows = {reinterpret_cast<const Row*>(part.data()), count};
   part = part.subspan(rows.size_bytes());
 }
@@ -34,44 +35,17 @@ bool is_valid(const FrameHeader& header) {
          header.received_unix >= 0 && header.sent_unix >= 0 && header.channels <= kChannelsMax;
 }
 
-bool is_valid(const Listing& listing) { return listing.wide_row <= kWideRows; }
-bool is_valid(const Quote& quote) { return is_price(quote.prices[kBid]) && is_price(quote.prices[kAsk]); }
-bool is_valid(const Level& level) { return is_price(level.price); }
-
-bool is_valid(const Bar& bar) {
-  constexpr double kTurnoverMax = 1e40;  // Beyond what trades can sum to. Not-a-number fails it too.
-  return bar.width <= BarSeries::kWidest && is_instant(bar.first_time) && is_instant(bar.last_time) &&
-         is_price(bar.open) && is_price(bar.high) && is_price(bar.low) && is_price(bar.close) &&
-         bar.sale <= Sale::kOddLot && std::abs(bar.turnover) < kTurnoverMax;
-}
-
-bool is_valid(const Totals& totals) { return is_valid(totals.day); }
-
-bool is_valid(const Notices& notices) {
-  const Imbalance& imbalance = notices.imbalance;
-  return is_price(notices.prior_close) && imbalance.side <= kAsk && imbalance.auction <= Auction::kOther &&
-         is_price(imbalance.price) && is_instant(imbalance.time);
-}
-
-template <class Row>
-bool are_valid(std::span<const Addressed<Row>> rows, u32 slots = 1, u32 symbols = kSymbolsMax) {
-  return std::ranges::all_of(rows, [&](const Addressed<Row>& entry) {
-    return entry.address.symbol < symbols && entry.address.slot < slots && is_valid(entry.row);
-  });
-}
-
-bool is_valid(const Frame& frame) {
+bool are_valid(const FrameRows& rows, u32 side_slots) {
+  const auto all_fit = [=](const auto& entries, Column column) {
+    return std::ranges::all_of(entries, [=](const auto& entry) { return is_valid(entry, column, side_slots); });
+  };
   const auto trade_fits = [](const Trade& trade) {
     return trade.symbol < kSymbolsMax && trade.kind <= TradeKind::kBreak && is_price(trade.price) &&
            is_instant(trade.time);
   };
-  const auto channel_fits = [](const ChannelInfo& channel) { return channel.flag <= State::kStale; };
-  const FrameRows& rows = frame.rows;
-  return is_valid(frame.header) && std::ranges::all_of(frame.channels, channel_fits) && are_valid(rows.listings) &&
-         are_valid(rows.quotes) && are_valid(rows.totals) && are_valid(rows.notices) &&
-         are_valid(rows.levels, 2 * ladder_room(frame.header.info.depth)) &&
-         are_valid(rows.wide_levels, 2 * kWideDepth, kWideRows) && are_valid(rows.bars, BarSeries::kBarsMax) &&
-         std::ranges::all_of(rows.trades, trade_fits);
+  return all_fit(rows.listings, kListings) && all_fit(rows.quotes, kQuotes) && all_fit(rows.totals, kTotals) &&
+         all_fit(rows.notices, kNotices) && all_fit(rows.levels, kLevels) && all_fit(rows.wide_levels, kWideLevels) &&
+         all_fit(rows.bars, kBars) && std::ranges::all_of(rows.trades, trade_fits);
 }
 
 }  // namespace
@@ -85,14 +59,14 @@ u64 checksum_of(ByteView words) {
 
 FrameRows rows_in(const std::array<u32, kColumns>& counts, PartBytes parts) {
   FrameRows rows;
-  take(parts[kSummaryPart], counts[kListings], rows.listings);
+  take(parts[kLogPart], counts[kListings], rows.listings);
+  take(parts[kLogPart], counts[kTrades], rows.trades);
   take(parts[kSummaryPart], counts[kQuotes], rows.quotes);
   take(parts[kSummaryPart], counts[kTotals], rows.totals);
   take(parts[kSummaryPart], counts[kNotices], rows.notices);
   take(parts[kDepthPart], counts[kLevels], rows.levels);
   take(parts[kDepthPart], counts[kWideLevels], rows.wide_levels);
   take(parts[kDepthPart], counts[kBars], rows.bars);
-  take(parts[kDepthPart], counts[kTrades], rows.trades);
   return rows;
 }
 
@@ -101,7 +75,7 @@ Bytes encode_frame(FrameHeader header, std::span<const ChannelInfo> channels, Pa
   header.version = kLinkVersion;
   header.channels = static_cast<u16>(channels.size());
   Bytes bytes;
-  bytes.reserve(sizeof header + channels.size_bytes() + parts[kSummaryPart].size() + parts[kDepthPart].size());
+  bytes.reserve(sizeof header + channels.size_bytes() + parts[0].size() + parts[1].size() + parts[2].size());
   const auto append = [&](const void* first, std::size_t size) {
     bytes.insert(bytes.end(), static_cast<const u8*>(first), static_cast<const u8*>(first) + size);
   };
@@ -112,7 +86,7 @@ Bytes encode_frame(FrameHeader header, std::span<const ChannelInfo> channels, Pa
   return bytes;
 }
 
-std::string decode_frame(ByteView message, std::span<const ByteView> apart, Frame& frame) {
+std::string open_frame(ByteView message, std::span<const ByteView> apart, Frame& frame) {
   constexpr const char* kWrongLength = "a frame whose length disagrees with its header";
   FrameHeader& header = frame.header;
   if (message.size() < 8 || load_little<4>(message.data()) != kFrameMagic) return "not a Depthwall frame";
@@ -125,9 +99,10 @@ std::string decode_frame(ByteView message, std::span<const ByteView> apart, Fram
   if (message.size() < head_bytes) return kWrongLength;
   if (header_checksum(message.first(head_bytes)) != header.checksum) return std::string(kFailedChecksum);
   message = message.subspan(sizeof header);
+  frame.channels = {};
   take(message, header.channels, frame.channels);
 
-  PartBytes parts;
+  PartBytes& parts = frame.parts = {};
   for (const Part part : kParts) {
     if (header.is_apart[part] == 0) {
       take(message, std::min<u64>(header.bytes_of(part), message.size()), parts[part]);
@@ -136,11 +111,20 @@ std::string decode_frame(ByteView message, std::span<const ByteView> apart, Fram
       apart = apart.subspan(1);
     }
     if (parts[part].size() != header.bytes_of(part)) return kWrongLength;
-    if (checksum_of(parts[part]) != header.part_checksums[part]) return std::string(kFailedChecksum);
   }
   if (!message.empty() || !apart.empty()) return kWrongLength;
-  frame.rows = rows_in(header.rows, parts);
-  return is_valid(frame) ? "" : "a frame with a field out of range";
+  const auto channel_fits = [](const ChannelInfo& channel) { return channel.flag <= State::kStale; };
+  return std::string(is_valid(header) && std::ranges::all_of(frame.channels, channel_fits) ? "" : kOutOfRange);
+}
+
+std::string read_parts(Frame& frame, std::span<const Part> parts) {
+  PartBytes read;
+  for (const Part part : parts) {
+    read[part] = frame.parts[part];
+    if (checksum_of(read[part]) != frame.header.part_checksums[part]) return std::string(kFailedChecksum);
+  }
+  frame.rows = rows_in(frame.header.rows, read);
+  return std::string(are_valid(frame.rows, ladder_room(frame.header.info.depth)) ? "" : kOutOfRange);
 }
 
 bool is_venue_name(std::string_view name) {

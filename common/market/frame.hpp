@@ -1,4 +1,4 @@
-// The link's unit: a header, and two parts that are cut from a venue's table. docs/formats.md describes the layout.
+// The link's unit: a header, and three parts that are cut from a venue's table. docs/formats.md describes the layout.
 #pragma once
 
 #include <span>
@@ -14,10 +14,6 @@ inline constexpr u16 kLinkVersion = 6;
 inline constexpr std::size_t kFrameBytesMax = std::size_t{3} << 29;  // Above the snapshot of a venue at every limit.
 
 enum class FrameKind : u8 { kUpdate, kSnapshot };
-
-// Subscribers that are equally far on share the first. The second has each one's own choice of depth and trades.
-enum Part : u8 { kSummaryPart, kDepthPart };
-inline constexpr std::array kParts{kSummaryPart, kDepthPart};
 
 // The venue's ChannelInfos follow it, and then any part that did not come as a message of its own just before.
 struct FrameHeader {
@@ -38,24 +34,20 @@ struct FrameHeader {
   u16 restarts;
   u16 hops;
   u16 channels;
-  std::array<u8, 2> is_apart;  // For each part.
-  u32 reserved;
+  std::array<u8, 3> is_apart;  // For each part.
+  std::array<u8, 3> reserved;
   std::array<u32, kColumns> rows;
-  std::array<u64, 2> part_checksums;
+  std::array<u64, 3> part_checksums;
 
   [[nodiscard]] u64 bytes_of(Part part) const {
-    const CutResult whole{rows};
-    const u64 summaries = whole.words_before(kLevels) * sizeof(Word);
-    return part == kSummaryPart ? summaries : whole.bytes() - summaries;
+    u64 words = 0;
+    for (u32 column = 0; column < kColumns; ++column) {
+      if ((kPartColumns[part] & column_bit(column)) != 0) words += u64{rows[column]} * words_on_link(column);
+    }
+    return words * sizeof(Word);
   }
 };
-static_assert(sizeof(FrameHeader) == 224 && std::has_unique_object_representations_v<FrameHeader>);
-
-template <class Row>
-struct Addressed {
-  RowAddress address;
-  Row row;
-};
+static_assert(sizeof(FrameHeader) == 232 && std::has_unique_object_representations_v<FrameHeader>);
 
 struct FrameRows {
   std::span<const Addressed<Listing>> listings;
@@ -68,26 +60,30 @@ struct FrameRows {
   std::span<const Trade> trades;  // In no order.
 };
 
+using PartBytes = std::array<ByteView, kParts.size()>;
+
 struct Frame {
   FrameHeader header;
   std::span<const ChannelInfo> channels;
-  FrameRows rows;
+  FrameRows rows;  // Of the parts that have been read.
+  PartBytes parts;
 };
-
-using PartBytes = std::array<ByteView, 2>;
 
 u64 checksum_of(ByteView words);
 
-// Where each column lies. The parts must be of the lengths that the counts make.
+// Where each column lies. Each part is of the length that the counts make, or else is left empty.
 FrameRows rows_in(const std::array<u32, kColumns>& counts, PartBytes parts);
 
 // Fills in the header's magic, version, count of channels and checksum. Parts that go apart are left empty.
 Bytes encode_frame(FrameHeader header, std::span<const ChannelInfo> channels, PartBytes parts);
 
-// Checks every byte against its checksum, and every field that a receiver indexes or divides with. `apart` has the
-// messages that came just before. Returns the fault, or nothing; `frame` borrows the bytes.
-std::string decode_frame(ByteView message, std::span<const ByteView> apart, Frame& frame);
+// These return the fault, or nothing, and `frame` borrows the bytes. The first checks the header and finds the parts,
+// without reading them; `apart` has the messages that came just before.
+std::string open_frame(ByteView message, std::span<const ByteView> apart, Frame& frame);
+// Checks every byte of some parts against its checksum, and every row, and then fills in their rows.
+std::string read_parts(Frame& frame, std::span<const Part> parts = kParts);
 
 inline constexpr std::string_view kFailedChecksum = "a frame failed its checksum";
+inline constexpr std::string_view kOutOfRange = "a frame with a field out of range";
 
 }  // namespace depthwall

@@ -13,7 +13,7 @@ namespace depthwall {
 using Price = i64;
 inline constexpr Price kDollar = 1'000'000'000;
 inline constexpr Price kPriceMax = 100'000'000 * kDollar;
-constexpr bool is_price(Price price) { return price >= -kPriceMax && price <= kPriceMax; }
+DW_HD constexpr bool is_price(Price price) { return price >= -kPriceMax && price <= kPriceMax; }
 DW_HD constexpr Price magnitude_of(Price price) { return price < 0 ? -price : price; }
 
 // Millionths of a dollar hold every present feed's prices exactly, in few enough bits for the engine's keys. Decoders,
@@ -59,6 +59,13 @@ DW_HD constexpr State worse_of(State one, State other) {
   constexpr std::array<u8, kVenueStates> kRanks{1, 2, 4, 3, 0};
   return kRanks[static_cast<u8>(one)] >= kRanks[static_cast<u8>(other)] ? one : other;
 }
+
+// What the reader of a wall most needs to hear is highest.
+DW_HD constexpr u32 urgency(State state) {
+  constexpr std::array<u8, kVenueStates + 1> kRanks{1, 3, 4, 5, 0, 2};
+  return kRanks[static_cast<u8>(state)];
+}
+DW_HD constexpr State more_urgent(State one, State other) { return urgency(other) > urgency(one) ? other : one; }
 
 enum class Origin : u8 { kNetwork, kReplay, kSimulated };
 

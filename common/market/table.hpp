@@ -11,14 +11,22 @@
 
 namespace depthwall {
 
-// A plain enum, because it indexes arrays. The first four are the summaries, with a row for each symbol.
+// A plain enum, because it indexes arrays. The first four have a row for each symbol.
 enum Column : u8 { kListings, kQuotes, kTotals, kNotices, kLevels, kWideLevels, kBars, kTrades };
 inline constexpr u32 kTableColumns = kTrades;  // Trades are not rows of the table but entries of its log.
 inline constexpr u32 kColumns = kTrades + 1;
 
 DW_HD constexpr u32 column_bit(u32 column) { return 1U << column; }
-inline constexpr u32 kSummaryColumns = column_bit(kLevels) - 1;
+
+// A frame has three parts. The first is what a wall's host reads, and its kernel takes the others. Subscribers that are
+// equally far on share the second.
+enum Part : u8 { kLogPart, kSummaryPart, kDepthPart };
+inline constexpr std::array kParts{kLogPart, kSummaryPart, kDepthPart};
+inline constexpr u32 kLogColumns = column_bit(kListings) | column_bit(kTrades);
+inline constexpr u32 kSummaryColumns = column_bit(kQuotes) | column_bit(kTotals) | column_bit(kNotices);
 inline constexpr u32 kDepthColumns = column_bit(kLevels) | column_bit(kWideLevels) | column_bit(kBars);
+inline constexpr std::array kPartColumns{kLogColumns, kSummaryColumns, kDepthColumns};
+inline constexpr u32 kAllColumns = kLogColumns | kSummaryColumns | kDepthColumns;
 
 // Versions are odd and may wrap. Zero stamps a row that was never written.
 inline constexpr u32 kFirstVersion = 1;
@@ -33,6 +41,12 @@ inline constexpr u32 kStampTiers = 4;
 struct RowAddress {
   u32 symbol;
   u32 slot;
+};
+
+template <class Row>
+struct Addressed {
+  RowAddress address;
+  Row row;
 };
 
 // Borrowed, and passed by value. A row's index is its symbol and then its slot, side by side.
@@ -122,6 +136,6 @@ struct CutResult {
   }
 };
 
-inline constexpr u32 kCutJobsMax = 64;  // In one cut. Further subscribers wait for the next.
+inline constexpr u32 kCutJobsMax = 96;  // In one cut. Further subscribers wait for the next.
 
 }  // namespace depthwall

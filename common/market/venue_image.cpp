@@ -76,8 +76,6 @@ template <class Row>
 void VenueImage::store(Column column, std::span<const Addressed<Row>> rows) {
   constexpr std::size_t kFetchAhead = 16;
   const ColumnView view = table().columns[column];
-  const bool is_news = column != kQuotes && column != kNotices;
-  u32 last_symbol = UINT32_MAX;
   for (std::size_t at = 0; at < rows.size(); ++at) {
     const RowAddress ahead = rows[std::min(at + kFetchAhead, rows.size() - 1)].address;
     __builtin_prefetch(view.of<Row>(ahead.symbol) + ahead.slot, 1);
@@ -85,9 +83,6 @@ void VenueImage::store(Column column, std::span<const Addressed<Row>> rows) {
     const auto& [address, row] = rows[at];
     view.of<Row>(address.symbol)[address.slot] = row;
     view.stamp(address, version);
-    if (!is_news || std::exchange(last_symbol, address.symbol) == address.symbol) continue;
-    const u32 symbol = column == kWideLevels ? table().wide_symbols[address.symbol] : address.symbol;
-    if (find(symbol) != nullptr) symbols_[symbol]->changed_at_ = version;
   }
 }
 
@@ -98,7 +93,6 @@ void VenueImage::flag(SymbolImage& symbol) {
   symbol.channel_state = channel.flag;
   if (symbol.lacks_status != 0 && channel.is_spun != 0) symbol.halted = 1;
   incomplete_symbols_ += symbol.own_state() == State::kIncomplete ? 1 : 0;
-  symbol.changed_at_ = version;
   changed_symbols_.push_back(symbol);
 }
 
@@ -190,7 +184,7 @@ VenueChanges VenueImage::apply(const Frame& frame, const Spelling* spelling) {
   if (header.kind == FrameKind::kUpdate) return apply(frame.rows, spelling);
 
   if (before.depth == info.depth) {
-    table_.clear(kSummaryColumns | kDepthColumns);
+    table_.clear(kAllColumns);
   } else {
     table_ = TableMemory({}, info.depth, kLogTrades);
   }

@@ -32,9 +32,6 @@ class SymbolImage : public Listing {
   // In no order, and with empty slots among them. None unless some subscriber has asked for them.
   [[nodiscard]] std::span<const Level> wide_slots(Side side) const;
 
-  // The venue's version when its listing, totals or depth last changed.
-  [[nodiscard]] u32 changed_at() const { return changed_at_; }
-
  private:
   friend class VenueImage;
 
@@ -42,7 +39,6 @@ class SymbolImage : public Listing {
   [[nodiscard]] const Row* rows(Column column) const;
 
   const VenueImage& venue_;
-  u32 changed_at_ = 0;
 };
 
 // What a frame changed, for those who follow an image. Valid until it applies the next.

@@ -5,9 +5,14 @@
 
 namespace depthwall {
 
+class RowStore;
+
 class VenueListener {
  public:
   virtual ~VenueListener() = default;
+
+  // With one, its images are left without summaries and depth.
+  virtual RowStore* row_store() { return nullptr; }
 
   // The image was replaced whole: pointers to its symbols are void.
   virtual void on_snapshot(const VenueImage& image, Nanos now) = 0;

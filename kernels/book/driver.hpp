@@ -14,7 +14,7 @@ class Driver {
 
   [[nodiscard]] virtual u32 lanes() const = 0;
 
-  // Called once, when the tables exist.
+  // Called when the tables exist, and again if the view changes.
   virtual void attach(const EngineView& engine) = 0;
 
   // Called again and again while packets wait. Must not block for longer than a batch.

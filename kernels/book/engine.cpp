@@ -58,7 +58,10 @@ T* Engine::allocate(std::vector<Buffer>& owner, Placement placement, std::size_t
 }
 
 Engine::Engine(const Backend& backend, const EngineConfig& config, std::unique_ptr<Driver> driver)
-    : backend_(backend), ring_(backend, config.ring_slots, config.ring_bytes), driver_(std::move(driver)) {
+    : backend_(backend),
+      ring_(backend, config.ring_slots, config.ring_bytes),
+      depth_(config.depth),
+      driver_(std::move(driver)) {
   const GpuPause pause;
   if (!driver_) driver_ = backend.is_gpu() ? make_gpu_driver(backend, config.gpu) : make_cpu_driver();
   const u32 batch = batch_for(backend, config);
@@ -180,7 +183,7 @@ void Engine::start_cut(const CutRequest& request) {
   CutOrder& order = view_.cursors->cut_order;
   order.jobs = static_cast<u32>(request.jobs.size());
   order.blocks = static_cast<u32>((order.jobs + 1) / 2 + request.likely_bytes / kBytesToABlock);
-  order.assigns_wide_rows = request.wide_symbols.empty() ? 0 : 1;
+  order.assigns_wide_rows = request.wide_symbols.empty() || view_.depth == 0 ? 0 : 1;
   std::ranges::copy(request.jobs, order.job.begin());
   std::ranges::copy(request.wide_symbols, order.wide_symbols.begin());
   cut_ = {cuts_taken_ + 1, request.waits_for_change ? version_ : 0};
@@ -209,7 +212,7 @@ std::optional<std::span<const CutResult>> Engine::take_cut() {
 }
 
 void Engine::follow(const TradeRules& rules) {
-  if (!table_ || rules == rules_) return;
+  if (view_.depth == 0 || rules == rules_) return;
   driver_->park();
   Ledger ledger = read_table(per_session_, view_.ledger, 1)[0];
   if (rules_.session_start == 0 && rules.session_start != 0) {
@@ -253,7 +256,7 @@ std::vector<FullBook> Engine::books() {
 void Engine::clear_books() {
   driver_->park();
   for (Buffer& buffer : books_) buffer.zero();
-  if (!table_) return;
+  if (!table_ || view_.depth == 0) return;
   TableMemory& table = *table_;
   if (cut_ && view_.cursors->cuts_done == cut_->number) {
     ++cuts_taken_;
@@ -274,11 +277,21 @@ void Engine::clear_books() {
 
 void Engine::start_new_session() {
   driver_->park();
-  if (table_) table_->clear(kSummaryColumns | kDepthColumns);
+  if (table_ && view_.depth != 0) table_->clear(kAllColumns);
   clear_books();
-  for (Buffer& buffer : per_session_) buffer.zero();
+  for (Buffer& buffer : per_session_) {
+    if (view_.depth == depth_ || buffer.as<Ledger>() != view_.ledger) buffer.zero();
+  }
   rules_ = {};
   log_ = {};
+}
+
+void Engine::freeze_table(bool is_frozen) {
+  if (view_.depth == (is_frozen ? 0 : depth_)) return;
+  driver_->park();
+  view_.depth = is_frozen ? 0 : depth_;
+  if (is_frozen) view_.out_symbols = allocate<Listing>(lasting_, Placement::kPinned, kResultSlots * kSymbolsMax);
+  driver_->attach(view_);
 }
 
 void Engine::pass_over_after(Nanos until) {

@@ -92,6 +92,9 @@ class Engine {
   // For a snapshot: the table keeps its symbols' names, totals, bars and notices, and the log goes on.
   void clear_books();
 
+  // While it is frozen, cuts find the table and its log as they were, whatever is played or cleared.
+  void freeze_table(bool is_frozen);
+
   // For packets that it has not been offered yet, which must be those that could tell the difference.
   void pass_over_after(Nanos until);
 
@@ -111,6 +114,7 @@ class Engine {
   std::vector<Buffer> per_session_;
   std::vector<Buffer> books_;  // A snapshot empties these too.
   std::optional<TableMemory> table_;
+  u32 depth_;
   book::EngineView view_{};
   u64 offered_ = 0;
   u32 taken_ = 0;

@@ -160,13 +160,14 @@ DW_HD u64 write_rows(Team& team, const TableView& table, u32 which, u32 first, u
 // Calls work(team, job, column, stripe) for every stripe of every column that a job has.
 template <class Executor, class Work>
 DW_HD void for_each_stripe(Executor& executor, const CutJob* jobs, u32 count, const Work& work) {
-  constexpr u32 kPartColumns = kColumns / 2;  // A job is for one part.
+  constexpr u32 kJobColumnsMax = 3;  // A job is for one part.
   u32 stripes = 1;
-  while (stripes < kStripesMax && 2 * stripes * count * kPartColumns <= executor.teams()) stripes *= 2;
-  executor.for_each_team(count * kPartColumns * stripes, [&](Executor::Team& team, u32 item) {
-    const u32 job = item / stripes / kPartColumns;
-    const u32 column = item / stripes % kPartColumns + ((jobs[job].columns & kSummaryColumns) != 0 ? 0 : kPartColumns);
-    if ((jobs[job].columns & column_bit(column)) != 0) work(team, job, column, Stripe{item % stripes, stripes});
+  while (stripes < kStripesMax && 2 * stripes * count * kJobColumnsMax <= executor.teams()) stripes *= 2;
+  executor.for_each_team(count * kJobColumnsMax * stripes, [&](Executor::Team& team, u32 item) {
+    const u32 job = item / stripes / kJobColumnsMax;
+    u32 columns = jobs[job].columns;
+    for (u32 passed = item / stripes % kJobColumnsMax; passed > 0; --passed) columns &= columns - 1;
+    if (columns != 0) work(team, job, lowest_bit(columns), Stripe{item % stripes, stripes});
   });
 }
 

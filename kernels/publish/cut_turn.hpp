@@ -15,13 +15,14 @@ DW_HD void begin_cut(const EngineView& engine) {
   const CutOrder& given = engine.cursors->cut_order;
   CutWork& work = *engine.cut;
   // All are read before any is stored, so that the usual order takes one round trip.
-  const std::array first_jobs{given.job[0], given.job[1]};
+  const std::array first_jobs{given.job[0], given.job[1], given.job[2]};
   const std::array counts{given.jobs, given.blocks, given.assigns_wide_rows};
   work.order.jobs = counts[0];
   work.order.blocks = counts[1];
   work.order.assigns_wide_rows = counts[2];
   work.order.job[0] = first_jobs[0];
   work.order.job[1] = first_jobs[1];
+  work.order.job[2] = first_jobs[2];
   for (u32 job = 0; job < counts[0]; ++job) {
     if (job >= first_jobs.size()) work.order.job[job] = given.job[job];
     work.counted[job] = work.written[job] = {};

@@ -1,5 +1,3 @@
-#include "common/gpu/buffer.hpp"
-#include "kernels/stage/picture.hpp"
 #include "kernels/stage/stager.hpp"
 
 namespace depthwall::stage {
@@ -7,40 +5,31 @@ namespace {
 
 static_assert(kPanesMax * (kMapCellsMax + kCellBlock) < kFramePrimitives * sizeof(Primitive) * 3 / 4);
 
-struct SerialExecutor {
-  template <class Work>
-  static void each(u32 count, const Work& work) {
-    for (u32 item = 0; item < count; ++item) work(item);
-  }
-
-  template <class Work>
-  static void each_alone(u32 count, const Work& work) {
-    each(count, work);
-  }
-
-  static void sync() {}
-};
-
 class CpuStager final : public Stager {
  public:
-  explicit CpuStager(FrameMemory frame) : frame_(frame) {}
+  CpuStager() : Stager({}) {}
 
-  FrameShape stage(TrackedState& state) override {
-    SerialExecutor executor;
-    stage_frame(executor, *state, *workspace_.as<Workspace>(), frame_);
-    state.forget_changes();
-    return workspace_.as<Workspace>()->shape;
+  FrameShape stage() override {
+    stage_frame(executor_, memory_->wall, memory_->work, frame_);
+    return memory_->work.shape;
   }
 
  private:
-  FrameMemory frame_;
-  Buffer workspace_ = Buffer::of<Workspace>({}, Placement::kDevice, 1);
+  Command* reserve(std::size_t /*bytes*/) override { return command_; }
+
+  void commit(const Command& command) override {
+    run_command(executor_, command, *memory_, scratch_, nullptr, replies_);
+    if (command.kind == CommandKind::kCompose) frame_ = command.body<Compose>().frame;
+  }
+
+  SerialExecutor executor_;
+  GroupScratch scratch_{};
+  FrameMemory frame_{};
+  Command* command_ = allocate(Placement::kSparse, kCommandBytesMax).as<Command>();
 };
 
 }  // namespace
 
-std::unique_ptr<Stager> make_cpu_stager(Primitive* primitives, u32 capacity) {
-  return std::make_unique<CpuStager>(FrameMemory{primitives, capacity});
-}
+std::unique_ptr<Stager> make_cpu_stager() { return std::make_unique<CpuStager>(); }
 
 }  // namespace depthwall::stage

@@ -1,8 +1,6 @@
 // A frame, in phases of independent items that either backend runs:
 //
 //   merge and measure -> scale -> find peaks -> set contrast -> draw into stretches -> place them -> pack the buffer
-//
-// An executor gives each(count, work), each_alone(count, work) for items that are long and unlike, and sync().
 #pragma once
 
 #include "kernels/stage/views.hpp"

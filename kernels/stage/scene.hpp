@@ -31,7 +31,7 @@ struct VenueCaption {
 struct SymbolCaption {
   Label symbol;
   Tag tag;
-  Label basis;      // What the change is measured from,
+  Label basis;      // The kernel fills in what the change is measured from,
   Price reference;  // and its price; zero when there is none yet.
   Nanos time;       // Charts run up to here, so that an old last trade looks old.
   u32 venues;       // A bit for each venue that quotes the symbol, by its place in Scene::venues.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/market/bars.hpp"
-#include "kernels/stage/heat_history.hpp"
+#include "kernels/stage/market/heat_history.hpp"
 #include "kernels/stage/scene.hpp"
 
 namespace depthwall::stage {

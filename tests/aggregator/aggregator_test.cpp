@@ -61,7 +61,7 @@ TEST_F(Consolidation, FineAndNegativePricesCrossTheLinkExactlyAndAreRoundedForCl
   orders.apply(changes);
   const Bytes bytes = frame_of(orders);
   Frame frame{};
-  ASSERT_EQ(decode_frame(bytes, {}, frame), "");
+  ASSERT_EQ(decode_frame(bytes, frame), "");
   orders.clear();
   orders.apply(frame);
   EXPECT_THAT(bids(), ElementsAre(level(100'000, 130, 0), Level{9 * kDollar + 1, 2, 1}, level(90'000, 1, 0),
@@ -75,14 +75,14 @@ TEST_F(Consolidation, FineAndNegativePricesCrossTheLinkExactlyAndAreRoundedForCl
   EXPECT_EQ(std::pair(book.vwap(), book.bars(0).low()), std::pair(-15'000'000L, -40'000'000L));
 
   orders.apply(Changes().level(1, kAsk, -kPriceMax / kDollar - 1, 1));
-  EXPECT_NE(decode_frame(frame_of(orders), {}, frame), "");
+  EXPECT_NE(decode_frame(frame_of(orders), frame), "");
 }
 
 TEST_F(Consolidation, TurnoverIsExactPastSixtyFourBitsAndThroughASnapshot) {
   orders.apply(Changes().trade(1, 4'000'001, 5'000'000'003));
   const Bytes bytes = frame_of(orders);
   Frame frame{};
-  ASSERT_EQ(decode_frame(bytes, {}, frame), "");
+  ASSERT_EQ(decode_frame(bytes, frame), "");
   orders.apply(frame);
   EXPECT_TRUE(merged().turnover == (Turnover{4'000'001} * 5'000'000'003 + 100) * kDollar);
   EXPECT_EQ(merged().bars().bars[0].volume, 5'000'000'013);

@@ -220,7 +220,7 @@ std::string fault_in(const std::function<void(TestVenue&)>& spoil) {
   TestVenue venue = venue_named("XNAS");
   spoil(venue);
   Frame frame{};
-  return decode_frame(frame_of(venue), {}, frame);
+  return decode_frame(frame_of(venue), frame);
 }
 
 TEST(Frames, ANoticeWithAFieldOutOfRangeIsRefused) {
@@ -254,10 +254,10 @@ TEST(Frames, AnyFlippedBitIsNoticed) {
   venue.apply(Changes().symbol(7, "ABC").level(7, kBid, 10, 100).trade(7, 10, 5).prior_close(7, 9));
   Bytes bytes = frame_of(venue, 0, 0);
   Frame frame{};
-  ASSERT_EQ(decode_frame(bytes, {}, frame), "");
+  ASSERT_EQ(decode_frame(bytes, frame), "");
   for (std::size_t bit = 0; bit < 8 * bytes.size(); ++bit) {
     bytes[bit / 8] ^= 1U << bit % 8;
-    EXPECT_NE(decode_frame(bytes, {}, frame), "") << "bit " << bit;
+    EXPECT_NE(decode_frame(bytes, frame), "") << "bit " << bit;
     bytes[bit / 8] ^= 1U << bit % 8;
   }
 }

@@ -38,7 +38,7 @@ TEST(LinkVersion, AFrameOfAnotherIsNotRead) {
   Bytes bytes = frame_of(venue);
   store_little<2>(&bytes.at(offsetof(FrameHeader, version)), kLinkVersion - 1);
   Frame frame{};
-  EXPECT_THAT(decode_frame(bytes, {}, frame), HasSubstr("link format version"));
+  EXPECT_THAT(decode_frame(bytes, frame), HasSubstr("link format version"));
 }
 
 }  // namespace

@@ -34,26 +34,26 @@ struct QueuedUplink final : Uplink {
 };
 
 class Downstream final : public VenueListener {
- public:
-  void on_snapshot(const VenueImage& image, Nanos now) override {
+  void on_snapshot(const VenueImage& image, Nanos /*now*/) override {
     Frame frame{};
-    require(decode_frame(frame_of(image), {}, frame).empty(), "what is taken can be passed on");
-    wall.board.market().on_snapshot(image, now);
+    require(decode_frame(frame_of(image), frame).empty(), "what is taken can be passed on");
   }
-  void on_update(const VenueImage& image, const VenueChanges& changes, Nanos received_unix, Nanos now) override {
-    wall.board.market().on_update(image, changes, received_unix, now);
-  }
-
-  Staging wall{{}};
+  void on_update(const VenueImage& /*image*/, const VenueChanges& /*changes*/, Nanos /*received_unix*/,
+                 Nanos /*now*/) override {}
 };
 
+// Each frame goes to an aggregator, which reads it on the host, and to a wall, whose kernel does.
 void follow_frames(ByteView input) {
   Metrics metrics;
   Downstream downstream;
   Aggregator aggregator(downstream, metrics);
-  std::array<std::deque<TransportEvent>, 2> queues;
-  for (auto& queue : queues) aggregator.subscribe(std::make_unique<QueuedUplink>(queue));
-  Staging& wall = downstream.wall;
+  Staging wall({});
+  Metrics wall_metrics;
+  Aggregator walls_market(wall.board.market(), wall_metrics);
+  walls_market.ask_for({.all_depth = false, .symbols = {"ABC"}});
+  std::array<std::deque<TransportEvent>, 4> queues;
+  for (std::size_t queue = 0; queue < queues.size(); ++queue)
+    (queue < 2 ? aggregator : walls_market).subscribe(std::make_unique<QueuedUplink>(queues[queue]));
   wall.still = false;
   for (auto& [kind, bytes] : split_records(input)) {
     if (kind % 4 == kPanelMessage) {
@@ -62,9 +62,10 @@ void follow_frames(ByteView input) {
     }
     const auto carried = kind % 4 == kPartFromFirst ? TransportEvent::Kind::kPart : TransportEvent::Kind::kMessage;
     if (kind % 4 != kPartFromFirst) reseal(bytes);  // Or nearly every change would stop at the checksum.
-    queues[kind % 2].push_back({carried, 0, std::move(bytes)});
+    for (const int first : {0, 2}) queues[first + kind % 2].push_back({carried, 0, bytes});
     aggregator.step(wall.now += kind / 4 * 20 * kMillisecond);
-    if (wall.board.prepare(wall.now)) wall.board.refresh(wall.now);
+    walls_market.step(wall.now);
+    wall.board.refresh(wall.now);
   }
   wall.board.reconsider();
   wall.board.refresh(wall.now);

@@ -79,16 +79,18 @@ TEST_P(Table, ACutTakesOnlyTheRowsThatAreWantedAndHaveChanged) {
   Buffer wanted = Buffer::of<u32>(memory(), Placement::kDevice, bits.size());
   wanted.write(bits.data(), wanted.size());
   const Buffer out(memory(), Placement::kPinned, 4096);
-  const CutResult result = cut({out.as<u8>(),
-                                out.size(),
-                                wanted.as<u32>(),
-                                1,
-                                {0, 0, 0, 0, since, since, since},
-                                kDepthColumns | column_bit(kTrades)});
+  std::array<u32, kColumns> counts{};
+  PartBytes parts;
+  for (const Part part : {kLogPart, kDepthPart}) {
+    u8* room = out.as<u8>() + std::size_t{1024} * part;
+    const CutResult result =
+        cut({room, 1024, wanted.as<u32>(), 1, {since, 0, 0, 0, since, since, since}, kPartColumns[part]});
+    parts[part] = {room, result.bytes()};
+    EXPECT_EQ(checksum_of(parts[part]), result.checksum);
+    std::ranges::transform(counts, result.rows, counts.begin(), std::plus());
+  }
 
-  const ByteView part(out.as<u8>(), result.bytes());
-  EXPECT_EQ(checksum_of(part), result.checksum);
-  const FrameRows rows = rows_in(result.rows, {ByteView(), part});
+  const FrameRows rows = rows_in(counts, parts);
   ASSERT_EQ(std::tuple(rows.levels.size(), rows.bars.size(), rows.trades.size()), std::tuple(1, 1, 1));
   EXPECT_EQ(std::tuple(rows.levels[0].address.symbol, rows.levels[0].row.shares, rows.trades[0].id),
             std::tuple(xyz.locate, 101, 3));

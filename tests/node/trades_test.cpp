@@ -59,7 +59,7 @@ class NodeRig final : public VenueListener {
   [[nodiscard]] control::Book reply() const {
     const Bytes snapshot = frame_of(venue_.image());
     Frame frame{};
-    EXPECT_EQ(decode_frame(snapshot, {}, frame), "");
+    EXPECT_EQ(decode_frame(snapshot, frame), "");
     VenueImage downstream(frame.header.info);
     downstream.apply(frame);
     control::Book book = reply_from(venue_.image());

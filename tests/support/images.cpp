@@ -4,8 +4,7 @@
 #include <cstring>
 
 #include "common/base/error.hpp"
-#include "kernels/book/cpu/single_lane.hpp"
-#include "kernels/publish/cut.hpp"
+#include "kernels/publish/host_cut.hpp"
 
 namespace depthwall::test {
 
@@ -69,29 +68,26 @@ void TestVenue::clear() {
 }
 
 Bytes frame_of(const VenueImage& image, u32 since, u64 logged, u64 number) {
-  const auto lane = std::make_unique<book::SingleLane>();
-  std::array<CutJob, 2> jobs{
-      {{.columns = kSummaryColumns},
-       {.log_from = std::min(logged, image.logged), .columns = kDepthColumns | column_bit(kTrades)}}};
-  for (CutJob& job : jobs) job.since.fill(since);
-  std::array<CutResult, 2> counted{};
-  std::array<CutResult, 2> written{};
-  const publish::CutSource source{&image.table(), image.version, image.logged};
-  publish::count_rows(*lane, source, jobs.data(), 2, counted.data());
-  std::array<Bytes, 2> parts;
-  for (const Part part : kParts) {
-    parts[part].resize(jobs[part].room_bytes = counted[part].bytes());
-    jobs[part].out = parts[part].data();
-  }
-  publish::write_rows(*lane, source, jobs.data(), 2, counted.data(), written.data());
   FrameHeader header{.kind = since == 0 ? FrameKind::kSnapshot : FrameKind::kUpdate,
                      .number = number,
                      .info = image.info,
-                     .session = image.session,
-                     .part_checksums = {written[0].checksum, written[1].checksum}};
-  for (u32 column = 0; column < kColumns; ++column)
-    header.rows[column] = counted[0].rows[column] + counted[1].rows[column];
-  return encode_frame(header, image.channels, {parts[0], parts[1]});
+                     .session = image.session};
+  std::array<Bytes, kParts.size()> parts;
+  for (const Part part : kParts) {
+    CutJob job{.log_from = std::min(logged, image.logged), .columns = kPartColumns[part]};
+    job.since.fill(since);
+    parts[part].resize(job.room_bytes = publish::cut_image(image, {&job, 1})[0].bytes());
+    job.out = parts[part].data();
+    const CutResult result = publish::cut_image(image, {&job, 1})[0];
+    header.part_checksums[part] = result.checksum;
+    for (u32 column = 0; column < kColumns; ++column) header.rows[column] += result.rows[column];
+  }
+  return encode_frame(header, image.channels, {parts[0], parts[1], parts[2]});
+}
+
+std::string decode_frame(ByteView bytes, Frame& frame) {
+  const std::string fault = open_frame(bytes, {}, frame);
+  return fault.empty() ? read_parts(frame) : fault;
 }
 
 void reseal(Bytes& frame) {

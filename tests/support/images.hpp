@@ -81,6 +81,9 @@ inline TestVenue venue_named(const std::string& name, Origin origin = Origin::kN
 // The rows that have changed since a version, with the header's info filled in. Zero makes a snapshot.
 Bytes frame_of(const VenueImage& image, u32 since = 0, u64 logged = UINT64_MAX, u64 number = 1);
 
+// As a subscriber that reads every part would. Returns the fault, or nothing.
+std::string decode_frame(ByteView bytes, Frame& frame);
+
 // Gives an altered frame the checksums that go with it, if its lengths allow.
 void reseal(Bytes& frame);
 

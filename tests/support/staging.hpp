@@ -86,7 +86,8 @@ struct Drawn {
 struct Staging {
   explicit Staging(const Backend& backend, u32 capacity = stage::kFramePrimitives)
       : memory(Buffer::of<stage::Primitive>(backend, Placement::kPinned, stage::kFramePrimitives)),
-        stager(stage::make_stager(backend, memory.as<stage::Primitive>(), capacity)) {}
+        frame{memory.as<stage::Primitive>(), capacity},
+        stager(stage::make_stager(backend)) {}
 
   // One view over the whole canvas.
   void show_only(const std::string& view) {
@@ -94,10 +95,8 @@ struct Staging {
   }
 
   Drawn draw() {
-    stage::TrackedState& state =
-        board.compose(display.sheet_for(canvas), {.still = still, .unreached = unreached}, now);
-    scene = state->scene;
-    const stage::FrameShape shape = stager->stage(state);
+    scene = board.compose(display.sheet_for(canvas), {.still = still, .unreached = unreached}, frame, now);
+    const stage::FrameShape shape = stager->stage();
     const stage::Primitive* primitives = memory.as<stage::Primitive>();
     const stage::Primitive* glyphs = primitives + shape.first_glyph();
     Drawn drawn{{}, {}, {primitives + shape.first_shape(), glyphs}, {glyphs, glyphs + shape.glyphs}, shape.dropped};
@@ -113,22 +112,52 @@ struct Staging {
   std::string text(stage::Colour colour = 0) { return draw().text(colour); }
 
   void join(const VenueImage& venue) {
+    pass_rows(venue, 0);
     board.market().on_snapshot(venue, now);
     board.refresh(now);
   }
 
-  void update(TestVenue& venue, const Changes& changes) {
-    board.market().on_update(venue, venue.apply(changes), 0, now);
+  void update(TestVenue& venue, const Changes& changes) { update(venue, venue.apply(changes)); }
+
+  void update(const VenueImage& venue, const VenueChanges& changes) {
+    pass_rows(venue, joined.at(&venue).version);
+    board.market().on_update(venue, changes, 0, now);
   }
 
+  // Gives the kernel the rows that have changed since a version, as a subscriber would. It asks for the depth of the
+  // first symbols, so none is ever on its way.
+  void pass_rows(const VenueImage& venue, u32 since, const std::function<void(Bytes&)>& alter = {}) {
+    RowStore& store = *board.market().row_store();
+    Joined& known = joined[&venue];
+    if (since == 0 || known.symbols != venue.by_name().size()) {
+      std::vector<u32> wanted;
+      for (const auto& [name, symbol] : venue.by_name()) wanted.push_back(symbol->symbol);
+      std::ranges::sort(wanted);
+      store.want(venue, std::span(wanted).first(std::min<std::size_t>(wanted.size(), stage::kDeepSymbolsMax)));
+    }
+    known = {venue.version, venue.by_name().size()};
+    Bytes bytes = frame_of(venue, since);
+    if (alter) alter(bytes);
+    Frame rows{};
+    if (const std::string fault = open_frame(bytes, {}, rows); !fault.empty()) throw std::runtime_error(fault);
+    store.store(venue, rows.header, store.keep(rows.parts[kSummaryPart]), store.keep(rows.parts[kDepthPart]));
+  }
+
+  struct Joined {
+    u32 version;
+    std::size_t symbols;
+  };
+
+  std::map<const VenueImage*, Joined> joined;
   Nanos now = 0;
   bool still = true;
   std::vector<std::string> unreached;
   Size canvas{1920, 1080};
   Display display;
   Buffer memory;
+  stage::FrameMemory frame;
   std::unique_ptr<stage::Stager> stager;
-  Board board;
+  Board board{*stager};
   stage::Scene scene{};
 };
 

@@ -290,10 +290,12 @@ TEST(SymbolTrack, TakesNoHeatOrTapeThatAWallCouldNotHaveMade) {
     past->heat.newest = 7;
     past->tape.count = 1;
     damage(*past);
-    const auto track = std::make_unique<SymbolTrack>();
-    track->adopt(*past);
-    track->publish_tape(0, true);
-    return std::string(track->heat().newest == 7 ? "heat" : "") + (track->tape().count == 1 ? "tape" : "");
+    Staging staging({});
+    SymbolTrack track(*staging.stager, staging.board.market().mirrors(), 0, stage::kHeatColumns * kSecond);
+    track.adopt(*past);
+    track.publish_tape(0, true);
+    *past = track.past();
+    return std::string(past->heat.newest == 7 ? "heat" : "") + (past->tape.count == 1 ? "tape" : "");
   };
   EXPECT_EQ(taken([](Past&) {}), "heattape");
   EXPECT_EQ(taken([](Past& past) { *reinterpret_cast<u8*>(&past.heat.ring[3].suspect) = 255; }), "tape");

@@ -18,9 +18,7 @@ struct TradingWall {
     rig.run({deep.level(kBid, 100, 100'000), deep.level(kAsk, 100, 140'000)});
     venue.info = {.venue = to_name("ONE"), .epoch = 1, .time = kStart, .depth = kDepthDefault, .feed = Feed::kIexDeep};
     staging.join(venue);
-    rig.frames.on_changes = [this](const VenueChanges& changes) {
-      staging.board.market().on_update(venue, changes, 0, 0);
-    };
+    rig.frames.on_changes = [this](const VenueChanges& changes) { staging.update(venue, changes); };
   }
 
   static EngineConfig with_log_of(u32 trades) {

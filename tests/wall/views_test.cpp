@@ -199,8 +199,7 @@ TEST_P(Views, PastAFullLadderTheHeatmapIsUnknownUntilItHasAWideOne) {
   EXPECT_THAT(staging().board.market().interest().wide, testing::ElementsAre("ABC"));
 
   const Addressed<Listing> listing{{1}, {.name = to_name("ABC"), .wide_row = 1}};
-  staging().board.market().on_update(venue, venue.apply(FrameRows{.listings = {&listing, 1}, .wide_levels = wide}), 0,
-                                     0);
+  staging().update(venue, venue.apply(FrameRows{.listings = {&listing, 1}, .wide_levels = wide}));
   EXPECT_EQ(cell_at(-5).brightness, 0);
   EXPECT_EQ(cell_at(-10).hue, Hue::kRising);
 }

@@ -13,21 +13,52 @@
 namespace depthwall::cli {
 namespace {
 
+// A still's link has a clock that moves only here, and a pause that keeps frames from being cut while it stands.
+void catch_up(std::list<LocalVenue>& venues, Wall& wall, Nanos& link_clock, bool takes_wide = true) {
+  Interest interest = wall.market().interest();
+  interest.pause = kMicrosecond;
+  interest.figures_pause = 0;
+  if (!takes_wide) interest.wide.clear();
+  link_clock += interest.pause;
+  for (LocalVenue& venue : venues) {
+    venue.ask_for(interest);
+    while (venue.step_link(wall.market(), link_clock) > 0 && !stop_requested()) {
+    }
+  }
+}
+
 // Moves the venue whose next packet comes first on by a slice of its time, and has the wall look only between slices.
 class SlicedReplay {
  public:
-  SlicedReplay(std::list<LocalVenue>& venues, Wall& wall) : wall_(wall) {
+  SlicedReplay(std::list<LocalVenue>& venues, Wall& wall, Nanos& link_clock)
+      : venues_(venues), wall_(wall), link_clock_(link_clock) {
     for (LocalVenue& venue : venues) players_.push_back({&venue});
     wall.board().market().play_in_step();
+    catch_up(venues_, wall_, link_clock_);
   }
 
   int step() {
     if (playing_ == nullptr) begin_slice();
     const Ingest& ingest = playing_->venue->ingest();
-    const int work = playing_->venue->step(wall_.market(), playing_->clock);
+    const int work = playing_->venue->step(wall_.market(), playing_->clock, link_clock_);
     if (!ingest.finished() && (work > 0 || ingest.source().due_at() <= playing_->clock)) return work;
     end_slice();
     return 1;
+  }
+
+  // The wall takes in what has been played, chooses its symbols, and samples their heat once it has their depth.
+  void look() {
+    catch_up(venues_, wall_, link_clock_, takes_wide_);
+    const Interest before = wall_.market().interest();
+    wall_.refresh(0);
+    if (wall_.market().interest() != before) catch_up(venues_, wall_, link_clock_, takes_wide_);
+    wall_.board().market().record();
+  }
+
+  void finish() {
+    takes_wide_ = true;
+    wall_.board().reconsider();
+    look();
   }
 
  private:
@@ -67,7 +98,7 @@ class SlicedReplay {
     const Nanos shown_from = asked ? asked->until() - wall_.board().market().heat_span() - 2 * kSecond : 0;
     const Nanos leap = reached == 0 ? 0 : std::clamp<Nanos>(shown_from - reached, 0, kLeapMax);
     playing_->clock = playing_->next_clock() + (is_past ? kHour : leap);
-    playing_->venue->ask_for_wide(leap == kLeapMax ? std::vector<std::string>() : wall_.market().interest().wide);
+    takes_wide_ = leap != kLeapMax;
   }
 
   void end_slice() {
@@ -76,16 +107,17 @@ class SlicedReplay {
     playing_ = nullptr;
     u64 messages = 0;
     for (const Player& player : players_) messages += player.venue->head().info.messages;
-    Board& board = wall_.board();
     if (messages >= reconsider_at_) {
-      board.reconsider();
+      wall_.board().reconsider();
       reconsider_at_ = messages + messages / 32 + 1;
     }
-    wall_.refresh(0);
-    board.market().record();
+    look();
   }
 
+  std::list<LocalVenue>& venues_;
   Wall& wall_;
+  Nanos& link_clock_;
+  bool takes_wide_ = false;
   std::vector<Player> players_;
   Player* playing_ = nullptr;
   u64 reconsider_at_ = 0;
@@ -142,7 +174,7 @@ bool Replays::precede_books() const {
 int Replays::step(Aggregator& market, Nanos now) {
   int work = 0;
   for (LocalVenue& venue : venues_) {
-    venue.ask_for_wide(market.interest().wide);
+    venue.ask_for(market.interest());
     work += venue.step(market, now);
   }
   return work;
@@ -154,8 +186,14 @@ bool Replays::finished() const {
 }
 
 void Replays::read_for_still(Wall& wall) {
-  SlicedReplay replay(venues_, wall);
+  SlicedReplay replay(venues_, wall, link_clock_);
   for (const LocalVenue& venue : venues_) read_to_end(venue.ingest(), [&](Nanos /*now*/) { return replay.step(); });
+  replay.finish();
+}
+
+int Replays::serve_still(Wall& wall) {
+  catch_up(venues_, wall, link_clock_);
+  return 0;
 }
 
 }  // namespace depthwall::cli

@@ -32,6 +32,9 @@ class Replays {
   // Throws UsageError if --at could mean several instants.
   void read_for_still(Wall& wall);
 
+  // Afterwards, for the depth of symbols that the wall has come to follow.
+  int serve_still(Wall& wall);
+
   // Why books are suspect, of the files that have been read to their end. Throws Failure for one that could not be
   // read.
   [[nodiscard]] std::vector<std::string> review() const;
@@ -43,6 +46,7 @@ class Replays {
   Metrics metrics_;  // Not served: the wall's aggregator exports the same venues.
   std::vector<std::string> files_;
   std::list<LocalVenue> venues_;
+  Nanos link_clock_ = 0;  // For a still.
 };
 
 }  // namespace depthwall::cli

@@ -5,11 +5,12 @@
 #include <string>
 #include <vector>
 
+#include "kernels/stage/market/summary.hpp"
 #include "kernels/stage/scene.hpp"
 
 namespace depthwall {
 
-enum class Ranking : u8 { kActive, kMovers };
+using stage::Ranking;
 
 struct Layout {
   struct Pane {

@@ -120,8 +120,7 @@ stage::VenueCaption caption_venue(const ShownVenue& venue, const Pace& pace, boo
   return caption;
 }
 
-stage::SymbolCaption caption_symbol(const SymbolTrack& track, const MarketTable& table, VenueInfos infos,
-                                    const Moment& moment) {
+stage::SymbolCaption caption_symbol(const SymbolTrack& track, VenueInfos infos, const Moment& moment) {
   stage::SymbolCaption caption{.symbol = label_of(track.choice().symbol), .depth = kDepthMax};
   Verdict verdict;
   bool is_live = false;
@@ -146,12 +145,6 @@ stage::SymbolCaption caption_symbol(const SymbolTrack& track, const MarketTable&
   if ((caption.venues & current_venues(infos)) == 0 && caption.has_date &&
       (caption.tag.words.length == 0 || caption.tag.state == State::kClosed)) {
     caption.tag = {{}, label_of(format_date(date)), kApartLook};
-  }
-  if (const MarketTable::Row* row = table.find(track.choice().symbol)) {
-    const MarketTable::Summary summary = table.summarise(*row, caption.venues, caption.time);
-    caption.reference = summary.reference;
-    caption.basis.add(summary.reference_time ? "vs " : "vs close");
-    if (summary.reference_time) caption.basis.add_time(*summary.reference_time, false);
   }
   return caption;
 }

@@ -38,8 +38,7 @@ struct Pace {
 
 stage::VenueCaption caption_venue(const ShownVenue& venue, const Pace& pace, bool with_time, const Moment& moment);
 
-stage::SymbolCaption caption_symbol(const SymbolTrack& track, const MarketTable& table, VenueInfos infos,
-                                    const Moment& moment);
+stage::SymbolCaption caption_symbol(const SymbolTrack& track, VenueInfos infos, const Moment& moment);
 
 // Call once the venues are captioned.
 void caption_unreached(const std::vector<std::string>& sources, stage::Scene& scene);

@@ -3,6 +3,7 @@
 #include "common/market/market_text.hpp"
 #include "common/market/spelling.hpp"
 #include "wall/market/test_issues.hpp"
+#include "wall/market/venue_states.hpp"
 
 namespace depthwall {
 
@@ -10,71 +11,48 @@ std::array<std::string, 3> spellings_of(const std::string& typed) {
   return {typed, in_capitals(typed), common_spelling(in_capitals(typed))};
 }
 
-// The exact sum does not depend on the order in which a kernel met the trades.
-void MarketTable::Figures::set(const Totals& totals) {
-  day = totals.day;
-  const double dollars = static_cast<double>(without_sign(totals.turnover())) / kDollar;
-  day.turnover = is_negative(totals.turnover()) ? -dollars : dollars;
-}
-
-void MarketTable::Figures::set(const Notices& notices) {
-  prior_close = notices.prior_close;
-  imbalance = notices.imbalance;
-}
-
-MarketTable::Figures& MarketTable::figures_of(std::size_t place, u32 number) {
-  if (number >= figures_[place].size()) figures_[place].resize(number + 1);
-  return figures_[place][number];
-}
-
-void MarketTable::load_symbol(std::size_t place, const VenueImage& venue, const SymbolImage& symbol) {
-  Directory& directory = directories_[place];
-  Figures& figures = figures_of(place, symbol.symbol);
-  const std::string name = text_of(symbol.name);
-  directory.symbols += figures.image == nullptr ? 1 : 0;
-  directory.flagged += (symbol.is_test != 0 ? 1 : 0) - (figures.is_flagged ? 1 : 0);
-  figures.image = &symbol;
-  figures.state = venue.by_name().count(name) > 1 ? State::kIncomplete : symbol.own_state();
-  figures.is_flagged = symbol.is_test != 0;
-  figures.set(symbol.quote());
-  figures.set(symbol.totals());
-  figures.set(symbol.notices());
-
+void MarketTable::load_symbol(std::size_t place, const VenueImage& venue, const std::string& name,
+                              const SymbolImage& symbol) {
   const auto [entry, is_new] = by_name_.try_emplace(name, rows_.size());
-  if (is_new) rows_.push_back({name, filed_close_of(name), is_test_symbol(name)});
-  rows_[entry->second].venues |= 1U << place;
-  rows_[entry->second].numbers[place] = symbol.symbol;
+  if (is_new) rows_.push_back({{symbol.name, filed_close_of(name)}, is_test_symbol(name)});
+  stage::Instrument& instrument = rows_[entry->second].instrument;
+  const auto set_place = [=](u16& venues, bool is_in) {
+    const int change = (is_in ? 1 : 0) - (has_place(venues, place) ? 1 : 0);
+    if (change != 0) venues ^= 1U << place;
+    return change;
+  };
+  Directory& directory = directories_[place];
+  directory.symbols += set_place(instrument.venues, true);
+  directory.flagged += set_place(instrument.test_venues, symbol.is_test != 0);
+  // A simulator or an exchange's test system flags all of its symbols, and its wall should not be blank.
+  set_place(test_markets_, 10 * directory.flagged > 9 * directory.symbols);
+  instrument.states[place] = venue.by_name().count(name) > 1 ? State::kIncomplete : symbol.own_state();
+  instrument.numbers[place] = symbol.symbol;
+  ++version_;
 }
 
 void MarketTable::load(std::size_t place, const VenueImage& image) {
-  figures_[place].clear();
   directories_[place] = {};
-  for (Row& row : rows_) row.venues &= ~(1U << place);
-  for (const auto& [name, symbol] : image.by_name()) load_symbol(place, image, *symbol);
-}
-
-void MarketTable::update(std::size_t place, const VenueImage& image, const VenueChanges& changes) {
-  const auto take = [&](const auto& rows) {
-    for (const auto& [address, row] : rows) figures_of(place, address.symbol).set(row);
-  };
-  take(changes.rows.quotes);
-  take(changes.rows.totals);
-  take(changes.rows.notices);
-  for (const Listing& listing : changes.symbols) {
-    for (auto [at, end] = image.by_name().equal_range(text_of(listing.name)); at != end; ++at) {
-      load_symbol(place, image, *at->second);
-    }
+  ++version_;
+  for (Row& row : rows_) {
+    row.instrument.venues &= ~(1U << place);
+    row.instrument.test_venues &= ~(1U << place);
   }
+  for (const auto& [name, symbol] : image.by_name()) load_symbol(place, image, name, *symbol);
 }
 
-void MarketTable::set_shifts(VenueInfos infos) {
-  for (std::size_t place = 0; place < infos.size(); ++place) shifts_[place] = infos[place].shift;
+void MarketTable::update(std::size_t place, const VenueImage& image, std::span<const Listing> changed) {
+  for (const Listing& listing : changed) {
+    for (auto [at, end] = image.by_name().equal_range(text_of(listing.name)); at != end; ++at)
+      load_symbol(place, image, at->first, *at->second);
+  }
 }
 
 void MarketTable::set_prior_closes(const PriorCloses& closes) {
   filed_closes_ = closes;
   for (const auto& [symbol, price] : closes) filed_closes_.try_emplace(common_spelling(symbol), price);
-  for (Row& row : rows_) row.filed_close = filed_close_of(row.name);
+  for (Row& row : rows_) row.instrument.filed_close = filed_close_of(text_of(row.instrument.name));
+  ++version_;
 }
 
 Price MarketTable::filed_close_of(const std::string& symbol) const {
@@ -84,7 +62,7 @@ Price MarketTable::filed_close_of(const std::string& symbol) const {
 
 const MarketTable::Row* MarketTable::find(const std::string& symbol) const {
   const auto found = by_name_.find(symbol);
-  return found == by_name_.end() || rows_[found->second].venues == 0 ? nullptr : &rows_[found->second];
+  return found == by_name_.end() || rows_[found->second].instrument.venues == 0 ? nullptr : &rows_[found->second];
 }
 
 std::vector<std::string> MarketTable::names_for(const std::vector<std::string>& typed) const {
@@ -97,34 +75,10 @@ std::vector<std::string> MarketTable::names_for(const std::vector<std::string>& 
   return names;
 }
 
-MarketTable::Summary MarketTable::summarise(const Row& row, u32 venues, Nanos time) const {
-  Summary summary{.venues = row.venues & venues, .is_test = row.has_test_name};
-  Figures merged;
-  for (u32 rest = summary.venues; rest != 0; rest &= rest - 1) {
-    const int place = std::countr_zero(rest);
-    const Figures& part = figures_[place][row.numbers[place]];
-    if (Bar day = part.day; day.volume != 0) {
-      day.first_time += shifts_[place];
-      day.last_time += shifts_[place];
-      absorb(merged.day, day);
-    }
-    if (merged.prior_close == 0) merged.prior_close = part.prior_close;
-    summary.is_test |= part.is_flagged && !directories_[place].is_test_market();
-    summary.levels += part.levels;
-    summary.state = std::ranges::max(summary.state, part.state, {}, urgency);
-    const u64 largest = summary.imbalance == nullptr ? 0 : summary.imbalance->shares;
-    if (part.imbalance.shares > largest && time - shifts_[place] - part.imbalance.time < kMinute) {
-      summary.imbalance = &part.imbalance;
-    }
-  }
-  summary.last = merged.day.close;
-  summary.turnover = std::abs(merged.day.turnover);
-  summary.reference = merged.prior_close != 0 ? merged.prior_close : row.filed_close;
-  if (summary.reference == 0) {
-    summary.reference = merged.day.open;
-    summary.reference_time = merged.day.first_time;
-  }
-  return summary;
+stage::Instrument MarketTable::instrument_of(const Row& row) const {
+  stage::Instrument instrument = row.instrument;
+  instrument.test_venues = row.has_test_name ? instrument.venues : instrument.test_venues & ~test_markets_;
+  return instrument;
 }
 
 }  // namespace depthwall

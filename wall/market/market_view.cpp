@@ -14,12 +14,13 @@ std::size_t MarketView::place_of(const VenueImage& image) const {
   return std::ranges::lower_bound(infos_, image.info.venue, {}, &VenueInfo::venue) - infos_.begin();
 }
 
-void MarketView::hear(std::size_t place, const VenueInfo& info) {
-  heard_[place] = info;
+void MarketView::hear(std::size_t place) {
+  heard_[place] = images_[place]->info;
+  if (!mirrors_.fault_in(*images_[place]).empty()) heard_[place].state = State::kStale;
   const bool has_changed = place_venues(heard_, infos_);
   if (is_in_step_) keep_in_step(infos_);
+  for (std::size_t each = 0; each < infos_.size(); ++each) sources_[each].shift = infos_[each].shift;
   if (!has_changed && !needs_table_) return;
-  table_.set_shifts(infos_);
   is_placed_anew_ = needs_tracks_ = has_news_ = true;
   if (needs_table_) return;  // The tracks' places are out of date.
   for (const auto& track : tracks_) track->follow_day(infos_);
@@ -34,9 +35,10 @@ void MarketView::on_snapshot(const VenueImage& image, Nanos now) {
     needs_table_ = true;
   }
   images_[place] = &image;
-  hear(place, image.info);
+  for (std::size_t each = 0; each < images_.size(); ++each) sources_[each].mirror = mirrors_.mirror_of(*images_[each]);
+  hear(place);
   if (!needs_table_) table_.load(place, image);
-  ages_.on_snapshot(image.info, now);
+  ages_.on_snapshot(heard_[place], now);
   replaced_ |= 1U << place;
   needs_tracks_ = has_news_ = true;
 }
@@ -50,13 +52,13 @@ void MarketView::note_receipt(std::size_t place, u64 messages, Nanos received_un
 void MarketView::on_update(const VenueImage& image, const VenueChanges& changes, Nanos received_unix, Nanos now) {
   const std::size_t place = place_of(image);
   const VenueInfo before = heard_[place];
-  hear(place, image.info);
+  hear(place);
   const u64 messages = image.info.messages - std::min(image.info.messages, before.messages);
   note_receipt(place, messages, received_unix);
-  ages_.on_update(image.info, changes.symbols, now);
+  ages_.on_update(heard_[place], changes.symbols, now);
   const std::span<const Trade> unseen = seen_trades_[image.info.venue].pass(image, changes.trades);
   if (needs_table_) return;
-  table_.update(place, image, changes);
+  table_.update(place, image, changes.symbols);
   // A standby's first trades come before the tracks have read its snapshot.
   if (has_place(replaced_, place)) {
     for (const auto& track : tracks_) {
@@ -67,10 +69,19 @@ void MarketView::on_update(const VenueImage& image, const VenueChanges& changes,
     return;
   }
   for (const auto& track : tracks_) {
-    needs_tracks_ |= !track->update(place, image.info.depth, changes, unseen);
+    needs_tracks_ |= !track->update(place, changes.symbols, unseen);
     if (is_in_step_ || replaced_ != 0 || is_placed_anew_ || !has_place(track->choice().venues, place)) continue;
     const bool lazily = std::ranges::find(close_watch_, track->choice().symbol) == close_watch_.end();
     track->record(infos_, messages <= kPromptMessagesMax, lazily);
+  }
+  stager_.flush();
+}
+
+void MarketView::note_refusals(Nanos now) {
+  const u32 refusals = handoff::acquire(stager_.replies().refusals);
+  if (std::exchange(refusals_, refusals) == refusals) return;
+  for (const VenueImage* image : images_) {
+    if (!mirrors_.fault_in(*image).empty()) on_update(*image, {}, 0, now);
   }
 }
 
@@ -89,6 +100,7 @@ void MarketView::watch_closely(std::vector<std::string> symbols) {
 
 void MarketView::record() {
   for (const auto& track : tracks_) track->record(infos_, true);
+  stager_.flush();
 }
 
 void MarketView::adopt(const std::string& symbol, const SymbolTrack::Past& past) {
@@ -112,12 +124,21 @@ void MarketView::read_tracks() {
   if (!std::exchange(needs_tracks_, false)) return;
   const bool has_new_places = std::exchange(has_new_places_, false);
   std::vector<std::unique_ptr<SymbolTrack>> old = std::exchange(tracks_, {});
+  u32 numbers_in_use = 0;
   for (const PaneChoice& choice : choices_) {
     const auto same = std::ranges::find_if(old, [&](const auto& track) {
       return track && (has_new_places ? track->choice().symbol == choice.symbol : track->choice().continues(choice));
     });
-    SymbolTrack& track = *tracks_.emplace_back(same == old.end() ? std::make_unique<SymbolTrack>() : std::move(*same));
-    track.load(choice, images_, infos_);
+    tracks_.push_back(same == old.end() ? nullptr : std::move(*same));
+    if (tracks_.back()) numbers_in_use |= 1U << tracks_.back()->number();
+  }
+  for (std::size_t at = 0; at < choices_.size(); ++at) {
+    const PaneChoice& choice = choices_[at];
+    if (!tracks_[at])
+      tracks_[at] = std::make_unique<SymbolTrack>(stager_, mirrors_, std::countr_one(numbers_in_use), heat_span_);
+    SymbolTrack& track = *tracks_[at];
+    numbers_in_use |= 1U << track.number();
+    track.load(choice, images_, sources_);
     track.set_span(heat_span_);
     const auto past = adopted_.extract(choice.symbol);
     if (past) track.adopt(past.mapped());

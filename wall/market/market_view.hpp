@@ -1,5 +1,5 @@
-// The wall's own record of the market. It follows the venues on their sources' threads, and a frame is made from it
-// without reading their images, which those threads go on changing.
+// The host's side of the wall's market: the venues' directories and states, and what the kernel is to make of their
+// rows.
 #pragma once
 
 #include <utility>
@@ -16,6 +16,9 @@ namespace depthwall {
 // One thread at a time.
 class MarketView final : public VenueListener {
  public:
+  explicit MarketView(stage::Stager& stager) : stager_(stager), mirrors_(stager) {}
+
+  RowStore* row_store() override { return &mirrors_; }
   void on_snapshot(const VenueImage& image, Nanos now) override;
   void on_update(const VenueImage& image, const VenueChanges& changes, Nanos received_unix, Nanos now) override;
 
@@ -42,14 +45,19 @@ class MarketView final : public VenueListener {
   [[nodiscard]] Interest interest() const;
   [[nodiscard]] bool has_depth() const;
 
-  // The next two read every image, so no source may be running. After a snapshot, call both.
+  // After a snapshot, call both.
   void read_table();
   void read_tracks();
-  [[nodiscard]] bool needs_images() const { return needs_table_ || needs_tracks_; }
+
+  // Marks a venue stale if the kernel has refused its rows. Its subscriber does the same only at its next frame.
+  void note_refusals(Nanos now);
+  [[nodiscard]] bool has_new_refusals() const { return handoff::acquire(stager_.replies().refusals) != refusals_; }
 
   void set_prior_closes(const PriorCloses& closes) { table_.set_prior_closes(closes); }
 
   [[nodiscard]] VenueInfos infos() const { return infos_; }
+  [[nodiscard]] const stage::Sources& sources() const { return sources_; }
+  Mirrors& mirrors() { return mirrors_; }
   [[nodiscard]] const MarketTable& table() const { return table_; }
   [[nodiscard]] const StateAges& ages() const { return ages_; }
   [[nodiscard]] const std::vector<std::unique_ptr<SymbolTrack>>& tracks() const { return tracks_; }
@@ -62,9 +70,14 @@ class MarketView final : public VenueListener {
 
  private:
   [[nodiscard]] std::size_t place_of(const VenueImage& image) const;
-  void hear(std::size_t place, const VenueInfo& info);
+  [[nodiscard]] bool needs_images() const { return needs_table_ || needs_tracks_; }
+  void hear(std::size_t place);
   void note_receipt(std::size_t place, u64 messages, Nanos received_unix);
 
+  stage::Stager& stager_;
+  Mirrors mirrors_;
+  stage::Sources sources_{};
+  u32 refusals_ = 0;
   std::vector<const VenueImage*> images_;
   std::vector<VenueInfo> heard_;
   std::vector<ShownVenue> infos_;

@@ -3,7 +3,13 @@
 namespace depthwall {
 namespace {
 
-std::vector<PaneChoice> in_turns(const std::vector<Survey::Leaders>& axes) {
+// Of one time axis, best first.
+struct Leaders {
+  u32 venues;
+  std::vector<std::string> symbols;
+};
+
+std::vector<PaneChoice> in_turns(const std::vector<Leaders>& axes) {
   std::vector<PaneChoice> chosen;
   for (std::size_t rank = 0; rank < stage::kSymbolsShownMax; ++rank) {
     for (const auto& [venues, symbols] : axes) {
@@ -13,25 +19,14 @@ std::vector<PaneChoice> in_turns(const std::vector<Survey::Leaders>& axes) {
   return chosen;
 }
 
-Survey::Leaders steadied(const MarketTable& table, const Survey::Leaders& leaders, Ranking ranking,
-                         const std::vector<PaneChoice>& shown) {
-  std::map<std::string, double> unplaced;
-  const auto consider = [&](const std::string& symbol) {
-    const MarketTable::Row* row = table.find(symbol);
-    if (row == nullptr) return;
-    const MarketTable::Summary summary = table.summarise(*row, leaders.venues, 0);
-    if (summary.is_test && std::ranges::count(leaders.symbols, symbol) == 0) return;
-    if (const double interest = interest_in(summary, ranking); interest > 0) unplaced[symbol] = interest;
-  };
+Leaders steadied(const Survey::Claims& claims, Ranking ranking, const std::vector<PaneChoice>& shown) {
+  std::map<std::string, double> unplaced = claims.interests;
   std::vector<std::string> holders;
   for (const PaneChoice& pane : shown) {
-    if ((pane.venues & leaders.venues) != 0) holders.push_back(pane.symbol);
+    if ((pane.venues & claims.venues) != 0) holders.push_back(pane.symbol);
   }
-  std::ranges::for_each(holders, consider);
-  std::ranges::for_each(leaders.symbols, consider);
-
   const double margin = ranking == Ranking::kActive ? 2 : 1.2;
-  Survey::Leaders placed{leaders.venues};
+  Leaders placed{claims.venues};
   for (std::size_t place = 0; place < stage::kSymbolsShownMax && !unplaced.empty(); ++place) {
     auto best = std::ranges::max_element(unplaced, {}, [](const auto& entry) { return entry.second; });
     const auto holder = place < holders.size() ? unplaced.find(holders[place]) : unplaced.end();
@@ -46,22 +41,22 @@ Survey::Leaders steadied(const MarketTable& table, const Survey::Leaders& leader
 
 std::vector<PaneChoice> choose_named(const MarketTable& table, VenueInfos infos,
                                      const std::vector<std::string>& symbols) {
-  std::vector<Survey::Leaders> axes;
+  std::vector<Leaders> axes;
   for (const u32 venues : time_axes(infos)) {
-    std::ranges::copy_if(symbols, std::back_inserter(axes.emplace_back(Survey::Leaders{venues}).symbols),
+    std::ranges::copy_if(symbols, std::back_inserter(axes.emplace_back(Leaders{venues}).symbols),
                          [&](const std::string& symbol) {
                            const MarketTable::Row* row = table.find(symbol);
-                           return row != nullptr && (row->venues & venues) != 0;
+                           return row != nullptr && (row->instrument.venues & venues) != 0;
                          });
   }
   return in_turns(axes);
 }
 
-std::vector<PaneChoice> choose_leaders(const MarketTable& table, const std::vector<Survey::Leaders>& axes,
-                                       Ranking ranking, const std::vector<PaneChoice>& shown) {
-  std::vector<Survey::Leaders> steady;
+std::vector<PaneChoice> choose_leaders(const std::vector<Survey::Claims>& axes, Ranking ranking,
+                                       const std::vector<PaneChoice>& shown) {
+  std::vector<Leaders> steady;
   steady.reserve(axes.size());
-  for (const Survey::Leaders& leaders : axes) steady.push_back(steadied(table, leaders, ranking, shown));
+  for (const Survey::Claims& claims : axes) steady.push_back(steadied(claims, ranking, shown));
   return in_turns(steady);
 }
 

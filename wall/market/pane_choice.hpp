@@ -20,7 +20,7 @@ std::vector<PaneChoice> choose_named(const MarketTable& table, VenueInfos infos,
                                      const std::vector<std::string>& symbols);
 
 // A symbol keeps the place that it has in `shown` until another has traded twice as much, or moved a fifth further.
-std::vector<PaneChoice> choose_leaders(const MarketTable& table, const std::vector<Survey::Leaders>& axes,
-                                       Ranking ranking, const std::vector<PaneChoice>& shown);
+std::vector<PaneChoice> choose_leaders(const std::vector<Survey::Claims>& axes, Ranking ranking,
+                                       const std::vector<PaneChoice>& shown);
 
 }  // namespace depthwall

@@ -51,7 +51,7 @@ Price last_middle(std::span<const Moment> moments) {
   for (const Moment& moment : std::views::reverse(moments)) {
     const std::vector<Level> bids = levels_of(moment.sample->bids());
     const std::vector<Level> asks = levels_of(moment.sample->asks());
-    if (!bids.empty() && !asks.empty() && std::abs(asks[0].price - bids[0].price) <= std::abs(bids[0].price) / 5)
+    if (!bids.empty() && !asks.empty() && stage::is_two_sided(bids[0].price, asks[0].price))
       return (bids[0].price + asks[0].price) / 2;
   }
   return 0;
@@ -74,22 +74,35 @@ std::unique_ptr<stage::HeatHistory> heat_of(std::span<const control::History> hi
   }
   std::ranges::sort(moments, {}, [](const Moment& moment) { return std::pair(moment.time, moment.order); });
 
-  const auto recorder = std::make_unique<HeatRecorder>();
-  recorder->set_span(span);
-  std::map<std::size_t, HeatRecorder::Ladders> ladders;
-  std::map<std::size_t, State> states;
+  struct Book {
+    std::array<std::vector<Level>, 2> sides;
+    State state;
+  };
+  std::map<std::size_t, Book> books;
+  const auto track = std::make_unique<stage::HeatTrack>();
+  track->history.interval = span / stage::kHeatColumns;
+  stage::SerialExecutor executor;
+  stage::SampleScratch scratch{};
   const Price middle = last_middle(moments);
-  for (const auto& [sample, time, venue, order] : moments) {
-    ladders[venue] = {{levels_of(sample->bids()), levels_of(sample->asks())}, venues[venue].depth};
-    states[venue] = state_named(sample->state());
-    std::vector<HeatRecorder::Quoted> books;
-    books.reserve(states.size());
-    for (const auto& [place, state] : states) books.push_back({&ladders[place], state});
-    recorder->advance(time, true);
-    recorder->add_books(books, middle);
+  for (const auto& [given, time, venue, order] : moments) {
+    books[venue] = {{levels_of(given->bids()), levels_of(given->asks())}, state_named(given->state())};
+    std::vector<State> states;
+    states.reserve(books.size());
+    for (const auto& [place, book] : books) states.push_back(book.state);
+    const SampledVenues sampled(states);
+    stage::HeatSample sample{.state = sampled.state, .suspect = sampled.is_suspect, .last_trade = middle};
+    for (const auto& [place, book] : books) {
+      if (!sampled.includes(book.state)) continue;
+      const auto& [bids, asks] = book.sides;
+      sample.books[sample.count++] = {{bids.data(), asks.data()},
+                                      {static_cast<u32>(bids.size()), static_cast<u32>(asks.size())},
+                                      venues[place].depth};
+    }
+    stage::advance_heat(executor, *track, time, true);
+    stage::add_sample(executor, *track, scratch, sample);
   }
-  recorder->advance(until, true);
-  return std::make_unique<stage::HeatHistory>(recorder->history());
+  stage::advance_heat(executor, *track, until, true);
+  return std::make_unique<stage::HeatHistory>(track->history);
 }
 
 std::vector<control::History> PastHeat::ask_all(const std::string& symbol) const {

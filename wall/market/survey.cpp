@@ -1,52 +1,36 @@
 #include "wall/market/survey.hpp"
 
+#include <utility>
+
+#include "common/base/error.hpp"
 #include "common/market/market_text.hpp"
 
 namespace depthwall {
-namespace {
 
-using stage::ListRow;
-using stage::Tile;
-
-i64 change_of(const MarketTable::Summary& summary) {
-  return summary.last != 0 && summary.reference > 0 ? stage::change_from(summary.reference, summary.last) : 0;
-}
-
-Tile tile_of(const MarketTable::Summary& summary) {
-  const auto venues = static_cast<u16>(summary.venues);
-  if (summary.state != State::kLive) return {Tile::kUnsound, venues};
-  if (summary.last == 0) return {Tile::kUntraded, venues};
-  return {static_cast<std::int16_t>(std::clamp<i64>(change_of(summary), Tile::kUnsound + 1, INT16_MAX)), venues};
-}
-
-stage::List list_of(const std::vector<std::pair<double, ListRow>>& entries) {
-  stage::List list{};
-  for (const auto& [score, row] : entries) {
-    list.rows[list.count++] = row;
-    list.name_letters = std::max<u32>(list.name_letters, text_of(row.name).size());
-    list.price_letters = std::max<u32>(list.price_letters, stage::listed_price(row.price).length);
-  }
-  return list;
-}
-
-}  // namespace
-
-double interest_in(const MarketTable::Summary& summary, Ranking ranking) {
-  double interest = summary.turnover + summary.levels;
-  if (ranking == Ranking::kMovers) interest = static_cast<double>(std::abs(change_of(summary))) + 1e-12 * interest;
-  return summary.levels == 0 ? interest * 1e-12 : interest;
-}
+Survey::Survey(const MarketTable& table, stage::Stager& stager)
+    : table_(table),
+      stager_(stager),
+      pool_(std::make_shared<BlockPool>(stager.backend(), Placement::kSparse, 8 << 20, std::size_t{4} << 30)) {}
 
 void Survey::look_for(Ranking ranking, const std::vector<std::string>& among) {
   ranking_ = ranking;
   among_.clear();
+  sent_version_.reset();
   for (const std::string& symbol : among) {
     for (const std::string& name : spellings_of(symbol)) among_.insert(name);
   }
 }
 
+template <class T>
+T* Survey::lend(Block& block, std::size_t count) {
+  block = {};
+  block = pool_->take(count * sizeof(T));
+  if (!block) throw Failure("there is no memory left to rank {} symbols in", order_.size());
+  return reinterpret_cast<T*>(block.data.get());
+}
+
 // Late listings go on the end, where room is kept. Only when that runs out are the tiles sorted again.
-void Survey::begin(VenueInfos infos, Nanos now) {
+void Survey::send_instruments() {
   const std::size_t rows = table_.rows().size();
   if (rows > places_) {
     order_.clear();
@@ -55,98 +39,50 @@ void Survey::begin(VenueInfos infos, Nanos now) {
     sorted_ = rows;
   }
   while (order_.size() < rows) order_.push_back(order_.size());
-  pass_ = {.began_at = now};
-  pass_.tiles.reserve(rows);
-  pass_.first_of_initial.fill(stage::kTilesMax);
-  for (const u32 venues : time_axes(infos)) {
-    pass_.axes.push_back({venues, latest_time(infos, venues), (venues & current_venues(infos)) != 0});
+  std::vector<stage::Instrument> instruments;
+  instruments.reserve(rows);
+  for (const u32 row : order_) {
+    stage::Instrument& instrument = instruments.emplace_back(table_.instrument_of(table_.rows()[row]));
+    instrument.is_asked_for = !among_.empty() && among_.contains(text_of(instrument.name));
   }
+  lend<stage::Instrument>(instruments_, rows);
+  if (rows != 0) instruments_.write(instruments.data());
 }
 
-void Survey::list(const MarketTable::Row& row, const MarketTable::Summary& summary) {
-  const auto entry = [&](Price price, i64 change, u64 amount) {
-    return ListRow{to_name(row.name), price, change, amount, summary.venues, summary.state};
-  };
-  const i64 change = change_of(summary);
-  const auto traded = static_cast<u64>(std::min(summary.turnover, 1e18));
-  if (pass_.active.takes(summary.turnover)) pass_.active.add(summary.turnover, entry(summary.last, change, traded));
-  if (const auto size = static_cast<double>(std::abs(change)); pass_.movers.takes(size)) {
-    pass_.movers.add(size, entry(summary.last, change, traded));
+void Survey::run(VenueInfos infos, const stage::Sources& sources, const std::vector<std::string>& holders) {
+  if (std::exchange(sent_version_, table_.version()) != table_.version()) send_instruments();
+  stage::Survey survey{.sources = sources,
+                       .ranking = ranking_,
+                       .has_asked_for = !among_.empty(),
+                       .count = static_cast<u32>(order_.size()),
+                       .sorted = static_cast<u32>(sorted_),
+                       .spare_tiles = static_cast<u32>(places_ - order_.size()),
+                       .instruments = reinterpret_cast<const stage::Instrument*>(instruments_.data.get())};
+  for (const u32 venues : time_axes(infos))
+    survey.axes[survey.axis_count++] = {venues, (venues & current_venues(infos)) != 0, latest_time(infos, venues)};
+  for (const std::string& symbol : holders) {
+    if (const MarketTable::Row* row = table_.find(symbol))
+      survey.holders.at(survey.holder_count++) = table_.instrument_of(*row);
   }
-  const Imbalance* notice = summary.imbalance;
-  if (notice == nullptr) return;
-  const auto shares = static_cast<i64>(std::min<u64>(notice->shares, INT64_MAX));
-  const double worth = static_cast<double>(shares) * to_dollars(std::max(std::abs(notice->price), kDollar / 100));
-  if (!pass_.auctions.takes(worth)) return;
-  const bool is_mixed = !pass_.auctions.entries.empty() && pass_.auction != notice->auction;
-  pass_.auction = is_mixed ? Auction::kOther : notice->auction;
-  pass_.auctions.add(worth, entry(notice->price, notice->side == kBid ? shares : -shares, notice->paired));
-}
+  std::array<Block, 4> scratch;
+  const std::size_t entries = (stage::kFirstAxis + survey.axis_count) * order_.size();
+  survey.points = lend<double>(scratch[0], entries);
+  survey.finalists = lend<stage::Score>(scratch[1], entries);
+  survey.tiles = lend<stage::Tile>(scratch[2], order_.size());
+  survey.tiles_in_runs = lend<u32>(scratch[3], order_.size() / stage::kTileRun + 1);
+  stager_.send(stage::CommandKind::kSurvey, survey);
+  stager_.finish();
 
-void Survey::map(const MarketTable::Row& row, const MarketTable::Summary& summary) {
-  const auto tile = static_cast<u32>(pass_.tiles.size());
-  if (const char initial = row.name[0]; initial >= 'A' && initial <= 'Z' && pass_.next <= sorted_) {
-    u32& first = pass_.first_of_initial[initial - 'A'];
-    first = std::min(first, tile);
+  claims_.clear();
+  for (u32 axis = 0; axis < survey.axis_count; ++axis) {
+    const stage::SurveyReply::Claims& found = reply().axes[axis];
+    std::map<std::string, double>& interests = claims_.emplace_back(Claims{survey.axes[axis].venues}).interests;
+    for (u32 holder = 0; holder < survey.holder_count; ++holder) {
+      if (found.holders[holder] > 0) interests[text_of(survey.holders[holder].name)] = found.holders[holder];
+    }
+    for (const stage::Score& leader : std::span(found.leaders).first(found.leader_count))
+      interests[text_of(table_.rows()[order_[leader.instrument]].instrument.name)] = leader.points;
   }
-  if (tile < stage::kNamedTilesMax) pass_.names.push_back(to_name(row.name));
-  pass_.tiles.push_back(tile_of(summary));
-}
-
-// A symbol on several time axes is listed from the one where it has traded most. A test issue leads only if it was
-// asked for.
-void Survey::visit(const MarketTable::Row& row) {
-  MarketTable::Summary busiest;
-  for (Axis& axis : pass_.axes) {
-    const MarketTable::Summary summary = table_.summarise(row, axis.venues, axis.time);
-    const double interest = interest_in(summary, ranking_);
-    if (axis.leaders.takes(interest) && (among_.empty() ? !summary.is_test : among_.contains(row.name)))
-      axis.leaders.add(interest, row.name);
-    pass_.has_test_books |= summary.is_test && interest > 0;
-    if (axis.is_current && summary.venues != 0 && (busiest.venues == 0 || summary.turnover > busiest.turnover))
-      busiest = summary;
-  }
-  if (busiest.venues == 0 || busiest.is_test) return;
-  map(row, busiest);
-  list(row, busiest);
-}
-
-void Survey::finish() {
-  stage::MarketState& market = *market_;
-  market.tile_count = std::min<u32>(pass_.tiles.size(), stage::kTilesMax);
-  market.tile_places = std::min<u32>(places_ - (pass_.next - pass_.tiles.size()), stage::kTilesMax);
-  std::copy_n(pass_.tiles.begin(), market.tile_count, market.tiles.begin());
-  market.rising = std::ranges::count_if(pass_.tiles, [](Tile tile) { return tile.change > 0; });
-  market.falling =
-      std::ranges::count_if(pass_.tiles, [](Tile tile) { return tile.change < 0 && tile.change > Tile::kUnsound; });
-  market.active = list_of(pass_.active.entries);
-  market.movers = list_of(pass_.movers.entries);
-  market.auctions = list_of(pass_.auctions.entries);
-  market.auction = pass_.auction;
-  std::ranges::copy(pass_.names, market.names.begin());
-  market.first_of_initial = pass_.first_of_initial;
-  has_test_books_ = pass_.has_test_books;
-  leaders_.clear();
-  for (const Axis& axis : pass_.axes) {
-    Leaders& leaders = leaders_.emplace_back(Leaders{axis.venues});
-    for (const auto& [score, symbol] : axis.leaders.entries) leaders.symbols.push_back(symbol);
-  }
-}
-
-bool Survey::step(VenueInfos infos, Nanos pass_time, Nanos now) {
-  const Nanos elapsed = std::clamp<Nanos>(now - pass_.began_at, 0, pass_time);
-  for (const std::size_t due = order_.size() * elapsed / pass_time; pass_.next < due;) {
-    visit(table_.rows()[order_[pass_.next++]]);
-  }
-  if (elapsed < pass_time) return false;
-  finish();
-  begin(infos, now);
-  return true;
-}
-
-void Survey::whole_pass(VenueInfos infos, Nanos now) {
-  begin(infos, now - 1);
-  step(infos, 1, now);
 }
 
 }  // namespace depthwall

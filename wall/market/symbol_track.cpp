@@ -7,155 +7,143 @@
 namespace depthwall {
 namespace {
 
-constexpr std::size_t kUnrecordedMax = 1024;
+using stage::CommandKind;
+using stage::HeatColumn;
+using stage::RecordHeat;
 
-std::vector<Level> resting_in(std::span<const Level> slots, Side side) {
-  std::vector<Level> levels;
-  levels.reserve(slots.size());
-  std::ranges::copy_if(slots, std::back_inserter(levels), &Level::shares);
-  if (levels.empty()) return levels;
-  std::swap(levels[0], *std::ranges::min_element(
-                           levels, [=](Price one, Price other) { return is_better(side, one, other); }, &Level::price));
-  return levels;
-}
-
-bool are_same(const Bar& one, const Bar& other) {
-  const auto key = [](const Bar& bar) {
-    return std::tuple(bar.first_time, bar.last_time, bar.volume, bar.open, bar.high, bar.low, bar.close,
-                      bar.is_approximate, bar.width);
-  };
-  return key(one) == key(other);
+bool is_sound(const HeatColumn& column) {
+  const auto is_on_axis = [](Price price) { return price >= -stage::kHeatReach && price <= stage::kHeatReach; };
+  const auto has_price = [&](const HeatColumn::Flow& flow) { return is_on_axis(flow.price); };
+  // Read as a byte, since a bool that is neither 0 nor 1 may not be read at all.
+  const u8 suspect = *reinterpret_cast<const u8*>(&column.suspect);
+  return suspect <= 1 && column.state <= State::kHalted && std::ranges::all_of(column.flows, has_price) &&
+         column.step >= 0 && column.step <= kPriceMax / 100 && is_on_axis(column.low) && is_on_axis(column.known_low) &&
+         is_on_axis(column.known_high) && is_on_axis(column.centre()) && is_on_axis(column.bid) &&
+         is_on_axis(column.ask);
 }
 
 }  // namespace
 
 // A book whose depth is still on its way is not an empty one.
 State SymbolTrack::Part::state_on(const VenueInfo& venue) const {
-  const State state = venue.state_of(own_state);
-  return is_trusted(state) && !has_depth ? State::kRecovering : state;
+  const State state = venue.state_of(has_twin ? State::kIncomplete : image->own_state());
+  return is_trusted(state) && !image->has_depth() ? State::kRecovering : state;
+}
+
+SymbolTrack::SymbolTrack(stage::Stager& stager, const Mirrors& mirrors, u32 number, Nanos span)
+    : stager_(stager), mirrors_(mirrors), number_(number) {
+  set_span(span);
 }
 
 bool SymbolTrack::has_depth(VenueInfos infos) const {
   for (std::size_t place = 0; place < infos.size(); ++place) {
-    if (parts_[place].image != nullptr && !parts_[place].has_depth && is_trusted(infos[place].state)) return false;
+    const SymbolImage* image = parts_[place].image;
+    if (image != nullptr && !image->has_depth() && is_trusted(infos[place].state)) return false;
   }
   return true;
 }
 
-// Nearly always only the last bar has changed.
-void SymbolTrack::merge_bars_from(Nanos time) {
-  for (const Part& part : parts_) {
-    while (!part.bars.empty() && bars_.width < part.bars[0].width) bars_.widen();
-  }
-  const Nanos start = time / bars_.interval() * bars_.interval();
-  while (bars_.count > 0 && bars_.bars[bars_.count - 1].first_time >= start) bars_.bars[--bars_.count] = {};
-  for (const Part& part : parts_) {
-    for (auto bar = std::ranges::lower_bound(part.bars, start, {}, &Bar::first_time); bar != part.bars.end(); ++bar)
-      bars_.add(*bar);
-  }
-}
-
-void SymbolTrack::read(Part& part, u32 depth) {
-  const SymbolImage& symbol = *part.image;
-  has_changed_ = true;
-  part.changed_at = symbol.changed_at();
-  part.has_depth = symbol.has_depth();
-  part.own_state = part.has_twin ? State::kIncomplete : symbol.own_state();
-  part.deepest.depth = symbol.wide_row != 0 ? kWideDepth : depth;
-  for (const Side side : {kBid, kAsk}) {
-    part.ladders[side] = symbol.ladder(side);
-    part.deepest.sides[side] = symbol.wide_row != 0 ? resting_in(symbol.wide_slots(side), side) : part.ladders[side];
-  }
-  BarSeries series = symbol.bars();
-  const std::span bars = std::span(series.bars).first(series.count);
-  for (Bar& bar : bars) {
-    bar.first_time += part.shift;
-    bar.last_time += part.shift;
-  }
-  const auto [fresh, old] = std::ranges::mismatch(bars, part.bars, are_same);
-  const Nanos from =
-      std::min(fresh == bars.end() ? kNever : fresh->first_time, old == part.bars.end() ? kNever : old->first_time);
-  if (from == kNever) return;
-  part.bars.assign(bars.begin(), bars.end());
-  merge_bars_from(from);
-}
-
-void SymbolTrack::load(PaneChoice choice, std::span<const VenueImage* const> images, VenueInfos infos) {
+void SymbolTrack::load(PaneChoice choice, std::span<const VenueImage* const> images, const stage::Sources& sources) {
   choice_ = std::move(choice);
   parts_ = {};
-  bars_ = {};
-  has_changed_ = true;
+  sampled_at_ = 0;
   for (std::size_t place = 0; place < images.size(); ++place) {
-    const auto found = images[place]->by_name().find(choice_.symbol);
-    if (!has_place(choice_.venues, place) || found == images[place]->by_name().end()) continue;
-    parts_[place] = {.image = found->second,
-                     .shift = infos[place].shift,
-                     .number = found->second->symbol,
-                     .has_twin = images[place]->by_name().count(choice_.symbol) > 1};
-    read(parts_[place], infos[place].depth);
+    const auto& names = images[place]->by_name();
+    const auto found = names.find(choice_.symbol);
+    if (!has_place(choice_.venues, place) || found == names.end()) continue;
+    parts_[place] = {found->second, sources[place], found->second->symbol, names.count(choice_.symbol) > 1};
   }
 }
 
-bool SymbolTrack::update(std::size_t place, u32 depth, const VenueChanges& changes, std::span<const Trade> unseen) {
+bool SymbolTrack::update(std::size_t place, std::span<const Listing> changed, std::span<const Trade> unseen) {
   if (!has_place(choice_.venues, place)) return true;
-  Part& part = parts_[place];
-  const Name name = changes.symbols.empty() ? Name() : to_name(choice_.symbol);
-  const bool is_current = std::ranges::none_of(changes.symbols, [&](const Listing& listing) {
-    return listing.name == name && (part.image == nullptr || listing.symbol != part.number);
-  });
-  if (part.image == nullptr) return is_current;
-  if (part.changed_at != part.image->changed_at() || part.has_depth != part.image->has_depth()) read(part, depth);
-  add_trades(place, part.number, unseen);
+  const Part& part = parts_[place];
+  bool is_current = true;
+  for (const Name name = changed.empty() ? Name() : to_name(choice_.symbol); const Listing& listing : changed) {
+    if (listing.name != name) continue;
+    is_current &= part.image != nullptr && listing.symbol == part.number;
+    sampled_at_ = 0;
+  }
+  if (part.image != nullptr) add_trades(place, part.number, unseen);
   return is_current;
 }
 
 void SymbolTrack::add_trades(std::size_t place, u32 number, std::span<const Trade> trades) {
-  for (Trade trade : trades) {
+  for (const Trade& trade : trades) {
     if (trade.symbol != number) continue;
-    trade.time += parts_[place].shift;
-    tape_.add(trade);
-    unrecorded_.push_back(trade);
+    Trade& shifted = unrecorded_.emplace_back(trade);
+    shifted.time += parts_[place].source.shift;
+    tape_.add(shifted);
   }
 }
 
+void SymbolTrack::forget_heat() {
+  stager_.send(CommandKind::kForgetHeat, interval_, number_);
+  newest_ = 0;
+  sampled_at_ = 0;
+}
+
 void SymbolTrack::follow_day(VenueInfos infos) {
-  for (std::size_t place = 0; place < infos.size(); ++place) parts_[place].shift = infos[place].shift;
+  for (std::size_t place = 0; place < infos.size(); ++place) parts_[place].source.shift = infos[place].shift;
   const Date date = trading_date(infos, choice_.venues);
   const Nanos time = latest_time(infos, choice_.venues);
-  const Nanos recorded = heat().newest * heat().interval;
   const bool is_other_day = (date != date_ && date_ != kNoDate) || is_dated(time) != is_dated_;
   date_ = date;
   is_dated_ = is_dated(time);
   // Books that start over for a snapshot or a standby go on from about the same time.
-  if (!is_other_day && time + kMinute >= recorded) return;
-  heat_.forget();
+  if (!is_other_day && time + kMinute >= newest_ * interval_) return;
+  forget_heat();
   tape_ = {};
   shown_tape_ = {};
   unrecorded_.clear();
-  has_changed_ = true;
+}
+
+void SymbolTrack::send(RecordHeat& command) {
+  stager_.send(CommandKind::kRecordHeat, command, number_, command.prints.data() + command.print_count);
+  newest_ = std::max(newest_, command.time / interval_);
+  command.print_count = 0;
 }
 
 void SymbolTrack::record(VenueInfos infos, bool was_watching, bool lazily) {
-  if (!has_depth(infos)) return heat_.advance(latest_time(infos, choice_.venues), false);
-  u64 states = 0;
-  std::array<HeatRecorder::Quoted, kMergedVenuesMax> books{};
+  std::array<State, kMergedVenuesMax> states{};
   std::size_t count = 0;
+  u64 all_states = 1;
   for (std::size_t place = 0; place < infos.size(); ++place) {
     if (parts_[place].image == nullptr) continue;
-    const State state = parts_[place].state_on(infos[place]);
-    states = states << 4 | static_cast<u64>(state);
-    books[count++] = {&parts_[place].deepest, state};
+    all_states = all_states << 3 | static_cast<u64>(states[count++] = parts_[place].state_on(infos[place]));
   }
   const Nanos time = latest_time(infos, choice_.venues);
-  const bool has_new_state = std::exchange(recorded_states_, states) != states;
-  has_changed_ |= has_new_state || heat_.is_new_column(time);
-  if (lazily && !has_new_state && !heat_.is_new_column(time) && unrecorded_.size() < kUnrecordedMax) return;
+  if (std::exchange(recorded_states_, all_states) != all_states || time / interval_ != newest_ || newest_ == 0) {
+    sampled_at_ = 0;
+  } else if (lazily && unrecorded_.size() < RecordHeat::kPrintsMax) {
+    return;
+  }
 
-  heat_.advance(time, was_watching);
-  for (const Trade& trade : unrecorded_) heat_.add_trade(trade);
+  const SampledVenues sampled({states.data(), count});
+  RecordHeat command;  // NOLINT(cppcoreguidelines-pro-type-member-init): most of its prints are never used or sent.
+  command.time = time;
+  command.was_watching = was_watching && has_depth(infos);
+  command.samples = command.ends_with_break = false;
+  command.suspect = sampled.is_suspect;
+  command.state = sampled.state;
+  command.book_count = command.print_count = 0;
+  command.sampled_at = sampled_at_;
+  if (!has_depth(infos)) return send(command);
+  for (const Trade& trade : unrecorded_) {
+    command.prints[command.print_count++] = {trade.id, trade.time, trade.price, trade.shares};
+    command.ends_with_break = trade.kind == TradeKind::kBreak;
+    if (command.ends_with_break || command.print_count == RecordHeat::kPrintsMax) send(command);
+  }
   unrecorded_.clear();
-  if (!std::exchange(has_changed_, false)) return;
-  heat_.add_books(std::span(books).first(count), bars_.count == 0 ? 0 : bars_.last_sale().close);
+  for (std::size_t place = 0; place < infos.size(); ++place) {
+    const Part& part = parts_[place];
+    if (part.image != nullptr && part.image->has_depth() && sampled.includes(part.state_on(infos[place])))
+      command.books[command.book_count++] = {part.source, part.number, part.image->wide_row};
+  }
+  command.ends_with_break = false;
+  command.samples = true;
+  send(command);
+  sampled_at_ = mirrors_.frames();
 }
 
 void SymbolTrack::publish_tape(Nanos now, bool at_once) {
@@ -164,14 +152,40 @@ void SymbolTrack::publish_tape(Nanos now, bool at_once) {
   tape_due_at_ = now + kSecond;
 }
 
-void SymbolTrack::set_span(Nanos span) { heat_.set_span(span); }
+void SymbolTrack::set_span(Nanos span) {
+  const Nanos interval = span / stage::kHeatColumns;
+  if (std::exchange(interval_, interval) != interval) forget_heat();
+}
 
 void SymbolTrack::adopt(const Past& past) {
-  heat_.adopt(past.heat);
-  has_changed_ = true;
+  const stage::HeatHistory& heat = past.heat;
+  if (heat.interval == interval_ && heat.newest >= 0 && heat.newest <= kLastInstant / interval_ &&
+      std::ranges::all_of(heat.ring, is_sound)) {
+    stager_.send(CommandKind::kAdoptHeat, heat, number_);
+    newest_ = heat.newest;
+  }
+  sampled_at_ = 0;
   tape_.adopt(past.tape);
   date_ = kNoDate;
-  is_dated_ = is_dated(heat().newest * heat().interval);
+  is_dated_ = is_dated(newest_ * interval_);
+}
+
+SymbolTrack::Past SymbolTrack::past() const {
+  stager_.send(CommandKind::kReturnHeat, u64{0}, number_);
+  stager_.finish();
+  return {stager_.replies().heat, shown_tape_};
+}
+
+stage::ShownSymbol SymbolTrack::shown(const stage::Instrument& instrument, bool has_heatmap) const {
+  stage::ShownSymbol shown{instrument, 0, number_, has_heatmap, shown_tape_};
+  shown.instrument.venues = 0;
+  for (std::size_t place = 0; place < parts_.size(); ++place) {
+    if (parts_[place].image == nullptr) continue;
+    shown.instrument.venues |= 1U << place;
+    shown.instrument.numbers[place] = parts_[place].number;
+    if (parts_[place].image->has_depth()) shown.deep_venues |= 1U << place;
+  }
+  return shown;
 }
 
 }  // namespace depthwall

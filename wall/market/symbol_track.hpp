@@ -1,7 +1,7 @@
-// One symbol that the wall follows closely: its own copy of each venue's book, and its candles, tape and heat.
+// One symbol that the wall follows closely. It keeps the tape, and tells the kernel when to record heat, and of what.
 #pragma once
 
-#include "wall/market/heat_recorder.hpp"
+#include "wall/market/mirrors.hpp"
 #include "wall/market/pane_choice.hpp"
 #include "wall/market/tape_recorder.hpp"
 
@@ -17,29 +17,25 @@ class SymbolTrack {
 
   struct Part {
     const SymbolImage* image = nullptr;  // Null when the venue has no such symbol.
-    Nanos shift = 0;                     // The venue's.
+    stage::Source source{};
     u32 number = 0;
-    u32 changed_at = 0;  // The image's, when it was last read.
-    bool has_depth = false;
-    State own_state = State::kLive;
     bool has_twin = false;  // A damaged directory gave its name to another symbol too.
-    std::array<std::vector<Level>, 2> ladders;
-    HeatRecorder::Ladders deepest;  // The wide ladders, if there are any.
-    std::vector<Bar> bars;          // Shifted.
 
     [[nodiscard]] State state_on(const VenueInfo& venue) const;
   };
 
-  // Reads every image. It keeps its past.
-  void load(PaneChoice choice, std::span<const VenueImage* const> images, VenueInfos infos);
+  // `number` is that of the kernel's track, which it has to itself.
+  SymbolTrack(stage::Stager& stager, const Mirrors& mirrors, u32 number, Nanos span);
+
+  // It keeps its past.
+  void load(PaneChoice choice, std::span<const VenueImage* const> images, const stage::Sources& sources);
 
   // Drops its past if that is of another trading date, or is later than books which have started over. For when a
   // snapshot has come or the venues have been placed anew, since a clock alone never tells of a new day.
   void follow_day(VenueInfos infos);
 
-  // Reads this venue's image alone. False when it must be loaded again.
-  [[nodiscard]] bool update(std::size_t place, u32 depth, const VenueChanges& changes, std::span<const Trade> unseen);
-
+  // False when it must be loaded again.
+  [[nodiscard]] bool update(std::size_t place, std::span<const Listing> changed, std::span<const Trade> unseen);
   // To the tape and the heat. `number` is the symbol's on that venue.
   void add_trades(std::size_t place, u32 number, std::span<const Trade> trades);
 
@@ -49,34 +45,42 @@ class SymbolTrack {
   // The tape holds still for a second at a time.
   void publish_tape(Nanos now, bool at_once);
 
+  // A new span starts the heat over.
   void set_span(Nanos span);
+  // Takes what is sound of another wall's, if it is of the same span.
   void adopt(const Past& past);
-  void backfill(const stage::HeatHistory& earlier) { heat_.backfill(earlier); }
+  void backfill(const stage::HeatHistory& earlier) {
+    stager_.send(stage::CommandKind::kBackfillHeat, earlier, number_);
+  }
+  // It waits for the kernel.
+  [[nodiscard]] Past past() const;
 
   // Whether every venue that vouches for its books has sent the depth.
   [[nodiscard]] bool has_depth(VenueInfos infos) const;
 
   [[nodiscard]] const PaneChoice& choice() const { return choice_; }
   [[nodiscard]] const Part& part(std::size_t place) const { return parts_[place]; }
-  [[nodiscard]] const BarSeries& bars() const { return bars_; }
-  [[nodiscard]] const stage::Tape& tape() const { return shown_tape_; }
-  [[nodiscard]] const stage::HeatHistory& heat() const { return heat_.history(); }
+  [[nodiscard]] u32 number() const { return number_; }
+  [[nodiscard]] stage::ShownSymbol shown(const stage::Instrument& instrument, bool has_heatmap) const;
 
  private:
-  void read(Part& part, u32 depth);
-  void merge_bars_from(Nanos time);
+  void forget_heat();
+  void send(stage::RecordHeat& command);
 
+  stage::Stager& stager_;
+  const Mirrors& mirrors_;
+  u32 number_;
   PaneChoice choice_{};
   std::array<Part, kMergedVenuesMax> parts_;
-  BarSeries bars_{};
   Date date_ = kNoDate;  // This and the next are of its past.
   bool is_dated_ = false;
   TapeRecorder tape_;
   stage::Tape shown_tape_{};
   Nanos tape_due_at_ = 0;
-  HeatRecorder heat_;
+  Nanos interval_ = 0;  // These two are as in the kernel's history.
+  i64 newest_ = 0;
   std::vector<Trade> unrecorded_;
-  bool has_changed_ = true;
+  u64 sampled_at_ = 0;  // The mirrors' last frame at that time. Zero calls for a sample whether or not one has come.
   u64 recorded_states_ = 0;
 };
 

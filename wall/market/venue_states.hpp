@@ -14,13 +14,6 @@ using VenueInfos = std::span<const ShownVenue>;
 
 inline bool has_place(u32 venues, std::size_t place) { return (venues >> place & 1) != 0; }
 
-// What a reader most needs to hear is highest.
-inline int urgency(State state) {
-  constexpr std::array kRising{State::kClosed,     State::kLive,       State::kHalted,
-                               State::kRecovering, State::kIncomplete, State::kStale};
-  return static_cast<int>(std::ranges::find(kRising, state) - kRising.begin());
-}
-
 inline Nanos latest_time(VenueInfos infos, u32 venues) {
   Nanos time = 0;
   for (std::size_t place = 0; place < infos.size(); ++place) {
@@ -72,5 +65,20 @@ inline std::vector<u32> time_axes(VenueInfos infos) {
 constexpr bool sets_price(State state, bool is_live_anywhere) {
   return state == State::kHalted ? !is_live_anywhere : is_trusted(state);
 }
+
+// What a sample of a symbol's heat takes of its venues: those that set prices, or all of them when none is sound.
+struct SampledVenues {
+  explicit SampledVenues(std::span<const State> states)
+      : is_suspect(!states.empty() && std::ranges::none_of(states, is_trusted)),
+        is_live(std::ranges::count(states, State::kLive) != 0) {
+    for (const State own : states) state = more_urgent(state, own);
+  }
+
+  [[nodiscard]] bool includes(State own) const { return is_suspect || sets_price(own, is_live); }
+
+  bool is_suspect;
+  bool is_live;
+  State state = State::kClosed;
+};
 
 }  // namespace depthwall

@@ -17,7 +17,7 @@ std::string write_handover(Board& board, const Selection& selection) {
   control::Handover handover;
   for (const auto& track : board.market().tracks()) {
     if (std::ranges::find(board.chosen(), track->choice()) == board.chosen().end()) continue;
-    const SymbolTrack::Past past{track->heat(), track->tape()};
+    const SymbolTrack::Past past = track->past();
     control::Handover::Track& entry = *handover.add_tracks();
     entry.set_symbol(track->choice().symbol);
     entry.set_past(&past, sizeof past);

@@ -28,11 +28,11 @@ Drain::Drain(const Backend& backend, u32 depth, std::size_t bytes, bool takes_ba
 }
 
 void Drain::order(Engine& engine) {
-  std::array<CutJob, 2> jobs{};
+  std::array<CutJob, kParts.size()> jobs{};
   for (const Part part : kParts) {
     jobs[part] = {piles_[part].as<u8>() + used_[part], piles_[part].size() - used_[part], nullptr, logged_};
     jobs[part].since.fill(version_);
-    jobs[part].columns = part == kSummaryPart ? kSummaryColumns : kDepthColumns | column_bit(kTrades);
+    jobs[part].columns = kPartColumns[part];
     if (!takes_bars_) jobs[part].columns &= ~column_bit(kBars);
   }
   engine.start_cut({jobs, is_current(engine)});
@@ -43,7 +43,7 @@ bool Drain::step(Engine& engine) {
   if (!is_ordered_) order(engine);
   const std::optional<std::span<const CutResult>> results = engine.take_cut();
   if (!results) return false;
-  Piece piece{{(*results)[kSummaryPart], (*results)[kDepthPart]}};
+  Piece piece{{(*results)[kLogPart], (*results)[kSummaryPart], (*results)[kDepthPart]}};
   const bool fits = std::ranges::all_of(
       kParts, [&](Part part) { return used_[part] + piece.results[part].bytes() <= piles_[part].size(); });
   if (fits) {

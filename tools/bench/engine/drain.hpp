@@ -44,7 +44,7 @@ class Drain {
 
  private:
   struct Piece {
-    std::array<CutResult, 2> results;
+    std::array<CutResult, kParts.size()> results;
     PartBytes parts;
   };
 
@@ -53,7 +53,7 @@ class Drain {
   Backend backend_;
   bool takes_bars_;
   std::vector<Buffer> piles_;  // For each part.
-  std::array<std::size_t, 2> used_{};
+  std::array<std::size_t, kParts.size()> used_{};
   std::vector<Piece> pieces_;
   std::unique_ptr<VenueImage> image_;
   bool is_ordered_ = false;

@@ -114,6 +114,29 @@ class Rig {
     throw Failure("the wall did not hear from every node in {} s", kLinkWaitMax / kSecond);
   }
 
+  // What the wall's kernel holds of a venue.
+  std::unique_ptr<VenueImage> read_back(const VenueImage& image) {
+    const auto mirror = std::make_unique<stage::Mirror>();
+    wall_.board().market().mirrors().read(image, *mirror);
+    std::vector<Addressed<Listing>> listings;
+    std::vector<Addressed<Quote>> quotes;
+    std::vector<Addressed<Level>> levels;
+    std::vector<u32> deep;
+    for (const auto& [name, symbol] : image.by_name()) {
+      listings.push_back({{symbol->symbol}, *symbol});
+      quotes.push_back({{symbol->symbol}, mirror->quotes[symbol->symbol]});
+      if (!symbol->has_depth()) continue;
+      deep.push_back(symbol->symbol);
+      for (u32 slot = 0; slot < 2 * mirror->side_slots; ++slot)
+        levels.push_back({{symbol->symbol, slot}, mirror->deep_of(symbol->symbol)->levels[slot]});
+    }
+    auto copy = std::make_unique<VenueImage>(image.info);
+    copy->apply(FrameRows{.listings = listings, .quotes = quotes, .levels = levels});
+    std::ranges::sort(deep);
+    copy->set_deep(deep, false);
+    return copy;
+  }
+
   bool verify() {
     await_venues([](const VenueInfo& info, u64 /*opening*/) {
       return info.state == State::kClosed || info.state == State::kIncomplete;
@@ -121,7 +144,7 @@ class Rig {
     return std::ranges::all_of(days_, [&](const auto& day) {
       const VenueImage* image = image_of(*day);
       const bool closed = image != nullptr && image->info.state == State::kClosed;
-      if (closed && day->agrees_at_turn(*image)) return true;
+      if (closed && day->agrees_at_turn(*read_back(*image))) return true;
       log_warning("{} {}", day->venue_name(), closed ? "differs from the reference" : "did not close whole");
       return false;
     });

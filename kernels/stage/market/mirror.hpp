@@ -1,0 +1,197 @@
+// The wall's copy of one source's table of a venue: every summary, and the depth of the symbols that it follows.
+#pragma once
+
+#include "common/gpu/atomics.hpp"
+#include "common/market/row_checks.hpp"
+#include "kernels/stage/executor.hpp"
+
+namespace depthwall::stage {
+
+inline constexpr u32 kDeepSymbolsMax = 256;
+inline constexpr u32 kLandingWords = 3 << 20;  // Above every row that a mirror has.
+
+// Zeroed memory is an empty one.
+struct Mirror {
+  struct Deep {
+    std::array<Level, std::size_t{2} * kDepthMax> levels;
+    std::array<Bar, BarSeries::kBarsMax> bars;
+    u64 changed_at;  // The number of a frame.
+  };
+  struct Wide {
+    std::array<Level, std::size_t{2} * kWideDepth> levels;
+    u64 changed_at;
+  };
+
+  u32 is_damaged;  // It has refused a frame since its snapshot.
+  u32 symbols;     // No summary lies past these.
+  u32 depth;
+  u32 side_slots;
+  std::array<u32, kDeepSymbolsMax> deep_symbols;  // Plus one, as are the next. Zero is none.
+  std::array<u16, kSymbolsMax> deep_places;
+  std::array<Quote, kSymbolsMax> quotes;
+  std::array<Totals, kSymbolsMax> totals;
+  std::array<Notices, kSymbolsMax> notices;
+  std::array<Deep, kDeepSymbolsMax> deep;
+  std::array<Wide, kWideRows> wide;
+
+  // Null when its depth is not kept.
+  [[nodiscard]] DW_HD const Deep* deep_of(u32 symbol) const {
+    return deep_places[symbol] == 0 ? nullptr : &deep[deep_places[symbol] - 1];
+  }
+};
+
+enum Refusal : u8 { kNotRefused, kRefusedChecksum, kRefusedRow };
+
+struct KeepDepth {
+  Mirror* mirror;
+  std::array<u32, kDeepSymbolsMax> symbols;  // As in the mirror. One that stays keeps its place.
+};
+
+struct StoreFrame {
+  Mirror* mirror;
+  u32* refusal;   // In pinned memory. It is given `snapshots`, shifted by eight bits, with a Refusal.
+  u64 number;     // Counts all mirrors' frames.
+  u32 snapshots;  // The mirror's, with this one.
+  bool is_snapshot;
+  bool is_whole;  // Its parts fit the landing.
+  u32 depth;
+  u32 side_slots;
+  std::array<const Word*, 2> parts;  // Summaries and depth.
+  std::array<u32, 2> words;
+  std::array<u64, 2> checksums;
+  std::array<u32, kColumns> rows;
+};
+
+// For frames with even and odd numbers, so that one can be zeroed while the other is read.
+struct FrameChecks {
+  struct Check {
+    std::array<u64, 2> checksums;
+    u32 has_bad_row;
+  };
+  std::array<Check, 2> checks;
+};
+
+template <class Executor>
+DW_HD void keep_depth(Executor& executor, const KeepDepth& command) {
+  Mirror& mirror = *command.mirror;
+  executor.sync();
+  executor.each_in_group(kDeepSymbolsMax, [&](auto& group, u32 place) {
+    const u32 before = mirror.deep_symbols[place];
+    if (before == 0 || before == command.symbols[place]) return;
+    zero_words(group, &mirror.deep[place]);
+    once(group, [&] { mirror.deep_places[before - 1] = 0; });
+  });
+  executor.sync();
+  executor.each(kDeepSymbolsMax, [&](u32 place) {
+    const u32 symbol = mirror.deep_symbols[place] = command.symbols[place];
+    if (symbol != 0) mirror.deep_places[symbol - 1] = static_cast<u16>(place + 1);
+  });
+  executor.sync();
+}
+
+template <class Executor>
+DW_HD void clear_mirror(Executor& executor, const StoreFrame& frame) {
+  Mirror& mirror = *frame.mirror;
+  executor.sync();
+  zero_words(executor, mirror.quotes.data(), mirror.symbols);
+  zero_words(executor, mirror.totals.data(), mirror.symbols);
+  zero_words(executor, mirror.notices.data(), mirror.symbols);
+  executor.each_in_group(kDeepSymbolsMax + kWideRows, [&](auto& group, u32 place) {
+    const bool is_deep = place < kDeepSymbolsMax;
+    const u64 changed_at = is_deep ? mirror.deep[place].changed_at : mirror.wide[place - kDeepSymbolsMax].changed_at;
+    if (changed_at == 0) return;
+    group.sync();
+    is_deep ? zero_words(group, &mirror.deep[place]) : zero_words(group, &mirror.wide[place - kDeepSymbolsMax]);
+  });
+  once(executor, [&] {
+    mirror.is_damaged = 0;
+    mirror.depth = frame.depth;
+    mirror.side_slots = frame.side_slots;
+  });
+}
+
+// Calls visit(column, entry) for every row of the two parts.
+template <class Executor, class Visit>
+DW_HD void each_row(Executor& executor, const StoreFrame& frame, std::array<const Word*, 2> parts, const Visit& visit) {
+  const auto take = [&]<class Row>(Column column, const Word*& part, const Row* /*type*/) {
+    const auto* entries = reinterpret_cast<const Addressed<Row>*>(part);
+    executor.each(frame.rows[column], [&](u32 row) { visit(column, entries[row]); });
+    part = reinterpret_cast<const Word*>(entries + frame.rows[column]);
+  };
+  take(kQuotes, parts[0], static_cast<const Quote*>(nullptr));
+  take(kTotals, parts[0], static_cast<const Totals*>(nullptr));
+  take(kNotices, parts[0], static_cast<const Notices*>(nullptr));
+  take(kLevels, parts[1], static_cast<const Level*>(nullptr));
+  take(kWideLevels, parts[1], static_cast<const Level*>(nullptr));
+  take(kBars, parts[1], static_cast<const Bar*>(nullptr));
+}
+
+template <class Row>
+DW_HD void store_row(const StoreFrame& frame, Column column, const Addressed<Row>& entry) {
+  Mirror& mirror = *frame.mirror;
+  const u32 symbol = entry.address.symbol;
+  if constexpr (std::is_same_v<Row, Level> || std::is_same_v<Row, Bar>) {
+    if constexpr (std::is_same_v<Row, Level>) {
+      if (column == kWideLevels) {
+        mirror.wide[symbol].levels[entry.address.slot] = entry.row;
+        return phase::store(mirror.wide[symbol].changed_at, frame.number);
+      }
+    }
+    if (mirror.deep_places[symbol] == 0) return;  // It is no longer wanted.
+    Mirror::Deep& deep = mirror.deep[mirror.deep_places[symbol] - 1];
+    if constexpr (std::is_same_v<Row, Level>) deep.levels[entry.address.slot] = entry.row;
+    if constexpr (std::is_same_v<Row, Bar>) deep.bars[entry.address.slot] = entry.row;
+    phase::store(deep.changed_at, frame.number);
+  } else {
+    if constexpr (std::is_same_v<Row, Quote>) mirror.quotes[symbol] = entry.row;
+    if constexpr (std::is_same_v<Row, Totals>) mirror.totals[symbol] = entry.row;
+    if constexpr (std::is_same_v<Row, Notices>) mirror.notices[symbol] = entry.row;
+    if (phase::load(mirror.symbols) <= symbol) phase::raise(mirror.symbols, symbol + 1);
+  }
+}
+
+// Stores every row, or none. A snapshot empties the mirror even if it is refused, since its symbols have new numbers.
+// With a landing, the parts cross the bus only once. True if it is the mirror's first refusal.
+template <class Executor>
+DW_HD bool store_frame(Executor& executor, const StoreFrame& frame, FrameChecks& all_checks, Word* landing) {
+  Mirror& mirror = *frame.mirror;
+  FrameChecks::Check& check = all_checks.checks[frame.number % 2];
+  if (frame.is_snapshot) clear_mirror(executor, frame);
+  std::array<const Word*, 2> parts = frame.parts;
+  for (u32 part = 0; part < 2 && frame.is_whole; ++part) {
+    Word* copy = landing == nullptr ? nullptr : landing + (part == 0 ? 0 : frame.words[0]);
+    const auto read = [from = parts[part], copy](u32 place) {
+      const Word word = from[place];
+      if (copy != nullptr) copy[place] = word;
+      return word_checksum(word.bits, place);
+    };
+    executor.sum(frame.words[part], read, check.checksums[part]);
+    if (copy != nullptr) parts[part] = copy;
+  }
+  executor.sync();
+
+  const bool was_damaged = mirror.is_damaged != 0;
+  const bool has_its_checksums = check.checksums[0] == frame.checksums[0] && check.checksums[1] == frame.checksums[1];
+  if (frame.is_whole) {
+    each_row(executor, frame, parts, [&](Column column, const auto& entry) {
+      if (!is_valid(entry, column, frame.side_slots)) phase::store(check.has_bad_row, 1U);
+    });
+  }
+  once(executor, [&] { all_checks.checks[(frame.number + 1) % 2] = {}; });
+  executor.sync();
+
+  const bool is_sound = frame.is_whole && has_its_checksums && check.has_bad_row == 0;
+  if (is_sound && !was_damaged) {
+    each_row(executor, frame, parts, [&](Column column, const auto& entry) { store_row(frame, column, entry); });
+  } else if (!was_damaged) {
+    once(executor, [&] {
+      mirror.is_damaged = 1;
+      const Refusal why = frame.is_whole && !has_its_checksums ? kRefusedChecksum : kRefusedRow;
+      handoff::release(*frame.refusal, frame.snapshots << 8 | why);
+    });
+  }
+  executor.sync();
+  return !is_sound && !was_damaged;
+}
+
+}  // namespace depthwall::stage
