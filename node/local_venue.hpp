@@ -14,7 +14,6 @@ class LocalVenue {
 
   void stop_at(const TypedTime& at) { venue_.stop_at(at); }
 
-  // After the first step, `all_depth` may not change.
   void ask_for(const Interest& interest) {
     if (std::exchange(interest_, interest) != interest) subscriber_.ask_for(interest);
   }

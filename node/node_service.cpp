@@ -3,15 +3,20 @@
 #include <algorithm>
 #include <thread>
 
+#include "common/link/link_messages.hpp"
 #include "common/market/market_text.hpp"
 #include "common/market/merge_scope.hpp"
 
 namespace depthwall {
 namespace {
 
-// Each frame costs the engine a little, and only clients need them often.
+// Each frame costs the engine a little, and only clients need them often, or with all depth.
 Interest interest_for(const ClientNeeds& needs) {
-  return {.trades = needs.trades, .pause = needs.quotes ? kMillisecond : 200 * kMillisecond, .bars = needs.bars};
+  return {.all_depth = needs.all_depth || needs.symbols.size() > kInterestSymbolsMax,
+          .trades = needs.trades,
+          .symbols = needs.symbols,
+          .pause = needs.quotes ? kMillisecond : 200 * kMillisecond,
+          .bars = needs.bars};
 }
 
 }  // namespace
@@ -58,7 +63,7 @@ void NodeService::add_books(const BookQuery& query, control::Books& books) const
       const SymbolImage& image = *at->second;
       control::Book& book = *books.add_books();
       book.set_symbol(query.symbol);
-      book.set_state(std::string(name_of(venue->state_of(image))));
+      book.set_state(std::string(name_of(venue->book_state_of(image))));
       book.add_venues(venue->name());
       if (is_outdated_for(query.symbol, all, *venue)) book.add_left_out(venue->name());
       book.set_volume_partial(venue->info.volume_partial != 0);

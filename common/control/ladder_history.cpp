@@ -55,11 +55,15 @@ void LadderHistory::begin_round(const VenueImage& image, Venue& venue, Nanos now
   venue.unsampled.assign(wanted.begin(), wanted.end());
   venue.second = image.info.time / kSecond;
   venue.round_began_at = now;
+  for (const auto& [name, other] : venues_) wanted.insert(other.busiest.begin(), other.busiest.end());
+  symbols_.assign(wanted.begin(), wanted.end());
 }
 
-void LadderHistory::sample(const VenueImage& image, const std::string& symbol, Past& past) {
+// False while its depth is on its way.
+bool LadderHistory::sample(const VenueImage& image, const std::string& symbol, Past& past) {
   const auto found = image.by_name().find(symbol);
-  if (found == image.by_name().end()) return;
+  if (found == image.by_name().end()) return true;
+  if (!found->second->has_depth()) return false;
   Sample fresh{std::max(past.until, image.info.time), image.state_of(*found->second)};
   for (const Side side : {kBid, kAsk}) {
     for (const Level& level : found->second->ladder(side)) fresh.levels.push_back(pack(side, level));
@@ -77,6 +81,7 @@ void LadderHistory::sample(const VenueImage& image, const std::string& symbol, P
     samples.push_back(std::move(fresh));
   }
   while (samples.size() > 1 && samples[1].time < past.until - kSpan) samples.pop_front();
+  return true;
 }
 
 void LadderHistory::step(const Market& market, Nanos now) {
@@ -89,7 +94,7 @@ void LadderHistory::step(const Market& market, Nanos now) {
     if (venue.unsampled.empty() && venue.second != image->info.time / kSecond) begin_round(*image, venue, now);
     const bool is_overdue = now - venue.round_began_at > kSecond;
     for (int done = 0; !venue.unsampled.empty() && (is_overdue || done < kSymbolsAtOnce); ++done) {
-      sample(*image, venue.unsampled.back(), venue.pasts[venue.unsampled.back()]);
+      if (!sample(*image, venue.unsampled.back(), venue.pasts[venue.unsampled.back()]) && !is_overdue) break;
       venue.unsampled.pop_back();
     }
   }

@@ -16,6 +16,9 @@ class LadderHistory {
   // Samples a few symbols, so that it holds up no update for long.
   void step(const Market& market, Nanos now);
 
+  // Those of which it needs the depth.
+  [[nodiscard]] const std::vector<std::string>& symbols() const { return symbols_; }
+
   void fill(const std::string& symbol, control::History& history);
 
  private:
@@ -47,10 +50,11 @@ class LadderHistory {
   };
 
   void begin_round(const VenueImage& image, Venue& venue, Nanos now);
-  static void sample(const VenueImage& image, const std::string& symbol, Past& past);
+  static bool sample(const VenueImage& image, const std::string& symbol, Past& past);
 
   std::map<Name, Venue> venues_;
   std::deque<std::string> asked_;
+  std::vector<std::string> symbols_;
 };
 
 }  // namespace depthwall

@@ -17,6 +17,8 @@ struct ClientNeeds {
   bool quotes = false;
   bool trades = false;
   bool bars = false;
+  bool all_depth = false;
+  std::vector<std::string> symbols;  // Whose depth is needed in any case.
 
   bool operator==(const ClientNeeds&) const = default;
 };

@@ -11,7 +11,7 @@ namespace depthwall {
 
 namespace {
 
-constexpr Nanos kBarsKept = kMinute;  // After a request for them, since it is likely to be repeated.
+constexpr Nanos kBooksKept = kMinute;  // After a request for them, since it is likely to be repeated.
 
 }  // namespace
 
@@ -58,10 +58,12 @@ int Server::step(Market& market, Nanos now) {
   next_control_poll_ = now + kMillisecond;  // A poll is a system call.
   const int work = serve_request(market, now);
   streams_.step(market, now);
+  history_.step(market, now);
   ClientNeeds needs = streams_.needs();
   needs.bars = now < bars_until_;
+  needs.all_depth = needs.quotes || now < books_until_;
+  needs.symbols = history_.symbols();
   if (std::exchange(needs_, needs) != needs) market.refresh(needs_);
-  history_.step(market, now);
   if (control_.has_keys() && now >= next_key_check_) {
     next_key_check_ = now + 100 * kMillisecond;
     dismiss_the_revoked();
@@ -105,7 +107,9 @@ void Server::greet(const control::HelloRequest& request, Nanos now, control::Rep
 control::Reply Server::answer(const control::Request& request, Market& market, Nanos now) {
   control::Reply reply;
   needs_.quotes |= request.has_subscribe();
-  if (request.books().with_bars()) bars_until_ = now + kBarsKept;
+  if (request.books().with_bars()) bars_until_ = now + kBooksKept;
+  if (request.has_books()) books_until_ = now + kBooksKept;
+  needs_.all_depth |= request.has_books() || request.has_subscribe();
   needs_.bars = now < bars_until_;
   needs_.trades |= request.subscribe().trades();
   if (request.has_status() || request.has_books() || request.has_subscribe()) market.refresh(needs_);

@@ -46,6 +46,7 @@ class Server final : public VenueListener {
   LadderHistory history_;
   ClientNeeds needs_;
   Nanos bars_until_ = 0;
+  Nanos books_until_ = 0;
   Nanos next_control_poll_ = 0;
   Nanos next_request_at_ = 0;
   Nanos next_key_check_ = 0;

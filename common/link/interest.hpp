@@ -9,8 +9,8 @@
 namespace depthwall {
 
 struct Interest {
-  bool all_depth = true;  // It may not change once subscribed.
-  bool trades = true;     // This and `bars` are for the symbols whose depth it takes.
+  bool all_depth = true;
+  bool trades = true;  // This and `bars` are for the symbols whose depth it takes.
   std::vector<std::string>
       symbols;  // Whose depth it takes, unless it takes all. Both lists have the subscriber's own spelling.
   std::vector<std::string> wide;  // Of those that have depth. The first go first if there are too many.

@@ -46,8 +46,6 @@ bool Publisher::hear(Subscription& subscription, ByteView message) {
   if (!interest) return false;
   if (subscription.interest.number() == 0) {
     for (auto& [name, stream] : streams_) stream.add(subscription);
-  } else if (interest->all_depth() != subscription.interest.all_depth()) {
-    return false;
   }
   subscription.interest = std::move(*interest);
   return true;

@@ -92,7 +92,8 @@ void Subscriber::send_interest(bool is_new, RowStore* store) {
     is_new |= std::exchange(venue.asked_epoch, venue.image.info.epoch) != venue.image.info.epoch &&
               (!wish.all_depth || !wide.empty());
     std::erase_if(venue.deep, [&](u32 symbol) { return !std::ranges::binary_search(wanted, symbol); });
-    venue.image.set_deep(venue.deep, wish.all_depth);
+    venue.is_all_deep &= wish.all_depth;
+    venue.image.set_deep(venue.deep, venue.is_all_deep);
     control::Interest::Venue& entry = *interest.add_venues();
     entry.set_venue(text_of(name));
     entry.set_epoch(venue.asked_epoch);
@@ -103,6 +104,7 @@ void Subscriber::send_interest(bool is_new, RowStore* store) {
   }
   if (!is_new) return;
   interest_number_ = interest_number_ % INT32_MAX + 1;
+  all_depth_since_ = wish.all_depth ? std::min(all_depth_since_, interest_number_) : UINT32_MAX;
   interest.set_number(interest_number_);
   interest.set_all_depth(wish.all_depth);
   interest.set_trades(wish.trades);
@@ -115,10 +117,9 @@ void Subscriber::send_interest(bool is_new, RowStore* store) {
 // Until the latest interest is followed, only what every one since the last followed has asked for is sure.
 void Subscriber::note_depth(Venue& venue, const FrameHeader& header) const {
   const bool is_followed = header.interest == interest_number_ && header.info.epoch == venue.asked_epoch;
-  if (is_followed ? venue.deep == venue.wanted && header.kind == FrameKind::kUpdate : header.kind == FrameKind::kUpdate)
-    return;
-  venue.deep = is_followed ? venue.wanted : std::vector<u32>();
-  venue.image.set_deep(venue.deep, options_.interest.all_depth);
+  if (is_followed || header.kind == FrameKind::kSnapshot) venue.deep = is_followed ? venue.wanted : std::vector<u32>();
+  venue.is_all_deep = header.interest >= all_depth_since_;
+  venue.image.set_deep(venue.deep, venue.is_all_deep);
 }
 
 std::string Subscriber::take(TransportEvent event, VenueListener& listener, Nanos now, const ImageLock& lock) {

@@ -59,6 +59,7 @@ class Subscriber {
     std::vector<u32> wide;
     u64 asked_epoch = 0;
     std::vector<u32> deep;  // and those of them that have come.
+    bool is_all_deep = false;
     Date latest_date = kNoDate;
     u64 latest_dates_epoch = 0;
   };
@@ -90,6 +91,7 @@ class Subscriber {
   u64 cost_received_ = 0;
   u64 cost_told_ = 0;
   u32 interest_number_ = 0;
+  u32 all_depth_since_ = UINT32_MAX;  // The interests from this number on have all asked for it.
   std::mutex next_interest_mutex_;
   Interest next_interest_;
   std::atomic<bool> has_next_interest_{false};

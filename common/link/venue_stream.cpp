@@ -94,7 +94,8 @@ void VenueStream::take_interest(Follower& follower) {
   follower.next_cut_at = follower.figures_due_at = 0;
   follower.knows_symbols = is_of_epoch || interest.all_depth();
   if (std::exchange(follower.wide, wide) != wide) has_new_wide_interest_ = true;
-  if (!interest.all_depth()) std::fill(follower.versions.begin() + kLevels, follower.versions.end(), 0);
+  if (!std::exchange(follower.has_all_depth, interest.all_depth()) || !interest.all_depth())
+    std::fill(follower.versions.begin() + kLevels, follower.versions.end(), 0);
   if (std::exchange(follower.symbols, symbols) != symbols) follower.wanted = {};
 }
 

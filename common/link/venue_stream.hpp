@@ -79,9 +79,10 @@ class VenueStream {
     std::array<u64, kParts.size()> part_bytes{};  // Of late.
     std::optional<PartJobs> jobs;                 // While it is in a cut.
 
-    u32 interest = 0;            // The number of the one that the next four are from,
+    u32 interest = 0;            // The number of the one that the next five are from,
     u32 followed_interest = 0;   // and of the one that its frames follow so far.
     bool knows_symbols = false;  // Its numbers are of this epoch, or it needs none.
+    bool has_all_depth = false;
     std::vector<u32> symbols;
     std::vector<u32> wide;
     Block wanted;

@@ -81,6 +81,10 @@ class VenueImage : public VenueHead {
     return info.state == State::kIncomplete ? static_cast<u32>(by_name_.size()) : incomplete_symbols_;
   }
 
+  // A book whose depth is still on its way is not an empty one.
+  [[nodiscard]] State book_state_of(const SymbolImage& symbol) const {
+    return is_trusted(state_of(symbol)) && !symbol.has_depth() ? State::kRecovering : state_of(symbol);
+  }
   // The worse of the symbol's own state and the venue's.
   [[nodiscard]] State state_of(const SymbolImage& symbol) const { return info.state_of(symbol.own_state()); }
 
