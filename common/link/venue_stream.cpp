@@ -15,6 +15,10 @@ constexpr u64 kGpuPartBytesLeast = 2048;         // Below it, a rendezvous would
 constexpr Nanos kPauseMax = 250 * kMillisecond;  // Well short of looking stale.
 constexpr Nanos kVersionsLast = kMinute;         // They wrap, so an older one is not relied on.
 
+Nanos slice_pause(const Subscription& subscription) {
+  return std::min(subscription.interest.figures_pause_us() * kMicrosecond, kPauseMax) / kSummarySlices;
+}
+
 // Whether one part will do for both.
 bool serves(const CutJob& ordered, CutJob wanted) {
   if (2 * ordered.room_bytes <= wanted.room_bytes) return false;
@@ -99,11 +103,24 @@ void VenueStream::take_interest(Follower& follower) {
   if (std::exchange(follower.symbols, symbols) != symbols) follower.wanted = {};
 }
 
+// A new interest is answered with every summary.
+bool VenueStream::may_lag(const Follower& follower) const {
+  return follower.figures_due_at != 0 && slice_pause(*follower.subscription) != 0 &&
+         follower.versions[kListings] != 0 && table_->head().info.state == State::kLive;
+}
+
+void VenueStream::note_summaries(Follower& follower, const CutJob& job, u32 version, Nanos now) {
+  if (job.slice == 0) follower.slice_versions.fill(version);
+  follower.slice_versions[follower.next_slice] = version;
+  follower.next_slice = (follower.next_slice + 1) % kSummarySlices;
+  std::fill(&follower.versions[kQuotes], &follower.versions[kLevels], follower.slice_versions[follower.next_slice]);
+  follower.figures_due_at = (job.slice == 0 ? now : follower.figures_due_at) + slice_pause(*follower.subscription);
+}
+
 u32 VenueStream::columns_due(const Follower& follower, Nanos now) const {
   const control::Interest& interest = follower.subscription->interest;
-  const bool may_lag =
-      now < follower.figures_due_at && follower.versions[kListings] != 0 && table_->head().info.state == State::kLive;
-  const u32 summaries = column_bit(kListings) | (may_lag ? 0 : kSummaryColumns);
+  const u32 summaries =
+      column_bit(kListings) | (may_lag(follower) && now < follower.figures_due_at ? 0 : kSummaryColumns);
   if (!interest.all_depth() && follower.symbols.empty()) return summaries;
   return summaries | column_bit(kLevels) | column_bit(kWideLevels) | (interest.bars() ? column_bit(kBars) : 0) |
          (interest.trades() ? column_bit(kTrades) : 0);
@@ -134,8 +151,12 @@ bool VenueStream::assign_wide_rows() {
 std::optional<int> VenueStream::add_job(Cut& cut, const Follower& follower, Part part, Nanos now) {
   const Backend& backend = table_->backend();
   const control::Interest& interest = follower.subscription->interest;
-  CutJob job{.columns = columns_due(follower, now) & kPartColumns[part]};
+  CutJob job{.columns = static_cast<u16>(columns_due(follower, now) & kPartColumns[part])};
   if (job.columns == 0) return -1;
+  // One that has fallen several slices behind catches up at once.
+  if (part == kSummaryPart && may_lag(follower) &&
+      now < follower.figures_due_at + 4 * slice_pause(*follower.subscription))
+    job.slice = static_cast<u16>(follower.next_slice + 1);
   bool is_whole = false;
   for (u32 column = 0; column < kTableColumns; ++column) {
     if ((job.columns & column_bit(column)) == 0) continue;
@@ -144,7 +165,7 @@ std::optional<int> VenueStream::add_job(Cut& cut, const Follower& follower, Part
   }
   if ((job.columns & column_bit(kTrades)) != 0) job.log_from = follower.logged;
   if ((job.columns & (kDepthColumns | column_bit(kTrades))) != 0 && !interest.all_depth()) {
-    job.wanted = reinterpret_cast<const u32*>(follower.wanted.data.get());
+    job.wanted = reinterpret_cast<const WantedSymbols*>(follower.wanted.data.get());
     cut.wanted.push_back(follower.wanted);
   }
   const bool is_on_gpu = part != kLogPart && follower.subscription->takes_gpu_memory && backend.is_gpu() &&
@@ -177,11 +198,11 @@ void VenueStream::start_cut(Nanos now) {
       follower.versions = {};
     if (!subscription.interest.bars()) follower.versions[kBars] = 0;
     if (!follower.wanted && !follower.symbols.empty()) {
-      std::vector<u32> bits(kSymbolsMax / 32);
-      for (const u32 symbol : follower.symbols) bits[symbol / 32] |= 1U << symbol % 32;
-      follower.wanted = context_.pool(table_->backend(), Placement::kDevice).take(kSymbolsMax / 8);
+      WantedSymbols wanted{};
+      for (const u32 symbol : follower.symbols) wanted.add(symbol);
+      follower.wanted = context_.pool(table_->backend(), Placement::kDevice).take(sizeof wanted);
       if (!follower.wanted) continue;
-      follower.wanted.write(bits.data());
+      follower.wanted.write(&wanted);
     }
     PartJobs jobs{};
     const auto add = [&](Part part) {
@@ -223,7 +244,7 @@ void VenueStream::deliver(Follower& follower, PartJobs jobs, const Cut& cut, std
   }
   if (!fits) return;  // The next cut gives it more room.
   // The venue closed after the cut was ordered. That word must come with the last figures.
-  if (head.info.state == State::kClosed && jobs[kSummaryPart] < 0) return;
+  if (head.info.state == State::kClosed && (jobs[kSummaryPart] < 0 || cut.jobs[jobs[kSummaryPart]].slice != 0)) return;
 
   const u32 interest = follower.knows_symbols ? follower.interest : 0;
   const bool has_news = header.kind == FrameKind::kSnapshot || CutResult{header.rows}.bytes() != 0 ||
@@ -232,9 +253,7 @@ void VenueStream::deliver(Follower& follower, PartJobs jobs, const Cut& cut, std
   for (u32 column = 0; column < kTableColumns; ++column) {
     if ((columns & column_bit(column)) != 0) follower.versions[column] = head.version;
   }
-  if ((columns & column_bit(kQuotes)) != 0)
-    follower.figures_due_at =
-        now + std::min(follower.subscription->interest.figures_pause_us() * kMicrosecond, kPauseMax);
+  if (jobs[kSummaryPart] >= 0) note_summaries(follower, cut.jobs[jobs[kSummaryPart]], head.version, now);
   if ((columns & column_bit(kTrades)) != 0 && head.logged - follower.logged > table_->log_trades()) ++follower.log_gaps;
   if (follower.knows_symbols) follower.logged = head.logged;
   if (!has_news) return;

@@ -75,7 +75,10 @@ class VenueStream {
 
     // The version that it has of each column. Zero for the listings makes its next frame a snapshot.
     std::array<u32, kTableColumns> versions{};
-    Nanos figures_due_at = 0;
+    // Of each slice of the summaries, oldest first from `next_slice` round. Those above are the oldest's.
+    std::array<u32, kSummarySlices> slice_versions{};
+    u32 next_slice = 0;
+    Nanos figures_due_at = 0;                     // For that slice.
     std::array<u64, kParts.size()> part_bytes{};  // Of late.
     std::optional<PartJobs> jobs;                 // While it is in a cut.
 
@@ -105,6 +108,8 @@ class VenueStream {
   void take_interest(Follower& follower);
   [[nodiscard]] bool is_behind(const Follower& follower, Nanos now) const;
   [[nodiscard]] u32 columns_due(const Follower& follower, Nanos now) const;
+  [[nodiscard]] bool may_lag(const Follower& follower) const;
+  static void note_summaries(Follower& follower, const CutJob& job, u32 version, Nanos now);
   bool assign_wide_rows();
   std::optional<int> add_job(Cut& cut, const Follower& follower, Part part, Nanos now);
   void start_cut(Nanos now);

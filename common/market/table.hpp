@@ -16,17 +16,17 @@ enum Column : u8 { kListings, kQuotes, kTotals, kNotices, kLevels, kWideLevels, 
 inline constexpr u32 kTableColumns = kTrades;  // Trades are not rows of the table but entries of its log.
 inline constexpr u32 kColumns = kTrades + 1;
 
-DW_HD constexpr u32 column_bit(u32 column) { return 1U << column; }
+DW_HD constexpr u16 column_bit(u32 column) { return static_cast<u16>(1U << column); }
 
 // A frame has three parts. The first is what a wall's host reads, and its kernel takes the others. Subscribers that are
 // equally far on share the second.
 enum Part : u8 { kLogPart, kSummaryPart, kDepthPart };
 inline constexpr std::array kParts{kLogPart, kSummaryPart, kDepthPart};
-inline constexpr u32 kLogColumns = column_bit(kListings) | column_bit(kTrades);
-inline constexpr u32 kSummaryColumns = column_bit(kQuotes) | column_bit(kTotals) | column_bit(kNotices);
-inline constexpr u32 kDepthColumns = column_bit(kLevels) | column_bit(kWideLevels) | column_bit(kBars);
+inline constexpr u16 kLogColumns = column_bit(kListings) | column_bit(kTrades);
+inline constexpr u16 kSummaryColumns = column_bit(kQuotes) | column_bit(kTotals) | column_bit(kNotices);
+inline constexpr u16 kDepthColumns = column_bit(kLevels) | column_bit(kWideLevels) | column_bit(kBars);
 inline constexpr std::array kPartColumns{kLogColumns, kSummaryColumns, kDepthColumns};
-inline constexpr u32 kAllColumns = kLogColumns | kSummaryColumns | kDepthColumns;
+inline constexpr u16 kAllColumns = kLogColumns | kSummaryColumns | kDepthColumns;
 
 // Versions are odd and may wrap. Zero stamps a row that was never written.
 inline constexpr u32 kFirstVersion = 1;
@@ -110,14 +110,33 @@ DW_HD constexpr u32 words_on_link(u32 column) {
   }
 }
 
+inline constexpr u32 kWantedSymbolsMax = 256;
+
+struct WantedSymbols {
+  std::array<u32, kSymbolsMax / 32> bits;
+  u32 count;
+  std::array<u32, kWantedSymbolsMax> list;
+
+  void add(u32 symbol) {
+    if (has(symbol)) return;
+    bits[symbol / 32] |= 1U << symbol % 32;
+    list.at(count++) = symbol;
+  }
+  [[nodiscard]] DW_HD bool has(u32 symbol) const { return (bits[symbol / 32] >> symbol % 32 & 1) != 0; }
+};
+
+// Summaries that may lag are sent a slice at a time, so that no frame is large enough to hold up the next.
+inline constexpr u32 kSummarySlices = 16;
+
 // An order to cut one part of a frame from a table.
 struct alignas(16) CutJob {
   u8* out;
   u64 room_bytes;
-  const u32* wanted;  // A bit for each symbol, in the table's memory. Null wants every one.
+  const WantedSymbols* wanted;  // For depth and trades, in the table's memory. Null wants every symbol's.
   u64 log_from;
   std::array<u32, kTableColumns> since;  // Zero takes every row that was ever written.
-  u32 columns;                           // A bit for each, all of one part.
+  u16 columns;                           // A bit for each, all of one part.
+  u16 slice;                             // Of the summaries, plus one. Zero takes them all.
 
   bool operator==(const CutJob&) const = default;
 };

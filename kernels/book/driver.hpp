@@ -45,7 +45,7 @@ constexpr bool is_resident(Loop loop) { return loop <= Loop::kTailLaunch; }
 struct GpuSettings {
   Loop loop = Loop::kPersistent;
   u32 multiprocessors = 0;     // A partition of the GPU for this engine alone; zero for none.
-  u32 blocks = 0;              // Zero fills the GPU or the partition.
+  u32 sharers = 0;             // Engines that take equal shares of the GPU, and leave room for a wall. Zero fills it.
   u32 idle_sleep_ns = 0;       // Between looks at an empty ring.
   u32 batches_per_launch = 0;  // Zero stays resident. Profilers need a kernel that ends.
 };

@@ -32,12 +32,6 @@ struct EngineConfig {
   [[nodiscard]] u32 pool_levels() const { return 6 * levels_max; }
 };
 
-// Shrinks an engine's grid so that this many fit on the GPU together, with room for a wall's kernel.
-inline void share_gpu(EngineConfig& config, const Backend& backend, std::size_t engines) {
-  // A multiprocessor holds four blocks, so over half of each is left.
-  config.gpu.blocks = greater(static_cast<u32>(backend.multiprocessors * std::size_t{7} / (4 * engines)), 1U);
-}
-
 // Valid until release().
 struct BatchResult {
   const BatchReport& report;

@@ -1,5 +1,6 @@
 // Cuts parts of frames from a table: one pass counts the rows that each job takes, and another writes them in their
-// final form and sums their checksum. Both walk the tree of stamps, so their cost follows what has changed.
+// final form and sums their checksum. Both walk the tree of stamps, or a list of symbols, so their cost follows what
+// has changed.
 #pragma once
 
 #include "kernels/book/team.hpp"
@@ -34,12 +35,17 @@ struct Stripe {
 
 inline constexpr u32 kStripesMax = 1024;
 
+DW_HD u32 versions_since(u32 since, u32 version) { return since == 0 ? UINT32_MAX : version - since; }
+DW_HD bool is_later(u32 stamp, u32 since, u32 version) {
+  return stamp != 0 && stamp - since - 1 < versions_since(since, version);
+}
+
 // A bit for each of kFanOut neighbouring stamps that is later than `since`, among those in `pattern`.
 template <class Team>
 DW_HD u32 changed_among(Team& team, const u32* stamps, u32 since, u32 version, u32 pattern = UINT32_MAX) {
-  const u32 span = since == 0 ? UINT32_MAX : version - since;
   u32 changed = 0;
   if constexpr (Team::kLanes == 1) {
+    const u32 span = versions_since(since, version);
     // Bits from a table, in place of shifts, let the compiler use vectors.
     constexpr auto kBits = [] {
       std::array<u32, kFanOut> bits{};
@@ -49,8 +55,7 @@ DW_HD u32 changed_among(Team& team, const u32* stamps, u32 since, u32 version, u
     for (u32 at = 0; at < kFanOut; ++at) changed |= kBits[at] & (0 - (u32{stamps[at] - since - 1 < span} & stamps[at]));
   } else {
     for (u32 base = 0; base < kFanOut; base += Team::kLanes) {
-      const u32 stamp = stamps[base + team.lane()];
-      changed |= team.votes(stamp != 0 && stamp - since - 1 < span) << base;
+      changed |= team.votes(is_later(stamps[base + team.lane()], since, version)) << base;
     }
   }
   return changed & pattern;
@@ -67,27 +72,16 @@ DW_HD u32 filter(Team& team, u32 among, const Holds& holds) {
   return kept;
 }
 
-// Whether the job wants any of `count` symbols, which lie within one word of its bits.
-DW_HD bool wants_any(const CutJob& job, u32 first, u32 count) {
-  return (job.wanted[first / 32] >> first % 32 & UINT32_MAX >> (32 - count)) != 0;
-}
-
 // Calls take(first, rows) with the index of the first of kFanOut rows, and a bit for each that the job takes.
 template <class Team, class Take>
 DW_HD void walk_rows(Team& team, const CutSource& source, const CutJob& job, u32 which, Stripe stripe,
                      const Take& take) {
   const ColumnView& column = source.table->columns[which];
+  const u32 since = job.since[which];
   const auto changed_below = [&](u32 tier, u32 parent, u32 pattern) {
-    const u32 changed =
-        changed_among(team, column.stamps[tier] + parent * kFanOut, job.since[which], source.version, pattern);
-    if (job.wanted == nullptr || which < kLevels || tier == 0 || tier == kStampTiers - 1) return changed;
-    const u32 row_bits = tier * kFanOutBits;
-    return filter(team, changed, [&](u32 child) {
-      const u32 symbol = (parent * kFanOut + child) << row_bits >> column.slot_bits;
-      if (which == kWideLevels) return tier > 1 || wants_any(job, source.table->wide_symbols[symbol], 1);
-      return wants_any(job, symbol, greater(1U << row_bits >> column.slot_bits, 1U));
-    });
+    return changed_among(team, column.stamps[tier] + parent * kFanOut, since, source.version, pattern);
   };
+  if (job.slice != 0) stripe = {stripe.number * kSummarySlices + job.slice - 1, stripe.count * kSummarySlices};
   // A short column has few blocks to share. In a long one, a team that shared blocks would have to look into them all.
   const u32 group_pattern = stripe.take_pattern(column.stamps_in(kStampTiers - 1) < kFanOut ? kFanOut : 1);
   const u32 block_pattern = stripe.take_pattern(kFanOut);
@@ -106,6 +100,25 @@ DW_HD void walk_rows(Team& team, const CutSource& source, const CutJob& job, u32
   }
 }
 
+// The same for a few symbols' depth, which needs no search.
+template <class Team, class Take>
+DW_HD void walk_wanted(Team& team, const CutSource& source, const CutJob& job, u32 which, Stripe stripe,
+                       const Take& take) {
+  const ColumnView& column = source.table->columns[which];
+  const u32 since = job.since[which];
+  const u32 group_bits = column.slot_bits - kFanOutBits;
+  const u32 items = job.wanted->count << group_bits;
+  for (u32 item = stripe.number; item < items; item += stripe.count) {
+    u32 symbol = job.wanted->list[item >> group_bits];
+    if (which == kWideLevels) symbol = source.table->columns[kListings].of<Listing>(symbol)->wide_row - 1U;
+    if (symbol == UINT32_MAX) continue;
+    const u32 group = symbol << group_bits | (item & ((1U << group_bits) - 1));
+    // One lane is spared the rows' stamps by their parent's. A warp would only wait for it.
+    if (Team::kLanes == 1 && !is_later(column.stamps[1][group], since, source.version)) continue;
+    take(group * kFanOut, changed_among(team, column.stamps[0] + group * kFanOut, since, source.version));
+  }
+}
+
 // The same for the log, with positions' low bits. Trades that it no longer holds are passed over.
 template <class Team, class Take>
 DW_HD void walk_log(Team& team, const CutSource& source, const CutJob& job, Stripe stripe, const Take& take) {
@@ -114,14 +127,16 @@ DW_HD void walk_log(Team& team, const CutSource& source, const CutJob& job, Stri
   for (u32 done = stripe.number * kFanOut; done < count; done += stripe.count * kFanOut) {
     const u32 first = static_cast<u32>(source.logged) - count + done;
     const u32 all = UINT32_MAX >> (kFanOut - lesser(count - done, kFanOut));
-    const auto is_wanted = [&](u32 at) { return wants_any(job, table.log[(first + at) & table.log_mask].symbol, 1); };
+    const auto is_wanted = [&](u32 at) { return job.wanted->has(table.log[(first + at) & table.log_mask].symbol); };
     take(first, job.wanted == nullptr ? all : filter(team, all, is_wanted));
   }
 }
 
 template <class Team, class Take>
 DW_HD void walk(Team& team, const CutSource& source, const CutJob& job, u32 column, Stripe stripe, const Take& take) {
-  column == kTrades ? walk_log(team, source, job, stripe, take) : walk_rows(team, source, job, column, stripe, take);
+  if (column == kTrades) return walk_log(team, source, job, stripe, take);
+  if (job.wanted != nullptr && column >= kLevels) return walk_wanted(team, source, job, column, stripe, take);
+  walk_rows(team, source, job, column, stripe, take);
 }
 
 // Neighbouring lanes write neighbouring words. Returns the lane's share of the checksum.
@@ -136,22 +151,33 @@ DW_HD u64 write_rows(Team& team, const TableView& table, u32 which, u32 first, u
     }
   }
   team.sync();
+  const bool is_log = which == kTrades;
+  const ColumnView column = table.columns[is_log ? 0 : which];
+  const Trade* log = table.log;
+  const u32 log_mask = table.log_mask;
   const auto word_of = [&](u32 index, u32 word) {
-    if (which == kTrades) return reinterpret_cast<const Word*>(table.log + (index & table.log_mask))[word].bits;
-    const ColumnView& column = table.columns[which];
+    if (is_log) return reinterpret_cast<const Word*>(log + (index & log_mask))[word].bits;
     const RowAddress address = column.address_of(index);
     if (word == 0) return u64{address.slot} << 32 | address.symbol;
     return reinterpret_cast<const Word*>(column.of<u8>(address.symbol) + address.slot * column.row_bytes)[word - 1]
         .bits;
   };
+  // A warp reads several words before it writes any, so that it waits for them together.
+  constexpr u32 kTogether = Team::kLanes == 1 ? 1 : 4;
   const u32 row_words = words_on_link(which);
   const u32 words = bits_set(rows) * row_words;
   u64 checksum = 0;
-  for (u32 at = team.lane(), row = 0, word = at; at < words; at += Team::kLanes, word += Team::kLanes) {
-    for (; word >= row_words; word -= row_words) ++row;
-    const u64 bits = word_of(picked[row], word);
-    out[place + at].bits = bits;
-    checksum += word_checksum(bits, place + at);
+  for (u32 at = team.lane(), row = 0, word = at; at < words;) {
+    std::array<u64, kTogether> bits{};
+    for (u32 next = 0; next < kTogether; ++next, word += Team::kLanes) {
+      for (; word >= row_words; word -= row_words) ++row;
+      if (at + next * Team::kLanes < words) bits[next] = word_of(picked[row], word);
+    }
+    for (u32 next = 0; next < kTogether; ++next, at += Team::kLanes) {
+      if (at >= words) continue;
+      out[place + at].bits = bits[next];
+      checksum += word_checksum(bits[next], place + at);
+    }
   }
   team.sync();
   return checksum;

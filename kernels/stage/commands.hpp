@@ -170,7 +170,9 @@ DW_HD void compose(Executor& executor, const Compose& command, KernelMemory& mem
   executor.sync();
   for (u32 place = 0; place < symbols; ++place) {
     const ShownSymbol& shown = command.symbols[place];
-    if (shown.has_heatmap) copy_words(executor, wall.symbols[place].heat, memory.tracks[shown.track].history);
+    if (!shown.has_heatmap) continue;
+    copy_words(executor, wall.symbols[place].heat, memory.tracks[shown.track].history);
+    copy_words(executor, wall.symbols[place].present, memory.tracks[shown.track].latest);
   }
   executor.each_in_group(2 * symbols, [&](auto& group, u32 item) {
     const ShownSymbol& shown = command.symbols[item / 2];

@@ -54,7 +54,7 @@ __device__ u64 wait_for_commands(const Mailbox& mailbox, const u32* park, u64 do
   }
 }
 
-__global__ void __launch_bounds__(kThreads, 2)
+__global__ void __launch_bounds__(kThreads, 4)
     keep_wall(Mailbox* mailbox, DeviceState* device, KernelMemory* memory, Replies* replies, const u32* park) {
   __shared__ GroupScratch scratch;
   const bool leads = blockIdx.x == 0 && threadIdx.x == 0;
@@ -90,7 +90,7 @@ class GpuStager final : public Stager {
   explicit GpuStager(const Backend& backend)
       : Stager(backend),
         lane_(backend, 0),
-        kernel_(backend, lane_, launcher(std::clamp<int>(backend.multiprocessors / 4, 1, kTracksMax))) {}
+        kernel_(backend, lane_, launcher(std::clamp<int>(backend.multiprocessors / 4, 1, 2 * kTracksMax))) {}
 
   void hold(Block block) override {
     const auto release = [&] {

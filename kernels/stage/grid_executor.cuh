@@ -7,7 +7,7 @@
 
 namespace depthwall::stage {
 
-inline constexpr u32 kThreads = 256;
+inline constexpr u32 kThreads = 128;  // A block then needs no more of a multiprocessor than one of the book kernel's.
 inline constexpr u32 kLanes = 32;
 inline constexpr u32 kWarps = kThreads / kLanes;
 

@@ -88,7 +88,7 @@ DW_HD void draw_pane_item(Pen& pen, const WallState& wall, const Measures& measu
   const SymbolState& symbol = wall.symbols[pane.symbol];
   const Depth& depth = measures.depth[pane.symbol];
   switch (pane.view) {
-    case View::kHeatmap: return draw_heat_item(pen, pane, caption, symbol, depth, own.heat, item);
+    case View::kHeatmap: return draw_heat_item(pen, pane, caption, symbol, own.heat, item);
     case View::kLadder: return draw_ladder_item(pen, pane, caption, depth, own.ladder, item);
     case View::kDepth: return draw_depth_item(pen, pane, caption, depth, own.depth, item);
     case View::kCandles: return draw_chart_item(pen, pane, caption, symbol.bars, own.chart, item);

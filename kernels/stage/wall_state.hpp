@@ -37,6 +37,7 @@ struct SymbolState {
   BarSeries bars;
   Tape tape;
   HeatHistory heat;
+  HeatColumn present;  // The last sample of its books.
 };
 
 struct Tile {

@@ -179,11 +179,16 @@ class BinaryFileSource final : public PacketSource {
     if (!paced_ && message.action == Action::kAdd) {
       const bool is_first_day = pace_.due_at() == 0;  // Only its date is known, which tells when the clock changes.
       pace_ = ReplayPace(speed_);
+      due_stamps_ = {};
       paced_.emplace().begin({message.time}, 0, {.given = is_first_day ? date_ : kNoDate});
     }
     if (!paced_ || message.time == 0) return true;
+    if (message.time >= due_stamps_[0] && message.time < due_stamps_[1]) return true;
     paced_->follow({message.time}, 0);  // It counts the midnights.
-    return pace_.is_due(paced_->latest(), now);
+    const bool is_due = pace_.is_due(paced_->latest(), now);
+    const auto overdue = static_cast<Nanos>(std::min(static_cast<double>(now - pace_.due_at()) * speed_, 1e9));
+    due_stamps_ = {message.time, is_due ? message.time + overdue : 0};
+    return is_due;
   }
 
   // Zeros may follow an end marker, and then another day. The last two are left unread, since they may be its prefix.
@@ -230,6 +235,7 @@ class BinaryFileSource final : public PacketSource {
   Date date_;
   ReplayPace pace_{speed_};
   std::optional<SessionClock> paced_;  // From the day's first order.
+  std::array<Nanos, 2> due_stamps_{};  // Times of day between these are due, and no news to that clock.
   SoupLogins logins_;
   bool has_day_begun_ = false;
   bool past_end_marker_ = false;

@@ -34,6 +34,7 @@ std::vector<Suspect> NewChannels::add(u8 channel, const Arrival& arrival, ByteVi
   const bool follows = next != 0 && (sequence == next || newcomer.leaps >= kLeapsOfRealChannel);
   const bool opens_on_both_lines = newcomer.opens && opens_with_others && newcomer.next[other_line(arrival.line)] != 0;
   const bool is_confirmed = follows || opens_on_both_lines;
+  newcomer.confirmations += is_confirmed ? 1 : 0;
   newcomer.has_gone_on |= is_confirmed && may_join;
   next = std::max(next, arrival.end());
   newcomer.heard_at = arrival.at;
@@ -42,8 +43,9 @@ std::vector<Suspect> NewChannels::add(u8 channel, const Arrival& arrival, ByteVi
   std::vector<Suspect> believed;
   if (!may_join && newcomer.kept.packets().size() > kKeptOfForeign) newcomer.kept.drop_oldest();
   if (!may_join && arrival.at - newcomer.since > venue_.patience()) report(channel, newcomer);
-  if (!may_join || !is_confirmed || (!newcomer.opens && arrival.at - newcomer.since < kLongerThanBurst))
-    return believed;
+  // In mid-session, two strays may follow each other by chance.
+  const bool has_lasted = newcomer.confirmations > 1 && arrival.at - newcomer.since >= kLongerThanBurst;
+  if (!may_join || !is_confirmed || (!newcomer.opens && !has_lasted)) return believed;
   newcomer.kept.release_into(believed);
   waiting_.erase(channel);
   return believed;

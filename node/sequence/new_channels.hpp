@@ -34,6 +34,7 @@ class NewChannels {
     std::array<u64, 2> next{};  // By Line.
     std::array<u64, 2> unreported{};
     u32 leaps = 0;  // Packets that came later in the sequence, but not next.
+    u32 confirmations = 0;
     bool has_gone_on = false;
   };
 

@@ -38,6 +38,11 @@ TEST(ClusterSimulation, LiveBooksAreRightAtEveryStepAndAllConverge) {
             last - first);
 }
 
+// A miswired node's trades under another session's name, and two strays that pass for a unit.
+TEST(ClusterSimulation, SeedsWithRareFaultsPass) {
+  for (const u64 seed : {2127, 2767}) EXPECT_EQ(quietly(seed).fault, "") << "seed " << seed;
+}
+
 TEST(ClusterSimulation, ASeedGivesOneHistory) {
   for (const u64 seed : {3, 4}) EXPECT_EQ(quietly(seed).digest, quietly(seed).digest);
   EXPECT_NE(quietly(3).digest, quietly(4).digest);

@@ -368,6 +368,47 @@ TEST_F(NamedInterest, FiguresMayLagByTheirPauseButListingsAndAClosedVenuesDoNot)
   EXPECT_EQ(rows_at_close, rows_of(*copy));
 }
 
+TEST_F(NamedInterest, FiguresThatMayLagComeASliceAtATimeAndAllWithinTheirPause) {
+  constexpr u32 kSymbols = 2 * kSummarySlices * kFanOut;
+  constexpr Nanos kSlicePause = kMillisecond;
+  Changes listings;
+  Changes trades;
+  for (u32 number = kSymbols; number < 2 * kSymbols; ++number) {
+    listings.symbol(number, fmt::format("S{}", number));
+    trades.trade(number, 1, 1);
+  }
+  publish(listings);
+  subscriber.ask_for({.all_depth = false, .figures_pause = kSummarySlices * kSlicePause});
+  settle();
+  publish(trades);
+  for (u32 slices = 1; slices <= kSummarySlices; ++slices) {
+    step(kSlicePause);
+    settle();
+    const auto has_traded = [](const auto& entry) {
+      return entry.second->symbol >= kSymbols && entry.second->volume() != 0;
+    };
+    EXPECT_EQ(std::ranges::count_if(copy->by_name(), has_traded), slices * kSymbols / kSummarySlices);
+  }
+}
+
+TEST_F(NamedInterest, AllDepthCanBeAskedForLaterAndIsNotKnownUntilItHasCome) {
+  publish(Changes().level(9, kAsk, 4, 8));
+  settle();
+  subscriber.ask_for({});
+  subscriber.step(*this, now);
+  EXPECT_EQ(copy->book_state_of(copy_of("XYZ")), State::kRecovering);
+  settle();
+  expect_equal_copy();
+
+  subscriber.ask_for(of({"ABC"}));
+  settle();
+  EXPECT_FALSE(copy_of("XYZ").has_depth());
+  publish(Changes().level(9, kAsk, 4, 0));
+  subscriber.ask_for({});
+  settle();
+  expect_equal_copy();
+}
+
 TEST_F(NamedInterest, DepthIsNotKnownUntilItHasComeAndIsThenUpToDate) {
   subscriber.ask_for(of({"XYZ"}));
   subscriber.step(*this, now);

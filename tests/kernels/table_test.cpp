@@ -74,17 +74,17 @@ TEST_P(Table, ACutTakesOnlyTheRowsThatAreWantedAndHaveChanged) {
   const u32 since = rig().engine.version();
   play({abc.add(4, 'S', 1, 6000), abc.hidden(1, 1, 2), xyz.add(5, 'B', 1, 4000), xyz.hidden(1, 1, 3)});
 
-  std::vector<u32> bits(kSymbolsMax / 32);
-  bits[xyz.locate / 32] = 1U << xyz.locate % 32;
-  Buffer wanted = Buffer::of<u32>(memory(), Placement::kDevice, bits.size());
-  wanted.write(bits.data(), wanted.size());
+  WantedSymbols symbols{};
+  symbols.add(xyz.locate);
+  Buffer wanted = Buffer::of<WantedSymbols>(memory(), Placement::kDevice, 1);
+  wanted.write(&symbols, sizeof symbols);
   const Buffer out(memory(), Placement::kPinned, 4096);
   std::array<u32, kColumns> counts{};
   PartBytes parts;
   for (const Part part : {kLogPart, kDepthPart}) {
     u8* room = out.as<u8>() + std::size_t{1024} * part;
     const CutResult result =
-        cut({room, 1024, wanted.as<u32>(), 1, {since, 0, 0, 0, since, since, since}, kPartColumns[part]});
+        cut({room, 1024, wanted.as<WantedSymbols>(), 1, {since, 0, 0, 0, since, since, since}, kPartColumns[part]});
     parts[part] = {room, result.bytes()};
     EXPECT_EQ(checksum_of(parts[part]), result.checksum);
     std::ranges::transform(counts, result.rows, counts.begin(), std::plus());

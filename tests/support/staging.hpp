@@ -133,7 +133,7 @@ struct Staging {
       std::vector<u32> wanted;
       for (const auto& [name, symbol] : venue.by_name()) wanted.push_back(symbol->symbol);
       std::ranges::sort(wanted);
-      store.want(venue, std::span(wanted).first(std::min<std::size_t>(wanted.size(), stage::kDeepSymbolsMax)));
+      store.want(venue, std::span(wanted).first(std::min<std::size_t>(wanted.size(), kWantedSymbolsMax)));
     }
     known = {venue.version, venue.by_name().size()};
     Bytes bytes = frame_of(venue, since);

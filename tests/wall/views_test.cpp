@@ -192,6 +192,10 @@ TEST_P(Views, PastAFullLadderTheHeatmapIsUnknownUntilItHasAWideOne) {
     const Drawn drawn = draw();
     return drawn.cell(299, drawn.row_at(drawn.word("100.00").middle() - 1) - cents);
   };
+  const auto unknown_rows = [&] {
+    return draw().shapes_of(stage::kRectangle, stage::with_alpha(stage::kQuietInk, 0x30)).size();
+  };
+  EXPECT_GT(unknown_rows(), 5);
   EXPECT_EQ(cell_at(-4).hue, Hue::kRising);
   EXPECT_EQ(cell_at(-5), kUnknown);
   EXPECT_EQ(cell_at(-10), kUnknown);
@@ -202,6 +206,8 @@ TEST_P(Views, PastAFullLadderTheHeatmapIsUnknownUntilItHasAWideOne) {
   staging().update(venue, venue.apply(FrameRows{.listings = {&listing, 1}, .wide_levels = wide}));
   EXPECT_EQ(cell_at(-5).brightness, 0);
   EXPECT_EQ(cell_at(-10).hue, Hue::kRising);
+  EXPECT_EQ(draw().shapes_of(stage::kRectangle, stage::with_alpha(stage::kRising, 0xC0)).size(), 5) << "bars beside it";
+  EXPECT_EQ(unknown_rows(), 0);
 }
 
 TEST_P(Views, TheHeatmapFollowsThePrice) {

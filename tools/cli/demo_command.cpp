@@ -56,10 +56,10 @@ class Cluster {
   AggregatorService aggregator_{{}, Address{}, 0, metrics_.front()};
 };
 
-void add_simulated_venues(Cluster& cluster, const Backend& backend, const sim::MarketClock& clock, u64 seed) {
+void add_simulated_venues(Cluster& cluster, const sim::MarketClock& clock, u64 seed) {
   constexpr std::array<u64, sim::kDemoFeeds.size()> kRates{1000, 700, 400, 600, 300};
   EngineConfig engine{.orders_max = 100'000, .levels_max = 100'000, .ring_bytes = std::size_t{8} << 20};
-  share_gpu(engine, backend, sim::kDemoFeeds.size());
+  engine.gpu.sharers = sim::kDemoFeeds.size();
   for (u64 venue = 0; venue < sim::kDemoFeeds.size(); ++venue) {
     sim::Profile profile = sim::profile_named("2019");
     profile.symbols = 40;
@@ -71,10 +71,10 @@ void add_simulated_venues(Cluster& cluster, const Backend& backend, const sim::M
   }
 }
 
-void add_replayed_venues(Cluster& cluster, const Backend& backend, const std::vector<std::string>& files, double speed,
+void add_replayed_venues(Cluster& cluster, const std::vector<std::string>& files, double speed,
                          const CaptureChoice& choice) {
   EngineConfig engine;
-  share_gpu(engine, backend, files.size());
+  engine.gpu.sharers = files.size();
   std::set<std::string> names;
   for (const std::string& file : files) {
     std::unique_ptr<PacketSource> source = open_capture(file, {}, speed, choice);
@@ -143,12 +143,12 @@ int run_demo(const Arguments& arguments) {
   Cluster cluster(backend);
   if (files.empty()) {
     log_info("simulating the first {} minutes of trading on five venues", kHistory / kMinute);
-    add_simulated_venues(cluster, backend, clock, seed);
+    add_simulated_venues(cluster, clock, seed);
     while (cluster.step_nodes(steady_now()) > 0) {
       if (stop_requested()) return kDone;
     }
   } else {
-    add_replayed_venues(cluster, backend, files, parse_speed(speed), choice);
+    add_replayed_venues(cluster, files, parse_speed(speed), choice);
   }
   cluster.connect();
   wall.market().subscribe(connect_uplink(cluster.address()));

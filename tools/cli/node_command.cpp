@@ -132,7 +132,7 @@ int run_node(const Arguments& arguments) {
   Node node(backend, address, listen.ucx_port, metrics,
             {access, link_memory.choose(backend, listen.access.must_encrypt(keys))});
   for (VenueSettings& venue : venues) {
-    if (venues.size() > 1 && loop_flags.multiprocessors == 0) share_gpu(venue.engine, backend, venues.size());
+    if (venues.size() > 1 && loop_flags.multiprocessors == 0) venue.engine.gpu.sharers = venues.size();
     node.add_venue(venue.name, venue.open(backend, metrics), venue.engine, venue.recovery);
   }
   const std::unique_ptr<MetricsServer> exporter = metrics_flags.serve(metrics);

@@ -147,7 +147,7 @@ Replays::Replays(const ReplayFlags& flags, const Backend& backend) : files_(flag
     EngineConfig engine = flags.engine;
     if (is_still) engine.until = kNever;
     flags.market.apply(engine, "", file);
-    share_gpu(engine, backend, files_.size());
+    engine.gpu.sharers = files_.size();
     LocalVenue& venue = venues_.emplace_back(name, std::move(source), backend, engine, metrics_);
     if (is_still) venue.stop_at(parse_time(flags.at, "--at"));
   }

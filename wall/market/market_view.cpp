@@ -149,10 +149,11 @@ void MarketView::read_tracks() {
   is_placed_anew_ = false;
 }
 
-// Each frame holds the board for a moment, so they may not come too thick. The lists and the map are ranked only once a
-// second, so their figures need not come with every frame.
+// The kernel takes a moment over each frame, so they may not come too thick. The lists and the map are ranked only once
+// a second, so their figures need not come with every frame.
 Interest MarketView::interest() const {
-  Interest interest{.all_depth = false, .pause = 150 * kMicrosecond, .figures_pause = 100 * kMillisecond};
+  Interest interest{
+      .all_depth = false, .pause = std::ssize(infos_) * 20 * kMicrosecond, .figures_pause = 100 * kMillisecond};
   for (const PaneChoice& choice : choices_) interest.symbols.push_back(choice.symbol);
   if (has_heatmap_) interest.wide = interest.symbols;
   return interest;

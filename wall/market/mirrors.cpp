@@ -1,13 +1,11 @@
 #include "wall/market/mirrors.hpp"
 
-#include "common/link/link_messages.hpp"
 #include "common/market/places.hpp"
 
 namespace depthwall {
 namespace {
 
 constexpr std::size_t kLandingBytes = stage::kLandingWords * sizeof(Word);
-static_assert(stage::kDeepSymbolsMax == kInterestSymbolsMax);
 
 }  // namespace
 

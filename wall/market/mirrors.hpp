@@ -29,7 +29,7 @@ class Mirrors final : public RowStore {
     Buffer* memory = nullptr;
     u32* refusal = nullptr;
     u32 snapshots = 0;
-    std::array<u32, stage::kDeepSymbolsMax> deep_symbols{};
+    std::array<u32, kWantedSymbolsMax> deep_symbols{};
   };
 
   Entry& entry_of(const VenueImage& image);

@@ -7,7 +7,6 @@
 
 namespace depthwall::stage {
 
-inline constexpr u32 kDeepSymbolsMax = 256;
 inline constexpr u32 kLandingWords = 3 << 20;  // Above every row that a mirror has.
 
 // Zeroed memory is an empty one.
@@ -26,12 +25,12 @@ struct Mirror {
   u32 symbols;     // No summary lies past these.
   u32 depth;
   u32 side_slots;
-  std::array<u32, kDeepSymbolsMax> deep_symbols;  // Plus one, as are the next. Zero is none.
+  std::array<u32, kWantedSymbolsMax> deep_symbols;  // Plus one, as are the next. Zero is none.
   std::array<u16, kSymbolsMax> deep_places;
   std::array<Quote, kSymbolsMax> quotes;
   std::array<Totals, kSymbolsMax> totals;
   std::array<Notices, kSymbolsMax> notices;
-  std::array<Deep, kDeepSymbolsMax> deep;
+  std::array<Deep, kWantedSymbolsMax> deep;
   std::array<Wide, kWideRows> wide;
 
   // Null when its depth is not kept.
@@ -44,7 +43,7 @@ enum Refusal : u8 { kNotRefused, kRefusedChecksum, kRefusedRow };
 
 struct KeepDepth {
   Mirror* mirror;
-  std::array<u32, kDeepSymbolsMax> symbols;  // As in the mirror. One that stays keeps its place.
+  std::array<u32, kWantedSymbolsMax> symbols;  // As in the mirror. One that stays keeps its place.
 };
 
 struct StoreFrame {
@@ -75,14 +74,14 @@ template <class Executor>
 DW_HD void keep_depth(Executor& executor, const KeepDepth& command) {
   Mirror& mirror = *command.mirror;
   executor.sync();
-  executor.each_in_group(kDeepSymbolsMax, [&](auto& group, u32 place) {
+  executor.each_in_group(kWantedSymbolsMax, [&](auto& group, u32 place) {
     const u32 before = mirror.deep_symbols[place];
     if (before == 0 || before == command.symbols[place]) return;
     zero_words(group, &mirror.deep[place]);
     once(group, [&] { mirror.deep_places[before - 1] = 0; });
   });
   executor.sync();
-  executor.each(kDeepSymbolsMax, [&](u32 place) {
+  executor.each(kWantedSymbolsMax, [&](u32 place) {
     const u32 symbol = mirror.deep_symbols[place] = command.symbols[place];
     if (symbol != 0) mirror.deep_places[symbol - 1] = static_cast<u16>(place + 1);
   });
@@ -96,12 +95,12 @@ DW_HD void clear_mirror(Executor& executor, const StoreFrame& frame) {
   zero_words(executor, mirror.quotes.data(), mirror.symbols);
   zero_words(executor, mirror.totals.data(), mirror.symbols);
   zero_words(executor, mirror.notices.data(), mirror.symbols);
-  executor.each_in_group(kDeepSymbolsMax + kWideRows, [&](auto& group, u32 place) {
-    const bool is_deep = place < kDeepSymbolsMax;
-    const u64 changed_at = is_deep ? mirror.deep[place].changed_at : mirror.wide[place - kDeepSymbolsMax].changed_at;
+  executor.each_in_group(kWantedSymbolsMax + kWideRows, [&](auto& group, u32 place) {
+    const bool is_deep = place < kWantedSymbolsMax;
+    const u64 changed_at = is_deep ? mirror.deep[place].changed_at : mirror.wide[place - kWantedSymbolsMax].changed_at;
     if (changed_at == 0) return;
     group.sync();
-    is_deep ? zero_words(group, &mirror.deep[place]) : zero_words(group, &mirror.wide[place - kDeepSymbolsMax]);
+    is_deep ? zero_words(group, &mirror.deep[place]) : zero_words(group, &mirror.wide[place - kWantedSymbolsMax]);
   });
   once(executor, [&] {
     mirror.is_damaged = 0;

@@ -111,27 +111,30 @@ struct HeatPeak {
   bool is_unknown;
 };
 
-// Cells that cover several rows or columns take the largest, so that no wall of orders is averaged away.
+// Adds a column's part in one row of the grid. The largest size counts, so that no wall of orders is averaged away.
+DW_HD void raise_peak(const HeatColumn& column, const HeatScale& scale, u32 grid_row, HeatPeak& peak) {
+  const Price tick = tick_near(scale.plot.far_end());
+  const Price low = scale.plot.high + tick / 2 - (grid_row + 1) * scale.step;
+  peak.is_unknown |= low < column.known_low || low + scale.step - tick >= column.known_high;
+  if (column.step == 0 || low + scale.step <= column.low) return;
+  const auto end = lesser<Price>((low + scale.step - 1 - column.low) / column.step + 1, kHeatRows);
+  const Price middle = column.bid != 0 && column.ask != 0 ? (column.bid + column.ask) / 2 : column.centre();
+  const bool is_bid = column.ask != 0 ? low < lesser(middle, column.ask) : low <= greater(middle, column.bid);
+  for (Price row = greater<Price>(low - column.low, 0) / column.step; row < end; ++row) {
+    if (column.codes[row] > peak.code)
+      peak = {column.codes[row], is_bid ? Hue::kRising : Hue::kFalling, peak.is_unknown};
+  }
+}
+
 DW_HD void find_peak(const HeatHistory& history, HeatScale& scale, u32 cell, HeatPeak& peak) {
   const i64 last = history.newest - i64{scale.columns - 1 - cell / scale.rows} * scale.stride;
-  const Price tick = tick_near(scale.plot.far_end());
-  const Price low = scale.plot.high + tick / 2 - (cell % scale.rows + 1) * scale.step;
   HeatPeak found{0, Hue::kNeutral};
   bool suspect = false;
-  bool is_unknown = false;
   for (i64 number = last; number > last - scale.stride && history.holds(number); --number) {
-    const HeatColumn& column = history.at(number);
-    suspect |= column.suspect;
-    is_unknown |= low < column.known_low || low + scale.step - tick >= column.known_high;
-    if (column.step == 0 || low + scale.step <= column.low) continue;
-    const auto end = lesser<Price>((low + scale.step - 1 - column.low) / column.step + 1, kHeatRows);
-    const Price middle = column.bid != 0 && column.ask != 0 ? (column.bid + column.ask) / 2 : column.centre();
-    const bool is_bid = column.ask != 0 ? low < lesser(middle, column.ask) : low <= greater(middle, column.bid);
-    for (Price row = greater<Price>(low - column.low, 0) / column.step; row < end; ++row) {
-      if (column.codes[row] > found.code) found = {column.codes[row], is_bid ? Hue::kRising : Hue::kFalling};
-    }
+    suspect |= history.at(number).suspect;
+    raise_peak(history.at(number), scale, cell % scale.rows, found);
   }
-  peak = {found.code, suspect ? Hue::kSuspect : found.hue, is_unknown};
+  peak = {found.code, suspect ? Hue::kSuspect : found.hue, found.is_unknown};
   // A quarter of the columns is sample enough, and spares the atomics.
   if (found.code != 0 && (last % 4 < scale.stride || last == history.newest)) phase::add(scale.census[found.code], 1);
 }

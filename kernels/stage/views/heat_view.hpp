@@ -12,18 +12,21 @@ inline constexpr u32 kHeatColumnParts = kHeatColumns / kPartItems + 1;
 inline constexpr u32 kHeatDotParts = kHeatColumns / kColumnsToADot / kPartItems + 1;
 inline constexpr u32 kHeatParts = 5 + kHeatColumnParts + kHeatDotParts;
 
-DW_HD void draw_present_level(Pen& pen, const HeatScale& scale, const SymbolCaption& caption, const Depth& depth,
-                              Side side, u32 index) {
-  if (index >= depth[side].count) return;
+// Where its size is unknown, a row is grey all across.
+DW_HD void draw_present_row(Pen& pen, const HeatScale& scale, const SymbolCaption& caption, const HeatColumn& book,
+                            u32 row) {
+  HeatPeak peak{};
+  raise_peak(book, scale, row, peak);
+  if (peak.code == 0 && !peak.is_unknown) return;
   const Plot& plot = scale.plot;
-  const Level& level = depth[side].rows[index].total;
-  if (level.price < plot.low || level.price >= plot.high) return;
-  const Price low = plot.low + (level.price - plot.low) / scale.step * scale.step;
   const int left = plot.box.right + 2 * pen.sheet.hairline();
-  const int length = greater(share_of(scale.right - left - pen.sheet.hairline(), level.shares, scale.brightest), 1);
-  const int top = plot.y_of(low + scale.step);
-  pen.rectangle({left, top, left + length, greater(plot.y_of(low) - 1, top + 1)},
-                with_alpha(ink_of(caption, colour_of(side)), 0xC0));
+  const int room = scale.right - left - pen.sheet.hairline();
+  const int top = plot.y_of(plot.high - row * scale.step);
+  const int bottom = plot.y_of(plot.high - (row + 1) * scale.step);
+  if (peak.code == 0) return pen.rectangle({left, top, left + room, bottom}, with_alpha(kQuietInk, 0x30));
+  const int length = greater(share_of(room, shares_of_code(peak.code), scale.brightest), 1);
+  pen.rectangle({left, top, left + length, greater(bottom - 1, top + 1)},
+                with_alpha(ink_of(caption, colour_of(peak.hue == Hue::kRising ? kBid : kAsk)), 0xC0));
 }
 
 // A band along the top, with its word where the run begins if the run is long enough.
@@ -78,7 +81,7 @@ DW_HD void draw_trades(Pen& pen, const HeatHistory& history, const HeatScale& sc
 }
 
 DW_HD void draw_heat_item(Pen& pen, const Pane& pane, const SymbolCaption& caption, const SymbolState& symbol,
-                          const Depth& depth, const HeatScale& scale, u32 item) {
+                          const HeatScale& scale, u32 item) {
   const HeatHistory& history = symbol.heat;
   if (item == 0) {
     Header header(pen, pane, caption.tag, caption.symbol);
@@ -97,7 +100,8 @@ DW_HD void draw_heat_item(Pen& pen, const Pane& pane, const SymbolCaption& capti
     draw_price_axis(pen, scale.plot, last, ink_of(caption, kInk), lane);
   }
   if (part == 2) draw_time_axis(pen, scale.plot, caption.has_date, lane);
-  if (part == 3 || part == 4) draw_present_level(pen, scale, caption, depth, static_cast<Side>(part - 3), lane);
+  for (u32 row = item - 3 * kPartItems; (part == 3 || part == 4) && row < scale.rows; row += 2 * kPartItems)
+    draw_present_row(pen, scale, caption, symbol.present, row);
   if (part < 5) return;
   const u32 index = item - 5 * kPartItems;
   if (const i64 number = history.oldest() + index; part < 5 + kHeatColumnParts && history.holds(number)) {

@@ -81,7 +81,7 @@ class Rack {
     if (has_spares_) aggregators_.back().process().signal(SIGSTOP);
     watcher_ = std::make_unique<Watcher>(addresses);
     watcher_->await(State::kLive);
-    watcher_->on_records = [this](const VenueImage& image, const VenueChanges& changes) {
+    watcher_->on_changes = [this](const VenueImage& image, const VenueChanges& changes) {
       for (const Trade& trade : mark_.pass(image, changes.trades))
         repeats_ += tape_.insert(trade.sequence).second ? 0 : 1;
     };

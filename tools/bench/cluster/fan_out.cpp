@@ -129,7 +129,11 @@ void run_fan_out(const Bench& bench) {
                                    .takes_all_depth = true,
                                    .messages_per_second = 250e6,
                                    .takes_trades = true},
-                          Audience{.label = "many", .subscribers = is_short(bench) ? 4U : 32U, .has_frozen = true}});
+                          Audience{.label = "many", .subscribers = is_short(bench) ? 4U : 32U, .has_frozen = true},
+                          Audience{.label = "many-paced",
+                                   .subscribers = is_short(bench) ? 4U : 32U,
+                                   .has_frozen = true,
+                                   .messages_per_second = 10e6}});
 }
 
 void run_encryption(const Bench& bench) {

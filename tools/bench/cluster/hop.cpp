@@ -28,12 +28,12 @@ using Arrivals = std::vector<std::pair<u64, Nanos>>;
 Arrivals note_arrivals(Watcher& watcher, Nanos until) {
   Arrivals arrivals(std::size_t{1} << 20);  // Touched now, so that page faults stay off the clock.
   arrivals.clear();
-  watcher.on_records = [&](const VenueImage& image, const VenueChanges& /*records*/) {
+  watcher.on_changes = [&](const VenueImage& image, const VenueChanges& /*records*/) {
     if (arrivals.empty() || arrivals.back().first != image.info.sequence)
       arrivals.emplace_back(image.info.sequence, steady_now());
   };
   for (Nanos now = 0; (now = steady_now()) < until;) watcher.step(now);
-  watcher.on_records = {};
+  watcher.on_changes = {};
   return arrivals;
 }
 

@@ -32,13 +32,13 @@ class Watcher final : private VenueListener {
   // Once await() has returned.
   [[nodiscard]] const VenueImage& image() const { return *image_; }
 
-  std::function<void(const VenueImage&, const VenueChanges&)> on_records;
+  std::function<void(const VenueImage&, const VenueChanges&)> on_changes;
 
  private:
   void on_snapshot(const VenueImage& image, Nanos /*now*/) override { image_ = &image; }
   void on_update(const VenueImage& image, const VenueChanges& changes, Nanos /*received_unix*/,
                  Nanos /*now*/) override {
-    if (on_records) on_records(image, changes);
+    if (on_changes) on_changes(image, changes);
   }
 
   Metrics metrics_;

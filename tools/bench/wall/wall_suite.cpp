@@ -56,7 +56,7 @@ std::span<const std::shared_ptr<const CyclicDay>> days_of(const Bench& bench) {
 EngineConfig engine_for(const Bench& bench, const Setup& setup) {
   EngineConfig engine{.depth = bench.engine.depth, .gpu = bench.engine.gpu};
   engine.gpu.loop = setup.loop.value_or(engine.gpu.loop);
-  if (engine.gpu.multiprocessors == 0) share_gpu(engine, bench.backend, kWallVenues);
+  if (engine.gpu.multiprocessors == 0) engine.gpu.sharers = kWallVenues;
   if (is_short(bench)) engine.orders_max = std::min<u64>(engine.orders_max, bench.messages);
   return engine;
 }
