@@ -42,7 +42,7 @@ class LocalVenue {
   Publisher publisher_{nullptr, link_metrics_};
   Venue venue_;
   Interest interest_;
-  Subscriber subscriber_{publisher_.connect_locally(), link_metrics_, {.spelling = nullptr, .stale_after = kNever}};
+  Subscriber subscriber_{publisher_.connect_locally(true), link_metrics_, {.spelling = nullptr, .stale_after = kNever}};
 };
 
 }  // namespace depthwall

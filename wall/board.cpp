@@ -77,17 +77,26 @@ void Board::choose() {
 }
 
 void Board::refresh(Nanos now) {
+  catch_up(now);
+  if (now - surveyed_at_ < (chosen_.empty() ? kSecond / 10 : kSecond)) return;
+  survey(now);
+  market_.read_tracks();
+}
+
+void Board::survey(Nanos now) {
+  surveyed_at_ = now;
+  market_.read_table();
+  std::vector<std::string> holders;
+  holders.reserve(chosen_.size());
+  for (const PaneChoice& choice : chosen_) holders.push_back(choice.symbol);
+  survey_.run(market_.infos(), market_.sources(), holders);
+  choose();
+}
+
+void Board::catch_up(Nanos now) {
   market_.note_refusals(now);
   reconsiders_ |= market_.take_news();
-  if (std::exchange(reconsiders_, false) || now - surveyed_at_ >= (chosen_.empty() ? kSecond / 10 : kSecond)) {
-    surveyed_at_ = now;
-    market_.read_table();
-    std::vector<std::string> holders;
-    holders.reserve(chosen_.size());
-    for (const PaneChoice& choice : chosen_) holders.push_back(choice.symbol);
-    survey_.run(market_.infos(), market_.sources(), holders);
-    choose();
-  }
+  if (std::exchange(reconsiders_, false)) survey(now);
   market_.read_tracks();
 }
 
@@ -125,7 +134,7 @@ void Board::arrange(stage::Scene& scene, std::span<SymbolTrack* const> tracks) {
 const stage::Scene& Board::compose(const stage::Sheet& sheet, const Remarks& remarks, stage::FrameMemory frame,
                                    Nanos now) {
   const bool is_fresh_look = remarks.still || reconsiders_;
-  refresh(now);
+  catch_up(now);
   std::vector<SymbolTrack*> tracks;
   for (const PaneChoice& choice : is_zoomed() ? zoom_choices_ : chosen_) {
     const auto follows = [&](const auto& track) { return track->choice().continues(choice); };
@@ -170,6 +179,11 @@ const stage::Scene& Board::compose(const stage::Sheet& sheet, const Remarks& rem
   stager_.send(stage::CommandKind::kCompose, composed, 0, composed.symbols.data() + scene.symbol_count);
   stager_.flush();
   return scene;
+}
+
+std::optional<stage::FrameShape> Board::stage() {
+  const stage::FrameShape shape = stager_.stage();
+  return market_.has_new_refusals() ? std::nullopt : std::optional(shape);
 }
 
 }  // namespace depthwall

@@ -23,10 +23,14 @@ class Board {
 
   MarketView& market() { return market_; }
 
-  // Takes in snapshots, and now and then ranks the symbols again.
+  // Takes in snapshots, as compose() also does, and now and then ranks the symbols again. Best called just after a
+  // frame.
   void refresh(Nanos now);
-  // The stager's stage() then gives the frame. If the market has_new_refusals() by then, it is not to be shown.
   const stage::Scene& compose(const stage::Sheet& sheet, const Remarks& remarks, stage::FrameMemory frame, Nanos now);
+
+  // Waits for the frame that was composed, while other threads may use the board. Empty if the kernel has refused rows
+  // that its scene vouches for, so that it must be composed again.
+  std::optional<stage::FrameShape> stage();
 
   // The next refresh() ranks the market, as is otherwise done once a second.
   void reconsider() { reconsiders_ = true; }
@@ -59,6 +63,8 @@ class Board {
   [[nodiscard]] bool is_named() const { return !wanted_.empty() && wanted_.size() <= stage::kSymbolsShownMax; }
   [[nodiscard]] Ranking ranking() const { return layout_ ? layout_->focus : Ranking::kActive; }
   [[nodiscard]] const Layout& layout_for(const stage::Sheet& sheet) const;
+  void catch_up(Nanos now);
+  void survey(Nanos now);
   void start_over();
   void choose();
   void arrange(stage::Scene& scene, std::span<SymbolTrack* const> tracks);

@@ -71,11 +71,9 @@ void Wall::draw_own_frame(Nanos now) {
   const bool frozen = keyboard_.paused_at() && keyboard_.paused_at() == frozen_at_;
   if (!frozen && config_.follows_window) canvas_ = surface_->size();
   std::vector<Receipt> receipts;
-  do {
+  for (std::optional<stage::FrameShape> shape; !shape;) {
     std::unique_lock turn = threads_.take_turn();
-    if (frozen) {
-      board_.refresh(now);
-    } else {
+    if (!frozen) {
       const Board::Remarks remarks{still_, keyboard_.paused_at().has_value(), meters_.pace(), market_.unreached(),
                                    meters_.latency_ms()};
       scene_ = &board_.compose(config_.display.sheet_for(canvas_), remarks,
@@ -85,9 +83,10 @@ void Wall::draw_own_frame(Nanos now) {
     receipts = board_.market().take_receipts();
     turn.unlock();
     if (frozen) break;
-    frame_.shape = stager_->stage();
+    shape = board_.stage();
+    frame_.shape = shape.value_or(stage::FrameShape{});
     frozen_at_ = keyboard_.paused_at();
-  } while (board_.market().has_new_refusals());
+  }
   if (frozen || still_) receipts.clear();
   frame_.overlay = draw_overlay(keyboard_, *scene_, now);
   ++frame_.number;
@@ -123,7 +122,6 @@ void Wall::tend_panels(Nanos now) {
       take_handover(handover, board_, selection_);
       copies_choice_ = true;
     }
-    refresh(now);
     board_.market().take_receipts();
     keyboard_.resume();
     return;
@@ -141,6 +139,7 @@ bool Wall::take_input(Nanos now) {
     const std::unique_lock turn = threads_.take_turn();
     for (const char key : keys) keyboard_.press(key, now);
     selection_.step(now);
+    refresh(now);
     past_heat_.step(board_.market());
   }
   if (panels_) tend_panels(now);
@@ -180,6 +179,7 @@ void Wall::run(Nanos duration, const Step& feed) {
         pacer.restart();
       } else if (now < pacer.next_frame_at()) {
         nap(std::min(pacer.next_frame_at() - now, kInputInterval));
+        if (steady_now() >= pacer.next_frame_at()) continue;  // Input and ranking would delay the frame.
       } else if (pacer.begin_frame(now, threads_.backlog())) {
         draw_own_frame(now);
         pacer.end_frame(steady_now());

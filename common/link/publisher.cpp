@@ -12,10 +12,11 @@ Publisher::Publisher(Transport* transport, Metrics& metrics, std::function<Nanos
                                   "Times a subscriber took in nothing for 0.1 s while frames waited.")),
       peer_count_(metrics.gauge("link_subscribers", "Subscribers connected.")) {}
 
-std::unique_ptr<Uplink> Publisher::connect_locally() {
+std::unique_ptr<Uplink> Publisher::connect_locally(bool takes_gpu_memory) {
   LocalLink link = make_local_link();
   local_transport_ = std::move(link.server);
   local_.transport = local_transport_.get();
+  local_.takes_gpu_memory = takes_gpu_memory;
   return std::move(link.uplink);
 }
 

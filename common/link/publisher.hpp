@@ -16,7 +16,7 @@ class Publisher {
   Roster& roster() { return roster_; }
 
   // For one subscriber in this process, on any thread. It counts in no metric.
-  std::unique_ptr<Uplink> connect_locally();
+  std::unique_ptr<Uplink> connect_locally(bool takes_gpu_memory = false);
 
   // Starts a venue, or moves it to another source. See VenueStream for their lifetimes.
   void offer(TableSource& table);

@@ -308,7 +308,7 @@ void VenueStream::send(Follower& follower, FrameHeader header, const PartBlocks&
     header.is_apart[part] = 1;
     subscription.transport->send_part(subscription.peer, block);
     bytes += block.size;
-    if (block.gpu >= 0) context_.gpu_bytes_sent.add(block.size);
+    if (block.gpu >= 0 && !subscription.is_local) context_.gpu_bytes_sent.add(block.size);
   }
   const auto message = std::make_shared<const Bytes>(encode_frame(header, head.channels, inside));
   subscription.transport->send(subscription.peer, message);

@@ -186,13 +186,13 @@ struct BarSeries {
 
   DW_HD void widen() {
     ++width;
+    const Nanos span = interval();
     u32 kept = 0;
-    for (u32 i = 0; i < count; ++i) {
-      if (kept > 0 && column_of(bars[kept - 1]) == column_of(bars[i])) {
-        absorb(bars[kept - 1], bars[i]);
-      } else {
-        bars[kept++] = bars[i];
-      }
+    for (u32 next = 0, end = count; next < end;) {
+      Bar joined = bars[next++];
+      const Nanos until = (joined.first_time / span + 1) * span;
+      while (next < end && bars[next].first_time < until) absorb(joined, bars[next++]);
+      bars[kept++] = joined;
     }
     count = kept;
   }

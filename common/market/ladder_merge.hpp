@@ -14,15 +14,15 @@ struct MergedLevel {
 
 class LadderMerge {
  public:
-  DW_HD explicit LadderMerge(Side side) : side_(side) {}
+  explicit LadderMerge(Side side) : side_(side) {}
 
   // Venues are numbered in the order added. The levels are borrowed.
-  DW_HD void add_venue(const Level* levels, u32 count) {
+  void add_venue(const Level* levels, u32 count) {
     if (venues_ < kMergedVenuesMax) rest_[venues_++] = {levels, levels + count};
   }
 
   // False when every ladder is spent.
-  DW_HD bool next(MergedLevel& merged) {
+  bool next(MergedLevel& merged) {
     const Level* best = nullptr;
     for (u32 venue = 0; venue < venues_; ++venue) {
       const Rest& rest = rest_[venue];

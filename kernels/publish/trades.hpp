@@ -73,10 +73,14 @@ DW_HD Notices& change_notices(const EngineView& engine, u32 symbol) {
 // end.
 DW_HD void stamp_bars(const EngineView& engine, u32 symbol, u32 first, u32 count_before) {
   BarSeries& series = series_of(engine, symbol);
-  for (u32 slot = first; slot < greater(series.count, count_before); ++slot) {
-    if (slot >= series.count) series.bars[slot] = {};
-    series.bars[slot].width = static_cast<u8>(series.width);
-    engine.table.columns[kBars].stamp({symbol, slot}, new_version(engine));
+  const ColumnView column = engine.table.columns[kBars];
+  const u32 version = new_version(engine);
+  const u32 count = series.count;
+  const auto width = static_cast<u8>(series.width);
+  for (u32 slot = first; slot < greater(count, count_before); ++slot) {
+    if (slot >= count) series.bars[slot] = {};
+    series.bars[slot].width = width;
+    column.stamp({symbol, slot}, version);
   }
 }
 

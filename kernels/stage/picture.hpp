@@ -63,7 +63,7 @@ DW_HD void place_item(const Scene& scene, Workspace& work, u32 capacity, u32 ite
   shape.dropped += before.shapes - shape.shapes + before.glyphs - shape.glyphs;
 }
 
-inline constexpr u32 kPackersToAnItem = 4;
+inline constexpr u32 kPackersToAnItem = 8;
 
 DW_HD void pack_item(const Workspace& work, Primitive* primitives, u32 item, u32 packer) {
   const FrameShape shape = work.shape;
@@ -88,13 +88,13 @@ template <class Executor>
 DW_HD void measure_frame(Executor& executor, const WallState& wall, Workspace& work) {
   const Scene& scene = wall.scene;
   Measures& measures = work.measures;
-  executor.each_alone(2 * scene.symbol_count + scene.pane_count, [&](u32 item) {
+  executor.each_in_group(2 * scene.symbol_count + scene.pane_count, [&](auto& group, u32 item) {
     if (item < 2 * scene.symbol_count) {
-      merge_depth(wall.symbols[item / 2], scene.symbols[item / 2], static_cast<Side>(item % 2),
-                  measures.depth[item / 2][item % 2]);
+      merge_depth(group, wall.symbols[item / 2], scene.symbols[item / 2], scene.venue_count,
+                  static_cast<Side>(item % 2), measures.depth[item / 2][item % 2]);
     } else {
       const u32 place = item - 2 * scene.symbol_count;
-      measure_pane(wall, scene.panes[place], measures.panes[place]);
+      measure_pane(group, wall, scene.panes[place], measures.panes[place]);
     }
   });
   for_panes_of(scene, View::kHeatmap, [&](u32 place, const Pane& pane) {

@@ -53,11 +53,12 @@ inline void allot_work(Scene& scene, u32 tile_places) {
 }
 
 // What depends on the state alone.
-DW_HD void measure_pane(const WallState& wall, const Pane& pane, PaneMeasures& own) {
+template <class Group>
+DW_HD void measure_pane(Group& group, const WallState& wall, const Pane& pane, PaneMeasures& own) {
   const Scene& scene = wall.scene;
-  if (pane.view == View::kMap) own.map = plan_map(scene.sheet, pane, wall.market.tile_places);
+  if (pane.view == View::kMap) once(group, [&] { own.map = plan_map(scene.sheet, pane, wall.market.tile_places); });
   if (pane.view == View::kCandles) {
-    measure_chart(scene.sheet, pane, wall.symbols[pane.symbol].bars, scene.symbols[pane.symbol].time, own.chart);
+    measure_chart(group, scene.sheet, pane, wall.symbols[pane.symbol].bars, scene.symbols[pane.symbol].time, own.chart);
   }
 }
 

@@ -95,8 +95,12 @@ struct Staging {
   }
 
   Drawn draw() {
-    scene = board.compose(display.sheet_for(canvas), {.still = still, .unreached = unreached}, frame, now);
-    const stage::FrameShape shape = stager->stage();
+    std::optional<stage::FrameShape> staged;
+    while (!staged) {
+      scene = board.compose(display.sheet_for(canvas), {.still = still, .unreached = unreached}, frame, now);
+      staged = board.stage();
+    }
+    const stage::FrameShape shape = *staged;
     const stage::Primitive* primitives = memory.as<stage::Primitive>();
     const stage::Primitive* glyphs = primitives + shape.first_glyph();
     Drawn drawn{{}, {}, {primitives + shape.first_shape(), glyphs}, {glyphs, glyphs + shape.glyphs}, shape.dropped};

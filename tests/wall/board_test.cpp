@@ -308,7 +308,8 @@ TEST(SymbolTrack, TakesNoHeatOrTapeThatAWallCouldNotHaveMade) {
 TEST_F(Choosing, ItGoesOnByItselfAsTimePasses) {
   staging.join(venue);
   staging.update(venue, Changes().symbol(1, "LATE").trade(1, 1, 1));
-  for (int second = 0; second < 3; ++second, staging.now += kSecond) staging.draw();
+  for (int second = 0; second < 3; ++second, staging.now += kSecond) staging.board.refresh(staging.now);
+  staging.draw();
   EXPECT_THAT(staging.board.shown(), ElementsAre("LATE"));
 }
 

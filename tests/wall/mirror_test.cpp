@@ -28,7 +28,6 @@ class Mirrored : public OnBackend {
     const VenueChanges changes = venue.apply(Changes().level(1, kBid, 10, 777).level(1, kAsk, 13, 888).trade(1, 12, 5));
     staging().pass_rows(venue, since, alter);
     staging().board.market().on_update(venue, changes, 0, 0);
-    staging().stager->finish();
   }
 
   std::string_view fault() { return staging().board.market().mirrors().fault_in(venue); }
@@ -45,8 +44,8 @@ TEST_P(Mirrored, NoRowOfADamagedFrameIsShownAndItsVenueIsStaleUntilASnapshot) {
     venue.clear();
     open("ladder");
     send_altered([=](Bytes& frame) { frame[frame.size() - from_end] ^= 4; });
-    EXPECT_EQ(fault(), kFailedChecksum);
     EXPECT_THAT(staging().text(), AllOf(HasSubstr("ONE STALE"), HasSubstr("10.00 100"), HasSubstr("13.00 70")));
+    EXPECT_EQ(fault(), kFailedChecksum);
 
     staging().update(venue, Changes().level(1, kAsk, 13, 999));
     EXPECT_THAT(staging().text(), AllOf(HasSubstr("ONE STALE"), HasSubstr("13.00 70")));
@@ -63,8 +62,8 @@ TEST_P(Mirrored, ARowOutOfRangeIsRefusedThoughItsChecksumIsRight) {
     store_little<4>(&frame[frame.size() - sizeof(Addressed<Bar>) + offsetof(RowAddress, slot)], BarSeries::kBarsMax);
     reseal(frame);
   });
-  EXPECT_EQ(fault(), kOutOfRange);
   EXPECT_THAT(staging().text(), AllOf(HasSubstr("ONE STALE"), HasSubstr("10.00 100")));
+  EXPECT_EQ(fault(), kOutOfRange);
 }
 
 TEST_P(Mirrored, ADamagedSnapshotLeavesNoOldRowsUnderNewNames) {

@@ -5,7 +5,8 @@ namespace {
 
 constexpr std::size_t kReceiptsMax = 65536;  // Later ones join the last, and so count as older than they are.
 
-// An update of more messages than this, that passes over columns, is a replay's. When its books changed is not known.
+// An update of more messages than this has lost their peaks already, so not every one is sampled. If it passes over
+// columns it is a replay's, and when its books changed is not known.
 constexpr u64 kPromptMessagesMax = 256;
 
 }  // namespace
@@ -68,11 +69,14 @@ void MarketView::on_update(const VenueImage& image, const VenueChanges& changes,
     }
     return;
   }
+  const bool is_prompt = messages <= kPromptMessagesMax;
+  const bool watches = is_prompt || now >= watch_at_;
+  if (watches) watch_at_ = now + kMillisecond;
   for (const auto& track : tracks_) {
     needs_tracks_ |= !track->update(place, changes.symbols, unseen);
     if (is_in_step_ || replaced_ != 0 || is_placed_anew_ || !has_place(track->choice().venues, place)) continue;
-    const bool lazily = std::ranges::find(close_watch_, track->choice().symbol) == close_watch_.end();
-    track->record(infos_, messages <= kPromptMessagesMax, lazily);
+    const bool lazily = !watches || std::ranges::count(close_watch_, track->choice().symbol) == 0;
+    track->record(infos_, is_prompt, lazily);
   }
   stager_.flush();
 }
@@ -153,7 +157,7 @@ void MarketView::read_tracks() {
 // a second, so their figures need not come with every frame.
 Interest MarketView::interest() const {
   Interest interest{
-      .all_depth = false, .pause = std::ssize(infos_) * 20 * kMicrosecond, .figures_pause = 100 * kMillisecond};
+      .all_depth = false, .pause = std::ssize(infos_) * 30 * kMicrosecond, .figures_pause = 100 * kMillisecond};
   for (const PaneChoice& choice : choices_) interest.symbols.push_back(choice.symbol);
   if (has_heatmap_) interest.wide = interest.symbols;
   return interest;

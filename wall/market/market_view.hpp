@@ -88,6 +88,7 @@ class MarketView final : public VenueListener {
   std::vector<std::unique_ptr<SymbolTrack>> tracks_;  // One for each choice, unless images are needed.
   std::map<std::string, SymbolTrack::Past> adopted_;
   std::vector<std::string> close_watch_;
+  Nanos watch_at_ = 0;
   Nanos heat_span_ = 0;
   bool has_heatmap_ = true;  // Until a frame shows otherwise.
   bool is_in_step_ = false;

@@ -112,17 +112,22 @@ DW_HD void clear_mirror(Executor& executor, const StoreFrame& frame) {
 // Calls visit(column, entry) for every row of the two parts.
 template <class Executor, class Visit>
 DW_HD void each_row(Executor& executor, const StoreFrame& frame, std::array<const Word*, 2> parts, const Visit& visit) {
-  const auto take = [&]<class Row>(Column column, const Word*& part, const Row* /*type*/) {
-    const auto* entries = reinterpret_cast<const Addressed<Row>*>(part);
-    executor.each(frame.rows[column], [&](u32 row) { visit(column, entries[row]); });
-    part = reinterpret_cast<const Word*>(entries + frame.rows[column]);
-  };
-  take(kQuotes, parts[0], static_cast<const Quote*>(nullptr));
-  take(kTotals, parts[0], static_cast<const Totals*>(nullptr));
-  take(kNotices, parts[0], static_cast<const Notices*>(nullptr));
-  take(kLevels, parts[1], static_cast<const Level*>(nullptr));
-  take(kWideLevels, parts[1], static_cast<const Level*>(nullptr));
-  take(kBars, parts[1], static_cast<const Bar*>(nullptr));
+  u32 rows = 0;
+  for (u32 column = kQuotes; column < kTableColumns; ++column) rows += frame.rows[column];
+  executor.each(rows, [&](u32 row) {
+    u32 column = kQuotes;
+    const Word* entry = parts[0];
+    for (; row >= frame.rows[column]; row -= frame.rows[column++])
+      entry = column + 1 == kLevels ? parts[1] : entry + std::size_t{frame.rows[column]} * words_on_link(column);
+    entry += std::size_t{row} * words_on_link(column);
+    switch (column) {
+      case kQuotes: return visit(kQuotes, *reinterpret_cast<const Addressed<Quote>*>(entry));
+      case kTotals: return visit(kTotals, *reinterpret_cast<const Addressed<Totals>*>(entry));
+      case kNotices: return visit(kNotices, *reinterpret_cast<const Addressed<Notices>*>(entry));
+      case kBars: return visit(kBars, *reinterpret_cast<const Addressed<Bar>*>(entry));
+      default: return visit(static_cast<Column>(column), *reinterpret_cast<const Addressed<Level>*>(entry));
+    }
+  });
 }
 
 template <class Row>

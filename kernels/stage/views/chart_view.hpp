@@ -1,7 +1,9 @@
 // Candles, their volume, and the day's running average price as a trend line.
 #pragma once
 
+#include "common/gpu/atomics.hpp"
 #include "kernels/stage/axes.hpp"
+#include "kernels/stage/executor.hpp"
 
 namespace depthwall::stage {
 
@@ -19,6 +21,7 @@ struct ChartScale {
   u64 volume;
   std::array<Bar, BarSeries::kBarsMax> candles;
   std::array<Price, BarSeries::kBarsMax> average;
+  std::array<u8, BarSeries::kBarsMax> starts_candle;  // For each bar.
 };
 
 // A narrow pane joins bars, since a candle of a pixel or two cannot be read from across a room.
@@ -32,36 +35,48 @@ DW_HD Nanos candle_interval(const Sheet& sheet, const Plot& plot, Nanos least) {
   return choices_s.back() * kSecond;
 }
 
-DW_HD void join_candles(const BarSeries& series, ChartScale& scale) {
-  u32 count = 0;
-  u64 largest = 1;
-  u64 volume = 0;
-  double turnover = 0;
-  for (u32 next = 0; next < series.count; ++count) {
-    Bar candle = series.bars[next++];
-    const Nanos end = (candle.first_time / scale.interval + 1) * scale.interval;
-    while (next < series.count && series.bars[next].first_time < end) absorb(candle, series.bars[next++]);
-    largest = greater(largest, candle.volume);
-    volume += candle.volume;
-    turnover += candle.turnover;
+template <class Group>
+DW_HD void join_candles(Group& group, const BarSeries& series, ChartScale& scale) {
+  group.each(series.count, [&](u32 bar) {
+    const auto column_of = [&](u32 place) { return series.bars[place].first_time / scale.interval; };
+    scale.starts_candle[bar] = bar == 0 || column_of(bar) != column_of(bar - 1) ? 1 : 0;
+  });
+  group.sync();
+  group.each(series.count, [&](u32 bar) {
+    if (scale.starts_candle[bar] == 0) return;
+    u32 place = 0;
+    for (u32 earlier = 0; earlier < bar; ++earlier) place += scale.starts_candle[earlier];
+    Bar candle = series.bars[bar];
+    while (++bar < series.count && scale.starts_candle[bar] == 0) absorb(candle, series.bars[bar]);
+    scale.candles[place] = candle;
+    phase::raise(scale.largest_volume, candle.volume);
+    if (bar == series.count) scale.count = place + 1;
+  });
+  group.sync();
+  group.each(scale.count, [&](u32 place) {
+    u64 volume = 0;
+    double turnover = 0;
+    for (u32 earlier = 0; earlier <= place; ++earlier) {
+      volume += scale.candles[earlier].volume;
+      turnover += scale.candles[earlier].turnover;
+    }
     const double average = turnover / static_cast<double>(greater<u64>(volume, 1)) * kDollar;
     const bool in_range = fabs(average) <= static_cast<double>(kPriceMax);
-    scale.candles[count] = candle;
-    scale.average[count] = in_range ? static_cast<Price>(average) : candle.close;
-  }
-  scale.count = count;
-  scale.largest_volume = largest;
-  scale.volume = volume;
+    scale.average[place] = in_range ? static_cast<Price>(average) : scale.candles[place].close;
+    if (place + 1 == scale.count) scale.volume = volume;
+  });
 }
 
-DW_HD void measure_chart(const Sheet& sheet, const Pane& pane, const BarSeries& series, Nanos time, ChartScale& scale) {
-  if (series.count == 0) return;
+// One thread.
+DW_HD void frame_chart(const Sheet& sheet, const Pane& pane, const BarSeries& series, Nanos time, ChartScale& scale) {
   Plot plot{.low = kPriceMax, .high = -kPriceMax};
-  scale.worst_drawn = greater(series.last_sale().sale, Sale::kExtendedHours);
+  const Sale worst_drawn = scale.worst_drawn = greater(series.last_sale().sale, Sale::kExtendedHours);
   for (u32 i = 0; i < series.count; ++i) {
-    if (series.bars[i].sale > scale.worst_drawn) continue;
-    plot.low = lesser(plot.low, series.bars[i].low);
-    plot.high = greater(plot.high, series.bars[i].high);
+    const Price low = series.bars[i].low;
+    const Price high = series.bars[i].high;
+    const bool is_drawn = series.bars[i].sale <= worst_drawn;
+    plot.low = is_drawn ? lesser(plot.low, low) : plot.low;
+    plot.high = is_drawn ? greater(plot.high, high) : plot.high;
   }
   const Price margin = greater((plot.high - plot.low) / 25, tick_near(plot.far_end()));
   plot.low = with_margin_below(plot.low, margin);
@@ -76,7 +91,16 @@ DW_HD void measure_chart(const Sheet& sheet, const Pane& pane, const BarSeries& 
   plot.end = greater((plot.end / interval + 1) * interval,
                      plot.begin + plot.box.width() / (2 * sheet.type.advance) * interval);
   scale.plot = plot;
-  join_candles(series, scale);
+  scale.largest_volume = 1;
+}
+
+template <class Group>
+DW_HD void measure_chart(Group& group, const Sheet& sheet, const Pane& pane, const BarSeries& series, Nanos time,
+                         ChartScale& scale) {
+  if (series.count == 0) return;
+  once(group, [&] { frame_chart(sheet, pane, series, time, scale); });
+  group.sync();
+  join_candles(group, series, scale);
 }
 
 DW_HD int x_of_candle(const ChartScale& scale, u32 index) {
