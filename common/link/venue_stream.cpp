@@ -10,8 +10,8 @@ namespace depthwall {
 namespace {
 
 constexpr u64 kPartRoomSpare = 512 << 10;
-constexpr u64 kInlineBytesMax = 32 << 10;        // Copying a part up to here is quicker than a message of its own.
-constexpr u64 kGpuPartBytesLeast = 2048;         // Below it, a rendezvous would cost more than it saves.
+// Copying a part up to here is quicker than a message of its own, and far quicker than a rendezvous between GPUs.
+constexpr u64 kInlineBytesMax = 32 << 10;
 constexpr Nanos kPauseMax = 250 * kMillisecond;  // Well short of looking stale.
 constexpr Nanos kVersionsLast = kMinute;         // They wrap, so an older one is not relied on.
 
@@ -169,7 +169,7 @@ std::optional<int> VenueStream::add_job(Cut& cut, const Follower& follower, Part
     cut.wanted.push_back(follower.wanted);
   }
   const bool is_on_gpu = part != kLogPart && follower.subscription->takes_gpu_memory && backend.is_gpu() &&
-                         follower.part_bytes[part] >= kGpuPartBytesLeast;
+                         (follower.subscription->is_local || follower.part_bytes[part] > kInlineBytesMax);
   job.room_bytes = std::min<u64>(follower.part_bytes[part] * 5 / 4 + kPartRoomSpare, kFrameBytesMax);
   for (std::size_t other = 0; other < cut.jobs.size(); ++other) {
     if (serves(cut.jobs[other], job) && (cut.parts[other].gpu >= 0) == is_on_gpu) return static_cast<int>(other);

@@ -124,7 +124,7 @@ TEST_P(DeviceLink, DepthGoesFromANodesGpuMemoryAndEndsAsTheCpusPicture) {
   const Words wall = Words{"wall", "--listen", ":0", "--fps", "10"} + ladders + device;
   Process early(wall + Words{"--from", source.address()});
   expect_the_still(early);
-  EXPECT_GT(Scrape(early).sum("link_gpu_received_bytes_total"), 2048) << "it takes one symbol's depth";
+  EXPECT_GT(Scrape(early).sum("link_gpu_received_bytes_total"), 2048) << "its kernel read some parts in place";
   EXPECT_EQ(status(source)["venues"][0]["symbols_incomplete"], 0) << "the tables must hold the day";
   EXPECT_THAT(status(source)["links"][0]["transports"].get<std::string>(), HasSubstr("cuda"));
   Process aggregator(Words{"aggregator", "--from", source.address(), "--listen", ":0"} + device);
