@@ -47,7 +47,10 @@ int NodeService::step(Nanos now) {
 // If the engine has stalled, the mirror says so soon enough.
 void NodeService::refresh(const ClientNeeds& needs) {
   subscriber_.ask_for(interest_for(needs));
-  for (const Nanos deadline = steady_now() + kSecond / 4; !subscriber_.is_served() && steady_now() < deadline;) {
+  // All depth takes a while to come at first, but no stream is being served then.
+  const bool is_first = !std::exchange(has_all_depth_, needs.all_depth) && needs.all_depth;
+  for (const Nanos deadline = steady_now() + (is_first ? 3 * kSecond : kSecond / 4);
+       !subscriber_.is_served() && steady_now() < deadline;) {
     if (subscriber_.step(server_, steady_now()) == 0) std::this_thread::sleep_for(std::chrono::microseconds(50));
   }
 }

@@ -28,6 +28,7 @@ class NodeService final : private Market {
   Metrics& metrics_;
   Metrics link_metrics_;  // Not served.
   Subscriber subscriber_;
+  bool has_all_depth_ = false;
   std::vector<std::pair<Name, VenueMeters>> venues_;  // In the order of the config.
 };
 

@@ -69,8 +69,10 @@ void Board::choose() {
   };
   std::ranges::for_each(zoom_choices_, add);
   for (const PaneChoice& choice : market_.choices()) {
+    // A node that restarts lists nothing at first.
+    const bool is_unlisted = table.find(choice.symbol) == nullptr;
     if (followed.size() < stage::kTracksMax &&
-        std::ranges::count(choose_named(table, market_.infos(), {choice.symbol}), choice) > 0)
+        (is_unlisted || std::ranges::count(choose_named(table, market_.infos(), {choice.symbol}), choice) > 0))
       add(choice);
   }
   market_.follow(std::move(followed), layout_ ? layout_->history : Layout().history);
@@ -133,8 +135,9 @@ void Board::arrange(stage::Scene& scene, std::span<SymbolTrack* const> tracks) {
 
 const stage::Scene& Board::compose(const stage::Sheet& sheet, const Remarks& remarks, stage::FrameMemory frame,
                                    Nanos now) {
-  const bool is_fresh_look = remarks.still || reconsiders_;
+  const bool is_fresh_look = remarks.still || remarks.is_last || reconsiders_;
   catch_up(now);
+  market_.take_skipped_samples(now);
   std::vector<SymbolTrack*> tracks;
   for (const PaneChoice& choice : is_zoomed() ? zoom_choices_ : chosen_) {
     const auto follows = [&](const auto& track) { return track->choice().continues(choice); };
@@ -172,7 +175,7 @@ const stage::Scene& Board::compose(const stage::Sheet& sheet, const Remarks& rem
       return pane.view == stage::View::kHeatmap && pane.symbol == place;
     });
     const MarketTable::Row* row = market_.table().find(track.choice().symbol);
-    composed.symbols[place] = track.shown(row == nullptr ? stage::Instrument{} : row->instrument, has_heatmap);
+    composed.symbols[place] = track.shown(row == nullptr ? stage::Instrument{} : row->instrument, infos, has_heatmap);
   }
   composed.frame = frame;
   composed.sources = market_.sources();

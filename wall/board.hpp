@@ -17,6 +17,7 @@ class Board {
     std::string pace;
     std::vector<std::string> unreached;
     std::array<std::optional<double>, kMergedVenuesMax> latency_ms;
+    bool is_last = false;  // The tapes do not wait for their second to end.
   };
 
   explicit Board(stage::Stager& stager) : stager_(stager), market_(stager), survey_(market_.table(), stager) {}

@@ -67,15 +67,16 @@ void Wall::present() {
   frame_number_.set(frame_.number);
 }
 
-void Wall::draw_own_frame(Nanos now) {
+void Wall::draw_own_frame(Nanos now, bool is_last) {
   const bool frozen = keyboard_.paused_at() && keyboard_.paused_at() == frozen_at_;
   if (!frozen && config_.follows_window) canvas_ = surface_->size();
   std::vector<Receipt> receipts;
   for (std::optional<stage::FrameShape> shape; !shape;) {
     std::unique_lock turn = threads_.take_turn();
     if (!frozen) {
-      const Board::Remarks remarks{still_, keyboard_.paused_at().has_value(), meters_.pace(), market_.unreached(),
-                                   meters_.latency_ms()};
+      const Board::Remarks remarks{
+          still_, keyboard_.paused_at().has_value(), meters_.pace(), market_.unreached(), meters_.latency_ms(),
+          is_last};
       scene_ = &board_.compose(config_.display.sheet_for(canvas_), remarks,
                                {vertices_.primitives(), stage::kFramePrimitives}, now);
     }
@@ -197,7 +198,7 @@ void Wall::run(Nanos duration, const Step& feed) {
   });
   board_.refresh(steady_now());
   selection_.log_unknown();
-  if (follower() == nullptr) draw_own_frame(steady_now());  // A screenshot then shows everything that was received.
+  if (follower() == nullptr) draw_own_frame(steady_now(), true);  // A screenshot then shows all that was received.
 }
 
 void Wall::draw_still() {

@@ -78,7 +78,7 @@ class Wall {
   void check_role(const control::Request& request);
   void steer(const control::WallRequest& request);
 
-  void draw_own_frame(Nanos now);
+  void draw_own_frame(Nanos now, bool is_last = false);
   void with_threads(const Step& feed, const std::function<void()>& work);
   void draw_leads_frame(Follower& follower, Nanos now);
   void await_depth();

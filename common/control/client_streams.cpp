@@ -148,7 +148,7 @@ void ClientStreams::note_states(const Market& market) {
   const std::vector<const VenueImage*> images = market.venues();
   for (const VenueImage* image : images) {
     const std::tuple states(image->info.state, image->info.worst_state(),
-                            outdated_among(images, *image) != Outdated::kNo);
+                            outdated_among(images, *image) != Outdated::kNo, image->is_all_deep());
     if (std::exchange(venues_[image->info.venue].states, states) != states) ++state_changes_;
   }
 }

@@ -58,8 +58,8 @@ class ClientStreams final : public VenueListener {
     std::vector<std::pair<const std::string, Watched>*> watched;  // By symbol number; empty until it is next needed.
     TradeWatermark trades;
     u64 log_gaps = 0;
-    // Its own, its worst channel's, and whether it is left out of merged books.
-    std::tuple<State, State, bool> states{State::kStale, State::kStale, false};
+    // Its own, its worst channel's, whether it is left out of merged books, and whether its depth has come.
+    std::tuple<State, State, bool, bool> states{State::kStale, State::kStale, false, false};
   };
 
   void watch_what_clients_want();

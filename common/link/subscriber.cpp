@@ -234,7 +234,9 @@ std::string Subscriber::apply(const Frame& frame, std::span<const Block> unread,
     venue.latest_date = header.info.date;
     venue.latest_dates_epoch = header.info.epoch;
   }
-  if (has_gone_back) image.info.state = State::kStale;
+  // A source whose rows are refused must not take over from another.
+  const std::string_view fault = store != nullptr ? store->fault_in(image) : "";
+  if (has_gone_back || !fault.empty()) image.info.state = State::kStale;
   venue.heard_at = now;
   lacks_sources_ = header.lacks_sources != 0;
   const Nanos now_unix = options_.unix_clock();
@@ -242,7 +244,7 @@ std::string Subscriber::apply(const Frame& frame, std::span<const Block> unread,
   if (is_snapshot) listener.on_snapshot(image, now);
   if (!is_snapshot || !changes.trades.empty())
     listener.on_update(image, changes, clock_.to_local(header.received_unix, now_unix), now);
-  return std::string(store != nullptr ? store->fault_in(image) : "");
+  return std::string(fault);
 }
 
 int Subscriber::step(VenueListener& listener, Nanos now, const ImageLock& lock) {

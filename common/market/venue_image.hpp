@@ -66,6 +66,7 @@ class VenueImage : public VenueHead {
   // The symbols whose depth is kept up, in order; or all of them.
   void set_deep(std::vector<u32> symbols, bool is_all);
 
+  [[nodiscard]] bool is_all_deep() const { return is_all_deep_; }
   [[nodiscard]] const TableView& table() const { return table_.view(); }
   [[nodiscard]] std::string name() const;
 

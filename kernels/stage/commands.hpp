@@ -172,7 +172,9 @@ DW_HD void compose(Executor& executor, const Compose& command, KernelMemory& mem
     const ShownSymbol& shown = command.symbols[place];
     if (!shown.has_heatmap) continue;
     copy_words(executor, wall.symbols[place].heat, memory.tracks[shown.track].history);
-    copy_words(executor, wall.symbols[place].present, memory.tracks[shown.track].latest);
+    HeatColumn& present = wall.symbols[place].present;
+    shown.is_sampled ? copy_words(executor, present, memory.tracks[shown.track].latest)
+                     : zero_words(executor, &present);
   }
   executor.each_in_group(2 * symbols, [&](auto& group, u32 item) {
     const ShownSymbol& shown = command.symbols[item / 2];

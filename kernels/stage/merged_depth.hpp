@@ -43,8 +43,11 @@ DW_HD void merge_depth(Group& group, const SymbolState& symbol, const SymbolCapt
     group.each(venues * kLevelsShownMax, [&](u32 item) {
       const u32 venue = item / kLevelsShownMax;
       const Ladder& ladder = symbol.ladders[venue][side];
-      if ((pricing >> venue & 1) != 0 && item % kLevelsShownMax < ladder.count)
-        work(venue, 1U << item % kLevelsShownMax, ladder.levels[item % kLevelsShownMax].price);
+      const u32 place = item % kLevelsShownMax;
+      if ((pricing >> venue & 1) == 0 || place >= ladder.count) return;
+      // A faulty sender's repeated price would leave a row unwritten.
+      if (place == 0 || ladder.levels[place - 1].price != ladder.levels[place].price)
+        work(venue, 1U << place, ladder.levels[place].price);
     });
     group.sync();
   };

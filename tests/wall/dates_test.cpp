@@ -211,6 +211,34 @@ TEST_P(Dates, AReplayBegunAgainDropsItsPast) {
   EXPECT_THAT(text_of_view("heatmap"), HasSubstr("09:59 10:00"));
 }
 
+TEST_P(Dates, ANodeThatRestartsAndLoadsASnapshotLeavesThePastInPlace) {
+  TestVenue venue = dated("ONE", "2026-07-14", "2026-07-14 10:00");
+  join(venue, 11, 100);
+  trade(venue, at("2026-07-14 10:00:30"), 12);
+  venue.info.state = State::kStale;
+  staging().update(venue, Changes());
+
+  const VenueInfo before = venue.info;
+  venue.clear();
+  venue.info = venue_named("ONE", Origin::kNetwork, 0).info;
+  venue.info.state = State::kRecovering;
+  staging().join(venue);
+  staging().draw();
+  venue.info.date = before.date;
+  venue.info.time = at("2026-07-14 04:00");
+  staging().update(venue, Changes().symbol(1, "ABC").level(1, kBid, 10, 5).level(1, kAsk, 12, 5));
+  staging().draw();
+  venue.info.time = at("2026-07-14 10:01:30");
+  venue.info.state = State::kLive;
+  venue.info.messages += 1000;
+  staging().update(venue, Changes());
+  staging().board.reconsider();
+
+  EXPECT_THAT(text_of_view("tape"), EndsWith("10:00:30 12.00 1 x1"));
+  staging().show_only("heatmap");
+  EXPECT_EQ(staging().draw().shapes_of(stage::kDot).size(), 1);
+}
+
 DW_TEST_ON(Dates, "cpu", "gpu");
 
 class History : public testing::Test, public Market {

@@ -76,6 +76,29 @@ TEST_P(Mirrored, ADamagedSnapshotLeavesNoOldRowsUnderNewNames) {
   EXPECT_THAT(staging().text(), AllOf(HasSubstr("ONE STALE"), HasSubstr("NEW"), Not(HasSubstr("10.00"))));
 }
 
+TEST_P(Mirrored, ARepeatedPriceLeavesNoRowOfAnEarlierPictureOnTheLadder) {
+  open("ladder");
+  staging().update(venue, Changes().level(1, kBid, 9, 55).level(1, kBid, 8, 44));
+  ASSERT_THAT(staging().text(), HasSubstr("9.00 55"));
+  const Addressed<Level> repeat{{1, 1}, {10 * kDollar, 100, 1}};
+  staging().update(venue, venue.apply(FrameRows{.levels = {&repeat, 1}}));
+  EXPECT_THAT(staging().text(), HasSubstr("10.00 100 8.00 44"));
+}
+
+TEST_P(Mirrored, TheHeatmapsPresentBookCatchesUpWithFramesThatCameTooThickToSample) {
+  open("heatmap");
+  const auto bids = [&] {
+    return staging().draw().shapes_of(stage::kRectangle, stage::with_alpha(stage::kRising, 0xC0)).size();
+  };
+  ASSERT_EQ(bids(), 1);
+  for (const Price cents : {995, 997}) {
+    venue.info.messages += 1000;
+    staging().update(venue, Changes{.levels = {{1, kBid, {cents * kDollar / 100, 5, 1}}}});
+  }
+  staging().now += kMillisecond;
+  EXPECT_EQ(bids(), 3);
+}
+
 TEST_P(Mirrored, APlaceThatPassesToAnotherSymbolKeepsNothingOfTheFirst) {
   open("ladder");
   Mirrors& mirrors = staging().board.market().mirrors();

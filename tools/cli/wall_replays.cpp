@@ -47,18 +47,18 @@ class SlicedReplay {
   }
 
   // The wall takes in what has been played, chooses its symbols, and samples their heat once it has their depth.
-  void look() {
+  void look(bool was_watching) {
     catch_up(venues_, wall_, link_clock_, takes_wide_);
     const Interest before = wall_.market().interest();
     wall_.refresh(0);
     if (wall_.market().interest() != before) catch_up(venues_, wall_, link_clock_, takes_wide_);
-    wall_.board().market().record();
+    wall_.board().market().record(was_watching);
   }
 
   void finish() {
     takes_wide_ = true;
     wall_.board().reconsider();
-    look();
+    look(true);
   }
 
  private:
@@ -99,6 +99,7 @@ class SlicedReplay {
     const Nanos leap = reached == 0 ? 0 : std::clamp<Nanos>(shown_from - reached, 0, kLeapMax);
     playing_->clock = playing_->next_clock() + (is_past ? kHour : leap);
     takes_wide_ = leap != kLeapMax;
+    has_leapt_ = leap != 0;
   }
 
   void end_slice() {
@@ -111,15 +112,18 @@ class SlicedReplay {
       wall_.board().reconsider();
       reconsider_at_ = messages + messages / 32 + 1;
     }
-    look();
+    look(!has_leapt_ || messages - messages_ <= MarketView::kPromptMessagesMax);
+    messages_ = messages;
   }
 
   std::list<LocalVenue>& venues_;
   Wall& wall_;
   Nanos& link_clock_;
   bool takes_wide_ = false;
+  bool has_leapt_ = false;
   std::vector<Player> players_;
   Player* playing_ = nullptr;
+  u64 messages_ = 0;
   u64 reconsider_at_ = 0;
 };
 

@@ -5,10 +5,6 @@ namespace {
 
 constexpr std::size_t kReceiptsMax = 65536;  // Later ones join the last, and so count as older than they are.
 
-// An update of more messages than this has lost their peaks already, so not every one is sampled. If it passes over
-// columns it is a replay's, and when its books changed is not known.
-constexpr u64 kPromptMessagesMax = 256;
-
 }  // namespace
 
 std::size_t MarketView::place_of(const VenueImage& image) const {
@@ -21,10 +17,11 @@ void MarketView::hear(std::size_t place) {
   const bool has_changed = place_venues(heard_, infos_);
   if (is_in_step_) keep_in_step(infos_);
   for (std::size_t each = 0; each < infos_.size(); ++each) sources_[each].shift = infos_[each].shift;
-  if (!has_changed && !needs_table_) return;
-  is_placed_anew_ = needs_tracks_ = has_news_ = true;
+  if (has_changed || needs_table_) is_placed_anew_ = needs_tracks_ = has_news_ = true;
   if (needs_table_) return;  // The tracks' places are out of date.
-  for (const auto& track : tracks_) track->follow_day(infos_);
+  for (const auto& track : tracks_) {
+    if (has_changed || track->awaits_day()) track->follow_day(infos_);
+  }
 }
 
 void MarketView::on_snapshot(const VenueImage& image, Nanos now) {
@@ -72,6 +69,7 @@ void MarketView::on_update(const VenueImage& image, const VenueChanges& changes,
   const bool is_prompt = messages <= kPromptMessagesMax;
   const bool watches = is_prompt || now >= watch_at_;
   if (watches) watch_at_ = now + kMillisecond;
+  has_skipped_samples_ |= !watches;
   for (const auto& track : tracks_) {
     needs_tracks_ |= !track->update(place, changes.symbols, unseen);
     if (is_in_step_ || replaced_ != 0 || is_placed_anew_ || !has_place(track->choice().venues, place)) continue;
@@ -79,6 +77,14 @@ void MarketView::on_update(const VenueImage& image, const VenueChanges& changes,
     track->record(infos_, is_prompt, lazily);
   }
   stager_.flush();
+}
+
+void MarketView::take_skipped_samples(Nanos now) {
+  if (now < watch_at_ || is_in_step_ || needs_images() || !std::exchange(has_skipped_samples_, false)) return;
+  watch_at_ = now + kMillisecond;
+  for (const auto& track : tracks_) {
+    if (std::ranges::count(close_watch_, track->choice().symbol) != 0) track->record(infos_, true);
+  }
 }
 
 void MarketView::note_refusals(Nanos now) {
@@ -99,11 +105,12 @@ void MarketView::watch_closely(std::vector<std::string> symbols) {
   has_heatmap_ = !symbols.empty();
   if (symbols == close_watch_) return;
   close_watch_ = std::move(symbols);
-  if (!is_in_step_ && !needs_images()) record();  // A new heatmap's trades may be waiting for the next column.
+  if (!is_in_step_) record();  // A new heatmap's trades may be waiting for the next column.
 }
 
-void MarketView::record() {
-  for (const auto& track : tracks_) track->record(infos_, true);
+void MarketView::record(bool was_watching) {
+  if (needs_images()) return;
+  for (const auto& track : tracks_) track->record(infos_, was_watching);
   stager_.flush();
 }
 
@@ -147,7 +154,7 @@ void MarketView::read_tracks() {
     const auto past = adopted_.extract(choice.symbol);
     if (past) track.adopt(past.mapped());
     track.follow_day(infos_);
-    track.record(infos_, replaced_ == 0 && !past);
+    if (!is_in_step_) track.record(infos_, replaced_ == 0 && !past);
   }
   replaced_ = 0;
   is_placed_anew_ = false;

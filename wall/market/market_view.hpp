@@ -16,6 +16,10 @@ namespace depthwall {
 // One thread at a time.
 class MarketView final : public VenueListener {
  public:
+  // An update of more messages than this has lost their peaks already, so not every one is sampled. If it passes over
+  // columns it is a replay's, and when its books changed is not known.
+  static constexpr u64 kPromptMessagesMax = 256;
+
   explicit MarketView(stage::Stager& stager) : stager_(stager), mirrors_(stager) {}
 
   RowStore* row_store() override { return &mirrors_; }
@@ -32,7 +36,9 @@ class MarketView final : public VenueListener {
   // For files that the caller plays side by side, so that a quiet one is not behind however old its time. Heat is then
   // sampled only by record(), and does not depend on where batches were cut. Call it before any snapshot.
   void play_in_step() { is_in_step_ = true; }
-  void record();
+  void record(bool was_watching = true);
+  // Before a picture, in case the last frames came too thick to be sampled.
+  void take_skipped_samples(Nanos now);
 
   // Another wall's, kept until the symbol is followed.
   void adopt(const std::string& symbol, const SymbolTrack::Past& past);
@@ -89,6 +95,7 @@ class MarketView final : public VenueListener {
   std::map<std::string, SymbolTrack::Past> adopted_;
   std::vector<std::string> close_watch_;
   Nanos watch_at_ = 0;
+  bool has_skipped_samples_ = false;
   Nanos heat_span_ = 0;
   bool has_heatmap_ = true;  // Until a frame shows otherwise.
   bool is_in_step_ = false;

@@ -61,7 +61,7 @@ void Mirrors::store(const VenueImage& image, const FrameHeader& header, Block su
                                  header.rows});
   if (summaries) stager_.hold(std::move(summaries));
   if (depth) stager_.hold(std::move(depth));
-  stager_.flush();
+  is_snapshot ? stager_.finish() : stager_.flush();
 }
 
 void Mirrors::read(const VenueImage& image, stage::Mirror& copy) {

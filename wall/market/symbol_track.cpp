@@ -87,6 +87,12 @@ void SymbolTrack::follow_day(VenueInfos infos) {
   for (std::size_t place = 0; place < infos.size(); ++place) parts_[place].source.shift = infos[place].shift;
   const Date date = trading_date(infos, choice_.venues);
   const Nanos time = latest_time(infos, choice_.venues);
+  // A snapshot's stamps may be from any time of its session.
+  bool has_settled = date != kNoDate && date_ != kNoDate && date != date_;
+  for (std::size_t place = 0; place < infos.size(); ++place)
+    has_settled |= has_place(choice_.venues, place) && infos[place].state != State::kRecovering;
+  awaits_day_ = newest_ != 0 && (time == 0 || !has_settled);
+  if (awaits_day_) return;
   const bool is_other_day = (date != date_ && date_ != kNoDate) || is_dated(time) != is_dated_;
   date_ = date;
   is_dated_ = is_dated(time);
@@ -112,6 +118,7 @@ void SymbolTrack::record(VenueInfos infos, bool was_watching, bool lazily) {
     if (parts_[place].image == nullptr) continue;
     all_states = all_states << 3 | static_cast<u64>(states[count++] = parts_[place].state_on(infos[place]));
   }
+  if (count == 0) return;  // No venue lists it just now.
   const Nanos time = latest_time(infos, choice_.venues);
   if (std::exchange(recorded_states_, all_states) != all_states || time / interval_ != newest_ || newest_ == 0) {
     sampled_at_ = 0;
@@ -176,8 +183,8 @@ SymbolTrack::Past SymbolTrack::past() const {
   return {stager_.replies().heat, shown_tape_};
 }
 
-stage::ShownSymbol SymbolTrack::shown(const stage::Instrument& instrument, bool has_heatmap) const {
-  stage::ShownSymbol shown{instrument, 0, number_, has_heatmap, shown_tape_};
+stage::ShownSymbol SymbolTrack::shown(const stage::Instrument& instrument, VenueInfos infos, bool has_heatmap) const {
+  stage::ShownSymbol shown{instrument, 0, number_, has_heatmap, has_depth(infos), shown_tape_};
   shown.instrument.venues = 0;
   for (std::size_t place = 0; place < parts_.size(); ++place) {
     if (parts_[place].image == nullptr) continue;

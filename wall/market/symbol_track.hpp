@@ -33,6 +33,8 @@ class SymbolTrack {
   // Drops its past if that is of another trading date, or is later than books which have started over. For when a
   // snapshot has come or the venues have been placed anew, since a clock alone never tells of a new day.
   void follow_day(VenueInfos infos);
+  // Its venues have yet to show which it is, as when a node has restarted. Call follow_day() at each update meanwhile.
+  [[nodiscard]] bool awaits_day() const { return awaits_day_; }
 
   // False when it must be loaded again.
   [[nodiscard]] bool update(std::size_t place, std::span<const Listing> changed, std::span<const Trade> unseen);
@@ -61,7 +63,7 @@ class SymbolTrack {
   [[nodiscard]] const PaneChoice& choice() const { return choice_; }
   [[nodiscard]] const Part& part(std::size_t place) const { return parts_[place]; }
   [[nodiscard]] u32 number() const { return number_; }
-  [[nodiscard]] stage::ShownSymbol shown(const stage::Instrument& instrument, bool has_heatmap) const;
+  [[nodiscard]] stage::ShownSymbol shown(const stage::Instrument& instrument, VenueInfos infos, bool has_heatmap) const;
 
  private:
   void forget_heat();
@@ -74,6 +76,7 @@ class SymbolTrack {
   std::array<Part, kMergedVenuesMax> parts_;
   Date date_ = kNoDate;  // This and the next are of its past.
   bool is_dated_ = false;
+  bool awaits_day_ = false;
   TapeRecorder tape_;
   stage::Tape shown_tape_{};
   Nanos tape_due_at_ = 0;

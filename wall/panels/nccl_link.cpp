@@ -65,7 +65,11 @@ struct Channel {
     while (phase.load(std::memory_order_relaxed) != Phase::kJoining && !has_taken_call())
       std::this_thread::sleep_for(kTransferNap);
     turn.unlock();
-    while (!has_run_call()) std::this_thread::sleep_for(kTransferNap);
+    // The thread that would drop a frozen peer may itself be waiting behind this kernel, for an allocation.
+    for (const Nanos deadline = steady_now() + 10 * kSecond; !has_run_call();
+         std::this_thread::sleep_for(kTransferNap)) {
+      if (steady_now() > deadline) throw Failure("a frame took over 10 s");
+    }
     phase.store(Phase::kIdle, std::memory_order_release);
   }
 

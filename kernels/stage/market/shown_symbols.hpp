@@ -11,6 +11,7 @@ struct ShownSymbol {
   u32 deep_venues;        // Those whose depth has come.
   u32 track;
   bool has_heatmap;
+  bool is_sampled;  // Not while some of its depth is on its way.
   Tape tape;
 
   // Null when its depth has not come.
