@@ -2,10 +2,8 @@
 #pragma once
 
 #include <algorithm>
-#include <set>
-#include <tuple>
-#include <utility>
 
+#include "common/market/recent_trades.hpp"
 #include "common/market/venue_image.hpp"
 
 namespace depthwall {
@@ -14,11 +12,7 @@ class TradeWatermark {
  public:
   // Those of an update's trades that are new. Valid until the next call.
   std::span<const Trade> pass(const VenueImage& venue, std::span<const Trade> trades) {
-    return trades.empty() ? trades : without_misnamed(venue, beyond_marks(venue, trades));
-  }
-
- private:
-  std::span<const Trade> beyond_marks(const VenueImage& venue, std::span<const Trade> trades) {
+    recent_.follow(venue);
     const bool has_several = has_channels(venue.info.feed);
     // One frame may bring trades twice, where its sender's own source changed meanwhile.
     const auto ends_run = [=](const Trade& trade, const Trade& next) {
@@ -29,36 +23,15 @@ class TradeWatermark {
     while (!trades.empty()) {
       auto end = std::ranges::adjacent_find(trades, ends_run);
       if (end != trades.end()) ++end;
-      const std::span<const Trade> unseen =
-          channel(has_several ? trades[0].channel : 0).pass(venue, {trades.begin(), end});
-      if (unseen_.empty() && end == trades.end()) return unseen;
-      unseen_.insert(unseen_.end(), unseen.begin(), unseen.end());
+      for (const Trade& trade : channel(has_several ? trades[0].channel : 0).pass(venue, {trades.begin(), end})) {
+        if (recent_.add(venue, trade)) unseen_.push_back(trade);
+      }
       trades = {end, trades.end()};
     }
     return unseen_;
   }
 
-  // A miswired node is incomplete, and may give the sound session's trades under another's name. Those of its last
-  // minute have been seen, and any later ones will come again.
-  std::span<const Trade> without_misnamed(const VenueImage& venue, std::span<const Trade> trades) {
-    constexpr std::size_t kMisnamedMax = 65536;
-    if (trades.empty()) return trades;
-    if (is_trusted(venue.info.state) && std::exchange(sound_session_, venue.session) != venue.session)
-      misnamed_.clear();
-    const bool is_sound = venue.session == sound_session_;
-    const Nanos seen_until = is_sound ? std::exchange(sound_time_, trades.back().time) : sound_time_;
-    if (is_sound ? misnamed_.empty() : sound_session_ == 0 || venue.info.state != State::kIncomplete) return trades;
-    std::vector<Trade> kept;
-    for (const Trade& trade : trades) {
-      const std::tuple identity(trade.channel, trade.sequence, trade.time);
-      if (is_sound ? misnamed_.erase(identity) != 0 : trade.time <= seen_until && trade.time + kMinute > seen_until)
-        continue;
-      if (!is_sound && misnamed_.size() < kMisnamedMax) misnamed_.insert(identity);
-      kept.push_back(trade);
-    }
-    return unseen_ = std::move(kept);
-  }
-
+ private:
   class ChannelWatermark {
    public:
     std::span<const Trade> pass(const VenueImage& venue, std::span<const Trade> trades) {
@@ -135,10 +108,8 @@ class TradeWatermark {
   }
 
   std::vector<ChannelWatermark> channels_;
+  RecentTrades recent_;
   std::vector<Trade> unseen_;
-  u64 sound_session_ = 0;  // The last that was trusted, and its last trade's time.
-  Nanos sound_time_ = 0;
-  std::set<std::tuple<u8, u64, Nanos>> misnamed_;
 };
 
 }  // namespace depthwall

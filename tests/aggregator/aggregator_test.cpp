@@ -132,6 +132,25 @@ TEST_F(Consolidation, ATradeCountsOnceAcrossNodesAndSessionsButAgainAfterARestar
   EXPECT_FALSE(passes(7, 0, 1));
 }
 
+TEST_F(Consolidation, ATradeUnderAnotherSessionsNameIsARepeatUnlessTheDayIsPlayedAgain) {
+  TradeWatermark mark;
+  const auto passes = [&](u64 session, u64 sequence, Nanos time) {
+    orders.session = orders.info.epoch = session;
+    return mark.pass(orders, std::array{Trade{sequence, sequence, time}}).size() == 1;
+  };
+  for (u64 sequence = 1; sequence <= 100'000; ++sequence) ASSERT_TRUE(passes(5, sequence, kHour));
+  EXPECT_FALSE(passes(7, 70'000, kHour));
+  EXPECT_TRUE(passes(7, 100'001, 2 * kHour));
+  EXPECT_TRUE(passes(9, 99'000, kHour)) << "from over a minute back";
+
+  orders.info.state = State::kIncomplete;
+  EXPECT_TRUE(passes(9, 99'001, kHour));
+  orders.info.state = State::kClosed;
+  EXPECT_FALSE(passes(11, 99'001, kHour + kSecond)) << "the incomplete source had stamped it wrongly";
+  orders.info.state = State::kLive;
+  EXPECT_TRUE(passes(13, 99'000, kHour)) << "after its close";
+}
+
 TEST_F(Consolidation, ATradeThatOneFrameBringsTwiceCountsOnce) {
   orders.session = 5;
   std::vector<Trade> trades;

@@ -38,9 +38,10 @@ TEST(ClusterSimulation, LiveBooksAreRightAtEveryStepAndAllConverge) {
             last - first);
 }
 
-// A miswired node's trades under another session's name, and two strays that pass for a unit.
+// In 2767 two strays pass for a unit. In the rest, trades come again under another name or count of their session.
 TEST(ClusterSimulation, SeedsWithRareFaultsPass) {
-  for (const u64 seed : {2127, 2767}) EXPECT_EQ(quietly(seed).fault, "") << "seed " << seed;
+  for (const u64 seed : {2127, 2767, 6367, 6962, 7418, 8105, 9502})
+    EXPECT_EQ(quietly(seed).fault, "") << "seed " << seed;
 }
 
 TEST(ClusterSimulation, ASeedGivesOneHistory) {
