@@ -16,7 +16,8 @@ class RowStore {
 
   // The symbols whose depth is kept from now on.
   virtual void want(const VenueImage& image, std::span<const u32> symbols) = 0;
-  virtual void store(const VenueImage& image, const FrameHeader& header, Block summaries, Block depth) = 0;
+  virtual void store(const VenueImage& image, const FrameHeader& header, const Block& summaries,
+                     const Block& depth) = 0;
   // Why it refused a frame, once it has got to it, which for a snapshot is at once. It then stores no other before a
   // snapshot.
   [[nodiscard]] virtual std::string_view fault_in(const VenueImage& image) const = 0;

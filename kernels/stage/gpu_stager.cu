@@ -92,13 +92,13 @@ class GpuStager final : public Stager {
         lane_(backend, 0),
         kernel_(backend, lane_, launcher(std::clamp<int>(backend.multiprocessors / 4, 1, 2 * kTracksMax))) {}
 
-  void hold(Block block) override {
+  void hold(const Block& block) override {
     const auto release = [&] {
       const u64 done = handoff::acquire(mailbox_.done);
       while (!held_.empty() && held_.front().first <= done) held_.pop_front();
       return held_.size() < kHeldBlocksMax;
     };
-    held_.emplace_back(sent_, std::move(block));
+    held_.emplace_back(sent_, block);
     if (release()) return;
     flush();
     await(release);

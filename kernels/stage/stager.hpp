@@ -34,7 +34,7 @@ class Stager {
   }
 
   // Keeps a block until the commands sent so far are done.
-  virtual void hold(Block /*block*/) {}
+  virtual void hold(const Block& /*block*/) {}
   virtual void flush() {}
   // Waits until they are done.
   virtual void finish() {}

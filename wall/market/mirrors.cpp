@@ -38,7 +38,7 @@ void Mirrors::want(const VenueImage& image, std::span<const u32> symbols) {
   stager_.send(stage::CommandKind::kKeepDepth, stage::KeepDepth{entry.memory->as<stage::Mirror>(), entry.deep_symbols});
 }
 
-void Mirrors::store(const VenueImage& image, const FrameHeader& header, Block summaries, Block depth) {
+void Mirrors::store(const VenueImage& image, const FrameHeader& header, const Block& summaries, const Block& depth) {
   const bool is_snapshot = header.kind == FrameKind::kSnapshot;
   const u64 bytes = header.bytes_of(kSummaryPart) + header.bytes_of(kDepthPart);
   if (bytes == 0 && !is_snapshot) return;
@@ -59,8 +59,8 @@ void Mirrors::store(const VenueImage& image, const FrameHeader& header, Block su
                                  {words_in(summaries), words_in(depth)},
                                  {header.part_checksums[kSummaryPart], header.part_checksums[kDepthPart]},
                                  header.rows});
-  if (summaries) stager_.hold(std::move(summaries));
-  if (depth) stager_.hold(std::move(depth));
+  if (summaries) stager_.hold(summaries);
+  if (depth) stager_.hold(depth);
   is_snapshot ? stager_.finish() : stager_.flush();
 }
 

@@ -14,7 +14,7 @@ class Mirrors final : public RowStore {
 
   Block keep(ByteView part) override;
   void want(const VenueImage& image, std::span<const u32> symbols) override;
-  void store(const VenueImage& image, const FrameHeader& header, Block summaries, Block depth) override;
+  void store(const VenueImage& image, const FrameHeader& header, const Block& summaries, const Block& depth) override;
   [[nodiscard]] std::string_view fault_in(const VenueImage& image) const override;
 
   // In the backend's memory.

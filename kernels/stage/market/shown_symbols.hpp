@@ -30,7 +30,22 @@ struct CandleScratch {
   std::array<Bar, BarSeries::kBarsMax> columns;
 };
 
-// A level's place on its ladder is the number of better ones.
+// A level's place on its ladder is the number of better ones. The first slot also has them counted.
+DW_HD void place_level(const Level* slots, u32 depth, Side side, u32 slot, Ladder& ladder) {
+  const Level own = slots[slot];
+  if (own.shares == 0 && slot != 0) return;
+  u32 rank = 0;
+  u32 levels = 0;
+  for (u32 other = 0; other < depth; ++other) {
+    const u32 rests = slots[other].shares != 0 ? 1 : 0;
+    const Price price = slots[other].price;
+    levels += rests;
+    rank += is_better(side, price, own.price) || (price == own.price && other < slot) ? rests : 0;
+  }
+  if (own.shares != 0 && rank < kLevelsShownMax) ladder.levels[rank] = own;
+  if (slot == 0) ladder.count = lesser(levels, kLevelsShownMax);
+}
+
 template <class Executor>
 DW_HD void sort_ladders(Executor& executor, const Sources& sources, u32 venues, const ShownSymbol& shown,
                         SymbolState& symbol) {
@@ -43,20 +58,8 @@ DW_HD void sort_ladders(Executor& executor, const Sources& sources, u32 venues, 
     if (deep == nullptr) return;
     const u32 depth = sources[place].mirror->depth;
     const Level* slots = &deep->levels[std::size_t{side} * sources[place].mirror->side_slots];
-    for (u32 slot = item % kLevelsShownMax; slot < depth; slot += kLevelsShownMax) {
-      const Level own = slots[slot];
-      if (own.shares == 0 && slot != 0) continue;
-      u32 rank = 0;
-      u32 levels = 0;
-      for (u32 other = 0; other < depth; ++other) {
-        const u32 rests = slots[other].shares != 0 ? 1 : 0;
-        const Price price = slots[other].price;
-        levels += rests;
-        rank += is_better(side, price, own.price) || (price == own.price && other < slot) ? rests : 0;
-      }
-      if (own.shares != 0 && rank < kLevelsShownMax) ladder.levels[rank] = own;
-      if (slot == 0) ladder.count = lesser(levels, kLevelsShownMax);
-    }
+    for (u32 slot = item % kLevelsShownMax; slot < depth; slot += kLevelsShownMax)
+      place_level(slots, depth, side, slot, ladder);
   });
 }
 

@@ -47,7 +47,7 @@ DW_HD void join_candles(Group& group, const BarSeries& series, ChartScale& scale
     u32 place = 0;
     for (u32 earlier = 0; earlier < bar; ++earlier) place += scale.starts_candle[earlier];
     Bar candle = series.bars[bar];
-    while (++bar < series.count && scale.starts_candle[bar] == 0) absorb(candle, series.bars[bar]);
+    for (++bar; bar < series.count && scale.starts_candle[bar] == 0; ++bar) absorb(candle, series.bars[bar]);
     scale.candles[place] = candle;
     phase::raise(scale.largest_volume, candle.volume);
     if (bar == series.count) scale.count = place + 1;
