@@ -1,4 +1,4 @@
-// The latest trades that a venue has given. One with the same channel, sequence and nanosecond is a repeat, whatever
+// The latest trades that a venue has given. One with the same channel, sequence, id and size is a repeat, whatever
 // session its source claims: a miswired node, or one that has yet to hear a label, may have the wrong one.
 #pragma once
 
@@ -35,12 +35,9 @@ class RecentTrades {
       channel.latest = std::max(channel.latest, trade.time);
     }
     const u64 place = scramble(channel.runs << 16 | u64{trade.channel} << 8 | static_cast<u64>(trade.kind));
-    const u64 numbered = scramble(place + trade.sequence);
-    // An incomplete source may have lost the message that stamps it, so there its id stands in for its time.
-    const u64 unstamped = scramble(scramble(scramble(~numbered + trade.id) + trade.shares) + venue.info.date) | 1;
-    if (knows(unstamped) || !remember(scramble(numbered + trade.time) | 1)) return false;
-    if (venue.info.state == State::kIncomplete && trade.id != 0) remember(unstamped);
-    return true;
+    // A source that has lost a message may have stamped it wrongly, so its time counts only for want of an id.
+    const u64 name = trade.id != 0 ? scramble(trade.id) + venue.info.date : trade.time;
+    return remember(scramble(scramble(scramble(place + trade.sequence) + name) + trade.shares) | 1);
   }
 
  private:
@@ -59,11 +56,8 @@ class RecentTrades {
     return table[slot];
   }
 
-  bool knows(u64 identity) { return slot_of(newer_, identity) != 0 || slot_of(older_, identity) != 0; }
-
   bool remember(u64 identity) {
-    if (knows(identity)) return false;
-    slot_of(newer_, identity) = identity;
+    if (slot_of(older_, identity) != 0 || std::exchange(slot_of(newer_, identity), identity) != 0) return false;
     if (++count_ % kKept != 0) return true;
     std::swap(newer_, older_);
     std::ranges::fill(newer_, 0);

@@ -38,9 +38,10 @@ TEST(ClusterSimulation, LiveBooksAreRightAtEveryStepAndAllConverge) {
             last - first);
 }
 
-// In 2767 two strays pass for a unit. In the rest, trades come again under another name or count of their session.
+// In 2767 two strays pass for a unit. In the rest, trades come again under another stamp, or name or count of their
+// session.
 TEST(ClusterSimulation, SeedsWithRareFaultsPass) {
-  for (const u64 seed : {2127, 2767, 6367, 6962, 7418, 8105, 9502})
+  for (const u64 seed : {1518, 2127, 2767, 6367, 6962, 7418, 8105, 9502})
     EXPECT_EQ(quietly(seed).fault, "") << "seed " << seed;
 }
 
