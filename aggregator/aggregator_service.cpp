@@ -46,7 +46,7 @@ void AggregatorService::add_books(const BookQuery& query, control::Books& books)
   book.set_symbol(query.symbol);
   book.set_state(std::string(name_of(merged.state)));
   book.set_volume_partial(merged.volume_partial || lacks_sources());
-  for (const VenueImage* venue : merged.summed) book.add_venues(venue->name());
+  for (const VenueImage* venue : merged.summed) add_venue(*venue, query.symbol, book);
   for (const VenueImage* venue : merged.left_out) book.add_left_out(venue->name());
   for (const Side side : {kBid, kAsk}) {
     control::Ladder& ladder = side == kBid ? *book.mutable_bids() : *book.mutable_asks();

@@ -1,6 +1,7 @@
 // Stands in for the kernels in a build without nvcc, where no GPU can be chosen.
 #include "common/base/error.hpp"
 #include "kernels/book/driver.hpp"
+#include "kernels/log/resting_orders.hpp"
 #include "kernels/research/sweep/sweeper.hpp"
 #include "kernels/research/ticks/builder.hpp"
 #include "kernels/stage/stager.hpp"
@@ -8,6 +9,10 @@
 namespace depthwall {
 
 std::unique_ptr<book::Driver> book::make_gpu_driver(const Backend& /*backend*/, const GpuSettings& /*settings*/) {
+  throw Failure("{}", find_gpus().why_empty);
+}
+
+void event_log::list_on_gpu(int /*gpu*/, const OrderListing& /*listing*/) {
   throw Failure("{}", find_gpus().why_empty);
 }
 

@@ -102,6 +102,10 @@ class Ingest {
   // Meanwhile, batches and totals are of the snapshot's messages and not the feed's.
   [[nodiscard]] bool is_loading_snapshot() const { return !has_channels(sequencer_.feed()) && is_loading_any(); }
   [[nodiscard]] bool is_loading_any() const;
+  // Its books are being emptied, or filled from a snapshot.
+  [[nodiscard]] bool is_rebuilding(const Channel& channel) const {
+    return channel.is_clearing() || keepers_[channel.number()]->is_loading();
+  }
 
   // Of the last batch's messages, those that were the feed's own.
   [[nodiscard]] u32 batch_feed_messages() const { return batch_feed_messages_; }
@@ -142,6 +146,7 @@ class Ingest {
   [[nodiscard]] bool ends_with_last_message() const;
   [[nodiscard]] bool goes_on_after_its_day() const;
   [[nodiscard]] bool lacks_its_start() const;
+  [[nodiscard]] bool is_doubted_as_a_whole() const;
   [[nodiscard]] bool ends_inside_event() const;
   [[nodiscard]] VenueFacts facts(Nanos now) const;
   [[nodiscard]] u32 unheard_addresses() const;

@@ -100,10 +100,13 @@ ChannelSet Ingest::suspect_channels() const {
   return suspect;
 }
 
+bool Ingest::is_doubted_as_a_whole() const {
+  return dialect_.is_foreign() || dialect_.has_turned_foreign() || totals_.holds_two_days() ||
+         !timekeeper_.suspicion().empty() || goes_on_after_its_day();
+}
+
 ChannelSet Ingest::doubted_channels() const {
-  if (dialect_.is_foreign() || dialect_.has_turned_foreign() || totals_.holds_two_days() ||
-      !timekeeper_.suspicion().empty() || goes_on_after_its_day())
-    return ChannelSet::all();
+  if (is_doubted_as_a_whole()) return ChannelSet::all();
   ChannelSet doubted{};
   for (const Channel* channel : sequencer_.channels()) {
     if (keepers_[channel->number()]->has_suspect_lines() || channel->saw_unsequenced() || channel->foreign_product())
@@ -123,9 +126,7 @@ SessionVerdict Ingest::verdict() const {
 VenueFacts Ingest::facts(Nanos now) const {
   // With channels, the engine says which of them each other anomaly concerns.
   const bool is_odd = !has_channels(sequencer_.feed()) && totals_.anomalies.make_venue_suspect();
-  return {is_odd || dialect_.is_foreign() || dialect_.has_turned_foreign() || !source_->damage().empty() ||
-              totals_.holds_two_days() || !timekeeper_.suspicion().empty() || goes_on_after_its_day() ||
-              lacks_its_start() || ends_inside_event(),
+  return {is_odd || is_doubted_as_a_whole() || !source_->damage().empty() || lacks_its_start() || ends_inside_event(),
           is_stalled(now), source_->finished(), source_->origin()};
 }
 

@@ -15,13 +15,15 @@ Node::Node(Backend backend, const Address& listen, u16 ucx_port, Metrics& metric
       service_(backend_, server_, metrics) {}
 
 void Node::add_venue(const std::string& name, std::unique_ptr<PacketSource> source, const EngineConfig& config,
-                     const RecoveryConfig& recovery) {
+                     const RecoveryConfig& recovery, std::size_t history_bytes) {
   if (std::ranges::any_of(venues_, [&](const auto& venue) { return venue->head().info.venue == to_name(name); })) {
     throw UsageError("two venues are named {}; give each its own --venue", name);
   }
   venues_.push_back(
       std::make_unique<Venue>(name, std::move(source), backend_, config, server_.publisher(), metrics_, recovery));
   service_.expect(name);
+  const Venue& venue = *venues_.back();
+  service_.records().add_venue(name, venue.head().info.feed, venue.log_queue(), history_bytes);
 }
 
 int Node::step(Nanos now) {

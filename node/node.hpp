@@ -14,7 +14,7 @@ class Node {
 
   // Before the first step.
   void add_venue(const std::string& name, std::unique_ptr<PacketSource> source, const EngineConfig& config,
-                 const RecoveryConfig& recovery = {});
+                 const RecoveryConfig& recovery = {}, std::size_t history_bytes = records::kHistoryBytesDefault);
 
   int step(Nanos now);
 

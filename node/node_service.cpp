@@ -25,6 +25,7 @@ NodeService::NodeService(Backend backend, Server& server, Metrics& metrics)
     : backend_(std::move(backend)),
       server_(server),
       metrics_(metrics),
+      records_(server.control(), metrics),
       subscriber_(server.publisher().connect_locally(), link_metrics_,
                   {.spelling = nullptr, .interest = interest_for({})}) {}
 
@@ -41,7 +42,16 @@ int NodeService::step(Nanos now) {
   const std::vector<const VenueImage*> images = venues();
   if (images.size() < venues_.size()) return work;
   for (std::size_t at = 0; at < images.size(); ++at) venues_[at].second.record_symbols(*images[at]);
-  return work + server_.step(*this, now);
+  const int answered = server_.step(*this, now);
+  return work + answered + records_.step(now);
+}
+
+control::Reply NodeService::subscribe_to_records(const control::RecordsRequest& request, Nanos now) {
+  std::vector<std::string> unknown;
+  for (const std::string& symbol : request.symbols()) {
+    if (!request.stands_by() && find_symbol(*this, symbol).empty()) unknown.push_back(symbol);
+  }
+  return records_.subscribe(request, unknown, now);
 }
 
 // If the engine has stalled, the mirror says so soon enough.
@@ -67,7 +77,7 @@ void NodeService::add_books(const BookQuery& query, control::Books& books) const
       control::Book& book = *books.add_books();
       book.set_symbol(query.symbol);
       book.set_state(std::string(name_of(venue->book_state_of(image))));
-      book.add_venues(venue->name());
+      add_venue(*venue, query.symbol, book);
       if (is_outdated_for(query.symbol, all, *venue)) book.add_left_out(venue->name());
       book.set_volume_partial(venue->info.volume_partial != 0);
       for (const Side side : {kBid, kAsk}) {

@@ -5,6 +5,7 @@
 #include "common/link/subscriber.hpp"
 #include "common/market/market_text.hpp"
 #include "common/market/venue_meters.hpp"
+#include "node/records/record_server.hpp"
 
 namespace depthwall {
 
@@ -15,6 +16,8 @@ class NodeService final : private Market {
   // Before the first step. It answers nothing until it has heard from every venue.
   void expect(const std::string& venue) { venues_.emplace_back(to_name(venue), VenueMeters(metrics_, venue)); }
 
+  records::RecordServer& records() { return records_; }
+
   int step(Nanos now);
 
  private:
@@ -22,10 +25,12 @@ class NodeService final : private Market {
   [[nodiscard]] std::vector<const VenueImage*> venues() const override;
   void describe(control::Status& status) const override;
   void add_books(const BookQuery& query, control::Books& books) const override;
+  control::Reply subscribe_to_records(const control::RecordsRequest& request, Nanos now) override;
 
   Backend backend_;
   Server& server_;
   Metrics& metrics_;
+  records::RecordServer records_;
   Metrics link_metrics_;  // Not served.
   Subscriber subscriber_;
   bool has_all_depth_ = false;

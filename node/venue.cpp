@@ -68,6 +68,7 @@ void Venue::start_session(Nanos now) {
   start_epoch(now);
   head_.log = head_.info.epoch;
   head_.logged = 0;
+  tap_.on_new_session();
 }
 
 void Venue::start_epoch(Nanos now) {
@@ -154,12 +155,14 @@ void Venue::take(const BatchResult& batch, Nanos now) {
   batches_.add();
   head_.version = batch.report.version;
   head_.logged = batch.report.log.logged;
+  head_.info.received_unix = ingest_.engine().ring().received_at(batch.report.first_packet + batch.report.packets - 1);
   head_.info.messages += ingest_.batch_feed_messages();
   for (u32 i = 0; i < kAnomalies; ++i) {
     anomalies_.counts[i] = past_anomalies_.counts[i] + batch.report.totals.anomalies.counts[i];
   }
   refresh_head(now);
   publisher_.note_change(head_.info.venue, batch.received_unix);
+  tap_.on_batch(batch.report);
 }
 
 void Venue::hold_asked_time(const SessionVerdict& verdict) {
@@ -195,11 +198,16 @@ void Venue::record_metrics(Nanos now) {
 }
 
 int Venue::step(Nanos now) {
-  const int work = ingest_.step(now, {[&](const BatchResult& batch) { take(batch, now); },
-                                      [&] { start_session(now); },
-                                      [&] { start_epoch(now); },
-                                      {},
-                                      [&](const SessionVerdict& verdict) { hold_asked_time(verdict); }});
+  const int work =
+      ingest_.step(now, {.on_batch = [&](const BatchResult& batch) { take(batch, now); },
+                         .on_new_session = [&] { start_session(now); },
+                         .on_snapshot =
+                             [&] {
+                               start_epoch(now);
+                               tap_.on_snapshot();
+                             },
+                         .on_session_end = [&](const SessionVerdict& verdict) { hold_asked_time(verdict); },
+                         .before_batches = [&] { tap_.before_batches(now); }});
   if (refresh_head(now)) publisher_.note_change(head_.info.venue, 0);
   if (ingest_.asked_time() && ingest_.finished() && !std::exchange(has_shown_asked_time_, true))
     show_asked_time(*ingest_.asked_time());

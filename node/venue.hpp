@@ -7,6 +7,7 @@
 #include "node/receive/line_log.hpp"
 #include "node/receive/line_meters.hpp"
 #include "node/receive/load_meters.hpp"
+#include "node/records/log_tap.hpp"
 #include "node/sequence/sessions/session_name.hpp"
 
 namespace depthwall {
@@ -25,6 +26,7 @@ class Venue final : public TableSource {
 
   [[nodiscard]] const VenueHead& head() const override { return head_; }
   [[nodiscard]] const Ingest& ingest() const { return ingest_; }
+  [[nodiscard]] const std::shared_ptr<records::LogQueue>& log_queue() const { return tap_.queue(); }
 
  private:
   [[nodiscard]] const Backend& backend() const override { return backend_; }
@@ -48,6 +50,7 @@ class Venue final : public TableSource {
   Publisher& publisher_;
   Ingest ingest_;
   VenueHead head_;
+  records::LogTap tap_{ingest_, head_};
   SessionName session_;
   AnomalyCounts past_anomalies_{};  // From earlier sessions.
   AnomalyCounts anomalies_{};

@@ -1,6 +1,8 @@
 // One attempt to talk to one server.
 #pragma once
 
+#include <algorithm>
+
 #include "common/client/endpoints.hpp"
 
 namespace depthwall::client {
@@ -9,6 +11,11 @@ using Clock = std::chrono::steady_clock;
 
 // A busy server's heartbeats are up to 450 ms apart.
 inline constexpr std::chrono::milliseconds kSilenceMax{750};
+
+inline Clock::time_point deadline_after(std::chrono::milliseconds wait) {
+  constexpr std::chrono::milliseconds kWaitMax = std::chrono::years(1);  // The clock would overflow on max().
+  return Clock::now() + std::clamp(wait, -kWaitMax, kWaitMax);
+}
 
 struct Answer {
   control::Reply reply;  // A failed handshake comes as an error.

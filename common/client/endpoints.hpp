@@ -2,8 +2,7 @@
 #pragma once
 
 #include <array>
-
-#include "common/client/client.hpp"
+#include <depthwall/client.hpp>
 
 namespace depthwall::client {
 

@@ -131,10 +131,7 @@ Stream::Stream(Stream&&) noexcept = default;
 Stream& Stream::operator=(Stream&&) noexcept = default;
 Stream::~Stream() = default;
 
-std::optional<Event> Stream::next(std::chrono::milliseconds wait) {
-  constexpr std::chrono::milliseconds kWaitMax = std::chrono::years(1);  // The clock would overflow on max().
-  return follower_->next(Clock::now() + std::clamp(wait, -kWaitMax, kWaitMax));
-}
+std::optional<Event> Stream::next(std::chrono::milliseconds wait) { return follower_->next(deadline_after(wait)); }
 
 Event Stream::next() {
   for (;;) {

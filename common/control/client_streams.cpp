@@ -38,6 +38,7 @@ void add_quote(const control::Book& book, control::Update& update) {
   quote.set_state(book.state());
   quote.set_crossing(book.crossing());
   *quote.mutable_venues() = book.venues();
+  *quote.mutable_as_of() = book.as_of();
   *quote.mutable_left_out() = book.left_out();
   for (const auto& [ladder, best] :
        {std::pair{&book.bids(), quote.mutable_bid()}, {&book.asks(), quote.mutable_ask()}}) {
@@ -49,7 +50,11 @@ void add_quote(const control::Book& book, control::Update& update) {
 }
 
 void add_if_changed(control::Update& part, std::string& last, control::Update& update) {
-  std::string bytes = part.SerializeAsString();
+  // Other symbols' messages move these on.
+  control::Update unstamped = part;
+  for (control::Quote& quote : *unstamped.mutable_quotes()) quote.clear_as_of();
+  for (control::Book& book : *unstamped.mutable_books()) book.clear_as_of();
+  std::string bytes = unstamped.SerializeAsString();
   if (bytes == last && !update.snapshot()) return;
   last = std::move(bytes);
   for (control::Quote& quote : *part.mutable_quotes()) *update.add_quotes() = std::move(quote);

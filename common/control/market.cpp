@@ -28,6 +28,24 @@ void describe_host(const std::string& role, const Backend& backend, control::Sta
   if (backend.is_gpu()) status.set_gpu(fmt::format("{} {} ({})", backend.gpu, backend.uuid, backend.name));
 }
 
+control::Reply Market::subscribe_to_records(const control::RecordsRequest& /*request*/, Nanos /*now*/) {
+  control::Reply reply;
+  reply.set_error("an aggregator has no records; give the --listen address of the venue's node");
+  return reply;
+}
+
+void add_venue(const VenueImage& venue, const std::string& symbol, control::Book& book) {
+  book.add_venues(venue.name());
+  const auto listed = venue.by_name().find(symbol);
+  const u32 channel = listed == venue.by_name().end() ? 0 : listed->second->channel;
+  control::AsOf& as_of = *book.add_as_of();
+  if (has_channels(venue.info.feed)) as_of.set_channel(channel + 1);
+  as_of.set_sequence(channel < venue.channels.size() ? venue.channels[channel].sequence : venue.info.sequence);
+  as_of.set_time_ns(new_york_time_of_day(venue.info.time));
+  if (venue.info.date != kNoDate) as_of.set_time_unix_ns(venue.info.time);
+  as_of.set_received_unix_ns(venue.info.received_unix);
+}
+
 void add_level(const Level& level, control::Ladder& ladder) {
   ladder.add_prices(to_millionths(level.price));
   ladder.add_shares(level.shares);

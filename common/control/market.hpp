@@ -39,9 +39,14 @@ class Market {
   virtual void describe(control::Status& status) const = 0;
 
   virtual void add_books(const BookQuery& query, control::Books& books) const = 0;
+
+  virtual control::Reply subscribe_to_records(const control::RecordsRequest& request, Nanos now);
 };
 
 void describe_host(const std::string& role, const Backend& backend, control::Status& status);
+
+// The venue is one of those that the book sums.
+void add_venue(const VenueImage& venue, const std::string& symbol, control::Book& book);
 
 void add_level(const Level& level, control::Ladder& ladder);
 

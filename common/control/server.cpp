@@ -120,6 +120,8 @@ control::Reply Server::answer(const control::Request& request, Market& market, N
     if (reply.has_books()) fill_status(market, *reply.mutable_books()->mutable_status());
   } else if (request.has_subscribe()) {
     reply = streams_.subscribe(request.subscribe(), market, now);
+  } else if (request.has_records()) {
+    reply = market.subscribe_to_records(request.records(), now);
   } else if (request.has_history()) {
     history_.fill(find_symbol(market, request.history().symbol()), *reply.mutable_history());
   } else if (request.has_wall()) {

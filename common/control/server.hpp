@@ -24,6 +24,7 @@ class Server final : public VenueListener {
   void on_update(const VenueImage& image, const VenueChanges& changes, Nanos received_unix, Nanos now) override;
 
   Publisher& publisher() { return publisher_; }
+  ControlListener& control() { return control_; }
 
   // All but the publisher.
   int step(Market& market, Nanos now);

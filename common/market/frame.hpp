@@ -47,7 +47,7 @@ struct FrameHeader {
     return words * sizeof(Word);
   }
 };
-static_assert(sizeof(FrameHeader) == 232 && std::has_unique_object_representations_v<FrameHeader>);
+static_assert(sizeof(FrameHeader) == 240 && std::has_unique_object_representations_v<FrameHeader>);
 
 struct FrameRows {
   std::span<const Addressed<Listing>> listings;

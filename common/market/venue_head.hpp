@@ -15,9 +15,10 @@ struct VenueInfo {
   u64 sequence;  // The last message applied; with channels, the sum of theirs.
   u64 messages;  // This and the next are totals since the node started.
   u64 messages_lost;
-  Nanos time;        // The latest instant in the feed.
-  Date date;         // The session's trading date, if it is known.
-  u32 file_session;  // Tells apart the sessions of captures, whose frames name none. Zero when unknown.
+  Nanos time;           // The latest instant in the feed.
+  Nanos received_unix;  // When the node got the last packet applied.
+  Date date;            // The session's trading date, if it is known.
+  u32 file_session;     // Tells apart the sessions of captures, whose frames name none. Zero when unknown.
   u16 depth;
   State suspect_channel_state;  // The worst channel's state, if it is suspect and `state` is not. Otherwise live.
   u8 is_cut_short;  // It is closed because its file ended, and not its session, so it says nothing of later times.
@@ -35,7 +36,7 @@ struct VenueInfo {
     return is_trusted(state) && !is_trusted(suspect_channel_state) ? suspect_channel_state : state;
   }
 };
-static_assert(sizeof(VenueInfo) == 88 && std::has_unique_object_representations_v<VenueInfo>);
+static_assert(sizeof(VenueInfo) == 96 && std::has_unique_object_representations_v<VenueInfo>);
 
 struct ChannelInfo {
   u64 sequence;  // The last message applied.

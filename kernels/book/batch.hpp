@@ -12,6 +12,7 @@
 #include "kernels/book/read_packets.hpp"
 #include "kernels/book/refresh_book.hpp"
 #include "kernels/book/resolve_orders.hpp"
+#include "kernels/log/message_events.hpp"
 #include "kernels/publish/breaks.hpp"
 
 namespace depthwall::book {
@@ -92,6 +93,8 @@ DW_HD void run_phase(Executor& executor, const EngineView& engine, const Batch& 
         resolve_replacements(team, engine, batch, engine.waiting[list]);
       });
     }
+  } else if constexpr (Which == kLogEvents) {
+    executor.for_each(batch.messages, [&](u32 index) { event_log::log_message(engine, batch, index); });
   } else if constexpr (Which == kAddTrades) {
     executor.for_each_team(counters.active, [&](Team& team, u32 i) { add_trades(team, engine, engine.active[i]); });
   } else if constexpr (Which == kMatchBreaks) {
@@ -106,17 +109,17 @@ DW_HD void run_phase(Executor& executor, const EngineView& engine, const Batch& 
   }
 }
 
-// The caller ends the last phase.
-template <class Executor>
+// The caller ends the last phase. A LoggingDispatcher is for an engine that has a live log.
+template <class Dispatcher = ParallelDispatcher, class Executor>
 DW_HD void run_batch(Executor& executor, const EngineView& engine, const Batch& batch) {
-  run_phase<kReadPackets>(executor, engine, batch);
+  run_phase<kReadPackets, Dispatcher>(executor, engine, batch);
   executor.end_phase(engine, kReadPackets);
   if (has_context(engine.feed)) {
     if (engine.session->batch.timelines != 0) {
       run_phase<kOrderContexts>(executor, engine, batch);
       executor.end_phase(engine, kReadPackets);
     }
-    run_phase<kPlaceMessages>(executor, engine, batch);
+    run_phase<kPlaceMessages, Dispatcher>(executor, engine, batch);
     executor.end_phase(engine, kReadPackets);
   }
   run_phase<kResolveOrders>(executor, engine, batch);
@@ -124,6 +127,10 @@ DW_HD void run_batch(Executor& executor, const EngineView& engine, const Batch& 
   if (engine.session->batch.waiting != 0) {
     run_phase<kResolveReplaces>(executor, engine, batch);
     executor.end_phase(engine, kResolveReplaces);
+  }
+  if constexpr (std::is_same_v<Dispatcher, LoggingDispatcher>) {
+    run_phase<kLogEvents>(executor, engine, batch);
+    executor.end_phase(engine, kRefreshBooks);
   }
   run_phase<kRefreshBooks>(executor, engine, batch);
   // Without trades, nothing is adding to the active symbols meanwhile.
@@ -157,7 +164,7 @@ DW_HD void finish_batch(const EngineView& engine, const Batch& batch) {
   handoff::release(engine.cursors->results_ready, batches);
 
   engine.session->totals = totals;
-  counters.touched = counters.waiting = counters.trades = counters.active = counters.breaks = 0;
+  counters.touched = counters.waiting = counters.trades = counters.active = counters.breaks = counters.events = 0;
   counters.next_team_item = counters.symbols = counters.tangled = 0;
   counters.phase_ns = {};
   if (has_context(engine.feed)) {

@@ -65,6 +65,7 @@ struct BatchCounters {
   alignas(128) u32 trades;
   alignas(128) u32 active;  // Symbols with trades or notices.
   u32 breaks;
+  alignas(128) u32 events;
   alignas(128) u32 next_team_item;
   alignas(128) u32 symbols;
   u32 tangled;  // An id was created twice in the batch, once by a replace.

@@ -29,6 +29,7 @@ struct Order {
   u64 level;
   u32 shares;      // Zero when no order rests under the id.
   u32 generation;  // How often its book had been emptied when it came. It rests only until the next time.
+  u32 queued_by;   // Link to the operation that put it at the back of its queue, if that is of this batch.
 };
 
 struct alignas(32) OrderSlot {

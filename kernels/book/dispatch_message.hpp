@@ -180,7 +180,7 @@ DW_HD Message read_message(const EngineView& engine, const u8* bytes, u32 length
 
 template <class Dispatcher>
 DW_HD void note_message(const EngineView& engine, const Message& message, u32 index) {
-  if constexpr (std::is_same_v<Dispatcher, LoggingDispatcher>) engine.messages[index] = message;
+  if (!std::is_same_v<Dispatcher, ParallelDispatcher> && engine.messages != nullptr) engine.messages[index] = message;
   if (engine.times != nullptr) engine.times[index] = message.time;
   if (message.extended) count(engine, Anomaly::kExtended);
   if (message.shortened) count(engine, Anomaly::kShortened);

@@ -52,11 +52,6 @@ std::vector<Level> resting_levels(const Level* pool, const SideIndex& index, Sid
 
 }  // namespace
 
-template <class T>
-T* Engine::allocate(std::vector<Buffer>& owner, Placement placement, std::size_t count) {
-  return owner.emplace_back(Buffer::of<T>(backend_, placement, count)).template as<T>();
-}
-
 Engine::Engine(const Backend& backend, const EngineConfig& config, std::unique_ptr<Driver> driver)
     : backend_(backend),
       ring_(backend, config.ring_slots, config.ring_bytes),
@@ -64,7 +59,7 @@ Engine::Engine(const Backend& backend, const EngineConfig& config, std::unique_p
       driver_(std::move(driver)) {
   const GpuPause pause;
   if (!driver_) driver_ = backend.is_gpu() ? make_gpu_driver(backend, config.gpu) : make_cpu_driver();
-  const u32 batch = batch_for(backend, config);
+  const u32 batch = batch_without_log_ = batch_for(backend, config);
   std::random_device entropy;
   view_ = {
       .feed = config.feed,
@@ -89,6 +84,7 @@ Engine::Engine(const Backend& backend, const EngineConfig& config, std::unique_p
   view_.session = allocate<Session>(books_, kDevice, 1);
   try {
     view_.orders = allocate<OrderSlot>(books_, kDevice, std::size_t{view_.order_slots} + 1);
+    if (config.depth != 0) view_.places = allocate<u64>(books_, kDevice, std::size_t{view_.order_slots} + 1);
     view_.pool = allocate<Level>(lasting_, kDevice, view_.pool_levels);
   } catch (const Failure& failure) {
     throw Failure("{}; lower --max-orders ({}) or --max-levels ({})", failure.what(), config.orders_max,

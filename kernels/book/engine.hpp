@@ -8,6 +8,7 @@
 #include "common/market/table_memory.hpp"
 #include "common/market/table_source.hpp"
 #include "kernels/book/driver.hpp"
+#include "kernels/log/batch_log.hpp"
 
 namespace depthwall {
 
@@ -49,6 +50,16 @@ struct FullBook {
   u8 channel;
   bool lacks_status;
   u32 feed_number;  // Its locate or index, by which the feed knows it.
+};
+
+// What the log's events have said of a symbol, for a reader who begins in mid-session.
+struct SymbolState {
+  u16 symbol;
+  Name name;
+  bool not_trading;
+  bool halted_operationally;
+  bool incomplete;
+  bool mid_event;
 };
 
 // One thread uses it.
@@ -95,10 +106,28 @@ class Engine {
   // What it was given so far, a snapshot, stands for every message up to this one.
   void continue_after(u64 sequence);
 
+  // The rest are for the live log, and need a table. Each stops the backend, and is in effect or true from when it has
+  // finished the batches that batches_finished() then counts, some of which may not have been taken yet.
+  std::vector<SymbolState> start_log(const event_log::LogConfig& config);
+  void stop_log();
+  // Appends the orders in one stretch of the order table, so that the feed never waits long. Returns where the next
+  // begins, or zero after the last.
+  u32 list_orders(u32 from, std::vector<event_log::RestingOrder>& orders);
+
+  [[nodiscard]] u32 batches_finished() const { return batches_finished_; }
+  [[nodiscard]] u32 batches_released() const { return taken_; }
+
+  // Of the batch that poll() gave.
+  void read_log(event_log::BatchLog& log) const;
+
  private:
   template <class T>
-  T* allocate(std::vector<Buffer>& owner, Placement placement, std::size_t count);
+  T* allocate(std::vector<Buffer>& owner, Placement placement, std::size_t count) {
+    return owner.emplace_back(Buffer::of<T>(backend_, placement, count)).template as<T>();
+  }
   void allocate_table(const EngineConfig& config);
+  void hold_still();
+  void change_log(const event_log::LiveLog& log);
   void call_cut();
   [[nodiscard]] bool has_finished_cut() const;
 
@@ -117,6 +146,11 @@ class Engine {
   u32 version_ = kFirstVersion;
   LogTotals log_{};
   book::TradeRules rules_{};
+  u32 batch_without_log_ = 0;
+  u32 batches_finished_ = 0;
+  std::vector<Buffer> log_memory_;
+  bulk::Column<event_log::RestingOrder> listed_;
+  bulk::Column<u32> listed_count_;
   std::unique_ptr<book::Driver> driver_;  // Last, so that the kernel stops before its memory goes.
 };
 

@@ -5,6 +5,7 @@
 #include "kernels/book/book_records.hpp"
 #include "kernels/book/loop_records.hpp"
 #include "kernels/book/memory_latency.hpp"
+#include "kernels/log/event.hpp"
 #include "kernels/publish/ledger_records.hpp"
 
 namespace depthwall::book {
@@ -19,10 +20,11 @@ struct Session {
 
 struct JournalEntry;
 
-// What one message put in doubt. Each is a number plus one.
+// What one message put in doubt.
 struct Suspicion {
-  u32 symbol;
+  u32 symbol;  // This and the next are a number plus one.
   u32 channel;
+  u32 is_unknown_order;
 };
 
 // Borrowed by the stages, and passed by value.
@@ -72,6 +74,7 @@ struct EngineView {
 
   // These are for an engine that keeps a table.
   TableView table;
+  u64* places;                // For each order slot, as in a RestingOrder.
   Millionths* ladder_floors;  // For each side whose ladder is full, its worst price, as the pool signs it.
   u32* used_slots;            // For the CPU: a bit for each slot of each side's ladder.
   u32* wide_symbols;          // As in a CutOrder.
@@ -90,6 +93,7 @@ struct EngineView {
   Nanos* times;           // One for each operation, as are the next two.
   Message* messages;      // Null, as is the next, unless it wants the log too.
   Suspicion* suspicions;
+  event_log::LiveLog log;
 };
 
 DW_HD void count(const EngineView& engine, Anomaly anomaly) {
@@ -156,8 +160,10 @@ DW_HD void suspect_book(const EngineView& engine, u32 symbol, Anomaly why, u32 o
   note_suspect(engine, why, engine.sequences[operation]);
   phase::store(engine.symbols[symbol].suspect, 1U);
   // The pool fills only after the batch's log is written.
-  if (engine.suspicions != nullptr && why != Anomaly::kLevelPoolFull)
+  if (engine.suspicions != nullptr && why != Anomaly::kLevelPoolFull) {
     phase::store(engine.suspicions[operation].symbol, symbol + 1);
+    if (why == Anomaly::kUnknownOrder) phase::store(engine.suspicions[operation].is_unknown_order, 1U);
+  }
   touch(engine, symbol);
 }
 

@@ -46,6 +46,11 @@ DW_HD u32 find_or_claim_slot(const EngineView& engine, u64 id) {
 
 DW_HD Order order_in(const OrderSlot& slot) { return {slot.level, slot.shares, slot.generation}; }
 
+DW_HD void note_place(const EngineView& engine, u32 slot, const Order& order) {
+  if (order.queued_by != 0 && order.shares != 0 && engine.places != nullptr)
+    engine.places[slot] = engine.session->totals.messages + order.queued_by;
+}
+
 // Ends a slot's batch, and frees it if no order rests there.
 DW_HD void settle_slot(const EngineView& engine, u32 slot, const Order& order) {
   OrderSlot& entry = engine.orders[slot];
@@ -54,6 +59,7 @@ DW_HD void settle_slot(const EngineView& engine, u32 slot, const Order& order) {
   entry.steps = 0;
   entry.generation = order.generation;
   entry.waiting = 0;
+  note_place(engine, slot, order);
   if (order.shares != 0 || slot == engine.order_slots) return;
   for (u32 before = home_slot(engine, entry.key); before != slot; before = slot_after(engine, before)) {
     phase::add(engine.orders[before].passed, ~0U);

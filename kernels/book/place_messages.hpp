@@ -2,6 +2,7 @@
 // timelines are put in order, and then each draft is completed from its context and filed.
 #pragma once
 
+#include "feeds/framing.hpp"
 #include "kernels/book/dispatch_message.hpp"
 #include "kernels/book/timelines.hpp"
 

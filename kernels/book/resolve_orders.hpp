@@ -23,7 +23,8 @@ inline constexpr u32 kEagerReplaceMessages = 256;
 
 DW_HD void create_order(const EngineView& engine, Order& order, const Order& created, u32 link) {
   if (order.shares == 0) {
-    order = {created.level, created.shares, generation_at(engine, symbol_of(created.level), operation_of(link))};
+    order = {created.level, created.shares, generation_at(engine, symbol_of(created.level), operation_of(link)),
+             operation_of(link) + 1};
     note_step(engine, link - 1, {created.level, created.shares, Effect::kAdds, false});
   } else {
     suspect_book(engine, symbol_of(created.level), Anomaly::kDuplicateOrder, operation_of(link));
@@ -65,7 +66,12 @@ DW_HD void take_step(const EngineView& engine, Order& order, u32 link) {
   order.shares -= taken;
   if (!known || !sets_size(action)) return;
   const u32 side = book_side_of(modifies_sides(engine.feed) ? operation.level : order.level);
-  if (action == Action::kModify) order.level = level_key(side, price_of(operation.level));
+  const u64 level = action == Action::kModify ? level_key(side, price_of(operation.level)) : order.level;
+  const u32 executed =
+      action == Action::kModify ? 0 : static_cast<u32>(lesser<u64>(engine.trades[operation.other].shares, taken));
+  if (!event_log::keeps_its_place(level == order.level, taken - executed, operation.shares))
+    order.queued_by = index + 1;
+  order.level = level;
   order.shares = operation.shares;
   note_step(engine, link, {order.level, order.shares, Effect::kAdds, operation.holds_event});
 }
@@ -198,7 +204,8 @@ DW_HD void resolve_in_series(const EngineView& engine, const Batch& batch) {
   for (u32 link = 1; link <= 2 * batch.messages; ++link) {
     const Operation& operation = engine.operations[operation_of(link)];
     if (creates_replacement(link) ? operation.action != Action::kReplace : operation.action == Action::kNone) continue;
-    OrderSlot& entry = engine.orders[creates_replacement(link) ? operation.other : operation.slot];
+    const u32 slot = creates_replacement(link) ? operation.other : operation.slot;
+    OrderSlot& entry = engine.orders[slot];
     if (entry.waiting == 0) continue;
     const Order before = order_in(entry);
     Order order = before;
@@ -206,6 +213,7 @@ DW_HD void resolve_in_series(const EngineView& engine, const Batch& batch) {
     entry.level = order.level;
     entry.shares = order.shares;
     entry.generation = order.generation;
+    note_place(engine, slot, order);
     move_order<Lanes>(engine, batch, as_of(engine, before, kEndOfBatch), as_of(engine, order, kEndOfBatch));
   }
   for (u32 list = 0; list < WaitingIds::lists_for(batch.messages); ++list) {

@@ -77,6 +77,7 @@ enum Phase : u8 {
   kOrderContexts,  // A feed that has context takes these two straight after kReadPackets, and their time counts as its.
   kPlaceMessages,
   kAddTrades,  // The time of the rest counts as kRefreshBooks'.
+  kLogEvents,  // Just before that one, and only while someone wants the log.
   kMatchBreaks,
   kAssignWideRows,  // These three make a cut, between batches.
   kCountRows,

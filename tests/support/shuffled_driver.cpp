@@ -74,7 +74,8 @@ class ShuffledDriver final : public book::Driver {
   void advance() override {
     book::Batch batch{};
     if (book::run_due_cut(*this, engine_) || !book::plan_next_batch(engine_, engine_.batch_messages, batch)) return;
-    book::run_batch(*this, engine_, batch);
+    engine_.log.events != nullptr ? book::run_batch<book::LoggingDispatcher>(*this, engine_, batch)
+                                  : book::run_batch(*this, engine_, batch);
     book::finish_batch(engine_, batch);
   }
   static u32 teams() { return 1; }

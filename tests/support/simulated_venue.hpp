@@ -55,6 +55,10 @@ class SimulatedVenue {
   // It has the whole of that session, and its clock stands at the end.
   [[nodiscard]] bool has_all_of(const VenueImage& image, u32 session) const;
 
+  [[nodiscard]] const std::vector<ReferenceHistory>& channels_on(Date date) const {
+    return sessions_.at(sessions_[0].day.date() == date ? 0 : 1).channels;
+  }
+
   [[nodiscard]] const sim::LiveConfig& market() const { return market_; }
 
  private:

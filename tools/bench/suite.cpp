@@ -219,7 +219,7 @@ void run_energy(const Bench& bench) {
   });
 }
 
-constexpr std::array<Benchmark, 33> kBenchmarks{{
+constexpr std::array<Benchmark, 34> kBenchmarks{{
     {"books-2019", "RX ring to frames, full packets, profile 2019 (the default)", false,
      [](const Bench& bench) { run_books(bench, "2019", bench.length(200'000'000, 10'000'000), false); }},
     {"books-2025", "The same on profile 2025", false,
@@ -246,6 +246,8 @@ constexpr std::array<Benchmark, 33> kBenchmarks{{
     {"hop", "The time that an aggregator's process adds at 2 M msg/s, and the link's bytes", false, run_hop},
     {"fan-out", "A node flat out to other processes: none, one of each kind, and 32 of which one is frozen", false,
      run_fan_out},
+    {"records", "All orders to the C++ client in another process, by shared memory and over TCP, at rising rates",
+     false, run_records},
     {"encryption", "A link over TCP with and without keys, at 2 M msg/s and flat out", false, run_encryption},
     {"failover", "A node or aggregator killed or frozen, until it is stale or a spare is live", false, run_failover},
     {"scrape", "A node flat out, with and without 50 scrapes a second", false, run_scrape},

@@ -5,6 +5,7 @@
 #include "common/base/text.hpp"
 #include "common/gpu/gpu_monitor.hpp"
 #include "node/capture/open_capture.hpp"
+#include "tools/bench/cluster/record_readers.hpp"
 #include "tools/bench/cluster/subscriber_process.hpp"
 #include "tools/bench/suite.hpp"
 #include "tools/bench/wall/node_process.hpp"
@@ -106,6 +107,7 @@ struct DrawingFlags {
   std::string screenshot;
   bool as_node = false;
   bool as_subscriber = false;
+  bool as_record_reader = false;
   std::optional<Screenshot> last_picture;
 
   void add_to(Flags& flags, bench::Bench& settings) {
@@ -116,6 +118,7 @@ struct DrawingFlags {
     flags.add("--screenshot", screenshot, "F.png", "Save the picture of a wall benchmark's last row");
     flags.add(bench::kNodeProcessFlag, as_node, "How wall-variants starts its nodes; not for use by hand");
     flags.add(bench::kSubscriberProcessFlag, as_subscriber, "How fan-out starts its subscribers; likewise");
+    flags.add(bench::kRecordReaderFlag, as_record_reader, "How records starts its reader; likewise");
   }
 
   void apply(bench::Bench& settings, bool draws, bool soaks) {
@@ -172,8 +175,8 @@ int run_bench(const Arguments& arguments) {
   loop_flags.add_to(flags);
   backend_flags.add_to(flags);
   if (!flags.parse(arguments)) return kDone;
-  if (drawing.as_subscriber) {
-    bench::serve_as_subscriber();
+  if (drawing.as_subscriber || drawing.as_record_reader) {
+    drawing.as_subscriber ? bench::serve_as_subscriber() : bench::serve_as_record_reader();
     return kDone;
   }
   if (drawing.as_node) {

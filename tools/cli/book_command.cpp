@@ -11,6 +11,7 @@
 #include "common/service/log.hpp"
 #include "node/capture/open_capture.hpp"
 #include "node/ingest.hpp"
+#include "node/rows/symbol_name.hpp"
 #include "tools/cli/book_format.hpp"
 #include "tools/cli/capture_list.hpp"
 #include "tools/cli/capture_report.hpp"
@@ -18,7 +19,6 @@
 #include "tools/cli/flags/link_flags.hpp"
 #include "tools/cli/flags/shared_flags.hpp"
 #include "tools/cli/progress_bar.hpp"
-#include "tools/research/symbol_name.hpp"
 
 namespace depthwall::cli {
 namespace {

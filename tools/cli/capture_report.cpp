@@ -7,7 +7,7 @@
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
 #include "common/service/log.hpp"
-#include "tools/research/symbol_name.hpp"
+#include "node/rows/symbol_name.hpp"
 
 namespace depthwall::cli {
 

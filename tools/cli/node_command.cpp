@@ -32,6 +32,7 @@ struct VenueSettings {
   std::vector<std::string> holidays;
   EngineConfig engine;
   RecoveryConfig recovery;
+  u32 history_megabytes = records::kHistoryBytesDefault >> 20;
 
   void add_to(Flags& flags) {
     flags.add("--venue", name, "NAME", "The venue's name, such as XNAS");
@@ -43,6 +44,8 @@ struct VenueSettings {
     market.add_to(flags);
     flags.add("--depth", engine.depth, 1, kDepthMax, "Levels published on each side");
     add_table_flags(flags, engine);
+    flags.add("--history-mb", history_megabytes, 16, 1U << 20,
+              "The most memory for records that programs have yet to read");
     flags.add("--hours", hours, "HH:MM-HH:MM|always|never",
               "When silence is a fault; by default 09:30-16:00 for lines");
     flags.add("--holiday", holidays, "YYYY-MM-DD", "A closure besides the regular holidays; may repeat");
@@ -133,7 +136,8 @@ int run_node(const Arguments& arguments) {
             {access, link_memory.choose(backend, listen.access.must_encrypt(keys))});
   for (VenueSettings& venue : venues) {
     if (venues.size() > 1 && loop_flags.multiprocessors == 0) venue.engine.gpu.sharers = venues.size();
-    node.add_venue(venue.name, venue.open(backend, metrics), venue.engine, venue.recovery);
+    node.add_venue(venue.name, venue.open(backend, metrics), venue.engine, venue.recovery,
+                   std::size_t{venue.history_megabytes} << 20);
   }
   const std::unique_ptr<MetricsServer> exporter = metrics_flags.serve(metrics);
   log_info("listening on {}", node.address().text());

@@ -8,7 +8,7 @@
 
 #include "common/base/parallel.hpp"
 #include "common/market/market_text.hpp"
-#include "tools/research/symbol_name.hpp"
+#include "node/rows/symbol_name.hpp"
 #include "tools/research/tick_order.hpp"
 
 namespace depthwall::research {

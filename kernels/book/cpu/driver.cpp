@@ -14,14 +14,16 @@ class CpuDriver final : public Driver {
 
   void advance() override {
     if (run_due_cut(lane_, engine_) || !plan_next_batch(engine_, kBatchMessages, batch_)) return;
+    const bool is_logging = engine_.log.events != nullptr;
     // Playing each order publishes it at once, while the phases keep a ladder back until its event has ended.
     if (has_order_events(engine_.feed) && engine_.depth != 0) {
-      run_batch(lane_, engine_, batch_);
+      is_logging ? run_batch<LoggingDispatcher>(lane_, engine_, batch_) : run_batch(lane_, engine_, batch_);
       return finish_batch(engine_, batch_);
     }
     has_context(engine_.feed) ? draft_and_place() : read();
     // What is left for these phases: names, status, trades, notices, and levels that a feed sets outright.
     if (engine_.session->batch.touched != 0) run_phase<kResolveOrders>(lane_, engine_, batch_);
+    if (is_logging) run_phase<kLogEvents>(lane_, engine_, batch_);
     run_phase<kRefreshBooks>(lane_, engine_, batch_);
     run_phase<kAddTrades>(lane_, engine_, batch_);
     run_phase<kMatchBreaks>(lane_, engine_, batch_);

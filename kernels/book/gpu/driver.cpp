@@ -23,7 +23,9 @@ class GpuDriver final : public Driver {
     constexpr std::array kMakers{persistent_loop, graph_loop,       tail_launch_loop,
                                  persistent_loop, separate_kernels, separate_kernels};
     static_assert(kMakers.size() == kLoopNames.size());
-    const auto make = kMakers.at(static_cast<std::size_t>(settings_.loop));
+    // The other forms keep no log.
+    const auto make =
+        engine.log.events != nullptr ? persistent_loop : kMakers.at(static_cast<std::size_t>(settings_.loop));
     lane_.enter();
     ResidentKernel::Launch launch = make(engine, settings_, lane_.multiprocessors());
     kernel_.emplace(backend_, lane_, std::move(launch));

@@ -45,8 +45,9 @@ __device__ void follow(const EngineView& engine, const LoopShape& shape, u32 lau
   turn = engine.progress->turn;
 }
 
-// A feed without context gets a kernel without that code, which would cost it registers.
-template <bool HasContext>
+// A feed without context gets a kernel without that code, which would cost it registers. So does an engine without a
+// log.
+template <bool HasContext, class Dispatcher>
 __global__ void __launch_bounds__(kBlockThreads, kBlocksPerMultiprocessor)
     build_books(const __grid_constant__ EngineView given, const __grid_constant__ LoopShape shape, const u32* park,
                 u32 launch) {
@@ -66,7 +67,7 @@ __global__ void __launch_bounds__(kBlockThreads, kBlocksPerMultiprocessor)
 
     if (blockIdx.x < turn.workers) {
       GpuExecutor executor(scratch[threadIdx.x / Warp::kLanes], turn.workers, engine.progress->arrivals);
-      turn.is_cut != 0 ? run_cut(executor, given) : run_batch(executor, engine, turn.batch);
+      turn.is_cut != 0 ? run_cut(executor, given) : run_batch<Dispatcher>(executor, engine, turn.batch);
     } else {
       read_ahead(engine, turn.ahead, blockIdx.x - turn.workers, shape.readers);
     }
@@ -83,10 +84,16 @@ __global__ void __launch_bounds__(kBlockThreads, kBlocksPerMultiprocessor)
   }
 }
 
+template <class Dispatcher>
+auto kernel_for(Feed feed) {
+  return has_context(feed) ? build_books<true, Dispatcher> : build_books<false, Dispatcher>;
+}
+
 }  // namespace
 
 ResidentKernel::Launch persistent_loop(const EngineView& engine, const GpuSettings& settings, u32 multiprocessors) {
-  const auto kernel = has_context(engine.feed) ? build_books<true> : build_books<false>;
+  const auto kernel = engine.log.events != nullptr ? kernel_for<LoggingDispatcher>(engine.feed)
+                                                   : kernel_for<ParallelDispatcher>(engine.feed);
   int fitting = 0;
   check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&fitting, kernel, kBlockThreads, 0),
              "loading the book kernel");

@@ -1,7 +1,7 @@
 // Has the engine's phases keep a journal, and makes from it what was asked for: ticks, the log, or both.
 #pragma once
 
-#include "kernels/research/log/log_passes.hpp"
+#include "kernels/research/ticks/log_passes.hpp"
 #include "kernels/research/ticks/tick_passes.hpp"
 
 namespace depthwall::ticks {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "kernels/research/log/event.hpp"
+#include "kernels/log/event.hpp"
 
 namespace depthwall::event_log {
 class BatchLog;

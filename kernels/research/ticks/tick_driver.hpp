@@ -7,7 +7,7 @@
 #include <thread>
 
 #include "kernels/book/engine.hpp"
-#include "kernels/research/log/batch_log.hpp"
+#include "kernels/log/batch_log.hpp"
 #include "kernels/research/ticks/builder.hpp"
 
 namespace depthwall::ticks {

@@ -8,6 +8,7 @@ namespace depthwall::bench {
 void run_encryption(const Bench& bench);
 void run_hop(const Bench& bench);
 void run_fan_out(const Bench& bench);
+void run_records(const Bench& bench);
 void run_failover(const Bench& bench);
 void run_scrape(const Bench& bench);
 void run_stop(const Bench& bench);

@@ -49,7 +49,7 @@ void ExportFlags::add_to(Flags& flags) {
 exports::Settings ExportFlags::settings() const {
   if (paths.empty()) throw UsageError("name the captures to read, or - for standard input");
   if (schema.empty()) throw UsageError("give --schema: orders, trades, ticks, bars, status or imbalances");
-  const std::vector<std::string> schemas{"orders", "trades", "ticks", "bars", "status", "imbalances"};
+  const std::vector<std::string> schemas(exports::kSchemaNames.begin(), exports::kSchemaNames.end());
   require_one_of("--schema", schema, schemas);
   exports::Settings chosen{.schema = static_cast<Schema>(std::ranges::find(schemas, schema) - schemas.begin()),
                            .is_consolidated = is_consolidated,

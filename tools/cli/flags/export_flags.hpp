@@ -1,8 +1,9 @@
 // The flags of `export`.
 #pragma once
 
+#include "node/rows/settings.hpp"
 #include "tools/cli/tick_input.hpp"
-#include "tools/research/export/settings.hpp"
+#include "tools/research/table/table.hpp"
 
 namespace depthwall::cli {
 

@@ -1,8 +1,8 @@
 // The `bars` schema. A trade can be broken hours later, so a session's bars are made at its end.
 #include <unordered_map>
 
-#include "common/market/bars.hpp"
-#include "tools/research/export/trade_ledger.hpp"
+#include "node/rows/bar_sum.hpp"
+#include "tools/research/export/file_schemas.hpp"
 
 namespace depthwall::exports {
 namespace {
@@ -22,27 +22,17 @@ class BarRows final : public SchemaRows {
       const Nanos end = sum.last.time + rows_.settings.interval;
       State state = session.has_end || end <= session.last ? State::kLive : State::kStale;
       if (rows_.state.suspect_from(sum.symbol, sum.last.channel) < end) state = State::kIncomplete;
-      const Bar& bar = sum.bar;
-      const auto vwap = static_cast<Price>((sum.turnover + bar.volume / 2) / bar.volume);
-      rows_.add(sum.last, rows_.state.symbol(sum.symbol).word, state,
-                std::array{bar.open, bar.high, bar.low, bar.close, count_cell(bar.volume), vwap, sum.trades});
+      rows_.add(sum.last, rows_.state.symbol(sum.symbol).word, state, sum.bar.cells());
     }
-    ledger_ = {};
+    ledger_.clear();
   }
 
  private:
   struct Sum {
     Origin last;  // Its last trade, but with the bar's time.
     u32 symbol;
-    Bar bar;
-    Turnover turnover;
-    i64 trades;
+    BarSum bar;
   };
-
-  [[nodiscard]] Nanos start_of_bar(Nanos time) const {
-    const Nanos midnight = new_york_instant(new_york_day(time), 0);
-    return time - (time - midnight) % rows_.settings.interval;
-  }
 
   // In the order of their times, and then of their symbols.
   std::vector<Sum> sum_trades() {
@@ -51,19 +41,12 @@ class BarRows final : public SchemaRows {
     for (const TradeLedger::Entry& entry : ledger_.entries()) {
       const Nanos time = is_dated(entry.time) ? entry.time : rows_.session_start();
       if (entry.shares == 0) continue;
-      const Nanos start = start_of_bar(time);
+      const Nanos start = start_of_bar(time, rows_.settings.interval);
       const auto [place, is_new] = places.try_emplace(start / kMillisecond * kSymbolsMax + entry.symbol, sums.size());
       Sum& sum = is_new ? sums.emplace_back() : sums[place->second];
-      const Trade trade{.sequence = entry.sequence,
-                        .time = time,
-                        .price = from_millionths(entry.price),
-                        .shares = std::min<u64>(entry.shares, u64{1} << 40),  // So that no sum wraps.
-                        .conditions = entry.conditions};
       sum.last = {start, entry.sequence, entry.received, entry.channel};
       sum.symbol = entry.symbol;
-      absorb(sum.bar, bar_of(trade));
-      sum.turnover += turnover_of(trade);
-      ++sum.trades;
+      sum.bar.add(entry, time);
     }
     std::ranges::sort(sums, {},
                       [&](const Sum& sum) { return std::tie(sum.last.time, rows_.state.name_of(sum.symbol)); });
@@ -71,7 +54,7 @@ class BarRows final : public SchemaRows {
   }
 
   VenueRows& rows_;
-  TradeLedger ledger_;
+  TradeLedger ledger_{rows_.trades_kept};
 };
 
 }  // namespace

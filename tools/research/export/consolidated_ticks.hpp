@@ -1,25 +1,15 @@
 // Sums several venues' ticks, which come merged by time, into one book for each symbol.
 #pragma once
 
-#include "tools/research/export/schema_rows.hpp"
+#include "node/rows/schema_rows.hpp"
+#include "tools/research/export/row_buffer.hpp"
+#include "tools/research/export/time_range.hpp"
 
 namespace depthwall::exports {
 
 // A row with this sequence is no tick. It gives a symbol's new state on its venue, or without a symbol the venue's own,
 // and then its trading date in the first cell after the head.
 inline constexpr u64 kMarkerSequence = UINT64_MAX;
-
-// One side of one level, among the cells that follow a tick's head.
-struct LevelCells {
-  LevelCells(std::span<i64> cells, u32 level, Side side)
-      : price(cells[kLevelColumns * level + 2 * side]),
-        shares(cells[kLevelColumns * level + 2 * side + 1]),
-        orders(cells[kLevelColumns * level + 4 + side]) {}
-
-  i64& price;
-  i64& shares;
-  i64& orders;
-};
 
 class ConsolidatedTicks {
  public:

@@ -1,12 +1,12 @@
 // Gathers rows into groups for a writer.
 #pragma once
 
-#include <array>
 #include <functional>
 #include <span>
 #include <utility>
 
-#include "tools/research/export/vocabulary.hpp"
+#include "node/rows/vocabulary.hpp"
+#include "tools/research/table/table.hpp"
 
 namespace depthwall::exports {
 
@@ -21,20 +21,15 @@ class RowBuffer {
         vocabulary_(vocabulary),
         sink_(std::move(sink)) {}
 
-  // A row's cells, in two parts. Those of a fixed length make straight code.
-  template <class Head, class Rest>
-  void add(const Head& head, const Rest& rest) {
+  // A row's cells, whole or in two parts.
+  void add(std::span<const i64> row, std::span<const i64> rest = {}) {
     i64* cell = &recent_[recent_rows_];
-#pragma GCC unroll 8
-    for (const i64 value : head) *std::exchange(cell, cell + kRecentRows) = value;
-#pragma GCC unroll 8
+    for (const i64 value : row) *std::exchange(cell, cell + kRecentRows) = value;
     for (const i64 value : rest) *std::exchange(cell, cell + kRecentRows) = value;
     if (++recent_rows_ != kRecentRows) return;
     move_recent();
     if (columns_[0].size() == group_rows_) flush();
   }
-
-  void add(std::span<const i64> row) { add(row, std::array<i64, 0>{}); }
 
   void flush() {
     move_recent();

@@ -1,5 +1,6 @@
 // The `ticks` schema, for one venue.
 #include "tools/research/export/consolidated_ticks.hpp"
+#include "tools/research/export/file_schemas.hpp"
 #include "tools/research/tick_order.hpp"
 
 namespace depthwall::exports {

@@ -4,8 +4,8 @@
 
 #include <queue>
 
+#include "node/rows/settings.hpp"
 #include "tools/research/export/row_buffer.hpp"
-#include "tools/research/export/settings.hpp"
 
 namespace depthwall::exports {
 

@@ -4,18 +4,14 @@
 #include <mutex>
 #include <optional>
 
+#include "node/rows/venue_rows.hpp"
 #include "tools/research/time_flag.hpp"
 
 namespace depthwall::exports {
 
 class TimeRange {
  public:
-  struct Bounds {
-    Nanos start = 0;
-    Nanos end = kNever;
-
-    [[nodiscard]] bool holds(Nanos time) const { return time >= start && time < end; }
-  };
+  using Bounds = TimeBounds;
 
   // Either may be empty.
   TimeRange(const std::string& start, const std::string& end);

@@ -1,6 +1,7 @@
 #include "tools/research/export/venue_export.hpp"
 
 #include "common/base/error.hpp"
+#include "tools/research/export/file_schemas.hpp"
 
 namespace depthwall::exports {
 namespace {
@@ -26,20 +27,25 @@ SessionSpan dated(const SessionSpan& session, const std::string& file) {
 
 VenueExport::VenueExport(const Settings& settings, Vocabulary& vocabulary, TimeRange& range, const Backend& backend,
                          const std::string& venue, RowBuffer::Sink sink)
-    : rows_(settings, vocabulary, venue, std::move(sink)), range_(range), schema_(make_schema_rows(rows_, backend)) {}
+    : venue_(vocabulary.number_of(venue)),
+      buffer_(settings.fields().size(), vocabulary, std::move(sink)),
+      rows_(settings, vocabulary, [this](std::span<i64> cells) { take_rows(cells); }),
+      range_(range),
+      schema_(make_schema_rows(rows_, backend)) {}
 
-void VenueExport::start_over() {
-  rows_.end_session();
-  schema_->empty_books();
-  rows_.state.start_session(rows_.feed);
+void VenueExport::take_rows(std::span<i64> cells) {
+  for (; !cells.empty(); cells = cells.subspan(rows_.width())) {
+    cells[kVenueColumn] = venue_;
+    buffer_.add(cells.first(rows_.width()));
+  }
 }
 
 void VenueExport::begin_file(const std::string& name, Feed feed, bool has_receive_times) {
   rows_.feed = feed;
-  start_over();
+  follower_.start_over();
   earlier_file_ = std::exchange(file_, name);
   is_files_first_ = true;
-  has_receive_times_ = has_receive_times;
+  follower_.has_receive_times = has_receive_times;
 }
 
 Nanos VenueExport::begin_session(const SessionSpan& session) {
@@ -61,50 +67,14 @@ Nanos VenueExport::begin_session(const SessionSpan& session) {
   return kNever;
 }
 
-void VenueExport::doubt(const ChannelSet& channels) {
-  for (u32 channel = 0; channel < kChannelsMax; ++channel) {
-    if (channels.contains(channel) && rows_.state.doubt(channel)) schema_->note_channel(channel);
-  }
-}
-
-inline void VenueExport::take(const event_log::Event& event, const Origin& origin, std::span<const Name> names) {
-  if (is_dated(event.time)) rows_.state.note_time(event.channel, event.time);
-  if (event.kind > event_log::EventKind::kOperationalHalt) return schema_->take(event, origin);
-  if (!rows_.state.follow(event, names)) return;
-  if (event.kind != event_log::EventKind::kChannelSuspect) schema_->note_symbol(event.symbol);
-  if (rows_.state.state_of(event.channel) == State::kIncomplete) schema_->note_channel(event.channel);
-}
+void VenueExport::doubt(const ChannelSet& channels) { follower_.doubt(channels); }
 
 void VenueExport::take(const ticks::TickBatch& batch) {
-  VenueState& state = rows_.state;
   schema_->begin_batch(batch);
-  const std::span events = batch.log->events();
-  auto event = events.begin();
-  u32 next_message = schema_->next_message();
-  for (const event_log::LoggedPacket& packet : batch.log->packets()) {
-    if (state.follow(packet)) schema_->note_channel(packet.channel);
-    const auto origin_of = [&](u32 message, Nanos time) {
-      return Origin{time, packet.is_reset ? 0 : packet.sequence + (message - packet.first_message),
-                    has_receive_times_ && !packet.is_reset ? packet.received_unix : 0, packet.channel};
-    };
-    const auto take_messages_before = [&](u32 end) {
-      for (; next_message < end; next_message = schema_->next_message())
-        schema_->take_message(origin_of(next_message, 0));
-    };
-    const u32 end = packet.first_message + packet.messages;
-    for (; event != events.end() && event->message < end; ++event) {
-      // A GPU has just written the events, and rows on their way out push the symbols from the cache.
-      if (constexpr std::ptrdiff_t kFetchAhead = 48; events.end() - event > kFetchAhead) {
-        __builtin_prefetch(&event[kFetchAhead]);
-        state.prefetch(event[kFetchAhead / 4].symbol);
-      }
-      take_messages_before(event->message);
-      take(*event, origin_of(event->message, event->time), batch.names);
-    }
-    take_messages_before(end);
-  }
+  follower_.begin_batch(*batch.log);
+  for (const event_log::LoggedPacket& packet : batch.log->packets()) follower_.take(packet);
   for (const Listing& listing : batch.listings) {
-    if (state.follow(listing)) schema_->note_symbol(listing.symbol);
+    if (rows_.state.follow(listing)) schema_->note_symbol(listing.symbol);
   }
 }
 
@@ -113,11 +83,12 @@ void VenueExport::end_session(const research::SessionEnd& session) {
   if (session.span.is_dated) last_session_ = session.span;
   if (session.span.is_dated && !first_session_) first_session_ = session.span;
   schema_->end_session(session.span);
-  if (!session.is_last) start_over();
+  if (!session.is_last) follower_.start_over();
 }
 
 std::vector<std::pair<std::string, std::string>> VenueExport::finish() {
   if (!rows_.finish()) throw Failure("{}: no message tells the time", file_);
+  buffer_.flush();
   if (const std::optional<std::string> why =
           first_session_ ? range_.suspicion(*first_session_, last_session_) : std::nullopt)
     suspicions_.emplace_back(file_, *why);

@@ -1,7 +1,9 @@
 // Turns one venue's batches into rows, file after file and session after session.
 #pragma once
 
-#include "tools/research/export/schema_rows.hpp"
+#include "node/rows/log_follower.hpp"
+#include "tools/research/export/row_buffer.hpp"
+#include "tools/research/export/time_range.hpp"
 #include "tools/research/tick_listener.hpp"
 
 namespace depthwall::exports {
@@ -25,16 +27,17 @@ class VenueExport final : public research::TickListener {
   std::vector<std::pair<std::string, std::string>> finish();
 
  private:
-  void start_over();
-  void take(const event_log::Event& event, const Origin& origin, std::span<const Name> names);
+  void take_rows(std::span<i64> cells);
 
+  i64 venue_;
+  RowBuffer buffer_;
   VenueRows rows_;
   TimeRange& range_;
   std::unique_ptr<SchemaRows> schema_;
+  LogFollower follower_{rows_, *schema_};
   std::string file_;
   std::string earlier_file_;
   bool is_files_first_ = false;  // Of the session to come.
-  bool has_receive_times_ = false;
   std::optional<SessionSpan> first_session_;
   SessionSpan last_session_;
   std::vector<std::pair<std::string, std::string>> suspicions_;

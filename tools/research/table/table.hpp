@@ -5,29 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "common/base/portable.hpp"
+#include "node/rows/fields.hpp"
 
 namespace depthwall::table {
-
-// Every cell is held as an i64.
-enum class Type : u8 {
-  kInstant,  // Unix nanoseconds.
-  kInteger,
-  kId,     // Unsigned, and never null.
-  kPrice,  // Billionths of a dollar.
-  kWord,   // A place in the rows' words.
-};
-
-inline constexpr i64 kNull = INT64_MIN;
-
-struct Field {
-  std::string name;
-  Type type;
-  bool is_nullable = false;
-  bool has_zone = true;  // Whether Parquet is to say that its instants are UTC.
-};
-
-using Words = std::vector<std::string>;
 
 struct Rows {
   std::vector<std::vector<i64>> columns;  // One for each field, all of one length.

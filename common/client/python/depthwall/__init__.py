@@ -1,4 +1,4 @@
-"""Quotes, depth, trades and status from Depthwall's nodes and aggregators, and Arrow tables from files.
+"""Quotes, depth and every event from Depthwall's nodes and aggregators, and Arrow tables from files.
 
 The servers' messages are in control_pb2.
 """
@@ -9,18 +9,21 @@ from ._errors import DataWarning, Error, Refused, SuspectData, UsageError
 from ._files import Batches, batches, read
 
 __all__ = [
-    "Batches", "DataWarning", "Error", "Event", "Refused", "Servers", "Stream", "SuspectData", "UsageError",
-    "batches", "books", "read", "status",
+    "Batches", "DataWarning", "Error", "Event", "RecordBatch", "RecordStream", "Refused", "Servers", "Stream",
+    "SuspectData", "UsageError", "batches", "books", "read", "status",
 ]
 
 if TYPE_CHECKING:
+    from ._record_batch import RecordBatch
+    from ._record_stream import RecordStream
     from ._requests import books, status
     from ._servers import Servers
     from ._stream import Event, Stream
 else:
     # Imported on first use, so that reading files needs neither ZeroMQ nor Protobuf.
     _MODULES = {"books": "_requests", "status": "_requests", "Servers": "_servers", "Event": "_stream",
-                "Stream": "_stream", "control_pb2": "control_pb2"}
+                "Stream": "_stream", "RecordBatch": "_record_batch", "RecordStream": "_record_stream",
+                "control_pb2": "control_pb2"}
 
     def __getattr__(name):
         if name not in _MODULES:

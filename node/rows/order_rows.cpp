@@ -1,0 +1,97 @@
+// The `orders` schema.
+#include <unordered_map>
+
+#include "kernels/book/book_records.hpp"
+#include "node/rows/schema_rows.hpp"
+
+namespace depthwall::exports {
+namespace {
+
+using event_log::Event;
+using event_log::EventKind;
+
+class OrderRows final : public SchemaRows {
+ public:
+  explicit OrderRows(VenueRows& rows) : rows_(rows) {}
+
+  void take(const Event& event, const Origin& origin) override {
+    switch (event.kind) {
+      case EventKind::kAdd: return add(add_, event, origin);
+      case EventKind::kCancel: return add(cancel_, event, origin);
+      case EventKind::kExecute: return add(execute_, event, origin);
+      case EventKind::kModify: return add(modify_, event, origin);
+      case EventKind::kSetLevel: return set_level(event, origin);
+      case EventKind::kClearSymbol: return clear(event.symbol, origin);
+      case EventKind::kClearChannel: return clear_all(event.channel, origin);
+      default: return;
+    }
+  }
+
+  void empty_books() override {
+    clear_all({}, {});
+    levels_.clear();
+  }
+
+  void restore(std::span<const event_log::RestingOrder> orders) override {
+    levels_.clear();
+    for (const event_log::RestingOrder& order : orders) {
+      const Event event{
+          .id = order.id, .price = order.price, .shares = order.shares, .symbol = order.symbol, .side = order.side};
+      const Origin origin = rows_.present(order.channel);
+      counts_orders(rows_.feed) ? add(add_, event, origin) : set_level(event, origin);
+    }
+  }
+
+ private:
+  void add(i64 action, const Event& event, const Origin& origin) {
+    channels_[event.symbol] = origin.channel + 1;
+    rows_.add(origin, event.symbol,
+              std::array{action, sides_[event.side], static_cast<i64>(event.id), from_millionths(event.price),
+                         count_cell(event.shares)});
+  }
+
+  // A feed by price has no orders, so each level stands for one.
+  void set_level(Event event, const Origin& origin) {
+    if (!rows_.state.symbol(event.symbol).is_wanted) return;
+    const u64 key = book::level_key(book::book_side(event.symbol, event.side), event.price);
+    event.id = event_log::id_of_level(event.side, event.price);
+    if (event.shares != 0)
+      return add(levels_.insert_or_assign(key, event.shares).second ? add_ : modify_, event, origin);
+    const auto level = levels_.extract(key);
+    if (!level) return;
+    event.shares = level.mapped();
+    add(cancel_, event, origin);
+  }
+
+  void clear(u32 symbol, Origin origin) {
+    if (channels_[symbol] == 0) return;
+    origin.channel = static_cast<u8>(std::exchange(channels_[symbol], 0) - 1);
+    rows_.add(origin, symbol, std::array{clear_, Vocabulary::kEmpty, i64{0}, table::kNull, table::kNull});
+  }
+
+  void clear_all(std::optional<u32> channel, const Origin& origin) {
+    std::vector<u32> symbols;
+    for (u32 symbol = 0; symbol < kSymbolsMax; ++symbol) {
+      if (channels_[symbol] != 0 && channel.value_or(channels_[symbol] - 1) + 1 == channels_[symbol])
+        symbols.push_back(symbol);
+    }
+    rows_.sort_by_name(symbols);
+    for (const u32 symbol : symbols) clear(symbol, origin);
+  }
+
+  VenueRows& rows_;
+  i64 add_ = rows_.vocabulary.number_of("add");
+  i64 cancel_ = rows_.vocabulary.number_of("cancel");
+  i64 execute_ = rows_.vocabulary.number_of("execute");
+  i64 modify_ = rows_.vocabulary.number_of("modify");
+  i64 clear_ = rows_.vocabulary.number_of("clear");
+  std::array<i64, 2> sides_{rows_.vocabulary.number_of("B"), rows_.vocabulary.number_of("S")};
+  std::vector<u16> channels_ = std::vector<u16>(kSymbolsMax);  // Plus one, for a symbol with rows since its last clear.
+  std::unordered_map<u64, u64> levels_;
+};
+
+}  // namespace
+
+std::unique_ptr<SchemaRows> make_order_rows(VenueRows& rows) { return std::make_unique<OrderRows>(rows); }
+
+}  // namespace depthwall::exports
