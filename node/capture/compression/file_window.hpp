@@ -1,11 +1,7 @@
 // A part of a regular file, read from any place.
 #pragma once
 
-#include <unistd.h>
-
-#include <cerrno>
-
-#include "common/base/bytes.hpp"
+#include "node/capture/read_fully.hpp"
 
 namespace depthwall {
 
@@ -15,33 +11,23 @@ class FileWindow {
 
   // What follows `position`. It is less than `bytes_min` only at the file's end, or where reading fails.
   ByteView from(u64 position, std::size_t bytes_min) {
-    if (position < start_ || position + bytes_min > start_ + bytes_) load(position);
-    return ByteView(storage_).first(bytes_).subspan(position - start_);
+    if (position < start_ || position + bytes_min > start_ + read_.bytes) load(position);
+    return ByteView(storage_).first(read_.bytes).subspan(position - start_);
   }
 
   // The errno that cut the last read short, or zero.
-  [[nodiscard]] int error() const { return error_; }
+  [[nodiscard]] int error() const { return read_.error; }
 
  private:
   void load(u64 position) {
     start_ = position;
-    bytes_ = 0;
-    error_ = 0;
-    while (bytes_ < storage_.size()) {
-      const ssize_t got =
-          pread(file_, &storage_[bytes_], storage_.size() - bytes_, static_cast<off_t>(start_ + bytes_));
-      if (got < 0 && errno == EINTR) continue;
-      if (got < 0) error_ = errno;
-      if (got <= 0) return;
-      bytes_ += got;
-    }
+    read_ = read_fully(file_, position, storage_);
   }
 
   int file_;
   Bytes storage_;
   u64 start_ = 0;
-  std::size_t bytes_ = 0;
-  int error_ = 0;
+  BytesRead read_;
 };
 
 }  // namespace depthwall
