@@ -9,9 +9,9 @@
 #include "common/base/error.hpp"
 #include "common/base/parallel.hpp"
 #include "common/service/run_loop.hpp"
-#include "node/capture/compression/read_damage.hpp"
 #include "node/capture/compression/serial_reader.hpp"
 #include "node/capture/copy_bytes.hpp"
+#include "node/capture/read_fully.hpp"
 
 namespace depthwall {
 namespace {
@@ -57,22 +57,28 @@ InputStream::InputStream(const std::string& path, Parallelism parallelism)
 }
 
 bool InputStream::read_at(u64 position, std::span<u8> into) const {
-  return std::cmp_equal(pread(file_.get(), into.data(), into.size(), static_cast<off_t>(position)), into.size());
+  return read_fully(file_.get(), position, into).bytes == into.size();
 }
 
-void InputStream::seek(u64 position) {
-  threads_.clear();
-  full_.clear();
-  queued_ = owed_ = 0;
-  queued_last_ = ended_ = false;
+void InputStream::read_plain(u64 position, const Backend& backend) {
+  owed_ = 0;
+  ended_ = false;
   unread_ = {};
   current_ = {.file_position = position};
   position_ = position;
-  // One thread copies out of the page cache far more slowly than a GPU reads.
-  const u64 readers = std::clamp(usable_cores() / 2, 2U, 6U);
-  for (u64 first = 0; first < readers; ++first) {
-    threads_.emplace_back([=, this](const std::stop_token& stop) { read_share(position, first, readers, stop); });
-  }
+  plain_.reset();
+  plain_ = std::make_unique<PlainReader>(file_.get(), file_bytes_, position, backend);
+}
+
+void InputStream::seek(u64 position) {
+  read_plain(position, {});
+  is_shared_ = false;
+}
+
+PlainReader& InputStream::share_with(const Backend& backend) {
+  read_plain(position_ + owed_, backend);
+  is_shared_ = true;
+  return *plain_;
 }
 
 Chunk InputStream::empty_chunk() {
@@ -85,15 +91,10 @@ Chunk InputStream::empty_chunk() {
   return chunk;
 }
 
-bool InputStream::append(Chunk chunk, const std::stop_token& stop) { return queue(std::move(chunk), {}, stop); }
-
-bool InputStream::queue(Chunk chunk, std::optional<u64> number, const std::stop_token& stop) {
+bool InputStream::append(Chunk chunk, const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
-  const auto is_turn = [&] {
-    return queued_last_ || (number.value_or(queued_) == queued_ && full_.size() < kChunksAhead);
-  };
-  if (!changed_.wait(lock, stop, is_turn) || queued_last_) return false;
-  ++queued_;
+  const auto has_room = [&] { return queued_last_ || full_.size() < kChunksAhead; };
+  if (!changed_.wait(lock, stop, has_room) || queued_last_) return false;
   queued_last_ = chunk.last;
   full_.push_back(std::move(chunk));
   changed_.notify_all();
@@ -110,34 +111,29 @@ void InputStream::read_in_order(const std::stop_token& stop) {
   }
 }
 
-void InputStream::read_share(u64 start, u64 first, u64 stride, const std::stop_token& stop) {
-  for (u64 number = first;; number += stride) {
-    Chunk chunk = empty_chunk();
-    chunk.file_position = start + number * kChunkBytes;
-    while (chunk.end < chunk.storage.size() && !chunk.last) {
-      const ssize_t bytes = pread(file_.get(), &chunk.storage[chunk.end], chunk.storage.size() - chunk.end,
-                                  static_cast<off_t>(chunk.file_position));
-      if (bytes < 0 && errno == EINTR) continue;
-      if (bytes < 0) chunk.damage = read_failure_text(chunk.file_position, errno);
-      if (bytes == 0 && chunk.file_position < file_bytes_) {
-        chunk.damage = fmt::format("the file shrank from {} bytes while it was being read", file_bytes_);
-      }
-      chunk.last = bytes <= 0;
-      chunk.end += std::max<ssize_t>(bytes, 0);
-      chunk.file_position += std::max<ssize_t>(bytes, 0);
-    }
-    if (!queue(std::move(chunk), number, stop)) return;
-  }
+// Each chunk has room before it for what is unread of the last.
+void InputStream::continue_in(std::span<u8> bytes) {
+  u8* start = bytes.data() - unread_.size();
+  copy_bytes(unread_, start);
+  unread_ = {start, unread_.size() + bytes.size()};
+}
+
+bool InputStream::take_plain_chunk() {
+  const PlainReader::Filled* next = plain_->next();
+  if (next == nullptr) return false;
+  continue_in(next->bytes);
+  current_ = {.file_position = next->file_position, .last = next->last, .damage = next->damage};
+  plain_->advance();
+  return true;
 }
 
 bool InputStream::take_chunk() {
+  if (plain_) return take_plain_chunk();
   const std::scoped_lock lock(mutex_);
   if (full_.empty()) return false;
   Chunk next = std::move(full_.front());
   full_.pop_front();
-  u8* start = next.storage.data() + kPeekMax - unread_.size();
-  copy_bytes(unread_, start);
-  unread_ = {start, next.storage.data() + next.end};
+  continue_in(std::span(next.storage).first(next.end).subspan(Chunk::kStart));
   spare_.push_back(std::exchange(current_, std::move(next)).storage);
   changed_.notify_all();
   return true;
@@ -151,10 +147,15 @@ ByteView InputStream::peek(std::size_t bytes) {
 }
 
 ByteView InputStream::peek_waiting(std::size_t bytes) {
+  constexpr std::chrono::milliseconds kPatience(50);
   while (peek(bytes).size() < bytes && !ended_) {
     if (stop_requested()) throw Stopped();
-    std::unique_lock lock(mutex_);
-    changed_.wait_for(lock, std::chrono::milliseconds(50), [&] { return !full_.empty(); });
+    if (plain_) {
+      plain_->wait_for_next(kPatience);
+    } else {
+      std::unique_lock lock(mutex_);
+      changed_.wait_for(lock, kPatience, [&] { return !full_.empty(); });
+    }
   }
   return unread_;
 }

@@ -1,7 +1,6 @@
 // The bytes of a file or pipe, decompressed, in bounded memory. Threads read ahead, so the consumer never blocks.
 #pragma once
 
-#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <mutex>
@@ -12,6 +11,7 @@
 #include "common/base/bytes.hpp"
 #include "common/base/descriptor.hpp"
 #include "node/capture/compression/parallel_reader.hpp"
+#include "node/capture/plain_reader.hpp"
 
 namespace depthwall {
 
@@ -38,9 +38,13 @@ class InputStream final : private ChunkSink {
   // Whether so many bytes in a row that hold nothing are reason to stop reading. A plain file has an end in sight.
   [[nodiscard]] bool seems_endless(u64 filler_bytes) const { return !is_seekable_ && filler_bytes > kFillerBytesMax; }
 
-  // These two need a seekable file. Any thread may read, and false means that `into` was not filled.
+  // These need a seekable file. Any thread may read, and false means that `into` was not filled.
   [[nodiscard]] bool read_at(u64 position, std::span<u8> into) const;
   void seek(u64 position);
+
+  // From here on, what is peeked lies where the backend's engine can read it. The result is valid until a seek.
+  PlainReader& share_with(const Backend& backend);
+  [[nodiscard]] bool is_shared() const { return is_shared_; }
 
   // The last peek returned all that there will ever be.
   [[nodiscard]] bool ended() const { return ended_; }
@@ -60,16 +64,18 @@ class InputStream final : private ChunkSink {
   Chunk empty_chunk() override;
   bool append(Chunk chunk, const std::stop_token& stop) override;
 
-  // Waits for the chunk's turn, if it has a number. False when no more are wanted.
-  bool queue(Chunk chunk, std::optional<u64> number, const std::stop_token& stop);
   void read_in_order(const std::stop_token& stop);
-  void read_share(u64 start, u64 first, u64 stride, const std::stop_token& stop);
+  void read_plain(u64 position, const Backend& backend);
+  void continue_in(std::span<u8> bytes);
+  bool take_plain_chunk();
   bool take_chunk();
 
   std::string name_;
   Descriptor file_;
   u64 file_bytes_ = 0;
   bool is_seekable_ = false;
+  bool is_shared_ = false;
+  std::unique_ptr<PlainReader> plain_;  // Of a seekable file, which needs no queue.
 
   Chunk current_;
   ByteView unread_;
@@ -82,7 +88,6 @@ class InputStream final : private ChunkSink {
   std::condition_variable_any changed_;
   std::deque<Chunk> full_;
   std::vector<Bytes> spare_;
-  u64 queued_ = 0;
   bool queued_last_ = false;
   std::unique_ptr<ParallelReader> parallel_;
   std::vector<std::jthread> threads_;
