@@ -14,6 +14,9 @@ struct CaptureChoice {
   Date date = kNoDate;               // --date
   std::optional<Address> address;    // --address: one of those of the venue to read, where a capture holds several.
   bool keeps_receive_times = false;  // A packet's is the one that the file recorded, not when it was read.
+
+  // That of the engine which will read it, and which the source must outlast. A plain capture then needs no copying.
+  std::optional<Backend> backend;
 };
 
 // Throws, saying what the file looks like, when it holds no supported feed.

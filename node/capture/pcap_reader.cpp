@@ -58,13 +58,24 @@ const u8* PcapReader::need(std::size_t bytes) {
 }
 
 // Other cores wrote these bytes, and each record's place waits for the length of the one before. So as many as are
-// passed are fetched, some records ahead.
-void PcapReader::pop() {
+// passed are fetched, some records ahead. Of packets that will not be copied only the headers are needed, and among
+// full ones their place can be guessed.
+void PcapReader::fetch_ahead() {
   constexpr std::size_t kAheadBytes = 4096;
-  if (front_bytes_ == 0) return;
+  constexpr std::size_t kFullBytes = 1024;
+  constexpr std::size_t kHeadersBytes = 128;  // With the first message.
+  constexpr std::size_t kSlackBytes = 64;
+  const std::size_t before = std::exchange(last_bytes_, front_bytes_);
+  const bool guesses = stream_.is_shared() && std::min(before, front_bytes_) >= kFullBytes;
+  const std::size_t begin = guesses ? 2 * (before + front_bytes_) - kSlackBytes : kAheadBytes;
   const ByteView unread = stream_.peek(0);
-  const std::size_t end = std::min(unread.size(), kAheadBytes + front_bytes_);
-  for (std::size_t at = kAheadBytes; at < end; at += 64) __builtin_prefetch(unread.data() + at);
+  const std::size_t end = std::min(unread.size(), begin + (guesses ? kHeadersBytes + 3 * kSlackBytes : front_bytes_));
+  for (std::size_t at = begin; at < end; at += 64) __builtin_prefetch(unread.data() + at);
+}
+
+void PcapReader::pop() {
+  if (front_bytes_ == 0) return;
+  fetch_ahead();
   filler_bytes_ = 0;
   stream_.consume(std::exchange(front_bytes_, 0));
 }

@@ -43,6 +43,7 @@ class PcapReader {
 
   // Passes over bytes that hold no frame. False when the caller should have its turn, since they may never end.
   bool skip(std::size_t bytes);
+  void fetch_ahead();
   void finish(const std::string& damage);
   bool read_file_header();
   std::optional<CapturedFrame> next_record();
@@ -57,7 +58,8 @@ class PcapReader {
   bool big_endian_ = false;
   std::vector<Interface> interfaces_;
   std::size_t front_bytes_ = 0;
-  u64 filler_bytes_ = 0;  // Since the last frame.
+  std::size_t last_bytes_ = 0;  // Of the record before.
+  u64 filler_bytes_ = 0;        // Since the last frame.
   Nanos last_time_ = 0;
   bool finished_ = false;
   std::string damage_;

@@ -43,12 +43,14 @@ class PcapSource final : public PacketSource {
  public:
   PcapSource(std::unique_ptr<InputStream> stream, std::optional<Feed> feed, double speed, const CaptureChoice& choice)
       : stream_(std::move(stream)),
+        chunks_(choice.backend && stream_->seekable_bytes() != 0 ? &stream_->share_with(*choice.backend) : nullptr),
         reader_(*stream_, feed, choice.address),
         pace_(speed),
         date_(choice.date),
         keeps_receive_times_(choice.keeps_receive_times) {}
 
   int step(Sequencer& sequencer, Nanos now) override {
+    if (chunks_ != nullptr) chunks_->reclaim(sequencer.ring().tail());
     watch_order(sequencer);
     const int work = offer_packets(sequencer, now);
     reader_.review(sequencer.counters().lost != 0 || (finished() && sequencer.has_open_gap()));
@@ -119,20 +121,30 @@ class PcapSource final : public PacketSource {
       }
       // The sequencer looks at the clock after every packet of an open gap, however the steps fall.
       if (has_offered && sequencer.has_open_gap()) break;
-      const std::size_t bytes = packet->bytes.size();
-      u8* room = sequencer.reserve(bytes);
-      if (room == nullptr) break;
-      copy_bytes(packet->bytes, room);
-      sequencer.keep(bytes);
-      clock_.move_to(packet->time);
-      arrival_ = packet->time;
-      idle_steps_ = 0;
-      sequencer.offer(packet->line, {room, bytes}, keeps_receive_times_ ? arrival_time() : received, packet->address);
+      if (!offer(sequencer, *packet, received)) break;
       watch_order(sequencer);
       has_offered = true;
       packets_.pop();
     }
     return work;
+  }
+
+  // False while the ring has no room for it. One that was held back or put together lies elsewhere, and is copied.
+  bool offer(Sequencer& sequencer, const VenueReader::Packet& packet, Nanos received) {
+    const std::size_t bytes = packet.bytes.size();
+    u8* const in_chunk = chunks_ != nullptr ? chunks_->find(packet.bytes) : nullptr;
+    u8* const place = in_chunk != nullptr ? in_chunk : sequencer.reserve(bytes);
+    if (place == nullptr) return false;
+    if (in_chunk == nullptr) {
+      copy_bytes(packet.bytes, place);
+      sequencer.keep(bytes);
+    }
+    clock_.move_to(packet.time);
+    arrival_ = packet.time;
+    idle_steps_ = 0;
+    sequencer.offer(packet.line, {place, bytes}, keeps_receive_times_ ? arrival_time() : received, packet.address);
+    if (in_chunk != nullptr) chunks_->keep_until(sequencer.ring().head().packets);
+    return true;
   }
 
   // Captures can open with hours of heartbeats, so the pace starts with the first message.
@@ -142,6 +154,7 @@ class PcapSource final : public PacketSource {
   }
 
   std::unique_ptr<InputStream> stream_;
+  PlainReader* chunks_;  // The stream's, if the engine can read them.
   VenueReader reader_;
   TimedPackets packets_{reader_, !stream_->progress()};
   ReplayPace pace_;

@@ -118,7 +118,8 @@ Date read_file(BookSettings& settings, const Backend& backend, const ListedCaptu
   if (at) settings.engine.until = kNever;
   settings.market.apply(settings.engine, capture.venue, capture.path);
   const std::optional<Feed> feed = parse_optional_feed(settings.feed);
-  const CaptureChoice choice = settings.capture.choice();
+  CaptureChoice choice = settings.capture.choice();
+  choice.backend = backend;
   if (!backend.is_gpu()) settings.engine.ring_bytes = std::size_t{1} << 20;  // Read again while still in cache.
   Ingest ingest(open_capture(capture.path, feed, kFlatOut, choice), backend, settings.engine);
   if (at) ingest.stop_at(*at);
