@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "node/capture/udp_frame.hpp"
+
 namespace depthwall {
 namespace {
 
@@ -23,6 +25,23 @@ bool read_udp_header(ByteView udp, const IpFragments::Key& ip, CapturedDatagram&
   datagram.sender = last_word(ip.from);
   datagram.payload = at_most(udp, length).subspan(8);
   datagram.length = static_cast<u16>(length - 8);
+  return true;
+}
+
+// Most frames are Ethernet with up to two tags, unfragmented IPv4 and UDP. It gives what unwrap() would, in less time.
+bool read_ordinary(const CapturedFrame& frame, CapturedDatagram& datagram) {
+  constexpr std::size_t kLinkBytesMax = 14 + 2 * 4;
+  constexpr u8 kMoreFragments = 0x20;
+  if (frame.link_type != kEthernet) return false;
+  const ByteView ip = ip_in_frame(frame.bytes);
+  UdpDatagram udp;
+  if (frame.bytes.size() - ip.size() > kLinkBytesMax || !read_udp(ip, udp) || (ip[6] & kMoreFragments) != 0)
+    return false;
+  if (inside_udp(static_cast<u16>(udp.flow), udp.payload).kind != kNoLayer) return false;
+  datagram.flow = udp.flow;
+  datagram.sender = udp.from.ip;
+  datagram.payload = udp.payload;
+  datagram.length = udp.length;
   return true;
 }
 
@@ -115,7 +134,9 @@ DatagramReader::Result DatagramReader::next(CapturedDatagram& datagram) {
   datagram.frame_bytes = static_cast<u32>(frame->bytes.size());
   frame_bytes_ += frame->bytes.size();
   if (frame->is_cut) snapshot_length_ = datagram.frame_bytes;
-  if (!unwrap({kLinkType + frame->link_type, frame->bytes}, {}, datagram)) return Result::kOtherFrame;
+  unread_layer_ = kNoLayer;
+  if (!read_ordinary(*frame, datagram) && !unwrap({kLinkType + frame->link_type, frame->bytes}, {}, datagram))
+    return Result::kOtherFrame;
   if (datagram.payload.size() < datagram.length)
     datagram.flaw = frame->is_cut ? Flaw::kCutBySnapshotLength : Flaw::kCutBeforeCapture;
   return Result::kDatagram;

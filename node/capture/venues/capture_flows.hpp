@@ -28,7 +28,8 @@ class CaptureFlows {
   // Where none was chosen: every venue that the capture has.
   std::vector<std::string> list_venues();
 
-  struct Place {
+  // Aligned, so that it is returned as one word and not pieced together on the stack.
+  struct alignas(4) Place {
     enum class Kind : u8 { kSkipped, kChosen, kNeedsLookahead };
 
     Kind kind = Kind::kSkipped;

@@ -113,7 +113,14 @@ Kind VenueReader::take(const CapturedDatagram& datagram, Lookahead* held) {
     return Kind::kSkipped;
   }
   const CaptureFlows::Place place = flows_.place(datagram, held);
-  if (place.kind == Kind::kChosen) front_ = {datagram.payload, datagram.time, place.line, place.address};
+  if (place.kind == Kind::kChosen) {
+    // Field by field, since copying a whole that has just been put together stalls.
+    Packet& packet = front_.emplace(Packet{});
+    packet.bytes = datagram.payload;
+    packet.time = datagram.time;
+    packet.line = place.line;
+    packet.address = place.address;
+  }
   return place.kind;
 }
 
