@@ -98,7 +98,11 @@ void Cursor::cross(const Checkpoint& checkpoint, BatchPart& part) {
   Position& own = position_.value();
   const Position& after = checkpoint.after;
   own.advance_to(checkpoint.before);
-  if (checkpoint.kind == Checkpoint::Kind::kNewSession) own = {};
+  if (checkpoint.kind == Checkpoint::Kind::kNewSession) {
+    // The rows that follow clear this node's books, which may not be all that the reader has from another.
+    part.is_snapshot |= history_->is_of_books() && (own.suspect_in != 0 || !checkpoint.before.covers(own));
+    own = {};
+  }
   for (u32 channel = 0; channel < own.sequences.size(); ++channel) {
     if (checkpoint.restarted.contains(channel)) own.set(channel, 0);
   }

@@ -273,18 +273,27 @@ class TwoNodes {
   Nanos market_time_ = 0;
 };
 
+// The log is shown only with a fault.
+std::string quietly(u64 seed, Tally& tally) {
+  testing::internal::CaptureStderr();
+  const std::string fault = TwoNodes(seed, tally).run();
+  const std::string log = testing::internal::GetCapturedStderr();
+  return fault.empty() ? "" : fault + "\n" + log;
+}
+
+// In each, a reader meets the next session on a node that never had the end of the last.
+TEST(RecordsSimulation, SeedsWithRareFaultsPass) {
+  Tally tally;
+  for (const u64 seed : {93, 319, 409, 499, 853}) EXPECT_EQ(quietly(seed, tally), "") << "seed " << seed;
+}
+
 TEST(RecordsSimulation, EveryReaderHasRightBooksAndEveryTradeThatItWasNotToldItMissed) {
   const char* setting = std::getenv("DEPTHWALL_SEEDS");
   const std::string range = setting == nullptr ? "1-60" : setting;
   const u64 first = std::stoull(range);
   const u64 last = std::stoull(range.substr(range.find('-') + 1));
   Tally tally;
-  for (u64 seed = first; seed <= last; ++seed) {
-    testing::internal::CaptureStderr();
-    const std::string fault = TwoNodes(seed, tally).run();
-    const std::string log = testing::internal::GetCapturedStderr();
-    EXPECT_EQ(fault, "") << "seed " << seed << "\n" << log;
-  }
+  for (u64 seed = first; seed <= last; ++seed) EXPECT_EQ(quietly(seed, tally), "") << "seed " << seed;
   std::cout << tally.checks << " checks, " << tally.moves << " moves, " << tally.snapshots << " snapshots, "
             << tally.gaps << " gaps\n";
   EXPECT_GT(tally.checks, 1000 * (last - first));
