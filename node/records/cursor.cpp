@@ -74,7 +74,7 @@ void Cursor::catch_up(const Published& seen, BatchPart& part) {
     return;
   }
   snapshot_ = seen.snapshot;
-  snapshot_cells_sent_ = 0;
+  snapshot_row_ = 0;
   leap_to(snapshot->position, part);
   row_ = snapshot->row;
   checkpoint_ = snapshot->checkpoint;
@@ -83,12 +83,13 @@ void Cursor::catch_up(const Published& seen, BatchPart& part) {
 }
 
 void Cursor::take_snapshot_rows(BatchPart& part) {
-  const std::span left = std::span(snapshot_->cells).subspan(snapshot_cells_sent_);
-  const std::size_t count = std::min(left.size(), history_->block_rows * history_->width);
-  if (count != 0) part.cells.push_back(left.first(count));
+  const std::size_t rows = std::min<u64>(snapshot_->rows - snapshot_row_, history_->block_rows);
+  if (rows != 0)
+    part.cells.emplace_back(
+        cells_of(snapshot_->blocks[snapshot_row_ / history_->block_rows]).first(rows * history_->width));
   part.owner = snapshot_;
-  part.is_last = count == left.size();
-  snapshot_cells_sent_ += count;
+  snapshot_row_ += rows;
+  part.is_last = snapshot_row_ == snapshot_->rows;
   if (!part.is_last) return;
   snapshot_.reset();
   stage_ = Stage::kFollowing;
@@ -147,9 +148,9 @@ void Cursor::follow(const Published& seen, BatchPart& part) {
   if (row_ < end_row) {
     const std::size_t place = (row_ - seen.first_row) % history_->block_rows;
     const std::size_t rows = std::min<u64>(end_row - row_, history_->block_rows - place);
-    const History::Block& block = seen.blocks[(row_ - seen.first_row) / history_->block_rows];
-    part.owner = block;
-    take_rows(std::span(*block).subspan(place * history_->width, rows * history_->width), part);
+    const Block& block = seen.blocks[(row_ - seen.first_row) / history_->block_rows];
+    part.owner = block.data;
+    take_rows(cells_of(block).subspan(place * history_->width, rows * history_->width), part);
     row_ += rows;
   }
   part.is_last = row_ == end_row;

@@ -54,7 +54,7 @@ class Cursor {
   bool has_repeats_ = true;  // The rows ahead may be ones that the reader has.
   bool is_in_batch_ = false;
   std::shared_ptr<const Snapshot> snapshot_;
-  std::size_t snapshot_cells_sent_ = 0;
+  std::size_t snapshot_row_ = 0;
   std::optional<u64> idle_version_;  // Of the history, when it last had nothing.
   State state_ = State::kRecovering;
   Nanos beat_at_ = 0;

@@ -1,7 +1,5 @@
 #include "node/records/history.hpp"
 
-#include <algorithm>
-
 namespace depthwall::records {
 
 template <class Change>
@@ -12,34 +10,24 @@ void History::change(const Change& changing) {
 }
 
 void History::append(std::span<const i64> cells) {
-  cells_written_ += cells.size();
-  while (!cells.empty()) {
-    if (room_.empty()) {
-      if (spares_.empty()) spares_.push_back(std::make_shared<std::vector<i64>>(block_rows * width));
-      room_ = *spares_.back();
-      const std::scoped_lock lock(mutex_);
-      published_.blocks.push_back(std::move(spares_.back()));
-      spares_.pop_back();
-    }
-    const std::size_t count = std::min(cells.size(), room_.size());
-    std::ranges::copy(cells.first(count), room_.begin());
-    cells = cells.subspan(count);
-    room_ = room_.subspan(count);
-  }
+  blocks_.append(cells, [&](Block block) {
+    const std::scoped_lock lock(mutex_);
+    published_.blocks.push_back(std::move(block));
+  });
 }
 
 void History::publish(const Position& end) {
   constexpr u64 kCellsBetweenCheckpoints = 1 << 16;
   change([&](Published& seen) {
     seen.end = end;
-    seen.end_row = cells_written_ / width;
+    seen.end_row = blocks_.rows();
   });
-  if (cells_written_ - cells_at_checkpoint_ >= kCellsBetweenCheckpoints) add({.after = end});
+  if ((blocks_.rows() - rows_at_checkpoint_) * width >= kCellsBetweenCheckpoints) add({.after = end});
 }
 
 void History::add(Checkpoint checkpoint) {
   constexpr std::size_t kCheckpointsMax = 1 << 15;
-  cells_at_checkpoint_ = cells_written_;
+  rows_at_checkpoint_ = blocks_.rows();
   change([&](Published& seen) {
     checkpoint.before = seen.end.value_or(checkpoint.after);
     checkpoint.row = seen.end_row;
@@ -53,16 +41,16 @@ void History::set_state(State state) {
   if (published_.state != state) change([&](Published& seen) { seen.state = state; });
 }
 
-void History::set_snapshot(std::vector<i64> cells) {
-  change([&](Published& seen) {
-    seen.snapshot = std::make_shared<const Snapshot>(
-        Snapshot{std::move(cells), seen.end.value_or(Position{}), seen.end_row, seen.end_checkpoint()});
-    wants_snapshot.store(false, std::memory_order_relaxed);
-  });
+Snapshot History::begin_snapshot() const {
+  return {published_.end.value_or(Position{}), published_.end_row, published_.end_checkpoint()};
 }
 
-void History::drop_snapshot() {
-  if (published_.snapshot) change([](Published& seen) { seen.snapshot.reset(); });
+void History::set_snapshot(std::shared_ptr<const Snapshot> snapshot) {
+  if (snapshot == published_.snapshot) return;
+  change([&](Published& seen) {
+    if (snapshot) wants_snapshot.store(false, std::memory_order_relaxed);
+    std::swap(seen.snapshot, snapshot);
+  });
 }
 
 void History::fail(const std::string& why) {
@@ -70,19 +58,12 @@ void History::fail(const std::string& why) {
 }
 
 void History::drop_oldest_block() {
-  constexpr std::size_t kSparesMax = 8;
-  Block block;
   change([&](Published& seen) {
-    block = std::move(seen.blocks.front());
     seen.blocks.pop_front();
     seen.first_row += block_rows;
     for (; !seen.checkpoints.empty() && seen.checkpoints.front().row < seen.first_row; ++seen.first_checkpoint)
       seen.checkpoints.pop_front();
   });
-  // A reader may still be sending it. One that has let it go is done with it: the fence pairs with that release.
-  if (block.use_count() != 1 || spares_.size() == kSparesMax) return;
-  std::atomic_thread_fence(std::memory_order_acquire);
-  spares_.push_back(std::move(block));
 }
 
 }  // namespace depthwall::records

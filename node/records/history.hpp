@@ -8,12 +8,11 @@
 
 #include "common/market/channel_set.hpp"
 #include "node/records/position.hpp"
+#include "node/records/row_blocks.hpp"
 #include "node/rows/settings.hpp"
 #include "node/rows/vocabulary.hpp"
 
 namespace depthwall::records {
-
-inline constexpr std::size_t kBlockBytes = 1 << 20;
 
 // A place between rows at which a reader can begin, or must hear of a break.
 struct Checkpoint {
@@ -32,16 +31,15 @@ struct Checkpoint {
 };
 
 struct Snapshot {
-  std::vector<i64> cells;
   Position position;
   u64 row;  // This and the next are where it is followed from.
   u64 checkpoint;
+  std::vector<Block> blocks;
+  u64 rows = 0;
 };
 
 class History {
  public:
-  using Block = std::shared_ptr<std::vector<i64>>;
-
   // What readers see, under the lock. Rows and checkpoints are numbered from the history's start.
   struct Published {
     std::deque<Block> blocks;
@@ -57,7 +55,8 @@ class History {
     [[nodiscard]] u64 end_checkpoint() const { return first_checkpoint + checkpoints.size(); }
   };
 
-  explicit History(exports::Settings chosen) : settings(std::move(chosen)) {}
+  History(exports::Settings chosen, std::shared_ptr<BlockPool> memory)
+      : settings(std::move(chosen)), pool(std::move(memory)) {}
 
   template <class Read>
   auto read(const Read& reading) const {
@@ -77,15 +76,16 @@ class History {
   void publish(const Position& end);
   void add(Checkpoint checkpoint);
   void set_state(State state);
-  void set_snapshot(std::vector<i64> cells);  // Of the last position.
-  void drop_snapshot();
+  [[nodiscard]] Snapshot begin_snapshot() const;  // At the last position, and with no rows yet.
+  void set_snapshot(std::shared_ptr<const Snapshot> snapshot);
   void fail(const std::string& why);
   [[nodiscard]] std::size_t blocks() const { return published_.blocks.size(); }
   void drop_oldest_block();
 
   const exports::Settings settings;
   const std::size_t width = settings.fields().size();
-  const std::size_t block_rows = kBlockBytes / sizeof(i64) / width;
+  const std::size_t block_rows = rows_in_block(width);
+  const std::shared_ptr<BlockPool> pool;
   exports::Vocabulary vocabulary;
   std::atomic<bool> wants_snapshot{false};
   std::atomic<u32> readers{0};
@@ -97,10 +97,8 @@ class History {
   mutable std::mutex mutex_;
   Published published_;
   std::atomic<u64> version_{0};
-  std::span<i64> room_;  // In the last block.
-  u64 cells_written_ = 0;
-  u64 cells_at_checkpoint_ = 0;
-  std::vector<Block> spares_;
+  RowBlocks blocks_{pool, width};
+  u64 rows_at_checkpoint_ = 0;
 };
 
 }  // namespace depthwall::records

@@ -80,7 +80,7 @@ class LogQueue {
   }
 
   void pop() {
-    constexpr std::size_t kSparesMax = 16;
+    constexpr std::size_t kSparesMax = 64;
     std::unique_ptr<LogItem> item;  // Freed outside the lock.
     const std::scoped_lock lock(mutex_);
     item = std::move(items_.front());

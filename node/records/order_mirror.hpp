@@ -1,30 +1,38 @@
 // Builds a snapshot from the engine's orders, which come a stretch at a time while the log goes on changing them.
 #pragma once
 
-#include <unordered_map>
-
 #include "node/rows/venue_state.hpp"
 
 namespace depthwall::records {
 
+// It only takes notes until the end, since other subscriptions' rows wait while it works.
 class OrderMirror {
  public:
-  explicit OrderMirror(exports::VenueState& state) : state_(state) {}
+  // It says which symbols are wanted, until finish().
+  explicit OrderMirror(exports::VenueState& state) : state_(&state) {}
 
   void take(std::span<const event_log::RestingOrder> listed);
-  // An event for an order that has yet to be listed is passed over, since the listing will include it.
   void follow(std::span<const event_log::Event> events, u64 messages_before);
 
   // As SchemaRows::restore() takes them.
-  std::vector<event_log::RestingOrder> sorted();
+  std::vector<event_log::RestingOrder> finish(const exports::VenueState& names) &&;
+
+  // An order of each symbol that has had any, though it may be gone.
+  [[nodiscard]] std::vector<event_log::RestingOrder> samples() const;
 
  private:
-  using Orders = std::unordered_map<u64, event_log::RestingOrder>;
+  struct Note {
+    event_log::RestingOrder order;
+    u32 turn;
+    event_log::EventKind kind;  // A listed order counts as added.
+  };
 
-  void change(const event_log::Event& event, u64 place);
+  void note(const event_log::RestingOrder& order, event_log::EventKind kind);
+  static void play(std::vector<Note> notes, std::vector<event_log::RestingOrder>& orders);
 
-  exports::VenueState& state_;
-  std::vector<Orders> symbols_ = std::vector<Orders>(kSymbolsMax);
+  exports::VenueState* state_;
+  std::vector<std::vector<Note>> symbols_ = std::vector<std::vector<Note>>(kSymbolsMax);
+  u32 notes_ = 0;
 };
 
 }  // namespace depthwall::records

@@ -50,18 +50,51 @@ RecordMaker::RecordMaker(History& history, Feed feed)
       config_(config_for(history.settings)),
       rows_(history.settings, history.vocabulary,
             [this](std::span<i64> cells) {
-              if (snapshot_cells_) snapshot_cells_->insert(snapshot_cells_->end(), cells.begin(), cells.end());
-              if (!snapshot_cells_ && has_books_) history_.append(cells);
+              if (is_adding_snapshot_) return snapshot_->add(cells);
+              if (has_books_) history_.append(cells);
             }),
       schema_(make_schema_rows(rows_, feed)) {
   rows_.state.start_session(feed);
 }
 
-void RecordMaker::add_wishes(LogWishes& wishes, Nanos now) {
-  if (now > snapshot_until_) history_.drop_snapshot();
+bool RecordMaker::needs_orders() const {
+  const bool is_wanted = history_.wants_snapshot.load(std::memory_order_relaxed) && !is_of_ticks();
+  return !snapshot_ && (!has_books_ || is_wanted);
+}
+
+// Before a session's first stamp, rows may be waiting that a snapshot would have to include.
+bool RecordMaker::can_make_snapshot() const {
+  return has_begun_ || (!has_had_session_ && Position().covers(position_));
+}
+
+void RecordMaker::add_wishes(LogWishes& wishes) const {
   wishes.config = joined(wishes.config, config_);
   wishes.needs_start |= !is_following_;
-  wishes.needs_orders |= !mirror_ && (!has_books_ || history_.wants_snapshot.load(std::memory_order_relaxed));
+  wishes.needs_orders |= !mirror_ && needs_orders();
+}
+
+bool RecordMaker::keep_snapshot(Nanos now, Nanos wait) {
+  if (now > snapshot_until_) history_.set_snapshot({});
+  if (is_of_ticks() && has_books_ && can_make_snapshot() && history_.wants_snapshot.load(std::memory_order_relaxed)) {
+    snapshot_.emplace(history_);
+    is_adding_snapshot_ = is_snapshot_current_ = true;
+    schema_->add_snapshot({});
+    rows_.flush();
+    is_adding_snapshot_ = false;
+  }
+  if (!snapshot_) return false;
+  std::shared_ptr<const Snapshot> made = snapshot_->take(wait);
+  if (!made) return true;
+  snapshot_.reset();
+  if (is_snapshot_current_) history_.set_snapshot(std::move(made));
+  snapshot_until_ = now + kSnapshotLife;
+  return true;
+}
+
+void RecordMaker::drop_snapshot() {
+  mirror_.reset();
+  is_snapshot_current_ = false;
+  history_.set_snapshot({});
 }
 
 void RecordMaker::publish() {
@@ -74,8 +107,7 @@ void RecordMaker::lose_books() {
   if (!history_.is_of_books()) return;
   publish();
   has_books_ = false;
-  mirror_.reset();
-  history_.drop_snapshot();
+  drop_snapshot();
 }
 
 // The messages between the position and `after` have no rows.
@@ -160,24 +192,24 @@ void RecordMaker::take_batch(const LogItem& item) {
   publish();
 }
 
-void RecordMaker::take_orders(const LogItem& item, Nanos now) {
-  if (item.is_first && (!has_books_ || history_.wants_snapshot.load(std::memory_order_relaxed)))
-    mirror_.emplace(rows_.state);
+void RecordMaker::take_orders(const LogItem& item) {
+  if (item.is_first && needs_orders()) mirror_.emplace(rows_.state);
   if (!mirror_) return;
   mirror_->take(item.orders);
   if (!item.is_last) return;
-  const std::vector<event_log::RestingOrder> orders = mirror_->sorted();
+  OrderMirror mirror = std::move(*mirror_);
   mirror_.reset();
-  // Before a session's first stamp, rows may be waiting that a snapshot would have to include.
-  if (!has_begun_ && (has_had_session_ || !Position().covers(position_))) return;
+  if (!can_make_snapshot()) return;
   publish();
-  snapshot_cells_.emplace();
-  schema_->restore(orders);
-  rows_.flush();
-  if (!std::exchange(has_books_, true))
+  if (!std::exchange(has_books_, true)) {
+    // Rows of orders that are not levels need to know only which symbols have had any.
+    schema_->restore(!is_of_ticks() && counts_orders(rows_.feed) ? mirror.samples()
+                                                                 : OrderMirror(mirror).finish(rows_.state));
     history_.add({Checkpoint::Kind::kRebuilt, has_begun_ ? position_ : Position(), {}, std::exchange(restarted_, {})});
-  history_.set_snapshot(std::exchange(snapshot_cells_, {}).value_or(std::vector<i64>()));
-  snapshot_until_ = now + kSnapshotLife;
+  }
+  if (is_of_ticks()) return;
+  snapshot_.emplace(history_).add_orders_async(std::move(mirror), rows_);
+  is_snapshot_current_ = true;
 }
 
 void RecordMaker::end_session(const LogItem& item) {
@@ -185,8 +217,7 @@ void RecordMaker::end_session(const LogItem& item) {
     lose_books();
     note_gaps(last);
   }
-  mirror_.reset();
-  history_.drop_snapshot();
+  drop_snapshot();
   follower_.start_over();
   rows_.unseen_until = 0;
   has_had_session_ |= std::exchange(has_begun_, false);
@@ -194,14 +225,14 @@ void RecordMaker::end_session(const LogItem& item) {
   books_name_ = new_name();
 }
 
-void RecordMaker::take(const LogItem& item, Nanos now) {
+void RecordMaker::take(const LogItem& item) {
   using enum LogItem::Kind;
   if (item.kind == kStart) start(item);
   if (!is_following_) return;
   if (item.kind == kSessionEnd) return end_session(item);
   follow_session(item);
   if (item.kind == kBatch) take_batch(item);
-  if (item.kind == kOrders) take_orders(item, now);
+  if (item.kind == kOrders) take_orders(item);
   if (item.kind == kState) {
     follower_.doubt(item.suspect);
     publish();

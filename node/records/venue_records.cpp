@@ -13,7 +13,10 @@ std::shared_ptr<History> VenueRecords::subscribe(const exports::Settings& settin
     const auto unread = std::ranges::find_if(histories_, [](const auto& one) { return one->readers == 0; });
     if (histories_.size() == kSubscriptionsMax && unread == histories_.end()) return {};
     if (histories_.size() == kSubscriptionsMax) histories_.erase(unread);
-    found = histories_.insert(histories_.end(), std::make_shared<History>(settings));
+    const auto pool = histories_.empty()
+                          ? std::make_shared<BlockPool>(Backend(), Placement::kDevice, 16 * kBlockBytes, SIZE_MAX / 2)
+                          : histories_.back()->pool;
+    found = histories_.insert(histories_.end(), std::make_shared<History>(settings, pool));
   }
   ++(*found)->readers;
   return {found->get(), [owner = *found](History* history) { --history->readers; }};
@@ -39,7 +42,7 @@ void VenueRecords::review(Nanos now) {
       subscriptions_.push_back({history, std::make_unique<RecordMaker>(*history, feed_), now});
   }
   LogWishes wishes;
-  for (const Subscription& subscription : subscriptions_) subscription.maker->add_wishes(wishes, now);
+  for (const Subscription& subscription : subscriptions_) subscription.maker->add_wishes(wishes);
   queue_->wishes.store(wishes, std::memory_order_relaxed);
   if (subscriptions_.empty()) queue_->ingest_stepped_at.store(0, std::memory_order_relaxed);
 }
@@ -53,21 +56,30 @@ void VenueRecords::keep_within_memory() {
     std::ranges::max_element(subscriptions_, {}, blocks_of)->history->drop_oldest_block();
 }
 
-int VenueRecords::step(Nanos now) {
-  if (now >= review_at_) {
-    review_at_ = now + kMillisecond;
-    review(now);
-  }
-  const LogItem* item = queue_->front();
-  if (item == nullptr) return 0;
+// One that fails does so alone.
+template <class Work>
+void VenueRecords::for_each_maker(const Work& work) {
   for (Subscription& subscription : subscriptions_) {
     try {
-      if (subscription.maker) subscription.maker->take(*item, now);
+      if (subscription.maker) work(*subscription.maker);
     } catch (const Failure& failure) {
       subscription.history->fail(failure.what());
       subscription.maker.reset();
     }
   }
+}
+
+int VenueRecords::step(Nanos now) {
+  const LogItem* item = queue_->front();
+  int work = 0;
+  const Nanos wait = item == nullptr ? 50 * kMicrosecond : 0;
+  for_each_maker([&](RecordMaker& maker) { work += maker.keep_snapshot(now, wait) ? 1 : 0; });
+  if (now >= review_at_) {
+    review_at_ = now + kMillisecond;
+    review(now);
+  }
+  if (item == nullptr) return work;
+  for_each_maker([&](RecordMaker& maker) { maker.take(*item); });
   if (item->kind != LogItem::Kind::kBatch) review_at_ = 0;
   queue_->pop();
   keep_within_memory();

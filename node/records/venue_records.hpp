@@ -34,6 +34,8 @@ class VenueRecords {
     Nanos read_at;
   };
 
+  template <class Work>
+  void for_each_maker(const Work& work);
   void review(Nanos now);
   void keep_within_memory();
 

@@ -31,13 +31,7 @@ class LiveTickRows final : public SchemaRows {
   }
 
   void empty_books() override {
-    touched_.clear();
-    for (u32 number = 0; number < kSymbolsMax; ++number) {
-      if (books_[number] && books_[number]->shows_levels) touched_.push_back(number);
-    }
-    rows_.sort_by_name(touched_);
-    for (const u32 number : std::exchange(touched_, {}))
-      rows_.add({}, rows_.state.symbol(number).word, State::kLive, empty_);
+    for (const u32 number : shown_symbols()) rows_.add({}, rows_.state.symbol(number).word, State::kLive, empty_);
     for (std::unique_ptr<Book>& book : books_) book.reset();
   }
 
@@ -51,7 +45,7 @@ class LiveTickRows final : public SchemaRows {
 
   void restore(std::span<const event_log::RestingOrder> orders) override {
     for (const std::unique_ptr<Book>& book : books_) {
-      if (book) book->sides = {};
+      if (book) *book = {.shown = empty_, .is_mid_event = book->is_mid_event};
     }
     for (const event_log::RestingOrder& order : orders) {
       Book* book = touch(order.symbol);
@@ -59,12 +53,16 @@ class LiveTickRows final : public SchemaRows {
       change_level(*book,
                    {.price = order.price, .shares = order.shares, .kind = EventKind::kLevelGains, .side = order.side});
     }
-    touched_.clear();
-    for (u32 number = 0; number < kSymbolsMax; ++number) {
-      if (books_[number]) touched_.push_back(number);
+    for (const u32 number : std::exchange(touched_, {})) settle_row(number);
+  }
+
+  // A book that is inside an event is given as it last was whole.
+  void add_snapshot(std::span<const event_log::RestingOrder> /*orders*/) override {
+    for (const u32 number : shown_symbols()) {
+      Book& book = *books_[number];
+      if (!book.is_mid_event && !draft(book)) book.shown = cells_;  // Its counts of orders may have changed alone.
+      add_shown(number, rows_.present(book.channel));
     }
-    rows_.sort_by_name(touched_);
-    for (const u32 number : std::exchange(touched_, {})) add_to_snapshot(number);
   }
 
  private:
@@ -145,15 +143,14 @@ class LiveTickRows final : public SchemaRows {
     if (settle_row(number)) add_shown(number, origin);
   }
 
-  // Inside an event the book is one that never existed, so such a symbol gets its row when the event ends.
-  void add_to_snapshot(u32 number) {
-    Book& book = *books_[number];
-    settle_row(number);
-    if (book.is_mid_event) return void(std::ranges::fill(book.shown, 0));
-    if (!book.shows_levels) return;
-    draft(book);  // Its counts of orders may have changed alone.
-    book.shown = cells_;
-    add_shown(number, rows_.present(book.channel));
+  // Those whose last row had levels, by name.
+  std::vector<u32> shown_symbols() {
+    std::vector<u32> numbers;
+    for (u32 number = 0; number < kSymbolsMax; ++number) {
+      if (books_[number] && books_[number]->shows_levels) numbers.push_back(number);
+    }
+    rows_.sort_by_name(numbers);
+    return numbers;
   }
 
   VenueRows& rows_;

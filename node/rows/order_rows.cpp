@@ -35,10 +35,17 @@ class OrderRows final : public SchemaRows {
   void restore(std::span<const event_log::RestingOrder> orders) override {
     levels_.clear();
     for (const event_log::RestingOrder& order : orders) {
-      const Event event{
-          .id = order.id, .price = order.price, .shares = order.shares, .symbol = order.symbol, .side = order.side};
-      const Origin origin = rows_.present(order.channel);
-      counts_orders(rows_.feed) ? add(add_, event, origin) : set_level(event, origin);
+      channels_[order.symbol] = order.channel + 1;
+      if (!counts_orders(rows_.feed))
+        levels_[book::level_key(book::book_side(order.symbol, order.side), order.price)] = order.shares;
+    }
+  }
+
+  void add_snapshot(std::span<const event_log::RestingOrder> orders) override {
+    for (const event_log::RestingOrder& order : orders) {
+      add(add_,
+          {.id = order.id, .price = order.price, .shares = order.shares, .symbol = order.symbol, .side = order.side},
+          rows_.present(order.channel));
     }
   }
 

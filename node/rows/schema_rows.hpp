@@ -32,10 +32,11 @@ class SchemaRows {
   // Another session follows, with empty books.
   virtual void empty_books() {}
 
-  // These two are for a reader who begins in mid-session. The second takes these for the books, and makes the rows of
-  // a snapshot. They are sorted by symbol, side, price from the best, and place.
+  // The rest are for a reader who begins in mid-session. Orders are sorted by symbol, side, price from the best, and
+  // place. Ticks need none for a snapshot, once they have been restored.
   virtual void take_up(std::span<const SymbolState> /*symbols*/) {}
   virtual void restore(std::span<const event_log::RestingOrder> /*orders*/) {}
+  virtual void add_snapshot(std::span<const event_log::RestingOrder> /*orders*/) {}
 };
 
 std::unique_ptr<SchemaRows> make_order_rows(VenueRows& rows);

@@ -31,6 +31,15 @@ class VenueRows {
   VenueRows(const Settings& settings, Vocabulary& vocabulary, Sink sink)
       : settings(settings), vocabulary(vocabulary), state(settings, vocabulary), sink_(std::move(sink)) {}
 
+  // As `other` is now, for rows of its books that go elsewhere.
+  VenueRows(const VenueRows& other, Sink sink)
+      : settings(other.settings),
+        vocabulary(other.vocabulary),
+        state(other.state),
+        feed(other.feed),
+        sink_(std::move(sink)),
+        first_(other.first_) {}
+
   template <class Cells>
   void add(const Origin& origin, i64 symbol, State symbol_state, const Cells& rest) {
     const Nanos time = is_stamp(origin.time) ? origin.time : std::max(state.latest(), first_);

@@ -138,9 +138,9 @@ void serve_as_record_reader() {
 void run_records(const Bench& bench) {
   const CyclicDay day(day_for(bench));
   for (const Load& load :
-       {Load{"shared-2", 2e6, true}, Load{"shared-20", 20e6, true}, Load{"shared-30", 30e6, true},
-        Load{"tcp-5", 5e6, false}, Load{"tcp-10", 10e6, false}, Load{"encrypted-2", 2e6, false, true},
-        Load{"encrypted-5", 5e6, false, true}, Load{"flat-out", 1e12, true}}) {
+       {Load{"shared-02", 2e6, true}, Load{"shared-10", 10e6, true}, Load{"shared-20", 20e6, true},
+        Load{"shared-30", 30e6, true}, Load{"tcp-05", 5e6, false}, Load{"tcp-10", 10e6, false},
+        Load{"encrypted-2", 2e6, false, true}, Load{"encrypted-5", 5e6, false, true}, Load{"flat-out", 1e12, true}}) {
     if (bench.wants(load.label)) bench.repeat("m_rows_per_s", [&] { return measure(bench, day, load); });
   }
 }
