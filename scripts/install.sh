@@ -17,7 +17,7 @@ test_packages=(
 # From conda-forge: what the tests read exported tables with.
 table_readers=(
   python=3.12 pip setuptools pyarrow-core=25.0.0 libparquet=25.0.0 python-duckdb=1.5.1 polars=1.44.2 pandas=3.0.6
-  dask-core=2026.8.0 distributed=2026.8.0 pyzmq protobuf
+  dask-core=2026.8.0 distributed=2026.8.0 pyzmq=27.2.0 protobuf=7.35.1
 )
 sanitizer_packages=(clang-22 libclang-rt-22-dev llvm-22)
 lint_packages=(clang-format-22 clang-tidy-22 libclang-rt-22-dev shellcheck flake8 mypy)

@@ -4,11 +4,12 @@
 namespace depthwall::test {
 namespace {
 
-TEST(ClientExample, BuildsAgainstTheInstalledPackageAndPrintsQuotes) {
+TEST(ClientExample, BuildsAgainstTheInstalledPackageAndPrintsQuotesAndOrders) {
   const TempFolder folder;
   const std::string source = DEPTHWALL_SOURCE;
   const std::string example = source + "/common/client/example";
   EXPECT_THAT(read_text(source + "/docs/clients.md"), testing::HasSubstr(read_text(example + "/quotes.cpp")));
+  EXPECT_THAT(read_text(source + "/docs/records.md"), testing::HasSubstr(read_text(example + "/orders.cpp")));
   for (const Words& step : {
            Words{"--install", DEPTHWALL_BUILD, "--component", "client", "--prefix", folder.path("prefix")},
            Words{"-S", example, "-B", folder.path("build"), "-G", DEPTHWALL_GENERATOR,
@@ -21,6 +22,7 @@ TEST(ClientExample, BuildsAgainstTheInstalledPackageAndPrintsQuotes) {
   Process node = start_node(small_day(folder));
   const Process quotes({"ABC", node.address()}, folder.path("build/quotes"));
   EXPECT_EQ(quotes.logged("closed, bid "), "5000000");
+  EXPECT_EQ(Process({"ABC", node.address()}, folder.path("build/orders")).logged("5 add 300 at "), "6000000000");
   const std::string address = node.address();
   node.stop();
   EXPECT_THAT(quotes.logged("stale: "), testing::StartsWith(address));

@@ -75,6 +75,20 @@ TEST(ClientStream, ALateJoinerGetsASnapshotAndThenNumberedUpdates) {
   EXPECT_EQ(beat.update.status().venues().at(0).state(), "closed");
 }
 
+TEST(ClientStream, AQuoteSaysAsOfWhichMessageItStandsAtANodeAndAtAnAggregator) {
+  const TempFolder folder;
+  const Nanos began = unix_now();
+  const Process node = start_node(small_day(folder) + Words{"--date", "2026-01-02"});
+  const Process aggregator({"aggregator", "--from", node.address(), "--listen", ":0"});
+  for (const std::string& address : {node.address(), aggregator.address()}) {
+    Stream stream({{address}}, {{"ABC"}});
+    const control::AsOf as_of = read_until(stream, has_quote("closed")).update.quotes(0).as_of().at(0);
+    EXPECT_EQ(std::pair(as_of.sequence(), as_of.time_ns()), std::pair(u64{5}, Itch().time));
+    EXPECT_EQ(as_of.time_unix_ns(), 1'767'330'000 * kSecond + Itch().time);
+    EXPECT_TRUE(as_of.received_unix_ns() > began && as_of.received_unix_ns() < unix_now());
+  }
+}
+
 TEST(ClientStream, ALateJoinersSnapshotAndTradesAddUpToTheVolume) {
   const TempFolder folder;
   Itch abc;
