@@ -1,10 +1,15 @@
 #include "common/client/record_link.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <utility>
 
 namespace depthwall::client {
+
+namespace {
+
+constexpr std::size_t kChannelColumn = 1;
+
+}  // namespace
 
 RecordLink::RecordLink(const Endpoint& endpoint, control::Request request, bool tries_shared_memory,
                        Clock::duration patience)
@@ -33,15 +38,24 @@ void RecordLink::greet(const control::Records& records) {
   if (!mailbox_ || !mailbox_->open()) refuse("its shared memory cannot be opened; turn that off in the subscription");
 }
 
-bool RecordLink::has_known_words(std::size_t first_cell) const {
+// They are checked after they are copied, since the node can still write to shared memory.
+bool RecordLink::add_cells(std::span<const char> bytes) {
   const std::size_t width = layout_->columns.size();
-  std::uint64_t highest = 0;
+  if (width == 0 || bytes.size() % (width * sizeof(std::int64_t)) != 0) return false;
+  const auto* cells = reinterpret_cast<const std::int64_t*>(bytes.data());
+  auto row = batch_.cells.insert(batch_.cells.end(), cells, cells + bytes.size() / sizeof *cells);
+  std::vector<std::size_t> word_columns;
   for (std::size_t column = 0; column < width; ++column) {
-    if (layout_->columns[column].type() != control::Records::Column::WORD) continue;
-    for (std::size_t at = first_cell + column; at < batch_.cells.size(); at += width)
-      highest = std::max(highest, static_cast<std::uint64_t>(batch_.cells[at]));
+    if (layout_->columns[column].type() == control::Records::Column::WORD) word_columns.push_back(column);
   }
-  return highest < layout_->words.size();
+  std::erase(word_columns, kChannelColumn);
+  const std::uint64_t words = layout_->words.size();
+  bool are_known = true;
+  for (; row != batch_.cells.end(); row += static_cast<std::ptrdiff_t>(width)) {
+    for (const std::size_t column : word_columns)
+      are_known &= static_cast<std::uint64_t>(std::to_address(row)[column]) < words;
+  }
+  return are_known;
 }
 
 // Returns whether the batch is whole.
@@ -56,14 +70,7 @@ bool RecordLink::add(control::Records& records, std::span<const char> cells) {
   if (records.first())
     batch_ = {.snapshot = records.snapshot(), .missed{records.missed().begin(), records.missed().end()}};
   if (cells.empty()) cells = records.cells();
-  if (!cells.empty()) {
-    const std::size_t before = batch_.cells.size();
-    const std::size_t row_bytes = sizeof(std::int64_t) * layout_->columns.size();
-    const bool is_whole = row_bytes != 0 && cells.size() % row_bytes == 0;
-    batch_.cells.resize(before + cells.size() / sizeof(std::int64_t));
-    if (is_whole) std::memcpy(&batch_.cells[before], cells.data(), cells.size());
-    if (!is_whole || !has_known_words(before)) refuse("its records do not fit their columns");
-  }
+  if (!cells.empty() && !add_cells(cells)) refuse("its records do not fit their columns");
   if (!records.last() || was_refused_) return false;
   if (records.has_position()) batch_.position = std::move(*records.mutable_position());
   batch_.state = state_;

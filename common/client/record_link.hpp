@@ -22,7 +22,7 @@ class RecordLink {
   std::optional<control::Reply> next_reply(Clock::time_point deadline, std::span<const char>& cells);
   void greet(const control::Records& records);
   bool add(control::Records& records, std::span<const char> cells);
-  [[nodiscard]] bool has_known_words(std::size_t first_cell) const;
+  bool add_cells(std::span<const char> bytes);
   void refuse(const std::string& why);
 
   Connection connection_;

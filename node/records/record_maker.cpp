@@ -11,6 +11,7 @@ namespace {
 using exports::Schema;
 
 constexpr std::size_t kTradesKept = 1 << 22;
+constexpr u32 kMessagesAtOnce = 2048;         // So that readers take a large batch in parts that stay in cache.
 constexpr Nanos kSnapshotLife = 2 * kSecond;  // Readers who come meanwhile share it.
 
 std::unique_ptr<exports::SchemaRows> make_schema_rows(exports::VenueRows& rows, Feed feed) {
@@ -186,6 +187,7 @@ void RecordMaker::take_batch(const LogItem& item) {
     }
     follower_.take(packet);
     position_.set(packet.channel, packet.sequence + packet.messages - 1);
+    if (packet.first_message % kMessagesAtOnce + packet.messages >= kMessagesAtOnce) publish();
   }
   if (mirror_) mirror_->follow(item.log.events(), item.messages_before);
   position_.time = std::max(position_.time, item.time);

@@ -15,11 +15,9 @@ class OrderRows final : public SchemaRows {
   explicit OrderRows(VenueRows& rows) : rows_(rows) {}
 
   void take(const Event& event, const Origin& origin) override {
+    // Without a branch for each, since they come in no order that can be foreseen.
+    if (event.kind >= EventKind::kCancel && event.kind <= EventKind::kAdd) return add(event.kind, event, origin);
     switch (event.kind) {
-      case EventKind::kAdd: return add(add_, event, origin);
-      case EventKind::kCancel: return add(cancel_, event, origin);
-      case EventKind::kExecute: return add(execute_, event, origin);
-      case EventKind::kModify: return add(modify_, event, origin);
       case EventKind::kSetLevel: return set_level(event, origin);
       case EventKind::kClearSymbol: return clear(event.symbol, origin);
       case EventKind::kClearChannel: return clear_all(event.channel, origin);
@@ -43,14 +41,15 @@ class OrderRows final : public SchemaRows {
 
   void add_snapshot(std::span<const event_log::RestingOrder> orders) override {
     for (const event_log::RestingOrder& order : orders) {
-      add(add_,
+      add(EventKind::kAdd,
           {.id = order.id, .price = order.price, .shares = order.shares, .symbol = order.symbol, .side = order.side},
           rows_.present(order.channel));
     }
   }
 
  private:
-  void add(i64 action, const Event& event, const Origin& origin) {
+  [[gnu::always_inline]] void add(EventKind kind, const Event& event, const Origin& origin) {
+    const i64 action = actions_[static_cast<u8>(kind) - static_cast<u8>(EventKind::kCancel)];
     channels_[event.symbol] = origin.channel + 1;
     rows_.add(origin, event.symbol,
               std::array{action, sides_[event.side], static_cast<i64>(event.id), from_millionths(event.price),
@@ -63,11 +62,12 @@ class OrderRows final : public SchemaRows {
     const u64 key = book::level_key(book::book_side(event.symbol, event.side), event.price);
     event.id = event_log::id_of_level(event.side, event.price);
     if (event.shares != 0)
-      return add(levels_.insert_or_assign(key, event.shares).second ? add_ : modify_, event, origin);
+      return add(levels_.insert_or_assign(key, event.shares).second ? EventKind::kAdd : EventKind::kModify, event,
+                 origin);
     const auto level = levels_.extract(key);
     if (!level) return;
     event.shares = level.mapped();
-    add(cancel_, event, origin);
+    add(EventKind::kCancel, event, origin);
   }
 
   void clear(u32 symbol, Origin origin) {
@@ -87,10 +87,8 @@ class OrderRows final : public SchemaRows {
   }
 
   VenueRows& rows_;
-  i64 add_ = rows_.vocabulary.number_of("add");
-  i64 cancel_ = rows_.vocabulary.number_of("cancel");
-  i64 execute_ = rows_.vocabulary.number_of("execute");
-  i64 modify_ = rows_.vocabulary.number_of("modify");
+  std::array<i64, 4> actions_{rows_.vocabulary.number_of("cancel"), rows_.vocabulary.number_of("execute"),
+                              rows_.vocabulary.number_of("modify"), rows_.vocabulary.number_of("add")};
   i64 clear_ = rows_.vocabulary.number_of("clear");
   std::array<i64, 2> sides_{rows_.vocabulary.number_of("B"), rows_.vocabulary.number_of("S")};
   std::vector<u16> channels_ = std::vector<u16>(kSymbolsMax);  // Plus one, for a symbol with rows since its last clear.

@@ -40,8 +40,9 @@ class VenueRows {
         sink_(std::move(sink)),
         first_(other.first_) {}
 
+  // Inlined, so that the cells go straight to their row.
   template <class Cells>
-  void add(const Origin& origin, i64 symbol, State symbol_state, const Cells& rest) {
+  [[gnu::always_inline]] void add(const Origin& origin, i64 symbol, State symbol_state, const Cells& rest) {
     const Nanos time = is_stamp(origin.time) ? origin.time : std::max(state.latest(), first_);
     if (first_ != 0 && !bounds_.holds(time)) return;
     i64* row = &recent_[recent_cells_];
@@ -51,7 +52,9 @@ class VenueRows {
     row[kSequenceColumn] = static_cast<i64>(origin.sequence);
     row[kStateColumn] = Vocabulary::number_of(symbol_state);
     row[kHeadColumns] = origin.received == 0 ? table::kNull : origin.received;
-    std::ranges::copy(rest, row + settings.head_columns());
+    i64* cell = row + settings.head_columns();
+#pragma GCC unroll 8
+    for (const i64 value : rest) *cell++ = value;
     if (first_ == 0) return hold({row, width_});
     recent_cells_ += width_;
     if (recent_cells_ == recent_.size()) flush();
@@ -59,7 +62,7 @@ class VenueRows {
 
   // For a symbol of the engine's, if it is wanted.
   template <std::size_t Count>
-  void add(const Origin& origin, u32 number, const std::array<i64, Count>& rest) {
+  [[gnu::always_inline]] void add(const Origin& origin, u32 number, const std::array<i64, Count>& rest) {
     const VenueState::Symbol& symbol = state.symbol(number);
     if (symbol.is_wanted) add(origin, symbol.word, state.state_of(symbol, origin.channel), rest);
   }
