@@ -27,9 +27,11 @@ DW_HD Price published_price(Side side, const Level& pooled) { return from_millio
 
 struct Order {
   u64 level;
-  u32 shares;      // Zero when no order rests under the id.
-  u32 generation;  // How often its book had been emptied when it came. It rests only until the next time.
-  u32 queued_by;   // Link to the operation that put it at the back of its queue, if that is of this batch.
+  u32 shares;  // Zero when no order rests under the id.
+  // How often its book had been emptied when it came. It rests only until the next time. In a feed that empties no
+  // books, it is the low bits of its place, which spares the busiest feed a further store for each order.
+  u32 generation;
+  u32 queued_by;  // Link to the operation that put it at the back of its queue, if that is of this batch.
 };
 
 struct alignas(32) OrderSlot {

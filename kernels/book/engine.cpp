@@ -84,7 +84,8 @@ Engine::Engine(const Backend& backend, const EngineConfig& config, std::unique_p
   view_.session = allocate<Session>(books_, kDevice, 1);
   try {
     view_.orders = allocate<OrderSlot>(books_, kDevice, std::size_t{view_.order_slots} + 1);
-    if (config.depth != 0) view_.places = allocate<u64>(books_, kDevice, std::size_t{view_.order_slots} + 1);
+    if (config.depth != 0 && has_context(config.feed))
+      view_.places = allocate<u64>(books_, kDevice, std::size_t{view_.order_slots} + 1);
     view_.pool = allocate<Level>(lasting_, kDevice, view_.pool_levels);
   } catch (const Failure& failure) {
     throw Failure("{}; lower --max-orders ({}) or --max-levels ({})", failure.what(), config.orders_max,

@@ -74,7 +74,7 @@ struct EngineView {
 
   // These are for an engine that keeps a table.
   TableView table;
-  u64* places;                // For each order slot, as in a RestingOrder.
+  u64* places;                // For each order slot, as in a RestingOrder. Only where the feed has context.
   Millionths* ladder_floors;  // For each side whose ladder is full, its worst price, as the pool signs it.
   u32* used_slots;            // For the CPU: a bit for each slot of each side's ladder.
   u32* wide_symbols;          // As in a CutOrder.

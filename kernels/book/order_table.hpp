@@ -47,8 +47,15 @@ DW_HD u32 find_or_claim_slot(const EngineView& engine, u64 id) {
 DW_HD Order order_in(const OrderSlot& slot) { return {slot.level, slot.shares, slot.generation}; }
 
 DW_HD void note_place(const EngineView& engine, u32 slot, const Order& order) {
-  if (order.queued_by != 0 && order.shares != 0 && engine.places != nullptr)
+  if (has_context(engine.feed) && order.queued_by != 0 && order.shares != 0 && engine.places != nullptr)
     engine.places[slot] = engine.session->totals.messages + order.queued_by;
+}
+
+// Between batches.
+DW_HD u64 place_of_order(const EngineView& engine, u32 slot) {
+  if (has_context(engine.feed)) return engine.places[slot];
+  const u64 now = engine.session->totals.messages;
+  return now - ((now - engine.orders[slot].generation) & INT32_MAX);
 }
 
 // Ends a slot's batch, and frees it if no order rests there.

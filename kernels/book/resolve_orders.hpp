@@ -23,8 +23,10 @@ inline constexpr u32 kEagerReplaceMessages = 256;
 
 DW_HD void create_order(const EngineView& engine, Order& order, const Order& created, u32 link) {
   if (order.shares == 0) {
-    order = {created.level, created.shares, generation_at(engine, symbol_of(created.level), operation_of(link)),
-             operation_of(link) + 1};
+    const u32 index = operation_of(link);
+    const u32 generation = has_context(engine.feed) ? generation_at(engine, symbol_of(created.level), index)
+                                                    : (engine.session->totals.messages + index + 1) & INT32_MAX;
+    order = {created.level, created.shares, generation, index + 1};
     note_step(engine, link - 1, {created.level, created.shares, Effect::kAdds, false});
   } else {
     suspect_book(engine, symbol_of(created.level), Anomaly::kDuplicateOrder, operation_of(link));

@@ -23,7 +23,7 @@ DW_HD void list_slot(const OrderListing& listing, u32 number) {
   const u64 scope = has_context(engine.feed) ? book::scope_of_ids(engine, {.channel = channel, .symbol = symbol}) : 0;
   listing.orders[phase::add(*listing.count, 1)] = {engine.orders[slot].key - 1 - scope,
                                                    book::price_of(order.level),
-                                                   engine.places[slot],
+                                                   book::place_of_order(engine, slot),
                                                    order.shares,
                                                    symbol,
                                                    static_cast<Side>(book::book_side_of(order.level) % 2),
