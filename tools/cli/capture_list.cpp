@@ -3,15 +3,14 @@
 #include <algorithm>
 #include <filesystem>
 #include <map>
-#include <regex>
 #include <set>
 
 #include "common/base/error.hpp"
 #include "common/market/frame.hpp"
 #include "common/market/market_text.hpp"
 #include "common/service/run_loop.hpp"
-#include "feeds/traits.hpp"
 #include "node/ingest.hpp"
+#include "tools/cli/capture_venue.hpp"
 
 namespace depthwall::cli {
 namespace {
@@ -70,21 +69,6 @@ std::vector<ListedCapture> list_captures(const std::vector<std::string>& paths,
     }
   }
   return captures;
-}
-
-std::string venue_of_capture(const std::string& path, const PacketSource& source) {
-  if (std::string said = source.venue(); !said.empty()) return said;
-  if (const std::string_view only = traits_of(source.feed()).only_venue; !only.empty()) return std::string(only);
-  // A market comes before its owner, whose name its files often have too.
-  const std::vector<std::pair<std::string, std::string>> markets{
-      {"XBOS", "BX"},    {"XPSX", "PSX"}, {"XNAS", "NASDAQ"}, {"BATY", "BYX"},           {"EDGA", "EDGA"},
-      {"EDGX", "EDGX"},  {"BATS", "BZX"}, {"ARCX", "ARCA"},   {"XASE", "AMEX|AMERICAN"}, {"XCIS", "NATIONAL"},
-      {"XCHI", "TEXAS"}, {"XNYS", "NYSE"}};
-  const std::string name = in_capitals(fs::path(path).filename().string());
-  for (const auto& [code, words] : markets) {
-    if (std::regex_search(name, std::regex(fmt::format("(^|[^A-Z])({}|{})($|[^A-Z])", code, words)))) return code;
-  }
-  return in_capitals(name_of(source.feed()));
 }
 
 std::vector<std::vector<ListedCapture>> sort_into_venues(std::vector<ListedCapture> captures, std::optional<Feed> feed,

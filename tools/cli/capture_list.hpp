@@ -22,9 +22,6 @@ struct ListedCapture {
 // path.
 std::vector<ListedCapture> list_captures(const std::vector<std::string>& paths, const std::vector<std::string>& venues);
 
-// As its content says, or else a market's name or code in the file's name. Otherwise its feed's name.
-std::string venue_of_capture(const std::string& path, const PacketSource& source);
-
 // Reads the start of each. Returns each venue's captures in the order of their times.
 std::vector<std::vector<ListedCapture>> sort_into_venues(std::vector<ListedCapture> captures, std::optional<Feed> feed,
                                                          const CaptureChoice& choice);

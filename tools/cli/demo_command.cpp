@@ -8,6 +8,7 @@
 #include "node/capture/open_capture.hpp"
 #include "node/node.hpp"
 #include "node/trading_hours.hpp"
+#include "tools/cli/capture_venue.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/flags/wall_flags.hpp"
 #include "tools/sim/output.hpp"

@@ -9,6 +9,7 @@
 #include "common/service/log.hpp"
 #include "tools/cli/capture_list.hpp"
 #include "tools/cli/capture_report.hpp"
+#include "tools/cli/capture_venue.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/flags/export_flags.hpp"
 #include "tools/cli/progress_bar.hpp"

@@ -7,7 +7,7 @@
 
 #include "node/capture/open_capture.hpp"
 #include "tools/cli/capture_report.hpp"
-#include "tools/cli/flags/wall_flags.hpp"
+#include "tools/cli/capture_venue.hpp"
 #include "tools/cli/progress_bar.hpp"
 
 namespace depthwall::cli {

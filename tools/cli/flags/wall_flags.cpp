@@ -163,16 +163,6 @@ void WallFlags::resolve() {
   require_writable(screenshot);
 }
 
-std::string name_replayed_venue(const PacketSource& source, std::set<std::string>& taken) {
-  // A capture does not say which of its operator's exchanges it is of.
-  std::string usual = source.venue();
-  if (usual.empty())
-    usual = std::array{"XNAS", "IEXG", "IEXG", "CBOE", "NYSE", "DBN"}.at(static_cast<u8>(source.feed()));
-  std::string name = usual;
-  for (int number = 2; !taken.insert(name).second; ++number) name = fmt::format("{}-{}", usual, number);
-  return name;
-}
-
 std::vector<std::string> suspicions_on(Wall& wall) {
   std::vector<std::string> suspicions;
   for (const VenueImage* venue : wall.market().venues()) {

@@ -1,8 +1,6 @@
 // The settings of a wall, for `wall` and `demo`.
 #pragma once
 
-#include <set>
-
 #include "tools/cli/flags/link_flags.hpp"
 #include "tools/cli/flags/shared_flags.hpp"
 #include "wall/wall.hpp"
@@ -42,9 +40,6 @@ struct WallFlags {
   void resolve_panels();
   void resolve_remote();
 };
-
-// The usual name for a feed's venue, numbered if it is among `taken`, to which it is added.
-std::string name_replayed_venue(const PacketSource& source, std::set<std::string>& taken);
 
 // A line for each venue that is not live or closed or has incomplete books, and each source that never answered.
 std::vector<std::string> suspicions_on(Wall& wall);

@@ -1,0 +1,54 @@
+#include "tools/cli/capture_venue.hpp"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+#include <regex>
+
+#include "common/market/market_text.hpp"
+#include "feeds/traits.hpp"
+
+namespace depthwall::cli {
+namespace {
+
+// The guess may be empty.
+std::string venue_of(const PacketSource& source, std::string_view guess) {
+  if (std::string said = source.venue(); !said.empty()) return said;
+  if (const std::string_view only = traits_of(source.feed()).only_venue; !only.empty()) return std::string(only);
+  return guess.empty() ? in_capitals(name_of(source.feed())) : std::string(guess);
+}
+
+std::string market_in_name(const std::string& path) {
+  // A market comes before its owner, whose name its files often have too.
+  const std::vector<std::pair<std::string, std::string>> markets{
+      {"XBOS", "BX"},    {"XPSX", "PSX"}, {"XNAS", "NASDAQ"}, {"BATY", "BYX"},           {"EDGA", "EDGA"},
+      {"EDGX", "EDGX"},  {"BATS", "BZX"}, {"ARCX", "ARCA"},   {"XASE", "AMEX|AMERICAN"}, {"XCIS", "NATIONAL"},
+      {"XCHI", "TEXAS"}, {"XNYS", "NYSE"}};
+  const std::string name = in_capitals(std::filesystem::path(path).filename().string());
+  for (const auto& [code, words] : markets) {
+    if (std::regex_search(name, std::regex(fmt::format("(^|[^A-Z])({}|{})($|[^A-Z])", code, words)))) return code;
+  }
+  return {};
+}
+
+// These feeds do not say which of their operator's exchanges a capture is of.
+std::string_view usual_venue(Feed feed) {
+  if (feed == Feed::kItch) return "XNAS";
+  if (feed == Feed::kPitch) return "CBOE";
+  return feed == Feed::kPillar ? "NYSE" : "";
+}
+
+}  // namespace
+
+std::string venue_of_capture(const std::string& path, const PacketSource& source) {
+  return venue_of(source, market_in_name(path));
+}
+
+std::string name_replayed_venue(const PacketSource& source, std::set<std::string>& taken) {
+  const std::string usual = venue_of(source, usual_venue(source.feed()));
+  std::string name = usual;
+  for (int number = 2; !taken.insert(name).second; ++number) name = fmt::format("{}-{}", usual, number);
+  return name;
+}
+
+}  // namespace depthwall::cli

@@ -1,0 +1,17 @@
+// Names the venue that a capture is of. Its content decides; failing that there is a guess, and then its feed's name.
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "node/receive/packet_source.hpp"
+
+namespace depthwall::cli {
+
+// Guesses from a market's name or code in the file's name.
+std::string venue_of_capture(const std::string& path, const PacketSource& source);
+
+// For a wall. Guesses the usual name for the feed, and numbers a name that is among `taken`, to which it is added.
+std::string name_replayed_venue(const PacketSource& source, std::set<std::string>& taken);
+
+}  // namespace depthwall::cli
