@@ -7,6 +7,7 @@
 
 #include "common/base/error.hpp"
 #include "tests/support/files.hpp"
+#include "tools/research/export/row_buffer.hpp"
 #include "tools/research/table/parquet_column.hpp"
 #include "tools/research/table/parquet_values.hpp"
 
@@ -132,7 +133,7 @@ TEST(TableCsv, LaterCallsMayBringNewWords) {
 TEST(TableWriter, CallsOfAnySizeKeepTheirOrder) {
   std::vector<Rows> calls;
   i64 count = 0;
-  for (const std::size_t size : {1UL, 0UL, 2UL, 5000UL, 3UL, Writer::kGroupCells * 3 / 2 + 1, 7UL}) {
+  for (const std::size_t size : {1UL, 0UL, 2UL, 5000UL, 3UL, Writer::kGroupCells, 7UL}) {
     calls.push_back(counting(count, size));
     count += size;
   }
@@ -166,19 +167,26 @@ TEST(TableWriter, AFullDiskThrows) {
   }
 }
 
-TEST(TableParquet, SmallCallsMakeOneRowGroup) {
-  std::vector<Rows> calls;
-  for (i64 first = 0; first < 3000; first += 3) calls.push_back(counting(first, 3));
-  EXPECT_EQ(written(Format::kParquet, {{"a", Type::kId}}, calls),
-            written(Format::kParquet, {{"a", Type::kId}}, {counting(0, 3000)}));
+TEST(RowBuffer, SingleRowsMakeFullGroupsAndThenTheRest) {
+  std::vector<Rows> groups;
+  exports::Vocabulary vocabulary;
+  exports::RowBuffer buffer(1, vocabulary, [&](Rows rows) { groups.push_back(std::move(rows)); });
+  constexpr std::size_t kRows = Writer::kGroupCells + 3000;
+  for (std::size_t row = 0; row < kRows; ++row) buffer.add(std::array{static_cast<i64>(row)});
+  buffer.flush();
+  ASSERT_EQ(groups.size(), 2);
+  const std::size_t full = groups[0].size();
+  EXPECT_THAT(full, testing::AllOf(testing::Gt(Writer::kGroupCells * 3 / 4), testing::Le(Writer::kGroupCells)));
+  EXPECT_TRUE(groups[0].columns == counting(0, full).columns);
+  EXPECT_TRUE(groups[1].columns == counting(full, kRows - full).columns);
 }
 
 TEST(TableParquet, EachPartOfAStreamIsAWholeFile) {
   const std::vector<Field> fields{{"a", Type::kId}};
-  const Rows first = counting(0, Writer::kGroupCells);
+  const Rows first = counting(0, 3000);
   const Rows second = counting(5, 5);
   EXPECT_THAT(
-      parts_of(written(Format::kParquetStream, fields, {first, second})),
+      parts_of(written(Format::kParquetStream, fields, {first, counting(0, 0), second})),
       testing::ElementsAre(written(Format::kParquet, fields, {first}), written(Format::kParquet, fields, {second})));
 }
 

@@ -1,4 +1,4 @@
-// Gathers rows into groups, encodes several groups at once, and writes them in order.
+// Encodes several groups of rows at once, and writes them in order.
 #pragma once
 
 #include <deque>
@@ -32,15 +32,11 @@ class GroupWriter final : public Writer {
   void close() override;
 
  private:
-  void gather(Rows rows);
-  void start_group();
   void wait_until_running(std::size_t groups);
 
   OutputFile file_;
   std::unique_ptr<Encoder> encoder_;
   std::size_t running_max_;
-  std::vector<Rows> pieces_;  // Of the next group. Only the last keeps its words.
-  std::size_t cells_ = 0;
   std::deque<std::shared_future<void>> running_;  // Oldest first. A failure passes to every later group.
 };
 

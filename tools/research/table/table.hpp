@@ -32,11 +32,12 @@ struct WriterConfig {
 // One thread uses it. It encodes on others, and makes the caller wait when they are behind.
 class Writer {
  public:
-  // How many cells it likes to be given at once.
+  // The most cells to give it at once.
   static constexpr std::size_t kGroupCells = std::size_t{4} << 20;
 
   virtual ~Writer() = default;
 
+  // Each call that has rows makes one group: a Parquet row group, or a zstd frame.
   virtual void write(Rows rows) = 0;
   // Without this, no file is left.
   virtual void close() = 0;
