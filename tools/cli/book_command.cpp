@@ -2,52 +2,26 @@
 
 #include <charconv>
 #include <set>
-#include <utility>
 
 #include "common/base/error.hpp"
 #include "common/control/control_socket.hpp"
 #include "common/market/market_text.hpp"
-#include "common/market/spelling.hpp"
 #include "common/service/log.hpp"
-#include "node/capture/open_capture.hpp"
-#include "node/ingest.hpp"
-#include "node/rows/symbol_name.hpp"
-#include "tools/cli/book_format.hpp"
-#include "tools/cli/capture_list.hpp"
+#include "tools/cli/book_files.hpp"
 #include "tools/cli/capture_report.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/flags/link_flags.hpp"
 #include "tools/cli/flags/shared_flags.hpp"
-#include "tools/cli/progress_bar.hpp"
 
 namespace depthwall::cli {
 namespace {
 
-struct BookSettings {
-  std::vector<std::string> files;
-  std::vector<std::string> venues;
+struct BookSettings : BookFileSettings {
   std::string from;
-  std::vector<std::string> symbols;
   std::string depth = "10";
-  std::string at;
   std::string format = "table";
-  std::string feed;
-  CaptureFlags capture;
-  MarketFlag market;
   bool by_venue = false;
   KeyFlags keys;
-  BackendFlags backend;
-  EngineConfig engine{.depth = 0, .batch_messages = 1U << 20};
-};
-
-struct Findings {
-  PrintedBooks books;
-  std::vector<std::string> suspicions;
-  std::string when;  // The table's last lines.
-  // For a sum of files: the worst of their venues' states, and how far those that were cut short and the rest reach.
-  State venues_state = State::kClosed;
-  std::pair<Nanos, std::string> first_cut{kNever, ""};
-  Nanos latest = 0;
 };
 
 u32 parse_depth(const std::string& text) {
@@ -56,140 +30,6 @@ u32 parse_depth(const std::string& text) {
   const char* end = text.data() + text.size();
   if (std::from_chars(text.data(), end, depth).ptr == end && depth > 0) return depth;
   throw UsageError("--depth '{}' is not valid; give a whole number from 1, or all", printable(text));
-}
-
-void keep_only(const std::vector<std::string>& symbols, PrintedBooks& books) {
-  PrintedBooks kept;
-  for (const std::string& symbol : symbols) {
-    if (!books.contains(symbol)) refuse_unknown_symbol(symbol, books.size());
-    kept[symbol] = books[symbol];
-  }
-  if (!symbols.empty()) books = std::move(kept);
-}
-
-State state_of(const FullBook& book, const SessionVerdict& verdict, bool is_covered) {
-  if (book.incomplete || verdict.suspect_channels.contains(book.channel)) return State::kIncomplete;
-  if (!is_covered) return State::kStale;
-  const bool missed_spin = book.lacks_status && verdict.spun_channels.contains(book.channel);
-  return book.halted || missed_spin ? State::kHalted : State::kClosed;
-}
-
-std::string line_on_time(const std::string& lead, Nanos time, Date date) {
-  if (date == kNoDate)
-    return fmt::format("{} of {} in New York; the input has no date.\n", lead, format_time_exactly(time));
-  return fmt::format("{} of {} in New York, trading date {}.\n", lead, format_instant(time), format_date(date));
-}
-
-// Of a venue's captures: the last, or the last to begin by the time asked for.
-const ListedCapture& day_asked_for(const std::vector<ListedCapture>& days, const std::string& at) {
-  if (at.empty() || days.size() == 1) return days.back();
-  const TypedTime time = parse_time(at, "--at");
-  if (!time.day)
-    throw UsageError("--at needs a date, since {} has several captures; write YYYY-MM-DD {}", days[0].venue,
-                     printable(at));
-  const ListedCapture* chosen = days.data();
-  for (const ListedCapture& day : days) {
-    const SessionSpan span = day.first_session.value_or(SessionSpan{kNever});
-    const bool is_first_of_date = span.day == *time.day && chosen->first_session.value_or(span).day != span.day;
-    if (span.first <= time.first_from(0) || is_first_of_date) chosen = &day;
-  }
-  return *chosen;
-}
-
-// With a venue, they are one part of a sum.
-void add_books(const std::vector<FullBook>& books, const SessionVerdict& verdict, bool is_covered,
-               const std::string& venue, PrintedBooks& all) {
-  for (const FullBook& book : books) {
-    const bool is_empty = book.sides[kBid].empty() && book.sides[kAsk].empty();
-    if (book.name.empty() && is_empty) continue;
-    std::string name = name_or_locate(book.name, book.feed_number);
-    if (!venue.empty()) name = book.name.empty() ? fmt::format("{} {}", venue, name) : common_spelling(name);
-    PrintedBook& printed = all[name];
-    printed.take_state(state_of(book, verdict, is_covered));
-    for (const Side side : {kBid, kAsk}) printed.merge(side, book.sides[side]);
-  }
-}
-
-// Adds its books to those found, and returns their trading date.
-Date read_file(BookSettings& settings, const Backend& backend, const ListedCapture& capture, bool is_alone,
-               Findings& found) {
-  const std::optional<TypedTime> at =
-      settings.at.empty() ? std::nullopt : std::optional(parse_time(settings.at, "--at"));
-  if (at) settings.engine.until = kNever;
-  settings.market.apply(settings.engine, capture.venue, capture.path);
-  const std::optional<Feed> feed = parse_optional_feed(settings.feed);
-  CaptureChoice choice = settings.capture.choice();
-  choice.backend = backend;
-  if (!backend.is_gpu()) settings.engine.ring_bytes = std::size_t{1} << 20;  // Read again while still in cache.
-  Ingest ingest(open_capture(capture.path, feed, kFlatOut, choice), backend, settings.engine);
-  if (at) ingest.stop_at(*at);
-
-  std::vector<FullBook> books;
-  bool has_books = false;
-  Date date = kNoDate;
-  const auto take_books = [&] {
-    if (std::exchange(has_books, true)) return;
-    books = ingest.engine().books();
-    date = ingest.clock().date();
-  };
-  const Ingest::Handlers handlers{.on_session_end = [&](const SessionVerdict& /*verdict*/) {
-    if (ingest.has_passed_asked_time()) take_books();
-  }};
-  read_to_end(ingest, [&](Nanos now) { return ingest.step(now, handlers); });
-  take_books();
-
-  const std::optional<AskedTime>& asked = ingest.asked_time();
-  if (asked && asked->precedes_books()) {
-    for (FullBook& book : books) book = {.symbol = book.symbol, .name = book.name, .channel = book.channel};
-  }
-  for (const std::string& suspicion : review_capture(ingest, books, capture.path))
-    found.suspicions.push_back(is_alone ? suspicion : fmt::format("{}: {}", printable(capture.path), suspicion));
-  found.when +=
-      line_on_time(is_alone ? "As" : capture.venue + " as", asked ? asked->time_of_books() : ingest.span().last, date);
-  const SessionVerdict verdict = ingest.verdict();
-  const bool is_covered = !asked || asked->suspicion().empty();
-  add_books(books, verdict, is_covered, is_alone ? "" : capture.venue, found.books);
-  if (!is_covered) found.venues_state = worse_of(found.venues_state, State::kStale);
-  if (!verdict.suspect_channels.empty()) found.venues_state = State::kIncomplete;
-  const SessionSpan span = ingest.span();
-  if (!asked && !span.has_end) found.first_cut = std::min(found.first_cut, {span.last, capture.path});
-  found.latest = std::max(found.latest, span.last);
-  return date;
-}
-
-Findings read_files(BookSettings& settings) {
-  if (!settings.at.empty()) parse_time(settings.at, "--at");
-  std::vector<ListedCapture> captures = list_captures(settings.files, settings.venues);
-  const bool is_alone = captures.size() == 1;
-  if (!is_alone) {
-    const auto venues =
-        sort_into_venues(std::exchange(captures, {}), parse_optional_feed(settings.feed), settings.capture.choice());
-    for (const std::vector<ListedCapture>& days : venues) captures.push_back(day_asked_for(days, settings.at));
-    for (std::string& symbol : settings.symbols) symbol = common_spelling(symbol);
-  }
-  const Backend backend = settings.backend.choose();
-  Findings found{.when = "\n"};
-  Date first_date = kNoDate;
-  for (const ListedCapture& capture : captures) {
-    const Date date = read_file(settings, backend, capture, is_alone, found);
-    if (&capture == captures.data()) first_date = date;
-    if (date == first_date) continue;
-    const auto text_of_date = [](Date one) { return one == kNoDate ? "no known date" : format_date(one); };
-    throw UsageError("{} is of {} and {} of {}; only venues of one trading date are summed",
-                     printable(captures[0].path), text_of_date(first_date), printable(capture.path),
-                     text_of_date(date));
-  }
-  if (const auto& [time, file] = found.first_cut; time < found.latest - ChannelKeeper::kSilenceMax) {
-    found.venues_state = worse_of(found.venues_state, State::kStale);
-    found.suspicions.push_back(fmt::format("{} ends in mid-session at {}, before the others; give --at",
-                                           printable(file), format_instant(time)));
-  }
-  // What a venue has lost may be all that it had of a symbol.
-  for (auto& [name, book] : found.books) {
-    if (!is_alone) book.take_state(found.venues_state);
-  }
-  keep_only(settings.symbols, found.books);
-  return found;
 }
 
 std::vector<Level> levels_of(const control::Ladder& ladder) {
@@ -245,7 +85,7 @@ void cut_to_published_depth(const control::Status& status, u32 depth, PrintedBoo
     log_warning("books are cut to the published depth of {} levels a side; a node's --depth sets it", published);
 }
 
-Findings ask_server(const BookSettings& settings, u32 depth) {
+FoundBooks ask_server(const BookSettings& settings, u32 depth) {
   if (!settings.at.empty()) throw UsageError("--at needs a file; a running service has only the present book");
   settings.capture.require_unused();
   control::Request request;
@@ -254,7 +94,7 @@ Findings ask_server(const BookSettings& settings, u32 depth) {
   for (const std::string& symbol : settings.symbols) request.mutable_books()->add_symbols(symbol);
   const control::Reply reply = ask(settings.keys.endpoint(settings.from, "--from"), request);
 
-  Findings found{.suspicions = suspicions_in(reply.books().status()), .when = lines_on_times(reply.books().status())};
+  FoundBooks found{.suspicions = suspicions_in(reply.books().status()), .when = lines_on_times(reply.books().status())};
   warn_of_unused_sources(reply.books().status());
   std::vector<std::string> incomplete;
   std::set<std::string> summed;
@@ -312,7 +152,7 @@ int run_book(const Arguments& arguments) {
     throw UsageError("--by-venue is for the table of a --from");
   const u32 depth = parse_depth(settings.depth);
 
-  const Findings found = settings.from.empty() ? read_files(settings) : ask_server(settings, depth);
+  const FoundBooks found = settings.from.empty() ? read_book_files(settings) : ask_server(settings, depth);
   print_books(found.books, depth, settings.format);
   if (settings.format == "table") fmt::print("{}", found.when);
   return report_suspicions(found.suspicions);

@@ -1,0 +1,164 @@
+#include "tools/cli/book_files.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "common/base/error.hpp"
+#include "common/market/market_text.hpp"
+#include "common/market/spelling.hpp"
+#include "node/capture/open_capture.hpp"
+#include "node/ingest.hpp"
+#include "node/rows/symbol_name.hpp"
+#include "tools/cli/capture_list.hpp"
+#include "tools/cli/capture_report.hpp"
+#include "tools/cli/progress_bar.hpp"
+
+namespace depthwall::cli {
+namespace {
+
+// Of the files read so far.
+struct Sum {
+  FoundBooks found{.when = "\n"};
+  State venues_state = State::kClosed;                  // The worst.
+  std::pair<Nanos, std::string> first_cut{kNever, ""};  // The earliest end in mid-session, and its file.
+  Nanos latest = 0;
+};
+
+void keep_only(const std::vector<std::string>& symbols, PrintedBooks& books) {
+  PrintedBooks kept;
+  for (const std::string& symbol : symbols) {
+    if (!books.contains(symbol)) refuse_unknown_symbol(symbol, books.size());
+    kept[symbol] = books[symbol];
+  }
+  if (!symbols.empty()) books = std::move(kept);
+}
+
+State state_of(const FullBook& book, const SessionVerdict& verdict, bool is_covered) {
+  if (book.incomplete || verdict.suspect_channels.contains(book.channel)) return State::kIncomplete;
+  if (!is_covered) return State::kStale;
+  const bool missed_spin = book.lacks_status && verdict.spun_channels.contains(book.channel);
+  return book.halted || missed_spin ? State::kHalted : State::kClosed;
+}
+
+std::string line_on_time(const std::string& lead, Nanos time, Date date) {
+  if (date == kNoDate)
+    return fmt::format("{} of {} in New York; the input has no date.\n", lead, format_time_exactly(time));
+  return fmt::format("{} of {} in New York, trading date {}.\n", lead, format_instant(time), format_date(date));
+}
+
+// Of a venue's captures: the last, or the last to begin by the time asked for.
+const ListedCapture& day_asked_for(const std::vector<ListedCapture>& days, const std::string& at) {
+  if (at.empty() || days.size() == 1) return days.back();
+  const TypedTime time = parse_time(at, "--at");
+  if (!time.day)
+    throw UsageError("--at needs a date, since {} has several captures; write YYYY-MM-DD {}", days[0].venue,
+                     printable(at));
+  const ListedCapture* chosen = days.data();
+  for (const ListedCapture& day : days) {
+    const SessionSpan span = day.first_session.value_or(SessionSpan{kNever});
+    const bool is_first_of_date = span.day == *time.day && chosen->first_session.value_or(span).day != span.day;
+    if (span.first <= time.first_from(0) || is_first_of_date) chosen = &day;
+  }
+  return *chosen;
+}
+
+// With a venue, they are one part of a sum.
+void add_books(const std::vector<FullBook>& books, const SessionVerdict& verdict, bool is_covered,
+               const std::string& venue, PrintedBooks& all) {
+  for (const FullBook& book : books) {
+    const bool is_empty = book.sides[kBid].empty() && book.sides[kAsk].empty();
+    if (book.name.empty() && is_empty) continue;
+    std::string name = name_or_locate(book.name, book.feed_number);
+    if (!venue.empty()) name = book.name.empty() ? fmt::format("{} {}", venue, name) : common_spelling(name);
+    PrintedBook& printed = all[name];
+    printed.take_state(state_of(book, verdict, is_covered));
+    for (const Side side : {kBid, kAsk}) printed.merge(side, book.sides[side]);
+  }
+}
+
+// Adds its books to the sum, and returns their trading date.
+Date read_file(BookFileSettings& settings, const Backend& backend, const ListedCapture& capture, bool is_alone,
+               Sum& sum) {
+  const std::optional<TypedTime> at =
+      settings.at.empty() ? std::nullopt : std::optional(parse_time(settings.at, "--at"));
+  if (at) settings.engine.until = kNever;
+  settings.market.apply(settings.engine, capture.venue, capture.path);
+  const std::optional<Feed> feed = parse_optional_feed(settings.feed);
+  CaptureChoice choice = settings.capture.choice();
+  choice.backend = backend;
+  if (!backend.is_gpu()) settings.engine.ring_bytes = std::size_t{1} << 20;  // Read again while still in cache.
+  Ingest ingest(open_capture(capture.path, feed, kFlatOut, choice), backend, settings.engine);
+  if (at) ingest.stop_at(*at);
+
+  std::vector<FullBook> books;
+  bool has_books = false;
+  Date date = kNoDate;
+  const auto take_books = [&] {
+    if (std::exchange(has_books, true)) return;
+    books = ingest.engine().books();
+    date = ingest.clock().date();
+  };
+  const Ingest::Handlers handlers{.on_session_end = [&](const SessionVerdict& /*verdict*/) {
+    if (ingest.has_passed_asked_time()) take_books();
+  }};
+  read_to_end(ingest, [&](Nanos now) { return ingest.step(now, handlers); });
+  take_books();
+
+  const std::optional<AskedTime>& asked = ingest.asked_time();
+  if (asked && asked->precedes_books()) {
+    for (FullBook& book : books) book = {.symbol = book.symbol, .name = book.name, .channel = book.channel};
+  }
+  for (const std::string& suspicion : review_capture(ingest, books, capture.path))
+    sum.found.suspicions.push_back(is_alone ? suspicion : fmt::format("{}: {}", printable(capture.path), suspicion));
+  sum.found.when +=
+      line_on_time(is_alone ? "As" : capture.venue + " as", asked ? asked->time_of_books() : ingest.span().last, date);
+  const SessionVerdict verdict = ingest.verdict();
+  const bool is_covered = !asked || asked->suspicion().empty();
+  add_books(books, verdict, is_covered, is_alone ? "" : capture.venue, sum.found.books);
+  if (!is_covered) sum.venues_state = worse_of(sum.venues_state, State::kStale);
+  if (!verdict.suspect_channels.empty()) sum.venues_state = State::kIncomplete;
+  const SessionSpan span = ingest.span();
+  if (!asked && !span.has_end) sum.first_cut = std::min(sum.first_cut, {span.last, capture.path});
+  sum.latest = std::max(sum.latest, span.last);
+  return date;
+}
+
+}  // namespace
+
+FoundBooks read_book_files(BookFileSettings& settings) {
+  if (!settings.at.empty()) parse_time(settings.at, "--at");
+  std::vector<ListedCapture> captures = list_captures(settings.files, settings.venues);
+  const bool is_alone = captures.size() == 1;
+  if (!is_alone) {
+    const auto venues =
+        sort_into_venues(std::exchange(captures, {}), parse_optional_feed(settings.feed), settings.capture.choice());
+    for (const std::vector<ListedCapture>& days : venues) captures.push_back(day_asked_for(days, settings.at));
+    for (std::string& symbol : settings.symbols) symbol = common_spelling(symbol);
+  }
+  const Backend backend = settings.backend.choose();
+  Sum sum;
+  Date first_date = kNoDate;
+  for (const ListedCapture& capture : captures) {
+    const Date date = read_file(settings, backend, capture, is_alone, sum);
+    if (&capture == captures.data()) first_date = date;
+    if (date == first_date) continue;
+    const auto text_of_date = [](Date one) { return one == kNoDate ? "no known date" : format_date(one); };
+    throw UsageError("{} is of {} and {} of {}; only venues of one trading date are summed",
+                     printable(captures[0].path), text_of_date(first_date), printable(capture.path),
+                     text_of_date(date));
+  }
+  if (const auto& [time, file] = sum.first_cut; time < sum.latest - ChannelKeeper::kSilenceMax) {
+    sum.venues_state = worse_of(sum.venues_state, State::kStale);
+    sum.found.suspicions.push_back(fmt::format("{} ends in mid-session at {}, before the others; give --at",
+                                               printable(file), format_instant(time)));
+  }
+  // What a venue has lost may be all that it had of a symbol.
+  for (auto& [name, book] : sum.found.books) {
+    if (!is_alone) book.take_state(sum.venues_state);
+  }
+  keep_only(settings.symbols, sum.found.books);
+  return std::move(sum.found);
+}
+
+}  // namespace depthwall::cli
