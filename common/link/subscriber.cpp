@@ -92,8 +92,7 @@ void Subscriber::send_interest(bool is_new, RowStore* store) {
     is_new |= std::exchange(venue.asked_epoch, venue.image.info.epoch) != venue.image.info.epoch &&
               (!wish.all_depth || !wide.empty());
     std::erase_if(venue.deep, [&](u32 symbol) { return !std::ranges::binary_search(wanted, symbol); });
-    venue.is_all_deep &= wish.all_depth;
-    venue.image.set_deep(venue.deep, venue.is_all_deep);
+    venue.image.set_deep(venue.deep, venue.image.is_all_deep() && wish.all_depth);
     control::Interest::Venue& entry = *interest.add_venues();
     entry.set_venue(text_of(name));
     entry.set_epoch(venue.asked_epoch);
@@ -118,8 +117,7 @@ void Subscriber::send_interest(bool is_new, RowStore* store) {
 void Subscriber::note_depth(Venue& venue, const FrameHeader& header) const {
   const bool is_followed = header.interest == interest_number_ && header.info.epoch == venue.asked_epoch;
   if (is_followed || header.kind == FrameKind::kSnapshot) venue.deep = is_followed ? venue.wanted : std::vector<u32>();
-  venue.is_all_deep = header.interest >= all_depth_since_;
-  venue.image.set_deep(venue.deep, venue.is_all_deep);
+  venue.image.set_deep(venue.deep, header.interest >= all_depth_since_);
 }
 
 std::string Subscriber::take(TransportEvent event, VenueListener& listener, Nanos now, const ImageLock& lock) {

@@ -49,7 +49,7 @@ class Subscriber {
 
  private:
   struct Venue {
-    explicit Venue(const VenueInfo& info) : image(info) {}
+    explicit Venue(const VenueInfo& info) : image(info) { image.set_deep({}, false); }
 
     VenueImage image;
     FrameHeader last{};  // Its number is zero until this connection's snapshot has come.
@@ -59,7 +59,6 @@ class Subscriber {
     std::vector<u32> wide;
     u64 asked_epoch = 0;
     std::vector<u32> deep;  // and those of them that have come.
-    bool is_all_deep = false;
     Date latest_date = kNoDate;
     u64 latest_dates_epoch = 0;
   };
