@@ -36,9 +36,10 @@ class Export {
     std::vector<ListedCapture> captures = list_captures(flags.paths, flags.venues);
     for (const ListedCapture& capture : captures) require_output(output_.path, capture.path);
     choice_.keeps_receive_times = true;
+    backend_ = input_.backend.choose();
     is_one_file_ = captures.size() == 1;
     if (is_one_file_) {  // It may be a pipe, so it is opened only once.
-      only_source_ = open_capture(captures[0].path, feed_, kFlatOut, choice_);
+      only_source_ = open(captures[0].path);
       captures[0].has_receive_times = only_source_->has_receive_times();
       if (captures[0].venue.empty()) captures[0].venue = venue_of_capture(captures[0].path, *only_source_);
     }
@@ -56,15 +57,13 @@ class Export {
   }
 
   std::vector<std::string> run() {
-    const Backend backend = input_.backend.choose();
     const std::unique_ptr<table::Writer> writer = table::open_writer(output_, settings_.fields());
     suspicions_.resize(venues_.size());
     {
       std::list<exports::RowStream> streams;
       for (std::size_t venue = 0; venue < venues_.size(); ++venue) {
-        streams.emplace_back([&, venue](exports::RowStream& stream, const std::stop_token& stop) {
-          read_venue(venue, backend, stream, stop);
-        });
+        streams.emplace_back(
+            [&, venue](exports::RowStream& stream, const std::stop_token& stop) { read_venue(venue, stream, stop); });
       }
       write(streams, *writer);
     }
@@ -78,23 +77,28 @@ class Export {
   }
 
  private:
-  void read_venue(std::size_t venue, const Backend& backend, exports::RowStream& stream, const std::stop_token& stop) {
+  [[nodiscard]] std::unique_ptr<PacketSource> open(const std::string& path) const {
+    CaptureChoice choice = choice_;
+    choice.backend = backend_;
+    return open_capture(path, feed_, kFlatOut, choice);
+  }
+
+  void read_venue(std::size_t venue, exports::RowStream& stream, const std::stop_token& stop) {
     const auto put = [&](table::Rows group) { stream.put(std::move(group), stop); };
     exports::TimeOrder in_order(settings_, vocabulary_, put);
-    exports::VenueExport rows(settings_, vocabulary_, range_, backend, venues_[venue][0].venue, [&](table::Rows group) {
-      settings_.is_consolidated ? in_order.take(group) : put(std::move(group));
-    });
+    exports::VenueExport rows(
+        settings_, vocabulary_, range_, backend_, venues_[venue][0].venue,
+        [&](table::Rows group) { settings_.is_consolidated ? in_order.take(group) : put(std::move(group)); });
     for (const ListedCapture& day : venues_[venue]) {
       const bool is_too_late = day.first_session && day.first_session->first - kMinute >= range_.bounds().end;
       if (is_too_late && &day != venues_[venue].data()) break;
-      std::unique_ptr<PacketSource> source =
-          is_one_file_ ? std::move(only_source_) : open_capture(day.path, feed_, kFlatOut, choice_);
+      std::unique_ptr<PacketSource> source = is_one_file_ ? std::move(only_source_) : open(day.path);
       rows.begin_file(day.path, source->feed(), day.has_receive_times);
       const auto watch = [&, report = progress_.reporter(day.path)](const Ingest& ingest, Nanos now) {
         if (stop.stop_requested()) throw Stopped();
         report(ingest, now);
       };
-      const std::set<std::string> names = input_.play(std::move(source), day.path, day.venue, backend, rows, watch);
+      const std::set<std::string> names = input_.play(std::move(source), day.path, day.venue, backend_, rows, watch);
       const std::scoped_lock lock(mutex_);
       for (const std::string& name : names) known_.insert(common_spelling(name));
     }
@@ -146,6 +150,7 @@ class Export {
   table::WriterConfig output_;
   std::optional<Feed> feed_ = parse_optional_feed(input_.feed);
   CaptureChoice choice_ = input_.capture.choice();
+  Backend backend_;
   bool is_one_file_ = false;
   std::unique_ptr<PacketSource> only_source_;
   std::vector<std::vector<ListedCapture>> venues_;

@@ -76,8 +76,10 @@ struct VenueSettings {
   }
 
   [[nodiscard]] std::unique_ptr<PacketSource> open(const Backend& backend, Metrics& metrics) const {
-    if (!file.empty()) return open_capture(file, parse_optional_feed(feed), parse_speed(speed), capture.choice());
-    return live.open(name, parse_feed(feed), backend, metrics);
+    if (file.empty()) return live.open(name, parse_feed(feed), backend, metrics);
+    CaptureChoice choice = capture.choice();
+    choice.backend = backend;
+    return open_capture(file, parse_optional_feed(feed), parse_speed(speed), choice);
   }
 };
 

@@ -41,8 +41,10 @@ void require_output(const std::string& output, const std::string& capture) {
 }
 
 void TickInput::read(const Backend& chosen, research::TickListener& listener) const {
+  CaptureChoice choice = capture.choice();
+  choice.backend = chosen;
   const std::set<std::string> known =
-      play(open_capture(file, parse_optional_feed(feed), kFlatOut, capture.choice()), file, "", chosen, listener, {});
+      play(open_capture(file, parse_optional_feed(feed), kFlatOut, choice), file, "", chosen, listener, {});
   for (const std::string& symbol : ticks.symbols) {
     if (!known.contains(symbol)) refuse_unknown_symbol(symbol, known.size());
   }
