@@ -22,6 +22,18 @@ install(CODE "set(manual [[${PROJECT_BINARY_DIR}/depthwall.1]])
   execute_process(COMMAND gzip -9nf \${manual} COMMAND_ERROR_IS_FATAL ANY)")
 install(FILES ${PROJECT_BINARY_DIR}/depthwall.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 
+# Debian's python3 looks here under /usr, whatever its version. The messages are generated as setup.py does for pip.
+set(python_packages lib/python3/dist-packages)
+set(python_messages ${PROJECT_BINARY_DIR}/python/depthwall)
+file(MAKE_DIRECTORY ${python_messages})
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/common/client/python/depthwall DESTINATION ${python_packages}
+        PATTERN __pycache__ EXCLUDE PATTERN control_pb2.* EXCLUDE)
+install(CODE "execute_process(COMMAND [[$<TARGET_FILE:protobuf::protoc>]] [[-Idepthwall=${PROJECT_SOURCE_DIR}/proto]]
+                                      --python_out=. --pyi_out=. depthwall/control.proto
+                              WORKING_DIRECTORY [[${PROJECT_BINARY_DIR}/python]] COMMAND_ERROR_IS_FATAL ANY)")
+install(FILES ${python_messages}/control_pb2.py ${python_messages}/control_pb2.pyi
+        DESTINATION ${python_packages}/depthwall)
+
 set(DEPTHWALL_MAINTAINER "Depthwall <depthwall@maintainer.invalid>" CACHE STRING "The .deb's maintainer")
 install(CODE "execute_process(COMMAND [[${deploy}/debian/documents.sh]] ${PROJECT_VERSION} [[${DEPTHWALL_MAINTAINER}]]
                                       [[${PROJECT_BINARY_DIR}/debian]] COMMAND_ERROR_IS_FATAL ANY)"
@@ -47,7 +59,7 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # dpkg-shlibdeps cannot see what is loaded at run time: OpenGL for a headless wall and for a window, and DPDK's drivers.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
     "libegl-mesa0, libgl1, libgl1-mesa-dri, libglx-mesa0, systemd-standalone-sysusers | systemd-sysusers")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "librte-meta-mempool, librte-meta-net")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "librte-meta-mempool, librte-meta-net, python3, python3-protobuf, python3-zmq")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "dpdk, xauth, xserver-xorg")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${deploy}/debian/postinst ${deploy}/debian/prerm ${deploy}/debian/postrm)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)

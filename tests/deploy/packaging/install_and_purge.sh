@@ -18,5 +18,12 @@ done
 cd /tmp
 setpriv --reuid nobody --regid nogroup --clear-groups env HOME=/tmp depthwall "$@"
 
+# Reading files needs only Python. Root's imports leave bytecode, which purging must remove too.
+apt-get install -y -qq --no-install-recommends python3 >/dev/null
+python3 -c 'from depthwall import read'
+apt-get install -y -qq --no-install-recommends python3-protobuf python3-zmq >/dev/null
+python3 -c 'from depthwall import RecordStream, Stream, control_pb2'
+[[ -s /usr/lib/python3/dist-packages/depthwall/control_pb2.pyi ]]
+
 apt-get purge -y -qq depthwall >/dev/null
 if grep . <(find /etc /usr /var -name '*depthwall*'); then exit 1; fi
