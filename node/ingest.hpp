@@ -107,6 +107,11 @@ class Ingest {
     return channel.is_clearing() || keepers_[channel.number()]->is_loading();
   }
 
+  // Emptied, that is, because the exchange has begun its sequence again.
+  [[nodiscard]] bool is_restarting(const Channel& channel) const {
+    return channel.has_restarted() && channel.replayed_below() == 0 && !keepers_[channel.number()]->is_loading();
+  }
+
   // Of the last batch's messages, those that were the feed's own.
   [[nodiscard]] u32 batch_feed_messages() const { return batch_feed_messages_; }
 

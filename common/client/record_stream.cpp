@@ -71,10 +71,11 @@ class RecordStream::Follower {
     }
   }
 
-  [[nodiscard]] std::optional<std::size_t> sound_standby() const {
+  [[nodiscard]] std::optional<std::size_t> sound_standby(bool may_be_incomplete = false) const {
     for (std::size_t step = 1; step < nodes_.size(); ++step) {
       const std::size_t at = (in_use_ + step) % nodes_.size();
-      if (nodes_[at].link && is_sound(nodes_[at].link->state()) && !nodes_[at].lacked_rows) return at;
+      const std::string state = nodes_[at].link && !nodes_[at].lacked_rows ? nodes_[at].link->state() : "";
+      if (is_sound(state) || (may_be_incomplete && state == "incomplete")) return at;
     }
     return {};
   }
@@ -97,11 +98,14 @@ class RecordStream::Follower {
     failures_ = 0;
     refusals_.clear();
     const std::optional<std::size_t> standby = sound_standby();
-    if (!batch.missed.empty() && standby) {
+    // Rows that change no book are of use even from a node whose books are not.
+    const bool is_of_books =
+        request_.records().schema() == Order::kSchema || request_.records().schema() == Tick::kSchema;
+    if (const auto other = standby ? standby : sound_standby(!is_of_books); other && !batch.missed.empty()) {
       node.lacked_rows = true;
-      return move_to(*standby, "it lacks messages that another may have");
+      return move_to(*other, "it lacks messages that another may have");
     }
-    if (batch.size() != 0 || !batch.missed.empty() || is_sound(batch.state)) {
+    if (batch.size() != 0 || !batch.missed.empty()) {
       for (Node& other : nodes_) other.lacked_rows = false;
     }
     if (batch.position) *request_.mutable_records()->mutable_after() = *batch.position;

@@ -3,41 +3,67 @@
 #include <utility>
 
 #include "common/base/time_text.hpp"
+#include "node/records/find_place.hpp"
 
 namespace depthwall::records {
 
-// A feed that names no session can begin its sequences again under the same date, so the times must fit too.
-bool Cursor::find_place(const Published& seen) {
-  const Position& own = position_.value();
-  for (std::size_t at = seen.checkpoints.size(); at-- > 0;) {
-    const Checkpoint& checkpoint = seen.checkpoints[at];
-    const Position& after = checkpoint.after;
-    if (after.session != own.session || !own.covers(after) || (own.time != 0 && after.time > own.time + kSecond))
-      continue;
-    const Position& next = at + 1 < seen.checkpoints.size() ? seen.checkpoints[at + 1].before : seen.end.value();
-    if (!own.covers(next) && next.time + kMinute < own.time) return false;
-    row_ = checkpoint.row;
-    checkpoint_ = seen.first_checkpoint + at + 1;
-    // Books that may be wrong can only be carried on by the ones that they came from.
-    return !history_->is_of_books() || own.suspect_in == 0 || own.suspect_in == next.suspect_in ||
-           own.suspect_in == seen.end.value().suspect_in;
+namespace {
+
+constexpr u64 kNoOnesBooks = 2;  // Names of books are odd.
+
+// Where the node's sequence is lower than the reader's.
+ChannelSet channels_behind(const Position& end, const Position& own) {
+  ChannelSet channels{};
+  for (u32 channel = 0; channel < own.sequences.size(); ++channel) {
+    if (end.of(channel) < own.of(channel)) channels.add(channel);
   }
-  return false;
+  return channels;
+}
+
+}  // namespace
+
+// There is no telling how far these went before they began again.
+void Cursor::abandon(const ChannelSet& channels, BatchPart& part) {
+  Position& own = position_.value();
+  for (u32 channel = 0; channel < own.sequences.size(); ++channel) {
+    if (!channels.contains(channel) || own.of(channel) == 0) continue;
+    part.missed.push_back({own.session, static_cast<u8>(channel), own.of(channel) + 1, 0});
+    own.set(channel, 0);
+    own.suspect_in = kNoOnesBooks;
+  }
 }
 
 void Cursor::seek(const Published& seen, BatchPart& part, Nanos now) {
+  const Position& end = seen.end.value();
+  checkpoint_ = seen.end_checkpoint();
+  if (!position_) return void(stage_ = Stage::kLost);
+  Position& own = *position_;
   // Where a reader stood before any session, it stands before this one's first message.
-  if (position_ && position_->session.id == 0 && !find_place(seen)) position_ = {seen.end.value().session};
-  stage_ = position_ && find_place(seen) ? Stage::kFollowing : Stage::kLost;
-  if (stage_ == Stage::kFollowing || !position_) return;
-  const Session& own = position_->session;
-  const Session& here = seen.end.value().session;
-  if (here == own || here.date > own.date) return;
-  if (now - began_at_ < kWaitForSession || here.id == 0) {
-    stage_ = Stage::kSeeking;
-  } else if (here.date != kNoDate && here.date < own.date) {
-    part.failure = "it is on an earlier trading date than " + format_date(own.date);
+  if (own.session.id == 0 && !find_place(seen, own).checkpoint) own = {end.session};
+  const Place place = find_place(seen, own);
+  if (place.checkpoint) {
+    const Checkpoint& found = seen.checkpoints[*place.checkpoint - seen.first_checkpoint];
+    row_ = found.row;
+    checkpoint_ = *place.checkpoint + 1;
+    // Books that may be wrong can only be carried on by the ones that they came from.
+    const bool needs_snapshot = history_->is_of_books() && own.suspect_in != 0 && own.suspect_in != end.suspect_in;
+    stage_ = needs_snapshot ? Stage::kLost : Stage::kFollowing;
+    return;
   }
+  const bool has_waited = now - began_at_ >= kWaitForSession && end.session.id != 0;
+  if (end.session != own.session) {
+    if (has_waited && end.session.date != kNoDate && end.session.date < own.session.date)
+      part.failure = "it is on an earlier trading date than " + format_date(own.session.date);
+    if (has_waited || end.session.date > own.session.date) stage_ = Stage::kLost;
+    return;
+  }
+  // A sound node whose clock is well past the reader's is not merely lagging.
+  const bool is_past = is_trusted(seen.state) && (seen.state == State::kClosed || end.time > own.time + 5 * kSecond);
+  ChannelSet foreign = place.differing;
+  if (is_past || !foreign.empty()) foreign.add(channels_behind(end, own));
+  if (!foreign.empty() && !has_waited) return;
+  abandon(foreign, part);
+  if (end.covers(own)) stage_ = Stage::kLost;
 }
 
 void Cursor::leap_to(const Position& later, BatchPart& part) {
@@ -57,10 +83,15 @@ void Cursor::leap_to(const Position& later, BatchPart& part) {
 // The oldest rows that are left would be gone before they were read, so it goes to the newest.
 void Cursor::catch_up(const Published& seen, BatchPart& part) {
   const Position& end = seen.end.value();
+  ChannelSet begun{};
+  for (u32 channel = 0; channel < kChannelsMax; ++channel) {
+    if (seen.begun_before[channel] > checkpoint_) begun.add(channel);
+  }
+  if (position_ && position_->session == end.session) abandon(begun, part);
+  checkpoint_ = seen.end_checkpoint();
   if (!history_->is_of_books()) {
     leap_to(end, part);
     row_ = seen.end_row;
-    checkpoint_ = seen.end_checkpoint();
     stage_ = Stage::kFollowing;
     return;
   }
@@ -99,19 +130,23 @@ void Cursor::cross(const Checkpoint& checkpoint, BatchPart& part) {
   Position& own = position_.value();
   const Position& after = checkpoint.after;
   own.advance_to(checkpoint.before);
+  // The rows that follow clear this node's books, which may not be all that the reader has from another.
+  const ChannelSet begun = checkpoint.channels_begun();
+  bool may_keep_orders = false;
+  for (u32 channel = 0; channel < own.sequences.size() && history_->is_of_books(); ++channel)
+    may_keep_orders |=
+        begun.contains(channel) && (own.suspect_in != 0 || own.of(channel) > checkpoint.before.of(channel));
   if (checkpoint.kind == Checkpoint::Kind::kNewSession) {
-    // The rows that follow clear this node's books, which may not be all that the reader has from another.
-    part.is_snapshot |= history_->is_of_books() && (own.suspect_in != 0 || !checkpoint.before.covers(own));
+    part.is_snapshot |= may_keep_orders;
     own = {};
-  }
-  for (u32 channel = 0; channel < own.sequences.size(); ++channel) {
-    if (checkpoint.restarted.contains(channel)) own.set(channel, 0);
-  }
-  if (checkpoint.kind == Checkpoint::Kind::kRebuilt) {
-    if (own.session.id == after.session.id && own.session.date == after.session.date) own.session = after.session;
+  } else if (checkpoint.kind == Checkpoint::Kind::kRebuilt || may_keep_orders) {
     stage_ = Stage::kLost;
     return;
   }
+  for (u32 channel = 0; channel < own.sequences.size(); ++channel) {
+    if (begun.contains(channel)) own.set(channel, 0);
+  }
+  just_begun_.add(begun);
   own.session = after.session;
   for (Gap gap : checkpoint.gaps) {
     gap.first = greater(gap.first, own.of(gap.channel) + 1);
@@ -125,8 +160,9 @@ void Cursor::take_rows(std::span<const i64> cells, BatchPart& part) const {
   if (!has_repeats_) return part.cells.push_back(cells);
   const std::size_t width = history_->width;
   for (; !cells.empty(); cells = cells.subspan(width)) {
-    const u64 reached = position_.value().of(static_cast<u32>(cells[exports::kVenueColumn]));
-    if (static_cast<u64>(cells[exports::kSequenceColumn]) <= reached) continue;
+    const auto channel = static_cast<u32>(cells[exports::kVenueColumn]);
+    const auto sequence = static_cast<u64>(cells[exports::kSequenceColumn]);
+    if (sequence == 0 ? !just_begun_.contains(channel) : sequence <= position_.value().of(channel)) continue;
     if (part.cells.empty() || std::to_address(part.cells.back().end()) != cells.data())
       part.cells.push_back(cells.first(0));
     part.cells.back() = {part.cells.back().data(), part.cells.back().size() + width};
@@ -158,6 +194,7 @@ void Cursor::follow(const Published& seen, BatchPart& part) {
   const Position& reached = upcoming() != nullptr ? upcoming()->before : seen.end.value();
   position_.value().advance_to(reached);
   has_repeats_ = !reached.covers(position_.value());
+  just_begun_ = {};
 }
 
 std::optional<BatchPart> Cursor::next(Nanos now) {
@@ -167,7 +204,10 @@ std::optional<BatchPart> Cursor::next(Nanos now) {
   bool is_at_end = true;
   history_->read([&](const Published& seen) {
     part.failure = seen.failure;
-    if (seen.end && stage_ == Stage::kSeeking) seek(seen, part, now);
+    if (seen.end && stage_ == Stage::kSeeking && now >= seek_at_) {
+      seek_at_ = now + kHeartbeat / 10;  // It may read the whole history.
+      seek(seen, part, now);
+    }
     if (stage_ == Stage::kFollowing && (row_ < seen.first_row || checkpoint_ < seen.first_checkpoint)) {
       stage_ = Stage::kLost;
       part.is_first = true;
@@ -177,11 +217,12 @@ std::optional<BatchPart> Cursor::next(Nanos now) {
     if (stage_ == Stage::kInSnapshot) take_snapshot_rows(part);
     const bool has_place = stage_ == Stage::kFollowing || stage_ == Stage::kInSnapshot;
     is_at_end = !has_place || (part.is_last && row_ == seen.end_row && checkpoint_ == seen.end_checkpoint());
-    // The session is over for a reader only when it has every row.
-    const bool is_behind = !has_place || (seen.state == State::kClosed && !is_at_end);
+    // The session is over for a reader only when it has every row, and a node that is behind it has none yet.
+    const bool is_behind =
+        !has_place || (is_at_end ? !seen.end.value().covers(position_.value()) : seen.state == State::kClosed);
     part.state = is_behind && is_trusted(seen.state) ? State::kRecovering : seen.state;
   });
-  idle_version_ = is_at_end ? std::optional(version) : std::nullopt;
+  idle_version_ = is_at_end && stage_ != Stage::kSeeking ? std::optional(version) : std::nullopt;
   if (part.is_last) part.position = position_;
   const bool has_news = !part.is_first || !part.is_last || part.is_snapshot || !part.cells.empty() ||
                         !part.missed.empty() || !part.failure.empty() || part.state != state_;

@@ -37,7 +37,7 @@ class Cursor {
   enum class Stage : u8 { kSeeking, kLost, kInSnapshot, kFollowing };
 
   void seek(const Published& seen, BatchPart& part, Nanos now);
-  bool find_place(const Published& seen);
+  void abandon(const ChannelSet& channels, BatchPart& part);
   void catch_up(const Published& seen, BatchPart& part);
   void leap_to(const Position& later, BatchPart& part);
   void cross(const Checkpoint& checkpoint, BatchPart& part);
@@ -48,10 +48,12 @@ class Cursor {
   std::shared_ptr<History> history_;
   std::optional<Position> position_;  // After the last whole batch.
   Nanos began_at_;
+  Nanos seek_at_ = 0;
   Stage stage_ = Stage::kSeeking;
   u64 row_ = 0;
   u64 checkpoint_ = 0;       // The next to cross.
   bool has_repeats_ = true;  // The rows ahead may be ones that the reader has.
+  ChannelSet just_begun_{};  // In this batch, so that the rows which clear them are no repeats.
   bool is_in_batch_ = false;
   std::shared_ptr<const Snapshot> snapshot_;
   std::size_t snapshot_row_ = 0;

@@ -22,19 +22,32 @@ void History::publish(const Position& end) {
     seen.end = end;
     seen.end_row = blocks_.rows();
   });
-  if ((blocks_.rows() - rows_at_checkpoint_) * width >= kCellsBetweenCheckpoints) add({.after = end});
+  if ((blocks_.rows() - rows_at_checkpoint_) * width >= kCellsBetweenCheckpoints) add({.after = end}, end);
 }
 
-void History::add(Checkpoint checkpoint) {
+void History::add(Checkpoint checkpoint, const Position& end) {
   constexpr std::size_t kCheckpointsMax = 1 << 15;
   rows_at_checkpoint_ = blocks_.rows();
   change([&](Published& seen) {
     checkpoint.before = seen.end.value_or(checkpoint.after);
     checkpoint.row = seen.end_row;
-    seen.end = checkpoint.after;
+    seen.end = end;
+    seen.end_row = blocks_.rows();
+    const ChannelSet begun = checkpoint.channels_begun();
+    for (u32 channel = 0; channel < kChannelsMax && !begun.empty(); ++channel) {
+      if (begun.contains(channel)) seen.begun_before[channel] = seen.end_checkpoint() + 1;
+    }
     seen.checkpoints.push_back(std::move(checkpoint));
     for (; seen.checkpoints.size() > kCheckpointsMax; ++seen.first_checkpoint) seen.checkpoints.pop_front();
   });
+}
+
+void History::add(Fingerprint fingerprint) {
+  constexpr std::size_t kFingerprintsMax = 1 << 18;
+  const std::scoped_lock lock(mutex_);
+  fingerprint.checkpoint = published_.end_checkpoint();
+  published_.fingerprints.push_back(fingerprint);
+  if (published_.fingerprints.size() > kFingerprintsMax) published_.fingerprints.pop_front();
 }
 
 void History::set_state(State state) {

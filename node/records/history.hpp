@@ -28,6 +28,15 @@ struct Checkpoint {
   ChannelSet restarted{};
   Position before;  // The history fills in these two.
   u64 row = 0;
+
+  [[nodiscard]] ChannelSet channels_begun() const { return kind == Kind::kNewSession ? ChannelSet::all() : restarted; }
+};
+
+struct Fingerprint {
+  u64 sequence;
+  u64 value;
+  u64 checkpoint;  // The first after it.
+  u8 channel;
 };
 
 struct Snapshot {
@@ -47,7 +56,9 @@ class History {
     u64 end_row = 0;
     std::deque<Checkpoint> checkpoints;
     u64 first_checkpoint = 0;
-    std::optional<Position> end;  // Empty until it has begun.
+    std::deque<Fingerprint> fingerprints;
+    std::array<u64, kChannelsMax> begun_before{};  // The checkpoint after each one's last new beginning, kept or not.
+    std::optional<Position> end;                   // Empty until it has begun.
     State state = State::kRecovering;
     std::shared_ptr<const Snapshot> snapshot;
     std::string failure;
@@ -74,7 +85,9 @@ class History {
   // The rest are the writer's. Rows are seen once a position or a checkpoint has followed them.
   void append(std::span<const i64> cells);
   void publish(const Position& end);
-  void add(Checkpoint checkpoint);
+  // It follows the last position. Rows since then come after it, and bring the history to `end`.
+  void add(Checkpoint checkpoint, const Position& end);
+  void add(Fingerprint fingerprint);
   void set_state(State state);
   [[nodiscard]] Snapshot begin_snapshot() const;  // At the last position, and with no rows yet.
   void set_snapshot(std::shared_ptr<const Snapshot> snapshot);

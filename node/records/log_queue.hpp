@@ -25,15 +25,16 @@ struct LogItem {
   Nanos time = 0;
   State state = State::kRecovering;
   ChannelSet suspect{};
+  ChannelSet restarted{};  // Whose sequences begin again: at their resets in a kBatch, or else since the last batch.
 
-  event_log::BatchLog log;  // This and the next are a kBatch's.
+  event_log::BatchLog log;        // This and the next two are a kBatch's.
+  std::vector<u64> fingerprints;  // For each packet.
   u64 messages_before = 0;
 
-  std::vector<u64> sequences;   // For kStart and kSessionEnd. The next five are for kStart.
+  std::vector<u64> sequences;   // For kStart and kSessionEnd. The next four are for kStart.
   event_log::LogConfig config;  // Of the batches that follow.
   std::vector<SymbolState> symbols;
   bool is_rebuilt = false;  // The books do not follow from the batches before.
-  ChannelSet restarted{};   // Whose sequences have begun again.
   ChannelSet rebuilding{};  // Another kStart follows for these.
 
   std::vector<event_log::RestingOrder> orders;  // The rest are for kOrders, which come a stretch at a time.

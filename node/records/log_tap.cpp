@@ -29,7 +29,7 @@ void LogTap::push(std::unique_ptr<LogItem> item) {
   const SessionClock& clock = ingest_.clock();
   const bool is_file = ingest_.source().origin() != Origin::kNetwork;
   item->session = {is_file ? scramble(u64{head_.info.file_session} << 32 | clock.day()) | 1 : head_.session,
-                   clock.date(), restarts_};
+                   clock.date()};
   item->session_start = clock.has_begun() ? std::max<Nanos>(clock.first(), 1) : 0;
   item->time = ingest_.event_time();
   item->state = state_;
@@ -52,7 +52,6 @@ void LogTap::release_waiting(u32 batches_taken) {
     if (item->kind == LogItem::Kind::kStart) {
       note_sequences();
       item->sequences = sequences_;
-      restarts_ += item->restarted.size();
       is_queueing_ = true;
     }
     if (is_queueing_) push(std::move(item));
@@ -74,10 +73,15 @@ void LogTap::on_batch(const BatchReport& report) {
     waiting_.clear();
   }
   note_sequences();
+  if (!is_queueing_) restarted_.add(restarting_);
   if (is_queueing_ && !ingest_.is_loading_snapshot()) {
     std::unique_ptr<LogItem> item = queue_->spare_batch();
     ingest_.engine().read_log(item->log);
     item->messages_before = report.totals.messages - report.messages;
+    item->restarted = restarting_;
+    item->fingerprints.resize(report.packets);
+    for (u32 place = 0; place < report.packets; ++place)
+      item->fingerprints[place] = fingerprint_in(ingest_.engine().ring().packet(report.first_packet + place));
     push(std::move(item));
   }
   release_waiting(ingest_.engine().batches_released() + 1);
@@ -87,13 +91,9 @@ void LogTap::on_batch(const BatchReport& report) {
 void LogTap::on_new_session() {
   const SequencerCounters& counters = ingest_.sequencer().counters();
   const bool is_replay = ingest_.source().origin() == Origin::kNetwork && sessions_ == counters.sessions;
-  rebuilding_ = restarted_ = incomplete_ = unexplained_ = {};
+  rebuilding_ = restarting_ = restarted_ = incomplete_ = unexplained_ = {};
   listing_from_.reset();
   is_rebuilt_ |= is_replay && config_;
-  if (!is_replay) {
-    restarts_ = 0;
-    restarts_before_session_ = counters.channel_restarts;
-  }
   std::unique_ptr<LogItem> item = item_of(LogItem::Kind::kSessionEnd);
   item->sequences = std::exchange(sequences_, {});
   if (config_ && !is_replay) push(std::move(item));
@@ -105,13 +105,14 @@ void LogTap::watch_rebuilding() {
     const u8 number = channel->number();
     if (ingest_.is_rebuilding(*channel)) {
       rebuilding_.add(number);
-      listing_from_.reset();
+      ingest_.is_restarting(*channel) ? restarting_.add(number) : restarting_.remove(number);
+      if (!restarting_.contains(number)) listing_from_.reset();
     } else if (rebuilding_.contains(number)) {
       rebuilding_.remove(number);
       incomplete_.remove(number);
       unexplained_.remove(number);
-      if (channel->has_restarted() && channel->applied() == 0 && channel->replayed_below() == 0) restarted_.add(number);
-      is_rebuilt_ = true;
+      (restarting_.contains(number) ? has_new_states_ : is_rebuilt_) = true;
+      restarting_.remove(number);
     }
   }
 }
@@ -140,10 +141,7 @@ void LogTap::start(const event_log::LogConfig& config, Nanos now) {
   item->is_rebuilt = std::exchange(is_rebuilt_, false) || !config_;
   item->restarted = std::exchange(restarted_, {});
   item->rebuilding = rebuilding_;
-  if (!config_) {
-    item->restarted = {};
-    restarts_ = static_cast<u32>(ingest_.sequencer().counters().channel_restarts - restarts_before_session_);
-  }
+  has_new_states_ = false;
   if (item->is_rebuilt) listing_from_.reset();
   item->config = config_.emplace(config);
   item->symbols = ingest_.engine().start_log(config);
@@ -168,7 +166,7 @@ void LogTap::stop() {
   waiting_.clear();
   listing_from_.reset();
   is_queueing_ = false;
-  rebuilding_ = incomplete_ = unexplained_ = {};
+  rebuilding_ = restarting_ = restarted_ = incomplete_ = unexplained_ = {};
 }
 
 void LogTap::before_batches(Nanos now) {
@@ -181,7 +179,7 @@ void LogTap::before_batches(Nanos now) {
   const bool is_steady = rebuilding_.empty() && waiting_.empty();
   if (!is_queueing_ && (!is_steady || queue_->bytes() != 0)) return;
   const bool is_wished = is_steady && now >= next_start_at_ && (wishes.needs_start || wishes.config != config_);
-  const bool starts = !config_ || is_rebuilt_ || is_wished;
+  const bool starts = !config_ || is_rebuilt_ || has_new_states_ || is_wished;
   if (starts) start(wishes.config, now);
   const bool may_list = rebuilding_.empty() && now >= next_listing_at_ && config_->orders;
   if (may_list && (listing_from_ || (wishes.needs_orders && (starts || !wishes.needs_start)))) list_orders(now);

@@ -47,15 +47,15 @@ class LogTap {
   Nanos next_listing_at_ = 0;
   std::optional<u32> listing_from_;
 
-  bool is_rebuilt_ = false;  // This and the next are for the next kStart.
+  bool is_rebuilt_ = false;  // This and the next two are for the next kStart.
+  bool has_new_states_ = false;
   ChannelSet restarted_{};
   ChannelSet rebuilding_{};
+  ChannelSet restarting_{};   // Those of them that the exchange has begun again, with empty books.
   ChannelSet incomplete_{};   // Since their books last started over,
   ChannelSet unexplained_{};  // and those of them with no gap, which the log itself would show.
   State state_ = State::kRecovering;
   std::vector<u64> sequences_;
-  u32 restarts_ = 0;
-  u64 restarts_before_session_ = 0;
   u64 sessions_ = 0;
 };
 

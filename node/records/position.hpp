@@ -4,14 +4,14 @@
 #include <vector>
 
 #include "common/base/calendar.hpp"
+#include "node/records/fingerprint.hpp"
 
 namespace depthwall::records {
 
-// A stretch of a feed in which no channel's sequence begins again.
+// Where a feed names none, its sequences can begin again under the same id and date. Fingerprints tell those apart.
 struct Session {
   u64 id = 0;  // Zero before the node has heard of any.
   Date date = kNoDate;
-  u32 restarts = 0;
 
   bool operator==(const Session&) const = default;
 };
@@ -25,14 +25,21 @@ struct Gap {
 
 struct Position {
   Session session;
-  std::vector<u64> sequences;  // Each channel's last message.
-  Nanos time = 0;              // The latest stamp so far.
-  u64 suspect_in = 0;          // Names the books that the rows came from, if they may be wrong.
+  std::vector<u64> sequences;     // Each channel's last message.
+  Nanos time = 0;                 // The latest stamp so far.
+  u64 suspect_in = 0;             // Names the books that the rows came from, if they may be wrong.
+  std::vector<u64> fingerprints;  // Of each channel's last fingerprinted message; zero when it is not known.
 
+  [[nodiscard]] u64 fingerprint_of(u32 channel) const {
+    return channel < fingerprints.size() ? fingerprints[channel] : 0;
+  }
   [[nodiscard]] u64 of(u32 channel) const { return channel < sequences.size() ? sequences[channel] : 0; }
 
-  void set(u32 channel, u64 sequence) {
+  void set(u32 channel, u64 sequence, u64 fingerprint = 0) {
     if (channel >= sequences.size()) sequences.resize(channel + 1);
+    fingerprints.resize(sequences.size());
+    if (fingerprint != 0 || last_fingerprinted(sequence) != last_fingerprinted(sequences[channel]))
+      fingerprints[channel] = fingerprint;
     sequences[channel] = sequence;
   }
 
@@ -45,8 +52,9 @@ struct Position {
   }
 
   void advance_to(const Position& other) {
-    for (u32 channel = 0; channel < other.sequences.size(); ++channel)
-      set(channel, greater(of(channel), other.of(channel)));
+    for (u32 channel = 0; channel < other.sequences.size(); ++channel) {
+      if (other.of(channel) >= of(channel)) set(channel, other.of(channel), other.fingerprint_of(channel));
+    }
     time = greater(time, other.time);
     if (other.suspect_in != 0) suspect_in = other.suspect_in;
   }

@@ -12,7 +12,6 @@ namespace {
 void write_session(const Session& session, control::Session& into) {
   into.set_id(session.id);
   if (session.date != kNoDate) into.set_date(format_date(session.date));
-  into.set_restarts(session.restarts);
 }
 
 Position position_of(const control::Position& given) {
@@ -20,10 +19,11 @@ Position position_of(const control::Position& given) {
       std::ranges::count(given.sequences(), UINT64_MAX) != 0)
     throw UsageError("`after` is not a position that a stream gave");
   const control::Session& session = given.session();
-  return {{session.id(), session.date().empty() ? kNoDate : parse_date(session.date(), "`after`"), session.restarts()},
+  return {{session.id(), session.date().empty() ? kNoDate : parse_date(session.date(), "`after`")},
           {given.sequences().begin(), given.sequences().end()},
           given.time_ns(),
-          given.suspect_in()};
+          given.suspect_in(),
+          {given.fingerprints().begin(), given.fingerprints().end()}};
 }
 
 void write_part(const BatchPart& part, control::Records& records) {
@@ -42,6 +42,7 @@ void write_part(const BatchPart& part, control::Records& records) {
   control::Position& position = *records.mutable_position();
   write_session(part.position->session, *position.mutable_session());
   position.mutable_sequences()->Add(part.position->sequences.begin(), part.position->sequences.end());
+  position.mutable_fingerprints()->Add(part.position->fingerprints.begin(), part.position->fingerprints.end());
   position.set_time_ns(part.position->time);
   position.set_suspect_in(part.position->suspect_in);
 }
@@ -73,9 +74,9 @@ exports::Settings settings_of(const control::RecordsRequest& request) {
   return settings;
 }
 
-Reader::Reader(const VenueRecords& venue, std::shared_ptr<History> history, const control::RecordsRequest& request,
-               Nanos now)
-    : venue_(venue), history_(std::move(history)) {
+Reader::Reader(const VenueRecords& venue, std::string venue_name, std::shared_ptr<History> history,
+               const control::RecordsRequest& request, Nanos now)
+    : venue_(venue), venue_name_(std::move(venue_name)), history_(std::move(history)) {
   if (request.stands_by()) return;
   cursor_.emplace(history_, request.has_after() ? std::optional(position_of(request.after())) : std::nullopt, now);
   for (const table::Field& field : history_->settings.fields()) {
@@ -114,6 +115,7 @@ std::optional<Message> Reader::next(Nanos now) {
   part_.reset();
   if (is_trusted(message.part.state) && venue_.has_ingest_stalled(now)) message.part.state = State::kStale;
   write_part(message.part, records);
+  if (records.has_position()) records.mutable_position()->set_venue(venue_name_);
   return message;
 }
 

@@ -18,8 +18,8 @@ exports::Settings settings_of(const control::RecordsRequest& request);
 
 class Reader {
  public:
-  Reader(const VenueRecords& venue, std::shared_ptr<History> history, const control::RecordsRequest& request,
-         Nanos now);
+  Reader(const VenueRecords& venue, std::string venue_name, std::shared_ptr<History> history,
+         const control::RecordsRequest& request, Nanos now);
 
   std::optional<Message> next(Nanos now);
 
@@ -27,6 +27,7 @@ class Reader {
   std::optional<BatchPart> next_part(Nanos now);
 
   const VenueRecords& venue_;
+  std::string venue_name_;
   std::shared_ptr<History> history_;
   std::optional<Cursor> cursor_;  // A standby's has none.
   control::Records next_;

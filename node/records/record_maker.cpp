@@ -120,8 +120,10 @@ void RecordMaker::note_gaps(const Position& after, const ChannelSet& restarted) 
   }
   std::vector<Gap> gaps = position_.gaps_until(after);
   position_.session = after.session;
-  position_.sequences = after.sequences;
-  if (is_publishing()) return history_.add({.after = position_, .gaps = std::move(gaps), .restarted = restarted});
+  for (u32 channel = 0; channel < std::max(position_.sequences.size(), after.sequences.size()); ++channel)
+    position_.set(channel, after.of(channel));
+  if (is_publishing())
+    return history_.add({.after = position_, .gaps = std::move(gaps), .restarted = restarted}, position_);
   if (has_books_) early_gaps_.insert(early_gaps_.end(), gaps.begin(), gaps.end());
   if (early_gaps_.size() > kEarlyGapsMax) throw Failure("the feed has gap after gap, and no message has told the time");
   restarted_.add(restarted);
@@ -129,6 +131,7 @@ void RecordMaker::note_gaps(const Position& after, const ChannelSet& restarted) 
 
 void RecordMaker::follow_session(const LogItem& item) {
   if (item.session_start == 0) return;
+  rows_.has_lost_date = item.session.date == kNoDate && is_dated(item.session_start);
   if (has_begun_) {
     // A label or a date can come after a session's first packets.
     if (item.kind != LogItem::Kind::kStart && item.session != position_.session)
@@ -139,41 +142,69 @@ void RecordMaker::follow_session(const LogItem& item) {
   position_.session = item.session;
   position_.time = item.session_start;
   for (Gap& gap : early_gaps_) gap.session = item.session;
-  if (has_books_)
-    history_.add(
-        {Checkpoint::Kind::kNewSession, {item.session, {}, item.session_start}, std::exchange(early_gaps_, {})});
   rows_.begin_session(item.session_start, {});
+  if (has_books_) {
+    history_.add(
+        {Checkpoint::Kind::kNewSession, {item.session, {}, item.session_start}, std::exchange(early_gaps_, {})},
+        position_);
+  } else if (has_had_session_) {
+    restarted_ = ChannelSet::all();
+  }
   publish();
 }
 
 void RecordMaker::start(const LogItem& item) {
-  if (is_following_ ? !item.is_rebuilt : joined(item.config, config_) != item.config || !item.rebuilding.empty())
-    return;
-  lose_books();
-  books_name_ = new_name();
+  if (!is_following_ && (joined(item.config, config_) != item.config || !item.rebuilding.empty())) return;
   Position after{item.session, item.sequences, item.time};
   for (u32 channel = 0; channel < after.sequences.size(); ++channel) {
     if (item.rebuilding.contains(channel)) after.set(channel, position_.of(channel));
   }
+  // A channel's reset changes its symbols' states without a word in the log.
+  if (is_following_ && !item.is_rebuilt) {
+    if (std::exchange(awaits_states_, false))
+      rows_.state.take_up(item.symbols, after.sequences, item.suspect, item.time);
+    return;
+  }
+  lose_books();
+  books_name_ = new_name();
   if (!std::exchange(is_following_, true)) {
     has_begun_ = item.session_start != 0;
     if (has_begun_) position_ = after;
     if (has_begun_) rows_.begin_session(item.session_start, {});
-    if (has_books_) history_.add({.after = position_});
+    if (has_books_) history_.add({.after = position_}, position_);
   }
   follow_session(item);
   note_gaps(after, item.restarted);
   if (!item.symbols.empty() || rows_.state.latest() != 0)
     rows_.unseen_until = std::max({item.time, rows_.state.latest(), Nanos{1}});
+  rows_.present_time = position_.time = std::max(position_.time, item.time);
   rows_.state.take_up(item.symbols, after.sequences, item.suspect, item.time);
   schema_->take_up(item.symbols);
   publish();
 }
 
+void RecordMaker::restart(const event_log::LoggedPacket& reset) {
+  publish();
+  is_snapshot_current_ = false;
+  history_.set_snapshot({});
+  position_.set(reset.channel, 0);
+  follower_.take(reset);
+  rows_.flush();
+  awaits_states_ = true;
+  if (!is_publishing()) return restarted_.add(reset.channel);
+  history_.add({.after = position_, .restarted = ChannelSet::of(reset.channel)}, position_);
+}
+
 void RecordMaker::take_batch(const LogItem& item) {
   follower_.doubt(item.suspect);
   follower_.begin_batch(item.log);
+  auto fingerprint = item.fingerprints.begin();
   for (const event_log::LoggedPacket& packet : item.log.packets()) {
+    const u64 own_fingerprint = *fingerprint++;
+    if (packet.is_reset && item.restarted.contains(packet.channel)) {
+      restart(packet);
+      continue;
+    }
     // A kStart follows the node's own packets.
     if (packet.is_reset || (packet.is_bare && !names_sessions(rows_.feed))) {
       lose_books();
@@ -186,11 +217,14 @@ void RecordMaker::take_batch(const LogItem& item) {
       note_gaps(after);
     }
     follower_.take(packet);
-    position_.set(packet.channel, packet.sequence + packet.messages - 1);
+    const u64 last = packet.sequence + packet.messages - 1;
+    position_.set(packet.channel, last, own_fingerprint);
+    if (own_fingerprint != 0 && is_publishing())
+      history_.add({last_fingerprinted(last), own_fingerprint, 0, packet.channel});
     if (packet.first_message % kMessagesAtOnce + packet.messages >= kMessagesAtOnce) publish();
   }
   if (mirror_) mirror_->follow(item.log.events(), item.messages_before);
-  position_.time = std::max(position_.time, item.time);
+  rows_.present_time = position_.time = std::max(position_.time, item.time);
   publish();
 }
 
@@ -207,7 +241,8 @@ void RecordMaker::take_orders(const LogItem& item) {
     // Rows of orders that are not levels need to know only which symbols have had any.
     schema_->restore(!is_of_ticks() && counts_orders(rows_.feed) ? mirror.samples()
                                                                  : OrderMirror(mirror).finish(rows_.state));
-    history_.add({Checkpoint::Kind::kRebuilt, has_begun_ ? position_ : Position(), {}, std::exchange(restarted_, {})});
+    const Position after = has_begun_ ? position_ : Position();
+    history_.add({Checkpoint::Kind::kRebuilt, after, {}, std::exchange(restarted_, {})}, after);
   }
   if (is_of_ticks()) return;
   snapshot_.emplace(history_).add_orders_async(std::move(mirror), rows_);

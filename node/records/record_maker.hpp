@@ -20,6 +20,7 @@ class RecordMaker {
  private:
   void start(const LogItem& item);
   void take_batch(const LogItem& item);
+  void restart(const event_log::LoggedPacket& reset);
   void take_orders(const LogItem& item);
   void end_session(const LogItem& item);
   void follow_session(const LogItem& item);
@@ -42,6 +43,7 @@ class RecordMaker {
   bool is_following_ = false;
   bool has_begun_ = false;       // A message has told the session's time. Until then its rows wait,
   std::vector<Gap> early_gaps_;  // and so do these.
+  bool awaits_states_ = false;
   bool has_had_session_ = false;
   bool has_books_ = !history_.is_of_books();
   ChannelSet restarted_{};  // Since it lost them.

@@ -50,6 +50,8 @@ control::Reply RecordServer::subscribe(const control::RecordsRequest& request, c
   try {
     const exports::Settings settings = settings_of(request);
     Venue& venue = venue_named(request.venue());
+    if (const std::string& other = request.after().venue(); !other.empty() && other != venue.name)
+      throw UsageError("`after` is a position on another venue than {}", venue.name);
     if (remotes_.size() + locals_.size() >= kReadersMax)
       throw UsageError("already serving records to the limit of {} programs", kReadersMax);
     std::shared_ptr<History> history = venue.records->subscribe(settings);
@@ -65,7 +67,7 @@ control::Reply RecordServer::subscribe(const control::RecordsRequest& request, c
     greeting.mutable_unknown()->Add(unknown.begin(), unknown.end());
     std::unique_ptr<SharedRing> ring = request.stands_by() ? nullptr : SharedRing::offer(request.mailbox());
     greeting.set_shared_memory(ring != nullptr);
-    Reader reader(*venue.records, std::move(history), request, now);
+    Reader reader(*venue.records, venue.name, std::move(history), request, now);
     control_.log(caller, "reads records");
     if (!ring) {
       remotes_.push_back({caller, std::move(reader)});

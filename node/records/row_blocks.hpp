@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstring>
 #include <span>
 
 #include "common/gpu/block_pool.hpp"
@@ -32,7 +33,7 @@ class RowBlocks {
         keep(std::move(block));
       }
       const std::size_t count = std::min(cells.size(), room_.size());
-      std::ranges::copy(cells.first(count), room_.begin());
+      std::memcpy(room_.data(), cells.data(), count * sizeof(i64));
       cells = cells.subspan(count);
       room_ = room_.subspan(count);
     }

@@ -54,7 +54,7 @@ void LogFollower::take(const event_log::LoggedPacket& packet) {
     // A GPU has just written the events, and rows on their way out push the symbols from the cache.
     if (constexpr std::size_t kFetchAhead = 48; at + kFetchAhead < events.size()) {
       __builtin_prefetch(&events[at + kFetchAhead]);
-      rows_.state.prefetch(events[at + kFetchAhead / 4].symbol);
+      rows_.state.prefetch(events[at + kFetchAhead / 2].symbol);
     }
     const Event& event = events[at];
     take_messages_before(event.message);

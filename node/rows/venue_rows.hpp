@@ -37,6 +37,8 @@ class VenueRows {
         vocabulary(other.vocabulary),
         state(other.state),
         feed(other.feed),
+        present_time(other.present_time),
+        has_lost_date(other.has_lost_date),
         sink_(std::move(sink)),
         first_(other.first_) {}
 
@@ -46,7 +48,7 @@ class VenueRows {
     const Nanos time = is_stamp(origin.time) ? origin.time : std::max(state.latest(), first_);
     if (first_ != 0 && !bounds_.holds(time)) return;
     i64* row = &recent_[recent_cells_];
-    row[kTimeColumn] = time;
+    row[kTimeColumn] = has_lost_date ? new_york_time_of_day(time) : time;
     row[kVenueColumn] = origin.channel;
     row[kSymbolColumn] = symbol;
     row[kSequenceColumn] = static_cast<i64>(origin.sequence);
@@ -83,7 +85,7 @@ class VenueRows {
   }
 
   // For a snapshot's rows.
-  [[nodiscard]] Origin present(u8 channel) const { return {0, state.last_sequence(channel), 0, channel}; }
+  [[nodiscard]] Origin present(u8 channel) const { return {present_time, state.last_sequence(channel), 0, channel}; }
 
   // Symbols' numbers can differ from run to run, so rows of one message go by name.
   void sort_by_name(std::vector<u32>& numbers);
@@ -94,7 +96,9 @@ class VenueRows {
   Feed feed = kDefaultFeed;
   const event_log::BatchLog* log = nullptr;  // The batch in hand.
   std::size_t trades_kept = SIZE_MAX;        // For breaks to find.
-  Nanos unseen_until = 0;                    // A stream was not following the session until then.
+  Nanos present_time = 0;
+  bool has_lost_date = false;  // Its line turned out to carry a replay, after its clock had been dated by arrival.
+  Nanos unseen_until = 0;      // A stream was not following the session until then.
 
  private:
   static constexpr std::size_t kRecentRows = 64;

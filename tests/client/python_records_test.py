@@ -99,7 +99,7 @@ class Failover(Day):
         batch = read_until(stream, lambda new: self.take(new) and len(new))
         stream.close()
         self.send(400)
-        stored = depthwall.control_pb2.Position.FromString(batch.position.SerializeToString())
+        stored = batch.position.SerializeToString()
         with RecordStream(Servers(self.addresses[1]), "trades", prices="fixed", after=stored) as stream:
             self.expect_whole_day(stream, "trades")
 
@@ -137,6 +137,8 @@ class Requests(Rig):
         servers = Servers(self.node(*self.small_day).address)
         with self.assertRaisesRegex(UsageError, "give None"):
             RecordStream(servers, symbols=[])
+        with self.assertRaisesRegex(UsageError, "not valid"):
+            RecordStream(servers, after=b"\xff")
         with self.assertRaisesRegex(Refused, "an interval is for bars"):
             read_until(RecordStream(servers, "trades", interval=datetime.timedelta(seconds=1)), has_position)
 
@@ -157,6 +159,7 @@ class Arrow(Day):
                         line.send(first + 1, self.messages[first:first + 200])
                         read_until(stream, lambda new, first=first: batches.append(new.to_arrow())
                                    or sum(new.position.sequences) > first)
+                    self.assertEqual(read_until(stream, bool).to_arrow(with_channel=True).schema.names[-1], "channel")
                 table = pyarrow.Table.from_batches(batches)
                 self.assertEqual(table.schema.field("receive_time").type, expected.schema.field("time").type)
                 table = table.drop_columns("receive_time")

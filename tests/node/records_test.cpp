@@ -263,10 +263,10 @@ TEST_F(RecordBreaks, AReaderGoesOnFromAnyMessageThatIsKept) {
   send(1, 100);
   story(trades);
   records::Position after = position.value();
-  after.sequences = {41};
+  after.set(0, 41);
   RecordReader again = reader(Schema::kTrades, after);
   EXPECT_THAT(story(again), ElementsAre("rows 42-100"));
-  after.sequences = {150};  // From a node that is ahead.
+  after.set(0, 150);  // From a node that is ahead.
   RecordReader ahead = reader(Schema::kTrades, after);
   send(101, 200);
   EXPECT_THAT(story(ahead), ElementsAre("rows 152-200"));
@@ -318,6 +318,131 @@ TEST_F(RecordBreaks, TheLogStopsSomeMinutesAfterItsLastReader) {
   EXPECT_THAT(story(*trades), ElementsAre("missed 11-20"));
   send(21, 24);
   EXPECT_THAT(story(*trades), ElementsAre("rows 22-24"));
+}
+
+// Two units, with no label, as a real exchange sends them. Message n of a run adds order n, for that many shares.
+class RecordRestarts : public RecordBreaks {
+ protected:
+  struct Twin {
+    Script script;
+    RecordNode node{
+        std::make_unique<ScriptedLines>(script, Feed::kPitch, 1, 2), {}, small_engine(), {}, 2 * records::kBlockBytes};
+  };
+
+  void send(u8 unit, u64 first, u64 last, u32 run = 1) {
+    const Pitch pitch{unit == 0 ? "AAA" : "BBB"};
+    for (; first <= last; first += 10) {
+      Messages messages;
+      for (u64 id = first; id <= std::min(last, first + 9); ++id)
+        messages.push_back(id == 1 ? Pitch::time(36000 + run) : pitch.add(id, 'B', run, 5000));
+      Bytes packet = packet_of(Feed::kPitch, first, messages);
+      packet[3] = unit + 1;
+      for (Twin& twin : twins) twin.script.emplace_back(kLineA, packet, unit);
+      settle();
+    }
+  }
+
+  void settle() {
+    now += 20 * kMillisecond;
+    for (Twin& twin : twins) twin.node.settle(now);
+  }
+
+  // Such as "1 add 2-50", for channel 1.
+  Words told(RecordReader& reader) {
+    Words lines;
+    std::string last;
+    i64 first = 0;
+    for (int round = 0; round < 150; ++round, settle()) {
+      for (std::optional<RecordBatch> batch; (batch = reader.next(now)); position = batch->position) {
+        for (const records::Gap& gap : batch->missed)
+          lines.push_back(last = fmt::format("{} missed {}-{}", gap.channel, gap.first, gap.last));
+        if (batch->is_snapshot) lines.push_back(last = fmt::format("snapshot of {}", batch->rows.size()));
+        for (const std::vector<i64>& row : batch->is_snapshot ? decltype(batch->rows)() : batch->rows) {
+          const std::string kind =
+              fmt::format("{} {}", row[exports::kVenueColumn], reader.history->vocabulary.words()->at(row[6]));
+          if (std::exchange(last, kind) != kind) first = row[exports::kSequenceColumn], lines.emplace_back();
+          lines.back() = fmt::format("{} {}-{}", kind, first, row[exports::kSequenceColumn]);
+        }
+      }
+    }
+    return lines;
+  }
+
+  RecordReader reader_at(std::size_t twin, const std::optional<records::Position>& after = {}) {
+    return {twins[twin].node.subscribe(Schema::kOrders), after, now};
+  }
+
+  std::array<Twin, 2> twins;
+};
+
+TEST_F(RecordRestarts, OneChannelsRestartClearsItAloneAndAPositionKnowsWhichRunItIsOf) {
+  RecordReader reader = reader_at(0);
+  RecordReader standby = reader_at(1);
+  told(reader);
+  send(0, 1, 100);
+  send(1, 1, 2000);
+  told(reader);
+  const records::Position before = position.value();
+  send(0, 101, 110);
+  send(1, 1, 2500, 2);
+  send(0, 111, 120);
+  const Words expected{"0 add 101-110", "1 clear 0-0", "1 add 2-2500", "0 add 111-120"};
+  EXPECT_EQ(told(reader), expected);
+  const records::Position after = position.value();
+  RecordReader from_before = reader_at(1, before);
+  EXPECT_EQ(told(from_before), expected);
+  RecordReader from_after = reader_at(1, after);
+  send(1, 2501, 2510, 2);
+  EXPECT_THAT(told(from_after), ElementsAre("1 add 2501-2510"));
+}
+
+TEST_F(RecordRestarts, ANodeThatKeptOnlyTheLaterRunSaysSoAndStandsByForIt) {
+  RecordReader reader = reader_at(0);
+  told(reader);
+  send(0, 1, 100);
+  send(1, 1, 2000);
+  told(reader);
+  const records::Position before = position.value();
+  send(0, 101, 110);  // Or the whole venue would seem to have begun again.
+  send(1, 1, 500, 2);
+  RecordReader standby = reader_at(1);
+  told(standby);
+  send(1, 501, 2500, 2);
+  told(reader);
+  RecordReader from_after = reader_at(1, position);
+  send(1, 2501, 2510, 2);
+  EXPECT_THAT(told(from_after), ElementsAre("1 add 2501-2510"));
+  RecordReader from_before = reader_at(1, before);
+  EXPECT_THAT(told(from_before),
+              ElementsAre("1 missed 2001-0", "0 missed 101-110", "1 missed 1-2510", "snapshot of 2618"));
+}
+
+TEST_F(RecordRestarts, AReaderThatSleptThroughARestartIsTold) {
+  RecordReader reader = reader_at(0);
+  told(reader);
+  send(0, 1, 100);
+  send(1, 1, 2000);
+  told(reader);
+  send(0, 101, 110);
+  send(1, 1, 40'000, 2);
+  EXPECT_THAT(told(reader),
+              ElementsAre("1 missed 2001-0", "0 missed 101-110", "1 missed 1-40000", "snapshot of 40108"));
+}
+
+TEST_F(RecordRestarts, APositionKnowsWhichOfTwoSessionsOfOneNameAndDateItIsOf) {
+  RecordReader reader = reader_at(0);
+  RecordReader standby = reader_at(1);
+  told(reader);
+  send(0, 1, 1500);
+  told(reader);
+  const records::Position before = position.value();
+  send(0, 1501, 2000);
+  told(reader);
+  send(0, 1, 2500, 2);
+  told(reader);
+  ASSERT_EQ(position.value().session, before.session);
+  RecordReader from_before = reader_at(1, before);
+  EXPECT_THAT(told(from_before), ElementsAre("0 add 1501-2000", "0 clear 0-0", "0 add 2-2500"));
 }
 
 }  // namespace

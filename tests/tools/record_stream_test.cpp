@@ -272,6 +272,8 @@ TEST_F(RecordRequests, EachMistakeIsNamed) {
   client::RecordStream stream(servers, {.after = later});
   EXPECT_THAT([&] { snapshot_of(stream); },
               ThrowsMessage<client::Refused>(HasSubstr("earlier trading date than 2026-01-05")));
+  later.set_venue("XNYS");
+  expect_refusal(servers, {.after = later}, "another venue");
   const Process aggregator({"aggregator", "--from", node.address(), "--listen", ":0"});
   expect_refusal({{aggregator.address()}}, {}, "the venue's node");
 }

@@ -88,7 +88,7 @@ class RecordBatch:
         for row in struct.iter_unpack(f"<{len(readers)}q", self.cells):
             yield layout.row_type(*(read(cell) for read, cell in zip(readers, row)), row[_CHANNEL_COLUMN])
 
-    def to_arrow(self) -> pyarrow.RecordBatch:
+    def to_arrow(self, *, with_channel: bool = False) -> pyarrow.RecordBatch:
         """With the columns of depthwall.read(), or with none if no server has answered yet."""
         import pyarrow.compute
 
@@ -103,4 +103,7 @@ class RecordBatch:
             for place, column in enumerate(layout.columns)
         ]
         fields = [pyarrow.field(one.name, array.type, one.nullable) for one, array in zip(layout.columns, arrays)]
+        if with_channel:
+            arrays.append(pyarrow.compute.list_element(rows, _CHANNEL_COLUMN))
+            fields.append(pyarrow.field("channel", pyarrow.int64(), False))
         return pyarrow.record_batch(arrays, pyarrow.schema(fields))

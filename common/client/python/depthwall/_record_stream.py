@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from google.protobuf.message import DecodeError
+
 from ._connection import SILENCE_MAX_S, check_size
 from ._errors import Refused, UsageError
 from ._files import Schema
@@ -36,8 +38,8 @@ class RecordStream:
     """The rows of `depthwall export` from a running node, with none left out.
 
     It reads from one node, and has those at the other addresses keep the same rows, so that it can go on there. It
-    works only while read, on one thread at a time. `after` is a batch's position, to go on from. Reading raises
-    Refused; a further read tries again.
+    works only while read, on one thread at a time. `after` is a batch's position, or its bytes, to go on from.
+    Reading raises Refused; a further read tries again.
     """
 
     def __init__(
@@ -50,7 +52,7 @@ class RecordStream:
         depth: int = 0,
         interval: datetime.timedelta = datetime.timedelta(0),
         prices: Literal["dollars", "fixed"] = "dollars",
-        after: Position | None = None,
+        after: Position | bytes | None = None,
         shared_memory: bool = True,
     ) -> None:
         names = [] if symbols is None else encode_symbols(symbols)
@@ -61,9 +63,13 @@ class RecordStream:
         if not isinstance(interval, datetime.timedelta):
             raise UsageError("interval must be a timedelta")
         interval_ns = 1000 * (interval // datetime.timedelta(microseconds=1))
-        self._wish = RecordsRequest(
-            schema=schema, symbols=names, venue=venue, depth=depth, interval_ns=interval_ns, after=after
-        )
+        try:
+            self._wish = RecordsRequest(
+                schema=schema, symbols=names, venue=venue, depth=depth, interval_ns=interval_ns,
+                after=Position.FromString(after) if isinstance(after, bytes) else after,
+            )
+        except (DecodeError, TypeError, ValueError) as error:
+            raise UsageError(f"depth, after or another argument is not valid: {error}") from None
         check_size(Request(records=self._wish))
         self._nodes = [_Node(endpoint) for endpoint in servers.endpoints]
         self._layout = Layout(prices == "fixed")  # The last that had columns.
@@ -125,11 +131,11 @@ class RecordStream:
                 if node.link.failure:
                     node.hang_up()
 
-    def _sound_standby(self) -> int | None:
+    def _standby(self, states: tuple[str, ...] = _SOUND) -> int | None:
         for step in range(1, len(self._nodes)):
             at = (self._in_use + step) % len(self._nodes)
             node = self._nodes[at]
-            if node.link and node.link.state in _SOUND and not node.lacked_rows:
+            if node.link and node.link.state in states and not node.lacked_rows:
                 return at
         return None
 
@@ -148,13 +154,15 @@ class RecordStream:
         self._layout = batch.layout
         self._failures = 0
         self._refusals = []
-        standby = self._sound_standby()
-        if batch.missed and standby is not None:
+        other = standby = self._standby()
+        if other is None and self._wish.schema not in ("orders", "ticks"):
+            other = self._standby(("incomplete",))  # Rows that change no book are of use even from there.
+        if batch.missed and other is not None:
             node.lacked_rows = True
-            return self._move_to(standby, "it lacks messages that another may have")
-        if batch.cells or batch.missed or batch.state in _SOUND:
-            for other in self._nodes:
-                other.lacked_rows = False
+            return self._move_to(other, "it lacks messages that another may have")
+        if batch.cells or batch.missed:
+            for each in self._nodes:
+                each.lacked_rows = False
         if batch.position is not None:
             self._wish.after.CopyFrom(batch.position)
         batch.server = node.endpoint.address
@@ -168,7 +176,7 @@ class RecordStream:
 
     def _give_up(self, link: RecordLink) -> RecordBatch:
         self._failures += 1
-        standby = self._sound_standby()
+        standby = self._standby()
         batch = self._move_to((self._in_use + 1) % len(self._nodes) if standby is None else standby, link.failure)
         self._refusals = [*self._refusals, batch.stale] if link.was_refused else []
         if len(self._refusals) < len(self._nodes):
