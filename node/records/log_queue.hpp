@@ -55,9 +55,6 @@ struct alignas(8) LogWishes {
 
 class LogQueue {
  public:
-  // Past this the log is dropped, and readers are told what they missed. Ingest never waits.
-  static constexpr std::size_t kBytesMax = std::size_t{512} << 20;
-
   // An item whose vectors have their pages already, if there is one.
   std::unique_ptr<LogItem> spare_batch() {
     const std::scoped_lock lock(mutex_);
@@ -92,6 +89,8 @@ class LogQueue {
 
   [[nodiscard]] std::size_t bytes() const { return bytes_.load(std::memory_order_relaxed); }
 
+  // Past this the log is dropped, and readers are told what they missed. Ingest never waits.
+  std::size_t bytes_max = std::size_t{512} << 20;
   alignas(64) std::atomic<LogWishes> wishes;
   alignas(64) std::atomic<Nanos> ingest_stepped_at{0};
 

@@ -66,7 +66,7 @@ void LogTap::wait_for_batches(std::unique_ptr<LogItem> item) {
 void LogTap::on_batch(const BatchReport& report) {
   if (!ingest_.sequencer().awaits_new_session()) sessions_ = ingest_.sequencer().counters().sessions;
   if (!config_) return;
-  if (is_queueing_ && queue_->bytes() > LogQueue::kBytesMax) {
+  if (is_queueing_ && queue_->bytes() > queue_->bytes_max) {
     is_queueing_ = false;
     is_rebuilt_ = true;
     listing_from_.reset();

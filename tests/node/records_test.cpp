@@ -287,6 +287,23 @@ TEST_F(RecordBreaks, AReaderThatStopsHoldsUpNoOneAndIsToldWhatItMissed) {
   EXPECT_THAT(story(orders), ElementsAre("rows 100001-100003"));
 }
 
+TEST_F(RecordBreaks, WhenRowsCannotBeMadeInTimeTheFeedGoesOnAndReadersAreTold) {
+  RecordReader trades = reader(Schema::kTrades);
+  RecordReader orders = reader(Schema::kOrders);
+  story(trades);
+  story(orders);
+  node.venue.log_queue()->bytes_max = 1;  // Only the first batch finds the queue empty.
+  node.is_making_records = false;
+  send(1, 300);
+  EXPECT_EQ(node.venue.head().info.sequence, 300);
+  node.is_making_records = true;
+  node.venue.log_queue()->bytes_max = 1 << 20;
+  EXPECT_THAT(story(trades), ElementsAre("rows 2-30", "missed 31-300"));
+  EXPECT_THAT(story(orders), ElementsAre("rows 1-29", "missed 31-300", "snapshot of 150"));
+  send(301, 304);
+  EXPECT_THAT(story(trades), ElementsAre("rows 302-304"));
+}
+
 TEST_F(RecordBreaks, ANewSessionBeginsWithClearsAndAnUnknownOneIsMissedToItsEnd) {
   RecordReader orders = reader(Schema::kOrders);
   EXPECT_THAT(story(orders), ElementsAre("snapshot of 0"));

@@ -25,7 +25,7 @@ struct RecordNode {
 
   int make_records(Nanos now) {
     int work = 0;
-    while (records.step(now) != 0) ++work;
+    while (is_making_records && records.step(now) != 0) ++work;
     return work;
   }
 
@@ -39,6 +39,7 @@ struct RecordNode {
     }
   }
 
+  bool is_making_records = true;
   Metrics metrics;
   Publisher publisher{nullptr, metrics};
   Venue venue;
