@@ -12,7 +12,8 @@ enum class SnapshotService : u8 { kGlimpse, kGapFill, kSpin, kRefresh };
 
 struct FeedTraits {
   SnapshotService snapshots;
-  std::string_view only_venue;  // Its market's code, where just one sends it.
+  std::string_view only_venue;   // Its market's code, where just one sends it.
+  std::string_view usual_venue;  // What a wall calls a capture that does not say which of its operator's it is of.
   std::string_view channel_word = "channel";
   u32 channels_max = kChannelsMax;
   bool names_channels = false;       // A packet says which channel it is of.

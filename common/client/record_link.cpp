@@ -42,8 +42,8 @@ void RecordLink::greet(const control::Records& records) {
 bool RecordLink::add_cells(std::span<const char> bytes) {
   const std::size_t width = layout_->columns.size();
   if (width == 0 || bytes.size() % (width * sizeof(std::int64_t)) != 0) return false;
-  const auto* cells = reinterpret_cast<const std::int64_t*>(bytes.data());
-  auto row = batch_.cells.insert(batch_.cells.end(), cells, cells + bytes.size() / sizeof *cells);
+  const std::span cells(reinterpret_cast<const std::int64_t*>(bytes.data()), bytes.size() / sizeof(std::int64_t));
+  auto row = batch_.cells.insert(batch_.cells.end(), cells.data(), std::to_address(cells.end()));
   std::vector<std::size_t> word_columns;
   for (std::size_t column = 0; column < width; ++column) {
     if (layout_->columns[column].type() == control::Records::Column::WORD) word_columns.push_back(column);

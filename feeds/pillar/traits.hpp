@@ -6,6 +6,7 @@
 namespace depthwall::pillar {
 
 inline constexpr FeedTraits kTraits{.snapshots = SnapshotService::kRefresh,
+                                    .usual_venue = "NYSE",
                                     .addresses_channels = true,
                                     .primes_sessions = true,
                                     .has_last_message = false,

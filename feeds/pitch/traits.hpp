@@ -6,6 +6,7 @@
 namespace depthwall::pitch {
 
 inline constexpr FeedTraits kTraits{.snapshots = SnapshotService::kSpin,
+                                    .usual_venue = "CBOE",
                                     .channel_word = "unit",
                                     .channels_max = UINT8_MAX,  // A unit is a byte, and counts from 1.
                                     .names_channels = true,

@@ -24,7 +24,7 @@ ChannelSet channels_behind(const Position& end, const Position& own) {
 
 // There is no telling how far these went before they began again.
 void Cursor::abandon(const ChannelSet& channels, BatchPart& part) {
-  Position& own = position_.value();
+  Position& own = position_;
   for (u32 channel = 0; channel < own.sequences.size(); ++channel) {
     if (!channels.contains(channel) || own.of(channel) == 0) continue;
     part.missed.push_back({own.session, static_cast<u8>(channel), own.of(channel) + 1, 0});
@@ -34,10 +34,10 @@ void Cursor::abandon(const ChannelSet& channels, BatchPart& part) {
 }
 
 void Cursor::seek(const Published& seen, BatchPart& part, Nanos now) {
-  const Position& end = seen.end.value();
+  const Position& end = seen.end;
   checkpoint_ = seen.end_checkpoint();
-  if (!position_) return void(stage_ = Stage::kLost);
-  Position& own = *position_;
+  if (!has_position_) return void(stage_ = Stage::kLost);
+  Position& own = position_;
   // Where a reader stood before any session, it stands before this one's first message.
   if (own.session.id == 0 && !find_place(seen, own).checkpoint) own = {end.session};
   const Place place = find_place(seen, own);
@@ -67,13 +67,14 @@ void Cursor::seek(const Published& seen, BatchPart& part, Nanos now) {
 }
 
 void Cursor::leap_to(const Position& later, BatchPart& part) {
-  if (position_ && position_->session != later.session) {
-    const u32 channels = position_->session.id == 0 ? 0 : greater<u32>(position_->sequences.size(), 1);
+  if (has_position_ && position_.session != later.session) {
+    const u32 channels = position_.session.id == 0 ? 0 : greater<u32>(position_.sequences.size(), 1);
     for (u32 channel = 0; channel < channels; ++channel)
-      part.missed.push_back({position_->session, static_cast<u8>(channel), position_->of(channel) + 1, 0});
+      part.missed.push_back({position_.session, static_cast<u8>(channel), position_.of(channel) + 1, 0});
     position_ = {later.session};
   }
-  Position& own = position_ ? *position_ : position_.emplace(later);
+  if (!std::exchange(has_position_, true)) position_ = later;
+  Position& own = position_;
   for (const Gap& gap : own.gaps_until(later)) part.missed.push_back(gap);
   own.advance_to(later);
   own.suspect_in = later.suspect_in;
@@ -82,12 +83,12 @@ void Cursor::leap_to(const Position& later, BatchPart& part) {
 
 // The oldest rows that are left would be gone before they were read, so it goes to the newest.
 void Cursor::catch_up(const Published& seen, BatchPart& part) {
-  const Position& end = seen.end.value();
+  const Position& end = seen.end;
   ChannelSet begun{};
   for (u32 channel = 0; channel < kChannelsMax; ++channel) {
     if (seen.begun_before[channel] > checkpoint_) begun.add(channel);
   }
-  if (position_ && position_->session == end.session) abandon(begun, part);
+  if (has_position_ && position_.session == end.session) abandon(begun, part);
   checkpoint_ = seen.end_checkpoint();
   if (!history_->is_of_books()) {
     leap_to(end, part);
@@ -96,7 +97,7 @@ void Cursor::catch_up(const Published& seen, BatchPart& part) {
     return;
   }
   const auto is_late_enough = [&](const Position& place) {
-    return !position_ || position_->session != place.session || place.covers(*position_);
+    return !has_position_ || position_.session != place.session || place.covers(position_);
   };
   const Snapshot* snapshot = seen.snapshot.get();
   if (snapshot == nullptr || snapshot->row < seen.first_row || snapshot->checkpoint < seen.first_checkpoint ||
@@ -127,7 +128,7 @@ void Cursor::take_snapshot_rows(BatchPart& part) {
 }
 
 void Cursor::cross(const Checkpoint& checkpoint, BatchPart& part) {
-  Position& own = position_.value();
+  Position& own = position_;
   const Position& after = checkpoint.after;
   own.advance_to(checkpoint.before);
   // The rows that follow clear this node's books, which may not be all that the reader has from another.
@@ -162,7 +163,7 @@ void Cursor::take_rows(std::span<const i64> cells, BatchPart& part) const {
   for (; !cells.empty(); cells = cells.subspan(width)) {
     const auto channel = static_cast<u32>(cells[exports::kVenueColumn]);
     const auto sequence = static_cast<u64>(cells[exports::kSequenceColumn]);
-    if (sequence == 0 ? !just_begun_.contains(channel) : sequence <= position_.value().of(channel)) continue;
+    if (sequence == 0 ? !just_begun_.contains(channel) : sequence <= position_.of(channel)) continue;
     if (part.cells.empty() || std::to_address(part.cells.back().end()) != cells.data())
       part.cells.push_back(cells.first(0));
     part.cells.back() = {part.cells.back().data(), part.cells.back().size() + width};
@@ -191,9 +192,9 @@ void Cursor::follow(const Published& seen, BatchPart& part) {
   }
   part.is_last = row_ == end_row;
   if (!part.is_last) return;
-  const Position& reached = upcoming() != nullptr ? upcoming()->before : seen.end.value();
-  position_.value().advance_to(reached);
-  has_repeats_ = !reached.covers(position_.value());
+  const Position& reached = upcoming() != nullptr ? upcoming()->before : seen.end;
+  position_.advance_to(reached);
+  has_repeats_ = !reached.covers(position_);
   just_begun_ = {};
 }
 
@@ -204,7 +205,7 @@ std::optional<BatchPart> Cursor::next(Nanos now) {
   bool is_at_end = true;
   history_->read([&](const Published& seen) {
     part.failure = seen.failure;
-    if (seen.end && stage_ == Stage::kSeeking && now >= seek_at_) {
+    if (seen.has_begun && stage_ == Stage::kSeeking && now >= seek_at_) {
       seek_at_ = now + kHeartbeat / 10;  // It may read the whole history.
       seek(seen, part, now);
     }
@@ -218,12 +219,11 @@ std::optional<BatchPart> Cursor::next(Nanos now) {
     const bool has_place = stage_ == Stage::kFollowing || stage_ == Stage::kInSnapshot;
     is_at_end = !has_place || (part.is_last && row_ == seen.end_row && checkpoint_ == seen.end_checkpoint());
     // The session is over for a reader only when it has every row, and a node that is behind it has none yet.
-    const bool is_behind =
-        !has_place || (is_at_end ? !seen.end.value().covers(position_.value()) : seen.state == State::kClosed);
+    const bool is_behind = !has_place || (is_at_end ? !seen.end.covers(position_) : seen.state == State::kClosed);
     part.state = is_behind && is_trusted(seen.state) ? State::kRecovering : seen.state;
   });
   idle_version_ = is_at_end && stage_ != Stage::kSeeking ? std::optional(version) : std::nullopt;
-  if (part.is_last) part.position = position_;
+  if (part.is_last && has_position_) part.position = position_;
   const bool has_news = !part.is_first || !part.is_last || part.is_snapshot || !part.cells.empty() ||
                         !part.missed.empty() || !part.failure.empty() || part.state != state_;
   if (!has_news && now < beat_at_) return {};

@@ -1,6 +1,8 @@
 // One reader's place in a history: finds where it left off, and says what it is to be sent next.
 #pragma once
 
+#include <optional>
+
 #include "node/records/history.hpp"
 
 namespace depthwall::records {
@@ -25,8 +27,11 @@ class Cursor {
   static constexpr Nanos kWaitForSession = kSecond;
 
   // Without a position, it begins with a snapshot, or else from now.
-  Cursor(std::shared_ptr<History> history, std::optional<Position> after, Nanos now)
-      : history_(std::move(history)), position_(std::move(after)), began_at_(now) {}
+  Cursor(std::shared_ptr<History> history, const std::optional<Position>& after, Nanos now)
+      : history_(std::move(history)),
+        position_(after.value_or(Position())),
+        has_position_(after.has_value()),
+        began_at_(now) {}
 
   // Empty when there is no news, and no heartbeat is due.
   std::optional<BatchPart> next(Nanos now);
@@ -46,7 +51,8 @@ class Cursor {
   void take_snapshot_rows(BatchPart& part);
 
   std::shared_ptr<History> history_;
-  std::optional<Position> position_;  // After the last whole batch.
+  Position position_;  // After the last whole batch.
+  bool has_position_;
   Nanos began_at_;
   Nanos seek_at_ = 0;
   Stage stage_ = Stage::kSeeking;

@@ -60,14 +60,14 @@ class Search {
       evidence.is_whole &= expected != 0 && found == expected;
       if (expected == 0) continue;
       if (found != 0 && found != expected) evidence.differing.add(channel);
-      evidence.is_awaited |= ends_[channel] == UINT64_MAX && seen_.end.value().of(channel) < sequence;
+      evidence.is_awaited |= ends_[channel] == UINT64_MAX && seen_.end.of(channel) < sequence;
     }
     return evidence;
   }
 
   // All there is to go by when this node never saw a fingerprinted message.
   [[nodiscard]] bool do_times_fit(std::size_t at) const {
-    const Position& next = at + 1 < seen_.checkpoints.size() ? seen_.checkpoints[at + 1].before : seen_.end.value();
+    const Position& next = at + 1 < seen_.checkpoints.size() ? seen_.checkpoints[at + 1].before : seen_.end;
     return own_.time == 0 || (seen_.checkpoints[at].after.time <= own_.time + kSecond &&
                               (own_.covers(next) || next.time + kMinute >= own_.time));
   }

@@ -1,6 +1,8 @@
 // Finds where a position from any node lies in a history.
 #pragma once
 
+#include <optional>
+
 #include "node/records/history.hpp"
 
 namespace depthwall::records {

@@ -1,5 +1,7 @@
 #include "node/records/history.hpp"
 
+#include <utility>
+
 namespace depthwall::records {
 
 template <class Change>
@@ -29,7 +31,7 @@ void History::add(Checkpoint checkpoint, const Position& end) {
   constexpr std::size_t kCheckpointsMax = 1 << 15;
   rows_at_checkpoint_ = blocks_.rows();
   change([&](Published& seen) {
-    checkpoint.before = seen.end.value_or(checkpoint.after);
+    checkpoint.before = std::exchange(seen.has_begun, true) ? seen.end : checkpoint.after;
     checkpoint.row = seen.end_row;
     seen.end = end;
     seen.end_row = blocks_.rows();
@@ -54,9 +56,7 @@ void History::set_state(State state) {
   if (published_.state != state) change([&](Published& seen) { seen.state = state; });
 }
 
-Snapshot History::begin_snapshot() const {
-  return {published_.end.value_or(Position{}), published_.end_row, published_.end_checkpoint()};
-}
+Snapshot History::begin_snapshot() const { return {published_.end, published_.end_row, published_.end_checkpoint()}; }
 
 void History::set_snapshot(std::shared_ptr<const Snapshot> snapshot) {
   if (snapshot == published_.snapshot) return;

@@ -4,7 +4,6 @@
 #include <atomic>
 #include <deque>
 #include <mutex>
-#include <optional>
 
 #include "common/market/channel_set.hpp"
 #include "node/records/position.hpp"
@@ -58,7 +57,8 @@ class History {
     u64 first_checkpoint = 0;
     std::deque<Fingerprint> fingerprints;
     std::array<u64, kChannelsMax> begun_before{};  // The checkpoint after each one's last new beginning, kept or not.
-    std::optional<Position> end;                   // Empty until it has begun.
+    bool has_begun = false;
+    Position end;
     State state = State::kRecovering;
     std::shared_ptr<const Snapshot> snapshot;
     std::string failure;

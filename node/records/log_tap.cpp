@@ -181,7 +181,7 @@ void LogTap::before_batches(Nanos now) {
   const bool is_wished = is_steady && now >= next_start_at_ && (wishes.needs_start || wishes.config != config_);
   const bool starts = !config_ || is_rebuilt_ || has_new_states_ || is_wished;
   if (starts) start(wishes.config, now);
-  const bool may_list = rebuilding_.empty() && now >= next_listing_at_ && config_->orders;
+  const bool may_list = rebuilding_.empty() && now >= next_listing_at_ && config_ && config_->orders;
   if (may_list && (listing_from_ || (wishes.needs_orders && (starts || !wishes.needs_start)))) list_orders(now);
 }
 

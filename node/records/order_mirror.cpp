@@ -44,8 +44,9 @@ void OrderMirror::play(std::vector<Note> notes, std::vector<RestingOrder>& order
       said.place = order.place;
     if (kind == EventKind::kAdd || kind == EventKind::kModify) {
       order = said;
-    } else if ((order.shares -= said.shares) == 0) {
-      orders.pop_back();
+    } else {
+      order.shares -= said.shares;
+      if (order.shares == 0) orders.pop_back();
     }
   }
   std::ranges::sort(std::span(orders).subspan(first), {}, [](const RestingOrder& order) {

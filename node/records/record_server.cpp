@@ -73,7 +73,7 @@ control::Reply RecordServer::subscribe(const control::RecordsRequest& request, c
       remotes_.push_back({caller, std::move(reader)});
       return reply;
     }
-    locals_.push_back(std::shared_ptr<Local>(new Local{caller, std::move(reader), std::move(ring)}));
+    locals_.push_back(std::make_shared<Local>(caller, std::move(reader), std::move(ring)));
     if (!local_loop_) local_loop_.emplace([this](Nanos time) { return serve_locals(time); });
     const std::scoped_lock lock(mutex_);
     new_locals_.push_back(locals_.back());

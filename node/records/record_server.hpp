@@ -36,6 +36,9 @@ class RecordServer {
   };
 
   struct Local {
+    Local(Caller who, Reader own, std::unique_ptr<SharedRing> way)
+        : caller(std::move(who)), reader(std::move(own)), ring(std::move(way)) {}
+
     Caller caller;
     Reader reader;
     std::unique_ptr<SharedRing> ring;

@@ -34,7 +34,7 @@ class Day(Rig):
             day = day[length:]
         self.sent = 0
         self.lines = [Line(), Line()]
-        self.nodes = [self.node("--feed", "itch", "--line-a", f":{line.port}", "--metrics", ":0") for line in self.lines]
+        self.nodes = [self.node("--feed", "itch", "--line-a", f":{one.port}", "--metrics", ":0") for one in self.lines]
         self.addresses = [node.address for node in self.nodes]
 
     def send(self, count, lines=None):

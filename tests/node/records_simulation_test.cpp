@@ -34,7 +34,7 @@ class CheckedReader {
     for (std::optional<RecordBatch> batch; reader_ && (batch = reader_->next(now));) {
       if (!batch->failure.empty()) return hang_up(), "";
       if (!batch->position) continue;
-      if (const std::string fault = take(*batch); !fault.empty())
+      if (const std::string fault = take(*batch, *reader_->history->vocabulary.words()); !fault.empty())
         return fmt::format("{} at {} of {}: {}", exports::kSchemaNames[static_cast<u8>(schema_)],
                            fmt::join(batch->position->sequences, " "), format_date(batch->position->session.date),
                            fault);
@@ -53,8 +53,8 @@ class CheckedReader {
     bool is_suspect = false;
   };
 
-  std::string take(const RecordBatch& batch) {
-    const records::Position& reached = batch.position.value();
+  std::string take(const RecordBatch& batch, const table::Words& words) {
+    const records::Position reached = required(batch.position);
     const std::optional<records::Position> before = std::exchange(position, reached);
     tally_.snapshots += batch.is_snapshot ? 1 : 0;
     tally_.gaps += batch.missed.size();
@@ -63,15 +63,14 @@ class CheckedReader {
     for (auto& [name, book] : books_) book.volume = 0;
     const bool goes_on = before && before->session == reached.session;
     if (goes_on && !reached.covers(*before)) return "it went back";
-    const auto words = reader_.value().history->vocabulary.words();
     for (const std::vector<i64>& row : batch.rows) {
       const auto sequence = static_cast<u64>(row[exports::kSequenceColumn]);
       const auto channel = static_cast<u32>(row[exports::kVenueColumn]);
       if (!batch.is_snapshot && sequence != 0 &&
           ((goes_on && sequence <= before->of(channel)) || sequence > reached.of(channel)))
         return fmt::format("a row of message {} is out of its place", sequence);
-      play(std::span(row).subspan(exports::kHeadColumns + 1), *words, books_[words->at(row[exports::kSymbolColumn])],
-           words->at(row[exports::kStateColumn]));
+      play(std::span(row).subspan(exports::kHeadColumns + 1), words, books_[words.at(row[exports::kSymbolColumn])],
+           words.at(row[exports::kStateColumn]));
     }
     if (reached.suspect_in != 0 || reached.session.date == kNoDate) return {};
     if (schema_ == Schema::kTrades) return goes_on ? check_volume(*before, batch) : "";
@@ -95,7 +94,9 @@ class CheckedReader {
     if (action == "clear") return book.orders.clear();
     if (action == "add" || action == "modify")
       return void(book.orders[cells[2]] = {words.at(cells[1]) == "B" ? kBid : kAsk, cells[3], cells[4]});
-    if ((std::get<2>(book.orders[cells[2]]) -= cells[4]) <= 0) book.orders.erase(cells[2]);
+    i64& shares = std::get<2>(book.orders[cells[2]]);
+    shares -= cells[4];
+    if (shares <= 0) book.orders.erase(cells[2]);
   }
 
   static Depth ladder_of(const Book& book, Side side) {
@@ -129,7 +130,7 @@ class CheckedReader {
 
   // Every trade is in a row, or in a range that was told as missed.
   std::string check_volume(const records::Position& before, const RecordBatch& batch) {
-    const records::Position& reached = batch.position.value();
+    const records::Position reached = required(batch.position);
     const std::vector<ReferenceHistory>& channels = venue_.channels_on(reached.session.date);
     for (u32 channel = 0; channel < channels.size(); ++channel) {
       for (const auto& entry : channels[channel].symbols()) {
@@ -188,16 +189,7 @@ class TwoNodes {
         if (std::string fault = random_.chance(70) ? readers_[at].read(now_) : ""; !fault.empty()) return fault;
       }
     }
-    for (const CheckedReader& reader : readers_) {
-      const std::vector<ReferenceHistory>& channels = venue_.channels_on(calendar_.days()[1].date());
-      for (u32 channel = 0; channel < channels.size(); ++channel) {
-        if (!reader.position || reader.position->of(channel) != channels[channel].messages() ||
-            reader.position->session.date != calendar_.days()[1].date())
-          return "a reader did not reach the end";
-      }
-      if (!is_stormy_ && reader.gaps != 0) return "messages were missed, though no node lost any";
-    }
-    return {};
+    return check_end();
   }
 
  private:
@@ -212,6 +204,20 @@ class TwoNodes {
     Nanos deaf_until = 0;
     Nanos unrepaired_until = 0;
   };
+
+  [[nodiscard]] std::string check_end() const {
+    const Date date = calendar_.days()[1].date();
+    const std::vector<ReferenceHistory>& channels = venue_.channels_on(date);
+    for (const CheckedReader& reader : readers_) {
+      const records::Position end = reader.position.value_or(records::Position());
+      for (u32 channel = 0; channel < channels.size(); ++channel) {
+        if (end.of(channel) != channels[channel].messages() || end.session.date != date)
+          return "a reader did not reach the end";
+      }
+      if (!is_stormy_ && reader.gaps != 0) return "messages were missed, though no node lost any";
+    }
+    return {};
+  }
 
   void move(std::size_t reader, std::size_t host) {
     if (!hosts_[host].node) return;

@@ -51,7 +51,7 @@ class Records : public ExportTest {
   static std::size_t expect_rows_of_export(const std::string& file, const Words& symbols = {}) {
     RecordNode node(open_capture(file, {}, kFlatOut, {}), backend(), small_engine());
     std::list<std::pair<RecordReader, Words>> readers;
-    for (u8 schema = 0; schema < exports::kSchemaNames.size(); ++schema)
+    for (std::size_t schema = 0; schema < exports::kSchemaNames.size(); ++schema)
       readers.emplace_back(RecordReader(node.subscribe(static_cast<Schema>(schema), {symbols.begin(), symbols.end()}),
                                         records::Position(), 0),
                            Words());
@@ -130,7 +130,15 @@ class Queues {
     if (action == "modify" && (said.price != order->price || said.shares > order->shares))
       orders_.splice(orders_.end(), orders_, order);
     if (action == "modify") *order = said;
-    if (action != "modify" && (order->shares -= said.shares) == 0) orders_.erase(order);
+    if (action != "modify") order->shares -= said.shares;
+    if (order->shares == 0) orders_.erase(order);
+  }
+
+  // Returns whether it was a snapshot with orders in it.
+  bool play(const RecordReader& reader, const RecordBatch& batch) {
+    if (batch.is_snapshot) orders_.clear();
+    for (const std::string& line : reader.lines(batch)) play(line);
+    return batch.is_snapshot && !batch.rows.empty();
   }
 
   [[nodiscard]] Words listed() const {
@@ -177,13 +185,9 @@ TEST_P(Records, ASnapshotInMidSessionHasEveryOrderInItsPlace) {
       script.emplace_back(kLineA, packet_of(feed, sent + 1, std::span(day).subspan(sent, 10)));
       node.settle(now += 5 * kMillisecond);
       if (sent % 1500 == 1000) late.emplace(node.subscribe(Schema::kOrders, {}, 1 + sent / 1500), std::nullopt, now);
-      for (std::optional<RecordBatch> batch; (batch = from_start.next(now));) {
-        for (const std::string& line : from_start.lines(*batch)) all.play(line);
-      }
+      for (std::optional<RecordBatch> batch; (batch = from_start.next(now));) all.play(from_start, *batch);
       for (std::optional<RecordBatch> batch; late && (batch = late->next(now));) {
-        if (batch->is_snapshot) resumed = {};
-        for (const std::string& line : late->lines(*batch)) resumed.play(line);
-        snapshots += batch->is_snapshot && !batch->rows.empty() ? 1 : 0;
+        snapshots += static_cast<int>(resumed.play(*late, *batch));
         if (batch->position && batch->position->of(0) == sent + 10 && (batch->is_snapshot || sent % 100 == 0))
           expect_same(resumed.listed(), all.listed(), std::to_string(sent));
       }
@@ -252,7 +256,7 @@ TEST_F(RecordBreaks, AGapIsToldExactlyAndLaterRowsAreMarked) {
   wait(2 * kSecond);
   EXPECT_THAT(story(trades), ElementsAre("rows 2-4", "missed 5-8", "rows 10-12"));
   send(13, 14);
-  const RecordBatch batch = trades.next(now).value();
+  const RecordBatch batch = required(trades.next(now));
   EXPECT_EQ(std::pair(cells_in(trades.lines(batch).at(0))[3], batch.state),
             std::pair(std::string("incomplete"), State::kIncomplete));
 }
@@ -262,7 +266,7 @@ TEST_F(RecordBreaks, AReaderGoesOnFromAnyMessageThatIsKept) {
   story(trades);
   send(1, 100);
   story(trades);
-  records::Position after = position.value();
+  records::Position after = required(position);
   after.set(0, 41);
   RecordReader again = reader(Schema::kTrades, after);
   EXPECT_THAT(story(again), ElementsAre("rows 42-100"));
@@ -309,7 +313,7 @@ TEST_F(RecordBreaks, ANewSessionBeginsWithClearsAndAnUnknownOneIsMissedToItsEnd)
   EXPECT_THAT(story(orders), ElementsAre("snapshot of 0"));
   send(1, 10);
   story(orders);
-  records::Position elsewhere = position.value();
+  records::Position elsewhere = required(position);
   send(1, 200, "DAY2");
   wait(5 * kSecond);
   EXPECT_THAT(story(orders), ElementsAre("rows 0-199"));
@@ -399,13 +403,13 @@ TEST_F(RecordRestarts, OneChannelsRestartClearsItAloneAndAPositionKnowsWhichRunI
   send(0, 1, 100);
   send(1, 1, 2000);
   told(reader);
-  const records::Position before = position.value();
+  const records::Position before = required(position);
   send(0, 101, 110);
   send(1, 1, 2500, 2);
   send(0, 111, 120);
   const Words expected{"0 add 101-110", "1 clear 0-0", "1 add 2-2500", "0 add 111-120"};
   EXPECT_EQ(told(reader), expected);
-  const records::Position after = position.value();
+  const records::Position after = required(position);
   RecordReader from_before = reader_at(1, before);
   EXPECT_EQ(told(from_before), expected);
   RecordReader from_after = reader_at(1, after);
@@ -419,7 +423,7 @@ TEST_F(RecordRestarts, ANodeThatKeptOnlyTheLaterRunSaysSoAndStandsByForIt) {
   send(0, 1, 100);
   send(1, 1, 2000);
   told(reader);
-  const records::Position before = position.value();
+  const records::Position before = required(position);
   send(0, 101, 110);  // Or the whole venue would seem to have begun again.
   send(1, 1, 500, 2);
   RecordReader standby = reader_at(1);
@@ -452,12 +456,12 @@ TEST_F(RecordRestarts, APositionKnowsWhichOfTwoSessionsOfOneNameAndDateItIsOf) {
   told(reader);
   send(0, 1, 1500);
   told(reader);
-  const records::Position before = position.value();
+  const records::Position before = required(position);
   send(0, 1501, 2000);
   told(reader);
   send(0, 1, 2500, 2);
   told(reader);
-  ASSERT_EQ(position.value().session, before.session);
+  ASSERT_EQ(required(position).session, before.session);
   RecordReader from_before = reader_at(1, before);
   EXPECT_THAT(told(from_before), ElementsAre("0 add 1501-2000", "0 clear 0-0", "0 add 2-2500"));
 }

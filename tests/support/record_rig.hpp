@@ -11,6 +11,12 @@
 
 namespace depthwall::test {
 
+template <class T>
+T required(std::optional<T> given) {
+  if (!given) throw std::logic_error("something that was required is absent");
+  return std::move(*given);
+}
+
 struct RecordNode {
   RecordNode(std::unique_ptr<PacketSource> source, const Backend& backend, const EngineConfig& config,
              const RecoveryConfig& recovery = {}, std::size_t history_bytes = records::kHistoryBytesDefault)
@@ -86,8 +92,8 @@ struct RecordBatch {
 
 class RecordReader {
  public:
-  RecordReader(std::shared_ptr<records::History> given, std::optional<records::Position> after, Nanos now)
-      : history(std::move(given)), cursor_(history, std::move(after), now) {}
+  RecordReader(std::shared_ptr<records::History> given, const std::optional<records::Position>& after, Nanos now)
+      : history(std::move(given)), cursor_(history, after, now) {}
 
   // Whole ones only.
   std::optional<RecordBatch> next(Nanos now, int parts_max = INT_MAX) {

@@ -72,8 +72,9 @@ class TwinNodes {
 
   // Channels may overtake each other, so each symbol's rows are put together.
   static Words by_symbol(Words lines) {
-    std::ranges::stable_sort(lines, {},
-                             [](const std::string& line) { return line.substr(31, line.find(',', 31) - 31); });
+    std::map<std::string, Words> symbols;
+    for (std::string& line : std::exchange(lines, {})) symbols[cells_in(line)[1]].push_back(std::move(line));
+    for (auto& [symbol, own] : symbols) std::ranges::move(own, std::back_inserter(lines));
     return lines;
   }
 

@@ -31,13 +31,6 @@ std::string market_in_name(const std::string& path) {
   return {};
 }
 
-// These feeds do not say which of their operator's exchanges a capture is of.
-std::string_view usual_venue(Feed feed) {
-  if (feed == Feed::kItch) return "XNAS";
-  if (feed == Feed::kPitch) return "CBOE";
-  return feed == Feed::kPillar ? "NYSE" : "";
-}
-
 }  // namespace
 
 std::string venue_of_capture(const std::string& path, const PacketSource& source) {
@@ -45,7 +38,7 @@ std::string venue_of_capture(const std::string& path, const PacketSource& source
 }
 
 std::string name_replayed_venue(const PacketSource& source, std::set<std::string>& taken) {
-  const std::string usual = venue_of(source, usual_venue(source.feed()));
+  const std::string usual = venue_of(source, traits_of(source.feed()).usual_venue);
   std::string name = usual;
   for (int number = 2; !taken.insert(name).second; ++number) name = fmt::format("{}-{}", usual, number);
   return name;

@@ -1,7 +1,7 @@
 #include <depthwall/records.hpp>
 #include <iostream>
 
-int main(int count, char** words) {  // orders SYMBOL ADDRESS...
+int main(int count, char** words) try {  // orders SYMBOL ADDRESS...
   if (count < 3) return 2;
   using namespace depthwall::client;
   for (RecordStream stream({.addresses{words + 2, words + count}}, {.schema = "orders", .symbols{words[1]}});;) {
@@ -12,4 +12,7 @@ int main(int count, char** words) {  // orders SYMBOL ADDRESS...
       std::clog << order.sequence() << ' ' << order.action() << ' ' << order.shares() << " at " << order.price()
                 << '\n';
   }
+} catch (const std::exception& error) {
+  std::clog << error.what() << '\n';
+  return 1;
 }

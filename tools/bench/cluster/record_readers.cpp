@@ -54,7 +54,7 @@ ReaderFigures read_until_closed(const client::Servers& servers, bool shared_memo
   if (batch.layout->is_shared_memory != shared_memory) throw Failure("the records did not come by shared memory");
   u64 orders = change_in_orders(batch);
   send_record(STDIN_FILENO, 'B');
-  const TimedSpan span = receive_record<TimedSpan>(STDIN_FILENO).value();
+  const TimedSpan span = receive_record<TimedSpan>(STDIN_FILENO).value_or(TimedSpan{});
   u64 rows = 0;
   u64 missed = 0;
   LatencyTally delays;
