@@ -5,7 +5,7 @@
 #include "common/link/subscriber.hpp"
 #include "common/market/market_text.hpp"
 #include "common/market/venue_meters.hpp"
-#include "node/records/record_server.hpp"
+#include "node/records/serve/record_server.hpp"
 
 namespace depthwall {
 

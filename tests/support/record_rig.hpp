@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include "common/base/time_text.hpp"
-#include "node/records/cursor.hpp"
+#include "node/records/serve/cursor.hpp"
 #include "node/records/venue_records.hpp"
 #include "node/venue.hpp"
 #include "tests/support/exported_rows.hpp"

@@ -3,7 +3,7 @@
 
 #include "common/base/metrics.hpp"
 #include "common/control/control_socket.hpp"
-#include "node/records/shared_ring.hpp"
+#include "node/records/serve/shared_ring.hpp"
 
 namespace depthwall::records {
 

@@ -1,4 +1,4 @@
-#include "node/records/find_place.hpp"
+#include "node/records/serve/find_place.hpp"
 
 #include <algorithm>
 

@@ -41,6 +41,7 @@ class Cursor {
 
   enum class Stage : u8 { kSeeking, kLost, kInSnapshot, kFollowing };
 
+  bool fill(const Published& seen, BatchPart& part, Nanos now);
   void seek(const Published& seen, BatchPart& part, Nanos now);
   void abandon(const ChannelSet& channels, BatchPart& part);
   void catch_up(const Published& seen, BatchPart& part);

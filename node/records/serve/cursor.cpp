@@ -1,9 +1,9 @@
-#include "node/records/cursor.hpp"
+#include "node/records/serve/cursor.hpp"
 
 #include <utility>
 
 #include "common/base/time_text.hpp"
-#include "node/records/find_place.hpp"
+#include "node/records/serve/find_place.hpp"
 
 namespace depthwall::records {
 
@@ -198,30 +198,34 @@ void Cursor::follow(const Published& seen, BatchPart& part) {
   just_begun_ = {};
 }
 
+// Returns whether nothing more is to be had for now.
+bool Cursor::fill(const Published& seen, BatchPart& part, Nanos now) {
+  part.failure = seen.failure;
+  if (seen.has_begun && stage_ == Stage::kSeeking && now >= seek_at_) {
+    seek_at_ = now + kHeartbeat / 10;  // It may read the whole history.
+    seek(seen, part, now);
+  }
+  if (stage_ == Stage::kFollowing && (row_ < seen.first_row || checkpoint_ < seen.first_checkpoint)) {
+    stage_ = Stage::kLost;
+    part.is_first = true;
+  }
+  if (stage_ == Stage::kLost) catch_up(seen, part);
+  if (stage_ == Stage::kFollowing) follow(seen, part);
+  if (stage_ == Stage::kInSnapshot) take_snapshot_rows(part);
+  const bool has_place = stage_ == Stage::kFollowing || stage_ == Stage::kInSnapshot;
+  const bool is_at_end = !has_place || (part.is_last && row_ == seen.end_row && checkpoint_ == seen.end_checkpoint());
+  // The session is over for a reader only when it has every row, and a node that is behind it has none yet.
+  const bool is_behind = !has_place || (is_at_end ? !seen.end.covers(position_) : seen.state == State::kClosed);
+  part.state = is_behind && is_trusted(seen.state) ? State::kRecovering : seen.state;
+  return is_at_end;
+}
+
 std::optional<BatchPart> Cursor::next(Nanos now) {
   const u64 version = history_->version();
   if (idle_version_ == version && now < beat_at_) return {};
   BatchPart part{.is_first = !is_in_batch_, .is_last = true};
   bool is_at_end = true;
-  history_->read([&](const Published& seen) {
-    part.failure = seen.failure;
-    if (seen.has_begun && stage_ == Stage::kSeeking && now >= seek_at_) {
-      seek_at_ = now + kHeartbeat / 10;  // It may read the whole history.
-      seek(seen, part, now);
-    }
-    if (stage_ == Stage::kFollowing && (row_ < seen.first_row || checkpoint_ < seen.first_checkpoint)) {
-      stage_ = Stage::kLost;
-      part.is_first = true;
-    }
-    if (stage_ == Stage::kLost) catch_up(seen, part);
-    if (stage_ == Stage::kFollowing) follow(seen, part);
-    if (stage_ == Stage::kInSnapshot) take_snapshot_rows(part);
-    const bool has_place = stage_ == Stage::kFollowing || stage_ == Stage::kInSnapshot;
-    is_at_end = !has_place || (part.is_last && row_ == seen.end_row && checkpoint_ == seen.end_checkpoint());
-    // The session is over for a reader only when it has every row, and a node that is behind it has none yet.
-    const bool is_behind = !has_place || (is_at_end ? !seen.end.covers(position_) : seen.state == State::kClosed);
-    part.state = is_behind && is_trusted(seen.state) ? State::kRecovering : seen.state;
-  });
+  history_->read([&](const Published& seen) { is_at_end = fill(seen, part, now); });
   idle_version_ = is_at_end && stage_ != Stage::kSeeking ? std::optional(version) : std::nullopt;
   if (part.is_last && has_position_) part.position = position_;
   const bool has_news = !part.is_first || !part.is_last || part.is_snapshot || !part.cells.empty() ||

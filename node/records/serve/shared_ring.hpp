@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/base/descriptor.hpp"
-#include "node/records/reader.hpp"
+#include "node/records/serve/reader.hpp"
 
 namespace depthwall::records {
 

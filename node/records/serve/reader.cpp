@@ -1,4 +1,4 @@
-#include "node/records/reader.hpp"
+#include "node/records/serve/reader.hpp"
 
 #include <utility>
 

@@ -1,4 +1,4 @@
-#include "node/records/record_server.hpp"
+#include "node/records/serve/record_server.hpp"
 
 #include <fmt/format.h>
 

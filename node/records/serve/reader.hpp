@@ -1,7 +1,7 @@
 // One program's subscription to records, as the replies of control.proto.
 #pragma once
 
-#include "node/records/cursor.hpp"
+#include "node/records/serve/cursor.hpp"
 #include "node/records/venue_records.hpp"
 #include "proto/control.pb.h"
 

@@ -1,4 +1,4 @@
-#include "node/records/shared_ring.hpp"
+#include "node/records/serve/shared_ring.hpp"
 
 #include <fcntl.h>
 #include <sys/mman.h>
