@@ -8,6 +8,10 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  # Else a prefetch for writing only reads. Processors that lack the instruction ignore it.
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-mprfchw>")
+endif()
 
 include(CheckLanguage)
 check_language(CUDA)

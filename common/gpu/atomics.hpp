@@ -9,9 +9,25 @@
 #include <cuda/atomic>
 #endif
 
-// Between the threads of one phase. Relaxed atomics on the GPU; plain accesses on the CPU, where one thread runs a
-// phase.
+// Between the threads of one phase. Relaxed atomics, except on a CPU thread that runs a phase alone.
 namespace depthwall::phase {
+
+// While one exists, its CPU thread shares a phase with others.
+class Sharing {
+ public:
+  Sharing() { flag() = true; }
+  Sharing(const Sharing&) = delete;
+  Sharing& operator=(const Sharing&) = delete;
+  ~Sharing() { flag() = false; }
+
+  static bool is_on() { return flag(); }
+
+ private:
+  static bool& flag() {
+    static thread_local bool is_sharing = false;
+    return is_sharing;
+  }
+};
 
 #ifdef __CUDA_ARCH__
 
@@ -53,6 +69,7 @@ DW_HD void raise(T& word, std::type_identity_t<T> value) {
   atomicMax(native(word), Native<T>{value});
 }
 
+DW_HD void agree(u32& word, u32 value) { word = value; }
 DW_HD void set_bits(u64& word, u64 bits) { atomicOr(native(word), Native<u64>{bits}); }
 DW_HD void clear_bits(u64& word, u64 bits) { atomicAnd(native(word), Native<u64>{~bits}); }
 
@@ -60,23 +77,25 @@ DW_HD void clear_bits(u64& word, u64 bits) { atomicAnd(native(word), Native<u64>
 
 template <class T>
 DW_HD T load(T& word) {
-  return word;
+  return __atomic_load_n(&word, __ATOMIC_RELAXED);
 }
 
 template <class T>
 DW_HD void store(T& word, T value) {
-  word = value;
+  __atomic_store_n(&word, value, __ATOMIC_RELAXED);
 }
 
 // Returns the old value, as do exchange() and claim().
 template <class T>
 DW_HD T add(T& word, std::type_identity_t<T> amount) {
+  if (Sharing::is_on()) return __atomic_fetch_add(&word, amount, __ATOMIC_RELAXED);
   word += amount;
   return word - amount;
 }
 
 template <class T>
 DW_HD T exchange(T& word, std::type_identity_t<T> value) {
+  if (Sharing::is_on()) return __atomic_exchange_n(&word, value, __ATOMIC_RELAXED);
   const T old = word;
   word = value;
   return old;
@@ -85,18 +104,31 @@ DW_HD T exchange(T& word, std::type_identity_t<T> value) {
 // Writes `value` only over zero.
 template <class T>
 DW_HD T claim(T& word, T value) {
-  const T old = word;
-  if (old == 0) word = value;
+  T old = load(word);
+  if (old != 0) return old;
+  if (Sharing::is_on()) {
+    __atomic_compare_exchange_n(&word, &old, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+  } else {
+    word = value;
+  }
   return old;
 }
 
 template <class T>
 DW_HD void raise(T& word, std::type_identity_t<T> value) {
-  word = greater(word, value);
+  for (T old = load(word); old < value;) {
+    if (!Sharing::is_on()) return store(word, value);
+    if (__atomic_compare_exchange_n(&word, &old, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) return;
+  }
 }
 
-DW_HD void set_bits(u64& word, u64 bits) { word |= bits; }
-DW_HD void clear_bits(u64& word, u64 bits) { word &= ~bits; }
+// For a value that any of the phase's threads may store. The look keeps the cores from fighting over its cache line.
+DW_HD void agree(u32& word, u32 value) {
+  if (!Sharing::is_on() || load(word) != value) store(word, value);
+}
+
+DW_HD void set_bits(u64& word, u64 bits) { __atomic_fetch_or(&word, bits, __ATOMIC_RELAXED); }
+DW_HD void clear_bits(u64& word, u64 bits) { __atomic_fetch_and(&word, ~bits, __ATOMIC_RELAXED); }
 
 #endif
 

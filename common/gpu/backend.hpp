@@ -13,6 +13,7 @@ struct Backend {
   int multiprocessors = 0;
   std::string why_not_gpu;  // Set when `auto` fell back to the CPU.
   std::string pci_address;  // As sysfs spells it.
+  unsigned threads = 1;     // That the CPU builds each venue's books on.
 
   [[nodiscard]] bool is_gpu() const { return gpu >= 0; }
   [[nodiscard]] std::string describe() const;

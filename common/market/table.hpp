@@ -75,7 +75,7 @@ struct ColumnView {
 
   DW_HD void stamp(RowAddress address, u32 version) const {
     const u32 index = index_of(address);
-    for (u32 tier = 0; tier < kStampTiers; ++tier) stamps[tier][index >> tier * kFanOutBits] = version;
+    for (u32 tier = 0; tier < kStampTiers; ++tier) phase::agree(stamps[tier][index >> tier * kFanOutBits], version);
   }
 };
 

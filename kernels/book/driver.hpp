@@ -1,4 +1,4 @@
-// What runs the engine's batches: the calling thread, or a resident kernel.
+// What runs the engine's batches: the calling thread and its helpers, or a resident kernel.
 #pragma once
 
 #include <memory>
@@ -52,7 +52,13 @@ struct GpuSettings {
   [[nodiscard]] u32 share_of(u32 whole) const { return sharers == 0 ? whole : whole * 3 / (4 * sharers); }
 };
 
-std::unique_ptr<Driver> make_cpu_driver();
+struct CpuSettings {
+  u32 threads = 1;
+  bool keeps_levels = true;  // As in an EngineConfig.
+  u32 part_messages = 512;   // The least that repays handing work to another thread.
+};
+
+std::unique_ptr<Driver> make_cpu_driver(const CpuSettings& settings);
 std::unique_ptr<Driver> make_gpu_driver(const Backend& backend, const GpuSettings& settings);
 
 }  // namespace depthwall::book

@@ -9,6 +9,7 @@
 #include "common/gpu/resident_kernel.hpp"
 #include "common/market/market_text.hpp"
 #include "kernels/book/batch.hpp"
+#include "kernels/book/cpu/sum_orders.hpp"
 
 namespace depthwall {
 namespace {
@@ -56,9 +57,12 @@ Engine::Engine(const Backend& backend, const EngineConfig& config, std::unique_p
     : backend_(backend),
       ring_(backend, config.ring_slots, config.ring_bytes),
       depth_(config.depth),
+      sums_orders_(!config.keeps_levels && !backend.is_gpu() && counts_orders(config.feed)),
       driver_(std::move(driver)) {
   const GpuPause pause;
-  if (!driver_) driver_ = backend.is_gpu() ? make_gpu_driver(backend, config.gpu) : make_cpu_driver();
+  if (!driver_)
+    driver_ = backend.is_gpu() ? make_gpu_driver(backend, config.gpu)
+                               : make_cpu_driver({backend.threads, config.keeps_levels});
   const u32 batch = batch_without_log_ = batch_for(backend, config);
   std::random_device entropy;
   view_ = {
@@ -232,6 +236,12 @@ std::vector<FullBook> Engine::books() {
   const Level* pool = backend_.is_gpu() ? pool_copy.data() : view_.pool;
   const Symbol* symbols = backend_.is_gpu() ? symbols_copy.data() : view_.symbols;
   const std::vector<u64> keys = read_table(per_session_, view_.symbol_names, kSymbolsMax);
+  std::vector<std::vector<Level>> sums;
+  if (sums_orders_) sums = sum_orders(view_, backend_.threads);
+  const auto levels_of = [&](u32 number, Side side) {
+    return sums_orders_ ? std::move(sums[book_side(number, side)])
+                        : resting_levels(pool, symbols[number].sides[side], side);
+  };
   std::vector<FullBook> books;
   for (u32 number = 0; number < kSymbolsMax; ++number) {
     const Symbol& symbol = symbols[number];
@@ -241,7 +251,7 @@ std::vector<FullBook> Engine::books() {
                      symbol.not_trading || symbol.halted_operationally,
                      symbol.suspect != 0,
                      symbol.mid_event,
-                     {resting_levels(pool, symbol.sides[kBid], kBid), resting_levels(pool, symbol.sides[kAsk], kAsk)},
+                     {levels_of(number, kBid), levels_of(number, kAsk)},
                      static_cast<u8>(std::max(symbol.channel(), 1U) - 1),
                      !symbol.has_status,
                      keys[number] == 0 ? number : static_cast<u32>(keys[number])});

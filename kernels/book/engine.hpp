@@ -28,6 +28,7 @@ struct EngineConfig {
   std::size_t ring_bytes = std::size_t{64} << 20;
   book::GpuSettings gpu;
   bool commits_tables = false;  // On the CPU, takes their pages now, where the first orders would wait for each.
+  bool keeps_levels = true;     // Else the CPU sums them from the orders when books() is called. That needs no table.
 
   // Doubling at three quarters full, with the outgrown blocks left behind, takes under six times the levels.
   [[nodiscard]] u32 pool_levels() const { return 6 * levels_max; }
@@ -138,6 +139,7 @@ class Engine {
   std::vector<Buffer> books_;  // A snapshot empties these too.
   std::optional<TableMemory> table_;
   u32 depth_;
+  bool sums_orders_;
   book::EngineView view_{};
   u64 offered_ = 0;
   u32 taken_ = 0;

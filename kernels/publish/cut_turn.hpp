@@ -88,14 +88,4 @@ DW_HD void finish_cut(const EngineView& engine) {
   handoff::release(engine.cursors->cuts_done, ++progress.cuts);
 }
 
-// For backends that run on the calling thread. False when none is due.
-template <class Executor>
-bool run_due_cut(Executor& executor, const EngineView& engine) {
-  if (!is_cut_due(engine, engine.cursors->cut_call)) return false;
-  begin_cut(engine);
-  run_cut(executor, engine);
-  finish_cut(engine);
-  return true;
-}
-
 }  // namespace depthwall::book

@@ -196,11 +196,11 @@ class StandIn(unittest.TestCase):
         self.use('printf "%s\\n" "$@" >words; cat part')
         summer = datetime.datetime(2026, 7, 1, 13, 30, tzinfo=datetime.timezone.utc)
         depthwall.read(["-", "/a b"], "ticks", symbols=iter([b"A"]), start=datetime.time(9), end=summer, depth=0,
-                       consolidated=True, date=summer, watchlist=Path("-w"), venue=("X", "Y"), gpu=0)
+                       consolidated=True, date=summer, watchlist=Path("-w"), venue=("X", "Y"), gpu=0, threads=3)
         self.assertCountEqual(Path("words").read_text().splitlines(), [
             "export", "./-", "/a b", "--format=parquet-stream", "--schema=ticks", "--symbol=A", "--start=09:00:00",
             "--end=2026-07-01 09:30:00.000000000 EDT", "--depth=0", "--consolidated", "--date=2026-07-01",
-            "--watchlist=-w", "--log-format=json", "--venue=X", "--venue=Y", "--gpu=0"])
+            "--watchlist=-w", "--log-format=json", "--venue=X", "--venue=Y", "--gpu=0", "--threads=3"])
 
     def test_closing_or_dropping_stops_the_program(self) -> None:
         self.use("cat part; exec sleep 600")

@@ -117,16 +117,20 @@ TEST_P(ContextRules, AResetLeavesTheDoubtThatAnotherUnitCastsAfterItInTheSameBat
 }
 
 TEST_P(ContextRules, ClearedOrdersGiveTheirRoomBack) {
-  EngineConfig config = small_engine(Feed::kPitch);
-  config.orders_max = 20'000;
-  EngineRig rig(GetParam(), config);
-  const Pitch abc;
-  for (u64 round = 0; round < 20; ++round) {
-    Messages messages{abc.unit_clear()};
-    for (u64 id = 0; id < 15'000; ++id) messages.push_back(abc.add(round * 15'000 + id, 'B', 1, 5000));
-    EXPECT_THAT(rig.run(messages).sides[kBid], ElementsAre(level(5000, 15'000, 15'000)));
+  for (const bool keeps_levels : {true, false}) {
+    EngineConfig config = small_engine(Feed::kPitch);
+    config.orders_max = 20'000;
+    config.keeps_levels = keeps_levels;
+    if (!keeps_levels) config.depth = 0;
+    EngineRig rig(GetParam(), config);
+    const Pitch abc;
+    for (u64 round = 0; round < 20; ++round) {
+      Messages messages{abc.unit_clear()};
+      for (u64 id = 0; id < 15'000; ++id) messages.push_back(abc.add(round * 15'000 + id, 'B', 1, 5000));
+      EXPECT_THAT(rig.run(messages).sides[kBid], ElementsAre(level(5000, 15'000, 15'000)));
+    }
+    EXPECT_EQ(rig.totals.anomalies, AnomalyCounts{});
   }
-  EXPECT_EQ(rig.totals.anomalies, AnomalyCounts{});
 }
 
 TEST_P(ContextRules, PillarScalesEachSymbolsPricesAndTakesItsPartitionsSecond) {
@@ -207,7 +211,7 @@ TEST_P(ContextRules, AModifyOfAnUnknownOrderIsIgnoredAndMarksItsBook) {
   EXPECT_EQ(rig.tape.at(0).price, 500'100'000);
 }
 
-DW_TEST_ON(ContextRules, "cpu", "shuffled", "gpu");
+DW_TEST_ON(ContextRules, "cpu", "threads", "shuffled", "gpu");
 
 }  // namespace
 }  // namespace depthwall::test

@@ -78,7 +78,7 @@ void expect_same_book(const FullBook& book, const ReferenceBook::Book& expected,
   EXPECT_EQ(std::tuple(book.name, book.incomplete, book.halted, book.mid_event),
             std::tuple(expected.name, expected.incomplete, halted, expected.mid_event));
   for (const Side side : {kBid, kAsk}) EXPECT_EQ(book.sides[side], expected.levels(side));
-  if (book.name.empty() || expected.mid_event) return;
+  if (book.name.empty() || expected.mid_event || rig.depth == 0) return;
   const SymbolImage& published = rig.published(book.name);
   EXPECT_EQ(std::pair(published.incomplete != 0, published.halted != 0), std::pair(expected.incomplete, halted));
   for (const Side side : {kBid, kAsk}) {
@@ -102,6 +102,7 @@ void expect_same(EngineRig& rig, ReferenceBook& reference) {
       for (const Level& level : side) orders += level.orders;
     }
   }
+  if (rig.depth == 0) return;
   EXPECT_EQ(rig.use.orders, orders);
   std::vector<ReferenceBook::Print> tape;
   for (const Trade& trade : std::exchange(rig.tape, {}))
@@ -114,11 +115,12 @@ class EngineProperty : public OnBackend {
   // Fibres are slow, and a GPU needs large batches to use all its blocks.
   static u64 day_length() { return GetParam() == "shuffled" ? 12'000 : 150'000; }
 
-  static void check(Feed feed, const Messages& day, u64 seed) {
+  static void check(Feed feed, const Messages& day, u64 seed, bool keeps_levels = true) {
     SCOPED_TRACE("seed " + std::to_string(seed));
     Random random(seed, 1);
     EngineConfig config = small_engine(feed);
-    config.depth = std::array{32U, 3U, 100U}.at(seed % 3);
+    config.depth = keeps_levels ? std::array{32U, 3U, 100U}.at(seed % 3) : 0;
+    config.keeps_levels = keeps_levels;
     EngineRig rig(GetParam(), config, seed);
     ReferenceBook reference;
     std::size_t at = 0;
@@ -183,7 +185,17 @@ TEST_P(EngineProperty, LevelsSetAgainAndAgain) {
   }
 }
 
-DW_TEST_ON(EngineProperty, "cpu", "shuffled", "gpu");
+using SummedLevels = EngineProperty;
+
+TEST_P(SummedLevels, EqualThoseThatAreKeptAllAlong) {
+  Random random(31, 0);
+  check(Feed::kItch, with_holes(simulated_day(Feed::kItch, "hot", 31, day_length()), random), 31, false);
+  check(Feed::kItch, hostile_orders(random, day_length() / 4, 200), 32, false);
+  check(Feed::kIexDeep, hostile_levels(random, day_length() / 4), 33, false);
+}
+
+DW_TEST_ON(SummedLevels, "cpu", "threads");
+DW_TEST_ON(EngineProperty, "cpu", "threads", "shuffled", "gpu");
 
 }  // namespace
 }  // namespace depthwall::test

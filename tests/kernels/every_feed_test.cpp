@@ -92,7 +92,26 @@ TEST_P(EveryFeed, ManyModifiesReusesAndClearsOfOneIdInOneBatchApplyInOrder) {
   }
 }
 
-DW_TEST_ON(EveryFeed, "cpu", "shuffled", "gpu");
+using EveryFeedsSums = EveryFeed;
+
+TEST_P(EveryFeedsSums, LeaveOutOrdersThatWereCleared) {
+  for (const Feed feed : kModifyingFeeds) {
+    for (u64 seed = 1; seed <= 2; ++seed) {
+      SCOPED_TRACE(test_name(feed) + ", seed " + std::to_string(seed));
+      const Messages messages = TangledFlow(feed, seed).messages;
+      EngineConfig config = small_engine(feed);
+      config.depth = 0;
+      config.keeps_levels = false;
+      EngineRig rig(GetParam(), config, seed);
+      send(rig, {messages}, 30, 3);
+      EXPECT_TRUE(books_of(rig.engine) == ReferenceDay(feed, messages).books_after(messages.size()));
+      EXPECT_EQ(rig.totals.anomalies, AnomalyCounts{});
+    }
+  }
+}
+
+DW_TEST_ON(EveryFeedsSums, "cpu", "threads");
+DW_TEST_ON(EveryFeed, "cpu", "threads", "shuffled", "gpu");
 
 using EveryFeedsTicks = OnBackend;
 
@@ -145,7 +164,7 @@ TEST_P(EveryFeedsTicks, FollowModifiesReusedIdsAndClears) {
   }
 }
 
-DW_TEST_ON(EveryFeedsTicks, "cpu", "gpu");
+DW_TEST_ON(EveryFeedsTicks, "cpu", "threads", "gpu");
 
 }  // namespace
 }  // namespace depthwall::test

@@ -56,7 +56,7 @@ TEST_P(LiveLog, IsTheSerialEngines) {
   }
 }
 
-DW_TEST_ON(LiveLog, "cpu", "shuffled", "gpu");
+DW_TEST_ON(LiveLog, "cpu", "threads", "shuffled", "gpu");
 
 }  // namespace
 }  // namespace depthwall::test

@@ -238,7 +238,7 @@ TEST_P(SweepOn, ManyConfigurationsOnStampsThatStepBack) {
   EXPECT_GT(sweep(Feed::kIexDeep, script.messages, plan, 40).back().trades, 0);
 }
 
-DW_TEST_ON(SweepOn, "cpu", "gpu");
+DW_TEST_ON(SweepOn, "cpu", "threads", "gpu");
 
 }  // namespace
 }  // namespace depthwall::test

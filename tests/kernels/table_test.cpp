@@ -168,7 +168,7 @@ TEST_P(Table, BarsDoNotDependOnWhereBatchesAreCut) {
   EXPECT_EQ(rig().tape, singly.tape);
 }
 
-DW_TEST_ON(Table, "cpu", "shuffled", "gpu");
+DW_TEST_ON(Table, "cpu", "threads", "shuffled", "gpu");
 
 }  // namespace
 }  // namespace depthwall::test

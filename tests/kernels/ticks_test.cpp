@@ -147,7 +147,7 @@ TEST_P(TicksOn, WhatTheSinkThrowsReachesTheEnginesThread) {
   EXPECT_THROW(TickRun{backend()}.feed_to({Itch().add(1, 'B', 1, 1)}, fail), std::length_error);
 }
 
-DW_TEST_ON(TicksOn, "cpu", "gpu");
+DW_TEST_ON(TicksOn, "cpu", "threads", "gpu");
 
 }  // namespace
 }  // namespace depthwall::test

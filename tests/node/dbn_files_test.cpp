@@ -11,7 +11,6 @@
 #include "tests/support/capture_files.hpp"
 #include "tests/support/engine_rig.hpp"
 #include "tests/support/plain_dbn.hpp"
-#include "tests/support/shuffled_driver.hpp"
 
 namespace depthwall::test {
 namespace {
@@ -47,15 +46,14 @@ class DbnFiles : public OnBackend {
   std::string read(const Bytes& file, u32 depth = 0) { return read_path(folder.write("file", file), depth); }
 
   std::string read_path(const std::string& path, u32 depth = 0, std::optional<TypedTime> at = {}) {
-    const bool is_shuffled = GetParam() == "shuffled";
-    const Backend chosen = is_shuffled ? Backend{} : backend();
+    const Backend chosen = backend();
     EngineConfig config = small_engine();
     config.depth = depth;
     if (at) config.until = kNever;
     ingest.reset();
     frames = depth == 0 ? nullptr : std::make_unique<bench::Drain>(chosen, depth, std::size_t{1} << 20);
-    ingest = std::make_unique<Ingest>(open_capture(path, {}, kFlatOut), chosen, config,
-                                      is_shuffled ? make_shuffled_driver(1) : nullptr);
+    ingest =
+        std::make_unique<Ingest>(open_capture(path, {}, kFlatOut), chosen, config, make_driver(GetParam(), config));
     if (at) ingest->stop_at(*at);
     while (!ingest->finished()) ingest->step(0);
     while (frames && !frames->is_current(ingest->engine())) {
@@ -93,7 +91,7 @@ class DbnFiles : public OnBackend {
   std::unique_ptr<Ingest> ingest;
   std::vector<FullBook> books;
 };
-DW_TEST_ON(DbnFiles, "cpu", "gpu", "shuffled");
+DW_TEST_ON(DbnFiles, "cpu", "threads", "gpu", "shuffled");
 
 TEST_P(DbnFiles, EveryVersionGivesTheSameBooksWithOrWithoutSendTimes) {
   const std::vector<Mbo> day{bid(1, 100),

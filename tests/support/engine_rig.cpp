@@ -5,9 +5,23 @@
 
 namespace depthwall::test {
 
+namespace {
+
+Backend backend_of(const std::string& executor) {
+  if (executor == "gpu") return choose_backend(executor, "");
+  return {.threads = executor == "threads" ? 3U : 1U};
+}
+
+}  // namespace
+
+std::unique_ptr<book::Driver> make_driver(const std::string& executor, const EngineConfig& config, u64 seed) {
+  if (executor == "shuffled") return make_shuffled_driver(seed);
+  if (executor != "threads") return nullptr;
+  return book::make_cpu_driver({backend_of(executor).threads, config.keeps_levels, 1});
+}
+
 Engine make_engine(const std::string& executor, const EngineConfig& config, u64 seed) {
-  if (executor == "shuffled") return {Backend{}, config, make_shuffled_driver(seed)};
-  return {choose_backend(executor, ""), config};
+  return {backend_of(executor), config, make_driver(executor, config, seed)};
 }
 
 void OnBackend::SetUp() {
@@ -16,12 +30,12 @@ void OnBackend::SetUp() {
   if (found.gpus.empty()) GTEST_SKIP() << "needs a GPU: " << found.why_empty;
 }
 
-Backend OnBackend::backend() { return choose_backend(GetParam(), ""); }
+Backend OnBackend::backend() { return backend_of(GetParam()); }
 
 EngineRig::EngineRig(const std::string& executor, const EngineConfig& config, u64 seed)
     : feed(config.feed),
       depth(config.depth),
-      frames(executor == "gpu" ? choose_backend(executor, "") : Backend{}, config.depth, std::size_t{1} << 20, true),
+      frames(backend_of(executor), config.depth, std::size_t{1} << 20, true),
       engine(make_engine(executor, config, seed)) {
   frames.on_changes = [this](const VenueChanges& changes) {
     for (Trade trade : changes.trades) {

@@ -1,4 +1,4 @@
-// An engine on one of three executors, with what a receiver would make of its output.
+// An engine on one of four executors, with what a receiver would make of its output.
 #pragma once
 
 #include <gmock/gmock.h>
@@ -11,7 +11,8 @@
 
 namespace depthwall::test {
 
-// The parameter is cpu, gpu or shuffled. The gpu case is skipped where there is none.
+// The parameter is cpu, threads, gpu or shuffled. Threads share out even the smallest batch. The gpu case is skipped
+// where there is none.
 class OnBackend : public testing::TestWithParam<std::string> {
  protected:
   void SetUp() override;
@@ -33,6 +34,8 @@ inline EngineConfig small_engine(Feed feed = Feed::kItch) {
   return {.feed = feed, .orders_max = 100'000, .levels_max = 100'000, .ring_bytes = std::size_t{16} << 20};
 }
 
+// Null where the backend's own is meant.
+std::unique_ptr<book::Driver> make_driver(const std::string& executor, const EngineConfig& config, u64 seed = 1);
 Engine make_engine(const std::string& executor, const EngineConfig& config, u64 seed = 1);
 
 class EngineRig {

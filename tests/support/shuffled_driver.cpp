@@ -72,8 +72,13 @@ class ShuffledDriver final : public book::Driver {
   [[nodiscard]] u32 lanes() const override { return kTeamLanes; }
   void attach(const book::EngineView& engine) override { engine_ = engine; }
   void advance() override {
+    if (book::is_cut_due(engine_, engine_.cursors->cut_call)) {
+      book::begin_cut(engine_);
+      book::run_cut(*this, engine_);
+      return book::finish_cut(engine_);
+    }
     book::Batch batch{};
-    if (book::run_due_cut(*this, engine_) || !book::plan_next_batch(engine_, engine_.batch_messages, batch)) return;
+    if (!book::plan_next_batch(engine_, engine_.batch_messages, batch)) return;
     engine_.log.events != nullptr ? book::run_batch<book::LoggingDispatcher>(*this, engine_, batch)
                                   : book::run_batch(*this, engine_, batch);
     book::finish_batch(engine_, batch);

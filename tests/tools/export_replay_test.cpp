@@ -199,5 +199,23 @@ TEST_P(ExportBackends, WriteTheSameRows) {
 
 DW_TEST_ON(ExportBackends, "gpu");
 
+using AnyNumberOfThreads = ExportReplay;
+
+TEST_P(AnyNumberOfThreads, WritesTheSameRowsAndBooks) {
+  for (const Feed feed : kFeeds) {
+    const std::string file = simulated(feed);
+    std::vector<Words> commands{{"book", file, "--depth", "all", "--format", "csv"}};
+    for (const char* schema : {"orders", "trades", "ticks"}) commands.push_back({"export", file, "--schema", schema});
+    for (const Words& command : commands) {
+      const Outcome alone = run(command + Words{"--backend", "cpu", "--threads", "1"});
+      EXPECT_EQ(alone.code, 0) << alone.err;
+      EXPECT_TRUE(run(command + Words{"--backend", "cpu", "--threads", "7"}).out == alone.out)
+          << name_of(feed) << " " << command.back();
+    }
+  }
+}
+
+DW_TEST_ON(AnyNumberOfThreads, "cpu");
+
 }  // namespace
 }  // namespace depthwall::test

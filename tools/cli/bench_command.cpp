@@ -174,6 +174,7 @@ int run_bench(const Arguments& arguments) {
   drawing.add_to(flags, settings);
   loop_flags.add_to(flags);
   backend_flags.add_to(flags);
+  backend_flags.add_threads_to(flags, BackendFlags::kThreadsForFeeds);
   if (!flags.parse(arguments)) return kDone;
   if (drawing.as_subscriber || drawing.as_record_reader) {
     drawing.as_subscriber ? bench::serve_as_subscriber() : bench::serve_as_record_reader();

@@ -144,6 +144,7 @@ int run_book(const Arguments& arguments) {
             "With --from, the table also gives each venue's shares, the volume and VWAP");
   settings.keys.add_to(flags);
   settings.backend.add_to(flags);
+  settings.backend.add_threads_to(flags, BackendFlags::kThreadsForFiles);
   add_table_flags(flags, settings.engine);
   if (!flags.parse(arguments)) return kDone;
   if (settings.files.empty() == settings.from.empty()) throw UsageError("give either a file or --from ADDR");

@@ -87,7 +87,9 @@ Date read_file(BookFileSettings& settings, const Backend& backend, const ListedC
   const std::optional<Feed> feed = parse_optional_feed(settings.feed);
   CaptureChoice choice = settings.capture.choice();
   choice.backend = backend;
-  if (!backend.is_gpu()) settings.engine.ring_bytes = std::size_t{1} << 20;  // Read again while still in cache.
+  settings.engine.keeps_levels = false;
+  // One thread reads a small ring again while it is still in cache.
+  if (!backend.is_gpu() && backend.threads == 1) settings.engine.ring_bytes = std::size_t{1} << 20;
   Ingest ingest(open_capture(capture.path, feed, kFlatOut, choice), backend, settings.engine);
   if (at) ingest.stop_at(*at);
 

@@ -45,6 +45,7 @@ class Export {
     }
     venues_ =
         is_one_file_ ? std::vector<std::vector<ListedCapture>>{captures} : sort_into_venues(captures, feed_, choice_);
+    backend_.threads = std::max<u32>(backend_.threads / venues_.size(), 1);  // Venues are read side by side.
     for (const std::vector<ListedCapture>& days : venues_) {
       for (const ListedCapture& day : days) {
         settings_.has_receive_times |= day.has_receive_times;

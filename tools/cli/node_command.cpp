@@ -103,6 +103,7 @@ int run_node(const Arguments& arguments) {
   link_memory.add_to(flags);
   metrics_flags.add_to(flags);
   backend_flags.add_to(flags);
+  backend_flags.add_threads_to(flags, BackendFlags::kThreadsForFeeds);
   loop_flags.add_to(flags);
   add_core_flag(flags, core);
   flags.add("--dpdk-eal", eal_arguments, "'ARGS'", "Arguments for DPDK's environment");

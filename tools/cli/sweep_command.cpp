@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "common/base/thread_pool.hpp"
 #include "common/market/market_text.hpp"
 #include "common/service/log.hpp"
 #include "common/service/output_file.hpp"
@@ -57,7 +58,7 @@ bool same_file(const std::string& one, const std::string& other) {
 }  // namespace
 
 int run_sweep(const Arguments& arguments) {
-  TickInput input{.engine = {.until = kNever}};
+  TickInput input{.engine = {.until = kNever}, .threads_by_default = ThreadPool::kThreadsMax};
   HoursFlags hours;
   std::string grid_file;
   std::string strategy;

@@ -24,6 +24,7 @@ void TickInput::add_reading_flags(Flags& flags) {
   capture.add_to(flags);
   market.add_to(flags);
   backend.add_to(flags);
+  backend.add_threads_to(flags, threads_by_default);
   add_table_flags(flags, engine);
 }
 
@@ -59,7 +60,7 @@ std::set<std::string> TickInput::play(std::unique_ptr<PacketSource> source, cons
     listener.take(batch);
   });
   ticks::TickDriver& driver = *owned_driver;
-  EngineConfig config = ticks::engine_for_ticks(chosen, engine);
+  EngineConfig config = ticks::engine_for_ticks(chosen, engine, ticks);
   market.apply(config, venue, path);
   Ingest ingest(std::move(source), chosen, config, std::move(owned_driver));
   driver.read_from(ingest.engine().ring());

@@ -18,6 +18,7 @@ struct TickInput {
   ticks::TickConfig ticks;
   BackendFlags backend;
   EngineConfig engine;
+  u32 threads_by_default = BackendFlags::kThreadsForFiles;
 
   void add_to(Flags& flags);
   void add_reading_flags(Flags& flags);  // All but the file.

@@ -1,64 +1,57 @@
 #include "kernels/book/driver.hpp"
 
 #include "kernels/book/batch.hpp"
-#include "kernels/book/cpu/serial_dispatcher.hpp"
+#include "kernels/book/cpu/batch_player.hpp"
+#include "kernels/book/cpu/cutter.hpp"
 #include "kernels/publish/cut_turn.hpp"
 
 namespace depthwall::book {
 namespace {
 
+// Few enough that each thread's share stays in its cache, and that a node soon looks at its lines again.
+u32 batch_messages_for(u32 threads) { return threads == 1 ? 2048 : 4096 * threads; }
+
 class CpuDriver final : public Driver {
  public:
+  explicit CpuDriver(const CpuSettings& settings) : settings_(settings), player_(settings) {}
+
   [[nodiscard]] u32 lanes() const override { return SingleLane::kLanes; }
-  void attach(const EngineView& engine) override { engine_ = engine; }
+  void attach(const EngineView& engine) override {
+    engine_ = engine;
+    player_.attach(engine, level_update());
+  }
 
   void advance() override {
-    if (run_due_cut(lane_, engine_) || !plan_next_batch(engine_, kBatchMessages, batch_)) return;
-    const bool is_logging = engine_.log.events != nullptr;
-    // Playing each order publishes it at once, while the phases keep a ladder back until its event has ended.
-    if (has_order_events(engine_.feed) && engine_.depth != 0) {
-      is_logging ? run_batch<LoggingDispatcher>(lane_, engine_, batch_) : run_batch(lane_, engine_, batch_);
-      return finish_batch(engine_, batch_);
-    }
-    has_context(engine_.feed) ? draft_and_place() : read();
-    // What is left for these phases: names, status, trades, notices, and levels that a feed sets outright.
-    if (engine_.session->batch.touched != 0) run_phase<kResolveOrders>(lane_, engine_, batch_);
-    if (is_logging) run_phase<kLogEvents>(lane_, engine_, batch_);
-    run_phase<kRefreshBooks>(lane_, engine_, batch_);
-    run_phase<kAddTrades>(lane_, engine_, batch_);
-    run_phase<kMatchBreaks>(lane_, engine_, batch_);
-    finish_batch(engine_, batch_);
+    if (is_cut_due(engine_, engine_.cursors->cut_call)) return cut();
+    Batch batch{};
+    if (!plan_next_batch(engine_, lesser(batch_messages_for(settings_.threads), engine_.batch_messages), batch)) return;
+    player_.play_orders(batch);
+    player_.finish(batch);
   }
 
  private:
-  static constexpr u32 kBatchMessages = 2048;  // Few enough that the batch's scratch stays in cache.
-
-  [[gnu::flatten]] void read() {
-    for (u32 packet = 0; packet < batch_.packets; ++packet)
-      read_packets(lane_, engine_, batch_, packet, 1, dispatcher_);
-    dispatcher_.finish();
+  void cut() {
+    begin_cut(engine_);
+    run_cut_phase<kAssignWideRows>(lane_, engine_);
+    // As many as the last batch had parts, so that each thread mostly reads the rows that it wrote.
+    cutter_.cut(engine_, player_.threads(), std::bit_floor(player_.parts()));
+    finish_cut(engine_);
   }
 
-  [[gnu::flatten]] void draft_and_place() {
-    constexpr u32 kFetchAhead = 16;
-    for (u32 packet = 0; packet < batch_.packets; ++packet) read_packets(lane_, engine_, batch_, packet, 1, Drafter{});
-    run_phase<kOrderContexts>(lane_, engine_, batch_);
-    for (u32 index = 0; index < batch_.messages; ++index) {
-      const u16 ahead = engine_.drafts[lesser(index + kFetchAhead, batch_.messages - 1)].symbol;
-      prefetch(&engine_.timelines[ahead]);
-      place_messages(lane_, engine_, batch_, index, 1, dispatcher_);
-    }
-    dispatcher_.finish();
+  [[nodiscard]] LevelUpdate level_update() const {
+    if (!settings_.keeps_levels) return LevelUpdate::kNone;
+    return has_order_events(engine_.feed) && engine_.depth != 0 ? LevelUpdate::kPhase : LevelUpdate::kListed;
   }
 
+  CpuSettings settings_;
   EngineView engine_{};
-  Batch batch_{};
   SingleLane lane_;
-  SerialDispatcher dispatcher_{engine_};
+  BatchPlayer player_;
+  Cutter cutter_;
 };
 
 }  // namespace
 
-std::unique_ptr<Driver> make_cpu_driver() { return std::make_unique<CpuDriver>(); }
+std::unique_ptr<Driver> make_cpu_driver(const CpuSettings& settings) { return std::make_unique<CpuDriver>(settings); }
 
 }  // namespace depthwall::book

@@ -14,31 +14,28 @@
 
 namespace depthwall::book {
 
-class SerialLevels {
+struct Adjustment {
+  Millionths price;  // As the pool signs it.
+  i64 shares;
+  int orders;
+  u32 side;
+  u32 operation;
+};
+
+// Several can work at once, on different symbols.
+class alignas(64) SerialLevels {
  public:
-  explicit SerialLevels(const EngineView& engine) : engine_(engine) {}
+  void attach(const EngineView& engine) { engine_ = engine; }
 
-  void adjust(u64 level, i64 shares, int orders, u32 operation) {
-    if (waiting_.lacks_room_for(1)) finish();
-    engine_.session->use.orders += orders;
-    const u32 side = book_side_of(level);
-    waiting_.push({signed_for(static_cast<Side>(side % 2), price_of(level)), shares, orders, side, operation});
-  }
-
-  void finish() {
-    const std::span<Adjustment> group = waiting_.take();
-    for (const Adjustment& adjustment : group) prefetch(&index_of(adjustment.side));
-    for (const Adjustment& adjustment : group) {
-      const SideIndex& index = index_of(adjustment.side);
-      search_.add(engine_.pool + index.offset, index.count, adjustment.price);
+  void apply(std::span<const Adjustment> adjustments) {
+    while (!adjustments.empty()) {
+      const std::span<const Adjustment> group = adjustments.first(lesser<std::size_t>(adjustments.size(), kGroupItems));
+      adjustments = adjustments.subspan(group.size());
+      apply_group(group);
     }
-    const LevelSearch* found = search_.run().data();
-    for (std::size_t at = 0; engine_.depth != 0 && at < group.size(); ++at) prefetch_rows(group[at], found[at].place());
-    for (const Adjustment& adjustment : group) apply(adjustment, found++->place());
   }
 
   void empty(u32 symbol) {
-    finish();
     for (const Side which : {kBid, kAsk}) {
       const u32 side = book_side(symbol, which);
       SideIndex& index = index_of(side);
@@ -55,13 +52,19 @@ class SerialLevels {
   static constexpr u32 kFarMove = 4096;     // An insertion that would move more levels spreads the side out instead,
   static constexpr u32 kLevelsPerHole = 4;  // to this.
 
-  struct Adjustment {
-    Millionths price;
-    i64 shares;
-    int orders;
-    u32 side;
-    u32 operation;
-  };
+  void apply_group(std::span<const Adjustment> group) {
+    for (const Adjustment& adjustment : group) prefetch(&index_of(adjustment.side));
+    u32 orders_added = 0;  // Modulo 2^32.
+    for (const Adjustment& adjustment : group) {
+      const SideIndex& index = index_of(adjustment.side);
+      search_.add(engine_.pool + index.offset, index.count, adjustment.price);
+      orders_added += adjustment.orders;
+    }
+    phase::add(engine_.session->use.orders, orders_added);
+    const LevelSearch* found = search_.run().data();
+    for (std::size_t at = 0; engine_.depth != 0 && at < group.size(); ++at) prefetch_rows(group[at], found[at].place());
+    for (const Adjustment& adjustment : group) apply_one(adjustment, found++->place());
+  }
 
   [[nodiscard]] SideIndex& index_of(u32 side) const { return engine_.symbols[side / 2].sides[side % 2]; }
 
@@ -74,7 +77,7 @@ class SerialLevels {
     return at;
   }
 
-  void apply(const Adjustment& adjustment, u32 near) {
+  void apply_one(const Adjustment& adjustment, u32 near) {
     SideIndex& index = index_of(adjustment.side);
     note_wide_change(adjustment.side);
     Level* levels = engine_.pool + index.offset;
@@ -161,7 +164,6 @@ class SerialLevels {
   void insert(const Adjustment& adjustment, SideIndex& index, u32 place, Level level) {
     bool fits = true;
     if (index.count == index.capacity) {
-      touch(engine_, adjustment.side / 2);  // A symbol that no message has named is announced with its first level.
       fits = make_room(lane_, engine_, index, 1);
       place = place_of(engine_.pool + index.offset, index.count, level.price);
     }
@@ -237,9 +239,8 @@ class SerialLevels {
     prefetch(column.stamps[0] + column.index_of(ladder.first) + slot);
   }
 
-  const EngineView& engine_;
+  EngineView engine_{};
   SingleLane lane_;
-  WorkGroup<Adjustment> waiting_;
   GroupSearch search_;
 };
 

@@ -1,4 +1,4 @@
-// The CPU's team and executor: one lane, which takes each phase's items in turn.
+// The CPU's team: one lane. It is also an executor for cuts, whose items it takes in turn.
 #pragma once
 
 #include "kernels/book/engine_view.hpp"
@@ -14,7 +14,6 @@ class SingleLane {
   static u32 teams() { return 1; }
   static u32 lane() { return 0; }
   static void sync() {}
-  static void end_phase(const EngineView& /*engine*/, Phase /*phase*/) {}
   static u32 votes(bool flag) { return flag ? 1 : 0; }
   template <class T>
   static T from_lane(const T& value, u32 /*lane*/) {
@@ -25,18 +24,8 @@ class SingleLane {
   TeamScratch& scratch() { return scratch_; }
 
   template <class Work>
-  static void for_each(u32 items, const Work& work) {
-    for (u32 i = 0; i < items; ++i) work(i);
-  }
-
-  template <class Work>
   void for_each_team(u32 items, const Work& work) {
     for (u32 i = 0; i < items; ++i) work(*this, i);
-  }
-
-  template <class Work>
-  void share_among_teams(u32 items, u32& /*cursor*/, const Work& work) {
-    for_each_team(items, work);
   }
 
  private:

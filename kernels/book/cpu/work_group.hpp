@@ -12,6 +12,13 @@ namespace depthwall::book {
 
 inline constexpr u32 kGroupItems = 128;
 
+// For an array that is filled in order, and that other cores read during the last batch. A store to a line that they
+// still hold would wait for them to give it up.
+inline void claim_lines_after(const void* item) {
+  constexpr std::size_t kBytesAhead = 512;
+  __builtin_prefetch(static_cast<const char*>(item) + kBytesAhead, 1);
+}
+
 template <class Item>
 class WorkGroup {
  public:

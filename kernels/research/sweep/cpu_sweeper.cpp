@@ -3,6 +3,8 @@
 
 namespace depthwall::sweep {
 
-std::unique_ptr<Sweeper> make_cpu_sweeper(const Plan& plan) { return make_sweeper_on<bulk::CpuMachine>({}, plan); }
+std::unique_ptr<Sweeper> make_cpu_sweeper(const Backend& backend, const Plan& plan) {
+  return make_sweeper_on<bulk::CpuMachine>(backend, plan);
+}
 
 }  // namespace depthwall::sweep

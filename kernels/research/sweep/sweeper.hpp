@@ -87,11 +87,11 @@ class Sweeper {
   virtual Outcome finish(Nanos end) = 0;
 };
 
-std::unique_ptr<Sweeper> make_cpu_sweeper(const Plan& plan);
+std::unique_ptr<Sweeper> make_cpu_sweeper(const Backend& backend, const Plan& plan);
 std::unique_ptr<Sweeper> make_gpu_sweeper(const Backend& backend, const Plan& plan);
 
 inline std::unique_ptr<Sweeper> make_sweeper(const Backend& backend, const Plan& plan) {
-  return backend.is_gpu() ? make_gpu_sweeper(backend, plan) : make_cpu_sweeper(plan);
+  return backend.is_gpu() ? make_gpu_sweeper(backend, plan) : make_cpu_sweeper(backend, plan);
 }
 
 }  // namespace depthwall::sweep

@@ -20,7 +20,8 @@ class Builder {
   virtual void forget_books() = 0;
 };
 
-std::unique_ptr<Builder> make_cpu_builder(const book::EngineView& engine, const TickConfig& config);
+std::unique_ptr<Builder> make_cpu_builder(const Backend& backend, const book::EngineView& engine,
+                                          const TickConfig& config);
 std::unique_ptr<Builder> make_gpu_builder(const Backend& backend, const book::EngineView& engine,
                                           const TickConfig& config);
 

@@ -11,8 +11,9 @@ constexpr u32 kDraftBytes = 384U << 20;  // Deep ticks come in smaller batches, 
 
 }  // namespace
 
-EngineConfig engine_for_ticks(const Backend& backend, EngineConfig config) {
+EngineConfig engine_for_ticks(const Backend& backend, EngineConfig config, const TickConfig& ticks) {
   config.depth = 0;
+  config.keeps_levels = ticks.depth != 0;
   config.batch_messages = 1U << 21;
   config.ring_bytes = std::size_t{backend.is_gpu() ? 160U : 8U} << 20;
   return config;
@@ -25,7 +26,8 @@ u32 TickDriver::lanes() const { return backend_.is_gpu() ? book::kLanesMax : 1; 
 
 void TickDriver::attach(const book::EngineView& engine) {
   engine_ = engine;
-  builder_ = backend_.is_gpu() ? make_gpu_builder(backend_, engine, config_) : make_cpu_builder(engine, config_);
+  builder_ =
+      backend_.is_gpu() ? make_gpu_builder(backend_, engine, config_) : make_cpu_builder(backend_, engine, config_);
   thread_ = std::jthread([this](const std::stop_token& stop) { work(stop); });
 }
 

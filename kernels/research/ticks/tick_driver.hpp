@@ -13,7 +13,7 @@
 namespace depthwall::ticks {
 
 // Sizes the batches, and a ring that holds two of them.
-EngineConfig engine_for_ticks(const Backend& backend, EngineConfig config);
+EngineConfig engine_for_ticks(const Backend& backend, EngineConfig config, const TickConfig& ticks);
 
 class TickDriver final : public book::Driver {
  public:

@@ -25,7 +25,7 @@ ResearchDay::ResearchDay(const Backend& backend, const std::string& profile, u64
 }
 
 double ResearchDay::make_ticks(const ticks::TickDriver::Sink& sink) const {
-  EngineConfig config = ticks::engine_for_ticks(backend_, {});
+  EngineConfig config = ticks::engine_for_ticks(backend_, {}, {});
   config.ring_slots = std::bit_ceil(static_cast<u32>(packets_.size() + 1));
   Engine engine(backend_, config, std::make_unique<ticks::TickDriver>(backend_, ticks::TickConfig{}, sink));
   for (const PacketDescriptor& packet : packets_) engine.ring().push(packet, 0);

@@ -9,6 +9,8 @@
 #include <regex>
 
 #include "common/base/error.hpp"
+#include "common/base/parallel.hpp"
+#include "common/base/thread_pool.hpp"
 #include "common/market/market_text.hpp"
 #include "common/service/log.hpp"
 #include "feeds/traits.hpp"
@@ -23,8 +25,15 @@ void BackendFlags::add_to(Flags& flags) {
   flags.add("--gpu", gpu, "INDEX|UUID", "Which GPU; the first by default");
 }
 
+void BackendFlags::add_threads_to(Flags& flags, u32 most_by_default) {
+  threads = std::min(usable_cores(), most_by_default);
+  flags.add("--threads", threads, 1, ThreadPool::kThreadsMax,
+            fmt::format("That build a venue's books on the CPU; one for each core, up to {}", most_by_default));
+}
+
 Backend BackendFlags::choose() const {
   Backend chosen = choose_backend(backend, gpu);
+  chosen.threads = threads;
   if (backend == "auto") log_info("backend: {}", chosen.describe());
   return chosen;
 }

@@ -14,10 +14,15 @@ class Status;
 namespace depthwall::cli {
 
 struct BackendFlags {
+  static constexpr u32 kThreadsForFiles = 16;
+  static constexpr u32 kThreadsForFeeds = 4;  // A service shares its host.
+
   std::string backend = "auto";
   std::string gpu;
+  u32 threads = 1;
 
   void add_to(Flags& flags);
+  void add_threads_to(Flags& flags, u32 most_by_default);
 
   // Logs the choice.
   [[nodiscard]] Backend choose() const;

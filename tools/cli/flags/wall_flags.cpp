@@ -65,6 +65,7 @@ void WallFlags::add_to(Flags& flags) {
   access.add_to(flags);
   metrics.add_to(flags);
   backend.add_to(flags);
+  backend.add_threads_to(flags, BackendFlags::kThreadsForFeeds);
   flags.accept_config();
 }
 

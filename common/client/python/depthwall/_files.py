@@ -105,6 +105,7 @@ def batches(
     market: str | None = None,
     backend: Literal["auto", "gpu", "cpu"] | None = None,
     gpu: int | str | None = None,
+    threads: int | None = None,
     max_orders: int | None = None,
     max_levels: int | None = None,
     allow_suspect: bool = False,
@@ -119,7 +120,8 @@ def batches(
              "timestamps": timestamps,
              "date": date.date() if isinstance(date, datetime.datetime) else date,
              "venue": venue if venue is None or isinstance(venue, str) else list(venue), "address": address,
-             "market": market, "backend": backend, "gpu": gpu, "max-orders": max_orders, "max-levels": max_levels}
+             "market": market, "backend": backend, "gpu": gpu, "threads": threads,
+             "max-orders": max_orders, "max-levels": max_levels}
     names = [os.fsdecode(path) for path in ([paths] if isinstance(paths, (str, os.PathLike)) else paths)]
     if not names:
         raise UsageError("paths is empty")
@@ -147,6 +149,7 @@ def read(
     market: str | None = None,
     backend: Literal["auto", "gpu", "cpu"] | None = None,
     gpu: int | str | None = None,
+    threads: int | None = None,
     max_orders: int | None = None,
     max_levels: int | None = None,
     allow_suspect: bool = False,
