@@ -8,14 +8,12 @@
 namespace depthwall {
 namespace {
 
-// For about as long as waking from sleep would take. Yielding lets another thread on a crowded core work meanwhile.
+// For about as long as waking from sleep would take.
 template <class Condition>
 bool poll_briefly(const Condition& holds) {
   const auto end = std::chrono::steady_clock::now() + std::chrono::microseconds(100);
-  while (!holds()) {
+  while (!holds())
     if (std::chrono::steady_clock::now() > end) return false;
-    std::this_thread::yield();
-  }
   return true;
 }
 
@@ -40,7 +38,7 @@ void ThreadPool::for_each(u32 items, const Work& work) {
   take_items(0);
 
   const auto is_done = [&] { return unfinished_.load(std::memory_order_acquire) == 0; };
-  poll_briefly(is_done);
+  poll_briefly(is_done);  // Without yielding, which on a crowded core would cost each job a whole time slice.
   lock.lock();
   has_finished_.wait(lock, is_done);
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
@@ -66,9 +64,14 @@ void ThreadPool::take_items(u32 thread) {
 
 void ThreadPool::help(const std::stop_token& stop, u32 thread) {
   const auto has_items = [&] { return untaken_.load(std::memory_order_relaxed) != 0; };
+  const auto has_items_else_yield = [&] {  // An idle helper gives way to whatever shares its core.
+    if (has_items()) return true;
+    std::this_thread::yield();
+    return false;
+  };
   while (!stop.stop_requested()) {
     take_items(thread);
-    if (poll_briefly(has_items)) continue;
+    if (poll_briefly(has_items_else_yield)) continue;
     std::unique_lock lock(mutex_);
     has_items_.wait(lock, stop, has_items);
   }
