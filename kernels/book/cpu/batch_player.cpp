@@ -127,7 +127,8 @@ void BatchPlayer::play_steps(const Batch& batch) {
     for (StepLister& lister : listers) play(players_[part], batch, lister.steps(part), round);
   });
 
-  // Each round takes every chain of replaces at least one link on. Long chains are quicker on one thread.
+  // A round takes each chain of replaces a link on, unless it waits for a step that is left to the end. So rounds
+  // stop once they gain little. Long chains are quicker on one thread anyway.
   for (std::size_t before = SIZE_MAX;;) {
     std::size_t left = 0;
     for (u32 part = 0; part < parts_; ++part) {
@@ -135,7 +136,7 @@ void BatchPlayer::play_steps(const Batch& batch) {
       left += again_[part].size();
     }
     ++round;
-    if (left < settings_.part_messages || left > before - before / 4) break;
+    if (left < settings_.part_messages || left >= before - before / 4) break;
     before = left;
     for_each_part([&](u32 part, u32 /*thread*/) { play(players_[part], batch, again_[part], round); });
   }
