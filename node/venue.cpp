@@ -19,11 +19,12 @@ std::optional<State> best_sound_state(std::span<const ChannelStatus> channels) {
 }  // namespace
 
 Venue::Venue(const std::string& name, std::unique_ptr<PacketSource> source, const Backend& backend,
-             const EngineConfig& config, Publisher& publisher, Metrics& metrics, const RecoveryConfig& recovery)
+             const EngineConfig& config, Publisher& publisher, Metrics& metrics, const RecoveryConfig& recovery,
+ std::unique_ptr<book::Driver> driver)
     : name_(name),
       backend_(backend),
       publisher_(publisher),
-      ingest_(std::move(source), backend, config, nullptr, recovery),
+      ingest_(std::move(source), backend, config, std::move(driver), recovery),
       head_{{.venue = to_name(name),
              .depth = static_cast<u16>(config.depth),
              .feed = ingest_.source().feed(),
@@ -46,6 +47,11 @@ Venue::Venue(const std::string& name, std::unique_ptr<PacketSource> source, cons
   publisher.offer(*this);
 }
 
+void Venue::note_edition() {
+  head_.version = ingest_.engine().edition().version;
+  head_.changes = ingest_.engine().edition().changes;
+}
+
 void Venue::start_cut(const CutRequest& request) {
   is_cut_ordered_ = true;
   ingest_.engine().start_cut(request);
@@ -55,7 +61,7 @@ std::optional<std::span<const CutResult>> Venue::take_cut() {
   const auto results = ingest_.engine().take_cut();
   if (!results) return {};
   is_cut_ordered_ = false;
-  head_.version = ingest_.engine().version();
+  note_edition();
   if (uncut_since_ != 0) publish_latency_.observe(unix_now() - std::exchange(uncut_since_, 0));
   return results;
 }
@@ -75,7 +81,7 @@ void Venue::start_epoch(Nanos now) {
   past_anomalies_ = anomalies_;
   has_been_live_ = false;
   head_.info.epoch = std::max<u64>(head_.info.epoch + 1, unix_now());
-  head_.version = ingest_.engine().version();
+  note_edition();
   ++head_.clears;
   refresh_head(now);
 }
@@ -153,7 +159,7 @@ void Venue::take(const BatchResult& batch, Nanos now) {
   book_latency_.observe(built - batch.received_unix);
   if (uncut_since_ == 0 && is_cut_ordered_) uncut_since_ = built;
   batches_.add();
-  head_.version = batch.report.version;
+  note_edition();
   head_.logged = batch.report.log.logged;
   head_.info.received_unix = ingest_.engine().ring().received_at(batch.report.first_packet + batch.report.packets - 1);
   head_.info.messages += ingest_.batch_feed_messages();

@@ -14,9 +14,10 @@ namespace depthwall {
 
 class Venue final : public TableSource {
  public:
-  // It must go before the publisher does.
+  // It must go before the publisher does. Without a driver, the backend's own is used.
   Venue(const std::string& name, std::unique_ptr<PacketSource> source, const Backend& backend,
-        const EngineConfig& config, Publisher& publisher, Metrics& metrics, const RecoveryConfig& recovery = {});
+        const EngineConfig& config, Publisher& publisher, Metrics& metrics, const RecoveryConfig& recovery = {},
+ std::unique_ptr<book::Driver> driver = nullptr);
 
   // See Ingest's.
   void stop_at(const TypedTime& at) { ingest_.stop_at(at); }
@@ -35,6 +36,7 @@ class Venue final : public TableSource {
   void hurry_cut() override { ingest_.engine().hurry_cut(); }
   std::optional<std::span<const CutResult>> take_cut() override;
 
+  void note_edition();
   void start_session(Nanos now);
   void start_epoch(Nanos now);
   void take(const BatchResult& batch, Nanos now);

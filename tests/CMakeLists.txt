@@ -17,7 +17,8 @@ target_link_libraries(depthwall_tests PRIVATE
   depthwall_tools GTest::gmock GTest::gtest_main nlohmann_json::nlohmann_json
   PkgConfig::stb PkgConfig::isal PkgConfig::zlib PkgConfig::zmq PkgConfig::zstd)
 target_compile_options(depthwall_tests PRIVATE ${test_optimisation})
-set_source_files_properties(support/shuffled_driver.cpp support/simulated_cluster.cpp
+set_source_files_properties(support/fibre_team.cpp support/shuffled_driver.cpp support/shuffled_stream.cpp
+  support/simulated_cluster.cpp
   PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
 precompile_under_sanitizers(depthwall_tests gmock/gmock.h nlohmann/json.hpp)
 set_source_files_properties(released/released_formats_test.cpp PROPERTIES

@@ -155,4 +155,11 @@ DW_HD void release(T& word, std::type_identity_t<T> value) {
 #endif
 }
 
+// Before a relaxed store that tells the host of earlier ones.
+DW_HD void release_fence() {
+#ifdef __CUDA_ARCH__
+  cuda::atomic_thread_fence(cuda::memory_order_release, cuda::thread_scope_system);
+#endif
+}
+
 }  // namespace depthwall::handoff

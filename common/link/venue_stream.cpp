@@ -68,7 +68,7 @@ void VenueStream::start_over() {
   has_new_wide_interest_ = true;
   wide_symbols_.fill(UINT32_MAX);  // Unlike any order, so that one is given.
   for (Follower& follower : followers_) {
-    follower.versions = {};
+    follower.editions = {};
     follower.jobs.reset();
     follower.interest = follower.next_cut_at = 0;
   }
@@ -107,21 +107,21 @@ void VenueStream::take_interest(Follower& follower) {
   follower.knows_symbols = is_of_epoch || interest.all_depth();
   if (std::exchange(follower.wide, wide) != wide) has_new_wide_interest_ = true;
   if (!std::exchange(follower.has_all_depth, interest.all_depth()) || !interest.all_depth())
-    std::fill(follower.versions.begin() + kLevels, follower.versions.end(), 0);
+    std::fill(follower.editions.begin() + kLevels, follower.editions.end(), Edition{});
   if (std::exchange(follower.symbols, symbols) != symbols) follower.wanted = {};
 }
 
 // A new interest is answered with every summary.
 bool VenueStream::may_lag(const Follower& follower) const {
   return follower.figures_due_at != 0 && slice_pause(*follower.subscription) != 0 &&
-         follower.versions[kListings] != 0 && table_->head().info.state == State::kLive;
+         !follower.needs_snapshot() && table_->head().info.state == State::kLive;
 }
 
-void VenueStream::note_summaries(Follower& follower, const CutJob& job, u32 version, Nanos now) {
-  if (job.slice == 0) follower.slice_versions.fill(version);
-  follower.slice_versions[follower.next_slice] = version;
+void VenueStream::note_summaries(Follower& follower, const CutJob& job, Edition edition, Nanos now) {
+  if (job.slice == 0) follower.slice_editions.fill(edition);
+  follower.slice_editions[follower.next_slice] = edition;
   follower.next_slice = (follower.next_slice + 1) % kSummarySlices;
-  std::fill(&follower.versions[kQuotes], &follower.versions[kLevels], follower.slice_versions[follower.next_slice]);
+  std::fill(&follower.editions[kQuotes], &follower.editions[kLevels], follower.slice_editions[follower.next_slice]);
   follower.figures_due_at = (job.slice == 0 ? now : follower.figures_due_at) + slice_pause(*follower.subscription);
 }
 
@@ -138,7 +138,7 @@ bool VenueStream::is_behind(const Follower& follower, Nanos now) const {
   const VenueHead& head = table_->head();
   const u32 columns = columns_due(follower, now);
   for (u32 column = 0; column < kTableColumns; ++column) {
-    if ((columns & column_bit(column)) != 0 && follower.versions[column] != head.version) return true;
+    if ((columns & column_bit(column)) != 0 && follower.editions[column] != head.edition()) return true;
   }
   return follower.interest != follower.subscription->interest.number() ||
          (follower.knows_symbols &&
@@ -165,22 +165,25 @@ std::optional<int> VenueStream::add_job(Cut& cut, const Follower& follower, Part
   if (part == kSummaryPart && may_lag(follower) &&
       now < follower.figures_due_at + 4 * slice_pause(*follower.subscription))
     job.slice = static_cast<u16>(follower.next_slice + 1);
+  HostJob on_host{};
   bool is_whole = false;
   for (u32 column = 0; column < kTableColumns; ++column) {
     if ((job.columns & column_bit(column)) == 0) continue;
-    job.since[column] = follower.versions[column];
+    job.since[column] = follower.editions[column].version;
+    on_host.since[column] = follower.editions[column].changes;
     is_whole |= job.since[column] == 0;
   }
   if ((job.columns & column_bit(kTrades)) != 0) job.log_from = follower.logged;
   if ((job.columns & (kDepthColumns | column_bit(kTrades))) != 0 && !interest.all_depth()) {
-    job.wanted = reinterpret_cast<const WantedSymbols*>(follower.wanted.data.get());
+    job.wanted = reinterpret_cast<const WantedSymbols*>(follower.wanted.block.data.get());
+    on_host.wanted = follower.wanted.on_host.get();
     cut.wanted.push_back(follower.wanted);
   }
   const bool is_on_gpu = part != kLogPart && follower.subscription->takes_gpu_memory && backend.is_gpu() &&
                          (follower.subscription->is_local || follower.part_bytes[part] > kInlineBytesMax);
   job.room_bytes = std::min<u64>(follower.part_bytes[part] * 5 / 4 + kPartRoomSpare, kFrameBytesMax);
   for (std::size_t other = 0; other < cut.jobs.size(); ++other) {
-    if (serves(cut.jobs[other], job) && (cut.parts[other].gpu >= 0) == is_on_gpu) return static_cast<int>(other);
+    if (serves(cut.jobs[other], job) && cut.on_host[other] == on_host && (cut.parts[other].gpu >= 0) == is_on_gpu) return static_cast<int>(other);
   }
   if (cut.jobs.size() == kCutJobsMax) return {};
   const Block room = context_.pool(backend, is_on_gpu ? Placement::kDevice : Placement::kPinned).take(job.room_bytes);
@@ -188,6 +191,7 @@ std::optional<int> VenueStream::add_job(Cut& cut, const Follower& follower, Part
   if (!room) return {};
   job.out = room.data.get();
   cut.jobs.push_back(job);
+  cut.on_host.push_back(on_host);
   cut.parts.push_back(room);
   cut.likely_bytes += is_whole ? job.room_bytes : follower.part_bytes[part];
   return static_cast<int>(cut.jobs.size() - 1);
@@ -203,14 +207,14 @@ void VenueStream::start_cut(Nanos now) {
     if (follower.interest != subscription.interest.number()) take_interest(follower);
     if (now < follower.next_cut_at) continue;
     if (now - follower.sent_at > kVersionsLast && is_behind(follower, now) && !subscription.is_local)
-      follower.versions = {};
-    if (!subscription.interest.bars()) follower.versions[kBars] = 0;
-    if (!follower.wanted && !follower.symbols.empty()) {
-      WantedSymbols wanted{};
-      for (const u32 symbol : follower.symbols) wanted.add(symbol);
-      follower.wanted = context_.pool(table_->backend(), Placement::kDevice).take(sizeof wanted);
-      if (!follower.wanted) continue;
-      follower.wanted.write(&wanted);
+      follower.editions = {};
+    if (!subscription.interest.bars()) follower.editions[kBars] = {};
+    if (!follower.wanted.block && !follower.symbols.empty()) {
+      const auto wanted = std::make_shared<WantedSymbols>();
+      for (const u32 symbol : follower.symbols) wanted->add(symbol);
+      follower.wanted = {context_.pool(table_->backend(), Placement::kDevice).take(sizeof *wanted), wanted};
+      if (!follower.wanted.block) continue;
+      follower.wanted.block.write(wanted.get());
     }
     PartJobs jobs{};
     const auto add = [&](Part part) {
@@ -226,8 +230,10 @@ void VenueStream::start_cut(Nanos now) {
   const bool has_new_wide_rows = assign_wide_rows();
   if (!has_followers && !has_new_wide_rows) return;
   cut.waits_for_change &= !has_new_wide_rows;
+  const bool is_on_host = std::ranges::all_of(cut.parts, [](const Block& part) { return part.gpu < 0; });
   table_->start_cut({cut.jobs, cut.waits_for_change, cut.likely_bytes,
-                     std::span(wide_symbols_).first(has_new_wide_rows ? kWideRows : 0)});
+                     std::span(wide_symbols_).first(has_new_wide_rows ? kWideRows : 0),
+ std::span(cut.on_host).first(is_on_host ? cut.jobs.size() : 0)});
   cut_ = std::move(cut);
   // Any that were left out go first next time.
   followers_.sort([](const Follower& one, const Follower& other) { return !one.jobs && other.jobs; });
@@ -236,7 +242,7 @@ void VenueStream::start_cut(Nanos now) {
 void VenueStream::deliver(Follower& follower, PartJobs jobs, const Cut& cut, std::span<const CutResult> results,
                           Nanos now) {
   const VenueHead& head = table_->head();
-  FrameHeader header{.kind = follower.versions[kListings] == 0 ? FrameKind::kSnapshot : FrameKind::kUpdate};
+  FrameHeader header{.kind = follower.needs_snapshot() ? FrameKind::kSnapshot : FrameKind::kUpdate};
   PartBlocks parts;
   u32 columns = 0;
   bool fits = true;
@@ -259,9 +265,9 @@ void VenueStream::deliver(Follower& follower, PartJobs jobs, const Cut& cut, std
                         follower.changes != changes_ || follower.followed_interest != interest;
   follower.followed_interest = interest;
   for (u32 column = 0; column < kTableColumns; ++column) {
-    if ((columns & column_bit(column)) != 0) follower.versions[column] = head.version;
+    if ((columns & column_bit(column)) != 0) follower.editions[column] = head.edition();
   }
-  if (jobs[kSummaryPart] >= 0) note_summaries(follower, cut.jobs[jobs[kSummaryPart]], head.version, now);
+  if (jobs[kSummaryPart] >= 0) note_summaries(follower, cut.jobs[jobs[kSummaryPart]], head.edition(), now);
   if ((columns & column_bit(kTrades)) != 0 && head.logged - follower.logged > table_->log_trades()) ++follower.log_gaps;
   if (follower.knows_symbols) follower.logged = head.logged;
   if (!has_news) return;
@@ -341,7 +347,7 @@ int VenueStream::attend(Follower& follower, Nanos now) {
     return 0;
   }
   // A head that vouches for no book may go ahead of the rows, which a stalled engine would never cut.
-  if (is_beat_due && !is_trusted(table_->head().info.state) && follower.versions[kListings] != 0)
+  if (is_beat_due && !is_trusted(table_->head().info.state) && !follower.needs_snapshot())
     send(follower, {}, {}, now);
   if (now < follower.next_cut_at && follower.interest == follower.subscription->interest.number()) return 0;
   hurry_cut();

@@ -65,6 +65,12 @@ class VenueStream {
   using PartJobs = std::array<int, kParts.size()>;  // Places in a cut, or -1.
   using PartBlocks = std::array<Block, kParts.size()>;
 
+  // A follower's symbols, for the kernel and for the host.
+  struct Wanted {
+    Block block;
+    std::shared_ptr<const WantedSymbols> on_host;
+  };
+
   struct Follower {
     Subscription* subscription;
     u64 frames = 0;
@@ -73,10 +79,10 @@ class VenueStream {
     Nanos next_cut_at = 0;
     Nanos received_unix = 0;
 
-    // The version that it has of each column. Zero for the listings makes its next frame a snapshot.
-    std::array<u32, kTableColumns> versions{};
+    // The edition that it has of each column. Version zero for the listings makes its next frame a snapshot.
+    std::array<Edition, kTableColumns> editions{};
     // Of each slice of the summaries, oldest first from `next_slice` round. Those above are the oldest's.
-    std::array<u32, kSummarySlices> slice_versions{};
+    std::array<Edition, kSummarySlices> slice_editions{};
     u32 next_slice = 0;
     Nanos figures_due_at = 0;                     // For that slice.
     std::array<u64, kParts.size()> part_bytes{};  // Of late.
@@ -88,18 +94,21 @@ class VenueStream {
     bool has_all_depth = false;
     std::vector<u32> symbols;
     std::vector<u32> wide;
-    Block wanted;
+    Wanted wanted;
 
     u64 log = 0;
     u64 logged = 0;
     u64 log_gaps = 0;
     SessionReach reach;
+
+    [[nodiscard]] bool needs_snapshot() const { return editions[kListings].version == 0; }
   };
 
   struct Cut {
     std::vector<CutJob> jobs;
+    std::vector<HostJob> on_host;
     std::vector<Block> parts;
-    std::vector<Block> wanted;  // Kept from a follower that leaves meanwhile.
+    std::vector<Wanted> wanted;  // Kept from a follower that leaves meanwhile.
     u64 likely_bytes = 0;
     bool waits_for_change = true;
   };
@@ -109,7 +118,7 @@ class VenueStream {
   [[nodiscard]] bool is_behind(const Follower& follower, Nanos now) const;
   [[nodiscard]] u32 columns_due(const Follower& follower, Nanos now) const;
   [[nodiscard]] bool may_lag(const Follower& follower) const;
-  static void note_summaries(Follower& follower, const CutJob& job, u32 version, Nanos now);
+  static void note_summaries(Follower& follower, const CutJob& job, Edition edition, Nanos now);
   bool assign_wide_rows();
   std::optional<int> add_job(Cut& cut, const Follower& follower, Part part, Nanos now);
   void start_cut(Nanos now);

@@ -32,6 +32,14 @@ inline constexpr u16 kAllColumns = kLogColumns | kSummaryColumns | kDepthColumns
 inline constexpr u32 kFirstVersion = 1;
 DW_HD constexpr u32 version_after(u32 version) { return version + 2; }
 
+// How much of a table a reader has. While an engine streams, its version stays, and it counts the changes instead.
+struct Edition {
+  u32 version;
+  u32 changes;
+
+  bool operator==(const Edition&) const = default;
+};
+
 // Stamps form a tree: each above the rows' is the latest of the kFanOut below it.
 inline constexpr u32 kFanOutBits = 5;
 inline constexpr u32 kFanOut = 1U << kFanOutBits;

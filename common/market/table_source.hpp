@@ -9,11 +9,20 @@
 
 namespace depthwall {
 
+// What lets the host cut a job from the rows that an engine has streamed.
+struct HostJob {
+  std::array<u32, kTableColumns> since;  // The changes that go with the job's versions.
+  const WantedSymbols* wanted;           // In host memory.
+
+  bool operator==(const HostJob&) const = default;
+};
+
 struct CutRequest {
   std::span<const CutJob> jobs;
   bool waits_for_change;  // It is then ordered ahead, and made as soon as the table has moved on.
   u64 likely_bytes;
   std::span<const u32> wide_symbols;  // For each wide row, its symbol plus one. Empty leaves them as they are.
+  std::span<const HostJob> on_host;   // For each job. Empty when any is to be written to GPU memory.
 };
 
 class TableSource {

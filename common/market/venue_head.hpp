@@ -55,10 +55,13 @@ struct VenueHead {
 
   // The rest are of this process's own table and log.
   u32 version = kFirstVersion;
+  u32 changes = 0;
   u64 clears = 0;    // Times that rows were taken away. Every subscriber then needs a snapshot.
   u64 log = 0;       // New whenever the log starts over.
   u64 logged = 0;    // Trades, of which the log holds the latest.
   u64 log_gaps = 0;  // Times that trades were missed on their way here.
+
+  [[nodiscard]] Edition edition() const { return {version, changes}; }
 };
 
 // How far each channel of one session has been followed. A standby's log can be taken up from there.

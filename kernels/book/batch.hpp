@@ -28,7 +28,7 @@ DW_HD u32 change_slots_for(u32 messages) {
 DW_HD bool plan_batch(const EngineView& engine, RingPosition tail, u64 head_word, u32 messages_max, Batch& batch) {
   u32 packets = static_cast<u32>(head_word) - tail.packets;
   u32 messages = static_cast<u32>(head_word >> 32) - tail.messages;
-  if (packets == 0) return false;
+  if (static_cast<std::int32_t>(packets) <= 0) return false;  // A stream takes the tail past the head.
   while (messages > messages_max && packets > 1) {
     // Aims a little low, because each further look at a descriptor crosses the bus.
     packets = greater(static_cast<u32>(u64{packets} * (messages_max - messages_max / 32) / messages), 1U);
@@ -36,6 +36,15 @@ DW_HD bool plan_batch(const EngineView& engine, RingPosition tail, u64 head_word
   }
   batch = {tail.packets, packets, tail.messages, messages, change_slots_for(messages) - 1, 0, 0};
   return true;
+}
+
+// One thread. It has no length until it ends.
+DW_HD Batch open_stream(const EngineView& engine, u32 tag) {
+  Progress& progress = *engine.progress;
+  progress.stream_tag = tag;
+  return {.first_packet = progress.tail.packets,
+          .first_ordinal = progress.tail.messages,
+          .result_slot = progress.batches % kResultSlots};
 }
 
 // Trades that came before the feed told the time are moved to the session's start.
@@ -109,9 +118,9 @@ DW_HD void run_phase(Executor& executor, const EngineView& engine, const Batch& 
   }
 }
 
-// The caller ends the last phase. A LoggingDispatcher is for an engine that has a live log.
+// The phases that a stream has no need of. A LoggingDispatcher is for an engine that has a live log.
 template <class Dispatcher = ParallelDispatcher, class Executor>
-DW_HD void run_batch(Executor& executor, const EngineView& engine, const Batch& batch) {
+DW_HD void resolve_batch(Executor& executor, const EngineView& engine, const Batch& batch) {
   run_phase<kReadPackets, Dispatcher>(executor, engine, batch);
   executor.end_phase(engine, kReadPackets);
   if (has_context(engine.feed)) {
@@ -132,6 +141,11 @@ DW_HD void run_batch(Executor& executor, const EngineView& engine, const Batch& 
     run_phase<kLogEvents>(executor, engine, batch);
     executor.end_phase(engine, kRefreshBooks);
   }
+}
+
+// The caller ends the last phase.
+template <class Executor>
+DW_HD void publish_batch(Executor& executor, const EngineView& engine, const Batch& batch) {
   run_phase<kRefreshBooks>(executor, engine, batch);
   // Without trades, nothing is adding to the active symbols meanwhile.
   if (engine.depth == 0 || (engine.session->batch.trades == 0 && engine.session->batch.active == 0)) return;
@@ -140,6 +154,12 @@ DW_HD void run_batch(Executor& executor, const EngineView& engine, const Batch& 
   if (engine.session->batch.breaks == 0) return;
   executor.end_phase(engine, kRefreshBooks);
   run_phase<kMatchBreaks>(executor, engine, batch);
+}
+
+template <class Dispatcher = ParallelDispatcher, class Executor>
+DW_HD void run_batch(Executor& executor, const EngineView& engine, const Batch& batch) {
+  resolve_batch<Dispatcher>(executor, engine, batch);
+  publish_batch(executor, engine, batch);
 }
 
 // One thread. Checks the sequence, reports the batch and hands its results to the host.
@@ -165,7 +185,7 @@ DW_HD void finish_batch(const EngineView& engine, const Batch& batch) {
 
   engine.session->totals = totals;
   counters.touched = counters.waiting = counters.trades = counters.active = counters.breaks = counters.events = 0;
-  counters.next_team_item = counters.symbols = counters.tangled = 0;
+  counters.next_team_item = counters.symbols = counters.tangled = counters.has_suspicions = 0;
   counters.phase_ns = {};
   if (has_context(engine.feed)) {
     advance_reaping(engine, batch);

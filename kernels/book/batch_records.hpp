@@ -61,6 +61,7 @@ DW_HD RingPosition end_of(const Batch& batch) {
 // Counters that a batch's threads share. Busy ones have their own cache line.
 struct BatchCounters {
   alignas(128) u32 touched;
+  u32 has_suspicions;
   alignas(128) u32 waiting;  // Nonzero when any id does.
   alignas(128) u32 trades;
   alignas(128) u32 active;  // Symbols with trades or notices.

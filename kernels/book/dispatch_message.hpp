@@ -36,24 +36,24 @@ DW_HD void propose_name(const EngineView& engine, u32 index, u64 name, Operation
   touch(engine, operation.symbol);
 }
 
+DW_HD Trade trade_in(const EngineView& engine, const Message& message, u32 symbol, u32 index) {
+  return {engine.sequences[index], message.other_id, message.time,      message.price, message.shares, index, symbol,
+          message.trade_kind,      message.channel,  message.conditions};
+}
+
+DW_HD Imbalance notice_in(const Message& message, u64 sequence) {
+  return {sequence, message.time, from_millionths(message.price), message.other_id, message.shares, message.side, message.auction, 1};
+}
+
 DW_HD u32 record_trade(const EngineView& engine, const Message& message, u32 symbol, u32 index) {
   const u32 trade = phase::add(engine.session->batch.trades, 1);
-  engine.trades[trade] = {
-      engine.sequences[index], message.other_id, message.time,      message.price, message.shares, index, symbol,
-      message.trade_kind,      message.channel,  message.conditions};
+  engine.trades[trade] = trade_in(engine, message, symbol, index);
   return trade;
 }
 
 DW_HD void record_notice(const EngineView& engine, const Message& message, u32 symbol, u32 index) {
   if (engine.depth == 0) return;
-  engine.notices[index] = {engine.sequences[index],
-                           message.time,
-                           from_millionths(message.price),
-                           message.other_id,
-                           message.shares,
-                           message.side,
-                           message.auction,
-                           1};
+  engine.notices[index] = notice_in(message, engine.sequences[index]);
   SymbolActivity& activity = activate(engine, symbol);
   phase::raise(message.action == Action::kPriorClose ? activity.prior_close : activity.imbalance, index + 1);
 }
@@ -88,19 +88,38 @@ DW_HD void mark_emptied(const EngineView& engine, u32 symbol) {
   touch(engine, symbol);
 }
 
-// What becomes of the names, orders and clears in messages. Many threads file them for phase 2; one thread has a
-// quicker way.
-struct ParallelDispatcher {
+// A dispatcher says what becomes of the clears, levels, trades, notices, names and orders in messages.
+struct ClearDispatcher {
+  DW_HD static void clear_symbol(const EngineView& engine, u32 symbol) { mark_emptied(engine, symbol); }
+  DW_HD static void clear_channel(const EngineView& engine, u32 channel, bool is_reset) {
+    add_channel(engine.session->batch.cleared_channels, channel);
+    if (is_reset) add_channel(engine.session->batch.reset_channels, channel);
+  }
+};
+
+// Gathers them for the batch's last phases.
+struct BatchDispatcher : ClearDispatcher {
+  template <u32 Lanes>
+  DW_HD static void level(const EngineView& engine, const Batch& batch, const Message& message, u32 index,
+                          const Operation& operation) {
+    set_level<Lanes>(engine, batch, operation.level, operation.shares, index);
+    phase::raise(engine.symbols[operation.symbol].event, latest(index, !message.event_complete));
+  }
+  DW_HD static void trade(const EngineView& engine, const Message& message, u32 index, const Operation& operation) {
+    record_trade(engine, message, operation.symbol, index);
+  }
+  DW_HD static void notice(const EngineView& engine, const Message& message, u32 index, const Operation& operation) {
+    record_notice(engine, message, operation.symbol, index);
+  }
+};
+
+// Many threads file names and orders for phase 2. One thread has a quicker way.
+struct ParallelDispatcher : BatchDispatcher {
   DW_HD static void name(const EngineView& engine, u32 index, u64 name, Operation& operation) {
     propose_name(engine, index, name, operation);
   }
   DW_HD static void order(const EngineView& engine, const Message& message, u32 index, Operation& operation) {
     dispatch_to_order(engine, message, index, operation);
-  }
-  DW_HD static void clear_symbol(const EngineView& engine, u32 symbol) { mark_emptied(engine, symbol); }
-  DW_HD static void clear_channel(const EngineView& engine, u32 channel, bool is_reset) {
-    add_channel(engine.session->batch.cleared_channels, channel);
-    if (is_reset) add_channel(engine.session->batch.reset_channels, channel);
   }
 };
 
@@ -144,12 +163,11 @@ DW_HD void dispatch_to_symbol(const EngineView& engine, const Batch& batch, cons
     case Action::kDefine: break;
     case Action::kUnscaled: suspect_book(engine, number, Anomaly::kNoMapping, index); break;
     case Action::kUnusable: suspect_book(engine, number, Anomaly::kUnusableField, index); break;
-    case Action::kTrade: record_trade(engine, message, operation.symbol, index); break;
+    case Action::kTrade: dispatcher.trade(engine, message, index, operation); break;
     case Action::kPriorClose:
-    case Action::kImbalance: record_notice(engine, message, operation.symbol, index); break;
+    case Action::kImbalance: dispatcher.notice(engine, message, index, operation); break;
     case Action::kSetLevel:
-      set_level<Lanes>(engine, batch, operation.level, operation.shares, index);
-      phase::raise(symbol.event, latest(index, !message.event_complete));
+      dispatcher.template level<Lanes>(engine, batch, message, index, operation);
       note_step(engine, 2 * index, {operation.level, operation.shares, Effect::kSets, !message.event_complete});
       break;
     case Action::kTradingStatus:
@@ -192,13 +210,10 @@ DW_HD void count_unknown(const EngineView& engine, const Batch& batch, u32 index
   if (batch.messages - index <= kUnknownRun) phase::add(engine.session->totals.unknown_at_ends, 1);
 }
 
-// For a feed whose messages stand alone. Returns the message's time.
+// These two are for a feed whose messages stand alone.
 template <u32 Lanes, class Dispatcher>
-DW_HD Nanos dispatch_message(const EngineView& engine, const Batch& batch, const u8* bytes, u32 length, DayAnchor day,
-                             u32 index, u64 sequence, Dispatcher& dispatcher) {
-  Draft<Operation> draft(engine.operations[index]);
-  const Message message = read_message(engine, bytes, length, day);
-  engine.sequences[index] = sequence;
+DW_HD void file_message(const EngineView& engine, const Batch& batch, const Message& message, u32 index, u64 sequence,
+                        Operation& operation, Dispatcher& dispatcher) {
   note_message<Dispatcher>(engine, message, index);
   switch (message.action) {
     case Action::kNone: break;
@@ -210,8 +225,18 @@ DW_HD Nanos dispatch_message(const EngineView& engine, const Batch& batch, const
       break;
     case Action::kStartOfHours: note_first(engine, engine.session->totals.first_hours, index); break;
     case Action::kEndOfMessages: phase::raise(engine.session->totals.first_end, ~sequence); break;
-    default: dispatch_to_symbol<Lanes>(engine, batch, message, index, *draft, dispatcher);
+    default: dispatch_to_symbol<Lanes>(engine, batch, message, index, operation, dispatcher);
   }
+}
+
+// Returns the message's time.
+template <u32 Lanes, class Dispatcher>
+DW_HD Nanos dispatch_message(const EngineView& engine, const Batch& batch, const u8* bytes, u32 length, DayAnchor day,
+                             u32 index, u64 sequence, Dispatcher& dispatcher) {
+  Draft<Operation> draft(engine.operations[index]);
+  const Message message = read_message(engine, bytes, length, day);
+  engine.sequences[index] = sequence;
+  file_message<Lanes>(engine, batch, message, index, sequence, *draft, dispatcher);
   return message.time;
 }
 

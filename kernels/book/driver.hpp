@@ -14,6 +14,9 @@ class Driver {
 
   [[nodiscard]] virtual u32 lanes() const = 0;
 
+  // Whether it opens a stream when the cursors ask for one.
+  [[nodiscard]] virtual bool streams() const { return false; }
+
   // Called when the tables exist, and again if the view changes.
   virtual void attach(const EngineView& engine) = 0;
 

@@ -123,6 +123,8 @@ Engine::Engine(const Backend& backend, const EngineConfig& config, std::unique_p
   }
   view_.ledger = allocate<Ledger>(per_session_, kDevice, 1);
   if (config.depth != 0) allocate_table(config);
+  if (config.depth != 0 && config.stream_backlog != 0 && driver_->streams() && has_lines(config.feed) && !config.until)
+    allocate_stream(config);
   driver_->attach(view_);
   if (config.commits_tables && !backend.is_gpu()) start_new_session();
 }
@@ -147,74 +149,102 @@ void Engine::allocate_table(const EngineConfig& config) {
   view_.notices = allocate<Imbalance>(lasting_, kSparse, batch);
 }
 
-std::optional<BatchResult> Engine::poll() {
-  if (ring_.is_drained()) return {};
-  Cursors& cursors = *view_.cursors;
-  if (const auto head = std::bit_cast<u64>(ring_.head()); head != offered_) {
-    offered_ = head;
-    handoff::release(cursors.head, head);
-  }
-  if (handoff::acquire(cursors.results_ready) == taken_) {
-    driver_->advance();
-    if (handoff::acquire(cursors.results_ready) == taken_) return {};
-  }
-  if (has_finished_cut()) return {};
-  const std::size_t slot = taken_ % kResultSlots;
-  const BatchReport& report = view_.reports[slot];
-  version_ = report.version;
-  log_ = report.log;
-  return BatchResult{report,
-                     {view_.out_symbols + (report.symbols == 0 ? 0 : slot * kSymbolsMax), report.symbols},
-                     ring_.received_at(report.first_packet)};
+void Engine::allocate_stream(const EngineConfig& config) {
+  constexpr Placement kPinned = Placement::kPinned;
+  view_.stream = {
+      allocate<Slot>(lasting_, kPinned, kStreamSlots),
+      allocate<Mailbox<Ack>>(lasting_, kPinned, kStreamMessages),
+      allocate<Mailbox<Delta>>(lasting_, kPinned, kStreamMessages),
+      allocate<Mailbox<Delta>>(lasting_, kPinned, kStreamMessages),
+      allocate<Mailbox<BookTask>>(lasting_, Placement::kSparse, (kStreamMessages + 1) * kBookOwnersMax),
+      allocate<Mailbox<TradeTask>>(lasting_, Placement::kSparse, (kStreamMessages + 1) * kTradeOwnersMax)};
+  streamer_.emplace(view_, ring_, config.stream_backlog);
 }
 
-void Engine::release() {
-  const BatchReport& report = view_.reports[taken_ % kResultSlots];
-  ring_.reclaim(report.first_packet + report.packets);
+void Engine::note_edition() { edition_ = {table_version_, streamer_ ? streamer_->rows().changes() : 0}; }
+
+void Engine::offer(RingPosition head) {
+  if (std::bit_cast<u64>(head) == std::bit_cast<u64>(offered_)) return;
+  offered_ = head;
+  handoff::release(view_.cursors->head, std::bit_cast<u64>(head));
+}
+
+// Opens a stream, offers a batch, or waits for the kernel to finish what it has so that a stream can follow.
+void Engine::hand_over_packets() {
+  if (streamer_ && !needs_batch_ && view_.depth != 0 && streamer_->is_backlog_short()) {
+    const bool has_kernels_cut = cut_ && cut_->is_kernels;
+    if (has_batch_in_flight() || (has_kernels_cut && is_cut_due())) return;
+    if (!has_kernels_cut && (!cut_ || can_cut_on_host())) {
+      offer({ring_.tail(), ring_.packet(ring_.tail()).ordinal});  // Or the head would fall ever further behind.
+      if (streamer_->open()) return;
+    }
+  }
+  needs_batch_ = false;
+  give_cut_to_kernel();
+  offer(ring_.head());
+}
+
+void Engine::release_report() {
   handoff::release(view_.cursors->results_taken, ++taken_);
   driver_->note_progress();
 }
 
-void Engine::call_cut() {
-  handoff::release(view_.cursors->cut_call, std::bit_cast<u64>(cut_.value_or(CutCall{cuts_taken_})));
+BatchResult Engine::result_of(const BatchReport& report, std::span<const Listing> symbols) {
+  polled_ = &report;
+  log_ = report.log;
+  note_edition();
+  return {report, symbols, ring_.received_at(report.first_packet), is_streaming()};
 }
 
-void Engine::start_cut(const CutRequest& request) {
-  constexpr u64 kBytesToABlock = 2048;
-  CutOrder& order = view_.cursors->cut_order;
-  order.jobs = static_cast<u32>(request.jobs.size());
-  order.blocks = static_cast<u32>((order.jobs + 1) / 2 + request.likely_bytes / kBytesToABlock);
-  order.assigns_wide_rows = request.wide_symbols.empty() || view_.depth == 0 ? 0 : 1;
-  std::ranges::copy(request.jobs, order.job.begin());
-  std::ranges::copy(request.wide_symbols, order.wide_symbols.begin());
-  cut_ = {cuts_taken_ + 1, request.waits_for_change ? version_ : 0};
-  call_cut();
+std::optional<BatchResult> Engine::poll_stream() {
+  streamer_->feed();
+  const bool has_ended = has_report();  // Asked first, since all that the stream sent came before its report.
+  if (const BatchReport* report = streamer_->take()) return result_of(*report);
+  if (!has_ended) return {};
+  const BatchReport& whole = view_.reports[taken_ % kResultSlots];
+  table_version_ = whole.version;
+  const BatchReport* rest = streamer_->close(whole);
+  if (rest == nullptr) {
+    release_report();
+    return {};
+  }
+  streamer_->follow(*rest);
+  return result_of(*rest);
 }
 
-void Engine::hurry_cut() {
-  if (cut_ && std::exchange(cut_->after, 0) != 0) call_cut();
+std::optional<BatchResult> Engine::poll() {
+  if (is_streaming()) {
+    if (std::optional<BatchResult> result = poll_stream()) return result;
+  }
+  if (ring_.is_drained()) return {};
+  if (!is_streaming()) hand_over_packets();
+  if (!has_report()) driver_->advance();
+  if (is_streaming() || !has_report() || has_finished_cut()) return {};
+  const std::size_t slot = taken_ % kResultSlots;
+  const BatchReport& report = view_.reports[slot];
+  table_version_ = report.version;
+  if (streamer_) streamer_->follow(report);
+  return result_of(report, {view_.out_symbols + (report.symbols == 0 ? 0 : slot * kSymbolsMax), report.symbols});
 }
 
-// And every batch before it has been taken.
-bool Engine::has_finished_cut() const {
-  return cut_ && handoff::acquire(view_.cursors->cuts_done) == cut_->number &&
-         view_.cursors->cut_report.batches == taken_;
+void Engine::release() {
+  ring_.reclaim(polled_->first_packet + polled_->packets);
+  is_streaming() ? driver_->note_progress() : release_report();
 }
 
-std::optional<std::span<const CutResult>> Engine::take_cut() {
-  if (is_cut_due() && handoff::acquire(view_.cursors->cuts_done) == cuts_taken_) driver_->advance();
-  if (!has_finished_cut()) return {};
-  cut_.reset();
-  ++cuts_taken_;
-  driver_->note_progress();
-  const CutReport& report = view_.cursors->cut_report;
-  version_ = report.version;
-  return std::span(report.results).first(view_.cursors->cut_order.jobs);
+// A stream's results can be taken later, but the next batch is an ordinary one, whose report has what was changed here.
+void Engine::park() {
+  driver_->park();
+  needs_batch_ = true;
+  if (!is_streaming()) return;
+  if (!has_report()) return streamer_->cancel();
+  streamer_->end();
+  if (ring_.is_drained()) poll_stream();
 }
 
 void Engine::follow(const TradeRules& rules) {
   if (view_.depth == 0 || rules == rules_) return;
-  driver_->park();
+  park();
   Ledger ledger = read_table(per_session_, view_.ledger, 1)[0];
   if (rules_.session_start == 0 && rules.session_start != 0) {
     ledger.undated = ledger.totals.logged;
@@ -225,7 +255,7 @@ void Engine::follow(const TradeRules& rules) {
 }
 
 std::vector<FullBook> Engine::books() {
-  driver_->park();
+  park();
   const u64 pool_used = read_table(books_, view_.session, 1)[0].use.pool_levels;
   std::vector<Level> pool_copy;
   std::vector<Symbol> symbols_copy;
@@ -261,16 +291,11 @@ std::vector<FullBook> Engine::books() {
 
 // A cut that has been ordered is dropped.
 void Engine::clear_books() {
-  driver_->park();
+  park();
   for (Buffer& buffer : books_) buffer.zero();
   if (!table_ || view_.depth == 0) return;
   TableMemory& table = *table_;
-  if (cut_ && view_.cursors->cuts_done == cut_->number) {
-    ++cuts_taken_;
-    version_ = view_.cursors->cut_report.version;
-  }
-  cut_.reset();
-  call_cut();
+  drop_cut();
   table.clear(column_bit(kQuotes) | column_bit(kLevels) | column_bit(kWideLevels));
   std::vector<Listing> listings(kSymbolsMax);
   table.buffer_of(kListings).read(listings.data(), kSymbolsMax * sizeof(Listing));
@@ -283,7 +308,7 @@ void Engine::clear_books() {
 }
 
 void Engine::start_new_session() {
-  driver_->park();
+  park();
   if (table_ && view_.depth != 0) table_->clear(kAllColumns);
   clear_books();
   for (Buffer& buffer : per_session_) {
@@ -291,23 +316,25 @@ void Engine::start_new_session() {
   }
   rules_ = {};
   log_ = {};
+  if (streamer_) streamer_->rows().forget(0);
+  note_edition();
 }
 
 void Engine::freeze_table(bool is_frozen) {
   if (view_.depth == (is_frozen ? 0 : depth_)) return;
-  driver_->park();
+  park();
   view_.depth = is_frozen ? 0 : depth_;
   if (is_frozen) view_.out_symbols = allocate<Listing>(lasting_, Placement::kPinned, kResultSlots * kSymbolsMax);
   driver_->attach(view_);
 }
 
 void Engine::pass_over_after(Nanos until) {
-  driver_->park();
+  park();
   std::ranges::find(lasting_, view_.until, &Buffer::as<Nanos>)->write(&until, sizeof until);
 }
 
 void Engine::continue_after(u64 sequence) {
-  driver_->park();
+  park();
   Session session = read_table(books_, view_.session, 1)[0];
   session.totals.sequence = sequence;
   write_table(books_, view_.session, session);

@@ -8,6 +8,7 @@
 #include "common/market/table_memory.hpp"
 #include "common/market/table_source.hpp"
 #include "kernels/book/driver.hpp"
+#include "kernels/book/stream/streamer.hpp"
 #include "kernels/log/batch_log.hpp"
 
 namespace depthwall {
@@ -23,6 +24,7 @@ struct EngineConfig {
   u32 orders_max = 8'000'000;  // Half again Nasdaq's 2025 peak. Beyond these two, books may be marked incomplete.
   u32 levels_max = 2'000'000;
   u32 batch_messages = 0;     // The most that a backlog makes on a GPU. Zero suits its multiprocessors.
+  u32 stream_backlog = 1024;  // A GPU streams while no more messages wait than this. Zero always batches.
   u32 log_trades = 1U << 20;  // A power of two. A break can find any of them.
   u32 ring_slots = 1U << 17;
   std::size_t ring_bytes = std::size_t{64} << 20;
@@ -39,6 +41,7 @@ struct BatchResult {
   const BatchReport& report;
   std::span<const Listing> symbols;  // Only from an engine without a table.
   Nanos received_unix;               // Of the batch's oldest packet.
+  bool is_streamed;                  // It came back ahead of the rest of its stream.
 };
 
 struct FullBook {
@@ -71,7 +74,8 @@ class Engine {
 
   RxRing& ring() { return ring_; }
 
-  // Offers the ring's packets to the backend, and returns the oldest finished batch if there is one.
+  // Offers the ring's packets to the backend, and returns the oldest finished batch if there is one. While it streams,
+  // that is whichever packets have come back.
   std::optional<BatchResult> poll();
   void release();
 
@@ -79,10 +83,10 @@ class Engine {
   void start_cut(const CutRequest& request);
   void hurry_cut();
   std::optional<std::span<const CutResult>> take_cut();
-  [[nodiscard]] bool is_cut_due() const { return cut_ && cut_->after != version_; }
+  [[nodiscard]] bool is_cut_due() const { return cut_ && (!cut_->waits_for_change || cut_->ordered_at != edition_); }
 
   // As of the last batch or cut that was taken.
-  [[nodiscard]] u32 version() const { return version_; }
+  [[nodiscard]] Edition edition() const { return edition_; }
   [[nodiscard]] const LogTotals& log() const { return log_; }
   [[nodiscard]] u32 log_trades() const { return view_.table.log_mask + 1; }
 
@@ -90,7 +94,7 @@ class Engine {
   void follow(const book::TradeRules& rules);
 
   // Waits for the backend to stop. It starts again when packets are next polled for.
-  void park() { driver_->park(); }
+  void park();
 
   // Every level of every symbol seen. The ring must be drained for these four.
   std::vector<FullBook> books();
@@ -108,29 +112,52 @@ class Engine {
   void continue_after(u64 sequence);
 
   // The rest are for the live log, and need a table. Each stops the backend, and is in effect or true from when it has
-  // finished the batches that batches_finished() then counts, some of which may not have been taken yet.
+  // finished the packets before finished_until(), some of which may not have been taken yet.
   std::vector<SymbolState> start_log(const event_log::LogConfig& config);
   void stop_log();
   // Appends the orders in one stretch of the order table, so that the feed never waits long. Returns where the next
   // begins, or zero after the last.
   u32 list_orders(u32 from, std::vector<event_log::RestingOrder>& orders);
 
-  [[nodiscard]] u32 batches_finished() const { return batches_finished_; }
-  [[nodiscard]] u32 batches_released() const { return taken_; }
+  [[nodiscard]] u32 finished_until() const { return finished_until_; }
 
   // Of the batch that poll() gave.
   void read_log(event_log::BatchLog& log) const;
 
  private:
+  struct Cut {
+    Edition ordered_at;
+    bool waits_for_change;
+    bool is_kernels = false;
+  };
+
   template <class T>
   T* allocate(std::vector<Buffer>& owner, Placement placement, std::size_t count) {
     return owner.emplace_back(Buffer::of<T>(backend_, placement, count)).template as<T>();
   }
   void allocate_table(const EngineConfig& config);
+  void allocate_stream(const EngineConfig& config);
+  [[nodiscard]] bool is_streaming() const { return streamer_ && streamer_->is_open(); }
+  [[nodiscard]] bool has_report() const { return handoff::acquire(view_.cursors->results_ready) != taken_; }
+  [[nodiscard]] bool has_batch_in_flight() const { return static_cast<std::int32_t>(offered_.packets - ring_.tail()) > 0; }
+  void offer(RingPosition head);
+  void hand_over_packets();
+  std::optional<BatchResult> poll_stream();
+  BatchResult result_of(const BatchReport& report, std::span<const Listing> symbols = {});
+  void release_report();
+  void note_edition();
+
+  // In engine_cuts.cpp.
+  [[nodiscard]] bool can_cut_on_host() const;
+  [[nodiscard]] bool has_finished_cut() const;
+  void give_cut_to_kernel();
+  void call_cut();
+  void count_kernels_cut();
+  void drop_cut();
+
+  // In engine_log.cpp.
   void hold_still();
   void change_log(const event_log::LiveLog& log);
-  void call_cut();
-  [[nodiscard]] bool has_finished_cut() const;
 
   Backend backend_;
   RxRing ring_;
@@ -141,15 +168,22 @@ class Engine {
   u32 depth_;
   bool sums_orders_;
   book::EngineView view_{};
-  u64 offered_ = 0;
+  std::optional<book::Streamer> streamer_;
+  bool needs_batch_ = true;
+  RingPosition offered_{};  // For batches.
   u32 taken_ = 0;
-  u32 cuts_taken_ = 0;
-  std::optional<book::CutCall> cut_;
-  u32 version_ = kFirstVersion;
+  const BatchReport* polled_ = nullptr;
+  u32 table_version_ = kFirstVersion;  // Ahead of the edition's after a stream that was taken as it went.
+  Edition edition_{kFirstVersion};
+  std::optional<Cut> cut_;
+  book::CutOrder order_{};
+  std::vector<HostJob> host_jobs_;
+  std::array<CutResult, kCutJobsMax> host_results_{};
+  u32 cuts_taken_ = 0;  // Of the kernel's.
   LogTotals log_{};
   book::TradeRules rules_{};
   u32 batch_without_log_ = 0;
-  u32 batches_finished_ = 0;
+  u32 finished_until_ = 0;
   std::vector<Buffer> log_memory_;
   bulk::Column<event_log::RestingOrder> listed_;
   bulk::Column<u32> listed_count_;

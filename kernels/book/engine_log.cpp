@@ -9,8 +9,9 @@ using event_log::LiveLog;
 using event_log::RestingOrder;
 
 void Engine::hold_still() {
-  driver_->park();
-  batches_finished_ = handoff::acquire(view_.cursors->results_ready);
+  park();
+  const BatchReport& last = view_.reports[(handoff::acquire(view_.cursors->results_ready) - 1) % book::kResultSlots];
+  finished_until_ = last.first_packet + last.packets;
 }
 
 void Engine::change_log(const LiveLog& log) {
@@ -98,13 +99,13 @@ u32 Engine::list_orders(u32 from, std::vector<RestingOrder>& orders) {
 
 void Engine::read_log(event_log::BatchLog& log) const {
   const u32 slot = taken_ % book::kResultSlots;
-  const BatchReport& report = view_.reports[slot];
+  const BatchReport& report = *polled_;
   const book::Batch batch{.first_packet = report.first_packet,
                           .packets = report.packets,
                           .first_ordinal = ring_.packet(report.first_packet).ordinal,
                           .messages = report.messages,
                           .result_slot = slot};
-  log.gather(ring_, batch, view_.log);
+  log.gather(ring_, batch, view_.log, polled_ == &view_.reports[slot] ? 0 : streamer_->first_message());
   if (view_.log.config.status) log.keep_status_messages(ring_, batch);
 }
 

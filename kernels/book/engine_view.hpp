@@ -5,6 +5,7 @@
 #include "kernels/book/book_records.hpp"
 #include "kernels/book/loop_records.hpp"
 #include "kernels/book/memory_latency.hpp"
+#include "kernels/book/stream/records.hpp"
 #include "kernels/log/event.hpp"
 #include "kernels/publish/ledger_records.hpp"
 
@@ -88,6 +89,7 @@ struct EngineView {
   u32* trade_links;  // One for each operation, as are the next two.
   u32* breaks;
   Imbalance* notices;
+  StreamView stream;
 
   JournalEntry* journal;  // One for each step. Null, as is the next, unless the driver wants each message's effect.
   Nanos* times;           // One for each operation, as are the next two.
@@ -129,6 +131,7 @@ DW_HD void touch(const EngineView& engine, u32 symbol) {
 
 DW_HD void note_suspect(const EngineView& engine, Anomaly why, u64 sequence) {
   count(engine, why);
+  phase::store(engine.session->batch.has_suspicions, 1U);
   phase::raise(engine.session->totals.first_suspect, ~sequence);
 }
 

@@ -8,13 +8,14 @@ namespace depthwall::book {
 
 inline constexpr u32 kResultSlots = 4;  // When the host holds them all, packets wait in the ring.
 
-// One time round a GPU's loop: a batch, or else a cut.
+// One time round a GPU's loop: a batch, a stream or a cut.
 struct Turn {
   Batch batch;
   Batch ahead;  // To be read ahead meanwhile, if it has packets.
   u32 workers;
   u32 blocks;
   u32 is_cut;
+  u32 stream_tag;  // Zero unless it is one.
 };
 
 // Outlives sessions.
@@ -24,12 +25,14 @@ struct Progress {
   u32 cuts;
   u32 versions;  // Times that the table has changed.
   u64 messages;  // Before this batch.
+  u32 stream_tag;  // The last that was opened.
 
   // The rest is for GPUs.
   u32 batches_at_launch;
   u64 phase_began;
   u32 last_workers;
   Batch ahead;
+  RingPosition streamed;  // The length of the stream that has just ended.
   alignas(128) Turn turn;
   alignas(128) u64 call;
   alignas(128) u32 arrivals;
@@ -71,6 +74,7 @@ struct Cursors {
   alignas(128) u64 head;  // A RingPosition.
   u64 cut_call;
   u32 results_taken;
+  u32 stream_tag;  // A new one opens a stream at the tail. Its first packet is in the slots by then.
   alignas(128) u32 results_ready;
   u32 cuts_done;
   alignas(128) CutOrder cut_order;

@@ -13,6 +13,22 @@ DW_HD void note_mention(const EngineView& engine, u32 symbol, u64 word) {
   if (phase::load(first) < word) phase::raise(first, word);
 }
 
+DW_HD void number_symbol(const EngineView& engine, Message& message, u32 index, u64 sequence) {
+  // One that has no effect still takes its symbol's clock, and past `until` it defines the symbol.
+  const bool has_name = message.symbol_by_name && (message.name != 0 || message.action != Action::kNone);
+  if (!has_name && message.symbol_index == 0) return;
+  const u32 number = symbol_numbered(engine, message.symbol_by_name ? message.name : message.symbol_index);
+  message.symbol = static_cast<u16>(number);
+  message.symbol_by_name = false;
+  if (number == kNoSlot) {
+    suspect_channel(engine, message.channel, Anomaly::kNoSymbol, sequence, index);
+    message = {};
+  } else {
+    note_mention(engine, number,
+                 mention(engine.session->totals.messages + index, message.channel, may_be_repeat(engine, message)));
+  }
+}
+
 // `bytes` is null for a message that its packet promised but does not hold.
 DW_HD void draft_message(const EngineView& engine, const PacketDescriptor& packet, const u8* bytes, u32 length,
                          u32 index, u64 sequence) {
@@ -23,20 +39,7 @@ DW_HD void draft_message(const EngineView& engine, const PacketDescriptor& packe
   if (day.is_passed_over()) message = passed_over(engine, {});
   message.channel = packet.channel;
   if (!names_sessions(engine.feed) && is_bare(packet.framing)) message.conditions |= kFromSnapshot;
-  // One that has no effect still takes its symbol's clock, and past `until` it defines the symbol.
-  const bool has_name = message.symbol_by_name && (message.name != 0 || message.action != Action::kNone);
-  if (has_name || message.symbol_index != 0) {
-    const u32 number = symbol_numbered(engine, message.symbol_by_name ? message.name : message.symbol_index);
-    message.symbol = static_cast<u16>(number);
-    message.symbol_by_name = false;
-    if (number == kNoSlot) {
-      suspect_channel(engine, packet.channel, Anomaly::kNoSymbol, sequence, index);
-      message = {};
-    } else {
-      note_mention(engine, number,
-                   mention(engine.session->totals.messages + index, packet.channel, may_be_repeat(engine, message)));
-    }
-  }
+  number_symbol(engine, message, index, sequence);
   const Action action = message.action;
   if (message.describes_symbol || action == Action::kClearSymbol) note_context_change(engine, message.symbol, index);
   if (action == Action::kSetClock || action == Action::kClearChannel || action == Action::kResetChannel) {
@@ -100,7 +103,7 @@ DW_HD void file_without_symbol(const EngineView& engine, const Message& message,
   if (message.action == Action::kUnusable) {
     suspect_operation(engine, operation, Anomaly::kUnusableField, index);
   } else if (message.action == Action::kTrade) {
-    record_trade(engine, message, 0, index);
+    record_trade(engine, message, 0, index);  // Only a break names no symbol.
   } else {
     dispatcher.order(engine, message, index, operation);
   }
@@ -129,11 +132,9 @@ DW_HD void note_order_event(const EngineView& engine, const Message& message, u3
             {level_key(book_side(message.symbol, kBid), 0), 0, Effect::kEvent, operation.holds_event});
 }
 
-// Returns the message's time.
 template <u32 Lanes, class Dispatcher>
-DW_HD Nanos place_message(const EngineView& engine, const Batch& batch, u32 index, Dispatcher& dispatcher) {
-  Draft<Operation> draft(engine.operations[index]);
-  Message message = engine.drafts[index];
+DW_HD void place_draft(const EngineView& engine, const Batch& batch, Message& message, u32 index, Operation& operation,
+                       Dispatcher& dispatcher) {
   const bool is_of_any_channel = may_be_repeat(engine, message);
   if (is_needless_repeat(engine, message, index)) message.action = Action::kNone;
   complete_draft(engine, index, message);
@@ -153,18 +154,26 @@ DW_HD Nanos place_message(const EngineView& engine, const Batch& batch, u32 inde
     case Action::kResetChannel: clear_channel(engine, message, index, dispatcher); break;
     default:
       if (message.lacks_symbol) {
-        file_without_symbol(engine, message, index, *draft, dispatcher);
+        file_without_symbol(engine, message, index, operation, dispatcher);
         break;
       }
       if (!is_of_any_channel) check_channel(engine, message, index);
-      note_order_event(engine, message, index, *draft);
+      note_order_event(engine, message, index, operation);
       if (message.action == Action::kClearSymbol) {
         dispatcher.clear_symbol(engine, message.symbol);
         note_step(engine, 2 * index, {level_key(book_side(message.symbol, kBid), 0), 0, Effect::kClears, false});
         message.action = Action::kDefine;
       }
-      dispatch_to_symbol<Lanes>(engine, batch, message, index, *draft, dispatcher);
+      dispatch_to_symbol<Lanes>(engine, batch, message, index, operation, dispatcher);
   }
+}
+
+// Returns the message's time.
+template <u32 Lanes, class Dispatcher>
+DW_HD Nanos place_message(const EngineView& engine, const Batch& batch, u32 index, Dispatcher& dispatcher) {
+  Draft<Operation> draft(engine.operations[index]);
+  Message message = engine.drafts[index];
+  place_draft<Lanes>(engine, batch, message, index, *draft, dispatcher);
   return message.time;
 }
 

@@ -75,7 +75,7 @@ DW_HD void refresh_book(Team& team, const EngineView& engine, const Batch& batch
     const SideOutcome outcome = apply_changes(team, engine, side, changes, floor, index);
     // In the middle of an event the book is one that never existed, so the last ladder stands.
     if (engine.depth != 0 && !mid_event && (outcome.reached_ladder || was_mid_event || emptied)) {
-      publish_ladder(team, engine, side, index);
+      publish_ladder(team, engine, ladder_of(engine, side), index);
     }
     if (team.lane() != 0) continue;
     symbol.sides[which] = index;

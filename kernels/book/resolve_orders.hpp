@@ -33,27 +33,13 @@ DW_HD void create_order(const EngineView& engine, Order& order, const Order& cre
   }
 }
 
-DW_HD void take_step(const EngineView& engine, Order& order, u32 link) {
+// Any step but one that creates an order.
+DW_HD void change_order(const EngineView& engine, Order& order, const Operation& operation, u32 link) {
   const u32 index = operation_of(link);
-  const Operation& operation = engine.operations[index];
   const Action action = operation.action;
-  order = as_of(engine, order, index);
-  if (creates_replacement(link)) {
-    const u32 ancestry = phase::load(engine.ancestry[index]);
-    if (ancestry == kNoAncestor) return;
-    create_order(engine, order, {level_key(ancestry - kKnownSide, price_of(operation.level)), operation.shares}, link);
-    return;
-  }
-  if (action == Action::kAdd) {
-    create_order(engine, order, {operation.level, operation.shares}, link);
-    return;
-  }
-
   const bool known = order.shares != 0;
   if (!known) suspect_operation(engine, operation, Anomaly::kUnknownOrder, index);
-  if (action == Action::kReplace) {
-    phase::store(engine.ancestry[index], known ? kKnownSide + book_side_of(order.level) : u32{kNoAncestor});
-  } else if (prints_trade(action)) {
+  if (prints_trade(action)) {
     Trade& trade = engine.trades[operation.other];
     if (known) trade.symbol = symbol_of(order.level);
     if (trade.price == kRestingPrice) trade.price = price_of(order.level);
@@ -76,6 +62,26 @@ DW_HD void take_step(const EngineView& engine, Order& order, u32 link) {
   order.level = level;
   order.shares = operation.shares;
   note_step(engine, link, {order.level, order.shares, Effect::kAdds, operation.holds_event});
+}
+
+DW_HD void take_step(const EngineView& engine, Order& order, u32 link) {
+  const u32 index = operation_of(link);
+  const Operation& operation = engine.operations[index];
+  const Action action = operation.action;
+  order = as_of(engine, order, index);
+  if (creates_replacement(link)) {
+    const u32 ancestry = phase::load(engine.ancestry[index]);
+    if (ancestry == kNoAncestor) return;
+    create_order(engine, order, {level_key(ancestry - kKnownSide, price_of(operation.level)), operation.shares}, link);
+    return;
+  }
+  if (action == Action::kAdd) {
+    create_order(engine, order, {operation.level, operation.shares}, link);
+    return;
+  }
+  if (action == Action::kReplace)
+    phase::store(engine.ancestry[index], order.shares != 0 ? kKnownSide + book_side_of(order.level) : u32{kNoAncestor});
+  change_order(engine, order, operation, link);
 }
 
 DW_HD Order after_steps(const EngineView& engine, Order order, u32 steps) {
@@ -153,15 +159,19 @@ DW_HD bool resolve_or_defer(const EngineView& engine, const Batch& batch, u32 sl
   return false;
 }
 
+// Once every earlier message has been filed.
+DW_HD void check_naming(const EngineView& engine, const Operation& operation, u32 index) {
+  if (!operation.names_symbol) return;
+  const u32 first = earliest(engine.symbols[operation.symbol].naming);
+  if (engine.names[first] != engine.names[index])
+    suspect_book(engine, operation.symbol, Anomaly::kRenamedSymbol, index);
+}
+
 // Phase 2, for one operation.
 template <u32 Lanes>
 DW_HD void resolve_operation(const EngineView& engine, const Batch& batch, u32 index) {
   const Operation operation = engine.operations[index];
-  if (operation.names_symbol) {
-    const u32 first = earliest(engine.symbols[operation.symbol].naming);
-    if (engine.names[first] != engine.names[index])
-      suspect_book(engine, operation.symbol, Anomaly::kRenamedSymbol, index);
-  }
+  check_naming(engine, operation, index);
   if (operation.leads_other) prefetch(&engine.orders[operation.other]);
   u32 sides_known = 0;
   for (u32 step = 0; step < (operation.leads_other ? 2 : 1); ++step) {

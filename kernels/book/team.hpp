@@ -4,6 +4,7 @@
 //   sync()                 makes each lane's writes visible to the others
 //   votes(flag)            a bit for each lane whose flag is set
 //   from_lane(value, n)    lane n's value
+//   lanes_with(value)      a bit for each lane whose value is this one's; only for a stream
 //   stage(bytes, length)   a packet, somewhere quick to read
 //   stage_own(...)         the same for a different small packet in each lane
 #pragma once
@@ -31,10 +32,16 @@ struct LadderDraft {
   Millionths worst;
 };
 
+struct Publishing {
+  LadderDraft ladder;
+  Delta delta;  // This and the next are for a stream.
+  std::array<bool, kDepthMax> has_changed;
+};
+
 union alignas(16) TeamScratch {
   std::array<u8, std::size_t{kLanesMax} * 144> packets;  // 128 bytes a lane, staggered across shared-memory banks.
   NewLevels new_levels;
-  LadderDraft ladder;
+  Publishing publishing;
   std::array<u32, kFanOut> picked_rows;
 };
 

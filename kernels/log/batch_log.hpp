@@ -23,9 +23,10 @@ struct LoggedPacket {
 
 class BatchLog {
  public:
-  // These three are for while the ring still has the batch's packets.
+  // These three are for while the ring still has the batch's packets. Part of a stream is gathered as a batch
+  // of its own, from `first_message` on.
   void take(const Backend& backend, const RxRing& ring, const book::Batch& batch, EventRows rows);
-  void gather(const RxRing& ring, const book::Batch& batch, const LiveLog& live);
+  void gather(const RxRing& ring, const book::Batch& batch, const LiveLog& live, u32 first_message);
   void keep_status_messages(const RxRing& ring, const book::Batch& batch);
 
   [[nodiscard]] std::span<const Event> events() const { return events_; }

@@ -85,7 +85,9 @@ DW_HD void match_break(const EngineView& engine, Trade broken) {
   broken.conditions = known.conditions;
   broken.shares = greater(before, standing) - lesser(before, standing);
   if (standing > before) broken.kind = TradeKind::kCross;
-  entry_at(engine, append_to_log(engine, broken) + 1) = {};
+  const u64 position = phase::add(engine.ledger->totals.logged, 1);
+  write_to_log(engine, broken, position);
+  entry_at(engine, position + 1) = {};
 
   BarSeries& series = series_of(engine, symbol);
   const u32 count_before = series.count;

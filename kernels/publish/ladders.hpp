@@ -16,16 +16,25 @@ struct Ladder {
   u32 depth;
   u32 hint_shift;
   u32 version;
+  bool* has_changed;  // For each slot, if the caller wants to know.
 
   [[nodiscard]] DW_HD u32 hint_of(const Level& level) const { return level.slot_hints >> hint_shift & 0xFFFF; }
   DW_HD void note(Level& level, u32 slot) const {
     level.slot_hints = (level.slot_hints & ~(0xFFFFU << hint_shift)) | slot << hint_shift;
   }
 
-  // Takes a level as the pool has it. With no shares it empties the slot.
+  // These two take a level as the pool has it. With no shares it empties the slot.
+  [[nodiscard]] DW_HD Level row_of(const Level& level) const {
+    return level.shares == 0 ? Level{} : Level{published_price(side, level), level.shares, level.orders};
+  }
   DW_HD void store(const ColumnView& column, u32 slot, const Level& level) const {
-    slots[slot] = level.shares == 0 ? Level{} : Level{published_price(side, level), level.shares, level.orders};
+    store_row(column, slot, row_of(level));
+  }
+
+  DW_HD void store_row(const ColumnView& column, u32 slot, const Level& row) const {
+    slots[slot] = row;
     column.stamp({first.symbol, first.slot + slot}, version);
+    if (has_changed != nullptr) has_changed[slot] = true;
   }
 };
 
@@ -43,23 +52,35 @@ DW_HD Ladder ladder_of(const EngineView& engine, u32 side) {
                    new_version(engine));
 }
 
-// One lane. `best` is as the pool has it.
-DW_HD void publish_quote(const EngineView& engine, const Ladder& ladder, const Level& best, u32 levels) {
+DW_HD Ladder wide_ladder_in(const ColumnView& column, u32 row, Side side, u32 version) {
+  return ladder_in(column, row, side, kWideDepth, 16, version);
+}
+
+// One lane. `best` is as the pool has it. Returns the row.
+DW_HD Quote publish_quote(const EngineView& engine, const Ladder& ladder, const Level& best, u32 levels) {
   const ColumnView& column = engine.table.columns[kQuotes];
   Quote& quote = *column.of<Quote>(ladder.first.symbol);
   const Side side = ladder.side;
   const Price price = published_price(side, best);
-  if (quote.prices[side] == price && quote.shares[side] == best.shares && quote.levels[side] == levels) return;
+  // Without an index, so that it stays in registers.
+  const Quote row = side == kBid ? Quote{{price, quote.prices[kAsk]},
+                                         {best.shares, quote.shares[kAsk]},
+                                         {levels, quote.levels[kAsk]}}
+                                 : Quote{{quote.prices[kBid], price},
+                                         {quote.shares[kBid], best.shares},
+                                         {quote.levels[kBid], levels}};
+  if (quote.prices[side] == price && quote.shares[side] == best.shares && quote.levels[side] == levels) return row;
   quote.prices[side] = price;
   quote.shares[side] = best.shares;
   quote.levels[side] = levels;
   column.stamp({ladder.first.symbol}, ladder.version);
+  return row;
 }
 
 // Gives the free slots to the levels that are entering, and empties those left over.
 template <class Team>
 DW_HD void fill_free_slots(Team& team, const ColumnView& column, const Ladder& ladder, Level* levels, u32 entering) {
-  const LadderDraft& draft = team.scratch().ladder;
+  const LadderDraft& draft = team.scratch().publishing.ladder;
   for (u32 base = 0, filled = 0; base < ladder.depth; base += Team::kLanes) {
     const u32 slot = base + team.lane();
     const bool is_free = slot < ladder.depth && !draft.is_kept[slot];
@@ -79,7 +100,7 @@ DW_HD void fill_free_slots(Team& team, const ColumnView& column, const Ladder& l
 template <class Team>
 DW_HD u32 publish_levels(Team& team, const EngineView& engine, const ColumnView& column, const Ladder& ladder,
                          SideIndex& index, u32 before) {
-  LadderDraft& draft = team.scratch().ladder;
+  LadderDraft& draft = team.scratch().publishing.ladder;
   for (u32 slot = team.lane(); slot < ladder.depth; slot += Team::kLanes) draft.is_kept[slot] = false;
   if (team.lane() == 0) draft.best = {};
   team.sync();
@@ -114,12 +135,12 @@ DW_HD u32 publish_levels(Team& team, const EngineView& engine, const ColumnView&
 }
 
 template <class Team>
-DW_HD void publish_ladder(Team& team, const EngineView& engine, u32 side, SideIndex& index) {
-  const Ladder ladder = ladder_of(engine, side);
+DW_HD void publish_ladder(Team& team, const EngineView& engine, const Ladder& ladder, SideIndex& index) {
+  const u32 side = book_side(ladder.first.symbol, ladder.side);
   index.published = publish_levels(team, engine, engine.table.columns[kLevels], ladder, index, index.published);
   if (team.lane() == 0) {
-    publish_quote(engine, ladder, team.scratch().ladder.best, index.published);
-    if (index.published == engine.depth) engine.ladder_floors[side] = team.scratch().ladder.worst;
+    publish_quote(engine, ladder, team.scratch().publishing.ladder.best, index.published);
+    if (index.published == engine.depth) engine.ladder_floors[side] = team.scratch().publishing.ladder.worst;
   }
   team.sync();
 }
@@ -137,7 +158,7 @@ DW_HD void publish_wide_ladders(Team& team, const EngineView& engine, u32 number
   for (u32 side = 0; side < 2; ++side) {
     if (!is_new && (sides >> side & 1) == 0) continue;
     SideIndex index = engine.symbols[number].sides[side];
-    publish_levels(team, engine, column, ladder_in(column, row, static_cast<Side>(side), kWideDepth, 16, version),
+    publish_levels(team, engine, column, wide_ladder_in(column, row, static_cast<Side>(side), version),
                    index, UINT32_MAX);
   }
   if (!is_new) return;

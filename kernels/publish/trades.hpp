@@ -11,16 +11,21 @@ DW_HD u64& bucket_of(const EngineView& engine, const Trade& trade) {
   return engine.trade_id_buckets[(trade.id + (numbers_by_symbol ? scramble(trade.symbol) : 0)) % kTradeIdBuckets];
 }
 
-// Returns its position.
-DW_HD u64 append_to_log(const EngineView& engine, const Trade& trade) {
+DW_HD void write_to_log(const EngineView& engine, const Trade& trade, u64 position) {
   Ledger& ledger = *engine.ledger;
-  const u64 position = phase::add(ledger.totals.logged, 1);
   Trade& entry = engine.table.log[position & engine.table.log_mask];
   const auto forgotten = static_cast<u64>(entry.time) + 1;
   if (position > engine.table.log_mask && phase::load(ledger.forgotten_until) < forgotten)
     phase::raise(ledger.forgotten_until, forgotten);
   entry = trade;
-  return position;
+}
+
+// With the links by which a break finds it.
+DW_HD void enter_in_log(const EngineView& engine, const Trade& trade, u64 position) {
+  write_to_log(engine, trade, position);
+  engine.ledger_entries[position & engine.table.log_mask] = {
+      phase::exchange(bucket_of(engine, trade), position + 1),
+      phase::exchange(engine.activity[trade.symbol].last_logged, position + 1), trade.shares};
 }
 
 // Where a trade takes its time or price from earlier messages, those of an incomplete channel may have been lost.
@@ -29,28 +34,38 @@ DW_HD bool is_suspect(const EngineView& engine, const Trade& trade) {
                                           engine.session->totals.suspect_channels.contains(trade.channel));
 }
 
+DW_HD bool is_old_news(const EngineView& engine, const Trade& trade) {
+  return (trade.conditions & kFromSnapshot) != 0 || trade.sequence < engine.ledger->rules.first_new[trade.channel];
+}
+
+// Until here its place was in the batch, and its price as the decoder or the order gave it.
+DW_HD void ready_for_log(const EngineView& engine, Trade& trade) {
+  trade.ordinal += engine.progress->messages;
+  trade.price = from_millionths(trade.price);
+}
+
+// For one that is no break.
+DW_HD void settle_trade(const EngineView& engine, Trade& trade) {
+  // An offset that came before its second lies just after a midnight.
+  const Nanos start = engine.ledger->rules.session_start;
+  if (trade.time < start && (is_dated(trade.time) != is_dated(start) || new_york_time_of_day(trade.time) < kSecond))
+    trade.time = start;
+  if (is_suspect(engine, trade)) phase::store(engine.ledger->totals.has_suspect_trades, 1U);
+}
+
 // With phase 4, for one trade. A break waits for kMatchBreaks.
 template <u32 Lanes>
 DW_HD void log_trade(const EngineView& engine, u32 number) {
   constexpr u32 kTradesToALane = 4;  // Joining lanes' sums takes time, so a few trades are better left to one.
   Trade& trade = engine.trades[number];
-  const TradeRules& rules = engine.ledger->rules;
-  if ((trade.conditions & kFromSnapshot) != 0 || trade.sequence < rules.first_new[trade.channel]) return;
-  trade.ordinal += engine.progress->messages;
-  trade.price = from_millionths(trade.price);  // Until here it was as the decoder or the order gave it.
+  if (is_old_news(engine, trade)) return;
+  ready_for_log(engine, trade);
   if (trade.kind == TradeKind::kBreak) engine.breaks[phase::add(engine.session->batch.breaks, 1)] = number;
   if (trade.kind == TradeKind::kBreak || trade.shares == 0) return;
-  // An offset that came before its second lies just after a midnight.
-  const Nanos start = rules.session_start;
-  if (trade.time < start && (is_dated(trade.time) != is_dated(start) || new_york_time_of_day(trade.time) < kSecond))
-    trade.time = start;
-  if (is_suspect(engine, trade)) phase::store(engine.ledger->totals.has_suspect_trades, 1U);
+  settle_trade(engine, trade);
 
   SymbolActivity& activity = activate(engine, trade.symbol);
-  const u64 position = append_to_log(engine, trade);
-  engine.ledger_entries[position & engine.table.log_mask] = {phase::exchange(bucket_of(engine, trade), position + 1),
-                                                             phase::exchange(activity.last_logged, position + 1),
-                                                             trade.shares};
+  enter_in_log(engine, trade, phase::add(engine.ledger->totals.logged, 1));
   const u32 lane = phase::add(activity.trades, 1) / kTradesToALane % Lanes;
   engine.trade_links[number] = phase::exchange(engine.trade_lists[trade.symbol * Lanes + lane], number + 1);
 }
@@ -84,20 +99,24 @@ DW_HD void stamp_bars(const EngineView& engine, u32 symbol, u32 first, u32 count
   }
 }
 
-// One lane.
-DW_HD void add_bar(const EngineView& engine, u32 symbol, const Bar& bar, Turnover turnover) {
+// One lane. Returns the place of the first bar that changed.
+DW_HD u32 add_bar(const EngineView& engine, u32 symbol, const Bar& bar, Turnover turnover) {
   BarSeries& series = series_of(engine, symbol);
   const u32 count_before = series.count;
-  stamp_bars(engine, symbol, series.add(bar), count_before);
+  const u32 first = series.add(bar);
+  stamp_bars(engine, symbol, first, count_before);
   Totals& totals = change_totals(engine, symbol);
   absorb(totals.day, bar);
   totals.set_turnover(totals.turnover() + turnover);
+  return first;
 }
 
-// An auction's cross leaves no imbalance.
-DW_HD void end_auction(const EngineView& engine, u32 symbol, u64 cross_sequence) {
+// An auction's cross leaves no imbalance. False if there was none.
+DW_HD bool end_auction(const EngineView& engine, u32 symbol, u64 cross_sequence) {
   const Imbalance& imbalance = engine.table.columns[kNotices].of<Notices>(symbol)->imbalance;
-  if (imbalance.shares != 0 && imbalance.sequence < cross_sequence) change_notices(engine, symbol).imbalance.shares = 0;
+  if (imbalance.shares == 0 || imbalance.sequence >= cross_sequence) return false;
+  change_notices(engine, symbol).imbalance.shares = 0;
+  return true;
 }
 
 // kAddTrades, for one symbol, a bar at a time. Each lane sums those of its own trades that fall in the bar.

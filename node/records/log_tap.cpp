@@ -46,8 +46,8 @@ void LogTap::note_sequences() {
   }
 }
 
-void LogTap::release_waiting(u32 batches_taken) {
-  for (; !waiting_.empty() && waiting_.front().batches == batches_taken; waiting_.pop_front()) {
+void LogTap::release_waiting(u32 packets_taken) {
+  for (; !waiting_.empty() && waiting_.front().packets == packets_taken; waiting_.pop_front()) {
     std::unique_ptr<LogItem>& item = waiting_.front().item;
     if (item->kind == LogItem::Kind::kStart) {
       note_sequences();
@@ -59,8 +59,8 @@ void LogTap::release_waiting(u32 batches_taken) {
 }
 
 void LogTap::wait_for_batches(std::unique_ptr<LogItem> item) {
-  waiting_.push_back({ingest_.engine().batches_finished(), std::move(item)});
-  release_waiting(ingest_.engine().batches_released());
+  waiting_.push_back({ingest_.engine().finished_until(), std::move(item)});
+  release_waiting(ingest_.engine().ring().tail());
 }
 
 void LogTap::on_batch(const BatchReport& report) {
@@ -84,7 +84,7 @@ void LogTap::on_batch(const BatchReport& report) {
       item->fingerprints[place] = fingerprint_in(ingest_.engine().ring().packet(report.first_packet + place));
     push(std::move(item));
   }
-  release_waiting(ingest_.engine().batches_released() + 1);
+  release_waiting(report.first_packet + report.packets);
 }
 
 // A feed without channels is also cleared in this way to be played again from its first message.

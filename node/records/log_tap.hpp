@@ -20,9 +20,9 @@ class LogTap {
   void on_snapshot() { rebuilding_.add(0); }
 
  private:
-  // It is true once the engine's batches up to there have been taken.
+  // It is true once the engine's packets up to there have been taken.
   struct Waiting {
-    u32 batches;
+    u32 packets;
     std::unique_ptr<LogItem> item;
   };
 
@@ -32,7 +32,7 @@ class LogTap {
   void start(const event_log::LogConfig& config, Nanos now);
   void list_orders(Nanos now);
   void wait_for_batches(std::unique_ptr<LogItem> item);
-  void release_waiting(u32 batches_taken);
+  void release_waiting(u32 packets_taken);
   void note_sequences();
   void push(std::unique_ptr<LogItem> item);
   [[nodiscard]] ChannelSet doubted() const;

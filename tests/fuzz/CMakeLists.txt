@@ -2,7 +2,8 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX _test.cpp$)
 if(DEPTHWALL_SANITIZE STREQUAL fuzzer)
-  add_executable(depthwall_fuzz ${sources} ../support/engine_rig.cpp ../support/images.cpp ../support/shuffled_driver.cpp)
+  add_executable(depthwall_fuzz ${sources} ../support/engine_rig.cpp ../support/fibre_team.cpp ../support/images.cpp
+                 ../support/shuffled_driver.cpp ../support/shuffled_stream.cpp)
   target_link_options(depthwall_fuzz PRIVATE -fsanitize=fuzzer)
 else()
   add_executable(depthwall_fuzz EXCLUDE_FROM_ALL fuzzer_main.cpp)

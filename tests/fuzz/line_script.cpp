@@ -119,8 +119,10 @@ std::vector<ScriptedFeed> scripted_feeds() {
 std::vector<FuzzTarget> line_targets() {
   std::vector<FuzzTarget> targets;
   for (const ScriptedFeed& scripted : scripted_feeds()) {
-    const auto run = [scripted, mirror = std::shared_ptr<Mirror>()](ByteView input) mutable {
-      if (!mirror) mirror = std::make_shared<Mirror>("shuffled", scripted.feed);
+    const auto run = [scripted, mirrors = std::array<std::shared_ptr<Mirror>, 2>()](ByteView input) mutable {
+      const std::size_t which = input.size() % 2;
+      std::shared_ptr<Mirror>& mirror = mirrors[which];
+      if (!mirror) mirror = std::make_shared<Mirror>(which == 0 ? "shuffled" : "streamed", scripted.feed);
       play_lines(scripted, input, *mirror);
     };
     targets.push_back({scripted.name, run, [scripted] { return line_seeds(scripted); }});

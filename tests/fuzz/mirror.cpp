@@ -53,7 +53,8 @@ void require_published(const std::vector<FullBook>& books, const VenueImage& ima
 
 Mirror::Mirror(const std::string& executor, Feed feed)
     : frames_(executor == "gpu" ? choose_backend(executor, "") : Backend{}, kDepth, std::size_t{1} << 20),
-      engine_(make_engine(executor, fuzzed_engine(feed))) {}
+      engine_(make_engine(executor, fuzzed_engine(feed))),
+ streams_(executor == "streamed" || executor == "gpu") {}
 
 void Mirror::start_over() {
   if (std::exchange(is_blank_, true)) return;
@@ -72,7 +73,7 @@ void Mirror::take(PacketDescriptor packet) {
   ring.keep(packet.length);
   packet.address = room;
   ring.push(packet, 0);
-  if (is_alone) drain();
+  if (is_alone || (streams_ && ring.head().packets % 7 == 0)) drain();
 }
 
 void Mirror::drain() {

@@ -14,7 +14,7 @@ void require_published(const std::vector<FullBook>& books, const VenueImage& ima
 
 class Mirror {
  public:
-  // The executor is cpu, gpu or shuffled.
+  // The executor is cpu, gpu, shuffled or streamed. One that can stream is given a few packets at a time.
   Mirror(const std::string& executor, Feed feed);
 
   void start_over();
@@ -26,6 +26,7 @@ class Mirror {
 
   bench::Drain frames_;
   Engine engine_;
+  bool streams_;
   bool is_blank_ = true;
 };
 

@@ -168,7 +168,7 @@ TEST_P(BookRules, ASideOrPriceThatCannotBePlacedMarksTheBook) {
   EXPECT_TRUE(EngineRig(GetParam(), small_engine(Feed::kIexDeep)).run({Deep().level(kBid, 1, UINT64_MAX)}).incomplete);
 }
 
-DW_TEST_ON(BookRules, "cpu", "threads", "shuffled", "gpu");
+DW_TEST_ON(BookRules, "cpu", "threads", "shuffled", "streamed", "gpu");
 
 }  // namespace
 }  // namespace depthwall::test

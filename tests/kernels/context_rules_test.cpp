@@ -211,7 +211,7 @@ TEST_P(ContextRules, AModifyOfAnUnknownOrderIsIgnoredAndMarksItsBook) {
   EXPECT_EQ(rig.tape.at(0).price, 500'100'000);
 }
 
-DW_TEST_ON(ContextRules, "cpu", "threads", "shuffled", "gpu");
+DW_TEST_ON(ContextRules, "cpu", "threads", "shuffled", "streamed", "gpu");
 
 }  // namespace
 }  // namespace depthwall::test

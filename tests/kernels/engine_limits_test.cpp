@@ -214,7 +214,7 @@ TEST_P(GpuLoops, EveryFormBuildsTheSameBookOnTheWholeGpuAndInAPartition) {
 }
 
 DW_TEST_ON(GpuLoops, "gpu");
-DW_TEST_ON(EngineLimits, "cpu", "threads", "shuffled", "gpu");
+DW_TEST_ON(EngineLimits, "cpu", "threads", "shuffled", "streamed", "gpu");
 
 }  // namespace
 }  // namespace depthwall::test

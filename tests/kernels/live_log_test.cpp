@@ -48,15 +48,17 @@ TEST_P(LiveLog, IsTheSerialEngines) {
     const bool can_modify = std::ranges::count(kModifyingFeeds, feed) != 0;
     const Messages messages = can_modify ? TangledFlow(feed, 1).messages : simulated_day(feed, "hot", 1, 3000);
     const Logged expected = log_of("cpu", feed, messages, 10);
-    const Logged logged = log_of(GetParam(), feed, messages, 700);
     EXPECT_GT(expected.events.size(), messages.size());
     EXPECT_FALSE(expected.orders.empty());
-    EXPECT_TRUE(logged.events == expected.events);
-    EXPECT_TRUE(logged.orders == expected.orders);
+    for (const std::size_t batch_messages : {30, 700}) {
+      const Logged logged = log_of(GetParam(), feed, messages, batch_messages);
+      EXPECT_TRUE(logged.events == expected.events);
+      EXPECT_TRUE(logged.orders == expected.orders);
+    }
   }
 }
 
-DW_TEST_ON(LiveLog, "cpu", "threads", "shuffled", "gpu");
+DW_TEST_ON(LiveLog, "cpu", "threads", "shuffled", "streamed", "gpu");
 
 }  // namespace
 }  // namespace depthwall::test

@@ -26,7 +26,7 @@ TEST_P(MessageLengths, AnAddWithoutItsLastFlagIsAppliedAndOneWithoutItsPriceIsNo
   EXPECT_EQ(rig.totals.suspect_channels, ChannelSet::of(0));
 }
 
-DW_TEST_ON(MessageLengths, "cpu", "gpu", "shuffled");
+DW_TEST_ON(MessageLengths, "cpu", "gpu", "shuffled", "streamed");
 
 auto read_fields(Feed feed, const Bytes& bytes, u32 length) {
   const Message m = decode(feed, bytes.data(), length);

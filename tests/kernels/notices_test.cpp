@@ -92,7 +92,7 @@ TEST_P(Notices, ACrossEndsTheImbalancesBeforeItButNotThoseAfter) {
   EXPECT_EQ(rig.published("ABC").notices().imbalance.shares, 6);
 }
 
-DW_TEST_ON(Notices, "cpu", "threads", "shuffled", "gpu");
+DW_TEST_ON(Notices, "cpu", "threads", "shuffled", "streamed", "gpu");
 
 }  // namespace
 }  // namespace depthwall::test

@@ -75,7 +75,7 @@ TEST_P(Table, ALevelThatPushesAnotherOffTheLadderIsOneStore) {
 
 TEST_P(Table, ACutTakesOnlyTheRowsThatAreWantedAndHaveChanged) {
   play({abc.add(1, 'B', 100, 5000), xyz.add(2, 'B', 100, 5000), xyz.add(3, 'B', 100, 4000), xyz.hidden(1, 1, 1)});
-  const u32 since = rig().engine.version();
+  const u32 since = rig().engine.edition().version;
   play({abc.add(4, 'S', 1, 6000), abc.hidden(1, 1, 2), xyz.add(5, 'B', 1, 4000), xyz.hidden(1, 1, 3)});
 
   WantedSymbols symbols{};
@@ -168,7 +168,7 @@ TEST_P(Table, BarsDoNotDependOnWhereBatchesAreCut) {
   EXPECT_EQ(rig().tape, singly.tape);
 }
 
-DW_TEST_ON(Table, "cpu", "threads", "shuffled", "gpu");
+DW_TEST_ON(Table, "cpu", "threads", "shuffled", "streamed", "gpu");
 
 }  // namespace
 }  // namespace depthwall::test

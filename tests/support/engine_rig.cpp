@@ -15,7 +15,7 @@ Backend backend_of(const std::string& executor) {
 }  // namespace
 
 std::unique_ptr<book::Driver> make_driver(const std::string& executor, const EngineConfig& config, u64 seed) {
-  if (executor == "shuffled") return make_shuffled_driver(seed);
+  if (executor == "shuffled" || executor == "streamed") return make_shuffled_driver(seed, executor == "streamed");
   if (executor != "threads") return nullptr;
   return book::make_cpu_driver({backend_of(executor).threads, config.keeps_levels, 1});
 }

@@ -1,4 +1,4 @@
-// An engine on one of four executors, with what a receiver would make of its output.
+// An engine on one of five executors, with what a receiver would make of its output.
 #pragma once
 
 #include <gmock/gmock.h>
@@ -11,7 +11,8 @@
 
 namespace depthwall::test {
 
-// The parameter is cpu, threads, gpu or shuffled. Threads share out even the smallest batch. The gpu case is skipped
+// The parameter is cpu, threads, gpu, shuffled or streamed. Threads share out even the smallest batch. Shuffled always
+// batches, and streamed is the same but streams where a GPU would. The gpu case is skipped
 // where there is none.
 class OnBackend : public testing::TestWithParam<std::string> {
  protected:

@@ -5,6 +5,6 @@
 
 namespace depthwall::test {
 
-std::unique_ptr<book::Driver> make_shuffled_driver(u64 seed);
+std::unique_ptr<book::Driver> make_shuffled_driver(u64 seed, bool streams);
 
 }  // namespace depthwall::test

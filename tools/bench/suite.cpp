@@ -83,6 +83,7 @@ void run_offer(const Bench& bench, const Row& label, const Backend& backend, con
     add(row, "gpu_percent", served.gpu_percent);
     if (backend.is_gpu()) row["stop_ms"] = 1000 * served.stop_seconds;
     if (served.gpu_joules) row["gpu_watts"] = *served.gpu_joules / served.seconds;
+    row["streamed_percent"] = 100 * static_cast<double>(served.streamed) / static_cast<double>(served.messages);
     row["batches"] = served.batches;
     for (const double seconds : served.phase_seconds)
       row["phase_us"].push_back(1e6 * seconds / static_cast<double>(served.batches));
@@ -98,8 +99,8 @@ EngineConfig live_engine(const Bench& bench) {
   return engine;
 }
 
-Workload live_workload(const Bench& bench, u64 messages = 3'000'000) {
-  return {bench.backend, bench.profile("2019"), bench.length(messages, messages / 3), true, bench.engine.depth};
+Workload live_workload(const Bench& bench, u64 messages = 3'000'000, Feed feed = Feed::kItch) {
+  return {bench.backend, bench.profile("2019"), bench.length(messages, messages / 3), true, bench.engine.depth, feed};
 }
 
 Workload full_workload(const Bench& bench, u64 messages) {
@@ -115,9 +116,19 @@ EngineConfig flat_out_engine(const Bench& bench) {
 
 void run_latency(const Bench& bench) {
   const Workload workload = live_workload(bench);
-  for (const bool busy : {false, true}) {
-    run_offer(bench, {{"host", busy ? "busy" : "quiet"}}, bench.backend, live_engine(bench), workload,
-              {kLiveRate, Load::kBursts, 1, busy});
+  for (const auto& [label, offer] : {std::pair{"steady", Offer{kLiveRate}},
+                                     {"bursts", {kLiveRate, Load::kBursts}},
+                                     {"busy", {kLiveRate, Load::kSteady, 1, Host::kBusy}},
+                                     {"busy-own-core", {kLiveRate, Load::kSteady, 1, Host::kBusyElsewhere}}}) {
+    if (bench.wants(label)) run_offer(bench, {{"label", label}}, bench.backend, live_engine(bench), workload, offer);
+  }
+}
+
+void run_feed_latency(const Bench& bench) {
+  for (const Feed feed : {Feed::kItch, Feed::kIexDeepPlus, Feed::kPitch, Feed::kPillar}) {
+    if (!bench.wants(name_of(feed))) continue;
+    run_offer(bench, {{"feed", name_of(feed)}}, bench.backend, live_engine(bench),
+              live_workload(bench, 2'000'000, feed), {.packets_per_second = kLiveRate, .is_sequenced = true});
   }
 }
 
@@ -219,7 +230,7 @@ void run_energy(const Bench& bench) {
   });
 }
 
-constexpr std::array<Benchmark, 34> kBenchmarks{{
+constexpr std::array<Benchmark, 36> kBenchmarks{{
     {"books-2019", "RX ring to frames, full packets, profile 2019 (the default)", false,
      [](const Bench& bench) { run_books(bench, "2019", bench.length(200'000'000, 10'000'000), false); }},
     {"books-2025", "The same on profile 2025", false,
@@ -231,7 +242,10 @@ constexpr std::array<Benchmark, 34> kBenchmarks{{
     {"day-2025", "A whole day of 650 M messages", false,
      [](const Bench& bench) { run_books(bench, "2025", bench.length(650'000'000, 650'000'000), false); }},
     {"feeds", "The order flow of books-2019 as ITCH, DEEP+, PITCH and Pillar", false, run_feeds},
-    {"latency", "Packet to frame at 2 M packets/s with tenfold bursts, on a quiet and a busy host", false, run_latency},
+    {"latency", "Packet to frame at 2 M packets/s, steady and with tenfold bursts, and on a busy host", false, run_latency},
+    {"feed-latency", "The same, steady, through the sequencer: ITCH, DEEP+, PITCH and Pillar", false, run_feed_latency},
+    {"client-latency", "The same through a whole node, to a subscriber and to a reader of records in other processes",
+     false, run_client_latency},
     {"forms", "The CPU and every GPU loop, flat out and under each load", false, run_forms},
     {"empty-loop", "What each form costs when a packet changes nothing", false, run_empty_loop},
     {"loops", "1, 5, 10 and 20 engines on one GPU, each in a partition", true, run_loops},

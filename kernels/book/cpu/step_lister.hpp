@@ -18,7 +18,7 @@ struct Step {
 // A replace's ancestry until its old order has been played.
 inline constexpr u32 kAncestryPending = 1;
 
-class alignas(64) StepLister {
+class alignas(64) StepLister : public BatchDispatcher {
  public:
   void begin(const EngineView& engine, u32 stretches) {
     stretches_ = stretches;
@@ -46,12 +46,6 @@ class alignas(64) StepLister {
     if (message.action != Action::kReplace) return;
     engine.ancestry[index] = kAncestryPending;
     list(engine, message.other_id, 2 * index + 2);
-  }
-
-  static void clear_symbol(const EngineView& engine, u32 symbol) { ParallelDispatcher::clear_symbol(engine, symbol); }
-
-  static void clear_channel(const EngineView& engine, u32 channel, bool is_reset) {
-    ParallelDispatcher::clear_channel(engine, channel, is_reset);
   }
 
   void finish(const EngineView& engine) {

@@ -18,6 +18,12 @@ class GpuDriver final : public Driver {
 
   [[nodiscard]] u32 lanes() const override { return kLanesMax; }
 
+  // It needs a block for the dealers and one for owners.
+  [[nodiscard]] bool streams() const override {
+    return settings_.loop == Loop::kPersistent && settings_.batches_per_launch == 0 &&
+           settings_.share_of(lane_.multiprocessors()) >= 2;
+  }
+
   void attach(const EngineView& engine) override {
     const GpuPause pause;
     constexpr std::array kMakers{persistent_loop, graph_loop,       tail_launch_loop,

@@ -24,6 +24,8 @@ class Warp {
   __device__ static u32 lane() { return threadIdx.x % kLanes; }
   __device__ static void sync() { __syncwarp(); }
   __device__ static u32 votes(bool flag) { return __ballot_sync(kAllLanes, static_cast<int>(flag)); }
+  __device__ static u32 lanes_with(u32 value) { return __match_any_sync(kAllLanes, value); }
+  __device__ static u32 lanes_with(u64 value) { return __match_any_sync(kAllLanes, value); }
   __device__ TeamScratch& scratch() { return *scratch_; }
 
   template <class T>
@@ -128,6 +130,7 @@ class GpuExecutor {
       : warp_(scratch), blocks_(blocks), arrivals_(&arrivals) {}
 
   [[nodiscard]] __device__ u32 teams() const { return blocks_ * kBlockWarps; }
+  __device__ Warp& own_team() { return warp_; }
 
   // Items take different paths, which a warp runs one after another. So a few items are spread thinly over the warps.
   template <class Work>

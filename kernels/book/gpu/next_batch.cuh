@@ -33,7 +33,7 @@ __device__ T peek(const T& word) {
 // Takes the batch that was read ahead, or else whatever has arrived, and plans the one to read ahead next.
 __device__ inline bool plan_turn(const EngineView& engine, const LoopShape& shape, u64 head, Turn& turn) {
   Progress& progress = *engine.progress;
-  turn.is_cut = 0;
+  turn.is_cut = turn.stream_tag = 0;
   turn.batch = progress.ahead;
   if (turn.batch.packets == 0 && !plan_batch(engine, progress.tail, head, engine.batch_messages, turn.batch))
     return false;
@@ -64,11 +64,13 @@ __device__ inline bool wait_for_turn(const EngineView& engine, const LoopShape& 
   const u32 done = progress.batches - progress.batches_at_launch;
   const u32 tail = progress.tail.packets;
   const u32 batches = progress.batches;
+  const u32 last_stream_tag = progress.stream_tag;
   for (const u64 since = gpu_time_ns(); shape.batches_max == 0 || done < shape.batches_max;) {
-    // Four reads that cross the bus together, ordered by the one fence.
+    // Five reads that cross the bus together, ordered by the one fence.
     const u64 head = peek(engine.cursors->head);
     const u32 taken = peek(engine.cursors->results_taken);
     const u64 cut_call = peek(engine.cursors->cut_call);
+    const u32 stream_tag = peek(engine.cursors->stream_tag);
     const bool parking = peek(*park) != 0;
     if (is_cut_due(engine, cut_call)) {
       acquire_fence<cuda::thread_scope_system>();
@@ -76,7 +78,13 @@ __device__ inline bool wait_for_turn(const EngineView& engine, const LoopShape& 
       return true;
     }
     if (parking && done != 0) break;
-    if (static_cast<u32>(head) != tail && batches - taken < kResultSlots) {
+    if (stream_tag != last_stream_tag) {
+      acquire_fence<cuda::thread_scope_system>();
+      progress.phase_began = gpu_time_ns();
+      turn = {.batch = open_stream(engine, stream_tag), .stream_tag = stream_tag};
+      return true;
+    }
+    if (static_cast<std::int32_t>(static_cast<u32>(head) - tail) > 0 && batches - taken < kResultSlots) {
       acquire_fence<cuda::thread_scope_system>();
       return plan_turn(engine, shape, head, turn);
     }
@@ -92,6 +100,7 @@ __device__ inline bool wait_for_turn(const EngineView& engine, const LoopShape& 
 __device__ inline u32 workers_for(const EngineView& engine, const Turn& turn, const LoopShape& shape) {
   u32& last = engine.progress->last_workers;
   if (turn.is_cut != 0) return lesser(greater(last == 1 ? 1 : 4 * last, engine.cut->order.blocks), shape.blocks);
+  if (turn.stream_tag != 0) return last = lesser(1 + kOwnersMax / kBlockWarps, shape.blocks);
   if (turn.ahead.packets != 0) return last = shape.blocks - shape.readers;
   return last = lesser((turn.batch.messages + kBlockWarps - 1) / kBlockWarps, shape.blocks);
 }

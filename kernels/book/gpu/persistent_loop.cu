@@ -2,11 +2,13 @@
 //
 //   block 0:  wait for packets -> call as many blocks as the batch can use -> every phase -> hand over the results
 //             or for a cut -> the same with its phases
-//   others:   wait for a call -> every phase, or read the next batch ahead
+//             or for a stream -> call the owners -> deal until it ends -> the last phases -> hand over the results
+//   others:   wait for a call -> every phase, or own symbols, or read the next batch ahead
 #include "common/gpu/cuda_check.hpp"
 #include "kernels/book/gpu/loops.hpp"
 #include "kernels/book/gpu/next_batch.cuh"
 #include "kernels/book/gpu/read_ahead.cuh"
+#include "kernels/book/gpu/stream_turn.cuh"
 
 namespace depthwall::book {
 namespace {
@@ -54,6 +56,8 @@ __global__ void __launch_bounds__(kBlockThreads, kBlocksPerMultiprocessor)
   __shared__ std::array<TeamScratch, kBlockWarps> scratch;
   __shared__ Turn turn;
   __shared__ u64 answered;
+#pragma nv_diag_suppress static_var_with_dynamic_init
+  __shared__ Dealers dealers;
   if (threadIdx.x == 0) answered = 0;
   EngineView plain = given;
   plain.feed = known_to_lack_context(given.feed);
@@ -67,7 +71,14 @@ __global__ void __launch_bounds__(kBlockThreads, kBlocksPerMultiprocessor)
 
     if (blockIdx.x < turn.workers) {
       GpuExecutor executor(scratch[threadIdx.x / Warp::kLanes], turn.workers, engine.progress->arrivals);
-      turn.is_cut != 0 ? run_cut(executor, given) : run_batch<Dispatcher>(executor, engine, turn.batch);
+      if (turn.is_cut != 0) {
+        run_cut(executor, given);
+      } else {
+        turn.stream_tag != 0
+            ? run_stream<std::is_same_v<Dispatcher, LoggingDispatcher>>(executor, engine, shape, park, turn, dealers)
+            : resolve_batch<Dispatcher>(executor, engine, turn.batch);
+        publish_batch(executor, engine, turn.batch);
+      }
     } else {
       read_ahead(engine, turn.ahead, blockIdx.x - turn.workers, shape.readers);
     }

@@ -5,6 +5,7 @@
 
 namespace depthwall::bench {
 
+void run_client_latency(const Bench& bench);
 void run_encryption(const Bench& bench);
 void run_hop(const Bench& bench);
 void run_fan_out(const Bench& bench);

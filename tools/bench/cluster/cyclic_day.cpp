@@ -61,7 +61,8 @@ void CyclicDay::append(sim::Encoder& encoder, const sim::Event& event) {
   std::size_t at = blocks_.size();
   for (u32 blocks = encoder.encode(event, blocks_); blocks > 0; --blocks) {
     const std::size_t bytes = 2 + load_big<2>(&blocks_[at]);
-    if (packets_.back().bytes + bytes > kBlockBytesMax) begin_packet(at);
+    const bool is_single = config_.has_one_message_packets && lap_start_ != 0 && packets_.back().count != 0;
+    if (is_single || packets_.back().bytes + bytes > kBlockBytesMax) begin_packet(at);
     Packet& packet = packets_.back();
     offsets_.push_back(packet.bytes + 2);
     if (packet.count == 0 ||
@@ -95,6 +96,10 @@ void CyclicDay::sum_reference() {
       }
     }
   });
+}
+
+std::size_t CyclicDay::lap_packet_bytes_max() const {
+  return kMoldHeaderBytes + std::ranges::max(std::span(packets_).subspan(lap_start_), {}, &Packet::bytes).bytes;
 }
 
 std::size_t CyclicDay::write_packet(std::size_t packet, u64 sequence, u8* out) const {

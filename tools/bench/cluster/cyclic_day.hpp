@@ -1,4 +1,4 @@
-// A venue's ITCH feed without end, in full packets: an opening that fills the books, and then one lap again and again.
+// A venue's ITCH feed without end: an opening that fills the books, and then one lap again and again.
 #pragma once
 
 #include "common/market/venue_image.hpp"
@@ -12,6 +12,7 @@ struct CyclicDayConfig {
   u64 venue;
   u64 events_out;  // From the start of a lap to its turn.
   u32 depth;
+  bool has_one_message_packets = false;  // In its laps. The rest are full.
 };
 
 // What a subscriber holds, in few enough bytes to come from another process.
@@ -38,6 +39,8 @@ class CyclicDay {
 
   [[nodiscard]] std::size_t lap_start() const { return lap_start_; }
   [[nodiscard]] std::size_t lap_packets() const { return packets_.size() - lap_start_; }
+
+  [[nodiscard]] std::size_t lap_packet_bytes_max() const;
 
   // Writes it as MoldUDP64, and returns its length. A lap's messages all have the time of the opening's end.
   std::size_t write_packet(std::size_t packet, u64 sequence, u8* out) const;

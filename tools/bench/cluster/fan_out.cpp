@@ -1,9 +1,10 @@
-// A whole node's rate to subscribers in other processes, and what encrypting the link costs.
+// A whole node's rate and delay to subscribers in other processes, and what encrypting the link costs.
 #include <list>
 #include <numeric>
 
 #include "common/control/control_socket.hpp"
 #include "tools/bench/cluster/cluster_suite.hpp"
+#include "tools/bench/cluster/record_readers.hpp"
 #include "tools/bench/cluster/subscriber_process.hpp"
 #include "tools/bench/wall/measured_node.hpp"
 
@@ -50,6 +51,8 @@ void add_subscribers_figures(Row& row, const std::vector<SubscriberFigures>& all
   row["oldest_ms"] = 1000 * to_seconds(std::ranges::max(all, {}, &SubscriberFigures::oldest).oldest);
   row["trip_p50_us"] = 1e6 * to_seconds(slowest.p50_trip);
   row["trip_p99_us"] = 1e6 * to_seconds(slowest.p99_trip);
+  row["delay_p50_us"] = 1e6 * to_seconds(slowest.p50_delay);
+  row["delay_p99_us"] = 1e6 * to_seconds(slowest.p99_delay);
   row["log_gaps"] = std::ranges::max(all, {}, &SubscriberFigures::log_gaps).log_gaps;
 }
 
@@ -134,6 +137,15 @@ void run_fan_out(const Bench& bench) {
                                    .subscribers = is_short(bench) ? 4U : 32U,
                                    .has_frozen = true,
                                    .messages_per_second = 10e6}});
+}
+
+void run_client_latency(const Bench& bench) {
+  CyclicDayConfig config = day_for(bench);
+  config.has_one_message_packets = true;
+  const CyclicDay day(config);
+  const Audience audience{"subscriber", 1, true, false, false, false, 2e6, true};
+  if (bench.wants(audience.label)) bench.repeat("delay_p50_us", [&] { return measure(bench, day, audience); });
+  if (bench.wants("records")) bench.repeat("delay_p50_us", [&] { return measure_records(bench, day, "records", 2e6); });
 }
 
 void run_encryption(const Bench& bench) {

@@ -5,6 +5,7 @@
 #include "common/base/socket.hpp"
 #include "tools/bench/child_process.hpp"
 #include "tools/bench/cluster/cluster_suite.hpp"
+#include "tools/bench/last_core.hpp"
 #include "tools/bench/latency_tally.hpp"
 #include "tools/bench/wall/measured_node.hpp"
 
@@ -13,13 +14,6 @@ namespace {
 
 double bytes_a_message(const PathCosts& costs, u32 subscribers) {
   return static_cast<double>(costs.link_bytes) / static_cast<double>(std::max<u64>(costs.messages * subscribers, 1));
-}
-
-int last_usable_core() {
-  cpu_set_t allowed;
-  int core = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_SETSIZE - 1 : 0;
-  while (core > 0 && !CPU_ISSET(core, &allowed)) --core;
-  return core;
 }
 
 // When each update reached a subscriber that never sleeps, by its sequence.

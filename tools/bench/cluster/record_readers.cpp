@@ -135,6 +135,10 @@ void serve_as_record_reader() {
   send_record(STDIN_FILENO, read_until_closed(servers, setup->shared_memory));
 }
 
+Row measure_records(const Bench& bench, const CyclicDay& day, const char* label, double messages_per_second) {
+  return measure(bench, day, {label, messages_per_second, true});
+}
+
 void run_records(const Bench& bench) {
   const CyclicDay day(day_for(bench));
   for (const Load& load :

@@ -19,7 +19,8 @@ double Schedule::span_ns(double messages, Nanos elapsed) const {
 ScheduledSource::ScheduledSource(const CyclicDay& day, const Backend& backend, Metrics& metrics)
     : day_(day),
       feeding_(metrics.stage_latency("feed")),
-      lap_(backend, Placement::kPinned, day.lap_packets() * kSlotBytes),
+      slot_bytes_((day.lap_packet_bytes_max() + 63) / 64 * 64),
+      lap_(backend, Placement::kPinned, day.lap_packets() * slot_bytes_),
       slots_(day.lap_packets()),
       sequence_(day.opening_messages() + 1) {
   for (std::size_t slot = 0; slot < slots_.size(); ++slot)
@@ -65,7 +66,7 @@ int ScheduledSource::offer_opening(Sequencer& sequencer) {
 int ScheduledSource::offer_laps(Sequencer& sequencer, Nanos now) {
   const u64 in_ring = std::min<u64>(sequencer.ring().head().packets - sequencer.ring().tail(), offered_);
   released_.store(offered_ - in_ring, std::memory_order_release);
-  const u64 room = std::min<u64>({sequencer.room(), kStepPacketsMax, sequencer.ring_bytes() / kSlotBytes - in_ring});
+  const u64 room = std::min<u64>({sequencer.room(), kStepPacketsMax, sequencer.ring_bytes() / slot_bytes_ - in_ring});
   const u64 first = offered_;
   const u64 end = std::min(readied_.load(std::memory_order_acquire), first + room);
   awaits_generator_ = end == first && !finished_;

@@ -50,15 +50,14 @@ class ScheduledSource final : public PacketSource {
     Nanos due_after;  // From the schedule's start.
   };
 
-  [[nodiscard]] u8* written(std::size_t slot) const { return lap_.as<u8>() + slot * kSlotBytes; }
+  [[nodiscard]] u8* written(std::size_t slot) const { return lap_.as<u8>() + slot * slot_bytes_; }
   int offer_opening(Sequencer& sequencer);
   int offer_laps(Sequencer& sequencer, Nanos now);
   int generate();
 
-  static constexpr std::size_t kSlotBytes = (sim::SimFeed::kPacketBytesMax + 63) / 64 * 64;
-
   const CyclicDay& day_;
   Histogram& feeding_;
+  std::size_t slot_bytes_;
   Buffer lap_;
   std::vector<Slot> slots_;
   Schedule schedule_{};

@@ -59,6 +59,8 @@ class TimedSubscriber final : private VenueListener {
                               std::max(oldest_, unix_now() - sent_unix_),
                               trips_.percentile(50),
                               trips_.percentile(99),
+ delays_.percentile(50),
+ delays_.percentile(99),
                               image_->log_gaps - first_gaps};
     await(State::kClosed);
     figures.holdings = Holdings::of(*image_);
@@ -79,11 +81,15 @@ class TimedSubscriber final : private VenueListener {
     image_ = &image;
     const Nanos last_sent = std::exchange(sent_unix_, image.sent_unix);
     const u64 messages = image.info.messages - std::exchange(messages_, image.info.messages);
+    const Nanos last_received = std::exchange(received_unix_, image.info.received_unix);
     if (!is_timed_) return;
     const Nanos now = unix_now();
     ++frames_;
     oldest_ = std::max(oldest_, now - last_sent);
     trips_.add(now - image.sent_unix, messages);
+    const auto samples = static_cast<Nanos>(std::min<u64>(messages, 16));
+    for (Nanos sample = 0; sample < samples; ++sample)
+      delays_.add(now - received_unix_ + (received_unix_ - last_received) * sample / samples, messages / samples);
   }
 
   SubscriberSetup setup_;
@@ -92,10 +98,12 @@ class TimedSubscriber final : private VenueListener {
   const VenueImage* image_ = nullptr;
   bool is_timed_ = false;
   Nanos sent_unix_ = 0;
+  Nanos received_unix_ = 0;
   u64 messages_ = 0;
   u64 frames_ = 0;
   Nanos oldest_ = 0;
   LatencyTally trips_;
+  LatencyTally delays_;
 };
 
 }  // namespace

@@ -35,6 +35,8 @@ struct SubscriberFigures {
   Nanos oldest;    // The longest from a frame's leaving the node until the next had been applied.
   Nanos p50_trip;  // From a frame's leaving the node until it had been applied, by message.
   Nanos p99_trip;
+  Nanos p50_delay;  // The same from each message's arrival, where they arrive evenly.
+  Nanos p99_delay;
   u64 log_gaps;
   Holdings holdings;
 };

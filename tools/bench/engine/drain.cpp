@@ -23,19 +23,25 @@ Drain::Drain(const Backend& backend, u32 depth, std::size_t bytes, bool takes_ba
       takes_bars_(takes_bars),
       image_(std::make_unique<VenueImage>(VenueInfo{.depth = static_cast<u16>(depth)})) {
   while (piles_.size() < kParts.size()) piles_.emplace_back(backend, Placement::kPinned, bytes / 2).zero();
-  pieces_.resize(bytes / 1024);
+  expect_frames(bytes / 1024);
+}
+
+void Drain::expect_frames(std::size_t count) {
+  pieces_.resize(count);
   pieces_.clear();
 }
 
 void Drain::order(Engine& engine) {
   std::array<CutJob, kParts.size()> jobs{};
+  std::array<HostJob, kParts.size()> on_host{};
   for (const Part part : kParts) {
     jobs[part] = {piles_[part].as<u8>() + used_[part], piles_[part].size() - used_[part], nullptr, logged_};
-    jobs[part].since.fill(version_);
+    jobs[part].since.fill(edition_.version);
+    on_host[part].since.fill(edition_.changes);
     jobs[part].columns = kPartColumns[part];
     if (!takes_bars_) jobs[part].columns &= ~column_bit(kBars);
   }
-  engine.start_cut({jobs, is_current(engine)});
+  engine.start_cut({jobs, is_current(engine), 0, {}, on_host});
   is_ordered_ = true;
 }
 
@@ -54,7 +60,7 @@ bool Drain::step(Engine& engine) {
     }
     if (engine.log().logged - logged_ > engine.log_trades()) throw Failure("trades left the log before they were cut");
     pieces_.push_back(piece);
-    version_ = engine.version();
+    edition_ = engine.edition();
     logged_ = engine.log().logged;
   } else {
     settle();
@@ -96,7 +102,8 @@ void Drain::start_over() {
   pieces_.clear();
   used_ = {};
   is_ordered_ = false;
-  logged_ = version_ = 0;
+  logged_ = 0;
+  edition_ = {};
 }
 
 }  // namespace depthwall::bench

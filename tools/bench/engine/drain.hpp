@@ -24,10 +24,13 @@ class Drain {
   // applied on the clock. It must outlive the engine's kernel.
   Drain(const Backend& backend, u32 depth, std::size_t bytes, bool takes_bars = false);
 
+  // Touches room to note this many, too.
+  void expect_frames(std::size_t count);
+
   // Between the engine's polls. True when frames have come, which then hold every batch taken so far.
   bool step(Engine& engine);
 
-  [[nodiscard]] bool is_current(const Engine& engine) const { return version_ == engine.version(); }
+  [[nodiscard]] bool is_current(const Engine& engine) const { return edition_ == engine.edition(); }
   [[nodiscard]] u64 bytes() const { return bytes_; }
 
   // Checks the frames that have come, and applies them to the image.
@@ -57,7 +60,7 @@ class Drain {
   std::vector<Piece> pieces_;
   std::unique_ptr<VenueImage> image_;
   bool is_ordered_ = false;
-  u32 version_ = 0;
+  Edition edition_{};
   u64 logged_ = 0;
   u64 bytes_ = 0;
 };

@@ -1,10 +1,16 @@
 #include "tools/bench/engine/open_loop.hpp"
 
+#include <sched.h>
+
 #include <ctime>
+#include <future>
 #include <list>
 
 #include "common/base/error.hpp"
 #include "common/base/parallel.hpp"
+#include "node/ingest.hpp"
+#include "node/sequence/fast_path.hpp"
+#include "tools/bench/last_core.hpp"
 
 namespace depthwall::bench {
 namespace {
@@ -27,6 +33,33 @@ std::vector<Nanos> schedule(std::size_t packets, const Offer& offer) {
   return arrivals;
 }
 
+// The packets that are due, as a line would give them.
+class DuePackets final : public PacketSource {
+ public:
+  explicit DuePackets(const Workload& workload) : workload_(workload) {}
+
+  int step(Sequencer& sequencer, Nanos /*now*/) override {
+    const std::span<const PacketDescriptor> taken = due.first(std::min<std::size_t>(due.size(), sequencer.room()));
+    if (taken.empty()) return 0;
+    FastPath fast_path(sequencer);
+    for (const PacketDescriptor& packet : taken) {
+      __builtin_prefetch(packet.address + 512);
+      fast_path.offer(kLineA, {const_cast<u8*>(packet.address), packet.length}, 0, packet.channel);
+    }
+    due = due.subspan(taken.size());
+    return static_cast<int>(taken.size());
+  }
+
+  [[nodiscard]] Feed feed() const override { return workload_.feed(); }
+  [[nodiscard]] Origin origin() const override { return Origin::kSimulated; }
+  [[nodiscard]] Date given_date() const override { return workload_.date(); }
+
+  std::span<const PacketDescriptor> due;
+
+ private:
+  const Workload& workload_;
+};
+
 // One engine and its place in the workload.
 class Player {
  public:
@@ -35,38 +68,47 @@ class Player {
     Nanos time;
   };
 
-  Player(const Backend& backend, const EngineConfig& config, const Workload& workload)
+  Player(const Backend& backend, EngineConfig config, const Workload& workload, bool is_sequenced = false)
       : drain(backend, config.depth,
               workload.timed_messages() * (workload.timed().size() < workload.timed_messages() ? 48 : 192) +
-                  4096 * workload.opening().size()),
-        engine(backend, config) {
+                  4096 * workload.opening().size()) {
+    if (is_sequenced) {
+      config.ring_bytes = EngineConfig{}.ring_bytes;
+      auto source = std::make_unique<DuePackets>(workload);
+      source_ = source.get();
+      ingest_.emplace(std::move(source), backend, config);
+    } else {
+      config.feed = workload.feed();
+      alone_.emplace(backend, config);
+    }
+    drain.expect_frames(workload.timed().size());
     finishes.resize(workload.timed().size());  // Touched now, so that page faults stay off the clock.
     finishes.clear();
   }
+
+  Engine& engine() { return ingest_ ? ingest_->engine() : alone_.value(); }
 
   // With no arrivals, everything is due at once.
   void begin(std::span<const PacketDescriptor> packets, std::span<const Nanos> arrivals = {}) {
     packets_ = packets;
     arrivals_ = arrivals;
-    pushed_ = refused_ = finished_ = 0;
+    pushed_ = due_ = finished_ = 0;
     finishes.clear();
     tally = {};
   }
 
-  [[nodiscard]] bool is_done() const { return finished_ == packets_.size() && drain.is_current(engine); }
+  [[nodiscard]] bool is_done() { return finished_ == packets_.size() && drain.is_current(engine()); }
 
   void step(Nanos start) {
     const Nanos now = steady_now();
-    offer(now - start);
-    if (engine.ring().is_drained() || progress_at_ < start) progress_at_ = now;
+    const std::size_t finished = finished_;
+    const std::size_t due = due_;
+    while (due_ < packets_.size() && (arrivals_.empty() || arrivals_[due_] <= now - start)) ++due_;
+    ingest_ ? step_ingest(now) : step_engine();
+    if (!arrivals_.empty()) tally.drops += due_ - std::max(pushed_, due);
+    if (drain.step(engine())) finishes.push_back({finished_, steady_now() - start});
+    if (finished_ != finished || finished_ == due_ || progress_at_ < start) progress_at_ = now;
     if (now - progress_at_ > kStalledAfter) throw Failure("an engine made no progress for 10 s");
-    if (drain.step(engine)) finishes.push_back({finished_, steady_now() - start});
-    const std::optional<BatchResult> batch = engine.poll();
-    if (!batch) return;
-    progress_at_ = steady_now();
-    finished_ += batch->report.packets;
-    tally.add(batch->report);
-    engine.release();
   }
 
   void play_at_once(std::span<const PacketDescriptor> packets) {
@@ -75,27 +117,59 @@ class Player {
   }
 
   Drain drain;
-  Engine engine;
   std::vector<Finish> finishes;
   Served tally;
 
  private:
-  void offer(Nanos elapsed) {
-    const auto is_due = [&](std::size_t n) {
-      return n < packets_.size() && (arrivals_.empty() || arrivals_[n] <= elapsed);
-    };
-    RxRing& ring = engine.ring();
-    while (is_due(pushed_) && ring.free_slots() > 0) ring.push(packets_[pushed_++], 0);
-    for (refused_ = std::max(refused_, pushed_); !arrivals_.empty() && is_due(refused_); ++refused_) ++tally.drops;
+  void take(const BatchResult& batch) {
+    finished_ += batch.report.packets;
+    tally.add(batch.report);
+    if (batch.is_streamed) tally.streamed += batch.report.messages;
   }
 
+  void step_engine() {
+    RxRing& ring = engine().ring();
+    while (pushed_ < due_ && ring.free_slots() > 0) ring.push(packets_[pushed_++], 0);
+    const std::optional<BatchResult> batch = engine().poll();
+    if (!batch) return;
+    take(*batch);
+    engine().release();
+  }
+
+  void step_ingest(Nanos now) {
+    source_->due = packets_.subspan(pushed_, due_ - pushed_);
+    ingest_.value().step(now, handlers_);
+    pushed_ = due_ - source_->due.size();
+    // The sequencer keeps some packets for itself, such as a channel's first.
+    if (pushed_ == packets_.size() && ingest_.value().sequencer().is_caught_up() && engine().ring().is_drained())
+      finished_ = pushed_;
+  }
+
+  std::optional<Engine> alone_;
+  std::optional<Ingest> ingest_;
+  DuePackets* source_ = nullptr;
+  Ingest::Handlers handlers_{.on_batch = [this](const BatchResult& batch) { take(batch); }};
   std::span<const PacketDescriptor> packets_;
   std::span<const Nanos> arrivals_;
+  std::size_t due_ = 0;
   std::size_t pushed_ = 0;
-  std::size_t refused_ = 0;
   std::size_t finished_ = 0;
   Nanos progress_at_ = 0;
 };
+
+// Gives the calling thread the last of its cores, or all the others.
+void choose_cores(bool takes_last) {
+  cpu_set_t cores;
+  sched_getaffinity(0, sizeof cores, &cores);
+  const int last = last_usable_core();
+  if (takes_last) {
+    CPU_ZERO(&cores);
+    CPU_SET(last, &cores);
+  } else {
+    CPU_CLR(last, &cores);
+  }
+  sched_setaffinity(0, sizeof cores, &cores);
+}
 
 std::optional<double> joules_since(const GpuMonitor& monitor, std::optional<double> before) {
   const std::optional<double> after = monitor.joules();
@@ -117,6 +191,7 @@ void add_results(const Player& player, std::span<const Nanos> arrivals, Served& 
   served.seconds = std::max(served.seconds, to_seconds(player.finishes.back().time));
   served.add(player.tally);
   served.drops += player.tally.drops;
+  served.streamed += player.tally.streamed;
   std::size_t packet = 0;
   for (const Player::Finish& finish : player.finishes) {
     for (; packet < std::min(finish.packets, arrivals.size()); ++packet)
@@ -137,7 +212,7 @@ Served serve(const Backend& backend, const EngineConfig& config, const Workload&
   std::list<Player> players;
   std::vector<std::vector<Player*>> by_thread(std::clamp(usable_cores() / 2, 1U, offer.loops));
   for (u32 loop = 0; loop < offer.loops; ++loop) {
-    by_thread[loop % by_thread.size()].push_back(&players.emplace_back(backend, config, workload));
+    by_thread[loop % by_thread.size()].push_back(&players.emplace_back(backend, config, workload, offer.is_sequenced));
   }
   for (Player& player : players) {
     player.play_at_once(workload.opening());
@@ -145,28 +220,34 @@ Served serve(const Backend& backend, const EngineConfig& config, const Workload&
   }
 
   std::vector<std::jthread> spinners;
-  while (offer.busy_host && spinners.size() < usable_cores()) {
-    spinners.emplace_back([](const std::stop_token& stop) {
+  while (offer.host != Host::kQuiet && spinners.size() < usable_cores()) {
+    spinners.emplace_back([&](const std::stop_token& stop) {
+      if (offer.host == Host::kBusyElsewhere) choose_cores(false);
       while (!stop.stop_requested()) {
       }
     });
   }
   Served served;
   const std::optional<double> joules = monitor.joules();
-  const Nanos start = steady_now() + 10 * kMillisecond;  // Time for every thread to be ready.
+  const Nanos start = steady_now() + 50 * kMillisecond;  // Time for every thread to be ready.
   for_each_in_parallel(by_thread.size(), by_thread.size(), [&](std::size_t thread) {
-    std::atomic_ref(served.host_cores) += drive(by_thread[thread], start);
+    // On a thread that ends, and takes its choice of core with it.
+    const auto run = [&] {
+      if (offer.host == Host::kBusyElsewhere) choose_cores(true);
+      return drive(by_thread[thread], start);
+    };
+    std::atomic_ref(served.host_cores) += std::async(std::launch::async, run).get();
   });
   served.gpu_joules = joules_since(monitor, joules);
   served.gpu_percent = monitor.busy_percent();
   spinners.clear();
 
   const Nanos stopping = steady_now();
-  for (Player& player : players) player.engine.park();
+  for (Player& player : players) player.engine().park();
   served.stop_seconds = to_seconds(steady_now() - stopping);
 
   for (Player& player : players) {
-    workload.verify(player.engine, player.drain.settle());
+    workload.verify(player.engine(), player.drain.settle());
     add_results(player, arrivals, served);
   }
   served.host_cores /= served.seconds;
@@ -182,13 +263,13 @@ Served serve_repeatedly(const Backend& backend, const EngineConfig& config, cons
   const std::optional<double> joules = monitor.joules();
   for (const Nanos start = steady_now(); served.seconds < to_seconds(duration);
        served.seconds = to_seconds(steady_now() - start)) {
-    player.engine.start_new_session();
+    player.engine().start_new_session();
     player.drain.start_over();
     player.play_at_once(whole);
     served.messages += player.tally.messages;
   }
   served.gpu_joules = joules_since(monitor, joules);
-  workload.verify(player.engine, player.drain.settle());
+  workload.verify(player.engine(), player.drain.settle());
   return served;
 }
 

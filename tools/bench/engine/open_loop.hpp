@@ -7,16 +7,24 @@
 
 namespace depthwall::bench {
 
+enum class Host : u8 {
+  kQuiet,
+  kBusy,          // A thread spins on every core.
+  kBusyElsewhere  // On every core but the one that is set aside for the loop.
+};
+
 struct Offer {
   u64 packets_per_second = 0;  // Outside bursts. Zero offers everything at once.
   sim::Load load = sim::Load::kSteady;
   u32 loops = 1;  // Engines, each given the whole workload.
-  bool busy_host = false;
+  Host host = Host::kQuiet;
+  bool is_sequenced = false;  // Packets go through a node's sequencer and timekeeper, not straight into the ring.
 };
 
 struct Served : BatchTally {
   double seconds = 0;
   u64 drops = 0;  // Packets that found the ring full. They wait here, so that the books can be verified.
+  u64 streamed = 0;  // Messages.
   double host_cores = 0;
   double stop_seconds = 0;  // For every loop to leave the GPU afterwards.
   std::optional<double> gpu_joules;

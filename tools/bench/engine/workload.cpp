@@ -5,31 +5,53 @@
 #include "tools/bench/level_checksum.hpp"
 #include "tools/reference/reference_book.hpp"
 #include "tools/sim/encode/sim_feed.hpp"
+#include "tools/sim/fair_price.hpp"
 
 namespace depthwall::bench {
 
 Workload::Workload(const Backend& backend, const sim::Profile& profile, u64 messages, bool one_message_packets,
-                   u32 depth)
-    : messages_(messages) {
-  sim::SimFeed feed(Feed::kItch, {.profile = profile, .threads = usable_cores()}, UINT64_MAX);
-  const std::size_t room = feed.opening_events() * 48 + messages * (one_message_packets ? 80 : 56) + 4096;
+                   u32 depth, Feed feed)
+    : feed_(feed), messages_(messages) {
+  const sim::ExchangeConfig market{.profile = profile, .threads = usable_cores()};
+  sim::SimFeed itch(Feed::kItch, market, UINT64_MAX);
+  date_ = itch.day().date();
+  // Another feed has its own listings, times and resets too.
+  const std::size_t spare = feed == Feed::kItch ? 4096 : (itch.opening_events() + messages) * 16 + 256 * profile.symbols + 65536;
+  const std::size_t room = itch.opening_events() * 48 + messages * (one_message_packets ? 80 : 56) + spare;
   u8* out = bytes_.emplace(backend, Placement::kPinned, room).as<u8>();
-  std::vector<std::vector<const u8*>> by_locate(profile.symbols + 1);
-  const auto write_until = [&](u64 end, u64 per_packet) {
-    while (feed.sent() < end) {
-      const sim::Packet packet =
-          feed.write_packet(Framing::kMoldUdp64, out, {.messages = std::min(per_packet, end - feed.sent())});
-      packets_.emplace_back(out, packet.sequence, packet.bytes, 0, packet.count, 0, Framing::kMoldUdp64);
-      BlockWalk walk(Framing::kMoldUdp64, out, packet.bytes);
-      u32 length = 0;
-      while (const u8* message = walk.next(length)) by_locate.at(load_big<2>(message + 1)).push_back(message);
-      out += align_up(packet.bytes);
-    }
+  const auto write = [&](sim::SimFeed& from, const sim::PacketLimits& limits) {
+    const Framing framing = network_framing(from.feed());
+    const sim::Packet packet = from.write_packet(framing, out, limits);
+    packets_.emplace_back(out, packet.sequence, packet.bytes, 0, packet.count, 0, framing, packet.channel);
+    out += align_up(packet.bytes);
   };
-  write_until(feed.opening_events(), UINT64_MAX);
+  const u64 timed_per_packet = one_message_packets ? 1 : UINT64_MAX;
+  while (itch.sent() < itch.opening_events()) write(itch, {.messages = itch.opening_events() - itch.sent()});
   opening_ = packets_.size();
-  write_until(feed.sent() + messages, one_message_packets ? 1 : UINT64_MAX);
+  const Nanos opened_at = itch.time();
+  for (const u64 end = itch.sent() + messages; itch.sent() < end;)
+    write(itch, {.messages = std::min(timed_per_packet, end - itch.sent())});
+  sum_reference(profile.symbols, depth);
+  if (feed == Feed::kItch) return;
 
+  // The same order flow, in place of ITCH's packets.
+  sim::SimFeed other(feed, market, UINT64_MAX);
+  packets_.clear();
+  out = bytes_->as<u8>();
+  while (other.next_time() <= opened_at) write(other, {.until = opened_at});
+  opening_ = packets_.size();
+  messages_ = other.sent();
+  while (other.next_time() <= itch.time()) write(other, {itch.time(), timed_per_packet});
+  messages_ = other.sent() - messages_;
+}
+
+void Workload::sum_reference(u32 symbols, u32 depth) {
+  std::vector<std::vector<const u8*>> by_locate(symbols + 1);
+  for (const PacketDescriptor& packet : packets_) {
+    BlockWalk walk(packet.framing, packet.address, packet.length);
+    u32 length = 0;
+    while (const u8* message = walk.next(length)) by_locate.at(load_big<2>(message + 1)).push_back(message);
+  }
   for_each_in_parallel(by_locate.size(), usable_cores(), [&](std::size_t locate) {
     ReferenceBook reference;
     for (const u8* message : by_locate[locate]) reference.apply(Feed::kItch, {message, load_big<2>(message - 2)});
@@ -40,14 +62,19 @@ Workload::Workload(const Backend& backend, const sim::Profile& profile, u64 mess
       }
     }
   });
+  for (u32 symbol = 0; symbol < symbols; ++symbol) locates_[sim::symbol_name(symbol)] = symbol + 1;
 }
 
 void Workload::verify(Engine& engine, const VenueImage& image) const {
   u64 books = 0;
-  for (const FullBook& book : engine.books()) {
-    for (const Side side : {kBid, kAsk}) books += checksum_of(book.symbol, side, book.sides[side]);
+  u64 ladders = 0;
+  for (const Side side : {kBid, kAsk}) {
+    for (const auto& [name, symbol] : image.by_name()) ladders += checksum_of(locates_.at(name), side, symbol->ladder(side));
   }
-  if (books != books_checksum_ || checksum_of(image) != ladders_checksum_)
+  for (const FullBook& book : engine.books()) {
+    for (const Side side : {kBid, kAsk}) books += checksum_of(locates_.at(book.name), side, book.sides[side]);
+  }
+  if (books != books_checksum_ || ladders != ladders_checksum_)
     throw Failure("the engine's books differ from the reference's");
 }
 

@@ -1,0 +1,213 @@
+#include "kernels/book/stream/streamer.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "feeds/decode.hpp"
+#include "feeds/framing.hpp"
+
+namespace depthwall::book {
+namespace {
+
+constexpr u32 kInFlightMax = 384;  // Enough to keep the kernel busy. Ending a stream waits for them.
+constexpr u32 kPostedAtOnce = 32;  // The kernel starts on them while the next are decoded.
+
+// The rest change what later messages mean, or search the log, or are too rare to matter.
+bool is_ordinary(const Message& message) {
+  if (message.describes_symbol) return false;
+  switch (message.action) {
+    case Action::kNone:
+    case Action::kAdd:
+    case Action::kReduce:
+    case Action::kExecute:
+    case Action::kExecuteTo:
+    case Action::kDelete:
+    case Action::kReplace:
+    case Action::kModify:
+    case Action::kSetLevel:
+    case Action::kImbalance: return true;
+    case Action::kTrade: return message.trade_kind != TradeKind::kBreak;
+    default: return false;
+  }
+}
+
+}  // namespace
+
+void Streamer::follow(const BatchReport& report) {
+  if (&report != &report_) report_ = report;
+  rows_.forget(report.log.logged);
+}
+
+u32 Streamer::backlog() const {
+  return ring_.is_drained() ? 0 : ring_.head().messages - ring_.packet(ring_.tail()).ordinal;
+}
+
+// Only a sound packet is streamed, so that a batch finds and counts whatever is wrong with any other. One without a
+// header may lie where the host cannot read it.
+bool Streamer::decode(const PacketDescriptor& packet) {
+  const Framing framing = packet.framing;
+  const DayAnchor day(packet.day);
+  const u32 messages = packet.count - packet.skip;
+  const u64 first = packet.sequence + packet.skip;
+  if (is_bare(framing) || packet.length < header_bytes(framing) || day.is_passed_over() || messages == 0 ||
+      messages > kStreamMessages - posted_count_ - decoded_count_ ||
+      header_sequence(framing, packet.address) != as_sent(framing, packet.sequence) ||
+      (!has_context(engine_.feed) && first != next_sequence_))
+    return false;
+  BlockWalk walk(framing, packet.address, packet.length);
+  u32 length = 0;
+  for (u32 skipped = 0; skipped < packet.skip; ++skipped) walk.next(length);
+  for (u32 at = 0; at < messages; ++at) {
+    const u8* bytes = walk.next(length);
+    if (bytes == nullptr) return false;
+    // Built in place, since copying what has just been written stalls a CPU.
+    auto* decoded = new (&decoded_[decoded_count_ + at])
+        StreamedMessage{depthwall::decode(engine_.feed, bytes, length, day), first + at, at + 1 == messages, false};
+    if (!is_ordinary(decoded->message)) return false;
+    if (has_context(engine_.feed)) decoded->message.channel = packet.channel;
+  }
+  if (!walk.at_end()) return false;
+  decoded_count_ += messages;
+  next_sequence_ = first + messages;
+  ++next_packet_;
+  return true;
+}
+
+void Streamer::post_decoded() {
+  for (const StreamedMessage& decoded : std::span(decoded_).first(std::exchange(decoded_count_, 0))) {
+    const Message& message = decoded.message;
+    posted_[posted_count_] = {decoded.ends_packet, message.extended, message.shortened, message.unlisted_code};
+    engine_.stream.slots[posted_count_++].post(decoded, tag_);
+  }
+}
+
+bool Streamer::open() {
+  next_packet_ = ring_.tail();
+  next_sequence_ = report_.totals.sequence + 1;
+  posted_count_ = 0;
+  if (!decode(ring_.packet(next_packet_))) return false;
+  tag_ += 2;
+  post_decoded();
+  handoff::release(engine_.cursors->stream_tag, tag_);
+  is_open_ = true;
+  is_ended_ = is_unsettled_ = false;
+  received_ = taken_ = packets_taken_ = 0;
+  report_.first_packet = ring_.tail();
+  report_.packets = 0;
+  report_.phase_ns = {};
+  const AnomalyCounts& met = report_.totals.anomalies;
+  sums_ = {met[Anomaly::kExtended],   met[Anomaly::kShortened], met[Anomaly::kUnlistedCode],   report_.totals.event_time,
+           report_.totals.open_events, report_.use.orders,       report_.log.has_suspect_trades};
+  return true;
+}
+
+void Streamer::feed() {
+  constexpr u32 kFetchAhead = 8;
+  const u32 head = ring_.head().packets;
+  if (is_ended_ || next_packet_ == head) return;
+  bool goes_on = backlog() <= backlog_max_;
+  while (goes_on && next_packet_ != head && posted_count_ + decoded_count_ - received_ < kInFlightMax) {
+    if (head - next_packet_ > kFetchAhead) __builtin_prefetch(ring_.packet(next_packet_ + kFetchAhead).address);
+    goes_on = decode(ring_.packet(next_packet_));
+    if (decoded_count_ >= kPostedAtOnce) post_decoded();
+  }
+  post_decoded();
+  if (!goes_on) end();
+}
+
+void Streamer::end() {
+  if (!std::exchange(is_ended_, true)) engine_.stream.slots[posted_count_].post({.ends_stream = true}, tag_);
+}
+
+bool Streamer::receive(const Mailbox<Delta>& mailbox, Delta& delta) const {
+  __builtin_prefetch(&mailbox.pieces[4]);
+  for (u32 at = 0, pieces = 1; at < pieces; ++at) {
+    const Piece piece = load_piece(mailbox.pieces[at]);
+    if (piece.tag != tag_) return false;
+    std::memcpy(reinterpret_cast<u8*>(&delta) + at * sizeof piece.words, piece.words.data(), sizeof piece.words);
+    if (at == 0) pieces = Delta::pieces_with(delta.head.words);
+  }
+  return true;
+}
+
+bool Streamer::take_message() {
+  constexpr u32 kFetchAhead = 6;
+  const StreamView& stream = engine_.stream;
+  Ack ack;
+  if (!stream.acks[received_].receive(tag_, ack)) return false;
+  std::array<Delta, 2> deltas;
+  deltas[0].head = deltas[1].head = {};
+  if (ack.has_book_delta && !receive(stream.book_deltas[received_], deltas[0])) return false;
+  if (ack.has_trade_delta && !receive(stream.trade_deltas[received_], deltas[1])) return false;
+  is_unsettled_ = ack.is_unsettled || deltas[0].head.is_unsettled;
+  if (is_unsettled_) return false;
+  if (posted_count_ - received_ > kFetchAhead) {
+    __builtin_prefetch(&stream.acks[received_ + kFetchAhead]);
+    __builtin_prefetch(stream.book_deltas[received_ + kFetchAhead].pieces.data());
+    __builtin_prefetch(&stream.book_deltas[received_ + kFetchAhead].pieces[4]);
+  }
+
+  rows_.begin_change();
+  rows_.add(deltas[0]);
+  if (ack.has_trade_delta) rows_.add(deltas[1]);
+  const Posted& posted = posted_[received_++];
+  sums_.extended += posted.extended ? 1 : 0;
+  sums_.shortened += posted.shortened ? 1 : 0;
+  sums_.unlisted_codes += posted.unlisted_code ? 1 : 0;
+  sums_.event_time = std::max(sums_.event_time, u64{ack.time[1]} << 32 | ack.time[0]);
+  sums_.open_events += static_cast<u64>(i64{deltas[0].head.events_opened});
+  sums_.orders += static_cast<u32>(int{ack.orders_added});
+  sums_.has_suspect_trades |= deltas[1].head.is_suspect_trade ? 1 : 0;
+  return true;
+}
+
+const BatchReport* Streamer::take() {
+  const u32 first = taken_;
+  u32 packets = 0;
+  Sums sums{};
+  while (received_ < posted_count_ && !is_unsettled_ && take_message()) {
+    if (!posted_[received_ - 1].ends_packet) continue;
+    ++packets;
+    taken_ = received_;
+    sums = sums_;
+    rows_.show();
+  }
+  if (is_unsettled_) end();
+  if (packets == 0) return nullptr;
+  first_taken_ = first;
+  packets_taken_ += packets;
+  report_.first_packet += std::exchange(report_.packets, packets);
+  report_.messages = taken_ - first;
+  SessionTotals& totals = report_.totals;
+  totals.sequence += report_.messages;
+  totals.messages += report_.messages;
+  totals.anomalies[Anomaly::kExtended] = sums.extended;
+  totals.anomalies[Anomaly::kShortened] = sums.shortened;
+  totals.anomalies[Anomaly::kUnlistedCode] = sums.unlisted_codes;
+  totals.event_time = sums.event_time;
+  totals.open_events = sums.open_events;
+  report_.use.orders = sums.orders;
+  report_.log.logged = rows_.logged();
+  report_.log.has_suspect_trades = sums.has_suspect_trades;
+  return &report_;
+}
+
+const BatchReport* Streamer::close(const BatchReport& whole) {
+  is_open_ = false;
+  opened_tag_ = tag_;
+  report_ = whole;
+  if (whole.packets == packets_taken_) return nullptr;
+  first_taken_ = taken_;
+  report_.first_packet += packets_taken_;
+  report_.packets -= packets_taken_;
+  report_.messages -= taken_;
+  report_.phase_ns = {};
+  return &report_;
+}
+
+void Streamer::cancel() {
+  is_open_ = false;
+  handoff::release(engine_.cursors->stream_tag, opened_tag_);
+}
+
+}  // namespace depthwall::book

@@ -1,0 +1,92 @@
+// The host's end of a stream: decodes the ring's packets into slots, and takes what comes back in feed order.
+#pragma once
+
+#include "kernels/book/engine_view.hpp"
+#include "kernels/book/stream/recent_rows.hpp"
+
+namespace depthwall::book {
+
+class Streamer {
+ public:
+  // The ring must outlive it. A stream ends once more than `backlog_max` messages wait.
+  Streamer(const EngineView& engine, const RxRing& ring, u32 backlog_max)
+      : engine_(engine), ring_(ring), backlog_max_(backlog_max) {}
+
+  // A batch has been taken, or the rest of a stream that was not all taken here.
+  void follow(const BatchReport& report);
+
+  // Somewhat less than ends a stream, so that it does not end at once.
+  [[nodiscard]] bool is_backlog_short() const { return backlog() <= backlog_max_ - backlog_max_ / 4; }
+
+  // At the ring's tail, with every earlier batch taken. False if that packet must go by batch.
+  bool open();
+  // Until close(), though the kernel may have ended it.
+  [[nodiscard]] bool is_open() const { return is_open_; }
+
+  // Posts more packets, or ends the stream at one that it cannot take.
+  void feed();
+  void end();
+
+  // The packets whose rows have all come since the last call, as if they were a batch. Null if there are none.
+  const BatchReport* take();
+  // Their first message's place in the stream.
+  [[nodiscard]] u32 first_message() const { return first_taken_; }
+
+  // Takes the kernel's report of the whole stream. Returns what has not been taken of it, or null.
+  const BatchReport* close(const BatchReport& whole);
+  // For one that the kernel, now parked, never opened.
+  void cancel();
+
+  RecentRows& rows() { return rows_; }
+  [[nodiscard]] const RecentRows& rows() const { return rows_; }
+
+ private:
+  // What a message adds to a report.
+  struct Sums {
+    u64 extended;
+    u64 shortened;
+    u64 unlisted_codes;
+    u64 event_time;
+    u64 open_events;
+    u32 orders;
+    u32 has_suspect_trades;
+  };
+
+  struct Posted {
+    bool ends_packet;
+    bool extended;
+    bool shortened;
+    bool unlisted_code;
+  };
+
+  [[nodiscard]] u32 backlog() const;
+  bool decode(const PacketDescriptor& packet);
+  void post_decoded();
+  bool receive(const Mailbox<Delta>& mailbox, Delta& delta) const;
+  bool take_message();
+
+  EngineView engine_;
+  const RxRing& ring_;
+  u32 backlog_max_;
+  RecentRows rows_;
+  BatchReport report_{};  // As of the last packet taken.
+  u32 tag_ = 1;           // Odd, so never zero.
+  u32 opened_tag_ = 0;    // The last that the kernel is known to have opened.
+  bool is_open_ = false;
+  bool is_ended_ = false;
+  bool is_unsettled_ = false;  // The rest of it must wait for the kernel's report.
+  u32 next_packet_ = 0;
+  u64 next_sequence_ = 0;
+
+  std::vector<StreamedMessage> decoded_ = std::vector<StreamedMessage>(kStreamMessages);
+  u32 decoded_count_ = 0;
+  std::vector<Posted> posted_ = std::vector<Posted>(kStreamMessages);
+  u32 posted_count_ = 0;
+  u32 received_ = 0;
+  Sums sums_{};  // Of those received. The next three stop at the last whole packet.
+  u32 taken_ = 0;
+  u32 first_taken_ = 0;
+  u32 packets_taken_ = 0;
+};
+
+}  // namespace depthwall::book
