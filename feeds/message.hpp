@@ -38,6 +38,9 @@ enum class Action : u8 {
 
 DW_HD constexpr bool prints_trade(Action action) { return action == Action::kExecute || action == Action::kExecuteTo; }
 DW_HD constexpr bool sets_size(Action action) { return action == Action::kModify || action == Action::kExecuteTo; }
+DW_HD constexpr bool is_about_order(Action action) {
+  return (action >= Action::kAdd && action <= Action::kReplace) || sets_size(action);
+}
 
 inline constexpr Millionths kRestingPrice = -1;  // An execution at the order's own price.
 

@@ -42,6 +42,7 @@ DW_HD bool plan_batch(const EngineView& engine, RingPosition tail, u64 head_word
 DW_HD Batch open_stream(const EngineView& engine, u32 tag) {
   Progress& progress = *engine.progress;
   progress.stream_tag = tag;
+  progress.streamed = {};
   return {.first_packet = progress.tail.packets,
           .first_ordinal = progress.tail.messages,
           .result_slot = progress.batches % kResultSlots};

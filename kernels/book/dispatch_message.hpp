@@ -36,8 +36,8 @@ DW_HD void propose_name(const EngineView& engine, u32 index, u64 name, Operation
   touch(engine, operation.symbol);
 }
 
-DW_HD Trade trade_in(const EngineView& engine, const Message& message, u32 symbol, u32 index) {
-  return {engine.sequences[index], message.other_id, message.time,      message.price, message.shares, index, symbol,
+DW_HD Trade trade_in(const Message& message, u64 sequence, u32 symbol, u32 index) {
+  return {sequence, message.other_id, message.time,      message.price, message.shares, index, symbol,
           message.trade_kind,      message.channel,  message.conditions};
 }
 
@@ -47,7 +47,7 @@ DW_HD Imbalance notice_in(const Message& message, u64 sequence) {
 
 DW_HD u32 record_trade(const EngineView& engine, const Message& message, u32 symbol, u32 index) {
   const u32 trade = phase::add(engine.session->batch.trades, 1);
-  engine.trades[trade] = trade_in(engine, message, symbol, index);
+  engine.trades[trade] = trade_in(message, engine.sequences[index], symbol, index);
   return trade;
 }
 
@@ -140,6 +140,12 @@ DW_HD void dispatch_status(const EngineView& engine, const Message& message, u32
             {operation.level, 0, is_trading ? Effect::kTradingStatus : Effect::kOperationalHalt, message.halted});
 }
 
+DW_HD void aim_at_symbol(const Message& message, u32 number, Operation& operation) {
+  operation.symbol = static_cast<u16>(number);
+  operation.level = level_key(book_side(number, message.side), greater<Millionths>(message.price, 0));
+  operation.shares = static_cast<u32>(message.shares);
+}
+
 // For a message that has a symbol.
 template <u32 Lanes, class Dispatcher>
 DW_HD void dispatch_to_symbol(const EngineView& engine, const Batch& batch, const Message& message, u32 index,
@@ -150,9 +156,7 @@ DW_HD void dispatch_to_symbol(const EngineView& engine, const Batch& batch, cons
     return;
   }
   Symbol& symbol = engine.symbols[number];
-  operation.symbol = static_cast<u16>(number);
-  operation.level = level_key(book_side(number, message.side), greater<Millionths>(message.price, 0));
-  operation.shares = static_cast<u32>(message.shares);
+  aim_at_symbol(message, number, operation);
   if (message.name != 0) dispatcher.name(engine, index, message.name, operation);
   if (message.is_test) {
     phase::store(symbol.is_test, 1U);

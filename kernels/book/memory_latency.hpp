@@ -16,17 +16,6 @@ DW_HD void prefetch(const void* address) {
 #endif
 }
 
-// Returns only once the word is in the cache.
-DW_HD void await_line([[maybe_unused]] const u32* word) {
-#ifdef __CUDA_ARCH__
-  // A branch that does nothing, but must wait for the word.
-  asm volatile("{ .reg .pred never; .reg .u32 bits; ld.global.ca.u32 bits, [%0]; setp.eq.u32 never, bits, 0xFFFFFFFF; "
-               "@never nanosleep.u32 0; }"
-               :
-               : "l"(word));
-#endif
-}
-
 // A record that is filled in field by field, from zero. A GPU holds it in registers and stores it whole, because each
 // store is a trip to its cache. A CPU fills it in place, because copying what it has just written stalls it.
 template <class Record>

@@ -11,12 +11,10 @@ DW_HD u32 home_slot(const EngineView& engine, u64 key) {
 
 DW_HD u32 slot_after(const EngineView& engine, u32 slot) { return slot + 1 == engine.order_slots ? 0 : slot + 1; }
 
-// `IsShared` is false where no other multiprocessor writes to the table meanwhile.
-template <bool IsShared = true>
 DW_HD u32 find_slot(const EngineView& engine, u64 key, u32 slot) {
   for (u32 probes = 0; probes < kProbesMax; ++probes, slot = slot_after(engine, slot)) {
-    const u64 found = IsShared ? phase::load(engine.orders[slot].key) : engine.orders[slot].key;
-    const u32 passed = IsShared ? phase::load(engine.orders[slot].passed) : engine.orders[slot].passed;
+    const u64 found = phase::load(engine.orders[slot].key);
+    const u32 passed = phase::load(engine.orders[slot].passed);
     if (found == key) return slot;
     if (passed == 0) break;
   }
@@ -63,7 +61,6 @@ DW_HD u64 place_of_order(const EngineView& engine, u32 slot) {
 // Ends a slot's batch, and frees it if no order rests there.
 DW_HD void settle_slot(const EngineView& engine, u32 slot, const Order& order) {
   OrderSlot& entry = engine.orders[slot];
-  const u64 key = order.shares == 0 ? entry.key : 0;  // Before the stores, after which a GPU would fetch it again.
   entry.level = order.level;
   entry.shares = order.shares;
   entry.steps = 0;
@@ -71,7 +68,7 @@ DW_HD void settle_slot(const EngineView& engine, u32 slot, const Order& order) {
   entry.waiting = 0;
   note_place(engine, slot, order);
   if (order.shares != 0 || slot == engine.order_slots) return;
-  for (u32 before = home_slot(engine, key); before != slot; before = slot_after(engine, before)) {
+  for (u32 before = home_slot(engine, entry.key); before != slot; before = slot_after(engine, before)) {
     phase::add(engine.orders[before].passed, ~0U);
   }
   entry.key = 0;

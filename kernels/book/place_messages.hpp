@@ -93,13 +93,17 @@ DW_HD void check_channel(const EngineView& engine, Message& message, u32 index) 
   if (message.action == Action::kTradingStatus) message.action = Action::kDefine;
 }
 
-template <class Dispatcher>
-DW_HD void file_without_symbol(const EngineView& engine, const Message& message, u32 index, Operation& operation,
-                               Dispatcher& dispatcher) {
+DW_HD void aim_without_symbol(const Message& message, Operation& operation) {
   operation.lacks_symbol = true;
   operation.symbol = message.channel;
   operation.level = level_key(0, greater<Millionths>(message.price, 0));
   operation.shares = message.action == Action::kExecuteTo ? message.remaining : static_cast<u32>(message.shares);
+}
+
+template <class Dispatcher>
+DW_HD void file_without_symbol(const EngineView& engine, const Message& message, u32 index, Operation& operation,
+                               Dispatcher& dispatcher) {
+  aim_without_symbol(message, operation);
   if (message.action == Action::kUnusable) {
     suspect_operation(engine, operation, Anomaly::kUnusableField, index);
   } else if (message.action == Action::kTrade) {
@@ -132,13 +136,10 @@ DW_HD void note_order_event(const EngineView& engine, const Message& message, u3
             {level_key(book_side(message.symbol, kBid), 0), 0, Effect::kEvent, operation.holds_event});
 }
 
+// For one that has been completed.
 template <u32 Lanes, class Dispatcher>
-DW_HD void place_draft(const EngineView& engine, const Batch& batch, Message& message, u32 index, Operation& operation,
-                       Dispatcher& dispatcher) {
-  const bool is_of_any_channel = may_be_repeat(engine, message);
-  if (is_needless_repeat(engine, message, index)) message.action = Action::kNone;
-  complete_draft(engine, index, message);
-  if (is_passed_over(engine, message.time)) message = passed_over(engine, message);
+DW_HD void file_draft(const EngineView& engine, const Batch& batch, Message& message, bool is_of_any_channel, u32 index,
+                      Operation& operation, Dispatcher& dispatcher) {
   note_message<Dispatcher>(engine, message, index);
   switch (message.action) {
     case Action::kNone:
@@ -173,7 +174,11 @@ template <u32 Lanes, class Dispatcher>
 DW_HD Nanos place_message(const EngineView& engine, const Batch& batch, u32 index, Dispatcher& dispatcher) {
   Draft<Operation> draft(engine.operations[index]);
   Message message = engine.drafts[index];
-  place_draft<Lanes>(engine, batch, message, index, *draft, dispatcher);
+  const bool is_of_any_channel = may_be_repeat(engine, message);
+  if (is_needless_repeat(engine, message, index)) message.action = Action::kNone;
+  complete_draft(engine, index, message);
+  if (is_passed_over(engine, message.time)) message = passed_over(engine, message);
+  file_draft<Lanes>(engine, batch, message, is_of_any_channel, index, *draft, dispatcher);
   return message.time;
 }
 

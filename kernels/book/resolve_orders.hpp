@@ -33,14 +33,16 @@ DW_HD void create_order(const EngineView& engine, Order& order, const Order& cre
   }
 }
 
-// Any step but one that creates an order.
-DW_HD void change_order(const EngineView& engine, Order& order, const Operation& operation, u32 link) {
+// Any step but one that creates an order. An execution's `own_trade()` has a symbol, a price and shares.
+template <class OwnTrade>
+DW_HD void change_order(const EngineView& engine, Order& order, const Operation& operation, u32 link,
+                        const OwnTrade& own_trade) {
   const u32 index = operation_of(link);
   const Action action = operation.action;
   const bool known = order.shares != 0;
   if (!known) suspect_operation(engine, operation, Anomaly::kUnknownOrder, index);
   if (prints_trade(action)) {
-    Trade& trade = engine.trades[operation.other];
+    auto& trade = own_trade();
     if (known) trade.symbol = symbol_of(order.level);
     if (trade.price == kRestingPrice) trade.price = price_of(order.level);
     if (!known) trade.shares = 0;
@@ -56,7 +58,7 @@ DW_HD void change_order(const EngineView& engine, Order& order, const Operation&
   const u32 side = book_side_of(modifies_sides(engine.feed) ? operation.level : order.level);
   const u64 level = action == Action::kModify ? level_key(side, price_of(operation.level)) : order.level;
   const u32 executed =
-      action == Action::kModify ? 0 : static_cast<u32>(lesser<u64>(engine.trades[operation.other].shares, taken));
+      action == Action::kModify ? 0 : static_cast<u32>(lesser<u64>(own_trade().shares, taken));
   if (!event_log::keeps_its_place(level == order.level, taken - executed, operation.shares))
     order.queued_by = index + 1;
   order.level = level;
@@ -81,7 +83,7 @@ DW_HD void take_step(const EngineView& engine, Order& order, u32 link) {
   }
   if (action == Action::kReplace)
     phase::store(engine.ancestry[index], order.shares != 0 ? kKnownSide + book_side_of(order.level) : u32{kNoAncestor});
-  change_order(engine, order, operation, link);
+  change_order(engine, order, operation, link, [&]() -> Trade& { return engine.trades[operation.other]; });
 }
 
 DW_HD Order after_steps(const EngineView& engine, Order order, u32 steps) {

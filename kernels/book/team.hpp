@@ -32,9 +32,17 @@ struct LadderDraft {
   Millionths worst;
 };
 
+struct NearLevels {
+  Level best;
+  Level last;  // That a full ladder has room for.
+  u32 last_place;
+  Millionths last_but_one;
+};
+
 struct Publishing {
   LadderDraft ladder;
-  Delta delta;  // This and the next are for a stream.
+  Delta delta;  // The rest are for a stream.
+  NearLevels near;
   std::array<bool, kDepthMax> has_changed;
 };
 
@@ -44,6 +52,11 @@ union alignas(16) TeamScratch {
   Publishing publishing;
   std::array<u32, kFanOut> picked_rows;
 };
+
+template <class Team>
+DW_HD Slot& staged_slot(Team& team, u32 number) {
+  return *reinterpret_cast<Slot*>(team.scratch().packets.data() + number * (sizeof(TeamScratch::packets) / kLanesMax));
+}
 
 DW_HD u32 bits_set(u32 mask) {
 #ifdef __CUDA_ARCH__

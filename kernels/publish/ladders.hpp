@@ -56,25 +56,26 @@ DW_HD Ladder wide_ladder_in(const ColumnView& column, u32 row, Side side, u32 ve
   return ladder_in(column, row, side, kWideDepth, 16, version);
 }
 
-// One lane. `best` is as the pool has it. Returns the row.
-DW_HD Quote publish_quote(const EngineView& engine, const Ladder& ladder, const Level& best, u32 levels) {
+// In these two, `best` is as the pool has it.
+DW_HD Quote with_side(const Quote& quote, Side side, const Level& best, u32 levels) {
+  const Price price = published_price(side, best);
+  // Without an index, so that it stays in registers.
+  if (side == kBid)
+    return {{price, quote.prices[kAsk]}, {best.shares, quote.shares[kAsk]}, {levels, quote.levels[kAsk]}};
+  return {{quote.prices[kBid], price}, {quote.shares[kBid], best.shares}, {quote.levels[kBid], levels}};
+}
+
+// One lane.
+DW_HD void publish_quote(const EngineView& engine, const Ladder& ladder, const Level& best, u32 levels) {
   const ColumnView& column = engine.table.columns[kQuotes];
   Quote& quote = *column.of<Quote>(ladder.first.symbol);
   const Side side = ladder.side;
   const Price price = published_price(side, best);
-  // Without an index, so that it stays in registers.
-  const Quote row = side == kBid ? Quote{{price, quote.prices[kAsk]},
-                                         {best.shares, quote.shares[kAsk]},
-                                         {levels, quote.levels[kAsk]}}
-                                 : Quote{{quote.prices[kBid], price},
-                                         {quote.shares[kBid], best.shares},
-                                         {quote.levels[kBid], levels}};
-  if (quote.prices[side] == price && quote.shares[side] == best.shares && quote.levels[side] == levels) return row;
+  if (quote.prices[side] == price && quote.shares[side] == best.shares && quote.levels[side] == levels) return;
   quote.prices[side] = price;
   quote.shares[side] = best.shares;
   quote.levels[side] = levels;
   column.stamp({ladder.first.symbol}, ladder.version);
-  return row;
 }
 
 // Gives the free slots to the levels that are entering, and empties those left over.

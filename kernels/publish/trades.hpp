@@ -44,13 +44,15 @@ DW_HD void ready_for_log(const EngineView& engine, Trade& trade) {
   trade.price = from_millionths(trade.price);
 }
 
-// For one that is no break.
-DW_HD void settle_trade(const EngineView& engine, Trade& trade) {
+// For one that is no break. Returns whether it is suspect.
+DW_HD bool settle_trade(const EngineView& engine, Trade& trade) {
   // An offset that came before its second lies just after a midnight.
   const Nanos start = engine.ledger->rules.session_start;
   if (trade.time < start && (is_dated(trade.time) != is_dated(start) || new_york_time_of_day(trade.time) < kSecond))
     trade.time = start;
-  if (is_suspect(engine, trade)) phase::store(engine.ledger->totals.has_suspect_trades, 1U);
+  if (!is_suspect(engine, trade)) return false;
+  phase::store(engine.ledger->totals.has_suspect_trades, 1U);
+  return true;
 }
 
 // With phase 4, for one trade. A break waits for kMatchBreaks.
@@ -99,16 +101,17 @@ DW_HD void stamp_bars(const EngineView& engine, u32 symbol, u32 first, u32 count
   }
 }
 
-// One lane. Returns the place of the first bar that changed.
-DW_HD u32 add_bar(const EngineView& engine, u32 symbol, const Bar& bar, Turnover turnover) {
-  BarSeries& series = series_of(engine, symbol);
-  const u32 count_before = series.count;
-  const u32 first = series.add(bar);
-  stamp_bars(engine, symbol, first, count_before);
-  Totals& totals = change_totals(engine, symbol);
+DW_HD void add_to(Totals& totals, const Bar& bar, Turnover turnover) {
   absorb(totals.day, bar);
   totals.set_turnover(totals.turnover() + turnover);
-  return first;
+}
+
+// One lane.
+DW_HD void add_bar(const EngineView& engine, u32 symbol, const Bar& bar, Turnover turnover) {
+  BarSeries& series = series_of(engine, symbol);
+  const u32 count_before = series.count;
+  stamp_bars(engine, symbol, series.add(bar), count_before);
+  add_to(change_totals(engine, symbol), bar, turnover);
 }
 
 // An auction's cross leaves no imbalance. False if there was none.

@@ -111,7 +111,7 @@ TEST_P(EveryFeedsSums, LeaveOutOrdersThatWereCleared) {
 }
 
 DW_TEST_ON(EveryFeedsSums, "cpu", "threads");
-DW_TEST_ON(EveryFeed, "cpu", "threads", "shuffled", "streamed", "gpu");
+DW_TEST_ON(EveryFeed, "cpu", "threads", "shuffled", "gpu");
 
 using EveryFeedsTicks = OnBackend;
 

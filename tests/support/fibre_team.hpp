@@ -53,7 +53,7 @@ class Lane {
   }
 
   u32 votes(bool flag) { return lanes_among(from_all(flag), true); }
-  u32 lanes_with(u64 value) { return lanes_among(from_all(value), value); }
+  u32 lanes_with(u32 value) { return lanes_among(from_all(value), value); }
 
  private:
   template <class T>

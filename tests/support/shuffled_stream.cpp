@@ -18,41 +18,63 @@ ShuffledStream::ShuffledStream(const EngineView& engine, Fibres& fibres, std::mt
       batch_(open_stream(engine, tag)) {}
 
 void ShuffledStream::fetch(Dealer& dealer, bool must_end) {
-  if (dealing_.is_over) dealer.stage = Stage::kDone;
+  Fetching& fetching = dealing_.fetching;
+  if (fetching.is_over) {
+    dealer.fibres.run(random_, [&](Lane& team) { dealer.lanes[team.lane()].finish(team, engine_); });
+    dealer.stage = Stage::kDone;
+    return;
+  }
   StreamedMessage next;
-  if (dealing_.is_over || !(must_end || engine_.stream.slots[dealing_.messages].receive(stream_.tag, next))) return;
+  if (!must_end && !engine_.stream.slots[fetching.messages].receive(stream_.tag, next)) return;
   bool has_window = false;
-  dealing_.is_busy |= random_() % 2 == 0;
-  fibres_.run(random_, [&](Lane& team) {
-    has_window = fetch_window(team, engine_, stream_, dealing_, dealer.lanes[team.lane()], [=] { return must_end; });
+  fetching.is_busy |= random_() % 2 == 0;
+  dealer.fibres.run(random_, [&](Lane& team) {
+    has_window =
+        fetch_window(team, engine_, stream_, fetching, dealer.lanes[team.lane()].window, [=] { return must_end; });
   });
   if (!has_window) return;
-  dealer.window = fetched_++;
-  dealer.stage = has_context(engine_.feed) ? Stage::kDraft : Stage::kFile;
+  dealer.window = windows_++;
+  dealer.has_dealt = false;
+  dealer.stage = Stage::kDraft;
+}
+
+bool ShuffledStream::may_step(const Dealer& dealer) const {
+  return std::ranges::none_of(dealers_, [&](const Dealer& other) {
+    if (other.stage == Stage::kFetch || other.stage == Stage::kDone || other.window >= dealer.window) return false;
+    switch (dealer.stage) {
+      case Stage::kBeginRun: return has_context(engine_.feed) && other.stage == Stage::kDraft;
+      case Stage::kDecide: return dealer.awaits_stores && other.stage <= Stage::kStore;
+      case Stage::kDeal: return !other.has_dealt;
+      case Stage::kStore: return other.stage <= Stage::kStore;
+      case Stage::kAcknowledge: return other.stage <= Stage::kFile;
+      default: return false;
+    }
+  });
 }
 
 void ShuffledStream::step(Dealer& dealer, bool must_end) {
-  const auto run = [&](Stage next, const auto& work) {
-    fibres_.run(random_, [&](Lane& team) { work(team, dealer.lanes[team.lane()]); });
-    dealer.stage = next;
-  };
-  const auto drafts_earlier = [&](const Dealer& other) {
-    return other.stage == Stage::kDraft && other.window < dealer.window;
-  };
-  if (dealer.stage == Stage::kFetch) {
-    fetch(dealer, must_end);
-  } else if (dealer.stage == Stage::kDraft) {
-    run(Stage::kFile, [&](Lane& team, Window& window) { draft_window(team, engine_, window); });
-  } else if (dealer.stage == Stage::kFile && std::ranges::none_of(dealers_, drafts_earlier)) {
-    run(Stage::kPlay, [&](Lane& team, Window& window) { file_window(team, engine_, window); });
-  } else if (dealer.stage == Stage::kPlay && dealer.window == played_) {
-    run(Stage::kAck, [&](Lane& team, Window& window) { play_window(team, engine_, stream_, dealing_, window); });
-    ++played_;
-  } else if (dealer.stage == Stage::kAck) {
-    run(Stage::kFetch, [&](Lane& team, Window& window) {
-      engine_.log.events != nullptr ? ack_window<true>(team, engine_, stream_, batch_, window)
-                                    : ack_window<false>(team, engine_, stream_, batch_, window);
-    });
+  if (dealer.stage == Stage::kFetch) return fetch(dealer, must_end);
+  if (dealer.stage == Stage::kDone || !may_step(dealer)) return;
+  dealer.fibres.run(random_, [&](Lane& team) {
+    book::Dealer& own = dealer.lanes[team.lane()];
+    switch (dealer.stage) {
+      case Stage::kDraft: return own.draft(team, engine_, stream_);
+      case Stage::kBeginRun: dealer.awaits_stores = own.begin_run(team, dealing_); return;
+      case Stage::kDecide: return own.decide(team, engine_, stream_);
+      case Stage::kDeal: return own.deal(team, engine_, stream_, dealing_);
+      case Stage::kStore: return own.store(team, engine_, dealing_);
+      case Stage::kFile: return own.file(team, engine_);
+      default:
+        engine_.log.events != nullptr ? own.acknowledge<true>(team, engine_, stream_, batch_)
+                                      : own.acknowledge<false>(team, engine_, stream_, batch_);
+    }
+  });
+  const bool is_last_run = dealer.lanes[0].is_last_run();
+  dealer.has_dealt |= dealer.stage == Stage::kDeal && is_last_run;
+  if (dealer.stage == Stage::kStore && !is_last_run) {
+    dealer.stage = Stage::kBeginRun;
+  } else {
+    dealer.stage = dealer.stage == Stage::kAcknowledge ? Stage::kFetch : Stage{static_cast<u8>(static_cast<u8>(dealer.stage) + 1)};
   }
 }
 
@@ -81,8 +103,8 @@ bool ShuffledStream::step(bool must_end) {
 
 Batch ShuffledStream::finish() {
   count_trades(engine_, dealing_);
-  batch_.packets = dealing_.packets;
-  batch_.messages = dealing_.messages;
+  batch_.packets = engine_.progress->streamed.packets;
+  batch_.messages = dealing_.fetching.messages;
   return batch_;
 }
 

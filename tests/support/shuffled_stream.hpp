@@ -21,12 +21,15 @@ class ShuffledStream {
   static constexpr u32 kDealers = 3;
   static constexpr u32 kOwners = 5;
 
-  enum class Stage : u8 { kFetch, kDraft, kFile, kPlay, kAck, kDone };
+  enum class Stage : u8 { kFetch, kDraft, kBeginRun, kDecide, kDeal, kStore, kFile, kAcknowledge, kDone };
 
   struct Dealer {
     Stage stage = Stage::kFetch;
     u32 window = 0;
-    std::array<book::Window, kTeamLanes> lanes;
+    bool awaits_stores = false;
+    bool has_dealt = false;
+    Fibres fibres;  // Its scratch holds the window until that is drafted.
+    std::array<book::Dealer, kTeamLanes> lanes;
   };
 
   struct Owner {
@@ -35,6 +38,7 @@ class ShuffledStream {
   };
 
   void step(Dealer& dealer, bool must_end);
+  [[nodiscard]] bool may_step(const Dealer& dealer) const;
   void fetch(Dealer& dealer, bool must_end);
   template <class Task>
   void step(Owner& owner, const Mailbox<Task>& mailbox);
@@ -47,8 +51,7 @@ class ShuffledStream {
   book::Dealing dealing_{};
   std::array<Dealer, kDealers> dealers_;
   std::array<Owner, kOwners> owners_;
-  u32 fetched_ = 0;  // This and the next count windows.
-  u32 played_ = 0;
+  u32 windows_ = 0;
 };
 
 }  // namespace depthwall::test

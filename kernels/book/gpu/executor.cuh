@@ -25,7 +25,6 @@ class Warp {
   __device__ static void sync() { __syncwarp(); }
   __device__ static u32 votes(bool flag) { return __ballot_sync(kAllLanes, static_cast<int>(flag)); }
   __device__ static u32 lanes_with(u32 value) { return __match_any_sync(kAllLanes, value); }
-  __device__ static u32 lanes_with(u64 value) { return __match_any_sync(kAllLanes, value); }
   __device__ TeamScratch& scratch() { return *scratch_; }
 
   template <class T>

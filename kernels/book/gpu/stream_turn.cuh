@@ -18,13 +18,23 @@ class Relay {
     for (Barrier& barrier : barriers_) init(&barrier, Warp::kLanes);
   }
 
+  // It may be called again, until the turn is passed on.
   __device__ void await_turn(u32 lap) {
     const u32 warp = threadIdx.x / Warp::kLanes;
-    if (warp != 0 || lap != 0) barriers_[warp].wait_parity((warp == 0 ? lap - 1 : lap) % 2 != 0);
+    // Not wait_parity(), which sleeps for longer the longer it has waited.
+    while ((warp != 0 || lap != 0) &&
+           !barriers_[warp].try_wait_parity_for((warp == 0 ? lap - 1 : lap) % 2 != 0, cuda::std::chrono::nanoseconds(0))) {
+    }
     Warp::sync();
   }
 
   __device__ void pass_on() { static_cast<void>(barriers_[(threadIdx.x / Warp::kLanes + 1) % kBlockWarps].arrive()); }
+
+  // Returns once every earlier window has come this far.
+  __device__ void follow(u32 lap) {
+    await_turn(lap);
+    pass_on();
+  }
 
   // One thread, after the block's barrier.
   __device__ void stop() {
@@ -38,37 +48,51 @@ class Relay {
 };
 
 struct Dealers {
+  enum Step : u8 { kFetch, kDraft, kDeal, kStore, kFile, kSteps };
+
   Dealing dealing;
-  Relay fetching;
-  Relay drafting;
-  Relay playing;
+  std::array<Relay, kSteps> relays;
 };
+
+// Plays a window's runs. Its turn at dealing ends with its last run's deal, and that at storing with the store.
+__device__ inline void play_runs(Warp& warp, const EngineView& engine, const Stream& stream, Dealers& dealers,
+                                 Dealer& dealer, u32 lap) {
+  do {
+    if (dealer.begin_run(warp, dealers.dealing)) dealers.relays[Dealers::kStore].await_turn(lap);
+    dealer.decide(warp, engine, stream);
+    dealers.relays[Dealers::kDeal].await_turn(lap);
+    dealer.deal(warp, engine, stream, dealers.dealing);
+    if (dealer.is_last_run()) dealers.relays[Dealers::kDeal].pass_on();
+    dealers.relays[Dealers::kStore].await_turn(lap);
+    dealer.store(warp, engine, dealers.dealing);
+  } while (!dealer.is_last_run());
+  dealers.relays[Dealers::kStore].pass_on();
+}
 
 template <bool Logs>
 __device__ void deal(Warp& warp, const EngineView& engine, const LoopShape& shape, const Stream& stream,
                      const Batch& batch, const u32* park, Dealers& dealers) {
+  Dealer dealer;
   for (u32 lap = 0;; ++lap) {
-    dealers.fetching.await_turn(lap);
-    if (dealers.dealing.is_over) return dealers.fetching.pass_on();
-    Window window;
-    const u64 since = gpu_time_ns();
-    const auto must_end = [&] { return peek(*park) != 0 || gpu_time_ns() - since > kIdleExitNs; };
-    while (!fetch_window(warp, engine, stream, dealers.dealing, window, must_end)) {
+    dealers.relays[Dealers::kFetch].await_turn(lap);
+    const bool is_over = dealers.dealing.fetching.is_over;
+    const long long since = clock64();
+    // Cycles stand in for nanoseconds, whose clock is slow to read.
+    const auto must_end = [&] { return peek(*park) != 0 || static_cast<u64>(clock64() - since) > kIdleExitNs; };
+    while (!is_over && !fetch_window(warp, engine, stream, dealers.dealing.fetching, dealer.window, must_end)) {
       if (shape.idle_sleep_ns != 0) __nanosleep(shape.idle_sleep_ns);
     }
-    dealers.fetching.pass_on();
-    if (has_context(engine.feed)) {
-      draft_window(warp, engine, window);
-      dealers.drafting.await_turn(lap);
-      dealers.drafting.pass_on();
-    }
-    file_window(warp, engine, window);
-    dealers.playing.await_turn(lap);
-    play_window(warp, engine, stream, dealers.dealing, window);
-    dealers.playing.pass_on();
-    ack_window<Logs>(warp, engine, stream, batch, window);
-    if (window.is_last) return;
+    dealers.relays[Dealers::kFetch].pass_on();
+    if (is_over) break;
+    dealer.draft(warp, engine, stream);
+    if (has_context(engine.feed)) dealers.relays[Dealers::kDraft].follow(lap);
+    play_runs(warp, engine, stream, dealers, dealer, lap);
+    dealer.file(warp, engine);
+    dealers.relays[Dealers::kFile].follow(lap);
+    dealer.acknowledge<Logs>(warp, engine, stream, batch);
+    if (dealer.window.is_last) break;
   }
+  dealer.finish(warp, engine);
 }
 
 // `mailbox_of` gives the owner's nth.
@@ -94,7 +118,7 @@ __device__ void run_stream(GpuExecutor& executor, const EngineView& engine, cons
   if (blockIdx.x == 0) {
     if (threadIdx.x == 0) {
       dealers.dealing = {};
-      for (Relay* relay : {&dealers.fetching, &dealers.drafting, &dealers.playing}) relay->start();
+      for (Relay& relay : dealers.relays) relay.start();
     }
     __syncthreads();
     deal<Logs>(warp, engine, shape, stream, turn.batch, park, dealers);
@@ -106,8 +130,8 @@ __device__ void run_stream(GpuExecutor& executor, const EngineView& engine, cons
   }
   __syncthreads();
   if (blockIdx.x == 0 && threadIdx.x == 0) {
-    for (Relay* relay : {&dealers.fetching, &dealers.drafting, &dealers.playing}) relay->stop();
-    engine.progress->streamed = {dealers.dealing.packets, dealers.dealing.messages};
+    for (Relay& relay : dealers.relays) relay.stop();
+    engine.progress->streamed.messages = dealers.dealing.fetching.messages;
   }
   executor.end_phase(engine, kReadPackets);
   if (threadIdx.x == 0) {

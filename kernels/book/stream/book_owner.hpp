@@ -18,12 +18,10 @@ class BookOwner {
         side_(book_side_of(task.levels[0])),
         symbol_(engine.symbols[side_ / 2]),
         index_(symbol_.sides[side_ % 2]),
-        floor_(engine.ladder_floors[side_]),
         wide_row_(symbol_.wide_row),
         was_mid_event_(symbol_.mid_event) {}
 
   DW_HD void work() {
-    prefetch_rows();
     begin_delta(team_, side_ / 2);
     const bool is_set = task_.kind != BookTask::kMoveOrder;
     const bool stays = task_.shares[0] != 0 && task_.shares[1] != 0 && task_.levels[0] == task_.levels[1];
@@ -49,57 +47,81 @@ class BookOwner {
   [[nodiscard]] DW_HD Side side() const { return static_cast<Side>(side_ % 2); }
   [[nodiscard]] DW_HD bool is_in_event() const { return was_mid_event_ || task_.kind == BookTask::kSetLevelInEvent; }
 
-  // All that the usual task reads, so that it waits for memory once.
-  DW_HD void prefetch_rows() const {
-    const u32 lane = team_.lane();
-    const ColumnView& column = engine_.table.columns[kLevels];
-    if (lane == 0) prefetch(engine_.table.columns[kQuotes].template of<Quote>(side_ / 2)->prices.data());
-    if (lane == 1) prefetch(engine_.table.columns[kQuotes].template of<Quote>(side_ / 2)->levels.data());
-    if (lane < engine_.depth && index_.published < engine_.depth)
-      prefetch(&column.of<Level>(side_ / 2)[column.first_slot(side()) + lane].shares);
-    for (u32 back = lane + 1; back <= lesser(index_.count, 2 * Team::kLanes); back += Team::kLanes)
-      prefetch(&engine_.pool[index_.offset + index_.count - back].shares);
-  }
+  [[nodiscard]] DW_HD Delta& delta() const { return team_.scratch().publishing.delta; }
 
   DW_HD void send() {
     if (!is_sent_) send_delta(team_, stream_, engine_.stream.book_deltas[task_.index]);
     is_sent_ = true;
   }
 
-  // The delta goes as soon as it is whole, since moving a deep side's levels can take microseconds.
+  // The delta goes as soon as it is whole, and the stores follow. Moving a deep side's levels can take microseconds.
   DW_HD void change_level(Millionths price, const LevelChange& change, bool is_last) {
+    const Ladder ladder = ladder_of(engine_, side_);
+    // Read now, so that the team waits for these and the levels together.
+    const bool is_slot_free = is_own_slot_free(team_, ladder);
+    const Quote quote = *engine_.table.columns[kQuotes].template of<Quote>(side_ / 2);
     const bool has_room = static_cast<i64>(change.shares) <= 0 || make_room(team_, engine_, index_, 1);
-    const bool is_shown =
-        !is_in_event() && (wide_row_ != 0 || index_.published < engine_.depth || price >= floor_ || has_moved_floor_);
-    const bool may_send = is_last && has_room && !is_in_event();
-    if (may_send && !is_shown) send();
+    const bool may_send = is_last && has_room && !is_in_event() && wide_row_ == 0;
 
     Level* levels = engine_.pool + index_.offset;
-    LevelEdit edit{.at = search_levels(team_, levels, index_.count, price)};
-    Level old = edit.at < index_.count ? levels[edit.at] : Level{};
-    edit.exists = edit.at < index_.count && old.price == price;
-    if (!edit.exists) old = {price, 0, 0, 0};
-    edit.was_resting = old.shares != 0;
-    edit.level = changed_level(old, change);
-    edit.level.slot_hints = old.slot_hints;
-    if (!edit.exists && !has_room) return refuse();
+    const NearLevels& near = team_.scratch().publishing.near;
+    const Neighbours others = walk_neighbours(team_, levels, index_.count, price, engine_.depth);
+    const bool is_near = others.better < engine_.depth;
+    if (may_send && !is_near) send();
+    const u32 at = is_near ? index_.count - others.above : search_levels(team_, levels, index_.count - others.above, price);
+    const bool exists = at < index_.count && levels[at].price == price;
+    if (!exists && !has_room) return refuse();
+    const Level old = exists ? levels[at] : Level{price};
+    Level level = changed_level(old, change);
+    level.slot_hints = old.slot_hints;
+    const bool is_shown = !is_in_event() && (level.shares != old.shares || level.orders != old.orders);
 
-    Neighbours others{0, 0, index_.count};
-    if (is_shown && (edit.level.shares != old.shares || edit.level.orders != old.orders)) {
-      const u32 version = new_version(engine_);
-      others = publish_edit(team_, engine_, side_, version, index_, edit);
-      if (wide_row_ != 0) publish_wide_edit(team_, engine_, side_, wide_row_ - 1, version, index_, edit);
-      has_moved_floor_ = true;
+    if (is_shown && is_near) {
+      const LadderEdit edit = edit_ladder(team_, ladder, others, old.shares != 0, is_slot_free, level);
+      const u32 published = lesser(others.count + (level.shares != 0 ? 1 : 0), engine_.depth);
+      const bool moves_quote = others.better == 0 || published != index_.published;
+      const Level best = level.shares != 0 && others.better == 0 ? level : others.count == 0 ? Level{} : near.best;
+      index_.published = published;
+      if (team_.lane() == 0) {
+        delta().add(kLevels, {side_ / 2, ladder.first.slot + edit.slot}, edit.row);
+        if (moves_quote) delta().add(kQuotes, {side_ / 2}, with_side(quote, side(), best, published));
+      }
+      may_send ? send() : team_.sync();
+      if (team_.lane() == 0) {
+        store_edit(engine_.table.columns[kLevels], ladder, edit, levels, near);
+        if (moves_quote) publish_quote(engine_, ladder, best, published);
+        if (published == engine_.depth) engine_.ladder_floors[side_] = floor_with(level);
+      }
     }
-    if (may_send) send();
-    store_level(levels, edit, others);
+    if (is_shown && wide_row_ != 0) change_wide_ladder(levels, old.shares != 0, level);
+    store_level(levels, at, exists, level, others);
   }
 
-  DW_HD void store_level(Level* levels, const LevelEdit& edit, const Neighbours& others) {
+  // Of a full ladder that the level is on, or has just left.
+  [[nodiscard]] DW_HD Millionths floor_with(const Level& level) const {
+    const NearLevels& near = team_.scratch().publishing.near;
+    if (level.shares == 0) return near.last.price;
+    return engine_.depth == 1 ? level.price : lesser(level.price, near.last_but_one);
+  }
+
+  DW_HD void change_wide_ladder(Level* levels, bool was_resting, Level& level) {
+    const ColumnView& column = engine_.table.columns[kWideLevels];
+    const Ladder ladder = wide_ladder_in(column, wide_row_ - 1, side(), new_version(engine_));
+    team_.sync();
+    const Neighbours others = walk_neighbours(team_, levels, index_.count, level.price, kWideDepth);
+    if (others.better >= kWideDepth) return;
+    const LadderEdit edit = edit_ladder(team_, ladder, others, was_resting, is_own_slot_free(team_, ladder), level);
+    team_.sync();
+    if (team_.lane() != 0) return;
+    delta().add(kWideLevels, {wide_row_ - 1, ladder.first.slot + edit.slot}, edit.row);
+    store_edit(column, ladder, edit, levels, team_.scratch().publishing.near);
+  }
+
+  DW_HD void store_level(Level* levels, u32 at, bool exists, const Level& level, const Neighbours& others) {
     const u32 holes = index_.count - others.end - others.count;
     team_.sync();
-    if (edit.exists && team_.lane() == 0) levels[edit.at] = edit.level;
-    if (!edit.exists && edit.level.shares != 0) insert_level(team_, levels, index_, edit.at, edit.level);
+    if (exists && team_.lane() == 0) levels[at] = level;
+    if (!exists && level.shares != 0) insert_level(team_, levels, index_, at, level);
     team_.sync();
     // A moving price leaves emptied levels at the top, which every later walk would have to cross.
     if (holes > greater(engine_.depth / 2, 1U)) compact(team_, engine_, index_, others.end);
@@ -108,25 +130,24 @@ class BookOwner {
   DW_HD void refuse() {
     if (team_.lane() != 0) return;
     suspect_book(engine_, side_ / 2, Anomaly::kLevelPoolFull, task_.index);
-    team_.scratch().publishing.delta.head.is_unsettled = true;
+    delta().head.is_unsettled = true;
   }
 
   // In the middle of an event the last ladders stand. At its end any of their slots may change.
   DW_HD void follow_event() {
     const bool goes_on = task_.kind == BookTask::kSetLevelInEvent;
-    Delta& delta = team_.scratch().publishing.delta;
     if (team_.lane() == 0 && goes_on != was_mid_event_) {
       symbol_.mid_event = goes_on;
-      delta.head.events_opened = goes_on ? 1 : -1;
+      delta().head.events_opened = goes_on ? 1 : -1;
       phase::add(engine_.session->totals.open_events, goes_on ? 1 : UINT64_MAX);
     }
     if (goes_on) return;
     const u32 number = side_ / 2;
     for (u32 side = 2 * number; side < 2 * number + 2; ++side) publish_side(side);
-    if (team_.lane() == 0) delta.add(kQuotes, {number}, *engine_.table.columns[kQuotes].template of<Quote>(number));
+    if (team_.lane() == 0) delta().add(kQuotes, {number}, *engine_.table.columns[kQuotes].template of<Quote>(number));
     if (wide_row_ == 0) return;
     publish_wide_ladders(team_, engine_, number, 3);
-    if (team_.lane() == 0) delta.head.lacking_columns |= column_bit(kWideLevels) | column_bit(kListings);
+    if (team_.lane() == 0) delta().head.lacking_columns |= column_bit(kWideLevels) | column_bit(kListings);
   }
 
   DW_HD void publish_side(u32 side) {
@@ -141,7 +162,7 @@ class BookOwner {
       u32 changed = team_.votes(base + team_.lane() < ladder.depth && scratch.has_changed[base + team_.lane()]);
       for (; changed != 0 && team_.lane() == 0; changed &= changed - 1) {
         const u32 slot = base + lowest_bit(changed);
-        scratch.delta.add(kLevels, {side / 2, ladder.first.slot + slot}, ladder.slots[slot]);
+        delta().add(kLevels, {side / 2, ladder.first.slot + slot}, ladder.slots[slot]);
       }
     }
     team_.sync();
@@ -154,10 +175,8 @@ class BookOwner {
   u32 side_;
   Symbol& symbol_;
   SideIndex index_;
-  Millionths floor_;  // As the task found it.
   u32 wide_row_;
   bool was_mid_event_;
-  bool has_moved_floor_ = false;
   bool is_sent_ = false;
 };
 

@@ -5,7 +5,7 @@
 
 namespace depthwall::book {
 
-// As place_of(). It looks among the best levels first, and then divides the rest by the team's size.
+// As place_of(), among the first `count`. It divides them by the team's size at each step.
 template <class Team>
 DW_HD u32 search_levels(Team& team, const Level* levels, u32 count, Millionths price) {
   u32 high = count;
@@ -39,106 +39,84 @@ DW_HD void insert_level(Team& team, Level* levels, SideIndex& index, u32 at, Lev
   }
 }
 
-// A level as it is and as it will be.
-struct LevelEdit {
-  u32 at;  // Where it is, or would go.
-  bool exists;
-  bool was_resting;
-  Level level;
-};
-
-// Of a side's other resting levels, from the best down to a ladder's depth. The scratch has the best of them, the
-// price of the last but one, and the place of the last.
+// Of the resting levels at other prices than one, from the best down to a ladder's depth. The scratch has those
+// that a change to the ladder may need.
 struct Neighbours {
   u32 count;
   u32 better;
-  u32 end;  // The lowest place that was looked at.
+  u32 above;  // Levels, resting or not, whose price is no worse.
+  u32 end;    // The lowest place that was looked at.
 };
 
 template <class Team>
-DW_HD Neighbours walk_neighbours(Team& team, const Level* levels, u32 count, const LevelEdit& edit, u32 depth) {
-  LadderDraft& draft = team.scratch().publishing.ladder;
-  // One that only changes its size needs no more than its rank.
-  const u32 lowest = edit.was_resting && edit.level.shares != 0 ? edit.at : 0;
-  Neighbours found{0, 0, count};
-  for (; found.end > lowest && found.count < depth; found.end -= lesser(found.end, Team::kLanes)) {
-    const u32 at = found.end - 1 - team.lane();
-    const Level level = team.lane() < found.end && !(edit.exists && at == edit.at) ? levels[at] : Level{};
-    const Tally resting = tally(team, level.shares != 0);
-    const u32 rank = level.shares != 0 ? found.count + resting.before : UINT32_MAX - 2;
-    if (rank == 0) draft.best = level;
-    if (rank + 2 == depth) draft.worst = level.price;
-    if (rank + 1 == depth) draft.entering[0] = at;
-    found.count += resting.total;
-    found.better += bits_set(team.votes(level.shares != 0 && at >= edit.at));
+DW_HD Neighbours walk_neighbours(Team& team, const Level* levels, u32 count, Millionths price, u32 depth) {
+  NearLevels& near = team.scratch().publishing.near;
+  const auto level_below = [&](u32 end, u32 back) { return back < end ? levels[end - 1 - back] : Level{INT64_MIN}; };
+  Neighbours found{0, 0, 0, count};
+  Level next = level_below(count, team.lane());
+  for (; found.end > 0 && found.count < depth; found.end -= lesser(found.end, Team::kLanes)) {
+    const Level level = next;
+    next = level_below(found.end, Team::kLanes + team.lane());
+    const bool is_other = level.shares != 0 && level.price != price;
+    const u32 others = team.votes(is_other);
+    const u32 above = team.votes(level.price >= price);
+    const u32 rank = is_other ? found.count + bits_set(others & ((1U << team.lane()) - 1)) : UINT32_MAX - 2;
+    if (rank == 0) near.best = level;
+    if (rank + 2 == depth) near.last_but_one = level.price;
+    if (rank + 1 == depth) {
+      near.last = level;
+      near.last_place = found.end - 1 - team.lane();
+    }
+    found.count += bits_set(others);
+    found.better += bits_set(others & above);
+    found.above += bits_set(above);
   }
   team.sync();
   return found;
 }
 
+// `first_free` has a bit for each of the first slots, as many as the team has lanes.
 template <class Team>
-DW_HD u32 find_free_slot(Team& team, const Ladder& ladder) {
-  for (u32 base = 0;; base += Team::kLanes) {
-    const u32 slot = base + team.lane();
-    const u32 free = team.votes(slot + 1 >= ladder.depth || ladder.slots[slot].shares == 0);
-    if (free != 0) return base + lowest_bit(free);
+DW_HD u32 find_free_slot(Team& team, const Ladder& ladder, u32 first_free) {
+  u32 base = 0;
+  while (first_free == 0) {
+    base += Team::kLanes;
+    first_free = team.votes(base + team.lane() + 1 >= ladder.depth || ladder.slots[base + team.lane()].shares == 0);
   }
+  return base + lowest_bit(first_free);
 }
 
-// Before the pool is changed. Puts the row in the team's delta too. False when the ladder is as it was.
+// What a change to one level does to a ladder.
+struct LadderEdit {
+  u32 slot;
+  Level row;
+  bool is_taken_by_last;  // The level has gone, and the one below the ladder rises into its slot.
+};
+
+// For a level among the ladder's depth, that rests before or after. It is as it will be, and is given its slot.
 template <class Team>
-DW_HD bool edit_ladder(Team& team, const ColumnView& column, Column which, const Ladder& ladder, Level* levels,
-                       const Neighbours& others, LevelEdit& edit) {
-  const bool rests = edit.level.shares != 0;
-  if (others.better >= ladder.depth || (!rests && !edit.was_resting)) return false;
+DW_HD LadderEdit edit_ladder(Team& team, const Ladder& ladder, const Neighbours& others, bool was_resting,
+                             bool is_slot_free, Level& level) {
+  const NearLevels& near = team.scratch().publishing.near;
   const bool is_full = others.count >= ladder.depth;
-  Level* last = is_full ? levels + team.scratch().publishing.ladder.entering[0] : nullptr;
-  u32 slot = ladder.hint_of(edit.level);
-  if (!edit.was_resting) slot = is_full ? ladder.hint_of(*last) : find_free_slot(team, ladder);
-  ladder.note(edit.level, slot);
-  team.sync();
-  if (team.lane() != 0) return true;
-  const Level row = ladder.row_of(rests || !is_full ? edit.level : *last);
-  if (!rests && is_full) ladder.note(*last, slot);
-  team.scratch().publishing.delta.add(which, {ladder.first.symbol, ladder.first.slot + slot}, row);
-  ladder.store_row(column, slot, row);
-  return true;
+  u32 slot = ladder.hint_of(level);
+  if (!was_resting) slot = is_full ? ladder.hint_of(near.last) : find_free_slot(team, ladder, team.votes(is_slot_free));
+  ladder.note(level, slot);
+  const bool is_taken_by_last = level.shares == 0 && is_full;
+  return {slot, ladder.row_of(is_taken_by_last ? near.last : level), is_taken_by_last};
 }
 
-// The same for the ladder that every symbol has, with its quote and its floor.
+// Of the slot that has the lane's number.
 template <class Team>
-DW_HD Neighbours publish_edit(Team& team, const EngineView& engine, u32 side, u32 version, SideIndex& index,
-                              LevelEdit& edit) {
-  const ColumnView& column = engine.table.columns[kLevels];
-  const Ladder ladder = ladder_in(column, side / 2, static_cast<Side>(side % 2), engine.depth, 0, version);
-  Level* levels = engine.pool + index.offset;
-  const Neighbours others = walk_neighbours(team, levels, index.count, edit, engine.depth);
-  if (!edit_ladder(team, column, kLevels, ladder, levels, others, edit)) return others;
-  const bool rests = edit.level.shares != 0;
-  const u32 before = index.published;
-  if (rests != edit.was_resting) index.published = lesser(others.count + (rests ? 1 : 0), engine.depth);
-  if (team.lane() != 0) return others;
-
-  const LadderDraft& draft = team.scratch().publishing.ladder;
-  if (rests != edit.was_resting && index.published == engine.depth) {
-    const Millionths above = engine.depth == 1 ? edit.level.price : draft.worst;
-    engine.ladder_floors[side] = rests ? lesser(edit.level.price, above) : levels[draft.entering[0]].price;
-  }
-  if (others.better != 0 && index.published == before) return others;
-  const Level best = rests && others.better == 0 ? edit.level : others.count == 0 ? Level{} : draft.best;
-  team.scratch().publishing.delta.add(kQuotes, {side / 2}, publish_quote(engine, ladder, best, index.published));
-  return others;
+DW_HD bool is_own_slot_free(Team& team, const Ladder& ladder) {
+  return team.lane() < ladder.depth && ladder.slots[team.lane()].shares == 0;
 }
 
-template <class Team>
-DW_HD void publish_wide_edit(Team& team, const EngineView& engine, u32 side, u32 row, u32 version,
-                             const SideIndex& index, LevelEdit& edit) {
-  const ColumnView& column = engine.table.columns[kWideLevels];
-  Level* levels = engine.pool + index.offset;
-  team.sync();
-  const Neighbours others = walk_neighbours(team, levels, index.count, edit, kWideDepth);
-  edit_ladder(team, column, kWideLevels, wide_ladder_in(column, row, static_cast<Side>(side % 2), version), levels,
-              others, edit);
+// One lane, before the side's levels are moved.
+DW_HD void store_edit(const ColumnView& column, const Ladder& ladder, const LadderEdit& edit, Level* levels,
+                      const NearLevels& near) {
+  if (edit.is_taken_by_last) ladder.note(levels[near.last_place], edit.slot);
+  ladder.store_row(column, edit.slot, edit.row);
 }
 
 }  // namespace depthwall::book

@@ -21,14 +21,22 @@ inline constexpr u32 kTradeOwnersMax = 64;
 inline constexpr u32 kOwnersMax = kBookOwnersMax + kTradeOwnersMax;
 inline constexpr u32 kStreamSlots = kStreamMessages + 64;  // A dealer reads past the last.
 
+// What ends with a slot. The one that ends a stream has no message.
+enum class Boundary : u8 { kNone, kPacket, kStream };
+
 struct StreamedMessage {
   Message message;
   u64 sequence;
-  bool ends_packet;
-  bool ends_stream;  // It then has no message.
+  u32 follows;  // No earlier message from here on has one of its order ids.
+  Boundary boundary;
 };
 using Slot = Mailbox<StreamedMessage>;
 static_assert(sizeof(Slot) == 128, "one read across the bus");
+
+DW_HD Boundary boundary_in(const Slot& slot) {
+  static_assert(offsetof(StreamedMessage, boundary) == sizeof(StreamedMessage) - sizeof(u32));
+  return static_cast<Boundary>(slot.pieces.back().words.back());
+}
 
 // A dealer's word to the host, for each message.
 struct Ack {
@@ -56,7 +64,7 @@ struct TradeTask {
     Trade trade;
     Imbalance imbalance;
   };
-  u64 position;  // In the log.
+  u32 place;  // Among the stream's trades.
   u32 index;
   u16 symbol;
   Kind kind;

@@ -62,7 +62,8 @@ bool Streamer::decode(const PacketDescriptor& packet) {
     if (bytes == nullptr) return false;
     // Built in place, since copying what has just been written stalls a CPU.
     auto* decoded = new (&decoded_[decoded_count_ + at])
-        StreamedMessage{depthwall::decode(engine_.feed, bytes, length, day), first + at, at + 1 == messages, false};
+        StreamedMessage{depthwall::decode(engine_.feed, bytes, length, day), first + at, 0,
+ at + 1 == messages ? Boundary::kPacket : Boundary::kNone};
     if (!is_ordinary(decoded->message)) return false;
     if (has_context(engine_.feed)) decoded->message.channel = packet.channel;
   }
@@ -73,10 +74,19 @@ bool Streamer::decode(const PacketDescriptor& packet) {
   return true;
 }
 
+// Returns the place after the last earlier message that may have the id. One left from another stream can only make
+// a message wait needlessly.
+u32 Streamer::note_id(u64 id) {
+  const u32 last = std::exchange(last_uses_[id * 0x9E3779B97F4A7C15ULL >> (64 - kIdBits)], posted_count_ + 1);
+  return last <= posted_count_ ? last : 0;
+}
+
 void Streamer::post_decoded() {
-  for (const StreamedMessage& decoded : std::span(decoded_).first(std::exchange(decoded_count_, 0))) {
+  for (StreamedMessage& decoded : std::span(decoded_).first(std::exchange(decoded_count_, 0))) {
     const Message& message = decoded.message;
-    posted_[posted_count_] = {decoded.ends_packet, message.extended, message.shortened, message.unlisted_code};
+    if (is_about_order(message.action)) decoded.follows = note_id(message.order);
+    if (message.action == Action::kReplace) decoded.follows = std::max(decoded.follows, note_id(message.other_id));
+    posted_[posted_count_] = {decoded.boundary == Boundary::kPacket, message.extended, message.shortened, message.unlisted_code};
     engine_.stream.slots[posted_count_++].post(decoded, tag_);
   }
 }
@@ -116,7 +126,7 @@ void Streamer::feed() {
 }
 
 void Streamer::end() {
-  if (!std::exchange(is_ended_, true)) engine_.stream.slots[posted_count_].post({.ends_stream = true}, tag_);
+  if (!std::exchange(is_ended_, true)) engine_.stream.slots[posted_count_].post({.boundary = Boundary::kStream}, tag_);
 }
 
 bool Streamer::receive(const Mailbox<Delta>& mailbox, Delta& delta) const {

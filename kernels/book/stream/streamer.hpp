@@ -41,6 +41,8 @@ class Streamer {
   [[nodiscard]] const RecentRows& rows() const { return rows_; }
 
  private:
+  static constexpr u32 kIdBits = 12;
+
   // What a message adds to a report.
   struct Sums {
     u64 extended;
@@ -62,6 +64,7 @@ class Streamer {
   [[nodiscard]] u32 backlog() const;
   bool decode(const PacketDescriptor& packet);
   void post_decoded();
+  u32 note_id(u64 id);
   bool receive(const Mailbox<Delta>& mailbox, Delta& delta) const;
   bool take_message();
 
@@ -82,6 +85,7 @@ class Streamer {
   u32 decoded_count_ = 0;
   std::vector<Posted> posted_ = std::vector<Posted>(kStreamMessages);
   u32 posted_count_ = 0;
+  std::vector<u16> last_uses_ = std::vector<u16>(1U << kIdBits);  // By an id's hash: a message's place plus one.
   u32 received_ = 0;
   Sums sums_{};  // Of those received. The next three stop at the last whole packet.
   u32 taken_ = 0;
