@@ -17,6 +17,7 @@ namespace {
 constexpr std::size_t kSlots = 8;
 constexpr std::size_t kSlotBytes = 2 << 20;
 constexpr std::size_t kSecretBytes = 16;
+constexpr std::chrono::microseconds kPollTime{50};  // Waking from sleep would take longer than the rest of the way.
 
 std::string random_text(std::size_t length, int least, int most) {
   std::random_device entropy;
@@ -70,11 +71,13 @@ bool Mailbox::open() {
 std::optional<control::Reply> Mailbox::receive(Clock::time_point deadline, std::span<const char>& cells) {
   if (std::exchange(holds_slot_, false)) send(socket_, "", 1, MSG_DONTWAIT | MSG_NOSIGNAL);
   std::array<std::uint32_t, 2> lengths{};
+  const Clock::time_point sleep_at = Clock::now() + kPollTime;
   for (ssize_t bytes = 0; (bytes = recv(socket_, lengths.data(), sizeof lengths, MSG_DONTWAIT)) != sizeof lengths;) {
     // A node that closes with receipts unread resets the socket, but what it sent can still be read after that.
     has_hung_up_ = bytes >= 0 || (errno != EAGAIN && errno != EINTR && errno != ECONNRESET);
     const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now());
     if (has_hung_up_ || left.count() <= 0) return {};
+    if (Clock::now() < sleep_at) continue;
     pollfd waiting{socket_, POLLIN};
     poll(&waiting, 1, static_cast<int>(left.count()));
   }

@@ -58,7 +58,7 @@ class BookOwner {
   DW_HD void change_level(Millionths price, const LevelChange& change, bool is_last) {
     const Ladder ladder = ladder_of(engine_, side_);
     // Read now, so that the team waits for these and the levels together.
-    const bool is_slot_free = is_own_slot_free(team_, ladder);
+    const u64 own_slot_shares = shares_in_own_slot(team_, ladder);
     const Quote quote = *engine_.table.columns[kQuotes].template of<Quote>(side_ / 2);
     const bool has_room = static_cast<i64>(change.shares) <= 0 || make_room(team_, engine_, index_, 1);
     const bool may_send = is_last && has_room && !is_in_event() && wide_row_ == 0;
@@ -71,13 +71,15 @@ class BookOwner {
     const u32 at = is_near ? index_.count - others.above : search_levels(team_, levels, index_.count - others.above, price);
     const bool exists = at < index_.count && levels[at].price == price;
     if (!exists && !has_room) return refuse();
-    const Level old = exists ? levels[at] : Level{price};
+    // Not by a conditional with Level{price}, whose other fields nvcc 13.0 left as the last task had them.
+    Level old{price, 0, 0, 0};
+    if (exists) old = levels[at];
     Level level = changed_level(old, change);
     level.slot_hints = old.slot_hints;
     const bool is_shown = !is_in_event() && (level.shares != old.shares || level.orders != old.orders);
 
     if (is_shown && is_near) {
-      const LadderEdit edit = edit_ladder(team_, ladder, others, old.shares != 0, is_slot_free, level);
+      const LadderEdit edit = edit_ladder(team_, ladder, others, old.shares != 0, own_slot_shares, level);
       const u32 published = lesser(others.count + (level.shares != 0 ? 1 : 0), engine_.depth);
       const bool moves_quote = others.better == 0 || published != index_.published;
       const Level best = level.shares != 0 && others.better == 0 ? level : others.count == 0 ? Level{} : near.best;
@@ -110,7 +112,7 @@ class BookOwner {
     team_.sync();
     const Neighbours others = walk_neighbours(team_, levels, index_.count, level.price, kWideDepth);
     if (others.better >= kWideDepth) return;
-    const LadderEdit edit = edit_ladder(team_, ladder, others, was_resting, is_own_slot_free(team_, ladder), level);
+    const LadderEdit edit = edit_ladder(team_, ladder, others, was_resting, shares_in_own_slot(team_, ladder), level);
     team_.sync();
     if (team_.lane() != 0) return;
     delta().add(kWideLevels, {wide_row_ - 1, ladder.first.slot + edit.slot}, edit.row);

@@ -51,7 +51,7 @@ struct Neighbours {
 template <class Team>
 DW_HD Neighbours walk_neighbours(Team& team, const Level* levels, u32 count, Millionths price, u32 depth) {
   NearLevels& near = team.scratch().publishing.near;
-  const auto level_below = [&](u32 end, u32 back) { return back < end ? levels[end - 1 - back] : Level{INT64_MIN}; };
+  const auto level_below = [&](u32 end, u32 back) { return back < end ? levels[end - 1 - back] : Level{INT64_MIN, 0, 0, 0}; };
   Neighbours found{0, 0, 0, count};
   Level next = level_below(count, team.lane());
   for (; found.end > 0 && found.count < depth; found.end -= lesser(found.end, Team::kLanes)) {
@@ -96,20 +96,22 @@ struct LadderEdit {
 // For a level among the ladder's depth, that rests before or after. It is as it will be, and is given its slot.
 template <class Team>
 DW_HD LadderEdit edit_ladder(Team& team, const Ladder& ladder, const Neighbours& others, bool was_resting,
-                             bool is_slot_free, Level& level) {
+                             u64 own_slot_shares, Level& level) {
   const NearLevels& near = team.scratch().publishing.near;
   const bool is_full = others.count >= ladder.depth;
   u32 slot = ladder.hint_of(level);
-  if (!was_resting) slot = is_full ? ladder.hint_of(near.last) : find_free_slot(team, ladder, team.votes(is_slot_free));
+  if (!was_resting) slot = is_full ? ladder.hint_of(near.last) : find_free_slot(team, ladder, team.votes(own_slot_shares == 0));
   ladder.note(level, slot);
   const bool is_taken_by_last = level.shares == 0 && is_full;
-  return {slot, ladder.row_of(is_taken_by_last ? near.last : level), is_taken_by_last};
+  Level shown = level;
+  if (is_taken_by_last) shown = near.last;
+  return {slot, ladder.row_of(shown), is_taken_by_last};
 }
 
-// Of the slot that has the lane's number.
+// Of the slot that has the lane's number, or else the last.
 template <class Team>
-DW_HD bool is_own_slot_free(Team& team, const Ladder& ladder) {
-  return team.lane() < ladder.depth && ladder.slots[team.lane()].shares == 0;
+DW_HD u64 shares_in_own_slot(Team& team, const Ladder& ladder) {
+  return ladder.slots[lesser(team.lane(), ladder.depth - 1)].shares;
 }
 
 // One lane, before the side's levels are moved.
