@@ -20,7 +20,7 @@ std::optional<State> best_sound_state(std::span<const ChannelStatus> channels) {
 
 Venue::Venue(const std::string& name, std::unique_ptr<PacketSource> source, const Backend& backend,
              const EngineConfig& config, Publisher& publisher, Metrics& metrics, const RecoveryConfig& recovery,
- std::unique_ptr<book::Driver> driver)
+             std::unique_ptr<book::Driver> driver)
     : name_(name),
       backend_(backend),
       publisher_(publisher),
@@ -159,6 +159,8 @@ void Venue::take(const BatchResult& batch, Nanos now) {
   book_latency_.observe(built - batch.received_unix);
   if (uncut_since_ == 0 && is_cut_ordered_) uncut_since_ = built;
   batches_.add();
+  has_streamed_ =
+      batch.is_streamed && batch.report.first_packet + batch.report.packets != ingest_.engine().ring().head().packets;
   note_edition();
   head_.logged = batch.report.log.logged;
   head_.info.received_unix = ingest_.engine().ring().received_at(batch.report.first_packet + batch.report.packets - 1);
@@ -214,6 +216,9 @@ int Venue::step(Nanos now) {
                              },
                          .on_session_end = [&](const SessionVerdict& verdict) { hold_asked_time(verdict); },
                          .before_batches = [&] { tap_.before_batches(now); }});
+  // A stream's results come microseconds apart, and each has refreshed the head. The last does the rest.
+  if (std::exchange(has_streamed_, false) && now < chores_due_at_) return work;
+  chores_due_at_ = now + kMillisecond;
   if (refresh_head(now)) publisher_.note_change(head_.info.venue, 0);
   if (ingest_.asked_time() && ingest_.finished() && !std::exchange(has_shown_asked_time_, true))
     show_asked_time(*ingest_.asked_time());

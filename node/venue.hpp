@@ -17,7 +17,7 @@ class Venue final : public TableSource {
   // It must go before the publisher does. Without a driver, the backend's own is used.
   Venue(const std::string& name, std::unique_ptr<PacketSource> source, const Backend& backend,
         const EngineConfig& config, Publisher& publisher, Metrics& metrics, const RecoveryConfig& recovery = {},
- std::unique_ptr<book::Driver> driver = nullptr);
+        std::unique_ptr<book::Driver> driver = nullptr);
 
   // See Ingest's.
   void stop_at(const TypedTime& at) { ingest_.stop_at(at); }
@@ -59,6 +59,8 @@ class Venue final : public TableSource {
   bool has_been_live_ = false;  // Since the books last started over or were suspect.
   Nanos uncut_since_ = 0;       // When the oldest batch that no cut has followed was taken, if one was ordered.
 
+  Nanos chores_due_at_ = 0;
+  bool has_streamed_ = false;  // In this step, and more is to come.
   bool is_cut_ordered_ = false;
   bool holds_asked_time_ = false;  // The head and the table stay as an earlier session of the file left them.
   bool has_shown_asked_time_ = false;

@@ -18,7 +18,7 @@ struct alignas(16) Piece {
 
 DW_HD constexpr u32 pieces_for(std::size_t bytes) { return (bytes - 1) / sizeof(Piece::words) + 1; }
 
-// These two are single accesses, which no reader sees in part.
+// These two are single accesses, which no reader sees in part. A store may read one word past the piece's.
 #ifdef __CUDA_ARCH__
 
 DW_HD Piece load_piece(const Piece& place) {
@@ -31,9 +31,8 @@ DW_HD Piece load_piece(const Piece& place) {
   return piece;
 }
 
-DW_HD void store_piece(Piece& place, const Piece& piece) {
-  std::array<u64, 2> halves;
-  memcpy(halves.data(), &piece, sizeof piece);
+DW_HD void store_piece(Piece& place, const u32* words, u32 tag) {
+  const std::array halves{u64{words[1]} << 32 | words[0], u64{tag} << 32 | words[2]};
   asm volatile("{ .reg .b128 whole; mov.b128 whole, {%1, %2}; st.relaxed.sys.global.b128 [%0], whole; }"
                :
                : "l"(&place), "l"(halves[0]), "l"(halves[1]));
@@ -48,9 +47,11 @@ DW_HD Piece load_piece(const Piece& place) {
   return {{whole[0], whole[1], whole[2]}, whole[3]};
 }
 
-DW_HD void store_piece(Piece& place, const Piece& piece) {
-  *reinterpret_cast<volatile PieceVector*>(&place) =
-      PieceVector{piece.words[0], piece.words[1], piece.words[2], piece.tag};
+DW_HD void store_piece(Piece& place, const u32* words, u32 tag) {
+  PieceVector whole;
+  std::memcpy(&whole, words, sizeof whole);
+  whole[3] = tag;
+  *reinterpret_cast<volatile PieceVector*>(&place) = whole;
 }
 
 #endif
@@ -63,10 +64,9 @@ struct Mailbox {
   std::array<Piece, kPieces> pieces;
 
   DW_HD void post(const Record& record, u32 tag) {
-    std::array<u32, std::size_t{Piece::kWords} * kPieces> words{};
+    std::array<u32, std::size_t{Piece::kWords} * kPieces + 1> words{};
     memcpy(words.data(), &record, sizeof record);
-    for (u32 at = 0; at < kPieces; ++at)
-      store_piece(pieces[at], {{words[3 * at], words[3 * at + 1], words[3 * at + 2]}, tag});
+    for (u32 at = 0; at < kPieces; ++at) store_piece(pieces[at], &words[Piece::kWords * at], tag);
   }
 
   // False until all of it has come.

@@ -113,8 +113,8 @@ void VenueStream::take_interest(Follower& follower) {
 
 // A new interest is answered with every summary.
 bool VenueStream::may_lag(const Follower& follower) const {
-  return follower.figures_due_at != 0 && slice_pause(*follower.subscription) != 0 &&
-         !follower.needs_snapshot() && table_->head().info.state == State::kLive;
+  return follower.figures_due_at != 0 && slice_pause(*follower.subscription) != 0 && !follower.needs_snapshot() &&
+         table_->head().info.state == State::kLive;
 }
 
 void VenueStream::note_summaries(Follower& follower, const CutJob& job, Edition edition, Nanos now) {
@@ -183,7 +183,8 @@ std::optional<int> VenueStream::add_job(Cut& cut, const Follower& follower, Part
                          (follower.subscription->is_local || follower.part_bytes[part] > kInlineBytesMax);
   job.room_bytes = std::min<u64>(follower.part_bytes[part] * 5 / 4 + kPartRoomSpare, kFrameBytesMax);
   for (std::size_t other = 0; other < cut.jobs.size(); ++other) {
-    if (serves(cut.jobs[other], job) && cut.on_host[other] == on_host && (cut.parts[other].gpu >= 0) == is_on_gpu) return static_cast<int>(other);
+    if (serves(cut.jobs[other], job) && cut.on_host[other] == on_host && (cut.parts[other].gpu >= 0) == is_on_gpu)
+      return static_cast<int>(other);
   }
   if (cut.jobs.size() == kCutJobsMax) return {};
   const Block room = context_.pool(backend, is_on_gpu ? Placement::kDevice : Placement::kPinned).take(job.room_bytes);
@@ -233,7 +234,7 @@ void VenueStream::start_cut(Nanos now) {
   const bool is_on_host = std::ranges::all_of(cut.parts, [](const Block& part) { return part.gpu < 0; });
   table_->start_cut({cut.jobs, cut.waits_for_change, cut.likely_bytes,
                      std::span(wide_symbols_).first(has_new_wide_rows ? kWideRows : 0),
- std::span(cut.on_host).first(is_on_host ? cut.jobs.size() : 0)});
+                     std::span(cut.on_host).first(is_on_host ? cut.jobs.size() : 0)});
   cut_ = std::move(cut);
   // Any that were left out go first next time.
   followers_.sort([](const Follower& one, const Follower& other) { return !one.jobs && other.jobs; });
@@ -347,8 +348,7 @@ int VenueStream::attend(Follower& follower, Nanos now) {
     return 0;
   }
   // A head that vouches for no book may go ahead of the rows, which a stalled engine would never cut.
-  if (is_beat_due && !is_trusted(table_->head().info.state) && !follower.needs_snapshot())
-    send(follower, {}, {}, now);
+  if (is_beat_due && !is_trusted(table_->head().info.state) && !follower.needs_snapshot()) send(follower, {}, {}, now);
   if (now < follower.next_cut_at && follower.interest == follower.subscription->interest.number()) return 0;
   hurry_cut();
   return 1;

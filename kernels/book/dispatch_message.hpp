@@ -37,12 +37,19 @@ DW_HD void propose_name(const EngineView& engine, u32 index, u64 name, Operation
 }
 
 DW_HD Trade trade_in(const Message& message, u64 sequence, u32 symbol, u32 index) {
-  return {sequence, message.other_id, message.time,      message.price, message.shares, index, symbol,
-          message.trade_kind,      message.channel,  message.conditions};
+  return {sequence, message.other_id, message.time,       message.price,   message.shares,
+          index,    symbol,           message.trade_kind, message.channel, message.conditions};
 }
 
 DW_HD Imbalance notice_in(const Message& message, u64 sequence) {
-  return {sequence, message.time, from_millionths(message.price), message.other_id, message.shares, message.side, message.auction, 1};
+  return {sequence,
+          message.time,
+          from_millionths(message.price),
+          message.other_id,
+          message.shares,
+          message.side,
+          message.auction,
+          1};
 }
 
 DW_HD u32 record_trade(const EngineView& engine, const Message& message, u32 symbol, u32 index) {

@@ -151,13 +151,12 @@ void Engine::allocate_table(const EngineConfig& config) {
 
 void Engine::allocate_stream(const EngineConfig& config) {
   constexpr Placement kPinned = Placement::kPinned;
-  view_.stream = {
-      allocate<Slot>(lasting_, kPinned, kStreamSlots),
-      allocate<Mailbox<Ack>>(lasting_, kPinned, kStreamMessages),
-      allocate<Mailbox<Delta>>(lasting_, kPinned, kStreamMessages),
-      allocate<Mailbox<Delta>>(lasting_, kPinned, kStreamMessages),
-      allocate<Mailbox<BookTask>>(lasting_, Placement::kSparse, (kStreamMessages + 1) * kBookOwnersMax),
-      allocate<Mailbox<TradeTask>>(lasting_, Placement::kSparse, (kStreamMessages + 1) * kTradeOwnersMax)};
+  view_.stream = {allocate<Slot>(lasting_, kPinned, kStreamSlots),
+                  allocate<Mailbox<Ack>>(lasting_, kPinned, kStreamSlots),
+                  allocate<Mailbox<Delta>>(lasting_, kPinned, kStreamMessages),
+                  allocate<Mailbox<Delta>>(lasting_, kPinned, kStreamMessages),
+                  allocate<Mailbox<BookTask>>(lasting_, Placement::kSparse, (kStreamMessages + 1) * kBookOwnersMax),
+                  allocate<Mailbox<TradeTask>>(lasting_, Placement::kSparse, (kStreamMessages + 1) * kTradeOwnersMax)};
   streamer_.emplace(view_, ring_, config.stream_backlog);
 }
 

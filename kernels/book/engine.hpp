@@ -139,7 +139,9 @@ class Engine {
   void allocate_stream(const EngineConfig& config);
   [[nodiscard]] bool is_streaming() const { return streamer_ && streamer_->is_open(); }
   [[nodiscard]] bool has_report() const { return handoff::acquire(view_.cursors->results_ready) != taken_; }
-  [[nodiscard]] bool has_batch_in_flight() const { return static_cast<std::int32_t>(offered_.packets - ring_.tail()) > 0; }
+  [[nodiscard]] bool has_batch_in_flight() const {
+    return static_cast<std::int32_t>(offered_.packets - ring_.tail()) > 0;
+  }
   void offer(RingPosition head);
   void hand_over_packets();
   std::optional<BatchResult> poll_stream();

@@ -23,8 +23,8 @@ struct Progress {
   RingPosition tail;
   u32 batches;
   u32 cuts;
-  u32 versions;  // Times that the table has changed.
-  u64 messages;  // Before this batch.
+  u32 versions;    // Times that the table has changed.
+  u64 messages;    // Before this batch.
   u32 stream_tag;  // The last that was opened.
 
   // The rest is for GPUs.

@@ -57,8 +57,7 @@ DW_HD void change_order(const EngineView& engine, Order& order, const Operation&
   if (!known || !sets_size(action)) return;
   const u32 side = book_side_of(modifies_sides(engine.feed) ? operation.level : order.level);
   const u64 level = action == Action::kModify ? level_key(side, price_of(operation.level)) : order.level;
-  const u32 executed =
-      action == Action::kModify ? 0 : static_cast<u32>(lesser<u64>(own_trade().shares, taken));
+  const u32 executed = action == Action::kModify ? 0 : static_cast<u32>(lesser<u64>(own_trade().shares, taken));
   if (!event_log::keeps_its_place(level == order.level, taken - executed, operation.shares))
     order.queued_by = index + 1;
   order.level = level;

@@ -12,12 +12,14 @@ void BatchLog::take(const Backend& backend, const RxRing& ring, const book::Batc
 
 void BatchLog::gather(const RxRing& ring, const book::Batch& batch, const LiveLog& live, u32 first_message) {
   const Event* written = live.events + std::size_t{batch.result_slot} * LiveLog::kBatchEvents;
-  const std::span runs(live.runs + std::size_t{batch.result_slot} * LiveLog::kBatchMessages + first_message, batch.messages);
+  const std::span runs(live.runs + std::size_t{batch.result_slot} * LiveLog::kBatchMessages + first_message,
+                       batch.messages);
   gathered_.clear();
   for (const u32 run : runs) {
     const Event* first = written + (run >> LiveLog::kCountBits);
     __builtin_prefetch(first + 32);
-    for (const Event& event : std::span(first, run % (1U << LiveLog::kCountBits))) gathered_.emplace_back(event).message -= first_message;
+    for (const Event& event : std::span(first, run % (1U << LiveLog::kCountBits)))
+      gathered_.emplace_back(event).message -= first_message;
   }
   events_ = gathered_;
   list_packets(ring, batch);

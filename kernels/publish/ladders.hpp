@@ -159,8 +159,8 @@ DW_HD void publish_wide_ladders(Team& team, const EngineView& engine, u32 number
   for (u32 side = 0; side < 2; ++side) {
     if (!is_new && (sides >> side & 1) == 0) continue;
     SideIndex index = engine.symbols[number].sides[side];
-    publish_levels(team, engine, column, wide_ladder_in(column, row, static_cast<Side>(side), version),
-                   index, UINT32_MAX);
+    publish_levels(team, engine, column, wide_ladder_in(column, row, static_cast<Side>(side), version), index,
+                   UINT32_MAX);
   }
   if (!is_new) return;
   for (u32 slot = team.lane(); slot < 2 * kWideDepth; slot += Team::kLanes) column.stamp({row, slot}, version);

@@ -245,7 +245,7 @@ class BinaryFileSource final : public PacketSource {
   std::string damage_;
 
   std::optional<u64> direct_position_;  // While the stream is bypassed.
-  ParallelCutter cutter_{kStepBytes, std::clamp(usable_cores() / 2, 1U, 8U)};
+  ParallelCutter cutter_{kStepBytes, std::min(usable_cores(), 8U)};
   u8* room_ = nullptr;
   std::vector<MessageRun> runs_;  // In the room.
   std::size_t offered_ = 0;

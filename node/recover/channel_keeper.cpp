@@ -118,9 +118,10 @@ State ChannelKeeper::state(const VenueFacts& venue, Nanos now) const {
 }
 
 void ChannelKeeper::explain(const VenueFacts& venue, std::vector<std::string>& suspicions) const {
-  const std::string whose =
-      has_channels(channel_.feed()) ? channel_name(channel_.feed(), channel_.number()) + ": " : "";
-  const auto say = [&](const std::string& sentence) { suspicions.push_back(whose + sentence); };
+  const auto say = [&](const std::string& sentence) {
+    const Feed feed = channel_.feed();
+    suspicions.push_back(has_channels(feed) ? channel_name(feed, channel_.number()) + ": " + sentence : sentence);
+  };
   if (const std::optional<Gap> gap = channel_.first_gap()) {
     const GapList& gaps = channel_.gaps();
     std::string sentence = gap->first == 1

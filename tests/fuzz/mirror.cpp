@@ -54,7 +54,7 @@ void require_published(const std::vector<FullBook>& books, const VenueImage& ima
 Mirror::Mirror(const std::string& executor, Feed feed)
     : frames_(executor == "gpu" ? choose_backend(executor, "") : Backend{}, kDepth, std::size_t{1} << 20),
       engine_(make_engine(executor, fuzzed_engine(feed))),
- streams_(executor == "streamed" || executor == "gpu") {}
+      streams_(executor == "streamed" || executor == "gpu") {}
 
 void Mirror::start_over() {
   if (std::exchange(is_blank_, true)) return;

@@ -74,7 +74,8 @@ class Lockstep {
     for (const std::size_t end = taken_ + batch.report.messages; taken_ < end; ++taken_) {
       serial_.send({&day_[taken_], 1});
       if (rig_.feed != Feed::kIexDeep) continue;
-      if (const ReferenceBook::Book* book = reference_.apply(rig_.feed, day_[taken_])) mid_event_[book->name] = book->mid_event;
+      if (const ReferenceBook::Book* book = reference_.apply(rig_.feed, day_[taken_]))
+        mid_event_[book->name] = book->mid_event;
     }
     rig_.engine.release();
     serial_.drain();

@@ -1,4 +1,5 @@
-// Whatever a subscriber asks of a venue that streams, each frame gives it the reference's books at the frame's sequence.
+// Whatever a subscriber asks of a venue that streams, each frame gives it the reference's books at the frame's
+// sequence.
 #include "common/link/subscriber.hpp"
 #include "node/venue.hpp"
 #include "tests/support/engine_rig.hpp"
@@ -26,7 +27,8 @@ class StreamingVenue : public OnBackend, public VenueListener {
     for (const Trade& trade : changes.trades) ASSERT_LT(std::exchange(last_trade, trade.sequence), trade.sequence);
     trades += changes.trades.size();
     std::set<std::pair<u32, u32>> slots;
-    for (const auto& [address, level] : changes.rows.levels) ASSERT_TRUE(slots.emplace(address.symbol, address.slot).second);
+    for (const auto& [address, level] : changes.rows.levels)
+      ASSERT_TRUE(slots.emplace(address.symbol, address.slot).second);
     if (applied < image.info.sequence) ++frames;
     while (applied < image.info.sequence) reference.apply(Feed::kItch, day.at(applied++));
     for (const auto& [locate, book] : reference.books()) {

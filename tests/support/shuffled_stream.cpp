@@ -74,7 +74,8 @@ void ShuffledStream::step(Dealer& dealer, bool must_end) {
   if (dealer.stage == Stage::kStore && !is_last_run) {
     dealer.stage = Stage::kBeginRun;
   } else {
-    dealer.stage = dealer.stage == Stage::kAcknowledge ? Stage::kFetch : Stage{static_cast<u8>(static_cast<u8>(dealer.stage) + 1)};
+    dealer.stage =
+        dealer.stage == Stage::kAcknowledge ? Stage::kFetch : Stage{static_cast<u8>(static_cast<u8>(dealer.stage) + 1)};
   }
 }
 

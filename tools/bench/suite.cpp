@@ -84,6 +84,7 @@ void run_offer(const Bench& bench, const Row& label, const Backend& backend, con
     if (backend.is_gpu()) row["stop_ms"] = 1000 * served.stop_seconds;
     if (served.gpu_joules) row["gpu_watts"] = *served.gpu_joules / served.seconds;
     row["streamed_percent"] = 100 * static_cast<double>(served.streamed) / static_cast<double>(served.messages);
+    row["long_steps_percent"] = 100 * served.long_step_seconds / served.seconds;
     row["batches"] = served.batches;
     for (const double seconds : served.phase_seconds)
       row["phase_us"].push_back(1e6 * seconds / static_cast<double>(served.batches));
@@ -96,6 +97,7 @@ EngineConfig live_engine(const Bench& bench) {
   EngineConfig engine = bench.engine;
   engine.batch_messages = EngineConfig{}.batch_messages;
   engine.ring_bytes = 0;
+  engine.commits_tables = true;
   return engine;
 }
 
@@ -127,7 +129,7 @@ void run_latency(const Bench& bench) {
 void run_feed_latency(const Bench& bench) {
   for (const Feed feed : {Feed::kItch, Feed::kIexDeepPlus, Feed::kPitch, Feed::kPillar}) {
     if (!bench.wants(name_of(feed))) continue;
-    run_offer(bench, {{"feed", name_of(feed)}}, bench.backend, live_engine(bench),
+    run_offer(bench, {{"label", name_of(feed)}}, bench.backend, live_engine(bench),
               live_workload(bench, 2'000'000, feed), {.packets_per_second = kLiveRate, .is_sequenced = true});
   }
 }
@@ -189,7 +191,7 @@ void run_load_sweep(const Bench& bench) {
 void run_ring_sweep(const Bench& bench) {
   const Workload workload = live_workload(bench, 1'500'000);
   EngineConfig engine = live_engine(bench);
-  for (const u32 slots : {1U << 10, 1U << 12, 1U << 14, 1U << 17}) {
+  for (const u32 slots : {1U << 10, 1U << 12, 1U << 14, 1U << 17, 1U << 19}) {
     engine.ring_slots = slots;
     run_offer(bench, {{"ring_slots", slots}}, bench.backend, engine, workload, {kLiveRate, Load::kBursts});
   }
@@ -242,7 +244,8 @@ constexpr std::array<Benchmark, 36> kBenchmarks{{
     {"day-2025", "A whole day of 650 M messages", false,
      [](const Bench& bench) { run_books(bench, "2025", bench.length(650'000'000, 650'000'000), false); }},
     {"feeds", "The order flow of books-2019 as ITCH, DEEP+, PITCH and Pillar", false, run_feeds},
-    {"latency", "Packet to frame at 2 M packets/s, steady and with tenfold bursts, and on a busy host", false, run_latency},
+    {"latency", "Packet to frame at 2 M packets/s, steady and with tenfold bursts, and on a busy host", false,
+     run_latency},
     {"feed-latency", "The same, steady, through the sequencer: ITCH, DEEP+, PITCH and Pillar", false, run_feed_latency},
     {"client-latency", "The same through a whole node, to a subscriber and to a reader of records in other processes",
      false, run_client_latency},

@@ -9,7 +9,7 @@ namespace depthwall::book {
 namespace {
 
 // Few enough that each thread's share stays in its cache, and that a node soon looks at its lines again.
-u32 batch_messages_for(u32 threads) { return threads == 1 ? 2048 : 4096 * threads; }
+u32 batch_messages_for(u32 threads) { return threads * (threads == 1 ? 2048 : threads <= 4 ? 4096 : 8192); }
 
 class CpuDriver final : public Driver {
  public:

@@ -7,7 +7,8 @@ namespace depthwall::book {
 
 inline constexpr u32 kBlockThreads = 256;
 inline constexpr u32 kBlockWarps = kBlockThreads / 32;
-inline constexpr u32 kBlocksPerMultiprocessor = 4;
+// Four would leave a thread 64 registers. What spills then doubles a stream's latency, and gains batches nothing.
+inline constexpr u32 kBlocksPerMultiprocessor = 3;
 
 __device__ inline u64 gpu_time_ns() {
   u64 time = 0;

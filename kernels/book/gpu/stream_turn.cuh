@@ -22,8 +22,8 @@ class Relay {
   __device__ void await_turn(u32 lap) {
     const u32 warp = threadIdx.x / Warp::kLanes;
     // Not wait_parity(), which sleeps for longer the longer it has waited.
-    while ((warp != 0 || lap != 0) &&
-           !barriers_[warp].try_wait_parity_for((warp == 0 ? lap - 1 : lap) % 2 != 0, cuda::std::chrono::nanoseconds(0))) {
+    while ((warp != 0 || lap != 0) && !barriers_[warp].try_wait_parity_for((warp == 0 ? lap - 1 : lap) % 2 != 0,
+                                                                           cuda::std::chrono::nanoseconds(0))) {
     }
     Warp::sync();
   }

@@ -68,7 +68,8 @@ class BookOwner {
     const Neighbours others = walk_neighbours(team_, levels, index_.count, price, engine_.depth);
     const bool is_near = others.better < engine_.depth;
     if (may_send && !is_near) send();
-    const u32 at = is_near ? index_.count - others.above : search_levels(team_, levels, index_.count - others.above, price);
+    const u32 at =
+        is_near ? index_.count - others.above : search_levels(team_, levels, index_.count - others.above, price);
     const bool exists = at < index_.count && levels[at].price == price;
     if (!exists && !has_room) return refuse();
     // Not by a conditional with Level{price}, whose other fields nvcc 13.0 left as the last task had them.

@@ -98,7 +98,8 @@ class Dealer {
     if (is_in_run_) {
       if (has_context(engine.feed)) complete_draft(engine, index_, message);
       operation_ = {.action = message.symbol_by_name ? Action::kNone : message.action};
-      message.lacks_symbol ? aim_without_symbol(message, operation_) : aim_at_symbol(message, message.symbol, operation_);
+      message.lacks_symbol ? aim_without_symbol(message, operation_)
+                           : aim_at_symbol(message, message.symbol, operation_);
       execution_ = {message.price, message.shares, operation_.symbol};
       if (is_about_order(operation_.action)) played_ = decide_order(engine, message, operation_, index_, execution_);
       if (operation_.action == Action::kSetLevel) played_.to = {operation_.level, operation_.shares};

@@ -51,7 +51,9 @@ struct Neighbours {
 template <class Team>
 DW_HD Neighbours walk_neighbours(Team& team, const Level* levels, u32 count, Millionths price, u32 depth) {
   NearLevels& near = team.scratch().publishing.near;
-  const auto level_below = [&](u32 end, u32 back) { return back < end ? levels[end - 1 - back] : Level{INT64_MIN, 0, 0, 0}; };
+  const auto level_below = [&](u32 end, u32 back) {
+    return back < end ? levels[end - 1 - back] : Level{INT64_MIN, 0, 0, 0};
+  };
   Neighbours found{0, 0, 0, count};
   Level next = level_below(count, team.lane());
   for (; found.end > 0 && found.count < depth; found.end -= lesser(found.end, Team::kLanes)) {
@@ -100,7 +102,8 @@ DW_HD LadderEdit edit_ladder(Team& team, const Ladder& ladder, const Neighbours&
   const NearLevels& near = team.scratch().publishing.near;
   const bool is_full = others.count >= ladder.depth;
   u32 slot = ladder.hint_of(level);
-  if (!was_resting) slot = is_full ? ladder.hint_of(near.last) : find_free_slot(team, ladder, team.votes(own_slot_shares == 0));
+  if (!was_resting)
+    slot = is_full ? ladder.hint_of(near.last) : find_free_slot(team, ladder, team.votes(own_slot_shares == 0));
   ladder.note(level, slot);
   const bool is_taken_by_last = level.shares == 0 && is_full;
   Level shown = level;

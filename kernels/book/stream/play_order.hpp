@@ -1,5 +1,6 @@
 // One lane plays one message on its orders, by the rules of phase 2. It decides first and stores later, so that the
-// level's owner can start meanwhile. All who use the order table are on one multiprocessor, so its cache can be trusted.
+// level's owner can start meanwhile. All who use the order table are on one multiprocessor, so its cache can be
+// trusted.
 #pragma once
 
 #include "kernels/book/resolve_orders.hpp"
@@ -41,7 +42,9 @@ struct PlayedOrder {
   bool creates;  // `to` is a new order.
 };
 
-DW_HD u64 created_id(const Message& message) { return message.action == Action::kAdd ? message.order : message.other_id; }
+DW_HD u64 created_id(const Message& message) {
+  return message.action == Action::kAdd ? message.order : message.other_id;
+}
 
 // Every earlier message about its ids must have been stored.
 DW_HD PlayedOrder decide_order(const EngineView& engine, const Message& message, const Operation& operation, u32 index,

@@ -14,7 +14,9 @@ constexpr auto kRowWords = [] {
   return words;
 }();
 
-bool is_wanted(const WantedSymbols* wanted, u64 label) { return wanted == nullptr || wanted->has(static_cast<u16>(label)); }
+bool is_wanted(const WantedSymbols* wanted, u64 label) {
+  return wanted == nullptr || wanted->has(static_cast<u16>(label));
+}
 
 }  // namespace
 

@@ -14,12 +14,12 @@ namespace depthwall::book {
 
 // Ending one stream and opening the next holds up a few dozen messages. A longer one makes a larger frame for a
 // subscriber whose cut falls to the kernel, because all its rows have one stamp.
-inline constexpr u32 kStreamMessages = 4096;
+inline constexpr u32 kStreamMessages = 8192;
 
 inline constexpr u32 kBookOwnersMax = 192;
 inline constexpr u32 kTradeOwnersMax = 64;
 inline constexpr u32 kOwnersMax = kBookOwnersMax + kTradeOwnersMax;
-inline constexpr u32 kStreamSlots = kStreamMessages + 64;  // A dealer reads past the last.
+inline constexpr u32 kStreamSlots = kStreamMessages + 64;  // Readers fetch past the last.
 
 // What ends with a slot. The one that ends a stream has no message.
 enum class Boundary : u8 { kNone, kPacket, kStream };

@@ -20,9 +20,9 @@ DW_HD void send_delta(Team& team, const Stream& stream, Mailbox<Delta>& mailbox)
   // Whole cache lines, so that the host's memory need not read any to merge them.
   const u32 pieces = (Delta::pieces_with(delta.head.words) + 3) / 4 * 4;
   for (u32 at = team.lane(); at < pieces; at += Team::kLanes) {
-    Piece piece{.tag = stream.tag};
-    memcpy(piece.words.data(), reinterpret_cast<const u32*>(&delta) + at * Piece::kWords, sizeof piece.words);
-    store_piece(mailbox.pieces[at], piece);
+    std::array<u32, Piece::kWords + 1> words{};
+    memcpy(words.data(), reinterpret_cast<const u32*>(&delta) + at * Piece::kWords, sizeof(Piece::words));
+    store_piece(mailbox.pieces[at], words.data(), stream.tag);
   }
   team.sync();
 }

@@ -1,5 +1,9 @@
 #include "kernels/book/stream/streamer.hpp"
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 #include <algorithm>
 #include <utility>
 
@@ -10,7 +14,7 @@ namespace depthwall::book {
 namespace {
 
 constexpr u32 kInFlightMax = 384;  // Enough to keep the kernel busy. Ending a stream waits for them.
-constexpr u32 kPostedAtOnce = 32;  // The kernel starts on them while the next are decoded.
+constexpr u32 kPostedAtOnce = 8;   // The kernel starts on them while the next are decoded.
 
 // The rest change what later messages mean, or search the log, or are too rare to matter.
 bool is_ordinary(const Message& message) {
@@ -29,6 +33,23 @@ bool is_ordinary(const Message& message) {
     case Action::kTrade: return message.trade_kind != TradeKind::kBreak;
     default: return false;
   }
+}
+
+// An ordinary store would wait to own a line that the kernel keeps reading, and hold up all that follows it.
+void post_past_cache(Slot& slot, const StreamedMessage& message, u32 tag) {
+#ifdef __SSE2__
+  const auto* words = reinterpret_cast<const u8*>(&message);
+  const __m128i kept = _mm_set_epi32(0, -1, -1, -1);
+  const __m128i tags = _mm_set_epi32(static_cast<int>(tag), 0, 0, 0);
+  for (u32 at = 0; at < Slot::kPieces; ++at) {
+    const bool is_last = at + 1 == Slot::kPieces;  // Nothing is read past the message's end.
+    const __m128i read = _mm_loadu_si128(reinterpret_cast<const __m128i*>(words + 12 * at - (is_last ? 4 : 0)));
+    _mm_stream_si128(reinterpret_cast<__m128i*>(&slot.pieces[at]),
+                     _mm_or_si128(is_last ? _mm_srli_si128(read, 4) : _mm_and_si128(read, kept), tags));
+  }
+#else
+  slot.post(message, tag);
+#endif
 }
 
 }  // namespace
@@ -63,7 +84,7 @@ bool Streamer::decode(const PacketDescriptor& packet) {
     // Built in place, since copying what has just been written stalls a CPU.
     auto* decoded = new (&decoded_[decoded_count_ + at])
         StreamedMessage{depthwall::decode(engine_.feed, bytes, length, day), first + at, 0,
- at + 1 == messages ? Boundary::kPacket : Boundary::kNone};
+                        at + 1 == messages ? Boundary::kPacket : Boundary::kNone};
     if (!is_ordinary(decoded->message)) return false;
     if (has_context(engine_.feed)) decoded->message.channel = packet.channel;
   }
@@ -82,13 +103,16 @@ u32 Streamer::note_id(u64 id) {
 }
 
 void Streamer::post_decoded() {
-  for (StreamedMessage& decoded : std::span(decoded_).first(std::exchange(decoded_count_, 0))) {
-    const Message& message = decoded.message;
-    if (is_about_order(message.action)) decoded.follows = note_id(message.order);
-    if (message.action == Action::kReplace) decoded.follows = std::max(decoded.follows, note_id(message.other_id));
-    posted_[posted_count_] = {decoded.boundary == Boundary::kPacket, message.extended, message.shortened, message.unlisted_code};
-    engine_.stream.slots[posted_count_++].post(decoded, tag_);
+  const std::span decoded = std::span(decoded_).first(std::exchange(decoded_count_, 0));
+  Slot* slot = engine_.stream.slots + posted_count_;
+  for (StreamedMessage& one : decoded) {
+    const Message& message = one.message;
+    if (is_about_order(message.action)) one.follows = note_id(message.order);
+    if (message.action == Action::kReplace) one.follows = std::max(one.follows, note_id(message.other_id));
+    posted_[posted_count_++] = {one.boundary == Boundary::kPacket, message.extended, message.shortened,
+                                message.unlisted_code};
   }
+  for (const StreamedMessage& one : decoded) post_past_cache(*slot++, one, tag_);
 }
 
 bool Streamer::open() {
@@ -101,13 +125,14 @@ bool Streamer::open() {
   handoff::release(engine_.cursors->stream_tag, tag_);
   is_open_ = true;
   is_ended_ = is_unsettled_ = false;
-  received_ = taken_ = packets_taken_ = 0;
+  prefetched_ = received_ = taken_ = packets_taken_ = 0;
   report_.first_packet = ring_.tail();
   report_.packets = 0;
   report_.phase_ns = {};
   const AnomalyCounts& met = report_.totals.anomalies;
-  sums_ = {met[Anomaly::kExtended],   met[Anomaly::kShortened], met[Anomaly::kUnlistedCode],   report_.totals.event_time,
-           report_.totals.open_events, report_.use.orders,       report_.log.has_suspect_trades};
+  sums_ = {met[Anomaly::kExtended],       met[Anomaly::kShortened],   met[Anomaly::kUnlistedCode],
+           report_.totals.event_time,     report_.totals.open_events, report_.use.orders,
+           report_.log.has_suspect_trades};
   return true;
 }
 
@@ -126,11 +151,10 @@ void Streamer::feed() {
 }
 
 void Streamer::end() {
-  if (!std::exchange(is_ended_, true)) engine_.stream.slots[posted_count_].post({.boundary = Boundary::kStream}, tag_);
+  if (!std::exchange(is_ended_, true)) post_past_cache(engine_.stream.slots[posted_count_], {.boundary = Boundary::kStream}, tag_);
 }
 
 bool Streamer::receive(const Mailbox<Delta>& mailbox, Delta& delta) const {
-  __builtin_prefetch(&mailbox.pieces[4]);
   for (u32 at = 0, pieces = 1; at < pieces; ++at) {
     const Piece piece = load_piece(mailbox.pieces[at]);
     if (piece.tag != tag_) return false;
@@ -140,8 +164,23 @@ bool Streamer::receive(const Mailbox<Delta>& mailbox, Delta& delta) const {
   return true;
 }
 
+// A delta mostly comes before its ack. Fetching those of several messages together saves a wait for each.
+void Streamer::prefetch_deltas() {
+  constexpr u32 kFetchAhead = 8;
+  const StreamView& stream = engine_.stream;
+  for (Ack ack;
+       prefetched_ < std::min(posted_count_, received_ + kFetchAhead) && stream.acks[prefetched_].receive(tag_, ack);
+       ++prefetched_) {
+    __builtin_prefetch(&stream.acks[prefetched_ + 4]);
+    for (u32 piece = 0; ack.has_book_delta && piece < 8; piece += 4)
+      __builtin_prefetch(&stream.book_deltas[prefetched_].pieces[piece]);
+    for (u32 piece = 0; ack.has_trade_delta && piece < 24; piece += 4)
+      __builtin_prefetch(&stream.trade_deltas[prefetched_].pieces[piece]);
+  }
+}
+
 bool Streamer::take_message() {
-  constexpr u32 kFetchAhead = 6;
+  prefetch_deltas();
   const StreamView& stream = engine_.stream;
   Ack ack;
   if (!stream.acks[received_].receive(tag_, ack)) return false;
@@ -151,11 +190,6 @@ bool Streamer::take_message() {
   if (ack.has_trade_delta && !receive(stream.trade_deltas[received_], deltas[1])) return false;
   is_unsettled_ = ack.is_unsettled || deltas[0].head.is_unsettled;
   if (is_unsettled_) return false;
-  if (posted_count_ - received_ > kFetchAhead) {
-    __builtin_prefetch(&stream.acks[received_ + kFetchAhead]);
-    __builtin_prefetch(stream.book_deltas[received_ + kFetchAhead].pieces.data());
-    __builtin_prefetch(&stream.book_deltas[received_ + kFetchAhead].pieces[4]);
-  }
 
   rows_.begin_change();
   rows_.add(deltas[0]);
@@ -174,14 +208,16 @@ bool Streamer::take_message() {
 const BatchReport* Streamer::take() {
   const u32 first = taken_;
   u32 packets = 0;
-  Sums sums{};
-  while (received_ < posted_count_ && !is_unsettled_ && take_message()) {
+  Sums at_packet_end{};
+  while (received_ < posted_count_ && !is_unsettled_) {
+    if (received_ == taken_ && !posted_[received_].ends_packet) at_packet_end = sums_;
+    if (!take_message()) break;
     if (!posted_[received_ - 1].ends_packet) continue;
     ++packets;
     taken_ = received_;
-    sums = sums_;
     rows_.show();
   }
+  const Sums& sums = received_ == taken_ ? sums_ : at_packet_end;
   if (is_unsettled_) end();
   if (packets == 0) return nullptr;
   first_taken_ = first;

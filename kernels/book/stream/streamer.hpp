@@ -66,6 +66,7 @@ class Streamer {
   void post_decoded();
   u32 note_id(u64 id);
   bool receive(const Mailbox<Delta>& mailbox, Delta& delta) const;
+  void prefetch_deltas();
   bool take_message();
 
   EngineView engine_;
@@ -86,6 +87,7 @@ class Streamer {
   std::vector<Posted> posted_ = std::vector<Posted>(kStreamMessages);
   u32 posted_count_ = 0;
   std::vector<u16> last_uses_ = std::vector<u16>(1U << kIdBits);  // By an id's hash: a message's place plus one.
+  u32 prefetched_ = 0;
   u32 received_ = 0;
   Sums sums_{};  // Of those received. The next three stop at the last whole packet.
   u32 taken_ = 0;

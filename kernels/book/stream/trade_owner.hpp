@@ -32,7 +32,8 @@ class StreamedTrade {
     // Nearly every trade joins the last bar or follows it. Any other, and widening, can take tens of microseconds.
     const Nanos interval = BarSeries::interval_of(width);
     const Nanos start = trade_.time - trade_.time % interval;
-    if (count != 0 && (last.first_time >= start + interval || start - first_time > (BarSeries::kBarsMax - 1) * interval)) {
+    if (count != 0 &&
+        (last.first_time >= start + interval || start - first_time > (BarSeries::kBarsMax - 1) * interval)) {
       delta.head.lacking_columns |= column_bit(kBars);
       return;
     }

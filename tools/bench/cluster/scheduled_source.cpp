@@ -65,10 +65,13 @@ int ScheduledSource::offer_opening(Sequencer& sequencer) {
 
 int ScheduledSource::offer_laps(Sequencer& sequencer, Nanos now) {
   const u64 in_ring = std::min<u64>(sequencer.ring().head().packets - sequencer.ring().tail(), offered_);
-  released_.store(offered_ - in_ring, std::memory_order_release);
+  // Seldom, since the generator polls it.
+  if (offered_ - in_ring >= last_released_ + std::min<u64>(slots_.size() / 8, 256))
+    released_.store(last_released_ = offered_ - in_ring, std::memory_order_release);
   const u64 room = std::min<u64>({sequencer.room(), kStepPacketsMax, sequencer.ring_bytes() / slot_bytes_ - in_ring});
   const u64 first = offered_;
-  const u64 end = std::min(readied_.load(std::memory_order_acquire), first + room);
+  if (last_readied_ < first + room) last_readied_ = readied_.load(std::memory_order_acquire);
+  const u64 end = std::min(last_readied_, first + room);
   awaits_generator_ = end == first && !finished_;
   if (end == first || finished_) return 0;
   const bool is_over = now >= schedule_.end;
@@ -78,7 +81,10 @@ int ScheduledSource::offer_laps(Sequencer& sequencer, Nanos now) {
     finished_ = is_over && day_.is_turn(day_.lap_start() + slot);
     const Nanos due_after = slots_[slot].due_after;
     if (finished_ || (!is_over && schedule_.start + due_after > now)) break;
-    if (slot + kFetchAhead < slots_.size()) __builtin_prefetch(written(slot + kFetchAhead));
+    if (slot + kFetchAhead < slots_.size()) {
+      __builtin_prefetch(written(slot + kFetchAhead));
+      __builtin_prefetch(&slots_[slot + kFetchAhead]);
+    }
     fast_path.offer(kLineA, {written(slot), slots_[slot].bytes},
                     start_unix_ + std::min(due_after, now - schedule_.start));
   }

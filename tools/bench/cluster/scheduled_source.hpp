@@ -66,7 +66,9 @@ class ScheduledSource final : public PacketSource {
   // These three count the laps' packets.
   alignas(64) std::atomic<u64> readied_{0};  // Publishes them, and the two above.
   alignas(64) std::atomic<u64> released_{0};
-  u64 offered_ = 0;
+  alignas(64) u64 offered_ = 0;
+  u64 last_readied_ = 0;
+  u64 last_released_ = 0;
   std::size_t opening_packet_ = 0;
   u64 opening_sequence_ = 1;
   bool finished_ = false;

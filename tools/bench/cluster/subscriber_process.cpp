@@ -59,8 +59,8 @@ class TimedSubscriber final : private VenueListener {
                               std::max(oldest_, unix_now() - sent_unix_),
                               trips_.percentile(50),
                               trips_.percentile(99),
- delays_.percentile(50),
- delays_.percentile(99),
+                              delays_.percentile(50),
+                              delays_.percentile(99),
                               image_->log_gaps - first_gaps};
     await(State::kClosed);
     figures.holdings = Holdings::of(*image_);

@@ -15,6 +15,7 @@
 namespace depthwall::bench {
 namespace {
 
+constexpr Nanos kLongStep = 10 * kMicrosecond;
 constexpr Nanos kStalledAfter = 10 * kSecond;
 
 double thread_seconds() {
@@ -43,7 +44,8 @@ class DuePackets final : public PacketSource {
     if (taken.empty()) return 0;
     FastPath fast_path(sequencer);
     for (const PacketDescriptor& packet : taken) {
-      __builtin_prefetch(packet.address + 512);
+      __builtin_prefetch(packet.address + 1024);  // A NIC would have left it in the shared cache.
+      __builtin_prefetch(&packet + 16);
       fast_path.offer(kLineA, {const_cast<u8*>(packet.address), packet.length}, 0, packet.channel);
     }
     due = due.subspan(taken.size());
@@ -51,7 +53,8 @@ class DuePackets final : public PacketSource {
   }
 
   [[nodiscard]] Feed feed() const override { return workload_.feed(); }
-  [[nodiscard]] Origin origin() const override { return Origin::kSimulated; }
+  [[nodiscard]] Origin origin() const override { return Origin::kNetwork; }
+  [[nodiscard]] Nanos arrival_time() const override { return 0; }
   [[nodiscard]] Date given_date() const override { return workload_.date(); }
 
   std::span<const PacketDescriptor> due;
@@ -101,6 +104,8 @@ class Player {
 
   void step(Nanos start) {
     const Nanos now = steady_now();
+    const Nanos pause = now - std::max(std::exchange(stepped_at_, now), start);
+    if (pause > kLongStep) tally.long_step_seconds += to_seconds(pause);
     const std::size_t finished = finished_;
     const std::size_t due = due_;
     while (due_ < packets_.size() && (arrivals_.empty() || arrivals_[due_] <= now - start)) ++due_;
@@ -155,6 +160,7 @@ class Player {
   std::size_t pushed_ = 0;
   std::size_t finished_ = 0;
   Nanos progress_at_ = 0;
+  Nanos stepped_at_ = 0;
 };
 
 // Gives the calling thread the last of its cores, or all the others.
@@ -191,6 +197,7 @@ void add_results(const Player& player, std::span<const Nanos> arrivals, Served& 
   served.seconds = std::max(served.seconds, to_seconds(player.finishes.back().time));
   served.add(player.tally);
   served.drops += player.tally.drops;
+  served.long_step_seconds += player.tally.long_step_seconds;
   served.streamed += player.tally.streamed;
   std::size_t packet = 0;
   for (const Player::Finish& finish : player.finishes) {

@@ -16,7 +16,8 @@ Workload::Workload(const Backend& backend, const sim::Profile& profile, u64 mess
   sim::SimFeed itch(Feed::kItch, market, UINT64_MAX);
   date_ = itch.day().date();
   // Another feed has its own listings, times and resets too.
-  const std::size_t spare = feed == Feed::kItch ? 4096 : (itch.opening_events() + messages) * 16 + 256 * profile.symbols + 65536;
+  const std::size_t spare =
+      feed == Feed::kItch ? 4096 : (itch.opening_events() + messages) * 16 + 256 * profile.symbols + 65536;
   const std::size_t room = itch.opening_events() * 48 + messages * (one_message_packets ? 80 : 56) + spare;
   u8* out = bytes_.emplace(backend, Placement::kPinned, room).as<u8>();
   const auto write = [&](sim::SimFeed& from, const sim::PacketLimits& limits) {
@@ -69,7 +70,8 @@ void Workload::verify(Engine& engine, const VenueImage& image) const {
   u64 books = 0;
   u64 ladders = 0;
   for (const Side side : {kBid, kAsk}) {
-    for (const auto& [name, symbol] : image.by_name()) ladders += checksum_of(locates_.at(name), side, symbol->ladder(side));
+    for (const auto& [name, symbol] : image.by_name())
+      ladders += checksum_of(locates_.at(name), side, symbol->ladder(side));
   }
   for (const FullBook& book : engine.books()) {
     for (const Side side : {kBid, kAsk}) books += checksum_of(locates_.at(book.name), side, book.sides[side]);

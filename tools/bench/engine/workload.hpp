@@ -13,7 +13,7 @@ class Workload {
  public:
   // Full packets that fill the books, and then `messages` more, or what another feed has for that many of ITCH's.
   Workload(const Backend& backend, const sim::Profile& profile, u64 messages, bool one_message_packets, u32 depth,
- Feed feed = Feed::kItch);
+           Feed feed = Feed::kItch);
 
   [[nodiscard]] Feed feed() const { return feed_; }
   [[nodiscard]] Date date() const { return date_; }
