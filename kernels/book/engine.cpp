@@ -204,6 +204,7 @@ std::optional<BatchResult> Engine::poll_stream() {
   table_version_ = whole.version;
   const BatchReport* rest = streamer_->close(whole);
   if (rest == nullptr) {
+    after_stream_ = {whole.version, edition_.changes};
     release_report();
     return {};
   }

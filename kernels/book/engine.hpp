@@ -153,6 +153,7 @@ class Engine {
   [[nodiscard]] bool can_cut_on_host() const;
   [[nodiscard]] bool has_finished_cut() const;
   void give_cut_to_kernel();
+  void allow_for_streams();
   void call_cut();
   void count_kernels_cut();
   void drop_cut();
@@ -177,6 +178,8 @@ class Engine {
   const BatchReport* polled_ = nullptr;
   u32 table_version_ = kFirstVersion;  // Ahead of the edition's after a stream that was taken as it went.
   Edition edition_{kFirstVersion};
+  Edition after_stream_{};  // The last that was taken as it went, with the version that it left.
+  u32 changes_at_kernels_cut_ = 0;
   std::optional<Cut> cut_;
   book::CutOrder order_{};
   std::vector<HostJob> host_jobs_;

@@ -27,11 +27,30 @@ bool Engine::can_cut_on_host() const {
   return true;
 }
 
+// All of a stream's rows have one stamp. So the kernel gives them all again to a reader who had only some, and needs
+// the blocks for that. One who had them all can be spared.
+void Engine::allow_for_streams() {
+  constexpr u32 kChangesToABlock = 32;
+  bool is_spared = !host_jobs_.empty();
+  for (std::size_t job = 0; job < host_jobs_.size(); ++job) {
+    for (u32 column = 0; column < kTableColumns; ++column) {
+      u32& since = order_.job[job].since[column];
+      if (since == 0) continue;
+      const u32 changes = host_jobs_[job].since[column];
+      if (after_stream_.version != 0 && changes == after_stream_.changes) since = after_stream_.version;
+      is_spared &= static_cast<std::int32_t>(changes - after_stream_.changes) >= 0;
+    }
+  }
+  const u32 changes = edition_.changes - std::exchange(changes_at_kernels_cut_, edition_.changes);
+  if (!is_spared) order_.blocks += std::min(changes, book::kStreamMessages) / kChangesToABlock;
+}
+
 // An open stream must end first, and be taken.
 void Engine::give_cut_to_kernel() {
   if (!cut_ || cut_->is_kernels) return;
   if (is_streaming()) return streamer_->end();
   cut_->is_kernels = true;
+  if (streamer_) allow_for_streams();
   book::CutOrder& order = view_.cursors->cut_order;
   order.jobs = order_.jobs;
   order.blocks = order_.blocks;

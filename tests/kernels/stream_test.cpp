@@ -196,6 +196,22 @@ TEST_P(Streams, GoOnPastTheLengthOfOne) {
   EXPECT_EQ(rig.use.orders, 1);
 }
 
+TEST_P(Streams, LeaveAKernelsCutOnlyTheRowsThatItsReaderLacks) {
+  EngineRig rig(GetParam());
+  const Itch abc;
+  rig.run({abc.add(0, 'B', 100, 10'000)});
+  for (u64 id = 1; id <= 20; ++id) {
+    rig.send(std::array{abc.add(id, 'B', 100, 10'000 + id * 100)});
+    rig.drain();
+  }
+  rig.engine.park();
+  std::size_t levels = 0;
+  rig.frames.on_changes = [&](const VenueChanges& changes) { levels += changes.rows.levels.size(); };
+  rig.run({abc.status('H')});
+  EXPECT_EQ(rig.published("ABC").halted, 1);
+  EXPECT_EQ(levels, 0);
+}
+
 TEST_P(Streams, MarkABookThatOutgrowsTheTables) {
   for (const Anomaly full : {Anomaly::kLevelPoolFull, Anomaly::kOrderTableFull}) {
     EngineConfig config = small_engine();

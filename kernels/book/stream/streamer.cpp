@@ -151,7 +151,8 @@ void Streamer::feed() {
 }
 
 void Streamer::end() {
-  if (!std::exchange(is_ended_, true)) post_past_cache(engine_.stream.slots[posted_count_], {.boundary = Boundary::kStream}, tag_);
+  if (!std::exchange(is_ended_, true))
+    post_past_cache(engine_.stream.slots[posted_count_], {.boundary = Boundary::kStream}, tag_);
 }
 
 bool Streamer::receive(const Mailbox<Delta>& mailbox, Delta& delta) const {

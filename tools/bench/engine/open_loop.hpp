@@ -23,8 +23,8 @@ struct Offer {
 
 struct Served : BatchTally {
   double seconds = 0;
-  u64 drops = 0;     // Packets that found the ring full. They wait here, so that the books can be verified.
-  u64 streamed = 0;  // Messages.
+  u64 drops = 0;                 // Packets that found the ring full. They wait here, so that the books can be verified.
+  u64 streamed = 0;              // Messages.
   double long_step_seconds = 0;  // In the host's steps of over 10 us: it was interrupted, or had much to do.
   double host_cores = 0;
   double stop_seconds = 0;  // For every loop to leave the GPU afterwards.
