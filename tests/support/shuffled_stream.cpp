@@ -59,10 +59,10 @@ void ShuffledStream::step(Dealer& dealer, bool must_end) {
     book::Dealer& own = dealer.lanes[team.lane()];
     switch (dealer.stage) {
       case Stage::kDraft: return own.draft(team, engine_, stream_);
-      case Stage::kBeginRun: dealer.awaits_stores = own.begin_run(team, dealing_); return;
+      case Stage::kBeginRun: dealer.awaits_stores = own.begin_run(team); return;
       case Stage::kDecide: return own.decide(team, engine_, stream_);
       case Stage::kDeal: return own.deal(team, engine_, stream_, dealing_);
-      case Stage::kStore: return own.store(team, engine_, dealing_);
+      case Stage::kStore: return own.store(team, engine_);
       case Stage::kFile: return own.file(team, engine_);
       default:
         engine_.log.events != nullptr ? own.acknowledge<true>(team, engine_, stream_, batch_)

@@ -58,13 +58,13 @@ struct Dealers {
 __device__ inline void play_runs(Warp& warp, const EngineView& engine, const Stream& stream, Dealers& dealers,
                                  Dealer& dealer, u32 lap) {
   do {
-    if (dealer.begin_run(warp, dealers.dealing)) dealers.relays[Dealers::kStore].await_turn(lap);
+    if (dealer.begin_run(warp)) dealers.relays[Dealers::kStore].await_turn(lap);
     dealer.decide(warp, engine, stream);
     dealers.relays[Dealers::kDeal].await_turn(lap);
     dealer.deal(warp, engine, stream, dealers.dealing);
     if (dealer.is_last_run()) dealers.relays[Dealers::kDeal].pass_on();
     dealers.relays[Dealers::kStore].await_turn(lap);
-    dealer.store(warp, engine, dealers.dealing);
+    dealer.store(warp, engine);
   } while (!dealer.is_last_run());
   dealers.relays[Dealers::kStore].pass_on();
 }

@@ -22,7 +22,6 @@ namespace depthwall::book {
 // What the dealers share. All start at zero.
 struct Dealing {
   Fetching fetching;
-  u32 stored;  // Messages.
   u32 trades;
   std::array<u16, kOwnersMax> tasks;  // For each owner; those of books come first.
 };
@@ -79,13 +78,13 @@ class Dealer {
 
   // Chooses the next run. True if it must wait until every earlier window has been stored.
   template <class Team>
-  DW_HD bool begin_run(Team& team, Dealing& dealing) {
+  DW_HD bool begin_run(Team& team) {
     const u32 begin = run_end_;
     const bool is_left = has_message_ && team.lane() >= begin;
     const u32 blocked = team.votes(is_left && own_.follows > window.first + begin);
     run_end_ = blocked == 0 ? window.messages : lowest_bit(blocked);
     is_in_run_ = is_left && team.lane() < run_end_;
-    return team.votes(is_in_run_ && own_.follows > handoff::acquire_in_block(dealing.stored)) != 0;
+    return team.votes(is_in_run_ && own_.follows > stored_) != 0;
   }
 
   [[nodiscard]] DW_HD bool is_last_run() const { return run_end_ == window.messages; }
@@ -126,15 +125,14 @@ class Dealer {
   }
 
   template <class Team>
-  DW_HD void store(Team& team, const EngineView& engine, Dealing& dealing) {
+  DW_HD void store(Team& team, const EngineView& engine) {
     claim_order(engine, own_.message, played_);
     team.sync();
     store_order(engine, operation_, played_, index_);
     if (is_in_run_ && is_about_order(operation_.action))
       ack_.orders_added = static_cast<std::int8_t>(int{played_.to.shares != 0} - int{played_.from.shares != 0});
     if (is_in_run_ && team.lane() + 1 == window.messages) engine.session->batch.next_sequence = own_.sequence + 1;
-    team.sync();
-    if (team.lane() == 0) handoff::release_in_block(dealing.stored, window.first + run_end_);
+    stored_ = window.first + run_end_;
     team.sync();
   }
 
@@ -239,6 +237,7 @@ class Dealer {
   Ack ack_;
 
   // Over all its windows.
+  u32 stored_ = 0;  // Messages. Other dealers may have stored more since.
   Nanos latest_time_ = 0;
   u32 orders_added_ = 0;
   u32 packets_ = 0;
