@@ -155,23 +155,6 @@ DW_HD void release(T& word, std::type_identity_t<T> value) {
 #endif
 }
 
-// These two are between the warps of one block.
-DW_HD u32 acquire_in_block(u32& word) {
-#ifdef __CUDA_ARCH__
-  return cuda::atomic_ref<u32, cuda::thread_scope_block>(word).load(cuda::memory_order_acquire);
-#else
-  return word;
-#endif
-}
-
-DW_HD void release_in_block(u32& word, u32 value) {
-#ifdef __CUDA_ARCH__
-  cuda::atomic_ref<u32, cuda::thread_scope_block>(word).store(value, cuda::memory_order_release);
-#else
-  word = value;
-#endif
-}
-
 // Before a relaxed store that tells the host of earlier ones.
 DW_HD void release_fence() {
 #ifdef __CUDA_ARCH__

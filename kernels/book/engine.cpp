@@ -157,7 +157,7 @@ void Engine::allocate_stream(const EngineConfig& config) {
                   allocate<Mailbox<Delta>>(lasting_, kPinned, kStreamMessages),
                   allocate<Mailbox<BookTask>>(lasting_, Placement::kSparse, (kStreamMessages + 1) * kBookOwnersMax),
                   allocate<Mailbox<TradeTask>>(lasting_, Placement::kSparse, (kStreamMessages + 1) * kTradeOwnersMax)};
-  streamer_.emplace(view_, ring_, config.stream_backlog);
+  streamer_ = std::make_unique<Streamer>(view_, ring_, config.stream_backlog);
 }
 
 void Engine::note_edition() { edition_ = {table_version_, streamer_ ? streamer_->rows().changes() : 0}; }

@@ -171,7 +171,7 @@ class Engine {
   u32 depth_;
   bool sums_orders_;
   book::EngineView view_{};
-  std::optional<book::Streamer> streamer_;
+  std::unique_ptr<book::Streamer> streamer_;  // Null where it never streams.
   bool needs_batch_ = true;
   RingPosition offered_{};  // For batches.
   u32 taken_ = 0;

@@ -97,7 +97,7 @@ std::optional<std::span<const CutResult>> Engine::take_cut() {
     poll_stream();
   }
   give_cut_to_kernel();
-  if (!cut_->is_kernels) return {};
+  if (!cut_ || !cut_->is_kernels) return {};
   if (is_cut_due() && handoff::acquire(view_.cursors->cuts_done) == cuts_taken_) driver_->advance();
   if (!has_finished_cut()) return {};
   cut_.reset();

@@ -14,21 +14,44 @@
 namespace depthwall::test {
 namespace {
 
-using BenchCommand = OnBackend;
+struct BenchmarkOn {
+  bench::Benchmark benchmark;
+  std::string backend;
+};
 
-TEST_P(BenchCommand, EveryBenchmarkRunsAndVerifiesItsBooks) {
-  const TempFolder folder;
+std::ostream& operator<<(std::ostream& out, const BenchmarkOn& run) { return out << run.backend; }
+
+std::vector<BenchmarkOn> every_benchmark() {
+  std::vector<BenchmarkOn> all;
   for (const bench::Benchmark& benchmark : bench::benchmarks()) {
-    if (benchmark.needs_gpu && GetParam() != "gpu") continue;
-    if (benchmark.name == "dpdk" && !why_no_dpdk().empty()) continue;  // The DPDK tests report the skip.
-    const Outcome outcome = run({"bench", std::string(benchmark.name), "--messages", "20000", "--batch", "65536",
-                                 "--backend", GetParam(), "--output", folder.path("bench.json")});
-    ASSERT_EQ(outcome.code, 0) << benchmark.name << '\n' << outcome.err;
-    const nlohmann::json results = nlohmann::json::parse(read_text(folder.path("bench.json")))["results"];
-    EXPECT_FALSE(results.empty());
-    for (const nlohmann::json& row : results) EXPECT_GT(row["m_msg_per_s"], 0) << benchmark.name;
+    if (!benchmark.needs_gpu) all.push_back({benchmark, "cpu"});
+    all.push_back({benchmark, "gpu"});
   }
+  return all;
 }
+
+using EveryBenchmark = testing::TestWithParam<BenchmarkOn>;
+
+TEST_P(EveryBenchmark, RunsAndVerifiesItsBooks) {
+  const auto& [benchmark, backend] = GetParam();
+  if (backend == "gpu" && find_gpus().gpus.empty()) GTEST_SKIP() << "needs a GPU: " << find_gpus().why_empty;
+  if (benchmark.name == "dpdk" && !why_no_dpdk().empty()) GTEST_SKIP() << why_no_dpdk();
+  const TempFolder folder;
+  const Outcome outcome = run({"bench", std::string(benchmark.name), "--messages", "20000", "--batch", "65536",
+                               "--backend", backend, "--output", folder.path("bench.json")});
+  ASSERT_EQ(outcome.code, 0) << outcome.err;
+  const nlohmann::json results = nlohmann::json::parse(read_text(folder.path("bench.json")))["results"];
+  EXPECT_FALSE(results.empty());
+  for (const nlohmann::json& row : results) EXPECT_GT(row["m_msg_per_s"], 0);
+}
+
+INSTANTIATE_TEST_SUITE_P(On, EveryBenchmark, testing::ValuesIn(every_benchmark()), [](const auto& test) {
+  std::string name = std::string(test.param.benchmark.name) + "_" + test.param.backend;
+  std::ranges::replace(name, '-', '_');
+  return name;
+});
+
+using BenchCommand = OnBackend;
 
 TEST_P(BenchCommand, ThroughputRunsTimeTheMessagesAskedForAndCutFrames) {
   const TempFolder folder;

@@ -56,8 +56,8 @@ __global__ void __launch_bounds__(kBlockThreads, kBlocksPerMultiprocessor)
   __shared__ std::array<TeamScratch, kBlockWarps> scratch;
   __shared__ Turn turn;
   __shared__ u64 answered;
-#pragma nv_diag_suppress static_var_with_dynamic_init
-  __shared__ Dealers dealers;
+  alignas(Dealers) __shared__ std::array<u8, sizeof(Dealers)> dealers_room;  // Its barriers have constructors.
+  Dealers& dealers = *reinterpret_cast<Dealers*>(dealers_room.data());
   if (threadIdx.x == 0) answered = 0;
   EngineView plain = given;
   plain.feed = known_to_lack_context(given.feed);

@@ -64,7 +64,6 @@ class BookOwner {
     const bool may_send = is_last && has_room && !is_in_event() && wide_row_ == 0;
 
     Level* levels = engine_.pool + index_.offset;
-    const NearLevels& near = team_.scratch().publishing.near;
     const Neighbours others = walk_neighbours(team_, levels, index_.count, price, engine_.depth);
     const bool is_near = others.better < engine_.depth;
     if (may_send && !is_near) send();
@@ -79,25 +78,30 @@ class BookOwner {
     level.slot_hints = old.slot_hints;
     const bool is_shown = !is_in_event() && (level.shares != old.shares || level.orders != old.orders);
 
-    if (is_shown && is_near) {
-      const LadderEdit edit = edit_ladder(team_, ladder, others, old.shares != 0, own_slot_shares, level);
-      const u32 published = lesser(others.count + (level.shares != 0 ? 1 : 0), engine_.depth);
-      const bool moves_quote = others.better == 0 || published != index_.published;
-      const Level best = level.shares != 0 && others.better == 0 ? level : others.count == 0 ? Level{} : near.best;
-      index_.published = published;
-      if (team_.lane() == 0) {
-        delta().add(kLevels, {side_ / 2, ladder.first.slot + edit.slot}, edit.row);
-        if (moves_quote) delta().add(kQuotes, {side_ / 2}, with_side(quote, side(), best, published));
-      }
-      may_send ? send() : team_.sync();
-      if (team_.lane() == 0) {
-        store_edit(engine_.table.columns[kLevels], ladder, edit, levels, near);
-        if (moves_quote) publish_quote(engine_, ladder, best, published);
-        if (published == engine_.depth) engine_.ladder_floors[side_] = floor_with(level);
-      }
-    }
+    if (is_shown && is_near)
+      change_ladder(ladder, levels, others, old.shares != 0, own_slot_shares, quote, may_send, level);
     if (is_shown && wide_row_ != 0) change_wide_ladder(levels, old.shares != 0, level);
     store_level(levels, at, exists, level, others);
+  }
+
+  DW_HD void change_ladder(const Ladder& ladder, Level* levels, const Neighbours& others, bool was_resting,
+                           u64 own_slot_shares, const Quote& quote, bool may_send, Level& level) {
+    const NearLevels& near = team_.scratch().publishing.near;
+    const LadderEdit edit = edit_ladder(team_, ladder, others, was_resting, own_slot_shares, level);
+    const u32 published = lesser(others.count + (level.shares != 0 ? 1 : 0), engine_.depth);
+    const bool moves_quote = others.better == 0 || published != index_.published;
+    const Level best = level.shares != 0 && others.better == 0 ? level : others.count == 0 ? Level{} : near.best;
+    index_.published = published;
+    if (team_.lane() == 0) {
+      delta().add(kLevels, {side_ / 2, ladder.first.slot + edit.slot}, edit.row);
+      if (moves_quote) delta().add(kQuotes, {side_ / 2}, with_side(quote, side(), best, published));
+    }
+    may_send ? send() : team_.sync();
+    if (team_.lane() == 0) {
+      store_edit(engine_.table.columns[kLevels], ladder, edit, levels, near);
+      if (moves_quote) publish_quote(engine_, ladder, best, published);
+      if (published == engine_.depth) engine_.ladder_floors[side_] = floor_with(level);
+    }
   }
 
   // Of a full ladder that the level is on, or has just left.

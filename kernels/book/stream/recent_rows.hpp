@@ -43,7 +43,7 @@ class RecentRows {
   };
 
   [[nodiscard]] u64 change_numbered(u32 low_bits) const { return shown_ - (changes() - low_bits); }
-  u32 pick_rows(u32 column, u64 after, const WantedSymbols* wanted);
+  u32 pick_rows(u32 which, u64 after, const WantedSymbols* wanted);
   u32 pick_trades(u64 from, const WantedSymbols* wanted);
   void drop_older_copies(std::size_t first);
 

@@ -43,7 +43,7 @@ std::vector<u32> deep_locates(const SubscriberSetup& setup, u32 symbols) {
   return locates;
 }
 
-void add_subscribers_figures(Row& row, const std::vector<SubscriberFigures>& all) {
+void add_subscribers_figures(Row& row, const std::vector<SubscriberFigures>& all, bool is_paced) {
   const SubscriberFigures& slowest = *std::ranges::min_element(all, {}, &SubscriberFigures::messages_per_second);
   row["received_m_msg_per_s"] = slowest.messages_per_second / 1e6;
   row["frames_per_s"] = slowest.frames_per_second;
@@ -51,8 +51,10 @@ void add_subscribers_figures(Row& row, const std::vector<SubscriberFigures>& all
   row["oldest_ms"] = 1000 * to_seconds(std::ranges::max(all, {}, &SubscriberFigures::oldest).oldest);
   row["trip_p50_us"] = 1e6 * to_seconds(slowest.p50_trip);
   row["trip_p99_us"] = 1e6 * to_seconds(slowest.p99_trip);
-  row["delay_p50_us"] = 1e6 * to_seconds(slowest.p50_delay);
-  row["delay_p99_us"] = 1e6 * to_seconds(slowest.p99_delay);
+  if (is_paced) {
+    row["delay_p50_us"] = 1e6 * to_seconds(slowest.p50_delay);
+    row["delay_p99_us"] = 1e6 * to_seconds(slowest.p99_delay);
+  }
   row["log_gaps"] = std::ranges::max(all, {}, &SubscriberFigures::log_gaps).log_gaps;
 }
 
@@ -102,7 +104,7 @@ Row measure(const Bench& bench, const CyclicDay& day, const Audience& audience) 
           {"m_msg_per_s", static_cast<double>(costs.messages) / seconds / 1e6},
           {"sent_gb_per_s", static_cast<double>(costs.link_bytes) / seconds / 1e9}};
   if (costs.stages.contains("feed")) row["feed_percent"] = 100 * costs.stages.at("feed").seconds / seconds;
-  if (!figures.empty()) add_subscribers_figures(row, figures);
+  if (!figures.empty()) add_subscribers_figures(row, figures, rate != kFlatOut);
   return row;
 }
 
