@@ -79,17 +79,17 @@ class Player {
       config.ring_bytes = EngineConfig{}.ring_bytes;
       auto source = std::make_unique<DuePackets>(workload);
       source_ = source.get();
-      ingest_.emplace(std::move(source), backend, config);
+      ingest_ = std::make_unique<Ingest>(std::move(source), backend, config);
     } else {
       config.feed = workload.feed();
-      alone_.emplace(backend, config);
+      alone_ = std::make_unique<Engine>(backend, config);
     }
     drain.expect_frames(workload.timed().size());
     finishes.resize(workload.timed().size());  // Touched now, so that page faults stay off the clock.
     finishes.clear();
   }
 
-  Engine& engine() { return ingest_ ? ingest_->engine() : alone_.value(); }
+  Engine& engine() { return ingest_ ? ingest_->engine() : *alone_; }
 
   // With no arrivals, everything is due at once.
   void begin(std::span<const PacketDescriptor> packets, std::span<const Nanos> arrivals = {}) {
@@ -143,15 +143,15 @@ class Player {
 
   void step_ingest(Nanos now) {
     source_->due = packets_.subspan(pushed_, due_ - pushed_);
-    ingest_.value().step(now, handlers_);
+    ingest_->step(now, handlers_);
     pushed_ = due_ - source_->due.size();
     // The sequencer keeps some packets for itself, such as a channel's first.
-    if (pushed_ == packets_.size() && ingest_.value().sequencer().is_caught_up() && engine().ring().is_drained())
+    if (pushed_ == packets_.size() && ingest_->sequencer().is_caught_up() && engine().ring().is_drained())
       finished_ = pushed_;
   }
 
-  std::optional<Engine> alone_;
-  std::optional<Ingest> ingest_;
+  std::unique_ptr<Engine> alone_;
+  std::unique_ptr<Ingest> ingest_;
   DuePackets* source_ = nullptr;
   Ingest::Handlers handlers_{.on_batch = [this](const BatchResult& batch) { take(batch); }};
   std::span<const PacketDescriptor> packets_;

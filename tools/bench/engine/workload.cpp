@@ -19,7 +19,8 @@ Workload::Workload(const Backend& backend, const sim::Profile& profile, u64 mess
   const std::size_t spare =
       feed == Feed::kItch ? 4096 : (itch.opening_events() + messages) * 16 + 256 * profile.symbols + 65536;
   const std::size_t room = itch.opening_events() * 48 + messages * (one_message_packets ? 80 : 56) + spare;
-  u8* out = bytes_.emplace(backend, Placement::kPinned, room).as<u8>();
+  u8* const start = bytes_.emplace(backend, Placement::kPinned, room).as<u8>();
+  u8* out = start;
   const auto write = [&](sim::SimFeed& from, const sim::PacketLimits& limits) {
     const Framing framing = network_framing(from.feed());
     const sim::Packet packet = from.write_packet(framing, out, limits);
@@ -38,7 +39,7 @@ Workload::Workload(const Backend& backend, const sim::Profile& profile, u64 mess
   // The same order flow, in place of ITCH's packets.
   sim::SimFeed other(feed, market, UINT64_MAX);
   packets_.clear();
-  out = bytes_->as<u8>();
+  out = start;
   while (other.next_time() <= opened_at) write(other, {.until = opened_at});
   opening_ = packets_.size();
   messages_ = other.sent();
