@@ -4,6 +4,7 @@
 #include "tests/support/engine_rig.hpp"
 #include "tests/support/images.hpp"
 #include "tests/support/messages.hpp"
+#include "tests/support/wide_ladder.hpp"
 #include "tools/sim/random.hpp"
 
 namespace depthwall::test {
@@ -38,17 +39,6 @@ class Table : public OnBackend {
     wide[row] = symbol + 1;
     cut({}, wide);
     rig().drain();
-  }
-
-  std::vector<Level> wide_ladder(const std::string& name, Side side) {
-    std::vector<Level> levels;
-    const u32 row = rig().published(name).wide_row;
-    if (row == 0) return levels;
-    const ColumnView& column = rig().image().table().columns[kWideLevels];
-    std::ranges::copy_if(std::span(column.of<Level>(row - 1) + column.first_slot(side), kWideDepth),
-                         std::back_inserter(levels), &Level::shares);
-    std::ranges::sort(levels, [=](Price one, Price other) { return is_better(side, one, other); }, &Level::price);
-    return levels;
   }
 
   [[nodiscard]] static Backend memory() { return GetParam() == "gpu" ? backend() : Backend{}; }
@@ -133,7 +123,8 @@ TEST_P(Table, WideLaddersAreTheBestOfTheBookAsItMovesAndAsTheirRowChangesHands) 
       for (const Side side : {kBid, kAsk}) {
         ASSERT_GT(book.sides[side].size(), kWideDepth);
         book.sides[side].resize(book.symbol == watched.locate ? kWideDepth : 0);
-        ASSERT_EQ(wide_ladder(book.name, side), book.sides[side]) << book.name << " in round " << round;
+        ASSERT_EQ(wide_ladder(rig().image(), rig().published(book.name), side), book.sides[side])
+            << book.name << " in round " << round;
       }
     }
   }

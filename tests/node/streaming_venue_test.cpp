@@ -5,19 +5,11 @@
 #include "tests/support/engine_rig.hpp"
 #include "tests/support/scripted_lines.hpp"
 #include "tests/support/simulated_day.hpp"
+#include "tests/support/wide_ladder.hpp"
 #include "tools/sim/fair_price.hpp"
 
 namespace depthwall::test {
 namespace {
-
-std::vector<Level> wide_ladder(const VenueImage& image, const SymbolImage& symbol, Side side) {
-  std::vector<Level> levels;
-  const ColumnView& column = image.table().columns[kWideLevels];
-  std::ranges::copy_if(std::span(column.of<Level>(symbol.wide_row - 1) + column.first_slot(side), kWideDepth),
-                       std::back_inserter(levels), &Level::shares);
-  std::ranges::sort(levels, [=](Price one, Price other) { return is_better(side, one, other); }, &Level::price);
-  return levels;
-}
 
 class StreamingVenue : public OnBackend, public VenueListener {
  protected:
