@@ -108,7 +108,8 @@ struct Transcript {
     for (std::size_t at = 0; at < batch.cells.size(); at += fields.size()) {
       std::vector<i64> row(&batch.cells[at], &batch.cells[at] + fields.size());
       EXPECT_TRUE(row[exports::kHeadColumns] > began && row[exports::kHeadColumns] < unix_now());
-      // On a line, a simulated feed that stamps only the time of day has no date.
+      // On a line, a simulated feed that stamps only the time of day has no date, or today's while the clock agrees.
+      if (std::abs(row[0] - row[exports::kHeadColumns]) <= kHour / 2) row[0] = new_york_time_of_day(row[0]);
       if (!is_dated(row[0])) row[0] = new_york_instant(parse_date("2026-01-02", "date"), row[0]);
       lines.push_back(row_text(fields, row, batch.layout->words));
     }
@@ -146,7 +147,7 @@ class RecordStreams : public OnBackend {
         return transcript.take(batch) && transcript.lines.size() >= expected.size();
       });
     EXPECT_GT(expected.size(), 100);
-    EXPECT_TRUE(TwinNodes::by_symbol(transcript.lines) == expected);
+    EXPECT_THAT(TwinNodes::by_symbol(transcript.lines), testing::ContainerEq(expected));
   }
 
   static void fail_over_ten_times(Feed feed, bool shared_memory) {
