@@ -24,6 +24,18 @@ Ingest::Ingest(std::unique_ptr<PacketSource> source, const Backend& backend, Eng
                  source_->origin() == Origin::kNetwork) {
   if (recovery.repairs()) repairs_ = std::make_unique<Repairs>(recovery, source_->feed(), config.orders_max);
   keep_channels(0, {});
+  is_archive_ = source_->play_archive_with(
+      {[this](const Channel& channel) { return may_rebuild(channel); },
+       [this](Channel& channel, Snapshot snapshot) { keepers_[channel.number()]->load(std::move(snapshot)); }});
+}
+
+// A snapshot from after the time asked for would pass for the books then.
+bool Ingest::may_rebuild(const Channel& channel) {
+  if (!asked_) return true;
+  const Nanos present = timekeeper_.present(channel);
+  if (has_passed_asked_time() || (clock().has_begun() && (has_passed() || asked_->until() < present))) return false;
+  rebuilt_at_ = std::max(rebuilt_at_, present);
+  return true;
 }
 
 void Ingest::forget_totals() {
@@ -52,7 +64,7 @@ int Ingest::keep_channels(Nanos now, const Handlers& handlers) {
   for (Channel* channel : sequencer_.channels()) {
     std::unique_ptr<ChannelKeeper>& keeper = keepers_[channel->number()];
     if (!keeper || !keeper->is_current()) keeper = std::make_unique<ChannelKeeper>(*channel, repairs_.get(), totals_);
-    work += keeper->step(sequencer_, books, now);
+    work += keeper->step(sequencer_, books, source_->reload(), now);
     const bool restarted_alone = channel->has_restarted() && !sequencer_.awaits_new_session();
     has_skipped_messages_ |=
         keeper->has_loaded() || channel->has_failed_over() || restarted_alone || channel->replayed_below() != 0;
@@ -91,15 +103,35 @@ SessionSpan Ingest::span() const {
   return span;
 }
 
+void Ingest::switch_session(const Handlers& handlers) {
+  end_session(handlers);
+  engine_.start_new_session();
+  forget_totals();
+  timekeeper_.start_new_session();
+  passed_ = {};
+  rebuilt_at_ = 0;
+  const bool is_afresh = sequencer_.starts_afresh();
+  for (u32 number = 0; number < kChannelsMax; ++number) {
+    const bool is_heard = std::ranges::count(sequencer_.channels(), number, &Channel::number) != 0;
+    is_heard && !is_afresh ? keepers_[number]->note_cleared() : keepers_[number].reset();
+  }
+  sequencer_.begin_new_session();
+  if (is_afresh) keep_channels(0, {});
+  if (handlers.on_new_session) handlers.on_new_session();
+}
+
 int Ingest::step(Nanos now, const Handlers& handlers) {
   sequencer_.set_clock(source_->gap_clock(now));
   if (has_channels(sequencer_.feed()) && !sequencer_.awaits_new_session()) {
     const Nanos arrival = source_->arrival_time();
     sequencer_.set_hours(timekeeper_.is_after_hours(arrival), arrival);
   }
-  int work = source_->step(sequencer_, now);
+  const bool is_answering = is_clear_of_asked_time(now);
+  if (is_answering && ring_.is_drained()) answer_asked_time(handlers);
+  if (sequencer_.tap() != nullptr) source_->note_date(clock().date());
+  int work = is_answering ? 1 : source_->step(sequencer_, now);
   work += sequencer_.step(source_->gap_clock(now), source_->finished());
-  if (repairs_) work += repairs_->look(sequencer_, now);
+  if (repairs_ && source_->reload() == Reload::kOver) work += repairs_->look(sequencer_, now);
   work += keep_channels(now, handlers);
 
   keep_time(handlers);
@@ -117,16 +149,7 @@ int Ingest::step(Nanos now, const Handlers& handlers) {
   } else if (engine_.is_cut_due()) {
     ++work;  // Subscribers get a session's last books before they are cleared.
   } else if (sequencer_.awaits_new_session() && ring_.is_drained()) {
-    end_session(handlers);
-    engine_.start_new_session();
-    forget_totals();
-    timekeeper_.start_new_session();
-    for (u32 number = 0; number < kChannelsMax; ++number) {
-      const bool is_heard = std::ranges::count(sequencer_.channels(), number, &Channel::number) != 0;
-      is_heard ? keepers_[number]->note_cleared() : keepers_[number].reset();
-    }
-    sequencer_.begin_new_session();
-    if (handlers.on_new_session) handlers.on_new_session();
+    switch_session(handlers);
     ++work;
   }
   if (source_->origin() != Origin::kNetwork && !sequencer_.awaits_new_session() && work != 0) {

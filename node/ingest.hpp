@@ -6,6 +6,7 @@
 #include "kernels/book/engine.hpp"
 #include "node/dialect_watch.hpp"
 #include "node/recover/channel_keeper.hpp"
+#include "node/sequence/time/passed_time.hpp"
 #include "node/sequence/time/timekeeper.hpp"
 
 namespace depthwall {
@@ -38,7 +39,7 @@ class Ingest {
     std::function<void()> on_first_stamp;  // clock() has begun, and the engine has yet to see a stamped message.
 
     // Of a file, before its books are cleared for the next session. They hold the time asked for if
-    // has_passed_asked_time().
+    // has_passed_asked_time(), and for an archive this also comes as soon as they do.
     std::function<void(const SessionVerdict&)> on_session_end;
 
     std::function<void()> before_batches;  // In each step, before the engine is offered its packets.
@@ -47,6 +48,8 @@ class Ingest {
   // The source sets the config's feed. Without a driver, the backend's own is used.
   Ingest(std::unique_ptr<PacketSource> source, const Backend& backend, EngineConfig config,
          std::unique_ptr<book::Driver> driver = nullptr, const RecoveryConfig& recovery = {});
+  Ingest(const Ingest&) = delete;
+  Ingest& operator=(const Ingest&) = delete;
 
   int step(Nanos now, const Handlers& handlers = {});
 
@@ -55,7 +58,7 @@ class Ingest {
   void stop_at(const TypedTime& at) { asked_.emplace(at); }
   [[nodiscard]] const std::optional<AskedTime>& asked_time() const { return asked_; }
 
-  // An earlier session's books were those asked for. The rest of the file is read only to see what it covers.
+  // The books asked for have been handed on. The rest of the file is read only to see what it covers.
   [[nodiscard]] bool has_passed_asked_time() const { return asked_verdict_.has_value(); }
 
   // For on_first_stamp. The config must have an `until`.
@@ -102,6 +105,7 @@ class Ingest {
   // Meanwhile, batches and totals are of the snapshot's messages and not the feed's.
   [[nodiscard]] bool is_loading_snapshot() const { return !has_channels(sequencer_.feed()) && is_loading_any(); }
   [[nodiscard]] bool is_loading_any() const;
+  [[nodiscard]] bool is_loading(const Channel& channel) const { return keepers_[channel.number()]->is_loading(); }
   // Its books are being emptied, or filled from a snapshot.
   [[nodiscard]] bool is_rebuilding(const Channel& channel) const {
     return channel.is_clearing() || keepers_[channel.number()]->is_loading();
@@ -124,6 +128,7 @@ class Ingest {
 
   Engine& engine() { return engine_; }
   [[nodiscard]] const Engine& engine() const { return engine_; }
+  PacketSource& source() { return *source_; }
   [[nodiscard]] const PacketSource& source() const { return *source_; }
   Sequencer& sequencer() { return sequencer_; }
   [[nodiscard]] const Sequencer& sequencer() const { return sequencer_; }
@@ -141,10 +146,15 @@ class Ingest {
   void forget_totals();
   void tell_trade_rules(Nanos now);
   void keep_time(const Handlers& handlers);
+  void switch_session(const Handlers& handlers);
+  bool may_rebuild(const Channel& channel);
   [[nodiscard]] bool is_settled() const;
 
   // In ingest_verdicts.cpp.
   void end_session(const Handlers& handlers);
+  [[nodiscard]] bool is_clear_of_asked_time(Nanos now);
+  void answer_asked_time(const Handlers& handlers);
+  [[nodiscard]] bool is_asked_before_rebuild() const { return asked_ && asked_->until() < rebuilt_at_; }
   [[nodiscard]] std::vector<std::string> sessions_suspicions() const;
   [[nodiscard]] ChannelSet suspect_channels() const;
   [[nodiscard]] bool has_day_ended() const;
@@ -166,6 +176,11 @@ class Ingest {
   std::optional<AskedTime> asked_;
   bool has_settled_asked_time_ = false;
   std::optional<SessionVerdict> asked_verdict_;
+
+  // These are for an archive, whose later faults and repairs do not concern the time asked for.
+  bool is_archive_ = false;
+  PassedTime passed_;
+  Nanos rebuilt_at_ = 0;  // The books say nothing of earlier times.
 
   // A file's channels forget a session as soon as they hear the next, so it is judged at every step.
   SessionVerdict last_verdict_;

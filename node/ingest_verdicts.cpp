@@ -102,7 +102,7 @@ ChannelSet Ingest::suspect_channels() const {
 
 bool Ingest::is_doubted_as_a_whole() const {
   return dialect_.is_foreign() || dialect_.has_turned_foreign() || totals_.holds_two_days() ||
-         !timekeeper_.suspicion().empty() || goes_on_after_its_day();
+         !timekeeper_.suspicion().empty() || goes_on_after_its_day() || is_asked_before_rebuild();
 }
 
 ChannelSet Ingest::doubted_channels() const {
@@ -127,7 +127,7 @@ VenueFacts Ingest::facts(Nanos now) const {
   // With channels, the engine says which of them each other anomaly concerns.
   const bool is_odd = !has_channels(sequencer_.feed()) && totals_.anomalies.make_venue_suspect();
   return {is_odd || is_doubted_as_a_whole() || !source_->damage().empty() || lacks_its_start() || ends_inside_event(),
-          is_stalled(now), source_->finished(), source_->origin()};
+          is_stalled(now), source_->finished(), source_->origin(), source_->reload() != Reload::kOver};
 }
 
 std::span<const ChannelStatus> Ingest::channels(Nanos now) const {
@@ -193,6 +193,9 @@ std::vector<std::string> Ingest::sessions_suspicions() const {
   if (totals_.holds_two_days())
     lines.push_back(fmt::format("a second day begins at sequence {}, in the same session", totals_.last_start));
   if (!timekeeper_.suspicion().empty()) lines.push_back(timekeeper_.suspicion());
+  if (is_asked_before_rebuild())
+    lines.push_back(
+        fmt::format("the node's books began from a snapshot, and hold only from {}", format_instant(rebuilt_at_)));
   if (goes_on_after_its_day())
     lines.push_back(
         fmt::format("messages follow the day's last, at sequence {}, with no start of another", ~totals_.first_end));
@@ -221,6 +224,19 @@ std::vector<std::string> Ingest::notices() const {
   if (counters.malformed > 0) lines.push_back(fmt::format("malformed packets, skipped: {}", counters.malformed));
   describe(totals_.anomalies, Anomaly::kUnknownType, Anomaly::kUnlistedCode, lines);
   return lines;
+}
+
+bool Ingest::is_clear_of_asked_time(Nanos now) {
+  if (!is_archive_ || !asked_ || asked_verdict_ || !has_passed() || asked_->until() < span().first) return false;
+  return !sequencer_.awaits_new_session() && !is_loading_any() && passed_.is_clear(sequencer_, source_->gap_clock(now));
+}
+
+void Ingest::answer_asked_time(const Handlers& handlers) {
+  const SessionVerdict now = verdict();
+  asked_verdict_ = now;
+  if (asked_) asked_->pass(span());
+  source_->skip_session();
+  if (handlers.on_session_end) handlers.on_session_end(now);
 }
 
 void Ingest::end_session(const Handlers& handlers) {

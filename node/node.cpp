@@ -40,6 +40,16 @@ int Node::step(Nanos now) {
   return work + server_.publisher().step(now);
 }
 
+std::vector<std::string> Node::finish_recordings() {
+  std::vector<std::string> suspicions;
+  for (const auto& venue : venues_) {
+    if (const u64 packets = venue->finish_recording(); packets != 0)
+      suspicions.push_back(
+          fmt::format("{}: {} packets could not be written", text_of(venue->head().info.venue), packets));
+  }
+  return suspicions;
+}
+
 bool Node::is_ready() const {
   return std::ranges::any_of(venues_, [](const auto& venue) { return is_trusted(venue->head().info.state); });
 }

@@ -18,6 +18,9 @@ class Node {
 
   int step(Nanos now);
 
+  // After the last step. A sentence for each venue whose recording lacks packets.
+  std::vector<std::string> finish_recordings();
+
   [[nodiscard]] bool is_ready() const;
   [[nodiscard]] bool is_stalled(Nanos now) const;
   [[nodiscard]] const Address& address() const { return server_.address(); }

@@ -156,7 +156,8 @@ void Venue::log_state(State before, Nanos now) {
 void Venue::take(const BatchResult& batch, Nanos now) {
   if (holds_asked_time_) return;
   const Nanos built = unix_now();
-  book_latency_.observe(built - batch.received_unix);
+  const bool is_reloading = ingest_.source().reload() != Reload::kOver;
+  if (!is_reloading) book_latency_.observe(built - batch.received_unix);
   if (uncut_since_ == 0 && is_cut_ordered_) uncut_since_ = built;
   batches_.add();
   has_streamed_ =
@@ -169,7 +170,7 @@ void Venue::take(const BatchResult& batch, Nanos now) {
     anomalies_.counts[i] = past_anomalies_.counts[i] + batch.report.totals.anomalies.counts[i];
   }
   refresh_head(now);
-  publisher_.note_change(head_.info.venue, batch.received_unix);
+  publisher_.note_change(head_.info.venue, is_reloading ? 0 : batch.received_unix);
   tap_.on_batch(batch.report);
 }
 

@@ -22,6 +22,9 @@ class Venue final : public TableSource {
   // See Ingest's.
   void stop_at(const TypedTime& at) { ingest_.stop_at(at); }
 
+  // As its source's.
+  u64 finish_recording() { return ingest_.source().finish_recording(); }
+
   // The publisher's step must follow each.
   int step(Nanos now);
 

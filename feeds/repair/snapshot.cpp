@@ -18,6 +18,12 @@ void Snapshot::add(ByteView message) {
   bytes_ += 2 + message.size();
 }
 
+void Snapshot::add_packet(Packet packet) {
+  messages_ += packet.count;
+  bytes_ += packet.blocks.size();
+  packets_.push_back(std::move(packet));
+}
+
 int Snapshot::move_to(RepairedChannel& channel) {
   int packets = 0;
   for (; !packets_.empty(); ++packets, packets_.pop_front()) {

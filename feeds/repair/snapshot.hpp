@@ -9,13 +9,20 @@ namespace depthwall {
 
 class Snapshot {
  public:
+  struct Packet {
+    Bytes blocks;
+    u16 count;
+  };
+
   explicit Snapshot(Feed feed) : feed_(feed) {}
 
   void add(ByteView message);
+  void add_packet(Packet packet);
 
   // Queues as much as the ring has spare room for, numbered from 1, and says how many packets.
   int move_to(RepairedChannel& channel);
 
+  [[nodiscard]] const std::deque<Packet>& packets() const { return packets_; }
   [[nodiscard]] bool is_empty() const { return packets_.empty(); }
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
   [[nodiscard]] u64 messages() const { return messages_; }
@@ -24,11 +31,6 @@ class Snapshot {
   bool names_session = false;  // Its server gave the lines' session as its own.
 
  private:
-  struct Packet {
-    Bytes blocks;
-    u16 count;
-  };
-
   Feed feed_;
   std::deque<Packet> packets_;
   std::size_t bytes_ = 0;

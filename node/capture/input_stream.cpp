@@ -4,11 +4,13 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <utility>
 
 #include "common/base/error.hpp"
 #include "common/base/parallel.hpp"
 #include "common/service/run_loop.hpp"
+#include "node/archive/parts.hpp"
 #include "node/capture/compression/serial_reader.hpp"
 #include "node/capture/copy_bytes.hpp"
 #include "node/capture/read_fully.hpp"
@@ -28,11 +30,44 @@ Parallelism Parallelism::of_this_host() {
   return {cores < 4 ? 1 : std::min(cores - 1, kThreadsMax)};
 }
 
-InputStream::InputStream(const std::string& path, Parallelism parallelism)
-    : name_(path == "-" ? "standard input" : path),
-      // Without O_NONBLOCK, opening a named pipe would wait for its writer, deaf to signals.
-      file_(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                        : open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
+InputStream::InputStream(const std::string& path, Parallelism parallelism) : parallelism_(parallelism) {
+  open_file(path);
+}
+
+void InputStream::continue_with(std::vector<std::string> parts) {
+  is_being_written_ = file_bytes_ != 0 && archive::is_being_written(parts.empty() ? name_ : parts.back());
+  all_bytes_ = parts.empty() ? 0 : file_bytes_;
+  for (std::string& part : parts) {
+    std::error_code shown_by_open;
+    const u64 bytes = std::filesystem::file_size(part, shown_by_open);
+    all_bytes_ += shown_by_open ? 0 : bytes;
+    parts_.push_back(std::move(part));
+  }
+}
+
+bool InputStream::next_part() {
+  if (parts_.empty()) return false;
+  for (std::jthread& thread : threads_) thread.request_stop();
+  threads_.clear();
+  parallel_.reset();
+  plain_.reset();
+  full_.clear();
+  current_ = {};
+  unread_ = {};
+  position_ = owed_ = 0;
+  ended_ = queued_last_ = false;
+  damage_.clear();
+  earlier_bytes_ += std::exchange(file_bytes_, 0);
+  open_file(parts_.front());
+  parts_.pop_front();
+  return true;
+}
+
+void InputStream::open_file(const std::string& path) {
+  name_ = path == "-" ? "standard input" : path;
+  // Without O_NONBLOCK, opening a named pipe would wait for its writer, deaf to signals.
+  file_ = Descriptor(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                 : open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   struct stat status{};
   if (file_.get() < 0 || fstat(file_.get(), &status) < 0) throw Failure("cannot open {}: {}", name_, errno_text());
   if (S_ISDIR(status.st_mode)) throw Failure("{} is a directory, not a capture", name_);
@@ -41,14 +76,14 @@ InputStream::InputStream(const std::string& path, Parallelism parallelism)
   std::array<u8, 4> magic{};
   const bool is_named_file = path != "-" && file_bytes_ != 0 && read_at(0, magic);
   const std::unique_ptr<Decompressor> format = decompressor_for(magic);
-  const u64 threads = std::min<u64>(parallelism.threads, file_bytes_ / parallelism.job_bytes);
+  const u64 threads = std::min<u64>(parallelism_.threads, file_bytes_ / parallelism_.job_bytes);
   is_seekable_ = is_named_file && file_bytes_ > kChunkBytes && !format;
   if (is_seekable_) {
     seek(0);
   } else if (is_named_file && format && threads > 1) {
     ChunkSink& sink = *this;
-    parallel_ = format->name() == "gzip" ? parallel_gzip(file_.get(), file_bytes_, parallelism.job_bytes, sink)
-                                         : parallel_zstd(file_.get(), parallelism.job_bytes, sink);
+    parallel_ = format->name() == "gzip" ? parallel_gzip(file_.get(), file_bytes_, parallelism_.job_bytes, sink)
+                                         : parallel_zstd(file_.get(), parallelism_.job_bytes, sink);
     while (threads_.size() < threads)
       threads_.emplace_back([this](const std::stop_token& stop) { parallel_->work(stop); });
   } else {
@@ -168,12 +203,14 @@ void InputStream::consume(std::size_t bytes) {
 }
 
 std::string InputStream::where() const {
-  return fmt::format("byte {}{}", position_, current_.compressed ? " of the decompressed data" : "");
+  return fmt::format("byte {}{}{}", position_, current_.compressed ? " of the decompressed data" : "",
+                     all_bytes_ == 0 ? "" : " of " + name_);
 }
 
 std::optional<double> InputStream::progress() const {
-  if (file_bytes_ == 0) return {};
-  return std::min(1.0, static_cast<double>(current_.file_position) / static_cast<double>(file_bytes_));
+  const u64 bytes = std::max(all_bytes_, file_bytes_);
+  if (bytes == 0) return {};
+  return std::min(1.0, static_cast<double>(earlier_bytes_ + current_.file_position) / static_cast<double>(bytes));
 }
 
 }  // namespace depthwall

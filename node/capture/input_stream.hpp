@@ -23,6 +23,14 @@ class InputStream final : private ChunkSink {
   // "-" is standard input.
   explicit InputStream(const std::string& path, Parallelism parallelism = Parallelism::of_this_host());
 
+  // A recording's later parts. Each is read once next_part() has been called, which is false after the last.
+  void continue_with(std::vector<std::string> parts);
+  bool next_part();
+  [[nodiscard]] bool has_next_part() const { return !parts_.empty(); }
+
+  // Its last part was, when it was opened.
+  [[nodiscard]] bool is_being_written() const { return is_being_written_; }
+
   // At least `bytes` of what comes next, unless fewer have arrived. Valid until the next peek.
   ByteView peek(std::size_t bytes);
 
@@ -32,8 +40,8 @@ class InputStream final : private ChunkSink {
   // May pass what has arrived.
   void consume(std::size_t bytes);
 
-  // The size of a large uncompressed file, which may also be read out of order; otherwise zero.
-  [[nodiscard]] u64 seekable_bytes() const { return is_seekable_ ? file_bytes_ : 0; }
+  // The size of a large uncompressed file in one part, which may also be read out of order; otherwise zero.
+  [[nodiscard]] u64 seekable_bytes() const { return is_seekable_ && all_bytes_ == 0 ? file_bytes_ : 0; }
 
   // Whether so many bytes in a row that hold nothing are reason to stop reading. A plain file has an end in sight.
   [[nodiscard]] bool seems_endless(u64 filler_bytes) const { return !is_seekable_ && filler_bytes > kFillerBytesMax; }
@@ -64,11 +72,18 @@ class InputStream final : private ChunkSink {
   Chunk empty_chunk() override;
   bool append(Chunk chunk, const std::stop_token& stop) override;
 
+  void open_file(const std::string& path);
   void read_in_order(const std::stop_token& stop);
   void read_plain(u64 position, const Backend& backend);
   void continue_in(std::span<u8> bytes);
   bool take_plain_chunk();
   bool take_chunk();
+
+  Parallelism parallelism_;
+  std::deque<std::string> parts_;  // Those still to come.
+  u64 all_bytes_ = 0;              // These two are zero for a single file.
+  u64 earlier_bytes_ = 0;
+  bool is_being_written_ = false;
 
   std::string name_;
   Descriptor file_;

@@ -4,6 +4,9 @@
 
 #include "common/base/error.hpp"
 #include "common/market/market_text.hpp"
+#include "node/archive/archive_source.hpp"
+#include "node/archive/frames.hpp"
+#include "node/archive/parts.hpp"
 #include "node/capture/binary_file_source.hpp"
 #include "node/capture/file_date.hpp"
 #include "node/capture/pcap_source.hpp"
@@ -59,7 +62,12 @@ std::unique_ptr<PacketSource> open_capture(const std::string& path, std::optiona
   }
   if (is_record_file(start)) return open_record_file_source(std::move(stream), feed, speed, choice);
   if (feed && !has_lines(*feed)) throw Failure("{} is not a {} file", stream->name(), name_of(*feed));
-  if (is_packet_capture(start)) return open_pcap_source(std::move(stream), feed, speed, choice);
+  if (is_packet_capture(start)) {
+    const bool finds_parts = choice.later_parts.empty() && path != "-";
+    stream->continue_with(finds_parts ? archive::parts_after(path) : choice.later_parts);
+    return archive::is_nodes_archive(start) ? archive::open_archive(std::move(stream), feed, speed, choice)
+                                            : open_pcap_source(std::move(stream), feed, speed, choice);
+  }
 
   const std::string_view other = other_format(start);
   if (!other.empty()) throw Failure("{} is not a market-data capture: it looks like {}", stream->name(), other);

@@ -9,6 +9,9 @@
 
 namespace depthwall {
 
+// Which of the ways that its node rebuilt books a reader of an archive follows. Any other leaves a gap.
+enum class Rebuilds : u8 { kNone, kBySnapshot, kAll };
+
 // What the user has said of a file.
 struct CaptureChoice {
   Date date = kNoDate;               // --date
@@ -17,6 +20,9 @@ struct CaptureChoice {
 
   // That of the engine which will read it, and which the source must outlast. A plain capture then needs no copying.
   std::optional<Backend> backend;
+
+  Rebuilds rebuilds = Rebuilds::kAll;
+  std::vector<std::string> later_parts;  // With none, a recording's first part stands for all that there are.
 };
 
 // Throws, saying what the file looks like, when it holds no supported feed.

@@ -38,12 +38,17 @@ u32 PcapReader::word(const u8* at) const {
 }
 
 void PcapReader::finish(const std::string& damage) {
-  finished_ = true;
-  if (!stream_.damage().empty()) {
+  if (damage_.empty() && !stream_.damage().empty())
     damage_ = fmt::format("{}; read up to {}", stream_.damage(), stream_.where());
-  } else if (!damage.empty()) {
-    damage_ = fmt::format("{} at {}", damage, stream_.where());
-  }
+  if (damage_.empty() && !damage.empty()) damage_ = fmt::format("{} at {}", damage, stream_.where());
+  finished_ = true;
+}
+
+void PcapReader::skip_part() {
+  if (!stream_.next_part()) return;
+  finished_ = false;
+  format_ = Format::kUnread;
+  front_bytes_ = filler_bytes_ = 0;
 }
 
 const u8* PcapReader::need(std::size_t bytes) {
@@ -94,6 +99,10 @@ bool PcapReader::skip(std::size_t bytes) {
 bool PcapReader::read_file_header() {
   const u8* header = need(24);
   if (header == nullptr) return false;
+  if (!is_packet_capture({header, 24})) {
+    finish("a part of the recording is not a capture");
+    return false;
+  }
   if (load_little<4>(header) == kSectionBlock) {
     format_ = Format::kPcapng;
     return true;
@@ -105,6 +114,7 @@ bool PcapReader::read_file_header() {
 }
 
 std::optional<CapturedFrame> PcapReader::front() {
+  if (finished_) skip_part();
   if (finished_ || (format_ == Format::kUnread && !read_file_header())) return {};
   return format_ == Format::kPcap ? next_record() : next_block();
 }

@@ -26,8 +26,14 @@ class PcapReader {
   std::optional<CapturedFrame> front();
   void pop();
 
-  [[nodiscard]] bool finished() const { return finished_; }
+  [[nodiscard]] bool finished() const { return finished_ && !stream_.has_next_part(); }
+
+  // The first since it was last taken. It ends the part that it is in, and the next is read.
   [[nodiscard]] const std::string& damage() const { return damage_; }
+  std::string take_damage() { return std::exchange(damage_, {}); }
+
+  // Where the stream has another.
+  void skip_part();
 
  private:
   enum class Format : u8 { kUnread, kPcap, kPcapng };

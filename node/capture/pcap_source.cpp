@@ -7,37 +7,13 @@
 #include <utility>
 
 #include "common/base/time_text.hpp"
+#include "node/capture/capture_clock.hpp"
 #include "node/capture/copy_bytes.hpp"
 #include "node/capture/replay_pace.hpp"
 #include "node/capture/venues/timed_packets.hpp"
 
 namespace depthwall {
 namespace {
-
-// A capture's time as a clock that never steps back.
-class CaptureClock {
- public:
-  // Lines that were captured apart are out of step by less than this. Files joined out of order are not.
-  static constexpr Nanos kStepBackMax = kHour;
-
-  [[nodiscard]] Nanos at(Nanos frame_time) const {
-    const Nanos passed = frame_time < highest_ - kStepBackMax ? kStepBackMax : frame_time - highest_;
-    return now_ + std::clamp<Nanos>(passed, 0, kNever / 2 - now_);
-  }
-
-  void move_to(Nanos frame_time) {
-    if (const Nanos then = at(frame_time); then != now_) {
-      now_ = then;
-      highest_ = frame_time;
-    }
-  }
-
-  [[nodiscard]] Nanos now() const { return now_; }
-
- private:
-  Nanos now_ = 0;
-  Nanos highest_ = 0;
-};
 
 class PcapSource final : public PacketSource {
  public:

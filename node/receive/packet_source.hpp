@@ -1,11 +1,22 @@
 // Where a venue's packets come from: sockets, a file, or a simulator.
 #pragma once
 
+#include <functional>
 #include <string>
 
+#include "feeds/repair/snapshot.hpp"
 #include "node/sequence/sequencer.hpp"
 
 namespace depthwall {
+
+// What a node's archive needs of its reader to rebuild a channel as the node did. The ring is drained for each.
+struct ArchiveHooks {
+  std::function<bool(const Channel&)> may_rebuild;
+  std::function<void(Channel&, Snapshot)> load;  // The channel is paused until that is done.
+};
+
+// A restarted node plays its archive, and then what its lines brought meanwhile.
+enum class Reload : u8 { kArchive, kBacklog, kOver };
 
 class PacketSource {
  public:
@@ -13,6 +24,16 @@ class PacketSource {
 
   // Offers a bounded number of packets without blocking, and says how many.
   virtual int step(Sequencer& sequencer, Nanos now) = 0;
+
+  // Before the first step. False unless it plays a node's archive.
+  virtual bool play_archive_with(const ArchiveHooks& /*hooks*/) { return false; }
+  // The rest of the session is not needed, and an archive may leave it out.
+  virtual void skip_session() {}
+
+  // These three are for lines that are recorded. The second returns how many packets were left out.
+  virtual void note_date(Date /*date*/) {}
+  virtual u64 finish_recording() { return 0; }
+  [[nodiscard]] virtual Reload reload() const { return Reload::kOver; }
 
   [[nodiscard]] virtual Feed feed() const = 0;
   [[nodiscard]] virtual Origin origin() const = 0;

@@ -14,8 +14,7 @@ std::vector<LineReceiver> open_receivers(const LinesConfig& config) {
   std::vector<LineReceiver> receivers;
   receivers.reserve(config.lines.size());
   for (std::size_t line = 0; line < config.lines.size(); ++line) {
-    receivers.emplace_back(config.lines[line], config.interface_of(line / config.addresses),
-                           !config.recording.path.empty());
+    receivers.emplace_back(config.lines[line], config.interface_of(line / config.addresses), config.tap != nullptr);
   }
   return receivers;
 }
@@ -23,10 +22,7 @@ std::vector<LineReceiver> open_receivers(const LinesConfig& config) {
 class UdpSource final : public PacketSource {
  public:
   UdpSource(const LinesConfig& config, Metrics& metrics)
-      : feed_(config.feed),
-        addresses_(config.addresses),
-        receivers_(open_receivers(config)),
-        recording_(config, metrics) {
+      : feed_(config.feed), addresses_(config.addresses), receivers_(open_receivers(config)), tap_(config.tap) {
     for (u32 line = 0; line < config.line_count(); ++line) {
       const Labels labels{{"venue", config.venue}, {"line", line == kLineA ? "a" : "b"}};
       overflows_.push_back(&metrics.counter("socket_overflows_total",
@@ -46,7 +42,6 @@ class UdpSource final : public PacketSource {
         overflows += receivers_[line * addresses_ + address].overflows();
       overflows_[line]->set(overflows);
     }
-    recording_.count_unrecorded();
     return packets;
   }
 
@@ -68,8 +63,8 @@ class UdpSource final : public PacketSource {
     if (slots == nullptr) return -1;
     const std::span<const Datagram> datagrams = receivers_[index].receive(slots);
     if (datagrams.empty()) return 0;
+    if (tap_ != nullptr && !tap_->take(receivers_[index].line(), datagrams)) return static_cast<int>(datagrams.size());
     sequencer.keep(datagrams.size() * LineReceiver::kSlotBytes);
-    recording_.add(receivers_[index].line(), datagrams);
     const u64 malformed = sequencer.counters().malformed;
     FastPath packets(sequencer);
     for (const Datagram& datagram : datagrams) {
@@ -91,7 +86,7 @@ class UdpSource final : public PacketSource {
   std::vector<LineReceiver> receivers_;
   ReadyReceivers ready_{receivers_};
   std::vector<Meter*> overflows_;
-  LineRecording recording_;
+  LineTap* tap_;
   ListeningClock clock_;
   Nanos count_at_ = 0;
   std::optional<std::pair<Line, Feed>> other_;  // The last that was seen on a line.

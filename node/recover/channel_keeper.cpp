@@ -43,20 +43,26 @@ int ChannelKeeper::load_snapshot(const WholeBooks& books, Nanos now) {
   return 1;
 }
 
-int ChannelKeeper::step(Sequencer& sequencer, const WholeBooks& books, Nanos now) {
+void ChannelKeeper::load(Snapshot snapshot) {
+  snapshot_ = std::move(snapshot);
+  has_cleared_books_ = false;
+}
+
+int ChannelKeeper::step(Sequencer& sequencer, const WholeBooks& books, Reload reload, Nanos now) {
   int work = 0;
-  if (recovery_ && !sequencer.awaits_new_session()) {
+  if (recovery_ && reload == Reload::kOver && !sequencer.awaits_new_session()) {
     work += recovery_->step(sequencer, needs_rebuilding(), now);
-    if (!snapshot_) {
-      snapshot_ = recovery_->take_snapshot();
-      has_cleared_books_ = false;
+    if (std::optional<Snapshot> fetched = snapshot_ ? std::nullopt : recovery_->take_snapshot()) {
+      if (sequencer.tap() != nullptr) sequencer.tap()->add_snapshot(channel_.number(), *fetched);
+      load(std::move(*fetched));
     }
-    work += load_snapshot(books, now);
   }
+  if (!sequencer.awaits_new_session()) work += load_snapshot(books, now);
   if (has_applied_last_message()) channel_.note_last_message();
   if (!channel_.is_caught_up()) behind_until_ = channel_.missing().announced();
   if (channel_.is_being_rebuilt()) behind_until_ = std::max(behind_until_, channel_.next_sequence() + 1);
-  if (std::exchange(packets_heard_, channel_.packets_heard()) != channel_.packets_heard()) heard_at_ = now;
+  const bool is_heard = std::exchange(packets_heard_, channel_.packets_heard()) != channel_.packets_heard();
+  if (is_heard && reload != Reload::kArchive) heard_at_ = now;
   return work;
 }
 
@@ -100,7 +106,8 @@ bool ChannelKeeper::fell_silent_in_capture(const VenueFacts& venue) const {
 }
 
 State ChannelKeeper::state(const VenueFacts& venue, Nanos now) const {
-  if (channel_.is_clearing() || snapshot_) return venue.is_stalled ? State::kStale : State::kRecovering;
+  if (channel_.is_clearing() || snapshot_ || venue.is_reloading)
+    return venue.is_stalled ? State::kStale : State::kRecovering;
   const bool is_over = venue.has_finished && channel_.is_settled();
   if (venue.is_suspect || channel_.first_gap() || has_suspect_lines() || channel_.saw_unsequenced() ||
       is_suspect_in_engine() || contradicts_snapshot() || channel_.foreign_product() ||

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/book/results.hpp"
+#include "node/receive/packet_source.hpp"
 #include "node/recover/recovery.hpp"
 
 namespace depthwall {
@@ -13,6 +14,7 @@ struct VenueFacts {
   bool is_stalled;
   bool has_finished;  // Its source has.
   Origin origin;      // Of its source.
+  bool is_reloading;
 };
 
 class ChannelKeeper {
@@ -28,7 +30,11 @@ class ChannelKeeper {
   // `repairs` may be null. All three must outlive it.
   ChannelKeeper(Channel& channel, Repairs* repairs, const SessionTotals& totals);
 
-  int step(Sequencer& sequencer, const WholeBooks& books, Nanos now);
+  // During a reload, nothing is asked of the exchange, and the archive's packets do not show that the lines are alive.
+  int step(Sequencer& sequencer, const WholeBooks& books, Reload reload, Nanos now);
+
+  // From an archive. The channel has been paused, and has skipped to the snapshot's end.
+  void load(Snapshot snapshot);
 
   // After each batch.
   void note_totals();

@@ -17,6 +17,20 @@ void LogFollower::doubt(const ChannelSet& channels) {
   }
 }
 
+void LogFollower::begin_snapshot(u8 channel) {
+  doubt(ChannelSet::of(channel));
+  is_loading_ = true;
+  if (has_channels(rows_.feed)) return;  // Its reset is in the log.
+  schema_.take({.kind = EventKind::kClearChannel}, {});
+  rows_.state.forget_states();
+}
+
+void LogFollower::end_snapshot(u8 channel, u64 next_sequence) {
+  is_loading_ = false;
+  rows_.state.continue_at(channel, next_sequence);
+  schema_.note_channel(channel);
+}
+
 void LogFollower::begin_batch(const event_log::BatchLog& log) {
   rows_.log = &log;
   events_ = log.events();
@@ -25,7 +39,7 @@ void LogFollower::begin_batch(const event_log::BatchLog& log) {
 
 // Returns whether the schema is to hear of its message's end.
 inline bool LogFollower::take(const Event& event, const Origin& origin) {
-  if (rows_.is_stamp(event.time)) rows_.state.note_time(event.channel, event.time);
+  if (rows_.is_stamp(event.time) && !is_loading_) rows_.state.note_time(event.channel, event.time);
   if (event.kind > EventKind::kOperationalHalt) {
     schema_.take(event, origin);
     return event.kind > EventKind::kSetLevel || event.kind == EventKind::kClearSymbol ||
@@ -38,8 +52,9 @@ inline bool LogFollower::take(const Event& event, const Origin& origin) {
 }
 
 void LogFollower::take(const event_log::LoggedPacket& packet) {
-  if (rows_.state.follow(packet)) schema_.note_channel(packet.channel);
+  if (!is_loading_ && rows_.state.follow(packet)) schema_.note_channel(packet.channel);
   const auto origin_of = [&](u32 message, Nanos time) {
+    if (is_loading_) return Origin{.channel = packet.channel};  // A snapshot's stamps are in no order.
     return Origin{time, packet.is_reset ? 0 : packet.sequence + (message - packet.first_message),
                   has_receive_times && !packet.is_reset ? packet.received_unix : 0, packet.channel};
   };

@@ -15,6 +15,11 @@ class LogFollower {
   // These channels are suspect from now on, though their messages do not show it.
   void doubt(const ChannelSet& channels);
 
+  // The packets between these are a snapshot. Its rows have no sequence, and are marked, since the books are not whole
+  // until the last.
+  void begin_snapshot(u8 channel);
+  void end_snapshot(u8 channel, u64 next_sequence);
+
   // Each of its packets must then be taken or skipped, in order.
   void begin_batch(const event_log::BatchLog& log);
   void take(const event_log::LoggedPacket& packet);
@@ -29,6 +34,7 @@ class LogFollower {
   SchemaRows& schema_;
   std::span<const event_log::Event> events_;  // Those still to come.
   u32 next_message_ = UINT32_MAX;
+  bool is_loading_ = false;
 };
 
 }  // namespace depthwall::exports

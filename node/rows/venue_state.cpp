@@ -21,7 +21,7 @@ void VenueState::start_session(Feed feed) {
 
 void VenueState::take_up(std::span<const SymbolState> symbols, std::span<const u64> sequences,
                          const ChannelSet& suspect, Nanos time) {
-  for (Symbol& symbol : symbols_) symbol.is_not_trading = symbol.is_halted_operationally = symbol.is_suspect = false;
+  forget_states();
   latest_ = std::max(latest_, time);
   for (const SymbolState& given : symbols) {
     if (given.name[0] != 0) name(given.symbol, text_of(given.name));
@@ -37,6 +37,15 @@ void VenueState::take_up(std::span<const SymbolState> symbols, std::span<const u
     if (suspect.contains(channel)) doubt(channel);
   }
   may_lack_start_ &= symbols.empty();
+}
+
+void VenueState::forget_states() {
+  for (Symbol& symbol : symbols_) symbol.is_not_trading = symbol.is_halted_operationally = symbol.is_suspect = false;
+}
+
+void VenueState::continue_at(u8 channel, u64 next_sequence) {
+  channels_[channel].next_sequence = next_sequence;
+  suspect_channels_.remove(channel);
 }
 
 void VenueState::name(u32 number, const std::string& text) {

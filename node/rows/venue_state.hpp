@@ -32,6 +32,10 @@ class VenueState {
   void take_up(std::span<const SymbolState> symbols, std::span<const u64> sequences, const ChannelSet& suspect,
                Nanos time);
 
+  // These two are for a snapshot: before one that replaces every book, and after any.
+  void forget_states();
+  void continue_at(u8 channel, u64 next_sequence);
+
   // Each of these returns whether it changed a state. They are called in feed order.
   bool follow(const event_log::LoggedPacket& packet);
   bool follow(const event_log::Event& event);

@@ -393,6 +393,7 @@ void Channel::skip_to(u64 sequence) {
 }
 
 void Channel::start_over() {
+  if (venue_.tap != nullptr) venue_.tap->add_replay(number_);
   counters_.repeated += expected_ - 1;
   missing_.reopen(expected_);
   overdue_below_ = std::max(overdue_below_, expected_);

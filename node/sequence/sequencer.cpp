@@ -42,6 +42,25 @@ bool Sequencer::offer(Line line, std::span<u8> packet, Nanos received_unix, u8 a
                          : FastPath(*this).offer(line, packet, received_unix, address);
 }
 
+void Sequencer::offer_repair(std::span<u8> packet, u8 address) {
+  if (venue_.tap != nullptr) venue_.tap->add_repair(packet, address);
+  offer_copy(kRepair, packet, unix_now(), address);
+}
+
+void Sequencer::set_rules(const Rules& rules) {
+  venue_.window = rules.window;
+  venue_.overdue = rules.overdue;
+  venue_.is_live = rules.is_live;
+}
+
+bool Sequencer::has_rivals() const {
+  return std::ranges::any_of(channels_, [](const Channel* one) { return one->tracker().has_rivals(); });
+}
+
+Nanos Sequencer::heard_from(u8 channel) const {
+  return channel < known_.size() && known_[channel] ? known_[channel]->tracker().heard_from() : kNever;
+}
+
 // A channel that restarts while others trade has failed over. One that names a new session, or restarts after hours
 // or in a quiet market, begins the venue's next day. IEX's ids are each channel's own, so there a new one needs the
 // others to stop.
@@ -118,7 +137,7 @@ bool Sequencer::is_expected(const Channel& channel, const Arrival& arrival) cons
   if (!has_channels(feed()) || arrival.line == kRepair || believed_channels_.contains(channel.number())) return true;
   if (may_be_another_markets(arrival)) return false;
   if (!traits_of(feed()).names_channels) return true;
-  if (new_channels_.has(channel.number())) return false;
+  if (new_channels_->has(channel.number())) return false;
   if (!heard_addresses_.contains(arrival.address)) return true;
   if (!venue_.is_live && std::ranges::all_of(channels_, &Channel::was_joined_late)) return true;
   return opens_with_others(arrival) && (!venue_.is_live || venue_.lines < 2);
@@ -195,7 +214,7 @@ bool Sequencer::admit(Line line, std::span<u8> packet, Nanos received_unix, u8 a
     return false;
   }
   if (!is_expected(own, arrival) && is_well_formed(feed(), packet, *header)) {
-    readmit(new_channels_.add(number, arrival, packet, !may_be_another_markets(arrival), opens_with_others(arrival)));
+    readmit(new_channels_->add(number, arrival, packet, !may_be_another_markets(arrival), opens_with_others(arrival)));
     return false;
   }
   const bool is_queued = route(own, arrival, packet, in_ring);
@@ -236,7 +255,7 @@ int Sequencer::drop_foreign_channels() {
 int Sequencer::step(Nanos now, bool no_more_input) {
   venue_.now = now;
   if (venue_.is_switching) return 0;
-  int work = new_channels_.is_empty() ? 0 : readmit(new_channels_.review(no_more_input));
+  int work = new_channels_->is_empty() ? 0 : readmit(new_channels_->review(no_more_input));
   for (std::size_t number = 0; number < known_.size() && !venue_.is_switching; ++number) {
     if (known_[number]) work += readmit(known_[number]->review(no_more_input));
   }
@@ -270,8 +289,29 @@ void Sequencer::end_unframed_session() {
   venue_.is_switching = true;
 }
 
+void Sequencer::start_afresh() {
+  venue_.counters.sessions += venue_.counters.sessions == 0 ? 0 : 1;
+  venue_.is_switching = starts_afresh_ = true;
+}
+
+void Sequencer::forget_channels() {
+  channels_.clear();
+  known_.clear();
+  new_channels_ = std::make_unique<NewChannels>(venue_);
+  summary_channels_ = {};
+  believed_channels_ = leaving_channels_ = heard_addresses_ = ChannelSet{};
+  addresses_of_ = {};
+  session_ = retired_ = {};
+  heard_unix_ = retired_until_ = 0;
+  venue_.pair = {};
+  venue_.held_bytes = venue_.channels = 0;
+  venue_.is_after_hours = false;
+  if (!has_channels(feed())) enlist(channel(0));
+}
+
 void Sequencer::begin_new_session() {
   venue_.is_switching = false;
+  if (std::exchange(starts_afresh_, false)) forget_channels();
   for (const auto& channel : known_) {
     if (channel) channel->note_cleared();
   }

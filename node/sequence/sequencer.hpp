@@ -40,7 +40,28 @@ class Sequencer final : public RepairSink {
     admit(line, packet, received_unix, address, false);
   }
 
-  void offer_repair(std::span<u8> packet, u8 address) override { offer_copy(kRepair, packet, unix_now(), address); }
+  void offer_repair(std::span<u8> packet, u8 address) override;
+
+  // Null, unless the venue is being recorded.
+  void set_tap(RepairTap* tap) { venue_.tap = tap; }
+  [[nodiscard]] RepairTap* tap() const { return venue_.tap; }
+
+  // An archive is played by its node's.
+  struct Rules {
+    ReorderWindow window;
+    Overdue overdue;
+    bool is_live;
+  };
+  [[nodiscard]] Rules rules() const { return {venue_.window, venue_.overdue, venue_.is_live}; }
+  void set_rules(const Rules& rules);
+
+  // Awaits a new session, as a new process would: begin_new_session() then destroys every channel.
+  void start_afresh();
+  [[nodiscard]] bool starts_afresh() const { return starts_afresh_; }
+
+  // Some packets are kept aside, since they may be strays or the start of another session.
+  [[nodiscard]] bool has_rivals() const;
+  [[nodiscard]] Nanos heard_from(u8 channel) const;  // As its tracker's.
 
   // For the packets that are offered before the next step().
   void set_clock(Nanos now) { venue_.now = now; }
@@ -68,7 +89,7 @@ class Sequencer final : public RepairSink {
   [[nodiscard]] const SummaryChannels& summary_channels() const { return summary_channels_; }
 
   // A channel that is not believed yet seems to be real.
-  [[nodiscard]] bool may_lack_channel() const { return new_channels_.is_any_likely(); }
+  [[nodiscard]] bool may_lack_channel() const { return new_channels_->is_any_likely(); }
 
   // Whether the line carries another feed on some channel, and a sentence that says so.
   [[nodiscard]] bool is_wrong(Line line) const { return venue_.is_wrong[line]; }
@@ -102,6 +123,7 @@ class Sequencer final : public RepairSink {
   [[nodiscard]] bool begins_venues_session(const Channel& channel, bool had_begun, bool is_renamed) const;
   [[nodiscard]] bool is_foreign(const Channel& channel) const;
   int drop_foreign_channels();
+  void forget_channels();
   void take_label(Line line, ByteView packet, u8 number);
   Channel& channel(u8 number);
   void enlist(Channel& channel);
@@ -112,7 +134,7 @@ class Sequencer final : public RepairSink {
   std::vector<std::unique_ptr<Channel>> known_;  // By number, with holes.
   std::vector<Channel*> channels_;
   SummaryChannels summary_channels_;
-  NewChannels new_channels_{venue_};
+  std::unique_ptr<NewChannels> new_channels_ = std::make_unique<NewChannels>(venue_);
   ChannelSet believed_channels_{};  // In this session or an earlier one.
   ChannelSet leaving_channels_{};   // Foreign ones, whose books are being cleared.
   ChannelSet heard_addresses_{};
@@ -122,6 +144,7 @@ class Sequencer final : public RepairSink {
   SessionId session_{};
   SessionId retired_{};  // The session before, which a lagging line may still be sending.
   Nanos retired_until_ = 0;
+  bool starts_afresh_ = false;
 };
 
 }  // namespace depthwall

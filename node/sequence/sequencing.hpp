@@ -36,6 +36,18 @@ enum class Overdue : u8 {
   kLeaveOpen,  // Until the owner has repaired the gap or called give_up_gap().
 };
 
+class Snapshot;
+
+// Sees what the books are built from besides the lines.
+class RepairTap {
+ public:
+  virtual ~RepairTap() = default;
+
+  virtual void add_repair(ByteView packet, u8 address) = 0;
+  virtual void add_snapshot(u8 channel, const Snapshot& snapshot) = 0;
+  virtual void add_replay(u8 channel) = 0;  // The channel starts over.
+};
+
 // What is known of a packet besides its bytes.
 struct Arrival {
   Line line;
@@ -66,6 +78,7 @@ struct Sequencing {
   Overdue overdue;
   u32 lines;
   bool is_live;
+  RepairTap* tap = nullptr;
   LinePair pair;  // Over all channels.
   SequencerCounters counters;
   StrayTally strays;

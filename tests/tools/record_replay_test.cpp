@@ -1,7 +1,8 @@
 // `depthwall record` and `depthwall replay`, on loopback. Runs are small enough for the smallest socket buffer.
 #include <csignal>
 
-#include "node/capture/recorder.hpp"
+#include "node/archive/parts.hpp"
+#include "node/archive/recorder.hpp"
 #include "tests/support/messages.hpp"
 #include "tests/support/ports.hpp"
 #include "tests/support/process.hpp"
@@ -65,7 +66,10 @@ TEST_F(RecordAndReplay, AKilledRecorderLeavesWhatItWroteAndItsSuccessorKeepsIt) 
   Process second(record);
   EXPECT_EQ(second.logged("recording to "), folder.path("day.0001.pcap"));
   EXPECT_EQ(second.stop().code, 0);
-  EXPECT_EQ(books({folder.path("day.pcap")}).out, expected);
+  const Outcome read = books({folder.path("day.pcap")});
+  EXPECT_EQ(read.out, expected);
+  EXPECT_EQ(read.code, 3);
+  EXPECT_THAT(read.err, HasSubstr("the recording was cut at"));
 }
 
 TEST_F(RecordAndReplay, AFileThatCannotGrowEndsOnAWholePacketAndTheLossIsCounted) {
@@ -80,6 +84,7 @@ TEST_F(RecordAndReplay, AFileThatCannotGrowEndsOnAWholePacketAndTheLossIsCounted
   const Outcome read = books({folder.path("day.pcap")});
   EXPECT_THAT(read.out, HasSubstr(",B,1,"));
   EXPECT_THAT(read.err, testing::Not(HasSubstr("byte")));
+  EXPECT_EQ(read.code, 3);
 }
 
 TEST_F(RecordAndReplay, ACutFileIsSentAsFarAsItGoesAndSaysSo) {
@@ -144,16 +149,60 @@ TEST_F(ReplayFrom, ATimeThatTheFileDoesNotCoverIsNeverASuccess) {
   EXPECT_THAT(undated.err, HasSubstr("--date"));
 }
 
-TEST(Recorder, RotatesBetweenWholePackets) {
-  const TempFolder folder;
-  Recorder recorder({folder.path("day.pcap"), 1});
-  Bytes payload(1000 - 58);
-  recorder.add({}, std::vector<Datagram>(2500, {payload, kSecond, {}}));
-  recorder.finish();
-  EXPECT_EQ(recorder.saved(), 2500);
-  EXPECT_EQ(std::filesystem::file_size(folder.path("day.pcap")), 24 + 1048 * 1000);
-  EXPECT_EQ(std::filesystem::file_size(folder.path("day.0001.pcap")), 24 + 1048 * 1000);
-  EXPECT_EQ(std::filesystem::file_size(folder.path("day.0002.pcap")), 24 + 404 * 1000);
+// 3 MB of packets, in parts of 1 MiB.
+class RotatedRecording : public RecordAndReplay {
+ protected:
+  RotatedRecording() {
+    EXPECT_EQ(run({"sim", "--messages", "90000", "--output", whole}).code, 0);
+    const std::string capture = read_text(whole);
+    Bytes records(capture.begin() + 24, capture.end());
+    for (std::size_t at = 0; at < records.size(); at += archive::first_record(ByteView(records).subspan(at)).bytes)
+      store_big<2>(&records[at + kRecordHeaderBytes - 2], 0);
+    archive::Recorder recorder({part(""), 1});
+    recorder.hand_over(records, 0);
+  }
+
+  [[nodiscard]] std::string part(const std::string& number) const { return parts.path("day" + number + ".pcap"); }
+
+  TempFolder parts;
+  std::string whole = folder.path("whole.pcap");
+};
+
+TEST_F(RotatedRecording, ItsFirstPartItsFolderAndItsPartsInAnyOrderAllReadWhole) {
+  const std::string expected = books({whole}).out;
+  EXPECT_LE(std::filesystem::file_size(part("")), 1 << 20);
+  ASSERT_TRUE(std::filesystem::exists(part(".0002")));
+  ASSERT_EQ(Process({part(".0001")}, "gzip").wait().code, 0);
+  for (const Words& named : {Words{part("")}, {parts.path("")}, {part(".0002"), part(""), part(".0001") + ".gz"}}) {
+    const Outcome outcome = books(named);
+    EXPECT_EQ(outcome.code, 0) << outcome.err;
+    EXPECT_EQ(outcome.out, expected);
+  }
+  EXPECT_EQ(run({"ticks", part(""), "--backend", "cpu"}).out, run({"ticks", whole, "--backend", "cpu"}).out);
+}
+
+TEST_F(RotatedRecording, AMissingPartIsNamed) {
+  const Outcome later = books({part(".0002"), part(".0001")});
+  EXPECT_THAT(later.err, HasSubstr("begins mid-session"));
+  for (const auto& [number, path] : archive::parts_of(part(""))) {
+    if (number > 1) std::filesystem::remove(path);
+  }
+  const Outcome outcome = books({part("")});
+  EXPECT_EQ(outcome.code, 3);
+  EXPECT_THAT(outcome.err, HasSubstr("in a part that is missing"));
+}
+
+// The release wrote no notes.
+TEST_F(RotatedRecording, TheReleasesPartsAreJoinedByTheirNames) {
+  const std::string capture = read_text(whole);
+  std::size_t end = 24;
+  while (end < capture.size() / 2)
+    end += archive::first_record({reinterpret_cast<const u8*>(&capture[end]), capture.size() - end}).bytes;
+  std::ignore = folder.write("old.0001.pcap", capture.substr(0, 24) + capture.substr(end));
+  std::ignore = folder.write("old.2026.pcap", "no part");
+  const Outcome outcome = books({folder.write("old.pcap", capture.substr(0, end))});
+  EXPECT_EQ(outcome.code, 0) << outcome.err;
+  EXPECT_EQ(outcome.out, books({whole}).out);
 }
 
 }  // namespace

@@ -83,14 +83,15 @@ Date read_file(BookFileSettings& settings, const Backend& backend, const ListedC
   const std::optional<TypedTime> at =
       settings.at.empty() ? std::nullopt : std::optional(parse_time(settings.at, "--at"));
   if (at) settings.engine.until = kNever;
-  settings.market.apply(settings.engine, capture.venue, capture.path);
   const std::optional<Feed> feed = parse_optional_feed(settings.feed);
   CaptureChoice choice = settings.capture.choice();
   choice.backend = backend;
   settings.engine.keeps_levels = false;
   // One thread reads a small ring again while it is still in cache.
   if (!backend.is_gpu() && backend.threads == 1) settings.engine.ring_bytes = std::size_t{1} << 20;
-  Ingest ingest(open_capture(capture.path, feed, kFlatOut, choice), backend, settings.engine);
+  std::unique_ptr<PacketSource> source = capture.open(feed, choice);
+  settings.market.apply(settings.engine, capture.venue.empty() ? source->venue() : capture.venue, capture.path);
+  Ingest ingest(std::move(source), backend, settings.engine);
   if (at) ingest.stop_at(*at);
 
   std::vector<FullBook> books;

@@ -9,6 +9,8 @@
 #include "common/market/frame.hpp"
 #include "common/market/market_text.hpp"
 #include "common/service/run_loop.hpp"
+#include "node/archive/parts.hpp"
+#include "node/capture/pcap_reader.hpp"
 #include "node/ingest.hpp"
 #include "tools/cli/capture_venue.hpp"
 
@@ -31,13 +33,15 @@ std::vector<std::string> files_in(const std::string& folder) {
   return files;
 }
 
-void look_at(ListedCapture& capture, std::optional<Feed> feed, const CaptureChoice& choice) {
+// False for a node's recording that holds no message.
+bool look_at(ListedCapture& capture, std::optional<Feed> feed, const CaptureChoice& choice) {
   if (std::error_code absent; capture.path == "-" || fs::is_fifo(capture.path, absent))
     throw UsageError("{} is a pipe, which can be read only once; give it alone",
                      capture.path == "-" ? "-" : capture.path);
-  std::unique_ptr<PacketSource> source = open_capture(capture.path, feed, kFlatOut, choice);
+  std::unique_ptr<PacketSource> source = capture.open(feed, choice);
   if (capture.venue.empty()) capture.venue = venue_of_capture(capture.path, *source);
   capture.has_receive_times = source->has_receive_times();
+  const bool is_archive = source->play_archive_with({});
   const EngineConfig small{.depth = 0, .orders_max = 1000, .levels_max = 1000, .ring_bytes = std::size_t{1} << 20};
   Ingest ingest(std::move(source), Backend{}, small);
   const Ingest::Handlers handlers{.on_first_stamp = [&] { capture.first_session = ingest.span(); }};
@@ -45,9 +49,51 @@ void look_at(ListedCapture& capture, std::optional<Feed> feed, const CaptureChoi
     const Nanos now = steady_now();
     idler.after(ingest.step(now, handlers), now);
   }
+  return !is_archive || capture.first_session || ingest.sequencer().counters().used != 0;
+}
+
+bool is_capture(const std::string& path) {
+  InputStream stream(path, {.threads = 1});
+  return is_packet_capture(stream.peek_waiting(4));
+}
+
+// A first part stands for all of its recording. Later ones without it are joined where their numbers run on.
+void join_parts(std::vector<ListedCapture>& captures) {
+  std::error_code absent;
+  std::map<std::pair<fs::path, u32>, ListedCapture*> parts;
+  for (ListedCapture& capture : captures) {
+    if (!fs::is_regular_file(capture.path, absent)) continue;
+    const fs::path real =
+        fs::weakly_canonical(fs::absolute(capture.path).parent_path()) / fs::path(capture.path).filename();
+    const archive::PartName name = archive::PartName::of(real);
+    parts[{name.recording, name.number}] = &capture;
+  }
+  const auto part_at = [&](const std::string& path) {
+    const archive::PartName name = archive::PartName::of(path);
+    const auto found = parts.find({name.recording, name.number});
+    return found == parts.end() ? nullptr : found->second;
+  };
+  for (const auto& [name, capture] : parts) {
+    if (capture->path.empty()) continue;
+    const auto& [recording, number] = name;
+    const std::string own = archive::PartName{recording, number}.path();
+    const std::vector<std::string> found = archive::parts_after(own);
+    if ((found.empty() && !parts.contains({recording, number + 1})) || !is_capture(capture->path)) continue;
+    for (const std::string& later : found) {
+      if (ListedCapture* listed = part_at(later)) listed->path.clear();
+    }
+    for (u32 next = number + 1; found.empty() && parts.contains({recording, next}); ++next)
+      capture->later_parts.push_back(std::exchange(parts.at({recording, next})->path, {}));
+  }
+  std::erase_if(captures, [](const ListedCapture& capture) { return capture.path.empty(); });
 }
 
 }  // namespace
+
+std::unique_ptr<PacketSource> ListedCapture::open(std::optional<Feed> feed, CaptureChoice choice) const {
+  choice.later_parts = later_parts;
+  return open_capture(path, feed, kFlatOut, choice);
+}
 
 std::vector<ListedCapture> list_captures(const std::vector<std::string>& paths,
                                          const std::vector<std::string>& venues) {
@@ -68,6 +114,7 @@ std::vector<ListedCapture> list_captures(const std::vector<std::string>& paths,
       captures.push_back({file, venues.empty() ? "" : venues[place % venues.size()]});
     }
   }
+  if (captures.size() > 1) join_parts(captures);
   return captures;
 }
 
@@ -76,9 +123,10 @@ std::vector<std::vector<ListedCapture>> sort_into_venues(std::vector<ListedCaptu
   const bool are_named = !captures.front().venue.empty();
   std::map<std::string, std::vector<ListedCapture>> by_name;
   for (ListedCapture& capture : captures) {
-    look_at(capture, feed, choice);
-    by_name[capture.venue].push_back(capture);
+    // A node records on holidays too, and before the day's first message.
+    if (look_at(capture, feed, choice)) by_name[capture.venue].push_back(capture);
   }
+  if (by_name.empty()) throw Failure("the recordings hold no messages");
   if (by_name.size() > kCaptureVenuesMax) throw UsageError("the captures are of over {} venues", kCaptureVenuesMax);
   std::vector<std::vector<ListedCapture>> venues;
   for (auto& [name, days] : by_name) {
@@ -87,9 +135,8 @@ std::vector<std::vector<ListedCapture>> sort_into_venues(std::vector<ListedCaptu
     const auto twin = std::ranges::adjacent_find(days, {}, [&](const ListedCapture& day) { return first_of(day).day; });
     if (twin != days.end() && !are_named && (twin->first_session && twin[1].first_session)) {
       throw UsageError(
-          "{} and {} are both of {} on one day. For different venues, give a --venue for each; join a recording's "
-          "parts "
-          "with mergecap; for sessions that follow each other, give one --venue",
+          "{} and {} are both of {} on one day. For different venues, give a --venue for each; for sessions that "
+          "follow each other, give one --venue",
           printable(twin->path), printable(twin[1].path), name);
     }
     venues.push_back(std::move(days));

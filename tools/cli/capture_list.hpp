@@ -16,10 +16,13 @@ struct ListedCapture {
   std::string venue;  // As given, until its capture has been looked at.
   std::optional<SessionSpan> first_session;
   bool has_receive_times = false;
+  std::vector<std::string> later_parts;
+
+  [[nodiscard]] std::unique_ptr<PacketSource> open(std::optional<Feed> feed, CaptureChoice choice) const;
 };
 
-// A folder stands for the files in and below it, but for hidden ones. `venues` are none, one for all, or one for each
-// path.
+// A folder stands for the files in and below it, but for hidden ones. A recording's parts are one capture. `venues` are
+// none, one for all, or one for each path.
 std::vector<ListedCapture> list_captures(const std::vector<std::string>& paths, const std::vector<std::string>& venues);
 
 // Reads the start of each. Returns each venue's captures in the order of their times.

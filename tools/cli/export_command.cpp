@@ -39,7 +39,7 @@ class Export {
     backend_ = input_.backend.choose();
     is_one_file_ = captures.size() == 1;
     if (is_one_file_) {  // It may be a pipe, so it is opened only once.
-      only_source_ = open(captures[0].path);
+      only_source_ = open(captures[0]);
       captures[0].has_receive_times = only_source_->has_receive_times();
       if (captures[0].venue.empty()) captures[0].venue = venue_of_capture(captures[0].path, *only_source_);
     }
@@ -78,10 +78,11 @@ class Export {
   }
 
  private:
-  [[nodiscard]] std::unique_ptr<PacketSource> open(const std::string& path) const {
+  [[nodiscard]] std::unique_ptr<PacketSource> open(const ListedCapture& capture) const {
     CaptureChoice choice = choice_;
     choice.backend = backend_;
-    return open_capture(path, feed_, kFlatOut, choice);
+    choice.rebuilds = settings_.passes().depth == 0 ? Rebuilds::kBySnapshot : Rebuilds::kNone;
+    return capture.open(feed_, choice);
   }
 
   void read_venue(std::size_t venue, exports::RowStream& stream, const std::stop_token& stop) {
@@ -93,7 +94,7 @@ class Export {
     for (const ListedCapture& day : venues_[venue]) {
       const bool is_too_late = day.first_session && day.first_session->first - kMinute >= range_.bounds().end;
       if (is_too_late && &day != venues_[venue].data()) break;
-      std::unique_ptr<PacketSource> source = is_one_file_ ? std::move(only_source_) : open(day.path);
+      std::unique_ptr<PacketSource> source = is_one_file_ ? std::move(only_source_) : open(day);
       rows.begin_file(day.path, source->feed(), day.has_receive_times);
       const auto watch = [&, report = progress_.reporter(day.path)](const Ingest& ingest, Nanos now) {
         if (stop.stop_requested()) throw Stopped();

@@ -76,7 +76,7 @@ struct VenueSettings {
   }
 
   [[nodiscard]] std::unique_ptr<PacketSource> open(const Backend& backend, Metrics& metrics) const {
-    if (file.empty()) return live.open(name, parse_feed(feed), backend, metrics);
+    if (file.empty()) return live.open(name, parse_feed(feed), recovery.window, backend, metrics);
     CaptureChoice choice = capture.choice();
     choice.backend = backend;
     return open_capture(file, parse_optional_feed(feed), parse_speed(speed), choice);
@@ -117,7 +117,8 @@ int run_node(const Arguments& arguments) {
     venue.check();
     venue.trading_hours().export_to(metrics, venue.name);
     const std::string& path = venue.live.recording.path;
-    if (!path.empty() && !recordings.insert(path).second) throw UsageError("give each venue a --record of its own");
+    if (!path.empty() && !venue.live.recording.is_folder() && !recordings.insert(path).second)
+      throw UsageError("give each venue a --record of its own, or give them all a folder");
     loop_flags.apply(venue.engine.gpu);
   }
   const Address address = listen.address();
@@ -149,7 +150,7 @@ int run_node(const Arguments& arguments) {
     if (!node.is_stalled(now)) exporter->report(node.is_ready(), now);
     return node.step(now) + (core ? 1 : 0);
   });
-  return kDone;
+  return report_suspicions(node.finish_recordings());
 }
 
 }  // namespace depthwall::cli

@@ -1,6 +1,9 @@
 #include "common/base/error.hpp"
 #include "common/service/log.hpp"
 #include "common/service/run_loop.hpp"
+#include "node/archive/recorder.hpp"
+#include "node/archive/stored_parts.hpp"
+#include "node/receive/line_socket.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/flags/output_name.hpp"
 #include "tools/cli/flags/shared_flags.hpp"
@@ -19,6 +22,7 @@ int run_record(const Arguments& arguments) {
   if (config.path == "-" || config.path.ends_with(".gz") || config.path.ends_with(".zst")) {
     throw UsageError("--output is a plain file; name it F.pcap, and compress its parts afterwards");
   }
+  if (config.is_folder()) throw UsageError("--output is a file, F.pcap; `node --record` takes a folder");
   require_format("--output", config.path, {".pcap"});
 
   catch_stop_signals();
@@ -26,27 +30,33 @@ int run_record(const Arguments& arguments) {
   for (const Address& line : lines.lines())
     receivers.emplace_back(line, receivers.size() < lines.addresses() ? lines.via() : lines.via_b());
   ReadyReceivers ready(receivers);
-  Recorder recorder(config);
+  archive::require_no_writer(config, "");
+  archive::Recorder recorder(config);
+  Bytes records;
   Bytes slots(LineReceiver::kBurst * LineReceiver::kSlotBytes);
-  const auto step = [&](Nanos /*now*/) {
+  const auto step = [&](Nanos now) {
     std::size_t packets = 0;
     for (const u32 index : ready.find()) {
       LineReceiver& receiver = receivers[index];
       const std::span<const Datagram> datagrams = receiver.receive(slots.data());
-      recorder.add(receiver.line(), datagrams);
+      for (const Datagram& one : datagrams)
+        archive::append_datagram(records, one.payload, one.received_unix, one.from, receiver.line());
       packets += datagrams.size();
     }
+    if (recorder.is_due(records, now)) recorder.hand_over(records, now);
     return static_cast<int>(packets);
   };
   run_until_stopped(step);
   // What came before the signal is still in the sockets.
   for (const Nanos deadline = steady_now() + kSecond; step(0) > 0 && steady_now() < deadline;) {
   }
+  recorder.hand_over(records, 0);
   recorder.finish();
 
   log_info("saved {} packets", recorder.saved());
   std::vector<std::string> suspicions;
-  if (recorder.dropped() > 0) suspicions.push_back(fmt::format("{} packets could not be written", recorder.dropped()));
+  if (recorder.left_out() > 0)
+    suspicions.push_back(fmt::format("{} packets could not be written", recorder.left_out()));
   for (const LineReceiver& receiver : receivers) {
     if (receiver.overflows() == 0) continue;
     suspicions.push_back(

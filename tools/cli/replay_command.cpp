@@ -6,6 +6,7 @@
 #include "common/service/run_loop.hpp"
 #include "node/capture/open_capture.hpp"
 #include "node/capture/replayer.hpp"
+#include "node/receive/line_socket.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/flags/shared_flags.hpp"
 

@@ -44,6 +44,7 @@ void require_output(const std::string& output, const std::string& capture) {
 void TickInput::read(const Backend& chosen, research::TickListener& listener) const {
   CaptureChoice choice = capture.choice();
   choice.backend = chosen;
+  choice.rebuilds = Rebuilds::kNone;
   const std::set<std::string> known =
       play(open_capture(file, parse_optional_feed(feed), kFlatOut, choice), file, "", chosen, listener, {});
   for (const std::string& symbol : ticks.symbols) {
@@ -61,11 +62,12 @@ std::set<std::string> TickInput::play(std::unique_ptr<PacketSource> source, cons
   });
   ticks::TickDriver& driver = *owned_driver;
   EngineConfig config = ticks::engine_for_ticks(chosen, engine, ticks);
-  market.apply(config, venue, path);
+  market.apply(config, venue.empty() ? source->venue() : venue, path);
   Ingest ingest(std::move(source), chosen, config, std::move(owned_driver));
   driver.read_from(ingest.engine().ring());
 
   std::set<std::string> known;
+  std::vector<std::string> skipped;
   const auto note_names = [&](const BatchResult& batch) {
     for (const Listing& update : batch.symbols) known.insert(text_of(update.name));
   };
@@ -77,6 +79,7 @@ std::set<std::string> TickInput::play(std::unique_ptr<PacketSource> source, cons
   };
   // Its callers have read the books, which leaves the driver with nothing more for the listener.
   const auto end_session = [&](bool has_ended, bool is_last, std::vector<std::string> suspicions) {
+    std::ranges::move(std::exchange(skipped, {}), std::back_inserter(suspicions));
     SessionSpan span = ingest.span();
     span.has_end = has_ended;
     const std::scoped_lock lock(listening);
@@ -90,8 +93,23 @@ std::set<std::string> TickInput::play(std::unique_ptr<PacketSource> source, cons
     for (std::string& suspicion : suspicions) suspicion.insert(0, "in an earlier session, ");
     end_session(verdict.has_ended, false, std::move(suspicions));
   };
+  const Channel* loading = nullptr;
+  const auto pass_on_snapshots = [&] {
+    const std::vector<Channel*>& channels = ingest.sequencer().channels();
+    const auto found = std::ranges::find_if(channels, [&](const Channel* one) { return ingest.is_loading(*one); });
+    const Channel* before = std::exchange(loading, found == channels.end() ? nullptr : *found);
+    if (before == loading) return;
+    ingest.engine().park();
+    const std::scoped_lock lock(listening);
+    if (loading != nullptr) return listener.begin_snapshot(loading->number());
+    listener.end_snapshot(before->number(), before->next_sequence());
+    skipped.push_back(
+        fmt::format("the rows before sequence {} are a snapshot's, in place of messages that the node missed",
+                    before->next_sequence()));
+  };
   ChannelSet doubted{};
   const auto pass_on_doubts = [&] {
+    pass_on_snapshots();
     const ChannelSet now = ticks.log ? ingest.doubted_channels() : doubted;
     if (std::exchange(doubted, now) == now) return;
     const std::scoped_lock lock(listening);
@@ -99,6 +117,7 @@ std::set<std::string> TickInput::play(std::unique_ptr<PacketSource> source, cons
   };
   const Ingest::Handlers handlers{.on_batch = note_names,
                                   .on_new_session = [&] { driver.forget_books(); },
+                                  .on_snapshot = [&] { driver.forget_books(); },
                                   .on_first_stamp = begin_session,
                                   .on_session_end = end_earlier_session,
                                   .before_batches = pass_on_doubts};

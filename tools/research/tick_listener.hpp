@@ -27,6 +27,10 @@ class TickListener {
   // These channels are suspect from now on, though their messages do not show it. Only a log's listener is told.
   virtual void doubt(const ChannelSet& /*channels*/) {}
 
+  // The batches between these are a snapshot, which replaces the channel's books. Only a log's listener is given one.
+  virtual void begin_snapshot(u8 /*channel*/) {}
+  virtual void end_snapshot(u8 /*channel*/, u64 /*next_sequence*/) {}
+
   virtual void take(const ticks::TickBatch& batch) = 0;
   virtual void end_session(const SessionEnd& session) = 0;
 };

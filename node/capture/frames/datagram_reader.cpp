@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "node/capture/udp_frame.hpp"
+#include "node/archive/frames.hpp"
 
 namespace depthwall {
 namespace {
@@ -119,6 +119,11 @@ void DatagramReader::unwrap_lost(CapturedDatagram& datagram) {
   datagram.time = time_;
 }
 
+std::string DatagramReader::damage() const {
+  if (!lack_.empty() || !reader_.damage().empty()) return lack_.empty() ? reader_.damage() : lack_;
+  return reader_.finished() && !stream_.is_being_written() ? parts_.at_end(time_) : "";
+}
+
 DatagramReader::Result DatagramReader::next(CapturedDatagram& datagram) {
   datagram = {};
   if (std::optional<IpFragments::Lost> lost = fragments_.take_lost(reader_.finished() ? kNever : time_)) {
@@ -129,7 +134,7 @@ DatagramReader::Result DatagramReader::next(CapturedDatagram& datagram) {
   reader_.pop();
   const std::optional<CapturedFrame> frame = reader_.front();
   if (!frame) return Result::kNothingYet;
-  time_ = datagram.time = frame->time;
+  const Nanos before = std::exchange(time_, datagram.time = frame->time);
   datagram.frame = ++frames_;
   datagram.frame_bytes = static_cast<u32>(frame->bytes.size());
   frame_bytes_ += frame->bytes.size();
@@ -137,6 +142,11 @@ DatagramReader::Result DatagramReader::next(CapturedDatagram& datagram) {
   unread_layer_ = kNoLayer;
   if (!read_ordinary(*frame, datagram) && !unwrap({kLinkType + frame->link_type, frame->bytes}, {}, datagram))
     return Result::kOtherFrame;
+  if (datagram.flow == flow_to(archive::kNotes)) [[unlikely]] {
+    const std::optional<archive::Note> note = archive::read_note(datagram.payload);
+    if (note && lack_.empty()) lack_ = parts_.take(*note, before);
+    if (note) return Result::kOtherFrame;
+  }
   if (datagram.payload.size() < datagram.length)
     datagram.flaw = frame->is_cut ? Flaw::kCutBySnapshotLength : Flaw::kCutBeforeCapture;
   return Result::kDatagram;

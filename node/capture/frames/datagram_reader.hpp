@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "node/archive/part_watch.hpp"
 #include "node/capture/frames/ip_fragments.hpp"
 #include "node/capture/frames/layers.hpp"
 #include "node/capture/pcap_reader.hpp"
@@ -31,7 +32,7 @@ struct CapturedDatagram {
 
 class DatagramReader {
  public:
-  explicit DatagramReader(InputStream& stream) : reader_(stream) {}
+  explicit DatagramReader(InputStream& stream) : stream_(stream) {}
 
   enum class Result : u8 { kDatagram, kOtherFrame, kNothingYet };
 
@@ -39,7 +40,7 @@ class DatagramReader {
   Result next(CapturedDatagram& datagram);
 
   [[nodiscard]] bool finished() const { return reader_.finished() && fragments_.is_empty(); }
-  [[nodiscard]] const std::string& damage() const { return reader_.damage(); }
+  [[nodiscard]] std::string damage() const;
   [[nodiscard]] u64 frames() const { return frames_; }
   [[nodiscard]] u64 frame_bytes() const { return frame_bytes_; }
 
@@ -56,7 +57,10 @@ class DatagramReader {
   Layer inside_ipv6(ByteView packet, IpFragments::Key& ip);
   Layer reassembled(const IpFragments::Key& ip, const IpFragments::Fragment& fragment);
 
-  PcapReader reader_;
+  InputStream& stream_;
+  PcapReader reader_{stream_};
+  archive::PartWatch parts_;
+  std::string lack_;  // The first that a recording's notes have shown.
   IpFragments fragments_;
   IpFragments::Lost lost_{};  // The last.
   std::set<IpAddress> tunnel_ends_;

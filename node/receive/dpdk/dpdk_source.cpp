@@ -33,7 +33,7 @@ bool failed_checksum(const rte_mbuf& frame) {
 class PortReader {
  public:
   PortReader(const std::string& device, const LinesConfig& lines, Line first_line, const DpdkConfig& config,
-             const Backend& backend, LineRecording& recording, Metrics& metrics)
+             const Backend& backend, Metrics& metrics)
       : port_(device, lines, config, backend, metrics),
         lent_(port_.host_pool(), config.gpu_memory),
         lines_(lines.lines),
@@ -45,7 +45,7 @@ class PortReader {
         header_bytes_(header_bytes(network_framing(lines.feed))),
         vlan_(config.vlan),
         gpu_(backend.gpu),
-        recording_(recording) {}
+        tap_(lines.tap) {}
 
   // Negative when there is no room to read into.
   [[gnu::flatten]] int read_burst(Sequencer& sequencer) {
@@ -115,14 +115,13 @@ class PortReader {
       port_.count_damaged();
       return false;
     }
-    const auto record = [&](std::span<u8> packet) {
-      if (!recording_.is_on()) return packet;
+    const auto passes_tap = [&](std::span<u8> packet) {
       const Datagram whole{packet, received, datagram.from};
-      recording_.add(lines_[index], {&whole, 1});
-      return packet;
+      return tap_ == nullptr || tap_->take(lines_[index], {&whole, 1});
     };
     if (is_ours(frame) && frame.nb_segs == 1) {
-      return packets.offer(line, record(bytes.subspan(start, datagram.length)), received, address);
+      const std::span<u8> packet = bytes.subspan(start, datagram.length);
+      return passes_tap(packet) && packets.offer(line, packet, received, address);
     }
     if (is_ours(frame) && frame.nb_segs == 2 && frame.next->pool == port_.gpu_pool() &&
         start + header_bytes_ == bytes.size() && datagram.length > header_bytes_) {
@@ -130,7 +129,8 @@ class PortReader {
       const FastPath::Fate fate = packets.offer_split(line, datagram.payload, blocks, received);
       if (fate != FastPath::Fate::kNeedsWhole) return fate == FastPath::Fate::kQueued;
     }
-    packets.offer_copy(line, record(gather(frame).subspan(start, datagram.length)), received, address);
+    const std::span<u8> packet = gather(frame).subspan(start, datagram.length);
+    if (passes_tap(packet)) packets.offer_copy(line, packet, received, address);
     return false;
   }
 
@@ -160,18 +160,14 @@ class PortReader {
   u32 header_bytes_;
   u16 vlan_;
   int gpu_;
-  LineRecording& recording_;
+  LineTap* tap_;
   Bytes gathered_;
 };
 
 class DpdkSource final : public PacketSource {
  public:
   DpdkSource(const LinesConfig& lines, const DpdkConfig& config, const Backend& backend, Metrics& metrics)
-      : feed_(lines.feed),
-        lines_(lines.line_count()),
-        addresses_(lines.addresses),
-        splits_packets_(config.gpu_memory),
-        recording_(lines, metrics) {
+      : feed_(lines.feed), lines_(lines.line_count()), addresses_(lines.addresses), splits_packets_(config.gpu_memory) {
     for (u32 port = 0; port < config.ports.size(); ++port) {
       LinesConfig own = lines;
       if (config.ports.size() > 1) {
@@ -181,8 +177,8 @@ class DpdkSource final : public PacketSource {
       own.interface = lines.interface_of(port);
       DpdkConfig settings = config;
       if (port == kLineB) settings.vlan = config.vlan_b.value_or(config.vlan);
-      readers_.push_back(std::make_unique<PortReader>(config.ports[port], own, static_cast<Line>(port), settings,
-                                                      backend, recording_, metrics));
+      readers_.push_back(
+          std::make_unique<PortReader>(config.ports[port], own, static_cast<Line>(port), settings, backend, metrics));
     }
   }
 
@@ -192,7 +188,6 @@ class DpdkSource final : public PacketSource {
     if (now < keep_house_at_) return frames;
     keep_house_at_ = now + 100 * kMillisecond;
     for (const auto& reader : readers_) reader->port().keep_house(now);
-    recording_.count_unrecorded();
     return frames;
   }
 
@@ -208,7 +203,6 @@ class DpdkSource final : public PacketSource {
   u32 lines_;
   u32 addresses_;
   bool splits_packets_;
-  LineRecording recording_;
   std::vector<std::unique_ptr<PortReader>> readers_;
   ListeningClock clock_;
   Nanos keep_house_at_ = 0;

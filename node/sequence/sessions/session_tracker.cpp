@@ -53,6 +53,14 @@ bool SessionTracker::runs_on(const Arrival& arrival) const {
          rival->next != sequence;
 }
 
+Nanos SessionTracker::heard_from() const {
+  Nanos first = has_begun_ ? began_unix_ : kNever;
+  for (const Rival& rival : rivals_) {
+    if (!rival.kept.packets().empty()) first = std::min(first, rival.kept.packets().front().arrival.received_unix);
+  }
+  return first;
+}
+
 bool SessionTracker::has_unsettled_jump() const {
   return std::ranges::any_of(lines_,
                              [&](const LineState& own) { return own.jump && own.jump->is_unsettled(venue_.now); });
@@ -104,7 +112,7 @@ void SessionTracker::hear(Line line, Nanos at) {
 
 SessionTracker::Verdict SessionTracker::begin(const Arrival& arrival) {
   head_start_until_ = arrival.at + arrival.head_start();
-  received_unix_ = arrival.received_unix;
+  received_unix_ = began_unix_ = arrival.received_unix;
   has_begun_ = true;
   is_beginning_ = has_ended_ = false;
   times_heard_ = 0;

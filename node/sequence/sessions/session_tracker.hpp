@@ -74,6 +74,8 @@ class SessionTracker {
   void note_lines_differ() { pair().split(venue_.now, {}); }
 
   [[nodiscard]] bool has_rivals() const { return !rivals_.empty(); }
+  // When the first packet came of the session in progress, or of a rival if that is earlier. kNever for neither.
+  [[nodiscard]] Nanos heard_from() const;
   [[nodiscard]] u64 furthest() const { return std::max(lines_[kLineA].highest, lines_[kLineB].highest); }
 
   // Nothing but a jump that may yet prove false tells of the messages before `gap_end`.
@@ -175,6 +177,7 @@ class SessionTracker {
   Nanos head_start_until_ = 0;  // A feed that is heard by then came no later than this session.
   Nanos heard_at_ = 0;
   Nanos received_unix_ = 0;  // Of the session's last packet, where the feed names no session.
+  Nanos began_unix_ = 0;
   std::deque<Past> past_;
   std::array<LineState, 2> lines_{};
   LinePair own_pair_;

@@ -38,6 +38,11 @@ bool AskedTime::end_session(SessionSpan session, bool has_passed, const SessionS
   return true;
 }
 
+void AskedTime::pass(SessionSpan session) {
+  cover(session, true);
+  answer_with(session);
+}
+
 void AskedTime::answer_with(const SessionSpan& session) {
   is_answered_ = true;
   const SessionSpan& day = days_.back();

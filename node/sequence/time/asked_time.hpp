@@ -28,6 +28,9 @@ class AskedTime {
   // True when the books that the session leaves are the answer. `has_passed` is whether it had later messages.
   bool end_session(SessionSpan session, bool has_passed, const SessionSpan& next);
 
+  // The session in progress is well past it, so its books are the answer.
+  void pass(SessionSpan session);
+
   // For the last session. Throws UsageError if the file covers several such instants.
   void end_file(SessionSpan session, bool has_passed);
 

@@ -58,6 +58,21 @@ bool Timekeeper::restarts_too_late(u32 channel, Nanos arrival) const {
   return then.latest() > until_;
 }
 
+Nanos Timekeeper::present(const Channel& channel) const {
+  constexpr Nanos kSlack = kSecond;  // Some feeds stamp only the second.
+  const Nanos arrival = source_.arrival_time();
+  const Nanos estimate = clock_.has_begun() ? clock_.estimate(arrival) : 0;
+  for (const auto& [sequence, packet] : channel.held().all() | std::views::reverse) {
+    const std::optional<Stamp> stamp = first_exact_stamp(feed_, network_framing(feed_), packet.bytes);
+    if (!stamp) continue;
+    SessionClock then = clock_;
+    clock_.has_begun() ? then.follow(*stamp, arrival) : then.begin(*stamp, arrival, evidence(false, true));
+    return std::max(then.latest(), estimate) + kSlack;
+  }
+  const bool keeps_time = clock_.has_begun() && sequencer_.origin() != Origin::kNetwork;
+  return (keeps_time ? estimate : std::max(estimate, arrival)) + kSlack;
+}
+
 void Timekeeper::follow(const PacketDescriptor& packet, bool is_loading_snapshot, Nanos arrival) {
   const ByteView bytes{packet.address, packet.length};
   if (!clock_.has_begun()) reset_at_ = std::min(reset_at_, reset_time(feed_, packet.framing, bytes));

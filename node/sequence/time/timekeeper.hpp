@@ -37,6 +37,9 @@ class Timekeeper {
   // A channel that restarts later than this keeps its books, and the rest of its packets are passed over.
   void pass_over_after(Nanos until) { until_ = until; }
 
+  // How far the exchange has got, by the packets that wait on the channel if any has a stamp. It errs on the late side.
+  [[nodiscard]] Nanos present(const Channel& channel) const;
+
   // These two are for when the sequencer awaits a new session: how that will begin, and the change to it.
   [[nodiscard]] SessionSpan next_span() const;
   void start_new_session();

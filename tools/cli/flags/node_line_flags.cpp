@@ -5,6 +5,7 @@
 #include "common/base/error.hpp"
 #include "common/market/market_text.hpp"
 #include "common/service/log.hpp"
+#include "node/archive/archived_lines.hpp"
 #include "node/receive/udp_source.hpp"
 #include "node/recover/dial.hpp"
 #include "tools/cli/flags/output_name.hpp"
@@ -36,8 +37,15 @@ void NodeLineFlags::add_to(Flags& flags) {
   flags.add("--vlan", dpdk.vlan, 0, 4094, "With DPDK: take only this VLAN's frames, and tag IGMP with it");
   flags.add("--vlan-b", dpdk.vlan_b, 0, 4094, "The second port's, if it has another");
   flags.add("--dpdk-gpu-memory", dpdk.gpu_memory, "With DPDK: have a GPUDirect NIC put messages in GPU memory");
-  flags.add("--record", recording.path, "F.pcap", "Also save the lines' packets");
+  flags.add("--record", recording.path, "FOLDER/|F.pcap",
+            "Save all that the books are built from, and reload it on a restart");
   add_rotation_flag(flags, recording);
+  flags.add("--record-compress", recording.compresses, "Write the recording as zstd");
+  flags.add("--keep-days", recording.keep_days, 0, 100'000,
+            "Delete the venue's recordings in the folder at this age; by default never");
+  flags.add("--keep-gb", recording.keep_gigabytes, 0, 1e9,
+            "Delete the oldest of them beyond this size; by default none");
+  flags.add("--no-reload", recording.skips_reload, "Start from the lines alone, whatever has been recorded today");
 }
 
 void NodeLineFlags::require_unused(const std::string& venue) const {
@@ -47,6 +55,13 @@ void NodeLineFlags::require_unused(const std::string& venue) const {
   if (!recording.path.empty()) throw UsageError("--record saves lines, and {} reads a file", venue);
   refuse(!repairs.any_given().empty(), repairs.any_given());
   refuse(!dpdk.ports.empty(), "--dpdk-port");
+}
+
+void NodeLineFlags::check_recording() const {
+  if (!recording.is_folder()) require_format("--record", recording.path, {".pcap"});
+  if ((recording.keep_days != 0 || recording.keep_gigabytes != 0) && !recording.is_folder())
+    throw UsageError("--keep-days and --keep-gb need --record FOLDER/");
+  if (recording.compresses && recording.path.empty()) throw UsageError("--record-compress needs --record");
 }
 
 void NodeLineFlags::check_dpdk(Feed feed) const {
@@ -103,7 +118,7 @@ RequestIds NodeLineFlags::request_ids(Feed feed) const {
 
 RecoveryConfig NodeLineFlags::recovery(const std::string& venue, Feed feed) const {
   lines.require_fit(feed);
-  require_format("--record", recording.path, {".pcap"});
+  check_recording();
   check_dpdk(feed);
   const RepairAddresses servers = repairs.parse(feed, lines.addresses(), false);
   RecoveryConfig config{.venue = venue,
@@ -126,10 +141,13 @@ RecoveryConfig NodeLineFlags::recovery(const std::string& venue, Feed feed) cons
   return config;
 }
 
-std::unique_ptr<PacketSource> NodeLineFlags::open(const std::string& venue, Feed feed, const Backend& backend,
-                                                  Metrics& metrics) const {
-  const LinesConfig config{venue, feed, lines.lines(), lines.via(), recording, lines.via_b(), lines.addresses()};
-  return dpdk.ports.empty() ? open_lines(config, metrics) : open_dpdk_lines(config, dpdk, backend, metrics);
+std::unique_ptr<PacketSource> NodeLineFlags::open(const std::string& venue, Feed feed, const ReorderWindow& window,
+                                                  const Backend& backend, Metrics& metrics) const {
+  const LinesConfig config{venue, feed, lines.lines(), lines.via(), lines.via_b(), lines.addresses()};
+  const auto open = [&](const LinesConfig& own) {
+    return dpdk.ports.empty() ? open_lines(own, metrics) : open_dpdk_lines(own, dpdk, backend, metrics);
+  };
+  return recording.path.empty() ? open(config) : archive::open_archived_lines(config, open, recording, window, metrics);
 }
 
 }  // namespace depthwall::cli

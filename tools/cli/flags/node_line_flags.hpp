@@ -30,10 +30,11 @@ struct NodeLineFlags {
   // Also checks the other settings.
   [[nodiscard]] RecoveryConfig recovery(const std::string& venue, Feed feed) const;
 
-  [[nodiscard]] std::unique_ptr<PacketSource> open(const std::string& venue, Feed feed, const Backend& backend,
-                                                   Metrics& metrics) const;
+  [[nodiscard]] std::unique_ptr<PacketSource> open(const std::string& venue, Feed feed, const ReorderWindow& window,
+                                                   const Backend& backend, Metrics& metrics) const;
 
  private:
+  void check_recording() const;
   void check_dpdk(Feed feed) const;
   void add_logins(Feed feed, RecoveryConfig& config) const;
   [[nodiscard]] RequestIds request_ids(Feed feed) const;

@@ -4,8 +4,8 @@
 #include "common/service/flags.hpp"
 #include "common/service/metrics_server.hpp"
 #include "kernels/book/engine.hpp"
+#include "node/archive/recorder_config.hpp"
 #include "node/capture/open_capture.hpp"
-#include "node/capture/recorder.hpp"
 
 namespace depthwall::control {
 class Status;

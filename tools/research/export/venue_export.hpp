@@ -20,6 +20,8 @@ class VenueExport final : public research::TickListener {
 
   Nanos begin_session(const SessionSpan& session) override;
   void doubt(const ChannelSet& channels) override;
+  void begin_snapshot(u8 channel) override { follower_.begin_snapshot(channel); }
+  void end_snapshot(u8 channel, u64 next_sequence) override { follower_.end_snapshot(channel, next_sequence); }
   void take(const ticks::TickBatch& batch) override;
   void end_session(const research::SessionEnd& session) override;
 

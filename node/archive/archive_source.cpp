@@ -1,0 +1,266 @@
+#include "node/archive/archive_source.hpp"
+
+#include <algorithm>
+
+#include "common/base/error.hpp"
+#include "common/market/market_text.hpp"
+#include "node/archive/archive_reader.hpp"
+#include "node/capture/capture_clock.hpp"
+#include "node/capture/copy_bytes.hpp"
+#include "node/sequence/fast_path.hpp"
+
+namespace depthwall::archive {
+namespace {
+
+Channel* channel_of(const Sequencer& sequencer, u32 number) {
+  const auto found = std::ranges::find(sequencer.channels(), number, &Channel::number);
+  return found == sequencer.channels().end() ? nullptr : *found;
+}
+
+// It has nothing to do until more comes.
+bool is_at_rest(const Sequencer& sequencer) {
+  return !sequencer.awaits_new_session() && std::ranges::none_of(sequencer.channels(), [](const Channel* one) {
+    return one->is_clearing() || (one->holds_expected() && !one->is_paused());
+  });
+}
+
+// True when the channel waits for nothing before that sequence. Otherwise the sequencer must step first.
+bool move_on(Channel& channel, u64 next_sequence) {
+  const bool was_paused = channel.is_paused();
+  channel.resume();
+  if (was_paused || !channel.has_open_gap() || channel.next_sequence() >= next_sequence) return !was_paused;
+  channel.give_up_gap();
+  return false;
+}
+
+class ArchiveSource final : public PacketSource {
+ public:
+  ArchiveSource(std::unique_ptr<InputStream> stream, double speed, const CaptureChoice& choice, bool is_reload)
+      : stream_(std::move(stream)), pace_(speed), choice_(choice), is_reload_(is_reload) {}
+
+  int step(Sequencer& sequencer, Nanos now) override {
+    if (!std::exchange(has_rules_, true)) set_rules(sequencer);
+    if (loading_ != nullptr && loading_->is_paused() && !sequencer.awaits_new_session()) return 1;
+    loading_ = nullptr;
+    if (!is_at_rest(sequencer)) return 1;
+    if (sequencer.buffer_fill() >= 1 && !move_all_on(sequencer)) return 1;
+    if (reader_.finished()) is_finished_ = is_reload_ ? forget_recoveries(sequencer) : move_all_on(sequencer);
+    if (reader_.finished()) return is_finished_ ? 0 : 1;
+    const int packets = offer_packets(sequencer, now);
+    if (packets != 0 || !reader_.front() || reader_.front()->kind == Entry::Kind::kPacket) return packets;
+    const Entry& entry = *reader_.front();
+    if (entry.kind == Entry::Kind::kNewSession ? end_session(sequencer) : follow(sequencer, reader_.note(), entry.time))
+      reader_.pop();
+    return 1;
+  }
+
+  bool play_archive_with(const ArchiveHooks& hooks) override {
+    hooks_ = hooks;
+    return true;
+  }
+  void skip_session() override { reader_.skip_session(); }
+
+  [[nodiscard]] Feed feed() const override { return reader_.feed(); }
+  [[nodiscard]] Origin origin() const override { return Origin::kReplay; }
+  [[nodiscard]] u32 lines() const override { return reader_.header().lines_size() / addresses(); }
+  [[nodiscard]] u32 addresses() const override { return reader_.header().addresses(); }
+  [[nodiscard]] std::string venue() const override { return reader_.header().venue(); }
+  [[nodiscard]] Nanos due_at() const override { return pace_.due_at(); }
+  [[nodiscard]] bool finished() const override { return is_finished_; }
+  [[nodiscard]] Nanos gap_clock(Nanos /*now*/) const override { return clock_.now(); }
+  [[nodiscard]] Nanos arrival_time() const override {
+    return is_dated(arrival_) && is_instant(arrival_) ? arrival_ : 0;
+  }
+  [[nodiscard]] bool has_receive_times() const override { return true; }
+  [[nodiscard]] Date given_date() const override { return choice_.date; }
+  [[nodiscard]] std::optional<double> progress() const override { return stream_->progress(); }
+
+  [[nodiscard]] std::string notice() const override {
+    const std::string notice = reader_.notice();
+    return has_passed_rebuild_ ? "the node's books were rebuilt by a snapshot or a replay, which is not used here" +
+                                     (notice.empty() ? "" : "; " + notice)
+                               : notice;
+  }
+
+  // Only a session's end shows whether what it lacks has been accounted for.
+  [[nodiscard]] std::string damage() const override {
+    if (!is_finished_ && !is_ending_) return {};
+    return reader_.damage().empty() ? shortfall_ : reader_.damage();
+  }
+
+ private:
+  // It holds more than the node did, since it is offered packets faster.
+  void set_rules(Sequencer& sequencer) const {
+    constexpr u64 kBufferBytesMax = u64{1} << 40;
+    const Header& header = reader_.header();
+    sequencer.set_rules({{std::clamp<Nanos>(header.reorder_wait_ns(), 0, kMinute), header.reorder_packets(),
+                          std::min(header.buffer_bytes(), kBufferBytesMax) + ReorderWindow{}.buffer_bytes / 4},
+                         Overdue::kLeaveOpen,
+                         true});
+  }
+
+  // The sequencer times silences by the clock, and stamps are dated by it, so both are told of a jump first.
+  bool keep_time(Nanos time) {
+    const bool is_jump = std::abs(time - arrival_) > kSecond;
+    clock_.move_to(time);
+    arrival_ = time;
+    return !is_jump;
+  }
+
+  int offer_packets(Sequencer& sequencer, Nanos now) {
+    // The node looked at packets that did not fit between its bursts.
+    const Nanos span = sequencer.has_rivals() ? kMillisecond : kSecond;
+    const Nanos received = unix_now();
+    const Nanos told = arrival_;
+    FastPath fast_path(sequencer);
+    int work = 0;
+    for (bool has_offered = false; work < 1024 && sequencer.room() > 0; ++work) {
+      if (!reader_.front() && !reader_.advance()) break;
+      const std::optional<Entry>& packet = reader_.front();
+      if (!packet) continue;
+      if (packet->kind != Entry::Kind::kPacket || (has_offered && std::abs(packet->time - told) > span)) break;
+      // Archives open with hours of heartbeats, so the pace starts with the first message.
+      has_messages_ |= packet->bytes.size() > header_bytes(network_framing(feed()));
+      if (has_messages_ && !pace_.is_due(packet->time, now)) break;
+      if (!keep_time(packet->time)) return work + 1;
+      const std::size_t bytes = packet->bytes.size();
+      u8* const place = sequencer.reserve(bytes);
+      if (place == nullptr) break;
+      copy_bytes(packet->bytes, place);
+      sequencer.keep(bytes);
+      const Nanos time = choice_.keeps_receive_times ? arrival_time() : received;
+      packet->line == kRepair ? fast_path.offer_copy(kRepair, {place, bytes}, time, packet->address)
+                              : void(fast_path.offer(packet->line, {place, bytes}, time, packet->address));
+      has_offered = true;
+      reader_.pop();
+    }
+    return work;
+  }
+
+  // Each of these that returns false is called again, once the sequencer has stepped.
+  static bool move_all_on(const Sequencer& sequencer) {
+    bool is_done = true;
+    for (Channel* channel : sequencer.channels()) is_done &= move_on(*channel, UINT64_MAX);
+    return is_done;
+  }
+
+  bool forget_recoveries(const Sequencer& sequencer) {
+    snapshot_.reset();
+    bool is_done = true;
+    for (Channel* channel : sequencer.channels()) is_done &= move_on(*channel, 0);
+    return is_done;
+  }
+
+  // The session is judged, with its damage, in the steps between these stages.
+  bool end_session(Sequencer& sequencer) {
+    if (std::exchange(has_switched_, false)) {
+      is_ending_ = has_rules_ = false;
+      shortfall_.clear();
+      snapshot_.reset();
+      return true;
+    }
+    if (!move_all_on(sequencer) || !sequencer.ring().is_drained() || !std::exchange(is_ending_, true)) return false;
+    keep_time(reader_.front().value_or(Entry()).time);
+    sequencer.start_afresh();
+    has_switched_ = true;
+    return false;
+  }
+
+  bool follow(Sequencer& sequencer, const Note& note, Nanos time) {
+    if (time > arrival_ && !keep_time(time)) return false;
+    if (note.has_header()) return forget_recoveries(sequencer);
+    if (note.has_positions()) return follow(sequencer, note.positions());
+    if (note.has_snapshot_packet()) add(note.snapshot_packet());
+    if (note.has_snapshot_end()) return load(sequencer, note.snapshot_end());
+    if (!note.has_replayed_channel()) return true;
+    if (!sequencer.ring().is_drained()) return false;
+    Channel* channel = channel_of(sequencer, note.replayed_channel());
+    if (channel != nullptr && may_rebuild(*channel, Rebuilds::kAll)) channel->start_over();
+    return true;
+  }
+
+  bool follow(const Sequencer& sequencer, const Positions& positions) {
+    bool is_done = true;
+    shortfall_.clear();
+    for (const Positions::Channel& position : positions.channels()) {
+      Channel* channel = channel_of(sequencer, position.number());
+      if (channel != nullptr && position.is_paused()) channel->pause();
+      if (channel != nullptr && !position.is_paused()) is_done &= move_on(*channel, position.next_sequence());
+      const u64 announced = channel == nullptr ? 1 : channel->missing().announced();
+      if (announced < position.next_sequence()) {
+        shortfall_ = fmt::format("the recording lacks sequences {} to {} of {}, which its node had", announced,
+                                 position.next_sequence() - 1, channel_name(feed(), position.number()));
+      }
+    }
+    return is_done;
+  }
+
+  void add(const SnapshotPacket& packet) {
+    constexpr u64 kBytesMax = u64{2} << 30;
+    if (packet.first() == 1) snapshot_.emplace(feed());
+    const bool fits = snapshot_ && snapshot_->messages() + 1 == packet.first() && snapshot_->bytes() < kBytesMax;
+    if (!fits || packet.count() == 0 || packet.count() > UINT16_MAX) return snapshot_.reset();
+    snapshot_->add_packet({{packet.blocks().begin(), packet.blocks().end()}, static_cast<u16>(packet.count())});
+  }
+
+  bool may_rebuild(const Channel& channel, Rebuilds needed) {
+    const bool is_wanted = hooks_.may_rebuild && choice_.rebuilds >= needed;
+    has_passed_rebuild_ |= !is_wanted;
+    return is_wanted && hooks_.may_rebuild(channel);
+  }
+
+  // Without it, the next positions give up the gap that it stood for.
+  bool load(const Sequencer& sequencer, const SnapshotEnd& end) {
+    if (!sequencer.ring().is_drained()) return false;
+    Snapshot snapshot = std::exchange(snapshot_, std::nullopt).value_or(Snapshot(feed()));
+    Channel* channel = channel_of(sequencer, end.channel());
+    const bool fits = channel != nullptr && snapshot.messages() == end.messages() &&
+                      end.next_sequence() >= channel->next_sequence() &&
+                      end.next_sequence() <= channel->missing().announced();
+    if (!fits || !may_rebuild(*channel, Rebuilds::kBySnapshot)) return true;
+    snapshot.next_sequence = end.next_sequence();
+    snapshot.names_session = end.names_session() || has_channels(feed());  // Their proof is only a wait.
+    channel->pause();
+    channel->skip_to(snapshot.next_sequence);
+    hooks_.load(*channel, std::move(snapshot));
+    loading_ = channel;
+    return true;
+  }
+
+  std::unique_ptr<InputStream> stream_;
+  ArchiveReader reader_{*stream_};
+  ReplayPace pace_;
+  CaptureChoice choice_;
+  bool is_reload_;
+  ArchiveHooks hooks_;
+  CaptureClock clock_;
+  Nanos arrival_ = 0;
+  std::optional<Snapshot> snapshot_;  // A node writes each in one piece.
+  const Channel* loading_ = nullptr;
+  std::string shortfall_;  // By the last positions.
+  bool has_rules_ = false;
+  bool has_messages_ = false;
+  bool has_passed_rebuild_ = false;
+  bool is_ending_ = false;
+  bool has_switched_ = false;
+  bool is_finished_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<PacketSource> open_archive(std::unique_ptr<InputStream> stream, std::optional<Feed> feed, double speed,
+                                           const CaptureChoice& choice) {
+  const std::string name = stream->name();
+  auto source = std::make_unique<ArchiveSource>(std::move(stream), speed, choice, false);
+  if (feed && feed != source->feed())
+    throw Failure("{} holds no {} packets: its node took {}", name, name_of(*feed), name_of(source->feed()));
+  return source;
+}
+
+std::unique_ptr<PacketSource> open_for_reload(const std::vector<std::string>& parts) {
+  auto stream = std::make_unique<InputStream>(parts.front());
+  stream->continue_with({parts.begin() + 1, parts.end()});
+  return std::make_unique<ArchiveSource>(std::move(stream), kFlatOut, CaptureChoice{.keeps_receive_times = true}, true);
+}
+
+}  // namespace depthwall::archive

@@ -1,0 +1,27 @@
+// Follows the notes that open and close a recording's parts, and tells what the recording lacks.
+#pragma once
+
+#include <string>
+
+#include "common/base/clock.hpp"
+
+namespace depthwall::archive {
+
+class Note;
+
+class PartWatch {
+ public:
+  // A sentence, if the note shows that something before it was lost. `last` is the time of the frame before.
+  std::string take(const Note& note, Nanos last);
+
+  // The same, for when the input has ended. Empty if it had no notes.
+  [[nodiscard]] std::string at_end(Nanos last) const;
+
+ private:
+  enum class Stage : u8 { kUnseen, kOpen, kClosed, kGoesOn };
+
+  Stage stage_ = Stage::kUnseen;
+  u32 part_ = 0;
+};
+
+}  // namespace depthwall::archive
