@@ -31,9 +31,9 @@ Ingest::Ingest(std::unique_ptr<PacketSource> source, const Backend& backend, Eng
 
 // A snapshot from after the time asked for would pass for the books then.
 bool Ingest::may_rebuild(const Channel& channel) {
-  if (!asked_) return true;
   const Nanos present = timekeeper_.present(channel);
-  if (has_passed_asked_time() || (clock().has_begun() && (has_passed() || asked_->until() < present))) return false;
+  if (has_passed_asked_time() || (asked_ && clock().has_begun() && (has_passed() || asked_->until() < present)))
+    return false;
   rebuilt_at_ = std::max(rebuilt_at_, present);
   return true;
 }
@@ -129,7 +129,7 @@ int Ingest::step(Nanos now, const Handlers& handlers) {
   const bool is_answering = is_clear_of_asked_time(now);
   if (is_answering && ring_.is_drained()) answer_asked_time(handlers);
   if (sequencer_.tap() != nullptr) source_->note_date(clock().date());
-  int work = is_answering ? 1 : source_->step(sequencer_, now);
+  int work = is_answering || is_source_held_ ? 1 : source_->step(sequencer_, now);
   work += sequencer_.step(source_->gap_clock(now), source_->finished());
   if (repairs_ && source_->reload() == Reload::kOver) work += repairs_->look(sequencer_, now);
   work += keep_channels(now, handlers);

@@ -61,6 +61,20 @@ class Ingest {
   // The books asked for have been handed on. The rest of the file is read only to see what it covers.
   [[nodiscard]] bool has_passed_asked_time() const { return asked_verdict_.has_value(); }
 
+  // These are for indexes, and are in ingest_checkpoints.cpp. While its source is held, an ingest comes to rest.
+  void hold_source(bool is_held) { is_source_held_ = is_held; }
+  [[nodiscard]] bool is_at_rest() const;
+  [[nodiscard]] bool is_archive() const { return is_archive_; }
+  // Where a checkpoint can be made: at rest, in a file's first session, with every channel live.
+  [[nodiscard]] std::optional<SourcePlace> plain_place() const;
+  // The books are on the way to those of this time, and of any later one.
+  [[nodiscard]] Nanos earliest_answer() const;
+  Bytes save_checkpoint(const SourcePlace& place);
+  // After stop_at(), and before the first step. If it is false, the ingest is spoilt.
+  [[nodiscard]] bool load_checkpoint(ByteView checkpoint);
+  // Nothing further on is stamped by the time asked for. `whole` is what the file covers.
+  void leave_rest_of_file(const SessionSpan& whole);
+
   // For on_first_stamp. The config must have an `until`.
   void pass_over_after(Nanos until);
 
@@ -175,6 +189,7 @@ class Ingest {
   DialectWatch dialect_;
   std::optional<AskedTime> asked_;
   bool has_settled_asked_time_ = false;
+  bool is_source_held_ = false;
   std::optional<SessionVerdict> asked_verdict_;
 
   // These are for an archive, whose later faults and repairs do not concern the time asked for.

@@ -111,6 +111,12 @@ class Engine {
   // What it was given so far, a snapshot, stands for every message up to this one.
   void continue_after(u64 sequence);
 
+  // For checkpoints, on the CPU and without a table. The first appends. Only a new engine loads one, and it is spoilt
+  // if that fails.
+  void save_image(Bytes& image);
+  [[nodiscard]] bool load_image(ByteView image);
+  [[nodiscard]] const SessionTotals& saved_totals() const { return view_.session->totals; }
+
   // The rest are for the live log, and need a table. Each stops the backend, and is in effect or true from when it has
   // finished the packets before finished_until(), some of which may not have been taken yet.
   std::vector<SymbolState> start_log(const event_log::LogConfig& config);

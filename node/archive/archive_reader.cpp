@@ -10,6 +10,7 @@
 #include "common/market/market_text.hpp"
 #include "common/service/run_loop.hpp"
 #include "feeds/packet_header.hpp"
+#include "node/receive/packet_source.hpp"
 
 namespace depthwall::archive {
 namespace {
@@ -55,6 +56,7 @@ void ArchiveReader::take_header(const Header& header) {
                   header_.venue(), header_.feed());
   } else if (header.part() == 0) {
     next_header_ = header;
+    is_first_session_ = false;
     early_.clear();
   } else if (is_skipping_ && !next_header_) {
     frames_.skip_part();
@@ -145,6 +147,16 @@ void ArchiveReader::pop() {
   // Positions show what every channel lacks.
   if (entry.kind == Entry::Kind::kNewSession || (entry.kind == Entry::Kind::kNote && note_.has_positions()))
     damage_.clear();
+}
+
+std::optional<SourcePlace> ArchiveReader::place() const {
+  return is_first_session_ && damage_.empty() ? frames_.place(false) : std::nullopt;
+}
+
+bool ArchiveReader::resume_at(const SourcePlace& place) {
+  parts_.skip();
+  time_ = place.time;
+  return frames_.resume_at(place);
 }
 
 void ArchiveReader::skip_session() {

@@ -37,6 +37,10 @@ class ArchiveReader {
   [[nodiscard]] const Note& note() const { return note_; }
   void pop();
 
+  // As a source's, within the first session.
+  [[nodiscard]] std::optional<SourcePlace> place() const;
+  bool resume_at(const SourcePlace& place);
+
   // Nothing more comes until the next kNewSession.
   void skip_session();
 
@@ -72,6 +76,7 @@ class ArchiveReader {
   std::optional<Header> next_header_;  // Of a session that has had no message yet.
   std::deque<Early> early_;            // Its heartbeats.
   bool has_header_ = false;
+  bool is_first_session_ = true;
   bool is_skipping_ = false;
   bool is_finished_ = false;
   Nanos time_ = 0;  // Of the last frame.

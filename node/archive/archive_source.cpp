@@ -60,6 +60,17 @@ class ArchiveSource final : public PacketSource {
   }
   void skip_session() override { reader_.skip_session(); }
 
+  [[nodiscard]] std::optional<SourcePlace> place() const override {
+    std::optional<SourcePlace> place = snapshot_ ? std::nullopt : reader_.place();
+    if (place) place->time = arrival_;
+    return place;
+  }
+
+  bool resume_at(const SourcePlace& place) override {
+    keep_time(place.time);
+    return reader_.resume_at(place);
+  }
+
   [[nodiscard]] Feed feed() const override { return reader_.feed(); }
   [[nodiscard]] Origin origin() const override { return Origin::kReplay; }
   [[nodiscard]] u32 lines() const override { return reader_.header().lines_size() / addresses(); }
@@ -108,8 +119,8 @@ class ArchiveSource final : public PacketSource {
   }
 
   int offer_packets(Sequencer& sequencer, Nanos now) {
-    // The node looked at packets that did not fit between its bursts.
-    const Nanos span = sequencer.has_rivals() ? kMillisecond : kSecond;
+    // The node looked at packets that did not fit between its bursts. A time asked for is seen to pass between steps.
+    const Nanos span = sequencer.has_rivals() ? kMillisecond : 100 * kMillisecond;
     const Nanos received = unix_now();
     const Nanos told = arrival_;
     FastPath fast_path(sequencer);

@@ -30,7 +30,7 @@ std::string PartWatch::take(const Note& note, Nanos last) {
   if (note.has_end()) stage_ = note.end().goes_on() ? Stage::kGoesOn : Stage::kClosed;
   if (!note.has_header()) return {};
   const u32 part = note.header().part();
-  const bool is_next = std::exchange(part_, part) + 1 == part;
+  const bool is_next = std::exchange(part_, part).value_or(part - 1) + 1 == part;
   std::string lack = is_next && stage_ == Stage::kGoesOn ? "" : at_end(last);
   if (stage_ == Stage::kClosed && part != 0 && !is_next)
     lack = fmt::format("a part of the recording is missing after {}", when(last));

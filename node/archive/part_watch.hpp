@@ -1,6 +1,7 @@
 // Follows the notes that open and close a recording's parts, and tells what the recording lacks.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "common/base/clock.hpp"
@@ -14,14 +15,20 @@ class PartWatch {
   // A sentence, if the note shows that something before it was lost. `last` is the time of the frame before.
   std::string take(const Note& note, Nanos last);
 
-  // The same, for when the input has ended. Empty if it had no notes.
+  // The input goes on from the middle of some part.
+  void skip() {
+    part_.reset();
+    if (stage_ != Stage::kUnseen) stage_ = Stage::kOpen;
+  }
+
+  // The same as take(), for when the input has ended. Empty if it had no notes.
   [[nodiscard]] std::string at_end(Nanos last) const;
 
  private:
   enum class Stage : u8 { kUnseen, kOpen, kClosed, kGoesOn };
 
   Stage stage_ = Stage::kUnseen;
-  u32 part_ = 0;
+  std::optional<u32> part_;
 };
 
 }  // namespace depthwall::archive

@@ -82,6 +82,10 @@ std::vector<std::string> recordings_in(const std::string& folder, const std::str
   return {recordings.begin(), recordings.end()};
 }
 
+std::string index_folder_of(const std::string& first) {
+  return fs::path(first).replace_filename("." + fs::path(first).filename().string() + ".index");
+}
+
 bool is_being_written(const std::string& part) {
   const Descriptor file(open(part.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   return file.get() >= 0 && flock(file.get(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;

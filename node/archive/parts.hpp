@@ -32,6 +32,9 @@ std::string recording_in(const std::string& folder, const std::string& venue, Da
 // Those of them that have any part, in order of date.
 std::vector<std::string> recordings_in(const std::string& folder, const std::string& venue);
 
+// The hidden folder beside a capture that holds its index and checkpoints.
+std::string index_folder_of(const std::string& first);
+
 // Its writer holds a lock on it.
 bool is_being_written(const std::string& part);
 

@@ -47,6 +47,8 @@ bool is_of_same_lines(const Header& one, const Header& other) {
 
 // Later parts go first, so that what an interrupted deletion leaves reads as cut.
 void delete_parts(const StoredRecording& recording, u64& kept) {
+  std::error_code only_a_cache;
+  std::filesystem::remove_all(index_folder_of(recording.parts.front()), only_a_cache);
   for (const std::string& part : recording.parts | std::views::reverse) {
     std::error_code error;
     const u64 bytes = std::filesystem::file_size(part, error);

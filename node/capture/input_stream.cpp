@@ -60,6 +60,7 @@ bool InputStream::next_part() {
   earlier_bytes_ += std::exchange(file_bytes_, 0);
   open_file(parts_.front());
   parts_.pop_front();
+  ++part_;
   return true;
 }
 
@@ -108,6 +109,10 @@ void InputStream::read_plain(u64 position, const Backend& backend) {
 void InputStream::seek(u64 position) {
   read_plain(position, {});
   is_shared_ = false;
+}
+
+void InputStream::skip_to(u64 offset) {
+  is_seekable_ ? seek(std::min(offset, file_bytes_)) : consume(offset - this->offset());
 }
 
 PlainReader& InputStream::share_with(const Backend& backend) {

@@ -40,6 +40,11 @@ class InputStream final : private ChunkSink {
   // May pass what has arrived.
   void consume(std::size_t bytes);
 
+  // Of the next byte. A plain file skips at once, and a compressed one as fast as it can be read.
+  [[nodiscard]] u32 part() const { return part_; }
+  [[nodiscard]] u64 offset() const { return position_ + owed_; }
+  void skip_to(u64 offset);
+
   // The size of a large uncompressed file in one part, which may also be read out of order; otherwise zero.
   [[nodiscard]] u64 seekable_bytes() const { return is_seekable_ && all_bytes_ == 0 ? file_bytes_ : 0; }
 
@@ -81,7 +86,8 @@ class InputStream final : private ChunkSink {
 
   Parallelism parallelism_;
   std::deque<std::string> parts_;  // Those still to come.
-  u64 all_bytes_ = 0;              // These two are zero for a single file.
+  u32 part_ = 0;
+  u64 all_bytes_ = 0;  // These two are zero for a single file.
   u64 earlier_bytes_ = 0;
   bool is_being_written_ = false;
 

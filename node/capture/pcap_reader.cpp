@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "node/receive/packet_source.hpp"
+
 namespace depthwall {
 namespace {
 
@@ -49,6 +51,30 @@ void PcapReader::skip_part() {
   finished_ = false;
   format_ = Format::kUnread;
   front_bytes_ = filler_bytes_ = 0;
+}
+
+u64 PcapReader::layout() const {
+  u64 digest = static_cast<u64>(format_) * 2 + (big_endian_ ? 1 : 0);
+  for (const Interface& one : interfaces_)
+    digest = scramble(scramble(scramble(digest + one.link_type) + one.ticks_per_second) + one.offset_seconds);
+  return digest;
+}
+
+std::optional<SourcePlace> PcapReader::place(bool is_after_front) const {
+  if (finished_ || format_ == Format::kUnread) return {};
+  return SourcePlace{stream_.part(), stream_.offset() + (is_after_front ? front_bytes_ : 0), 0, layout()};
+}
+
+// A part's first frame comes after what says how to read the rest. What has been read ahead may be past the place.
+bool PcapReader::resume_at(const SourcePlace& place) {
+  if (stream_.is_shared() || stream_.part() > place.part) return false;
+  while (stream_.part() < place.part && stream_.has_next_part()) skip_part();
+  while (!finished_ && !front()) stream_.peek_waiting(stream_.peek(0).size() + 1);
+  if (stream_.part() != place.part || finished_ || stream_.offset() > place.offset || layout() != place.layout)
+    return false;
+  front_bytes_ = 0;
+  stream_.skip_to(place.offset);
+  return true;
 }
 
 const u8* PcapReader::need(std::size_t bytes) {

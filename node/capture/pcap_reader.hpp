@@ -8,6 +8,8 @@
 
 namespace depthwall {
 
+struct SourcePlace;
+
 bool is_packet_capture(ByteView start);
 
 struct CapturedFrame {
@@ -35,6 +37,10 @@ class PcapReader {
   // Where the stream has another.
   void skip_part();
 
+  // Of the front frame, or of the one after it.
+  [[nodiscard]] std::optional<SourcePlace> place(bool is_after_front) const;
+  bool resume_at(const SourcePlace& place);
+
  private:
   enum class Format : u8 { kUnread, kPcap, kPcapng };
 
@@ -50,6 +56,7 @@ class PcapReader {
   // Passes over bytes that hold no frame. False when the caller should have its turn, since they may never end.
   bool skip(std::size_t bytes);
   void fetch_ahead();
+  [[nodiscard]] u64 layout() const;
   void finish(const std::string& damage);
   bool read_file_header();
   std::optional<CapturedFrame> next_record();

@@ -33,6 +33,17 @@ class PcapSource final : public PacketSource {
     return work;
   }
 
+  [[nodiscard]] std::optional<SourcePlace> place() const override {
+    std::optional<SourcePlace> place = packets_.holds_copy() ? std::nullopt : reader_.place();
+    if (place) place->time = arrival_;
+    return place;
+  }
+
+  bool resume_at(const SourcePlace& place) override {
+    clock_.move_to(arrival_ = place.time);
+    return reader_.resume_at(place);
+  }
+
   [[nodiscard]] Feed feed() const override { return reader_.feed(); }
   [[nodiscard]] Origin origin() const override { return Origin::kReplay; }
   [[nodiscard]] Nanos due_at() const override { return pace_.due_at(); }

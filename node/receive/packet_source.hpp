@@ -18,6 +18,14 @@ struct ArchiveHooks {
 // A restarted node plays its archive, and then what its lines brought meanwhile.
 enum class Reload : u8 { kArchive, kBacklog, kOver };
 
+// Where the next packet lies in a file.
+struct SourcePlace {
+  u32 part = 0;
+  u64 offset = 0;
+  Nanos time = 0;  // Of the last packet.
+  u64 layout = 0;  // A digest of how the file is being read, such as which address is which channel.
+};
+
 class PacketSource {
  public:
   virtual ~PacketSource() = default;
@@ -29,6 +37,10 @@ class PacketSource {
   virtual bool play_archive_with(const ArchiveHooks& /*hooks*/) { return false; }
   // The rest of the session is not needed, and an archive may leave it out.
   virtual void skip_session() {}
+
+  // Between steps, and empty while it has packets in hand. Only a new source resumes, and it is spoilt if that fails.
+  [[nodiscard]] virtual std::optional<SourcePlace> place() const { return {}; }
+  virtual bool resume_at(const SourcePlace& /*place*/) { return false; }
 
   // These three are for lines that are recorded. The second returns how many packets were left out.
   virtual void note_date(Date /*date*/) {}

@@ -36,6 +36,10 @@ class ChannelKeeper {
   // From an archive. The channel has been paused, and has skipped to the snapshot's end.
   void load(Snapshot snapshot);
 
+  // For checkpoints.
+  [[nodiscard]] u64 snapshot_end() const { return snapshot_end_; }
+  void resume(u64 snapshot_end) { snapshot_end_ = snapshot_end; }
+
   // After each batch.
   void note_totals();
 

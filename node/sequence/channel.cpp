@@ -136,6 +136,26 @@ void Channel::forget(bool is_renamed) {
   has_begun_ = is_being_rebuilt_ = false;
 }
 
+Channel::Standing Channel::standing() const {
+  return {expected_, session(), has_begun_, {sessions_.is_proven(kLineA), sessions_.is_proven(kLineB)}};
+}
+
+void Channel::resume_at(const Standing& standing) {
+  const u64 next = standing.next_sequence;
+  if (standing.has_begun) {
+    sessions_.resume(standing.session, next, standing.is_proven);
+    start_session(1);
+    labels_.fill(standing.session);
+  }
+  line_loss_.start_at(next);
+  missing_ = MissingRanges(next);
+  expected_ = overdue_below_ = next;
+  applied_ = next - 1;
+  had_message_at_ = heard_at_ = venue_.heard_at = venue_.now;
+  has_had_heartbeat_ = true;
+  is_being_rebuilt_ = false;
+}
+
 void Channel::note_cleared() {
   stage_ = Stage::kRunning;
   has_restarted_ = false;

@@ -52,6 +52,16 @@ class Channel final : public RepairedChannel {
   // Another channel has begun a new session for the whole venue.
   void forget(bool is_renamed);
 
+  // For checkpoints, of a channel that lacks nothing.
+  struct Standing {
+    u64 next_sequence;  // Zero for no channel.
+    SessionId session;
+    bool has_begun;
+    std::array<bool, 2> is_proven;
+  };
+  [[nodiscard]] Standing standing() const;
+  void resume_at(const Standing& standing);
+
   // These are for repairs.
   void give_up_gap();
   void note_unavailable(Gap gap);

@@ -53,6 +53,31 @@ void Sequencer::set_rules(const Rules& rules) {
   venue_.is_live = rules.is_live;
 }
 
+bool Sequencer::is_plain() const {
+  return is_caught_up() && !has_rivals() && new_channels_->is_empty() && !is_wrong(kLineA) && !is_wrong(kLineB) &&
+         std::ranges::none_of(channels_, [](const Channel* one) {
+           return one->has_failed_over() || one->is_over() || one->tracker().has_unsettled_jump();
+         });
+}
+
+Sequencer::Standing Sequencer::standing() const {
+  Standing standing{{}, summary_channels_, session_, venue_.counters.sessions};
+  for (const Channel* one : channels_) standing.channels[one->number()] = one->standing();
+  return standing;
+}
+
+void Sequencer::resume(const Standing& standing) {
+  summary_channels_ = standing.summary_channels;
+  session_ = standing.session;
+  venue_.counters.sessions = standing.sessions;
+  for (u32 number = 0; number < (has_channels(feed()) ? kChannelsMax : 1); ++number) {
+    if (standing.channels[number].next_sequence == 0) continue;
+    channel(number).resume_at(standing.channels[number]);
+    enlist(channel(number));
+    believed_channels_.add(number);
+  }
+}
+
 bool Sequencer::has_rivals() const {
   return std::ranges::any_of(channels_, [](const Channel* one) { return one->tracker().has_rivals(); });
 }

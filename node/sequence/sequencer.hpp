@@ -59,6 +59,17 @@ class Sequencer final : public RepairSink {
   void start_afresh();
   [[nodiscard]] bool starts_afresh() const { return starts_afresh_; }
 
+  // For checkpoints, while nothing is missing or in doubt. Only a new sequencer resumes.
+  struct Standing {
+    std::array<Channel::Standing, kChannelsMax> channels;
+    SummaryChannels summary_channels;
+    SessionId session;
+    u64 sessions;
+  };
+  [[nodiscard]] bool is_plain() const;
+  [[nodiscard]] Standing standing() const;
+  void resume(const Standing& standing);
+
   // Some packets are kept aside, since they may be strays or the start of another session.
   [[nodiscard]] bool has_rivals() const;
   [[nodiscard]] Nanos heard_from(u8 channel) const;  // As its tracker's.

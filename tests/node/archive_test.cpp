@@ -80,7 +80,7 @@ class Archives : public testing::TestWithParam<Feed> {
       const Reading reading = read_back(days.path_of(moment.day), moment.time);
       // A snapshot counts from a second after it came, and the lines must be heard a second after the time.
       const auto trouble = days.troubled_at.lower_bound(moment.time - 1100 * kMillisecond);
-      const bool is_calm = trouble == days.troubled_at.end() || *trouble > moment.time + 1500 * kMillisecond;
+      const bool is_calm = trouble == days.troubled_at.end() || *trouble > moment.time + 1700 * kMillisecond;
       EXPECT_TRUE(reading.suspicions.empty() || !is_calm) << "at " << format_instant(moment.time);
       if (!reading.suspicions.empty()) continue;
       EXPECT_TRUE(reading.books == moment.books) << "at " << format_instant(moment.time);

@@ -2,12 +2,15 @@
 
 #include <fmt/format.h>
 
+#include <filesystem>
 #include <utility>
 
 #include "common/base/error.hpp"
 #include "common/market/market_text.hpp"
 #include "common/market/spelling.hpp"
-#include "node/capture/open_capture.hpp"
+#include "common/service/log.hpp"
+#include "node/archive/stored_parts.hpp"
+#include "node/index/shortcut.hpp"
 #include "node/ingest.hpp"
 #include "node/rows/symbol_name.hpp"
 #include "tools/cli/capture_list.hpp"
@@ -77,37 +80,70 @@ void add_books(const std::vector<FullBook>& books, const SessionVerdict& verdict
   }
 }
 
-// Adds its books to the sum, and returns their trading date.
-Date read_file(BookFileSettings& settings, const Backend& backend, const ListedCapture& capture, bool is_alone,
-               Sum& sum) {
-  const std::optional<TypedTime> at =
-      settings.at.empty() ? std::nullopt : std::optional(parse_time(settings.at, "--at"));
-  if (at) settings.engine.until = kNever;
-  const std::optional<Feed> feed = parse_optional_feed(settings.feed);
-  CaptureChoice choice = settings.capture.choice();
-  choice.backend = backend;
-  settings.engine.keeps_levels = false;
-  // One thread reads a small ring again while it is still in cache.
-  if (!backend.is_gpu() && backend.threads == 1) settings.engine.ring_bytes = std::size_t{1} << 20;
-  std::unique_ptr<PacketSource> source = capture.open(feed, choice);
-  settings.market.apply(settings.engine, capture.venue.empty() ? source->venue() : capture.venue, capture.path);
-  Ingest ingest(std::move(source), backend, settings.engine);
-  if (at) ingest.stop_at(*at);
-
+struct Reading {
+  std::unique_ptr<Ingest> ingest;
   std::vector<FullBook> books;
-  bool has_books = false;
   Date date = kNoDate;
+};
+
+// Empty if the shortcut has turned out not to fit.
+std::optional<Reading> read(std::unique_ptr<PacketSource> source, const Backend& backend, EngineConfig engine,
+                            const std::optional<TypedTime>& at, archive::Shortcut* shortcut) {
+  if (at) engine.until = kNever;
+  // One thread reads a small ring again while it is still in cache, and a shortcut stops sooner with one.
+  if (!backend.is_gpu() && (backend.threads == 1 || shortcut != nullptr)) engine.ring_bytes = std::size_t{1} << 20;
+  Reading reading{std::make_unique<Ingest>(std::move(source), backend, engine)};
+  Ingest& ingest = *reading.ingest;
+  if (at) ingest.stop_at(*at);
+  if (shortcut != nullptr && !shortcut->begin(ingest)) return {};
+
+  bool has_books = false;
   const auto take_books = [&] {
     if (std::exchange(has_books, true)) return;
-    books = ingest.engine().books();
-    date = ingest.clock().date();
+    reading.books = ingest.engine().books();
+    reading.date = ingest.clock().date();
   };
   const Ingest::Handlers handlers{.on_session_end = [&](const SessionVerdict& /*verdict*/) {
     if (ingest.has_passed_asked_time()) take_books();
   }};
-  read_to_end(ingest, [&](Nanos now) { return ingest.step(now, handlers); });
+  ProgressBar bar;
+  for (Idler idler; !ingest.finished() && (shortcut == nullptr || !shortcut->has_arrived(ingest));) {
+    if (stop_requested()) throw Stopped();
+    const Nanos now = steady_now();
+    idler.after(ingest.step(now, handlers), now);
+    bar.update(ingest.source().progress(), ingest.totals().messages, now);
+  }
+  if (shortcut != nullptr && !shortcut->has_held(ingest)) return {};
   take_books();
+  if (shortcut != nullptr) shortcut->add_later_symbols(reading.books);
+  return reading;
+}
 
+// A checkpoint is read by the CPU, sooner than a GPU would have started.
+Reading read(const BookFileSettings& settings, std::optional<Backend>& backend, const ListedCapture& listed) {
+  const std::optional<TypedTime> at =
+      settings.at.empty() ? std::nullopt : std::optional(parse_time(settings.at, "--at"));
+  archive::IndexedCapture capture = settings.indexed(listed);
+  const bool may_use_cpu =
+      settings.backend.backend == "cpu" || (settings.backend.backend == "auto" && settings.backend.gpu.empty());
+  if (auto shortcut = may_use_cpu ? archive::Shortcut::find(capture, at) : std::nullopt) {
+    std::optional<Reading> reading =
+        read(capture.open(), {.threads = settings.backend.threads}, capture.engine, at, &*shortcut);
+    if (reading) {
+      log_info("read {} by its index, on the CPU", printable(listed.path));
+      return std::move(*reading);
+    }
+  }
+  if (!backend) backend = settings.backend.choose();
+  capture.choice.backend = backend;
+  return read(capture.open(), *backend, capture.engine, at, nullptr).value_or(Reading());
+}
+
+// Adds its books to the sum, and returns their trading date.
+Date read_file(const BookFileSettings& settings, std::optional<Backend>& backend, const ListedCapture& capture,
+               bool is_alone, Sum& sum) {
+  auto [owned, books, date] = read(settings, backend, capture);
+  const Ingest& ingest = *owned;
   const std::optional<AskedTime>& asked = ingest.asked_time();
   if (asked && asked->precedes_books()) {
     for (FullBook& book : books) book = {.symbol = book.symbol, .name = book.name, .channel = book.channel};
@@ -129,6 +165,19 @@ Date read_file(BookFileSettings& settings, const Backend& backend, const ListedC
 
 }  // namespace
 
+archive::IndexedCapture BookFileSettings::indexed(const ListedCapture& listed) const {
+  archive::IndexedCapture indexed{listed.path, parse_optional_feed(feed), capture.choice(), engine};
+  indexed.choice.later_parts = listed.later_parts;
+  indexed.engine.keeps_levels = false;
+  // A pipe can be read only once.
+  std::error_code absent;
+  const bool may_say_venue = listed.venue.empty() && std::filesystem::is_regular_file(listed.path, absent);
+  const archive::Header header =
+      (may_say_venue ? archive::read_part_header(listed.path) : std::nullopt).value_or(archive::Header());
+  market.apply(indexed.engine, listed.venue + header.venue(), listed.path);
+  return indexed;
+}
+
 FoundBooks read_book_files(BookFileSettings& settings) {
   if (!settings.at.empty()) parse_time(settings.at, "--at");
   std::vector<ListedCapture> captures = list_captures(settings.files, settings.venues);
@@ -139,7 +188,7 @@ FoundBooks read_book_files(BookFileSettings& settings) {
     for (const std::vector<ListedCapture>& days : venues) captures.push_back(day_asked_for(days, settings.at));
     for (std::string& symbol : settings.symbols) symbol = common_spelling(symbol);
   }
-  const Backend backend = settings.backend.choose();
+  std::optional<Backend> backend;
   Sum sum;
   Date first_date = kNoDate;
   for (const ListedCapture& capture : captures) {

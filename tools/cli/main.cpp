@@ -20,7 +20,7 @@ struct Command {
   std::string_view summary;
 };
 
-constexpr std::array<Command, 16> kCommands{{
+constexpr std::array<Command, 17> kCommands{{
     {"demo", run_demo, "Run simulated exchanges through nodes and an aggregator to a wall"},
     {"node", run_node, "Build one exchange's books from its feed, and serve them"},
     {"aggregator", run_aggregator, "Merge nodes into one market, and serve it"},
@@ -33,6 +33,7 @@ constexpr std::array<Command, 16> kCommands{{
     {"status", run_status, "Print the state of a node's or aggregator's venues"},
     {"sim", run_sim, "Simulate an exchange, to a file or the network"},
     {"record", run_record, "Save a feed's lines as pcap"},
+    {"index", run_index, "Save checkpoints beside files, so that `book` reaches any time at once"},
     {"replay", run_replay, "Send a file to the network"},
     {"keygen", run_keygen, "Make a pair of keys"},
     {"doctor", run_doctor, "Check this host, and say how to mend what it finds"},

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "node/archive/frames.hpp"
+#include "node/receive/packet_source.hpp"
 
 namespace depthwall {
 namespace {
@@ -119,6 +120,16 @@ void DatagramReader::unwrap_lost(CapturedDatagram& datagram) {
   datagram.time = time_;
 }
 
+std::optional<SourcePlace> DatagramReader::place(bool is_used) const {
+  return fragments_.is_empty() && (is_used || is_ordinary_) ? reader_.place(is_used) : std::nullopt;
+}
+
+bool DatagramReader::resume_at(const SourcePlace& place) {
+  fragments_ = {};
+  parts_.skip();
+  return reader_.resume_at(place);
+}
+
 std::string DatagramReader::damage() const {
   if (!lack_.empty() || !reader_.damage().empty()) return lack_.empty() ? reader_.damage() : lack_;
   return reader_.finished() && !stream_.is_being_written() ? parts_.at_end(time_) : "";
@@ -140,8 +151,8 @@ DatagramReader::Result DatagramReader::next(CapturedDatagram& datagram) {
   frame_bytes_ += frame->bytes.size();
   if (frame->is_cut) snapshot_length_ = datagram.frame_bytes;
   unread_layer_ = kNoLayer;
-  if (!read_ordinary(*frame, datagram) && !unwrap({kLinkType + frame->link_type, frame->bytes}, {}, datagram))
-    return Result::kOtherFrame;
+  is_ordinary_ = read_ordinary(*frame, datagram);
+  if (!is_ordinary_ && !unwrap({kLinkType + frame->link_type, frame->bytes}, {}, datagram)) return Result::kOtherFrame;
   if (datagram.flow == flow_to(archive::kNotes)) [[unlikely]] {
     const std::optional<archive::Note> note = archive::read_note(datagram.payload);
     if (note && lack_.empty()) lack_ = parts_.take(*note, before);

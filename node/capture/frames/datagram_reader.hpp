@@ -41,6 +41,10 @@ class DatagramReader {
 
   [[nodiscard]] bool finished() const { return reader_.finished() && fragments_.is_empty(); }
   [[nodiscard]] std::string damage() const;
+  // As a source's: of the last datagram, or of the next if that has been used.
+  [[nodiscard]] std::optional<SourcePlace> place(bool is_used) const;
+  bool resume_at(const SourcePlace& place);
+
   [[nodiscard]] u64 frames() const { return frames_; }
   [[nodiscard]] u64 frame_bytes() const { return frame_bytes_; }
 
@@ -65,6 +69,7 @@ class DatagramReader {
   IpFragments::Lost lost_{};  // The last.
   std::set<IpAddress> tunnel_ends_;
   bool awaits_fragments_ = false;  // The last frame does.
+  bool is_ordinary_ = false;       // It held a whole datagram, with no tunnel.
   Nanos time_ = 0;
   u64 frames_ = 0;
   u64 frame_bytes_ = 0;

@@ -39,6 +39,7 @@ class TimedPackets {
     leap_ ? leap_.reset() : reader_.pop();
   }
 
+  [[nodiscard]] bool holds_copy() const { return leap_.has_value(); }
   [[nodiscard]] bool finished() const { return reader_.finished() && !leap_; }
 
  private:

@@ -8,6 +8,7 @@
 #include "common/market/market_text.hpp"
 #include "common/service/run_loop.hpp"
 #include "node/capture/venues/other_traffic.hpp"
+#include "node/receive/packet_source.hpp"
 
 namespace depthwall {
 namespace {
@@ -39,6 +40,27 @@ VenueReader::VenueReader(InputStream& stream, std::optional<Feed> feed, std::opt
     refuse(feed, address, "");
   flows_.choose(held_);
   sort_flows();
+  first_layout_ = layout();
+}
+
+u64 VenueReader::layout() const {
+  u64 digest = 0;
+  for (const auto& [key, flow] : flows_.all()) {
+    if (flow.is_chosen()) digest = scramble(scramble(digest + key.address) + (u64{flow.channel} << 8 | flow.line));
+  }
+  return digest;
+}
+
+std::optional<SourcePlace> VenueReader::place() const {
+  std::optional<SourcePlace> place = held_.empty() && layout() == first_layout_ ? reader_.place(!front_) : std::nullopt;
+  if (place) place->layout ^= first_layout_;
+  return place;
+}
+
+bool VenueReader::resume_at(SourcePlace place) {
+  held_.clear();
+  place.layout ^= first_layout_;
+  return reader_.resume_at(place);
 }
 
 // What came shortly before is held too, since it may be of the venue's other lines and channels.

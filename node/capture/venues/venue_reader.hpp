@@ -30,6 +30,10 @@ class VenueReader {
   [[nodiscard]] const std::optional<Packet>& front() const { return front_; }
   void pop();
 
+  // As a source's, while the venue has just the addresses that the capture's start showed.
+  [[nodiscard]] std::optional<SourcePlace> place() const;
+  bool resume_at(SourcePlace place);
+
   // After each step. `has_gap` is whether the sequencer lacks messages for good.
   void review(bool has_gap) { partial_.review(flows_.all(), has_gap, finished()); }
 
@@ -46,6 +50,7 @@ class VenueReader {
   bool read_ahead();
   [[nodiscard]] bool has_read_ahead() const;
   void sort_flows();
+  [[nodiscard]] u64 layout() const;
   CaptureFlows::Place::Kind take(const CapturedDatagram& datagram, Lookahead* held);
 
   InputStream& stream_;
@@ -54,6 +59,7 @@ class VenueReader {
   PartialDatagrams partial_;
   Lookahead held_;
   std::optional<Packet> front_;  // The first held, if any is.
+  u64 first_layout_ = 0;
   bool is_reading_ahead_ = false;
   bool has_waited_enough_ = false;
   u64 lookahead_end_ = 0;              // In bytes of frames,

@@ -39,6 +39,17 @@ void SessionTracker::adopt(const SessionId& id) {
   current_ = id;
 }
 
+void SessionTracker::resume(const SessionId& id, u64 next, std::array<bool, 2> is_proven) {
+  has_begun_ = true;
+  current_ = id;
+  heard_at_ = venue_.now;
+  for (const Line line : {kLineA, kLineB}) {
+    if (!is_proven[line]) continue;
+    lines_[line] = {1, next - 1, next, venue_.now, venue_.now, true};
+    note_heard(line, venue_.now, kHeartbeatOverdue);
+  }
+}
+
 u64 SessionTracker::next_on(Line line) const {
   const LineState& own = lines_[line];
   if (!own.is_proven || pair().is_split()) return 0;

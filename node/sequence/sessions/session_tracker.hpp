@@ -49,6 +49,9 @@ class SessionTracker {
   // A session that had no id turns out to have this one.
   void adopt(const SessionId& id);
 
+  // From a checkpoint: the session is in progress, and the lines that were proven have brought all before `next`.
+  void resume(const SessionId& id, u64 next, std::array<bool, 2> is_proven);
+
   // The venue has gone on to its next session. If that has another id, whatever else comes under this one is late.
   void retire(bool is_renamed, u64 expected);
 

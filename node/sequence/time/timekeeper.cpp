@@ -200,6 +200,22 @@ SessionSpan Timekeeper::next_span() const {
   return {first, first, next.day(), next.date() != kNoDate};
 }
 
+Timekeeper::Standing Timekeeper::standing() const {
+  return {clock_,       check_,        reset_at_,       highest_stamp_,
+          messages_at_, heartbeat_at_, first_sequence_, keeps_time_with_arrival_};
+}
+
+void Timekeeper::resume(const Standing& standing) {
+  clock_ = standing.clock;
+  check_ = standing.check;
+  reset_at_ = standing.reset_at;
+  highest_stamp_ = standing.highest_stamp;
+  messages_at_ = standing.messages_at;
+  heartbeat_at_ = standing.heartbeat_at;
+  first_sequence_ = standing.first_sequence;
+  keeps_time_with_arrival_ = standing.keeps_time_with_arrival;
+}
+
 void Timekeeper::start_new_session() {
   clock_ = is_live_ ? SessionClock() : clock_.successor();
   first_sequence_.reset();

@@ -44,6 +44,20 @@ class Timekeeper {
   [[nodiscard]] SessionSpan next_span() const;
   void start_new_session();
 
+  // For checkpoints, while nothing is suspect.
+  struct Standing {
+    SessionClock clock;
+    StampCheck check;
+    Nanos reset_at;
+    Nanos highest_stamp;
+    Nanos messages_at;
+    Nanos heartbeat_at;
+    std::optional<u64> first_sequence;
+    bool keeps_time_with_arrival;
+  };
+  [[nodiscard]] Standing standing() const;
+  void resume(const Standing& standing);
+
   [[nodiscard]] const SessionClock& clock() const { return clock_; }
 
   // As far as packets' first stamps and heartbeats tell. `event_time` is the engine's.

@@ -1,0 +1,131 @@
+#include "node/index/index_store.hpp"
+
+#include <sys/stat.h>
+#include <zstd.h>
+
+#include <filesystem>
+#include <fstream>
+#include <random>
+#include <set>
+
+#include "common/market/market_text.hpp"
+#include "common/service/log.hpp"
+#include "common/service/output_file.hpp"
+#include "common/service/process_meters.hpp"
+#include "node/archive/parts.hpp"
+#include "node/capture/file_date.hpp"
+
+namespace depthwall::archive {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr u32 kFormat = 1;  // Raise it when a checkpoint's records or the book rules change between versions.
+
+u64 write_compressed(const std::string& path, ByteView bytes) {
+  const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(), ZSTD_freeCCtx);
+  if (!context) throw std::bad_alloc();
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, 1);
+  Bytes frame(ZSTD_compressBound(bytes.size()));
+  const std::size_t size = ZSTD_compress2(context.get(), frame.data(), frame.size(), bytes.data(), bytes.size());
+  if (ZSTD_isError(size) != 0) throw Failure("cannot compress {}: {}", path, ZSTD_getErrorName(size));
+  OutputFile file(path);
+  file.write(frame.data(), size);
+  file.close();
+  return size;
+}
+
+std::optional<Bytes> read_compressed(const std::string& path) {
+  constexpr u64 kBytesMax = u64{4} << 30;
+  constexpr u8 kHasChecksum = 4;
+  std::error_code absent;
+  const u64 file_bytes = fs::file_size(path, absent);
+  Bytes frame(absent || file_bytes > kBytesMax ? 0 : file_bytes);
+  std::ifstream(path, std::ios::binary).read(reinterpret_cast<char*>(frame.data()), std::ssize(frame));
+  const u64 size = ZSTD_getFrameContentSize(frame.data(), frame.size());
+  if (size <= kBytesMax && (frame[4] & kHasChecksum) != 0) {
+    Bytes bytes(size);
+    if (ZSTD_decompress(bytes.data(), size, frame.data(), frame.size()) == size) return bytes;
+  }
+  log_warning("{} is missing or damaged, which costs only time; run `depthwall index --force`", path);
+  return {};
+}
+
+bool operator==(const Index::File& one, const Index::File& other) {
+  return one.bytes() == other.bytes() && one.modified_ns() == other.modified_ns();
+}
+
+}  // namespace
+
+IndexStore::IndexStore(const IndexedCapture& capture) : folder_(index_folder_of(capture.path)) {
+  const CaptureChoice& choice = capture.choice;
+  const EngineConfig& engine = capture.engine;
+  blank_.set_settings(
+      fmt::format("{} {} {} {} {} {} {} {}", version(), kFormat, capture.feed ? name_of(*capture.feed) : "",
+                  choice.date == kNoDate ? date_in_name(capture.path) : choice.date,
+                  choice.address ? choice.address->text() : "", engine.market, engine.orders_max, engine.levels_max));
+  std::vector<std::string> parts = choice.later_parts.empty() ? parts_after(capture.path) : choice.later_parts;
+  parts.insert(parts.begin(), capture.path);
+  for (const std::string& part : parts) {
+    struct stat status{};
+    if (stat(part.c_str(), &status) != 0) status = {};
+    Index::File& file = *blank_.add_files();
+    file.set_bytes(status.st_size);
+    file.set_modified_ns(status.st_mtim.tv_sec * kSecond + status.st_mtim.tv_nsec);
+  }
+}
+
+std::optional<IndexStore::Found> IndexStore::read() const {
+  if (std::error_code absent; !fs::exists(folder_ + "/index", absent)) return {};
+  const std::optional<Bytes> bytes = read_compressed(folder_ + "/index");
+  Found found;
+  Index& index = found.index;
+  if (!bytes || !index.ParseFromArray(bytes->data(), static_cast<int>(bytes->size()))) return {};
+  u32 same = 0;
+  const auto both = static_cast<u32>(std::min(index.files_size(), blank_.files_size()));
+  while (same < both && index.files(same) == blank_.files(same)) ++same;
+  found.is_current = same == both && index.files_size() == blank_.files_size();
+  if (index.settings() != blank_.settings() || (!found.is_current && !index.may_grow())) {
+    log_info("{} is out of date, or for other flags", folder_);
+    return {};
+  }
+  while (!index.checkpoints().empty() && index.checkpoints().rbegin()->place().part() >= same)
+    index.mutable_checkpoints()->RemoveLast();
+  return found;
+}
+
+std::string IndexStore::path_of(const Index::Checkpoint& checkpoint) const {
+  return fmt::format("{}/{:016x}.checkpoint", folder_, checkpoint.name());
+}
+
+std::optional<Bytes> IndexStore::read(const Index::Checkpoint& checkpoint) const {
+  return read_compressed(path_of(checkpoint));
+}
+
+// Names are never used twice, so that a reader of an older index finds its own checkpoint or none.
+void IndexStore::write(ByteView checkpoint, Index::Checkpoint& entry) const {
+  std::error_code shown_by_write;
+  fs::create_directory(folder_, shown_by_write);
+  std::random_device entropy;
+  entry.set_name(u64{entropy()} << 32 | entropy());
+  entry.set_bytes(write_compressed(path_of(entry), checkpoint));
+}
+
+void IndexStore::write(const Index& index) const {
+  std::error_code ignored;
+  fs::create_directory(folder_, ignored);
+  const std::string bytes = index.SerializeAsString();
+  write_compressed(folder_ + "/index", {reinterpret_cast<const u8*>(bytes.data()), bytes.size()});
+  std::set<fs::path> listed;
+  for (const Index::Checkpoint& checkpoint : index.checkpoints()) listed.insert(path_of(checkpoint));
+  for (const fs::directory_entry& file : fs::directory_iterator(folder_, ignored)) {
+    if (file.path().extension() == ".checkpoint" && !listed.contains(file.path())) fs::remove(file.path(), ignored);
+  }
+}
+
+SessionSpan span_of(const Index& index) {
+  return {index.first_ns(), index.last_ns(),   static_cast<Date>(index.day()),
+          index.is_dated(), index.has_start(), index.has_end()};
+}
+
+}  // namespace depthwall::archive
