@@ -32,7 +32,7 @@ NodeService::NodeService(Backend backend, Server& server, Metrics& metrics)
 std::vector<const VenueImage*> NodeService::venues() const {
   std::vector<const VenueImage*> images = subscriber_.venues();
   std::ranges::sort(images, {}, [&](const VenueImage* image) {
-    return std::ranges::find(venues_, image->info.venue, &std::pair<Name, VenueMeters>::first);
+    return std::ranges::find(venues_, image->info.venue, &Expected::name);
   });
   return images;
 }
@@ -41,7 +41,7 @@ int NodeService::step(Nanos now) {
   const int work = subscriber_.step(server_, now);
   const std::vector<const VenueImage*> images = venues();
   if (images.size() < venues_.size()) return work;
-  for (std::size_t at = 0; at < images.size(); ++at) venues_[at].second.record_symbols(*images[at]);
+  for (std::size_t at = 0; at < images.size(); ++at) venues_[at].meters.record_symbols(*images[at]);
   const int answered = server_.step(*this, now);
   return work + answered + records_.step(now);
 }
@@ -65,7 +65,13 @@ void NodeService::refresh(const ClientNeeds& needs) {
   }
 }
 
-void NodeService::describe(control::Status& status) const { describe_host("node", backend_, status); }
+void NodeService::describe(control::Status& status) const {
+  describe_host("node", backend_, status);
+  for (int at = 0; const VenueImage* image : venues()) {
+    venues_[at].channels->describe(*image, *status.mutable_venues(at));
+    ++at;
+  }
+}
 
 void NodeService::add_books(const BookQuery& query, control::Books& books) const {
   u32 depth = query.depth;

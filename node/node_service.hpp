@@ -5,6 +5,7 @@
 #include "common/link/subscriber.hpp"
 #include "common/market/market_text.hpp"
 #include "common/market/venue_meters.hpp"
+#include "node/channel_report.hpp"
 #include "node/records/serve/record_server.hpp"
 
 namespace depthwall {
@@ -14,13 +15,21 @@ class NodeService final : private Market {
   NodeService(Backend backend, Server& server, Metrics& metrics);
 
   // Before the first step. It answers nothing until it has heard from every venue.
-  void expect(const std::string& venue) { venues_.emplace_back(to_name(venue), VenueMeters(metrics_, venue)); }
+  void expect(const std::string& venue, std::shared_ptr<const ChannelReport> channels) {
+    venues_.push_back({to_name(venue), VenueMeters(metrics_, venue), std::move(channels)});
+  }
 
   records::RecordServer& records() { return records_; }
 
   int step(Nanos now);
 
  private:
+  struct Expected {
+    Name name;
+    VenueMeters meters;
+    std::shared_ptr<const ChannelReport> channels;
+  };
+
   void refresh(const ClientNeeds& needs) override;
   [[nodiscard]] std::vector<const VenueImage*> venues() const override;
   void describe(control::Status& status) const override;
@@ -34,7 +43,7 @@ class NodeService final : private Market {
   Metrics link_metrics_;  // Not served.
   Subscriber subscriber_;
   bool has_all_depth_ = false;
-  std::vector<std::pair<Name, VenueMeters>> venues_;  // In the order of the config.
+  std::vector<Expected> venues_;  // In the order of the config.
 };
 
 }  // namespace depthwall

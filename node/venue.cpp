@@ -34,6 +34,7 @@ Venue::Venue(const std::string& name, std::unique_ptr<PacketSource> source, cons
       line_meters_(metrics, name, ingest_),
       line_log_(name, ingest_.source(), ingest_.sequencer()),
       load_meters_(metrics, name, ingest_, config),
+      channel_report_(ChannelReport::exported_to(metrics, name)),
       batches_(
           metrics.counter("engine_batches_total", "Batches that the book engine has finished.", {{"venue", name}})),
       book_latency_(metrics.stage_latency("book", {{"venue", name}})),
@@ -203,6 +204,7 @@ void Venue::record_metrics(Nanos now) {
   line_meters_.record();
   load_meters_.record(ingest_.table_use().symbols, now);
   for (u32 i = 0; i < kAnomalies; ++i) anomaly_meters_[i]->set(anomalies_.counts[i]);
+  channel_report_->post(ingest_, head_.info.worst_state(), now);
   meters_.record(head_.info);
 }
 

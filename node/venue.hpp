@@ -3,6 +3,7 @@
 
 #include "common/link/publisher.hpp"
 #include "common/market/venue_meters.hpp"
+#include "node/channel_report.hpp"
 #include "node/ingest.hpp"
 #include "node/receive/line_log.hpp"
 #include "node/receive/line_meters.hpp"
@@ -31,6 +32,7 @@ class Venue final : public TableSource {
   [[nodiscard]] const VenueHead& head() const override { return head_; }
   [[nodiscard]] const Ingest& ingest() const { return ingest_; }
   [[nodiscard]] const std::shared_ptr<records::LogQueue>& log_queue() const { return tap_.queue(); }
+  [[nodiscard]] const std::shared_ptr<ChannelReport>& channel_report() const { return channel_report_; }
 
  private:
   [[nodiscard]] const Backend& backend() const override { return backend_; }
@@ -73,6 +75,7 @@ class Venue final : public TableSource {
   LineMeters line_meters_;
   LineLog line_log_;
   LoadMeters load_meters_;
+  std::shared_ptr<ChannelReport> channel_report_;
   std::array<Meter*, kAnomalies> anomaly_meters_{};
   Meter& batches_;
   Histogram& book_latency_;

@@ -63,7 +63,9 @@ bool Channel::brings_news(Line line, MessageRange messages) {
     return false;
   }
   counters_.wins[line] += fresh;
-  counters_.recovered += fresh - (std::max(end, known) - known);
+  const u64 recovered = fresh - (std::max(end, known) - known);
+  counters_.recovered += recovered;
+  messages_recovered_ += recovered;
   return true;
 }
 
@@ -89,9 +91,14 @@ void Channel::offer_unframed(ByteView messages, u16 count, Nanos received_unix) 
   push(messages, Framing::kBare, expected_, count, received_unix);
 }
 
+void Channel::count_lost(u64 messages) {
+  counters_.lost += messages;
+  messages_lost_ += messages;
+}
+
 void Channel::drop_session() {
   line_loss_.settle(missing_.announced());
-  counters_.lost += missing_.announced() - expected_;
+  count_lost(missing_.announced() - expected_);
   for (const auto& [first, end] : missing_.ranges()) lose({first, end - 1});
   counters_.late += held_.size();
   venue_.held_bytes -= held_.bytes();
@@ -401,7 +408,7 @@ void Channel::give_up_gap() {
   given_up_.push_back(gap);
   lose(gap);
   expected_ = gap.last + 1;
-  counters_.lost += missing_.write_off(expected_);
+  count_lost(missing_.write_off(expected_));
 }
 
 void Channel::skip_to(u64 sequence) {

@@ -110,6 +110,8 @@ class Channel final : public RepairedChannel {
   [[nodiscard]] const std::optional<Gap>& mismatch() const { return mismatch_; }  // These books may hold a wrong copy.
   [[nodiscard]] const SessionTracker& tracker() const { return sessions_; }
   [[nodiscard]] u64 lost_on(Line line) const { return line_loss_.lost(line); }
+  [[nodiscard]] u64 messages_recovered() const { return messages_recovered_; }  // These two are of all its sessions.
+  [[nodiscard]] u64 messages_lost() const { return messages_lost_; }
   [[nodiscard]] const HeldPackets& held() const override { return held_; }
   [[nodiscard]] SessionId label_on(Line line) const;
 
@@ -153,6 +155,7 @@ class Channel final : public RepairedChannel {
   void note_end(const Arrival& arrival);
   void undo_jump();
   void lose(Gap gap);
+  void count_lost(u64 messages);
   bool brings_news(Line line, MessageRange messages);
   [[nodiscard]] bool was_given_up(u64 sequence) const;
   void start_session(u64 first_seen);
@@ -174,6 +177,8 @@ class Channel final : public RepairedChannel {
   u64 expected_ = 1;
   u64 applied_ = 0;
   u64 replayed_below_ = 0;
+  u64 messages_recovered_ = 0;
+  u64 messages_lost_ = 0;
   u32 in_ring_ = 0;
   MissingRanges missing_;
   HeldPackets held_;

@@ -10,8 +10,25 @@
 namespace depthwall::cli {
 namespace {
 
+using Json = nlohmann::ordered_json;
+
+Json channels_of(const control::Venue& venue) {
+  Json channels = Json::array();
+  for (const control::Channel& channel : venue.channels()) {
+    const control::Channel::Loss& loss = channel.loss();
+    const auto if_known = [&](u64 messages) { return channel.has_loss() ? Json(messages) : Json(); };
+    channels.push_back({{"channel", channel.channel()},
+                        {"state", channel.state()},
+                        {"sequence", channel.sequence()},
+                        {"line_a_lost", if_known(loss.line_a())},
+                        {"line_b_lost", if_known(loss.line_b())},
+                        {"messages_recovered", if_known(loss.recovered())},
+                        {"messages_lost", if_known(loss.lost())}});
+  }
+  return channels;
+}
+
 void print_json(const control::Status& status) {
-  using Json = nlohmann::ordered_json;
   Json venues = Json::array();
   for (const control::Venue& venue : status.venues()) {
     venues.push_back({{"venue", venue.venue()},
@@ -30,7 +47,8 @@ void print_json(const control::Status& status) {
                       {"volume_partial", venue.volume_partial()},
                       {"standbys", venue.standbys()},
                       {"not_standbys", std::vector(venue.not_standbys().begin(), venue.not_standbys().end())},
-                      {"left_out", venue.left_out().empty() ? Json() : Json(venue.left_out())}});
+                      {"left_out", venue.left_out().empty() ? Json() : Json(venue.left_out())},
+                      {"channels", channels_of(venue)}});
   }
   Json links = Json::array();
   for (const control::Link& link : status.links()) {
@@ -86,6 +104,23 @@ void print_cluster(const control::Status& status) {
   }
 }
 
+// A venue's one channel is left out where its row would only repeat the venue's.
+void print_channels(const control::Status& status) {
+  constexpr const char* kRow = "{:<10} {:>7} {:<11} {:>12} {:>12} {:>12} {:>10} {:>10}\n";
+  bool has_heading = false;
+  for (const control::Venue& venue : status.venues()) {
+    for (const control::Channel& channel : venue.channels()) {
+      const control::Channel::Loss& loss = channel.loss();
+      if (venue.channels_size() == 1 && loss.line_a() + loss.line_b() + loss.recovered() == 0) continue;
+      if (!std::exchange(has_heading, true))
+        fmt::print(kRow, "venue", "channel", "state", "sequence", "line_a_lost", "line_b_lost", "recovered", "lost");
+      const auto if_known = [&](u64 messages) { return channel.has_loss() ? std::to_string(messages) : "-"; };
+      fmt::print(kRow, printable(venue.venue()), channel.channel(), printable(channel.state()), channel.sequence(),
+                 if_known(loss.line_a()), if_known(loss.line_b()), if_known(loss.recovered()), if_known(loss.lost()));
+    }
+  }
+}
+
 void print_table(const control::Status& status) {
   fmt::print("{}; backend {}; gpu {}; subscribers {}\n", printable(status.role()), printable(status.backend()),
              status.gpu().empty() ? "none" : printable(status.gpu()), status.subscribers());
@@ -96,6 +131,7 @@ void print_table(const control::Status& status) {
                printable(venue.origin()), format_time(venue.time_of_day_ns()), venue.sequence(), venue.messages_lost(),
                venue.symbols(), venue.symbols_incomplete(), venue.date().empty() ? "unknown" : printable(venue.date()));
   }
+  print_channels(status);
   print_cluster(status);
 }
 
