@@ -13,7 +13,7 @@ namespace {
 // to Linux, which drops segments from a full one of fixed size; the sender then backs off until it looks dead.
 constexpr int kQueuedUpdatesMax = 16;
 constexpr int kReconnectMs = 50;
-constexpr int kHangUpsOfARefusal = 3;  // One may be a server that was stopping.
+constexpr std::size_t kHangUpsOfARefusal = 3;  // One may be a server that was stopping.
 constexpr int kEvents = ZMQ_EVENT_HANDSHAKE_SUCCEEDED | ZMQ_EVENT_HANDSHAKE_FAILED_NO_DETAIL |
                         ZMQ_EVENT_HANDSHAKE_FAILED_PROTOCOL | ZMQ_EVENT_HANDSHAKE_FAILED_AUTH | ZMQ_EVENT_DISCONNECTED;
 
@@ -37,6 +37,11 @@ bool despite_signals(Call call) {
 
 bool send_part(void* socket, const std::string& part, int flags) {
   return despite_signals([&] { return zmq_send(socket, part.data(), part.size(), ZMQ_DONTWAIT | flags); });
+}
+
+// A failure shows as silence.
+void send_parts(void* socket, const std::string& tag, const std::string& request) {
+  if (tag.empty() || send_part(socket, tag, ZMQ_SNDMORE)) send_part(socket, request, 0);
 }
 
 // Empty when no message is waiting.
@@ -69,30 +74,36 @@ Connection::Socket Connection::open_socket(int type, int queue_max) {
   return socket;
 }
 
-// The monitor's queue has no limit, because a full one would block ZeroMQ's thread.
-Connection::Connection(const Endpoint& endpoint)
-    : has_keys_(endpoint.keys.has_value()),
-      socket_(open_socket(ZMQ_DEALER, kQueuedUpdatesMax)),
-      monitor_(open_socket(ZMQ_PAIR, 0)) {
+Connection::Connection(const Endpoint& endpoint) : address_(endpoint.address), keys_(endpoint.keys->current()) {
+  dial();
+}
+
+void Connection::dial() {
+  if (socket_) zmq_socket_monitor(socket_.get(), nullptr, 0);
+  socket_ = open_socket(ZMQ_DEALER, kQueuedUpdatesMax);
+  monitor_ = open_socket(ZMQ_PAIR, 0);  // With no limit, because a full queue would block ZeroMQ's thread.
   static std::atomic<std::uint64_t> connections{0};
   const std::string events = "inproc://events-" + std::to_string(++connections);
   require(zmq_socket_monitor(socket_.get(), events.c_str(), kEvents) == 0, "watch a socket");
   require(zmq_connect(monitor_.get(), events.c_str()) == 0, "watch a socket");
   set_option(socket_.get(), ZMQ_RECONNECT_IVL, kReconnectMs);
-  if (endpoint.keys) {
-    set_option(socket_.get(), ZMQ_CURVE_SERVERKEY, endpoint.keys->server);
-    set_option(socket_.get(), ZMQ_CURVE_PUBLICKEY, endpoint.keys->open);
-    set_option(socket_.get(), ZMQ_CURVE_SECRETKEY, endpoint.keys->secret);
+  if (!keys_.empty()) {
+    const Keys& keys = keys_[failed_handshakes_ % keys_.size()];
+    set_option(socket_.get(), ZMQ_CURVE_SERVERKEY, keys.server);
+    set_option(socket_.get(), ZMQ_CURVE_PUBLICKEY, keys.open);
+    set_option(socket_.get(), ZMQ_CURVE_SECRETKEY, keys.secret);
   }
-  require(zmq_connect(socket_.get(), ("tcp://" + endpoint.address).c_str()) == 0, "connect to " + endpoint.address);
+  require(zmq_connect(socket_.get(), ("tcp://" + address_).c_str()) == 0, "connect to " + address_);
+  for (const auto& [tag, request] : unanswered_) send_parts(socket_.get(), tag, request);
 }
 
 // An event with no one to read it would block ZeroMQ's thread too.
 Connection::~Connection() { zmq_socket_monitor(socket_.get(), nullptr, 0); }
 
 void Connection::send(const control::Request& request, const std::string& tag) {
-  if (!tag.empty() && !send_part(socket_.get(), tag, ZMQ_SNDMORE)) return;
-  send_part(socket_.get(), request.SerializeAsString(), 0);  // A failure shows as silence.
+  const std::string bytes = request.SerializeAsString();
+  if (!was_admitted_) unanswered_.emplace_back(tag, bytes);
+  send_parts(socket_.get(), tag, bytes);
 }
 
 // Says why the handshake failed, if it has.
@@ -104,11 +115,19 @@ std::string Connection::read_events() {
       was_admitted_ = true;
     } else if (event == ZMQ_EVENT_DISCONNECTED) {
       has_hung_up_ = was_admitted_;
-    } else if (event == ZMQ_EVENT_HANDSHAKE_FAILED_AUTH) {
-      return "this key is not in its --allow list";
-    } else if (event == ZMQ_EVENT_HANDSHAKE_FAILED_PROTOCOL || ++failed_handshakes_ >= kHangUpsOfARefusal) {
-      return has_keys_ ? "the handshake failed; the server key must be its public key, or `none` if it has no --key"
-                       : "the handshake failed; if it has keys, give a key and its server key";
+    } else {
+      was_turned_away_ |= event == ZMQ_EVENT_HANDSHAKE_FAILED_AUTH;
+      ++failed_handshakes_;
+      // Twice round, since the server may have changed its key meanwhile.
+      if (keys_.size() > 1 && failed_handshakes_ < 2 * keys_.size()) {
+        dial();
+        continue;
+      }
+      if (was_turned_away_) return "this key is not in its --allow list";
+      if (event == ZMQ_EVENT_HANDSHAKE_FAILED_NO_DETAIL && failed_handshakes_ < kHangUpsOfARefusal) continue;
+      return !keys_.empty()
+                 ? "the handshake failed; the server key must be its public key, or `none` if it has no --key"
+                 : "the handshake failed; if it has keys, give a key and its server key";
     }
   }
   return {};

@@ -46,12 +46,16 @@ class Connection {
   using Socket = std::unique_ptr<void, int (*)(void*)>;
 
   static Socket open_socket(int type, int queue_max);
+  void dial();
   std::string read_events();
 
-  bool has_keys_;
-  Socket socket_;
-  Socket monitor_;
-  int failed_handshakes_ = 0;
+  std::string address_;
+  std::vector<Keys> keys_;                                       // Each failed handshake moves on to the next.
+  std::vector<std::pair<std::string, std::string>> unanswered_;  // Tags and requests, until a handshake succeeds.
+  Socket socket_{nullptr, nullptr};
+  Socket monitor_{nullptr, nullptr};
+  std::size_t failed_handshakes_ = 0;
+  bool was_turned_away_ = false;  // By the server's --allow list.
   bool was_admitted_ = false;
   bool has_hung_up_ = false;
 };

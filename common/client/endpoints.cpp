@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <filesystem>
 #include <fstream>
 #include <sstream>
 
@@ -45,12 +46,17 @@ std::vector<std::string> words_in(const std::string& path) {
   return words;
 }
 
-Key read_key(const std::string& path, const std::string& kind, const std::string& ending) {
+// One, or two while it is rotated.
+std::vector<Key> read_keys(const std::string& path, const std::string& kind, const std::string& ending) {
   const std::vector<std::string> words = words_in(path);
-  if (words.size() >= 2 && words[0] == kind) {
-    if (const std::optional<Key> key = key_from_hex(words[1])) return *key;
+  std::vector<Key> keys;
+  for (std::size_t at = 0; at + 1 < words.size(); ++at) {
+    if (const std::optional<Key> key = key_from_hex(words[at + 1]); key && words[at] == kind) keys.push_back(*key);
   }
-  throw Error(path + " is not a " + kind + " key; give the " + ending + " file from `depthwall keygen`");
+  if (keys.empty())
+    throw Error(path + " is not a " + kind + " key; give the " + ending + " file from `depthwall keygen`");
+  if (keys.size() > 2) throw Error(path + " has over two keys; keep only the old and the new");
+  return keys;
 }
 
 Key public_half(const Key& secret) {
@@ -64,14 +70,21 @@ Key public_half(const Key& secret) {
   return open;
 }
 
-std::optional<Keys> keys_of(const std::string& key_file, const std::string& server_key) {
+std::vector<Keys> keys_of(const std::string& key_file, const std::string& server_key) {
   if (server_key == "none" || (key_file.empty() && server_key.empty())) return {};
   if (key_file.empty()) throw Error("server_keys needs key, a secret key that the server allows");
   if (key_from_hex(key_file)) throw Error("key takes a file's name, not the secret itself");
-  const Key secret = read_key(key_file, "secret", ".key");
-  const Key open = public_half(secret);
-  const std::optional<Key> server = server_key.empty() ? open : key_from_hex(server_key);
-  return Keys{secret, open, server ? *server : read_key(server_key, "public", ".pub")};
+  const std::vector<Key> secrets = read_keys(key_file, "secret", ".key");
+  const std::optional<Key> written = key_from_hex(server_key);
+  std::vector<Key> servers;
+  if (!server_key.empty()) servers = written ? std::vector{*written} : read_keys(server_key, "public", ".pub");
+  std::vector<Keys> keys;
+  for (const Key& secret : secrets) {
+    const Key open = public_half(secret);
+    if (servers.empty()) keys.push_back({secret, open, open});
+    for (const Key& server : servers) keys.push_back({secret, open, server});
+  }
+  return keys;
 }
 
 std::string whole_address(const std::string& address) {
@@ -85,6 +98,21 @@ std::string whole_address(const std::string& address) {
 
 }  // namespace
 
+KeyFiles::KeyFiles(std::string key, std::string server_key)
+    : key_(std::move(key)), server_key_(std::move(server_key)), keys_(keys_of(key_, server_key_)) {}
+
+const std::vector<Keys>& KeyFiles::current() {
+  // A pipe can be read only once, and opening it again might wait for ever.
+  if (std::error_code ignored;
+      std::filesystem::is_other(key_, ignored) || std::filesystem::is_other(server_key_, ignored))
+    return keys_;
+  try {
+    return keys_ = keys_of(key_, server_key_);
+  } catch (const Error&) {
+    return keys_;
+  }
+}
+
 std::vector<Endpoint> endpoints_of(const Servers& servers) {
   const std::vector<std::string>& server_keys = servers.server_keys;
   if (servers.addresses.empty()) throw Error("give the --listen address of a node or an aggregator");
@@ -94,7 +122,7 @@ std::vector<Endpoint> endpoints_of(const Servers& servers) {
   std::vector<Endpoint> endpoints;
   for (const std::string& address : servers.addresses) {
     const std::string server_key = server_keys.empty() ? "" : server_keys[endpoints.size() % server_keys.size()];
-    endpoints.push_back({whole_address(address), keys_of(servers.key, server_key)});
+    endpoints.push_back({whole_address(address), std::make_shared<KeyFiles>(servers.key, server_key)});
   }
   return endpoints;
 }

@@ -14,9 +14,23 @@ struct Keys {
   Key server;
 };
 
+// Read again for each connection, so that keys can be rotated under a running program.
+class KeyFiles {
+ public:
+  KeyFiles(std::string key, std::string server_key);
+
+  // The pairings to try in turn; none without keys. If the files have gone wrong, they are the last that were good.
+  const std::vector<Keys>& current();
+
+ private:
+  std::string key_;
+  std::string server_key_;
+  std::vector<Keys> keys_;
+};
+
 struct Endpoint {
   std::string address;
-  std::optional<Keys> keys;
+  std::shared_ptr<KeyFiles> keys;
 };
 
 // At least one.

@@ -165,6 +165,18 @@ class Keys(Rig):
             with self.subTest(words), self.assertRaisesRegex(kind, words):
                 read_until(Stream(self.servers(key, server_key), "ABC"), is_snapshot)
 
+    def test_two_keys_are_tried_in_turn_and_a_file_that_goes_wrong_changes_nothing(self):
+        known = self.folder / "known.pub"
+        known.write_text(f"public {self.public['stranger']}\n")
+        servers = self.servers("reader.key", known)
+        self.assertRaisesRegex(Refused, "must be its public key", depthwall.status, servers)
+        known.write_text(f"public {self.public['stranger']}\npublic {self.public['server']}\n")
+        self.assertEqual(depthwall.status(servers).role, "node")
+        self.assertRaisesRegex(Refused, "--allow list", depthwall.status, self.servers("stranger.key", known))
+        known.write_text(f"public {self.public['stranger']}\n" * 3)
+        self.assertEqual(depthwall.status(servers).role, "node")
+        self.assertRaisesRegex(Error, "over two keys", self.servers, "reader.key", known)
+
     def test_a_revoked_key_ends_the_stream(self):
         with Stream(self.servers("reader.key", self.public["server"]), "ABC") as stream:
             read_until(stream, has_quote("closed"))

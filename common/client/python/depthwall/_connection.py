@@ -48,8 +48,14 @@ class Connection:
     def __init__(self, endpoint: Endpoint) -> None:
         self.was_admitted = False
         self.has_hung_up = False
-        self._has_keys = endpoint.keys is not None
+        self._address = endpoint.address
+        self._keys = endpoint.keys.current()  # Each failed handshake moves on to the next.
+        self._unanswered: list[list[bytes]] = []  # Until a handshake succeeds.
         self._failed_handshakes = 0
+        self._was_turned_away = False  # By the server's --allow list.
+        self._dial()
+
+    def _dial(self) -> None:
         context = zmq.Context.instance()
         self._socket = context.socket(zmq.DEALER)
         self._monitor = context.socket(zmq.PAIR)
@@ -60,22 +66,31 @@ class Connection:
         events = f"inproc://depthwall-events-{next(self._serials)}"
         self._socket.monitor(events, _EVENTS)
         self._monitor.connect(events)
-        if endpoint.keys:
-            self._socket.set(zmq.CURVE_SERVERKEY, endpoint.keys.server)
-            self._socket.set(zmq.CURVE_PUBLICKEY, endpoint.keys.public)
-            self._socket.set(zmq.CURVE_SECRETKEY, endpoint.keys.secret)
+        if self._keys:
+            keys = self._keys[self._failed_handshakes % len(self._keys)]
+            self._socket.set(zmq.CURVE_SERVERKEY, keys.server)
+            self._socket.set(zmq.CURVE_PUBLICKEY, keys.public)
+            self._socket.set(zmq.CURVE_SECRETKEY, keys.secret)
         try:
-            self._socket.connect(f"tcp://{endpoint.address}")
+            self._socket.connect(f"tcp://{self._address}")
         except zmq.ZMQError as error:
-            raise Error(f"cannot connect to {endpoint.address}: {error}") from None
+            raise Error(f"cannot connect to {self._address}: {error}") from None
+        for parts in self._unanswered:
+            self._send_parts(parts)
 
     def close(self) -> None:
         self._finalizer()
 
     def send(self, request: Request, tag: bytes = b"") -> None:
         """The server returns the tag with its reply."""
+        parts = ([tag] if tag else []) + [request.SerializeToString()]
+        if not self.was_admitted:
+            self._unanswered.append(parts)
+        self._send_parts(parts)
+
+    def _send_parts(self, parts: list[bytes]) -> None:
         with contextlib.suppress(zmq.Again):  # It shows as silence.
-            self._socket.send_multipart(([tag] if tag else []) + [request.SerializeToString()], zmq.DONTWAIT)
+            self._socket.send_multipart(parts, zmq.DONTWAIT)
 
     def has_backlog(self) -> bool:
         return bool(self._socket.poll(0))
@@ -103,13 +118,19 @@ class Connection:
                 self.was_admitted = True
             elif event == zmq.EVENT_DISCONNECTED:
                 self.has_hung_up = self.was_admitted
-            elif event == zmq.EVENT_HANDSHAKE_FAILED_AUTH:
-                return "this key is not in its --allow list"
             else:
+                self._was_turned_away |= event == zmq.EVENT_HANDSHAKE_FAILED_AUTH
                 self._failed_handshakes += 1
+                # Twice round, since the server may have changed its key meanwhile.
+                if len(self._keys) > 1 and self._failed_handshakes < 2 * len(self._keys):
+                    self.close()
+                    self._dial()
+                    continue
+                if self._was_turned_away:
+                    return "this key is not in its --allow list"
                 if event == zmq.EVENT_HANDSHAKE_FAILED_NO_DETAIL and self._failed_handshakes < _HANG_UPS_OF_A_REFUSAL:
                     continue
-                if self._has_keys:
+                if self._keys:
                     return "the handshake failed; the server key must be its public key, or `none` if it has no --key"
                 return "the handshake failed; if it has keys, give a key and its server key"
         return ""
