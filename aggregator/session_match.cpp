@@ -47,6 +47,7 @@ SessionMatch::Verdict SessionMatch::judge(const VenueImage& source, const Sessio
   if (source.info.sequence < own_.recent.sequence) runs_apart_ = false;
   own_.follow(source);
   why_not_.clear();
+  is_on_other_date_ = false;
   if (in_use.is_blank()) return Verdict::kSame;
   if (own_.feed != in_use.feed) {
     why_not_ = fmt::format("its feed is {}, not {}", name_of(own_.feed), name_of(in_use.feed));
@@ -54,6 +55,7 @@ SessionMatch::Verdict SessionMatch::judge(const VenueImage& source, const Sessio
   }
   const bool are_dated = own_.date != kNoDate && in_use.date != kNoDate;
   if (are_dated && own_.date != in_use.date) {
+    is_on_other_date_ = true;
     why_not_ = fmt::format("its trading date is {}, not {}", format_date(own_.date), format_date(in_use.date));
     return own_.date > in_use.date ? Verdict::kNextDate : Verdict::kBarred;
   }

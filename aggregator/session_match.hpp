@@ -47,12 +47,14 @@ class SessionMatch {
 
   // Of the last verdict. Empty when it was kSame.
   [[nodiscard]] const std::string& why_not() const { return why_not_; }
+  [[nodiscard]] bool is_on_other_date() const { return is_on_other_date_; }
 
   // In place of judge(), while this source is the one in use.
   void follow_in_use(const VenueImage& source) {
     own_.follow(source);
     concurrent_name_ = 0;
     runs_apart_ = false;
+    is_on_other_date_ = false;
     why_not_.clear();
   }
 
@@ -62,6 +64,7 @@ class SessionMatch {
   SessionIdentity own_;
   u32 concurrent_name_ = 0;  // Its session, if that has run beside the one in use, as only another market's can.
   bool runs_apart_ = false;  // PITCH and Pillar name no session, so only that can show another market.
+  bool is_on_other_date_ = false;
   std::string why_not_;
 };
 

@@ -71,9 +71,9 @@ bool TradingHours::includes(Nanos unix_time) const {
   return !is_holiday(day) && (is_eve || ((starts_on_eve || time >= opens_) && time < closes));
 }
 
-void TradingHours::export_to(Metrics& metrics, const std::string& venue) const {
+void export_trading_hours(Metrics& metrics, const std::string& venue, std::function<TradingHours()> hours) {
   Meter& meter = metrics.gauge("venue_trading_hours", "1 while the venue should be trading.", {{"venue", venue}});
-  metrics.sample_on_reading([&meter, hours = *this] { meter.set(hours.includes(unix_now()) ? 1 : 0); });
+  metrics.sample_on_reading([&meter, hours = std::move(hours)] { meter.set(hours().includes(unix_now()) ? 1 : 0); });
 }
 
 }  // namespace depthwall

@@ -18,13 +18,14 @@ class TradingHours {
 
   [[nodiscard]] bool includes(Nanos unix_time) const;
 
-  void export_to(Metrics& metrics, const std::string& venue) const;
-
  private:
   bool always_ = false;
   Nanos opens_ = 0;
   Nanos closes_ = 0;
   std::set<std::chrono::sys_days> holidays_;
 };
+
+// `hours` is called at each scrape, on its thread.
+void export_trading_hours(Metrics& metrics, const std::string& venue, std::function<TradingHours()> hours);
 
 }  // namespace depthwall

@@ -17,6 +17,7 @@ std::unique_lock<std::mutex> MarketThreads::take_turn() {
   wants_board_.store(true, std::memory_order_relaxed);
   std::unique_lock lock = lock_soon(board_mutex_);
   wants_board_.store(false, std::memory_order_relaxed);
+  if (!loops_.empty()) start_new_sources();
   return lock;
 }
 
@@ -25,14 +26,19 @@ std::unique_lock<std::mutex> MarketThreads::lock_board() {
   return lock_soon(board_mutex_);
 }
 
-void MarketThreads::start(const Step& feed) {
-  for (std::size_t source = 0; source < market_.sources(); ++source) {
-    loops_.emplace_back([this, source, &backlog = backlogs_.emplace_back(0)](Nanos /*began*/) {
+void MarketThreads::start_new_sources() {
+  while (backlogs_.size() < market_.sources()) {
+    Aggregator::Source& source = market_.source(backlogs_.size());
+    loops_.emplace_back([this, &source, &backlog = backlogs_.emplace_back(0)](Nanos /*began*/) {
       const int frames = market_.step_source(source, steady_now(), [this] { return lock_board(); });
       backlog.store(frames == 0 ? 0 : backlog.load(std::memory_order_relaxed) + frames, std::memory_order_relaxed);
       return frames;
     });
   }
+}
+
+void MarketThreads::start(const Step& feed) {
+  start_new_sources();
   loops_.emplace_back([this, feed](Nanos now) {
     const std::unique_lock lock = lock_board();
     return feed(now);

@@ -14,7 +14,8 @@ class MarketThreads {
  public:
   explicit MarketThreads(Aggregator& market) : market_(market) {}
 
-  // The drawing thread's turn at the board, the aggregator and its images. It goes ahead of the sources.
+  // The drawing thread's turn at the board, the aggregator and its images. It goes ahead of the sources, and starts
+  // a thread for any that has been added.
   std::unique_lock<std::mutex> take_turn();
 
   // `feed` has a thread too, and holds the board's lock throughout each step.
@@ -27,6 +28,7 @@ class MarketThreads {
 
  private:
   std::unique_lock<std::mutex> lock_board();
+  void start_new_sources();
 
   Aggregator& market_;
   std::mutex board_mutex_;

@@ -25,7 +25,7 @@ void Wall::steer(const control::WallRequest& request) {
 void Wall::check_role(const control::Request& request) {
   if (!remote_) return;
   const Caller& caller = remote_->caller();
-  if (request.has_panel() && config_.access.keys && caller.key != config_.access.keys->open) {
+  if (request.has_panel() && config_.access.keys && !remote_->has_own_key(caller)) {
     throw Failure("the panels of a wall share one --key");
   }
   if (!request.wall().change_symbols() && !request.wall().change_layout()) return;

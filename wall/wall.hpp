@@ -25,7 +25,7 @@ struct WallConfig {
   SelectionConfig selection;
   std::optional<Address> listen;
   Access access;
-  std::vector<Endpoint> history_from;
+  PastHeat::Servers history_from;
   PanelConfig panels;  // With any peers, it needs `listen`.
 
   // For benchmarks.

@@ -52,6 +52,19 @@ Histogram& Metrics::stage_latency(const std::string& stage, Labels labels) {
   return histogram("stage_latency_seconds", "Time spent in one stage of the path.", labels);
 }
 
+void Metrics::set_hidden(const std::string& label, const std::string& value, bool is_hidden) {
+  const std::scoped_lock lock(mutex_);
+  for (auto& [name, family] : families_) {
+    std::map<Labels, Meter>& from = is_hidden ? family.meters : hidden_[name];
+    std::map<Labels, Meter>& into = is_hidden ? hidden_[name] : family.meters;
+    for (auto next = from.begin(); next != from.end();) {
+      const auto series = next++;
+      const auto found = series->first.find(label);
+      if (found != series->first.end() && found->second == value) into.insert(from.extract(series));
+    }
+  }
+}
+
 void Metrics::sample_on_reading(std::function<void()> sample) {
   const std::scoped_lock lock(samplers_mutex_);
   samplers_.push_back(std::move(sample));

@@ -81,6 +81,9 @@ class Metrics {
   Histogram& histogram(const std::string& name, const std::string& help, const Labels& labels = {});
   Histogram& stage_latency(const std::string& stage, Labels labels = {});
 
+  // Stops or resumes exporting the meters that have this label now. References to them stay valid.
+  void set_hidden(const std::string& label, const std::string& value, bool is_hidden);
+
   // For readings that are too slow for a loop to take: for_each() first calls `sample`, on its own thread.
   void sample_on_reading(std::function<void()> sample);
 
@@ -93,6 +96,7 @@ class Metrics {
   std::vector<std::function<void()>> samplers_;
   mutable std::mutex mutex_;
   std::map<std::string, Family> families_;
+  std::map<std::string, std::map<Labels, Meter>> hidden_;  // By family.
 };
 
 }  // namespace depthwall

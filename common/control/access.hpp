@@ -5,8 +5,10 @@
 
 #include <array>
 #include <charconv>
+#include <functional>
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "common/base/address.hpp"
 
@@ -47,23 +49,33 @@ class Gate {
   virtual void log(bool warning, const std::string& line) const = 0;
 };
 
-// Without keys, anyone who can connect has every role.
-struct Access {
-  std::optional<KeyPair> keys;
-  std::shared_ptr<const Gate> gate;  // Keys need one.
-};
-
 struct ClientKeys {
   KeyPair own;
   Key server;
 };
 
+// What the key files hold now: one pairing, or several to try in turn while a key is rotated. Any thread may call it.
+// Empty where there are no keys.
+using CurrentKeys = std::function<std::vector<ClientKeys>()>;
+
+// For a client and a server that share one key, which never changes.
+inline CurrentKeys shared_key(const std::optional<KeyPair>& pair) {
+  if (!pair) return {};
+  return [keys = ClientKeys{*pair, pair->open}] { return std::vector{keys}; };
+}
+
+// Without keys, anyone who can connect has every role.
+struct Access {
+  CurrentKeys keys;  // Its own, each paired with itself. It serves with the first, and gives them all control.
+  std::shared_ptr<const Gate> gate;  // Keys need one, for everyone else.
+};
+
 // A --listen address, as its clients know it.
 struct Endpoint {
-  Endpoint(const Address& where, const std::optional<ClientKeys>& with = {}) : address(where), keys(with) {}
+  Endpoint(const Address& where, CurrentKeys with = {}) : address(where), keys(std::move(with)) {}
 
   Address address;
-  std::optional<ClientKeys> keys;
+  CurrentKeys keys;
 };
 
 }  // namespace depthwall

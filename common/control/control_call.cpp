@@ -40,32 +40,46 @@ KeyPair key_pair_of(const Key& secret) {
 }
 
 ControlCall::ControlCall(const Endpoint& server, const control::Request& request)
-    : has_keys_(server.keys.has_value()),
-      socket_(std::make_unique<ZmqSocket>(shared_context(), zmq::socket_type::dealer)),
-      monitor_(std::make_unique<HandshakeMonitor>(shared_context(), *socket_)) {
+    : address_(server.address), keys_(server.keys ? server.keys() : std::vector<ClientKeys>()) {
   // The server would hang up without a word.
   if (request.ByteSizeLong() > kRequestBytesMax) {
     throw Failure("the request is over the limit of {} MiB", kRequestBytesMax >> 20);
   }
-  if (server.keys) {
-    socket_->set_key(ZMQ_CURVE_SERVERKEY, server.keys->server);
-    socket_->set_key(ZMQ_CURVE_PUBLICKEY, server.keys->own.open);
-    socket_->set_key(ZMQ_CURVE_SECRETKEY, server.keys->own.secret);
-  }
-  socket_->socket.connect("tcp://" + server.address.text());
-  socket_->send(parts_of({request.SerializeAsString()}));
+  request_ = request.SerializeAsString();
+  dial();
 }
 
 ControlCall::~ControlCall() = default;
 
+void ControlCall::dial() {
+  monitor_.reset();
+  socket_ = std::make_unique<ZmqSocket>(shared_context(), zmq::socket_type::dealer);
+  monitor_ = std::make_unique<HandshakeMonitor>(shared_context(), *socket_);
+  if (!keys_.empty()) {
+    const ClientKeys& keys = keys_[failed_handshakes_ % keys_.size()];
+    socket_->set_key(ZMQ_CURVE_SERVERKEY, keys.server);
+    socket_->set_key(ZMQ_CURVE_PUBLICKEY, keys.own.open);
+    socket_->set_key(ZMQ_CURVE_SECRETKEY, keys.own.secret);
+  }
+  socket_->socket.connect("tcp://" + address_.text());
+  socket_->send(parts_of({request_}));
+}
+
 std::string ControlCall::refusal() {
-  constexpr int kHangUpsOfARefusal = 3;  // One may be a server that was stopping.
+  constexpr std::size_t kHangUpsOfARefusal = 3;  // One may be a server that was stopping.
   while (const std::optional<HandshakeMonitor::Event> event = monitor_->next()) {
     const u64 kind = event->kind;
-    if (kind == ZMQ_EVENT_HANDSHAKE_FAILED_AUTH) return "this --key is not in its --allow list";
-    if (kind == ZMQ_EVENT_HANDSHAKE_FAILED_NO_DETAIL && ++failed_handshakes_ < kHangUpsOfARefusal) continue;
-    return has_keys_ ? "the handshake failed; --server-key must be its public key, or `none` if it has no --key"
-                     : "the handshake failed; if it has keys, give --key and --server-key";
+    was_turned_away_ |= kind == ZMQ_EVENT_HANDSHAKE_FAILED_AUTH;
+    ++failed_handshakes_;
+    // Twice round, since the server may have changed its key meanwhile.
+    if (keys_.size() > 1 && failed_handshakes_ < 2 * keys_.size()) {
+      dial();
+      continue;
+    }
+    if (was_turned_away_) return "this --key is not in its --allow list";
+    if (kind == ZMQ_EVENT_HANDSHAKE_FAILED_NO_DETAIL && failed_handshakes_ < kHangUpsOfARefusal) continue;
+    return !keys_.empty() ? "the handshake failed; --server-key must be its public key, or `none` if it has no --key"
+                          : "the handshake failed; if it has keys, give --key and --server-key";
   }
   return {};
 }

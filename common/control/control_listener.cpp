@@ -1,5 +1,8 @@
+#include <fcntl.h>
+
 #include "common/base/error.hpp"
 #include "common/base/interfaces.hpp"
+#include "common/base/socket.hpp"
 #include "common/control/control_socket.hpp"
 #include "common/control/zmq_socket.hpp"
 #include "common/market/market_text.hpp"
@@ -20,12 +23,26 @@ std::string where_it_listens(const Address& any) {
   return fmt::format("--listen {} serves {}", any.text(), fmt::join(texts, ", "));
 }
 
+Descriptor open_port(const Address& address) {
+  Descriptor port(socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+  const int reuse = 1;
+  const sockaddr_in where = address.socket_address();
+  if (port.get() < 0 || setsockopt(port.get(), SOL_SOCKET, SO_REUSEADDR, &reuse, sizeof reuse) != 0 ||
+      bind(port.get(), reinterpret_cast<const sockaddr*>(&where), sizeof where) != 0 ||
+      listen(port.get(), SOMAXCONN) != 0) {
+    throw Failure("cannot listen on {} (--listen): {}", address.text(), errno_text());
+  }
+  return port;
+}
+
 }  // namespace
 
 ControlListener::ControlListener(const Address& address, Access access)
     : access_(std::move(access)),
       context_(std::make_unique<zmq::context_t>()),
-      socket_(std::make_unique<ZmqSocket>(*context_, zmq::socket_type::router)) {
+      socket_(std::make_unique<ZmqSocket>(*context_, zmq::socket_type::router)),
+      port_(open_port(address)),
+      address_(local_address(port_)) {
   zmq::socket_t& socket = socket_->socket;
   socket.set(zmq::sockopt::maxmsgsize, static_cast<i64>(kRequestBytesMax + kCurveOverheadBytes));
   socket.set(zmq::sockopt::sndhwm, 16);  // Bounds the replies kept for a client that does not read.
@@ -37,23 +54,55 @@ ControlListener::ControlListener(const Address& address, Access access)
     authenticator_->socket.bind("inproc://zeromq.zap.01");
     socket.set(zmq::sockopt::zap_domain, "depthwall");
     socket.set(zmq::sockopt::curve_server, true);
-    socket_->set_key(ZMQ_CURVE_SECRETKEY, access_.keys->secret);
+    const KeyPair own = access_.keys().front().own;
+    socket_->set_key(ZMQ_CURVE_SECRETKEY, own.secret);
+    serving_key_ = own.open;
     monitor_ = std::make_unique<HandshakeMonitor>(*context_, *socket_);
   }
-  try {
-    socket.bind("tcp://" + address.text());
-  } catch (const zmq::error_t& error) {
-    throw Failure("cannot listen on {} (--listen): {}", address.text(), error.what());
-  }
-  address_ = Address::parse(socket.get(zmq::sockopt::last_endpoint).substr(std::size("tcp://") - 1), "--listen");
+  accept_on_new_descriptor();
   if (address_.ip == INADDR_ANY && access_.gate) access_.gate->log(false, where_it_listens(address_));
 }
 
 ControlListener::~ControlListener() = default;
 
+// ZeroMQ fixes a listener's key when it binds, and unbinding would close its connections. So each key has a listener of
+// its own on the one port, and only the latest accepts.
+void ControlListener::accept_on_new_descriptor() {
+  Descriptor copy(fcntl(port_.get(), F_DUPFD_CLOEXEC, 0));
+  if (copy.get() < 0) throw Failure("cannot listen on {} (--listen): {}", address_.text(), errno_text());
+  socket_->socket.set(zmq::sockopt::use_fd, copy.get());
+  while (zmq_bind(socket_->socket.handle(), ("tcp://" + address_.text()).c_str()) != 0) {
+    if (zmq_errno() != EINTR) throw zmq::error_t();
+  }
+  if (accepting_ >= 0) retired_.emplace_back(accepting_);
+  accepting_ = copy.release();
+}
+
+void ControlListener::follow_keys() {
+  const std::vector<ClientKeys> keys = access_.keys();
+  std::set<Key> own_keys;
+  for (const ClientKeys& each : keys) own_keys.insert(each.own.open);
+  if (own_keys != own_keys_) former_keys_.merge(std::exchange(own_keys_, own_keys));
+  const KeyPair& first = keys.front().own;
+  if (first.open == serving_key_) return;
+  socket_->set_key(ZMQ_CURVE_SECRETKEY, first.secret);
+  try {
+    accept_on_new_descriptor();
+  } catch (const Failure& failure) {
+    return log({.host = "the new key"}, fmt::format("is not in use yet: {}", failure.what()), true);
+  }
+  serving_key_ = first.open;
+  access_.gate->log(false, "now serving with key " + hex_of(serving_key_));
+}
+
+Visitor ControlListener::visitor_with(const Key& key) const {
+  return own_keys_.contains(key) ? Visitor{Role::kControl, "this service's own key"} : access_.gate->visitor(key);
+}
+
 Role ControlListener::role_of(const Caller& caller) const {
   if (!access_.keys) return Role::kControl;
-  return caller.key ? access_.gate->visitor(*caller.key).role : Role::kNone;
+  if (!caller.key) return Role::kNone;
+  return std::max(visitor_with(*caller.key).role, former_keys_.contains(*caller.key) ? Role::kRead : Role::kNone);
 }
 
 void ControlListener::log(const Caller& caller, std::string_view what, bool warning) {
@@ -61,7 +110,7 @@ void ControlListener::log(const Caller& caller, std::string_view what, bool warn
   if (!access_.gate) return;
   std::string line = caller.host;
   if (caller.key) {
-    const std::string name = access_.gate->visitor(*caller.key).name;
+    const std::string name = visitor_with(*caller.key).name;
     line += fmt::format(" with key {}{}", hex_of(*caller.key), name.empty() ? "" : " (" + name + ")");
   }
   line += fmt::format(" {}", what);
@@ -79,7 +128,7 @@ void ControlListener::vet_newcomers() {
     Key key{};
     std::memcpy(key.data(), request[6].data(), std::min(request[6].size(), key.size()));
     const Caller newcomer{.host = request[3].to_string(), .key = key};
-    const Role role = role_of(newcomer);
+    const Role role = visitor_with(key).role;
     const bool is_refused = role == Role::kNone;
     log(newcomer,
         is_refused            ? "is refused"
@@ -108,6 +157,7 @@ void ControlListener::log_failed_handshakes() {
 
 bool ControlListener::serve_one(const Handler& handler) {
   if (has_keys()) {
+    follow_keys();
     vet_newcomers();
     log_failed_handshakes();
   }

@@ -2,9 +2,13 @@
 #pragma once
 
 #include <functional>
+#include <list>
 #include <map>
+#include <set>
 
 #include "common/base/clock.hpp"
+#include "common/base/descriptor.hpp"
+#include "common/base/retired_listener.hpp"
 #include "common/control/access.hpp"
 #include "proto/control.pb.h"
 
@@ -42,8 +46,9 @@ class ControlListener {
   bool serve_one(const Handler& handler);
   [[nodiscard]] const Caller& caller() const { return caller_; }
 
-  // As of now, since a key can be revoked.
+  // As of now, since a key can be revoked. One that has left this server's own key file may only go on reading.
   [[nodiscard]] Role role_of(const Caller& caller) const;
+  [[nodiscard]] bool has_own_key(const Caller& caller) const { return caller.key && own_keys_.contains(*caller.key); }
 
   // One line, that begins with who it is. The same line is not repeated within a minute.
   void log(const Caller& caller, std::string_view what, bool warning = false);
@@ -52,9 +57,12 @@ class ControlListener {
   Delivery push(const Caller& caller, const std::function<control::Reply()>& make);
 
   [[nodiscard]] const Address& address() const { return address_; }
-  [[nodiscard]] bool has_keys() const { return access_.keys.has_value(); }
+  [[nodiscard]] bool has_keys() const { return access_.keys != nullptr; }
 
  private:
+  void accept_on_new_descriptor();
+  void follow_keys();
+  [[nodiscard]] Visitor visitor_with(const Key& key) const;
   void vet_newcomers();
   void log_failed_handshakes();
 
@@ -63,6 +71,12 @@ class ControlListener {
   std::unique_ptr<ZmqSocket> authenticator_;
   std::unique_ptr<ZmqSocket> socket_;
   std::unique_ptr<HandshakeMonitor> monitor_;  // This and the authenticator, only with keys.
+  Descriptor port_;
+  int accepting_ = -1;  // ZeroMQ's copy of it.
+  std::list<RetiredListener> retired_;
+  Key serving_key_{};  // These three are public halves.
+  std::set<Key> own_keys_;
+  std::set<Key> former_keys_;
   Address address_;
   Caller caller_;
   std::array<std::map<std::string, Nanos>, 2> logged_at_;  // Warnings apart, so that they crowd out no other line.
@@ -78,12 +92,16 @@ class ControlCall {
   std::optional<control::Reply> reply(Nanos wait = 0);
 
  private:
+  void dial();
   std::string refusal();
 
-  bool has_keys_;
+  Address address_;
+  std::vector<ClientKeys> keys_;  // Each failed handshake moves on to the next.
+  std::string request_;
   std::unique_ptr<ZmqSocket> socket_;
   std::unique_ptr<HandshakeMonitor> monitor_;
-  int failed_handshakes_ = 0;
+  std::size_t failed_handshakes_ = 0;
+  bool was_turned_away_ = false;  // By the server's --allow list.
 };
 
 // Throws if the server refuses, or gives no answer within five seconds.

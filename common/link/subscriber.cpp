@@ -66,6 +66,12 @@ void Subscriber::ask_for(Interest interest) {
   has_next_interest_.store(true, std::memory_order_relaxed);
 }
 
+void Subscriber::respell(std::shared_ptr<const Spelling> spelling) {
+  const std::scoped_lock lock(next_interest_mutex_);
+  next_spelling_ = std::move(spelling);
+  has_next_interest_.store(true, std::memory_order_relaxed);
+}
+
 bool Subscriber::is_served() const {
   return !has_next_interest_.load(std::memory_order_relaxed) && std::ranges::all_of(venues_, [&](const auto& entry) {
     return entry.second.last.interest == interest_number_;
@@ -108,6 +114,7 @@ void Subscriber::send_interest(bool is_new, RowStore* store) {
   interest.set_all_depth(wish.all_depth);
   interest.set_trades(wish.trades);
   interest.set_bars(wish.bars);
+  interest.set_snapshots(snapshots_asked_);
   interest.set_pause_us(static_cast<u32>(wish.pause / kMicrosecond));
   interest.set_figures_pause_us(static_cast<u32>(wish.figures_pause / kMicrosecond));
   uplink_->send(encode_interest(interest));
@@ -246,11 +253,11 @@ std::string Subscriber::apply(const Frame& frame, std::span<const Block> unread,
 }
 
 int Subscriber::step(VenueListener& listener, Nanos now, const ImageLock& lock) {
-  if (options_.on_step) options_.on_step(now);
   if (has_next_interest_.load(std::memory_order_relaxed)) {
     const std::unique_lock held = hold(lock);
     const std::scoped_lock next(next_interest_mutex_);
     options_.interest = next_interest_;
+    if (std::exchange(options_.spelling, next_spelling_) != next_spelling_) ++snapshots_asked_;
     has_next_interest_.store(false, std::memory_order_relaxed);
     if (connection_ != 0) send_interest(true, listener.row_store());
   }

@@ -15,8 +15,7 @@ namespace depthwall {
 struct SubscriberOptions {
   std::shared_ptr<const Spelling> spelling = std::make_shared<Spelling>();  // Null keeps the venue's own.
   std::function<Nanos()> unix_clock = unix_now;
-  std::function<void(const std::string& venue, Nanos now)> on_new_venue;  // These two may be empty.
-  std::function<void(Nanos now)> on_step;
+  std::function<void(const std::string& venue, Nanos now)> on_new_venue;  // May be empty.
   Interest interest;
   Nanos stale_after = 750 * kMillisecond;
 };
@@ -36,11 +35,14 @@ class Subscriber {
 
   // Any thread. It goes out at the next step, even if it is the same.
   void ask_for(Interest interest);
+  // Any thread. Each venue is sent again as a snapshot, whose symbols take these names.
+  void respell(std::shared_ptr<const Spelling> spelling);
   // Every venue has sent a frame that follows the last interest, and so is no older than it.
   [[nodiscard]] bool is_served() const;
 
   [[nodiscard]] std::vector<const VenueImage*> venues() const;
   [[nodiscard]] const Uplink& uplink() const { return *uplink_; }
+  Uplink& uplink() { return *uplink_; }
   [[nodiscard]] bool knows_venues() const { return !venues_.empty(); }
 
   [[nodiscard]] bool lacks_sources() const { return lacks_sources_; }
@@ -92,7 +94,9 @@ class Subscriber {
   u32 interest_number_ = 0;
   u32 all_depth_since_ = UINT32_MAX;  // The interests from this number on have all asked for it.
   std::mutex next_interest_mutex_;
-  Interest next_interest_;
+  Interest next_interest_ = options_.interest;
+  std::shared_ptr<const Spelling> next_spelling_ = options_.spelling;
+  u32 snapshots_asked_ = 0;
   std::atomic<bool> has_next_interest_{false};
   bool lacks_sources_ = false;
   std::map<Name, Venue> venues_;

@@ -52,11 +52,16 @@ class UcxUplink final : public Uplink {
   void send(const Bytes& message) override { transport_->send(peer_, std::make_shared<const Bytes>(message)); }
 
   void reconnect(const std::string& why, Nanos now) override {
+    hang_up(why);
+    deadline_ = now + kRetryPause;
+  }
+
+  void hang_up(const std::string& why) override {
     transport_->close(peer_);
     peer_ = 0;
     hello_.reset();
     problem_ = why;
-    deadline_ = now + kRetryPause;
+    deadline_ = kNever;
   }
 
   [[nodiscard]] u64 connections() const override { return connections_; }

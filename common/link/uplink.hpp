@@ -22,6 +22,7 @@ class Uplink {
   virtual std::optional<TransportEvent> receive(Nanos now) = 0;
   virtual void send(const Bytes& /*message*/) {}
   virtual void reconnect(const std::string& why, Nanos now) = 0;
+  virtual void hang_up(const std::string& /*why*/) {}  // Until reconnect().
 
   // So far. What is sent goes to the latest, if that is open.
   [[nodiscard]] virtual u64 connections() const = 0;

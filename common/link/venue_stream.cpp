@@ -104,6 +104,7 @@ void VenueStream::take_interest(Follower& follower) {
   if (is_of_epoch) wide.assign(own.wide().begin(), own.wide().end());
   follower.interest = interest.number();
   follower.next_cut_at = follower.figures_due_at = 0;
+  if (std::exchange(follower.snapshots_asked, interest.snapshots()) != interest.snapshots()) follower.editions = {};
   follower.knows_symbols = is_of_epoch || interest.all_depth();
   if (std::exchange(follower.wide, wide) != wide) has_new_wide_interest_ = true;
   if (!std::exchange(follower.has_all_depth, interest.all_depth()) || !interest.all_depth())

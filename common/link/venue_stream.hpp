@@ -95,6 +95,7 @@ class VenueStream {
     std::vector<u32> symbols;
     std::vector<u32> wide;
     Wanted wanted;
+    u32 snapshots_asked = 0;
 
     u64 log = 0;
     u64 logged = 0;

@@ -9,6 +9,7 @@
 #include <mutex>
 
 #include "common/base/clock.hpp"
+#include "common/base/retired_listener.hpp"
 #include "common/base/socket.hpp"
 #include "common/service/log.hpp"
 
@@ -36,7 +37,7 @@ u64 cookie_of(int socket) {
 
 // A library owns it, and may close it at any time.
 struct Connection {
-  int listener;
+  u64 listener;  // Its cookie, since one port may have several descriptors.
   int socket;
   u64 cookie;
   bool is_idle = true;
@@ -62,7 +63,7 @@ struct Connection {
 class Connections {
  public:
   // `socket` is negative when there was no file for it.
-  bool admit(int listener, int socket) {
+  bool admit(u64 listener, int socket) {
     const rlim_t files = files_allowed();
     // The system gives out the lowest free number.
     const bool lacks_files = socket < 0 || socket + kSpareFiles >= files;
@@ -122,9 +123,13 @@ void require_room_for_connections() {
 }
 
 int accept_within_limits(int listener, sockaddr* peer, socklen_t* peer_size, int flags) noexcept {
+  if (RetiredListener::includes(listener)) {
+    errno = EAGAIN;
+    return -1;
+  }
   const int socket = static_cast<int>(syscall(SYS_accept4, listener, peer, peer_size, flags));
   if (socket < 0 && errno != EMFILE && errno != ENFILE) return -1;
-  if (connections().admit(listener, socket)) return socket;
+  if (connections().admit(cookie_of(listener), socket)) return socket;
   if (socket >= 0) close(socket);
   errno = EAGAIN;
   return -1;

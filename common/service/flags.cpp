@@ -25,7 +25,7 @@ struct ConfigValue {
   std::string place;
 };
 
-std::vector<ConfigValue> config_values;  // Written before any thread starts.
+thread_local std::vector<ConfigValue> config_values;
 
 std::size_t find_word(const std::string& text, const std::string& word) {
   const auto goes_on = [&](std::size_t at) {
@@ -225,12 +225,32 @@ bool Flags::parse(const std::vector<std::string>& arguments) {
     throw UsageError("{}{}; see `{} --help`", printable(error.what()), parser.advice_on_extras(),
                      parser.app.get_name());
   }
+  invocation_ = {parser.app.get_name(), arguments, parser.keys(), parser.config, ""};
   if (parser.config.empty()) return true;
+  invocation_.config_text = read_text_file(parser.config, "--config");
+  apply_config(invocation_.config_text);
+  return true;
+}
 
-  const toml::table config = TomlReader(parser.config).parse(read_text_file(parser.config, "--config"));
+void Flags::parse_again(const Invocation& first, std::string_view config_text) {
+  invocation_ = first;
+  CLI::App& app = parser_->app;
+  app.name(first.command)->allow_extras();
+  app.parse(std::vector<std::string>(first.arguments.rbegin(), first.arguments.rend()));
+  for (const std::string& key : first.keys) {
+    if (app.get_option_no_throw("--" + key) == nullptr) app.add_option("--" + key)->take_all();
+  }
+  parser_->config = first.config_path;
+  apply_config(config_text);
+}
+
+void Flags::apply_config(std::string_view text) {
+  Parser& parser = *parser_;
+  const std::vector<std::string>& arguments = invocation_.arguments;
+  const toml::table config = TomlReader(parser.config).parse(text);
   parser.apply(config);
   const toml::array* tables = parser.declare_table ? config[parser.tables_key].as_array() : nullptr;
-  if (tables == nullptr) return true;
+  if (tables == nullptr) return;
   for (const toml::node& table : *tables) {
     Flags entry("", "");
     Parser& inner = *entry.parser_;
@@ -243,7 +263,6 @@ bool Flags::parse(const std::vector<std::string>& arguments) {
     inner.app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
     inner.apply(*table.as_table());
   }
-  return true;
 }
 
 std::string with_config_line(const std::string& complaint) {

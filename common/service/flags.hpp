@@ -11,6 +11,15 @@
 
 namespace depthwall {
 
+// How a command was started, so that its config can be read again later.
+struct Invocation {
+  std::string command;
+  std::vector<std::string> arguments;
+  std::vector<std::string> keys;  // All that its config may have.
+  std::string config_path;        // This and the next are empty without --config.
+  std::string config_text;
+};
+
 // Variables must outlive the Flags. A variable's value when it is added is the default. Mistakes throw UsageError.
 class Flags {
  public:
@@ -42,6 +51,10 @@ class Flags {
 
   // False when it has printed help, and the command should end.
   bool parse(const std::vector<std::string>& arguments);
+  [[nodiscard]] const Invocation& invocation() const { return invocation_; }
+
+  // In place of parse(), with a new text for the config. The command's settings that were not added are passed over.
+  void parse_again(const Invocation& first, std::string_view config_text);
 
  private:
   struct Parser;
@@ -49,11 +62,14 @@ class Flags {
   void add_whole(const std::string& name, u64 initial, u64 least, u64 most, const std::string& help,
                  std::function<void(u64)> store);
 
+  void apply_config(std::string_view text);
+
   std::unique_ptr<Parser> parser_;
+  Invocation invocation_;
 };
 
 // Most values are checked after parsing, by code that knows them as flags. If a complaint is about one that came from a
-// config, this puts the file and line before it.
+// config that this thread read, this puts the file and line before it.
 std::string with_config_line(const std::string& complaint);
 
 }  // namespace depthwall

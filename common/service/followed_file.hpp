@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <future>
 #include <optional>
 #include <thread>
@@ -17,11 +18,11 @@ template <class Value>
 class FollowedFile {
  public:
   // Throws UsageError naming the path and the line.
-  using Parse = Value (*)(std::string_view text, const std::string& path);
+  using Parse = std::function<Value(std::string_view text, const std::string& path)>;
 
   // `setting` is the flag that named the file.
   FollowedFile(std::string path, std::string setting, Parse parse)
-      : source_{std::move(path), std::move(setting), parse}, contents_(source_.read()) {
+      : source_{std::move(path), std::move(setting), std::move(parse)}, contents_(source_.read()) {
     if (!std::filesystem::is_regular_file(source_.path)) read_at_ = kNever;  // A pipe can be read only once.
   }
 

@@ -37,24 +37,33 @@ std::vector<KeyLine> key_lines(std::string text) {
   return found;
 }
 
-Key read_key(const std::string& path, std::string_view setting, const std::string& kind, std::string_view ending) {
-  const std::vector<KeyLine> lines = key_lines(read_text_file(path, setting));
-  if (lines.size() == 1 && lines[0].kind == in_capitals(kind)) {
-    if (const std::optional<Key>& key = lines[0].key) return *key;
+std::vector<Key> parse_keys(std::string_view text, const std::string& path, std::string_view setting,
+                            const std::string& kind, std::string_view ending) {
+  constexpr std::size_t kKeysMax = 2;  // Each more would cost a client a failed handshake.
+  const std::vector<KeyLine> lines = key_lines(std::string(text));
+  std::vector<Key> keys;
+  for (const KeyLine& line : lines) {
+    if (line.key && line.kind == in_capitals(kind)) keys.push_back(*line.key);
   }
-  throw UsageError("{} {} is not a {} key; give the {} file from `depthwall keygen`", setting, path, kind, ending);
+  if (keys.empty() || keys.size() != lines.size())
+    throw UsageError("{} {} is not a {} key; give the {} file from `depthwall keygen`", setting, path, kind, ending);
+  if (keys.size() > kKeysMax)
+    throw UsageError("{} {} has {} keys; keep only the old and the new", setting, path, keys.size());
+  return keys;
 }
 
 }  // namespace
 
-Key read_secret_key(const std::string& path, std::string_view setting) {
-  if (key_from_hex(path)) throw UsageError("{} takes a file's name, since others can see a command's words", setting);
-  return read_key(path, setting, "secret", ".key");
+std::vector<Key> parse_secret_keys(std::string_view text, const std::string& path, std::string_view setting) {
+  return parse_keys(text, path, setting, "secret", ".key");
 }
 
-Key read_public_key(const std::string& path_or_hex, std::string_view setting) {
-  const std::optional<Key> key = key_from_hex(path_or_hex);
-  return key ? *key : read_key(path_or_hex, setting, "public", ".pub");
+std::vector<Key> parse_public_keys(std::string_view text, const std::string& path, std::string_view setting) {
+  return parse_keys(text, path, setting, "public", ".pub");
+}
+
+void require_key_file(const std::string& path, std::string_view setting) {
+  if (key_from_hex(path)) throw UsageError("{} takes a file's name, since others can see a command's words", setting);
 }
 
 AllowList::Entries AllowList::parse(std::string_view text, const std::string& path) {
@@ -71,7 +80,7 @@ AllowList::Entries AllowList::parse(std::string_view text, const std::string& pa
   return entries;
 }
 
-AllowList::AllowList(const std::string& path, const std::optional<Key>& own) : own_(own) {
+AllowList::AllowList(const std::string& path) {
   if (path.empty()) return;
   auto file = std::make_shared<FollowedFile<Entries>>(path, "--allow", parse);
   if (!file->value().mistakes.empty()) throw UsageError("{}", file->value().mistakes.front());
@@ -93,7 +102,6 @@ void AllowList::follow(FollowedFile<Entries>& file, const std::stop_token& stop)
 }
 
 Visitor AllowList::visitor(const Key& key) const {
-  if (key == own_) return {Role::kControl, "this service's own key"};
   const std::scoped_lock lock(mutex_);
   const auto found = visitors_.find(key);
   return found == visitors_.end() ? Visitor{} : found->second;

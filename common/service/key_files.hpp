@@ -11,15 +11,18 @@
 
 namespace depthwall {
 
-// These throw UsageError, naming the setting. A public key may also be given as its hex digits.
-Key read_secret_key(const std::string& path, std::string_view setting);
-Key read_public_key(const std::string& path_or_hex, std::string_view setting);
+// A file has one key, or two while it is rotated. These throw UsageError, naming the setting.
+std::vector<Key> parse_secret_keys(std::string_view text, const std::string& path, std::string_view setting);
+std::vector<Key> parse_public_keys(std::string_view text, const std::string& path, std::string_view setting);
 
-// Lines of `read KEY NAME` or `control KEY NAME`. A service's own key always has control.
+// Throws UsageError for a secret that was given in place of its file's name.
+void require_key_file(const std::string& path, std::string_view setting);
+
+// Lines of `read KEY NAME` or `control KEY NAME`.
 class AllowList final : public Gate {
  public:
-  // With no path it admits that key alone. A mistake now throws UsageError; a later one costs only its own line.
-  AllowList(const std::string& path, const std::optional<Key>& own);
+  // With no path it admits no one. A mistake now throws UsageError; a later one costs only its own line.
+  explicit AllowList(const std::string& path);
 
   [[nodiscard]] Visitor visitor(const Key& key) const override;
   void log(bool warning, const std::string& line) const override { write_log(warning, line); }
@@ -33,7 +36,6 @@ class AllowList final : public Gate {
   static Entries parse(std::string_view text, const std::string& path);
   void follow(FollowedFile<Entries>& file, const std::stop_token& stop);
 
-  std::optional<Key> own_;
   mutable std::mutex mutex_;
   std::map<Key, Visitor> visitors_;
   std::jthread follower_;

@@ -50,6 +50,16 @@ TEST_F(Sources, YesterdayStaysOutEvenWhileThePrimaryRestarts) {
   EXPECT_EQ(in_use(kStale, kClosed), &primary);
 }
 
+TEST_F(Sources, ASourceIsCountedWhileItIsOnAnotherDate) {
+  const Meter& count = metrics.gauge("venue_sources_on_other_date", "", {{"venue", "XNAS"}});
+  second.info.date = kToday - 1;
+  in_use(kLive, kClosed);
+  EXPECT_EQ(count.value(), 1U);
+  second.info.date = kToday;
+  in_use(kLive, kLive);
+  EXPECT_EQ(count.value(), 0U);
+}
+
 TEST_F(Sources, AnUndatedSessionThatHasClosedStaysOutToo) {
   primary.info.date = second.info.date = kNoDate;
   second.session = 3;

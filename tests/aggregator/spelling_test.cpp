@@ -1,11 +1,16 @@
 #include <gmock/gmock.h>
 
 #include "common/base/error.hpp"
+#include "common/service/text_file.hpp"
 #include "tests/support/files.hpp"
 #include "wall/input/symbol_map.hpp"
 
 namespace depthwall::test {
 namespace {
+
+Spelling read_symbol_map(const std::string& path) {
+  return parse_symbol_map(read_text_file(path, "--symbol-map"), path);
+}
 
 TEST(Spellings, VenuesSuffixesBecomeNasdaqs) {
   const std::map<std::string, std::string> names{{"BRK A", "BRK.A"},   {"BRK/A", "BRK.A"},      {"BRK.A", "BRK.A"},

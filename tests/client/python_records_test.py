@@ -113,6 +113,24 @@ class Failover(Day):
 
 
 class Requests(Rig):
+    def test_no_row_is_missed_while_the_key_is_rotated(self):
+        public = {name: run("keygen", "--output", self.folder / name) for name in ["rack", "new"]}
+        key, line = self.folder / "rack.key", Line()
+        node = self.node("--feed", "itch", "--line-a", f":{line.port}", "--key", key)
+        servers = Servers(node.address, key)
+        streams = [self.enterContext(RecordStream(servers, "trades", shared_memory=each)) for each in (True, False)]
+        for stream in streams:
+            read_until(stream, has_position)
+        line.send(1, [LISTING])
+        (self.folder / "new.key").replace(key)
+        self.assertEqual(node.logged("now serving with key "), public["new"])
+        self.assertEqual(depthwall.status(servers).role, "node")
+        line.send(2, [trade(1)])
+        for stream in streams:
+            batch = read_until(stream, lambda new: len(new) or new.missed or "hung up" in new.stale)
+            self.assertEqual(([row.sequence for row in batch], list(batch.missed)), ([2], []))
+        self.assertNotIn("cut off", node.log.read_text())
+
     def test_the_example_prints_a_snapshot(self):
         example = ROOT / "common/client/example/orders.py"
         self.assertIn(example.read_text(), (ROOT / "docs/records.md").read_text())

@@ -64,13 +64,13 @@ class ControlWithKeys : public testing::Test {
 
   KeyPair keys = new_key_pair();
   std::shared_ptr<OpenGate> gate = std::make_shared<OpenGate>();
-  ControlListener listener{Address{}, Access{keys, gate}};
-  Endpoint endpoint{listener.address(), ClientKeys{keys, keys.open}};
+  ControlListener listener{Address{}, Access{shared_key(keys), gate}};
+  Endpoint endpoint{listener.address(), shared_key(keys)};
 };
 
 TEST_F(ControlWithKeys, AClientWithNoKeyOrTheWrongServerKeyIsLogged) {
   expect_logged(listener.address(), "it may have no key");
-  expect_logged({listener.address(), ClientKeys{keys, new_key_pair().open}}, "a client has the wrong server key");
+  expect_logged({listener.address(), shared_key(new_key_pair())}, "a client has the wrong server key");
 }
 
 TEST_F(ControlWithKeys, AnErrorThatQuotesAnyBytesArrivesAsText) {

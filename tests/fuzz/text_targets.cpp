@@ -52,13 +52,13 @@ void draw_layout(const std::string& path) {
 
 void read_watchlist(const std::string& path) { parse_watchlist(read_text_file(path, "--watchlist"), path); }
 void read_closes(const std::string& path) { parse_prior_closes(read_text_file(path, "--reference"), path); }
-void read_map(const std::string& path) { read_symbol_map(path); }
+void read_map(const std::string& path) { parse_symbol_map(read_text_file(path, "--symbol-map"), path); }
 void read_grid(const std::string& path) {
   std::ignore = research::parse_grid(read_text_file(path, "--grid"), path).plan();
 }
 void read_login(const std::string& path) { read_credentials(path, Feed::kPitch); }
 void read_key(const std::string& path) { read_public_key(path, "--server-key"); }
-void read_allow_list(const std::string& path) { const AllowList list(path, {}); }
+void read_allow_list(const std::string& path) { const AllowList list(path); }
 
 void read_config(const std::string& path) {
   std::string text;

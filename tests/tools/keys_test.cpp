@@ -1,6 +1,8 @@
 // Who may listen, read and steer, with real processes on loopback.
 #include <sys/stat.h>
 
+#include <depthwall/records.hpp>
+
 #include "common/base/socket.hpp"
 #include "common/service/key_files.hpp"
 #include "tests/support/messages.hpp"
@@ -38,6 +40,13 @@ class Keys : public testing::Test {
     return Process(Words{"node", "--venue", "XNAS", "--listen", ":0"} + day() + guarded());
   }
 
+  // As docs/cluster.md has it.
+  void join_files(const std::string& into, const Words& parts) const {
+    std::string text;
+    for (const std::string& part : parts) text += read_text(folder.path(part));
+    std::filesystem::rename(folder.write("next", text), folder.path(into));
+  }
+
   static void expect_refusal(const Words& command, int code, const std::string& cause) {
     const Outcome outcome = run(command);
     EXPECT_EQ(outcome.code, code) << outcome.err;
@@ -59,9 +68,9 @@ TEST_F(Keys, ASecretIsPrivateAndNeverOverwritten) {
 
 TEST_F(Keys, AnAllowListMayHaveNoBreakSpacesAndMixedLineEnds) {
   allow("read\u00A0" + open["reader"] + "\u00A0desk\rcontrol " + open["operator"] + "\n");
-  const AllowList list(folder.path("allow"), std::nullopt);
-  EXPECT_THAT(list.visitor(read_public_key(open["reader"], "")), testing::FieldsAre(Role::kRead, "desk"));
-  EXPECT_EQ(list.visitor(read_public_key(open["operator"], "")).role, Role::kControl);
+  const AllowList list(folder.path("allow"));
+  EXPECT_THAT(list.visitor(key_from_hex(open["reader"]).value_or(Key{})), testing::FieldsAre(Role::kRead, "desk"));
+  EXPECT_EQ(list.visitor(key_from_hex(open["operator"]).value_or(Key{})).role, Role::kControl);
 }
 
 TEST_F(Keys, ThePublicHalfCanBeHadFromTheSecret) {
@@ -98,6 +107,73 @@ TEST_F(Keys, TheLinkAdmitsOnlyAllowedKeysAndARevokedOneIsCutOff) {
   EXPECT_THAT(reader.logged("refused: "), HasSubstr("--allow list"));
   allow("read " + open["reader"]);
   EXPECT_TRUE(reaches(reader, "XNAS closed"));
+}
+
+TEST_F(Keys, ARacksKeyIsRotatedUnderItsLinks) {
+  const std::string fresh = run({"keygen", "--output", folder.path("new")}).out.substr(0, 64);
+  join_files("rack.key", {"server.key"});
+  const Words rack{"--key", folder.path("rack.key"), "--listen", ":0"};
+  const Process server(Words{"node", "--venue", "XNAS", "--backend", "cpu", "--allow", folder.path("allow")} + day() +
+                       rack);
+  const Process aggregator(Words{"aggregator", "--from", server.address()} + rack);
+  const auto status = [&](const Process& service, const std::string& key, const Words& more = {}) {
+    return run(Words{"status", "--from", service.address(), "--key", folder.path(key)} + more);
+  };
+  ASSERT_TRUE(exports(aggregator, "depthwall_venue_state{state=\"closed\",venue=\"XNAS\"} 1"));
+
+  join_files("both.pub", {"server.pub", "new.pub"});
+  join_files("unturned.key", {"server.key", "new.key"});
+  join_files("rack.key", {"new.key", "server.key"});
+  EXPECT_EQ(server.logged("now serving with key "), fresh);
+  EXPECT_EQ(aggregator.logged("now serving with key "), fresh);
+  EXPECT_EQ(status(aggregator, "unturned.key").code, 0);
+  EXPECT_EQ(status(server, "reader.key", {"--server-key", folder.path("both.pub")}).code, 0);
+  EXPECT_THAT(status(server, "server.key").err, HasSubstr("must be its public key"));
+  EXPECT_THAT(status(server, "stranger.key", {"--server-key", folder.path("both.pub")}).err, HasSubstr("--allow list"));
+
+  join_files("rack.key", {"new.key"});
+  EXPECT_TRUE(eventually([&] { return status(server, "server.key", {"--server-key", fresh}).code == 1; }));
+  join_files("rack.key", {"new.key", "server.key", "reader.key"});
+  EXPECT_THAT(server.logged("keeping the last key: "), HasSubstr("has 3 keys"));
+  EXPECT_THAT(status(server, "new.key").out, HasSubstr("subscribers 1"));
+  EXPECT_THAT(server.log(), testing::Not(HasSubstr("is cut off")));
+  EXPECT_THAT(aggregator.log(), testing::Not(HasSubstr("trying again")));
+}
+
+TEST_F(Keys, ASubscriberJoinsAServerThatCameBackWithItsNextKey) {
+  const ReservedPort port;
+  const Process aggregator(Words{"aggregator", "--from", port.address.text(), "--listen", ":0", "--insecure"} +
+                           as("reader"));
+  std::ignore = aggregator.address();
+  join_files("server.pub", {"server.pub", "stranger.pub"});
+  join_files("server.key", {"stranger.key"});
+  const Process server(Words{"node", "--venue", "XNAS", "--listen", port.address.text()} + day() + guarded());
+  EXPECT_TRUE(reaches(aggregator, "XNAS closed"));
+}
+
+TEST_F(Keys, AClientsStreamOutlastsARotationAndComesBackWithTheNewKey) {
+  const ReservedPort port;
+  const Words command = Words{"node", "--venue", "XNAS", "--listen", port.address.text()} + day() + guarded();
+  Process server(command);
+  client::RecordStream stream({{server.address()}, folder.path("reader.key"), {folder.path("server.pub")}}, {});
+  std::string failures;
+  const auto hears_node = [&] {
+    const std::optional<client::Batch> batch = stream.next(std::chrono::seconds(1));
+    if (batch) failures += batch->stale;
+    return batch && batch->state == "closed";
+  };
+  ASSERT_TRUE(eventually(hears_node));
+  join_files("server.pub", {"server.pub", "stranger.pub"});
+  join_files("server.key", {"stranger.key"});
+  EXPECT_EQ(server.logged("now serving with key "), open["stranger"]);
+  for (int heartbeats = 0; heartbeats < 5; ++heartbeats) ASSERT_TRUE(eventually(hears_node));
+  EXPECT_THAT(failures, testing::Not(HasSubstr("hung up")));
+
+  server.stop();
+  ASSERT_TRUE(eventually([&] { return !hears_node() && !failures.empty(); }));
+  const Process again(command);
+  EXPECT_TRUE(eventually(hears_node));
+  EXPECT_THAT(again.logged(open["reader"]), HasSubstr("connects to read"));
 }
 
 TEST_F(Keys, AReadOnlyKeyCannotSteerAWall) {

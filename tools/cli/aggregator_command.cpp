@@ -8,6 +8,7 @@
 #include "tools/cli/commands.hpp"
 #include "tools/cli/flags/link_flags.hpp"
 #include "tools/cli/flags/shared_flags.hpp"
+#include "tools/cli/followed_sources.hpp"
 
 namespace depthwall::cli {
 
@@ -32,11 +33,10 @@ int run_aggregator(const Arguments& arguments) {
   flags.accept_config();
   if (!flags.parse(arguments)) return kDone;
   if (source_flags.from.empty()) throw UsageError("--from is missing; give each node's --listen address");
-  const std::vector<Endpoint> sources = keys.endpoints(source_flags.from, "--from");
-  const SubscriberOptions options = source_flags.options();
+  if (core) log_info("polling on core {}, of NUMA node {}", *core, set_core_aside(*core));
+  FollowedSources sources(source_flags, keys, flags.invocation(), listen.address());
   const Access access = listen.access.access(listen.address(), keys);
 
-  if (core) log_info("polling on core {}, of NUMA node {}", *core, set_core_aside(*core));
   require_room_for_connections();
   catch_stop_signals();
   // Two processes take turns on a GPU, so one that it was not told to use is left to the nodes.
@@ -47,16 +47,13 @@ int run_aggregator(const Arguments& arguments) {
   Metrics metrics;
   add_process_meters(metrics, "aggregator", backend);
   AggregatorService service(backend, listen.address(), listen.ucx_port, metrics, {access, memory});
-  for (const Endpoint& source : sources) {
-    if (source.address.text() == service.address().text())
-      throw UsageError("--from {} is this aggregator's own --listen", source.address.text());
-    service.market().subscribe(connect_uplink(source, memory), options);
-  }
+  sources.start(service.market(), memory);
   const std::unique_ptr<MetricsServer> exporter = metrics_flags.serve(metrics);
   log_info("listening on {}", service.address().text());
   take_set_aside_core();
   run_until_stopped([&](Nanos now) {
     exporter->report(service.market().is_ready(), now);
+    sources.step(now);
     return service.step(now) + (core ? 1 : 0);
   });
   return kDone;

@@ -30,7 +30,8 @@ class Cluster {
     Metrics& metrics = metrics_.emplace_back();
     metrics_by_name_[venue] = &metrics;
     add_process_meters(metrics, "node", backend_);
-    TradingHours(source->origin() == Origin::kSimulated ? "always" : "never").export_to(metrics, venue);
+    const char* hours = source->origin() == Origin::kSimulated ? "always" : "never";
+    export_trading_hours(metrics, venue, [hours] { return TradingHours(hours); });
     nodes_.emplace_back(backend_, Address{}, 0, metrics).add_venue(venue, std::move(source), engine);
   }
 

@@ -32,7 +32,9 @@ int run_keygen(const Arguments& arguments) {
   if (!flags.parse(arguments)) return kDone;
   if (!secret.empty()) {
     if (!name.empty()) throw UsageError("give either --output or --public");
-    fmt::print("{}\n", hex_of(key_pair_of(read_secret_key(secret, "--public")).open));
+    require_key_file(secret, "--public");
+    const Key in_use = parse_secret_keys(read_text_file(secret, "--public"), secret, "--public").front();
+    fmt::print("{}\n", hex_of(key_pair_of(in_use).open));
     return kDone;
   }
   if (name.ends_with(".key")) name.resize(name.size() - 4);

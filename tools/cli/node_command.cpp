@@ -12,10 +12,10 @@
 #include "common/service/run_loop.hpp"
 #include "node/capture/open_capture.hpp"
 #include "node/node.hpp"
-#include "node/trading_hours.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/flags/link_flags.hpp"
 #include "tools/cli/flags/node_line_flags.hpp"
+#include "tools/cli/schedules.hpp"
 
 namespace depthwall::cli {
 namespace {
@@ -83,6 +83,19 @@ struct VenueSettings {
   }
 };
 
+Schedules read_schedules(const Invocation& first, std::string_view config_text) {
+  VenueSettings common;
+  std::deque<VenueSettings> venues;
+  Flags flags("", "");
+  common.add_to(flags);
+  flags.accept_tables("venues", [&](Flags& table) { venues.emplace_back(common).add_to(table); });
+  flags.parse_again(first, config_text);
+  if (venues.empty()) venues.push_back(common);
+  Schedules schedules;
+  for (const VenueSettings& venue : venues) schedules.emplace(venue.name, venue.trading_hours());
+  return schedules;
+}
+
 }  // namespace
 
 int run_node(const Arguments& arguments) {
@@ -113,9 +126,10 @@ int run_node(const Arguments& arguments) {
   if (venues.empty()) venues.push_back(common);
   std::set<std::string> recordings;
   Metrics metrics;
+  Schedules schedules;
   for (VenueSettings& venue : venues) {
     venue.check();
-    venue.trading_hours().export_to(metrics, venue.name);
+    schedules.emplace(venue.name, venue.trading_hours());
     const std::string& path = venue.live.recording.path;
     if (!path.empty() && !venue.live.recording.is_folder() && !recordings.insert(path).second)
       throw UsageError("give each venue a --record of its own, or give them all a folder");
@@ -124,6 +138,7 @@ int run_node(const Arguments& arguments) {
   const Address address = listen.address();
 
   if (core) log_info("polling on core {}, of NUMA node {}", *core, set_core_aside(*core));
+  export_schedules(schedules, flags.invocation(), std::bind_front(read_schedules, flags.invocation()), metrics);
   expect_resident_kernels(venues.size() + 1);
   if (listen.access.insecure && !keys.key.empty()) throw UsageError("give a node either --key or --insecure");
   const Access access = listen.access.access(address, keys);

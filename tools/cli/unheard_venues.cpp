@@ -7,8 +7,17 @@
 
 namespace depthwall::cli {
 
+void UnheardVenues::expect(std::map<std::string, std::string> mentions, Nanos now) {
+  const std::scoped_lock lock(mutex_);
+  unheard_ = std::move(mentions);
+  for (const std::string& venue : heard_) unheard_.erase(venue);
+  has_warned_ = false;
+  if (!heard_.empty()) warn_at_.store(now + kWait, std::memory_order_relaxed);
+}
+
 void UnheardVenues::hear(const std::string& venue, Nanos now) {
   const std::scoped_lock lock(mutex_);
+  heard_.insert(in_capitals(venue));
   const auto mention = unheard_.extract(in_capitals(venue));
   if (mention && has_warned_) log_info("{}: venue {} has now been heard", mention.mapped(), mention.key());
   if (!has_warned_) warn_at_.store(now + kWait, std::memory_order_relaxed);

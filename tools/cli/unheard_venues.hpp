@@ -4,6 +4,7 @@
 #include <atomic>
 #include <map>
 #include <mutex>
+#include <set>
 #include <string>
 
 #include "common/base/clock.hpp"
@@ -17,7 +18,7 @@ class UnheardVenues {
   static constexpr Nanos kWait = kSecond / 2;
 
   // Each venue in capitals, and the FILE:LINE that names it.
-  explicit UnheardVenues(std::map<std::string, std::string> mentions) : unheard_(std::move(mentions)) {}
+  void expect(std::map<std::string, std::string> mentions, Nanos now);
 
   void hear(const std::string& venue, Nanos now);
 
@@ -30,6 +31,7 @@ class UnheardVenues {
 
   std::mutex mutex_;
   std::map<std::string, std::string> unheard_;
+  std::set<std::string> heard_;
   std::atomic<Nanos> warn_at_{kNever};
   bool has_warned_ = false;
 };

@@ -8,6 +8,7 @@
 #include "common/service/process_meters.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/flags/wall_flags.hpp"
+#include "tools/cli/followed_sources.hpp"
 #include "tools/cli/wall_replays.hpp"
 
 namespace depthwall::cli {
@@ -29,7 +30,6 @@ struct WallSettings {
     if (files.empty()) replay.capture.require_unused();
     if (!at.empty()) parse_time(at, "--at");
     if (!at.empty() && !wall.peers.empty()) throw UsageError("a still needs no --peer: each panel draws the same one");
-    wall.config.history_from = wall.keys.endpoints(sources.from, "--from");
     wall.resolve();
     if (wall.config.headless || has_display()) return;
     if (wall.config.window.kiosk) throw Failure("there is no display for --kiosk; set DISPLAY");
@@ -57,7 +57,8 @@ int run_wall(const Arguments& arguments) {
   settings.resolve();
   const bool is_still = !settings.replay.at.empty();
   WallFlags& options = settings.wall;
-  const SubscriberOptions subscription = settings.sources.options();
+  FollowedSources sources(settings.sources, options.keys, flags.invocation());
+  if (!settings.sources.from.empty()) options.config.history_from = [&] { return sources.endpoints(); };
 
   expect_resident_kernels(settings.replay.files.size() + 1);
   options.resolve_access();
@@ -69,8 +70,7 @@ int run_wall(const Arguments& arguments) {
   add_process_meters(metrics, "wall", backend);
   Replays replays(settings.replay, backend);
   Wall wall(options.config, backend, metrics);
-  for (const Endpoint& source : options.config.history_from)
-    wall.market().subscribe(connect_uplink(source, memory), subscription);
+  sources.start(wall.market(), memory);
   log_info("drawing {}", wall.describe());
 
   std::vector<std::string> suspicions;
@@ -80,6 +80,7 @@ int run_wall(const Arguments& arguments) {
     wall.run(options.duration(), [&](Nanos now) {
       exporter->report(wall.market().is_ready(), wall.advanced_at());
       if (ends_with_files && replays.finished()) wall.close();
+      sources.step(now);
       return replays.step(wall.market(), now);
     });
     log_info("{}", wall.summary());

@@ -7,7 +7,6 @@
 #include "common/base/text.hpp"
 #include "common/market/frame.hpp"
 #include "common/service/log.hpp"
-#include "common/service/text_file.hpp"
 #include "wall/input/list_rows.hpp"
 
 namespace depthwall {
@@ -49,8 +48,7 @@ void add_override(const ListRow& written, const Columns& columns, bool is_headed
 
 }  // namespace
 
-Spelling read_symbol_map(const std::string& path) {
-  const std::string text = read_text_file(path, "--symbol-map");
+Spelling parse_symbol_map(std::string_view text, const std::string& path) {
   const std::vector<ListRow> rows = read_list(text, path, is_heading);
   const auto heading = std::ranges::find_if(rows, &ListRow::is_heading);
   const bool is_headed = heading != rows.end();

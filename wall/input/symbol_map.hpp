@@ -6,6 +6,6 @@
 namespace depthwall {
 
 // Rows of venue (or `*`), symbol and name, or any columns under those headings. Throws UsageError naming the line.
-Spelling read_symbol_map(const std::string& path);
+Spelling parse_symbol_map(std::string_view text, const std::string& path);
 
 }  // namespace depthwall

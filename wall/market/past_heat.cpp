@@ -109,7 +109,7 @@ std::vector<control::History> PastHeat::ask_all(const std::string& symbol) const
   control::Request request;
   request.mutable_history()->set_symbol(symbol);
   std::list<ControlCall> calls;
-  for (const Endpoint& server : servers_) calls.emplace_back(server, request);
+  for (const Endpoint& server : servers_()) calls.emplace_back(server, request);
   std::vector<control::History> histories;
   // Once one has answered, the rest get little longer, so that a dead standby does not hold up every symbol.
   for (Nanos deadline = steady_now() + 5 * kSecond; !calls.empty() && !is_closing_ && steady_now() < deadline;) {
@@ -129,7 +129,7 @@ void PastHeat::step(MarketView& market) {
     if (answer_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return;
     market.backfill(awaited_, *answer_.get());
   }
-  if (servers_.empty()) return;
+  if (!servers_) return;
   std::vector<Question> wanted;
   for (const auto& track : market.tracks()) wanted.push_back({track->choice(), market.heat_span()});
   std::erase_if(asked_, [&](const Question& old) { return std::ranges::count(wanted, old) == 0; });

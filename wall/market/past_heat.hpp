@@ -14,7 +14,9 @@ std::unique_ptr<stage::HeatHistory> heat_of(std::span<const control::History> hi
 // One symbol at a time, on a thread of its own.
 class PastHeat {
  public:
-  explicit PastHeat(std::vector<Endpoint> servers) : servers_(std::move(servers)) {}
+  using Servers = std::function<std::vector<Endpoint>()>;  // As they are now, on any thread. Empty for none.
+
+  explicit PastHeat(Servers servers) : servers_(std::move(servers)) {}
   PastHeat(const PastHeat&) = delete;
   PastHeat& operator=(const PastHeat&) = delete;
   ~PastHeat() { is_closing_ = true; }
@@ -31,7 +33,7 @@ class PastHeat {
 
   [[nodiscard]] std::vector<control::History> ask_all(const std::string& symbol) const;
 
-  std::vector<Endpoint> servers_;
+  Servers servers_;
   std::vector<Question> asked_;  // Of those still followed.
   PaneChoice awaited_{};
   std::atomic<bool> is_closing_{false};

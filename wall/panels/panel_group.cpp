@@ -18,15 +18,15 @@ constexpr Nanos kAbsenceMax = 3 * kSecond;
 
 }  // namespace
 
-PanelGroup::PanelGroup(const PanelConfig& config, const Address& own, const std::optional<KeyPair>& keys, Size canvas,
+PanelGroup::PanelGroup(const PanelConfig& config, const Address& own, const CurrentKeys& keys, Size canvas,
                        const FrameStore& store, Metrics& metrics)
-    : store_(store),
+    : keys_(keys),
+      store_(store),
       uses_nccl_(config.uses_nccl && store.backend.is_gpu() && (!keys || config.trusts_fabric)),
       lead_(listen_for_links({own.ip, config.ucx_port}, -1, keys ? &link_keys_ : nullptr), store, uses_nccl_,
-            keys.has_value(), metrics),
+            keys != nullptr, metrics),
       leads_(
           metrics.gauge("panel_leads", "1 while this panel stages its own frames, and 0 while it follows another.")) {
-  if (keys) keys_ = {*keys, keys->open};
   if (config.uses_nccl && store.backend.is_gpu() && !uses_nccl_) {
     log_info("panels share frames over UCX, because NCCL is not encrypted; --trusted-fabric allows it");
   }

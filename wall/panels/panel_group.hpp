@@ -18,7 +18,7 @@ struct PanelConfig {
 
 class PanelGroup {
  public:
-  PanelGroup(const PanelConfig& config, const Address& own, const std::optional<KeyPair>& keys, Size canvas,
+  PanelGroup(const PanelConfig& config, const Address& own, const CurrentKeys& keys, Size canvas,
              const FrameStore& store, Metrics& metrics);
   PanelGroup(const PanelGroup&) = delete;
   PanelGroup& operator=(const PanelGroup&) = delete;
@@ -46,7 +46,7 @@ class PanelGroup {
   [[nodiscard]] std::string objection_to(const control::Reply& reply) const;
 
   control::Panel self_;
-  std::optional<ClientKeys> keys_;
+  CurrentKeys keys_;
   FrameStore store_;
   bool uses_nccl_;
   std::vector<Peer> peers_;

@@ -17,7 +17,7 @@ class NodeThread final : public FedNode {
   NodeThread(const Backend& backend, const NodeSetup& setup, const CyclicDay& day)
       : day_(day),
         node_(backend, Address{}, 0, metrics_,
-              {{setup.keys, std::make_shared<AnyReader>()},
+              {{shared_key(setup.keys), std::make_shared<AnyReader>()},
                LinkMemory::choose(setup.device_link ? "device" : "host", backend)}),
         source_(add_venue(backend, setup.engine)),
         loop_([this](Nanos now) { return node_.step(now); }) {}

@@ -17,9 +17,7 @@ Interest interest_of(const SubscriberSetup& setup) {
   return interest;
 }
 
-Endpoint endpoint_of(const SubscriberSetup& setup) {
-  return setup.keys ? Endpoint(setup.node, ClientKeys{*setup.keys, setup.keys->open}) : Endpoint(setup.node);
-}
+Endpoint endpoint_of(const SubscriberSetup& setup) { return {setup.node, shared_key(setup.keys)}; }
 
 class TimedSubscriber final : private VenueListener {
  public:

@@ -3,8 +3,7 @@
 #include "common/base/error.hpp"
 #include "common/service/key_files.hpp"
 #include "tools/cli/flags/shared_flags.hpp"
-#include "tools/cli/unheard_venues.hpp"
-#include "wall/input/symbol_map.hpp"
+#include "tools/cli/key_ring.hpp"
 
 namespace depthwall::cli {
 
@@ -16,22 +15,24 @@ void KeyFlags::add_to(Flags& flags) {
             "The public key of every server, or of each in turn; by default, that of --key");
 }
 
-std::optional<KeyPair> KeyFlags::own() const {
-  return key.empty() ? std::nullopt : std::optional(key_pair_of(read_secret_key(key, "--key")));
+CurrentKeys KeyFlags::towards(const std::string& server_key) const {
+  if (key.empty()) return {};
+  if (!ring) ring = std::make_shared<KeyRing>(key);
+  return ring->towards(server_key);
 }
 
 std::vector<Endpoint> KeyFlags::endpoints(const std::vector<std::string>& addresses, std::string_view setting) const {
   if (server_keys.size() > 1 && server_keys.size() != addresses.size()) {
     throw UsageError("give one --server-key for all, or one for each {}", setting);
   }
-  const std::optional<KeyPair> pair = own();
+  const CurrentKeys own = towards();
   std::vector<Endpoint> servers;
   for (const std::string& address : addresses) {
     const std::string server = server_keys.empty() ? "" : server_keys[servers.size() % server_keys.size()];
-    std::optional<ClientKeys>& keys = servers.emplace_back(Address::parse(address, setting)).keys;
+    CurrentKeys& keys = servers.emplace_back(Address::parse(address, setting)).keys;
     if (server == "none") continue;
-    if (!pair && !server.empty()) throw UsageError("--server-key needs --key, a secret key that the server allows");
-    if (pair) keys = {*pair, server.empty() ? pair->open : read_public_key(server, "--server-key")};
+    if (!own && !server.empty()) throw UsageError("--server-key needs --key, a secret key that the server allows");
+    keys = towards(server);
   }
   return servers;
 }
@@ -45,9 +46,9 @@ void AccessFlags::add_to(Flags& flags) {
 
 Access AccessFlags::access(const Address& listen, const KeyFlags& keys) const {
   if (insecure && !allow.empty()) throw UsageError("give either --allow or --insecure");
-  const std::optional<KeyPair> pair = insecure ? std::nullopt : keys.own();
-  if (!pair && !allow.empty()) throw UsageError("--allow needs --key, this service's own from `depthwall keygen`");
-  if (!pair && !listen.is_loopback()) {
+  const CurrentKeys own = insecure ? nullptr : keys.towards();
+  if (!own && !allow.empty()) throw UsageError("--allow needs --key, this service's own from `depthwall keygen`");
+  if (!own && !listen.is_loopback()) {
     if (!insecure) {
       throw UsageError(
           "--listen {} is beyond loopback; give --key F.key, which `depthwall keygen` makes, or --insecure",
@@ -55,7 +56,7 @@ Access AccessFlags::access(const Address& listen, const KeyFlags& keys) const {
     }
     log_warning("--insecure: anyone who can reach {} is admitted", listen.text());
   }
-  return {pair, std::make_shared<AllowList>(allow, pair ? std::optional(pair->open) : std::nullopt)};
+  return {own, std::make_shared<AllowList>(allow)};
 }
 
 void ListenFlags::add_to(Flags& flags) {
@@ -83,15 +84,6 @@ LinkMemory LinkMemoryFlag::choose(const Backend& backend, bool must_encrypt) con
 void SourceFlags::add_to(Flags& flags) {
   flags.add("--from", from, "ADDR", "A node's or aggregator's --listen address; may repeat");
   flags.add("--symbol-map", symbol_map, "F.csv", "Rows of venue,symbol,name for symbols that venues spell differently");
-}
-
-SubscriberOptions SourceFlags::options() const {
-  if (symbol_map.empty()) return {};
-  const auto spelling = std::make_shared<Spelling>(read_symbol_map(symbol_map));
-  const auto unheard = std::make_shared<UnheardVenues>(spelling->first_mentions);
-  return {.spelling = spelling,
-          .on_new_venue = [unheard](const std::string& venue, Nanos now) { unheard->hear(venue, now); },
-          .on_step = [unheard](Nanos now) { unheard->step(now); }};
 }
 
 }  // namespace depthwall::cli

@@ -7,14 +7,18 @@
 
 namespace depthwall::cli {
 
+class KeyRing;
+
 struct KeyFlags {
   std::string key;
   std::vector<std::string> server_keys;
+  mutable std::shared_ptr<KeyRing> ring;  // Made at the first use of `key`, and shared with later copies.
 
   void add_own_to(Flags& flags);
   void add_to(Flags& flags);
 
-  [[nodiscard]] std::optional<KeyPair> own() const;
+  // Empty without --key. Without a server key, they are for a server that shares it.
+  [[nodiscard]] CurrentKeys towards(const std::string& server_key = "") const;
   [[nodiscard]] std::vector<Endpoint> endpoints(const std::vector<std::string>& addresses,
                                                 std::string_view setting) const;
   [[nodiscard]] Endpoint endpoint(const std::string& address, std::string_view setting) const {
@@ -56,7 +60,6 @@ struct SourceFlags {
   std::string symbol_map;
 
   void add_to(Flags& flags);
-  [[nodiscard]] SubscriberOptions options() const;
 };
 
 }  // namespace depthwall::cli
