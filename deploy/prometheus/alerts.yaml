@@ -49,6 +49,34 @@ groups:
           description: The node does not use that line, so whatever the other one loses is now a gap.
           runbook: docs/runbook.md#depthwalllinewrong
 
+      # A line that is down or wrong, and loss that was not repaired, have alerts of their own.
+      - alert: DepthwallLineLossy
+        expr: |
+          rate(depthwall_line_messages_lost_total[5m])
+            / ignoring (line) group_left rate(depthwall_messages_total[5m]) > 0.001
+          and rate(depthwall_packets_total[1m]) > 0
+          and depthwall_line_configured == 1
+          unless depthwall_line_wrong == 1
+          unless ignoring (line) increase(depthwall_messages_lost_total[5m]) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "Line {{ $labels.line }} of {{ $labels.venue }} is lossy on {{ $labels.instance }}"
+          description: It misses {{ $value | humanizePercentage }} of the messages. All have come another way so far.
+          runbook: docs/runbook.md#depthwalllinelossy
+
+      - alert: DepthwallForeignTraffic
+        expr: |
+          rate(depthwall_packets_foreign_total[2m]) > 0
+          and depthwall_line_configured == 1
+          unless depthwall_line_wrong == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "Line {{ $labels.line }} of {{ $labels.venue }} has foreign traffic on {{ $labels.instance }}"
+          description: Packets that do not fit the session keep coming. The node ignores them.
+          runbook: docs/runbook.md#depthwallforeigntraffic
+
       - alert: DepthwallVenueSilent
         expr: rate(depthwall_messages_total[1m]) == 0 and depthwall_venue_trading_hours == 1
         for: 1m
@@ -69,6 +97,18 @@ groups:
           summary: "{{ $labels.instance }} lost a standby for {{ $labels.venue }}"
           description: The venue is served, but one of its sources could not take over. {{ $value }} still could.
           runbook: docs/runbook.md#depthwallstandbylost
+
+      # Nodes roll over at slightly different moments, and at night none is a standby.
+      - alert: DepthwallStandbyOnOtherDate
+        expr: |
+          depthwall_venue_sources_on_other_date > 0
+          and ignoring (state) depthwall_venue_state{state=~"live|recovering"} == 1
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: "A standby for {{ $labels.venue }} is on another trading date, as {{ $labels.instance }} sees it"
+          description: Its books are not those of the date in use, so it cannot stand by.
+          runbook: docs/runbook.md#depthwallstandbyonotherdate
 
       # The window outlasts the restart that a failing /healthz brings.
       - alert: DepthwallKernelStalled
@@ -92,6 +132,26 @@ groups:
             is {{ $value | humanizePercentage }} full on {{ $labels.instance }}
           description: A full ring loses packets, and a full table leaves books incomplete.
           runbook: docs/runbook.md#depthwallnearfull
+
+      - alert: DepthwallArchiveBehind
+        expr: depthwall_archive_backlog_ratio > 0.5 or increase(depthwall_packets_unrecorded_total[10m]) > 0
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: "The archive of {{ $labels.venue }} is behind on {{ $labels.instance }}"
+          description: Its buffer is over half full, or it has left packets out. The books are not affected.
+          runbook: docs/runbook.md#depthwallarchivebehind
+
+      - alert: DepthwallArchiveOutOfRoom
+        expr: |
+          depthwall_archive_free_bytes < 1e9
+          or (depthwall_archive_free_bytes and predict_linear(depthwall_archive_free_bytes[30m], 2 * 3600) < 0)
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "The archive of {{ $labels.venue }} is running out of room on {{ $labels.instance }}"
+          description: Its disk has {{ $value | humanize }}B free, which is under 1 GB or two hours of writing.
+          runbook: docs/runbook.md#depthwallarchiveoutofroom
 
       # A file's packets queue by design, and a wall on the CPU draws a few frames a second.
       # With under one sample a second, a percentile says little.

@@ -121,6 +121,73 @@ tests:
               description: The exchange should be trading, but no message has reached this node's books for two minutes.
               runbook: docs/runbook.md#depthwallvenuesilent
 
+  - name: lossy line
+    interval: 30s
+    input_series:
+      - {series: 'depthwall_line_messages_lost_total{instance="lossy", venue="X", line="a"}', values: '0+600x60'}
+      - {series: 'depthwall_packets_total{instance="lossy", venue="X", line="a"}', values: '0+6000x60'}
+      - {series: 'depthwall_line_configured{instance="lossy", venue="X", line="a"}', values: '1x60'}
+      - {series: 'depthwall_messages_total{instance="lossy", venue="X"}', values: '0+60000x60'}
+      - {series: 'depthwall_messages_lost_total{instance="lossy", venue="X"}', values: '7x60'}
+      - {series: 'depthwall_line_messages_lost_total{instance="lossy", venue="X", line="b"}', values: '0+6x60'}
+      - {series: 'depthwall_packets_total{instance="lossy", venue="X", line="b"}', values: '0+6000x60'}
+      - {series: 'depthwall_line_configured{instance="lossy", venue="X", line="b"}', values: '1x60'}
+      - {series: 'depthwall_line_messages_lost_total{instance="one-burst", venue="X", line="a"}', values: '0x22 9000x37'}
+      - {series: 'depthwall_packets_total{instance="one-burst", venue="X", line="a"}', values: '0+6000x60'}
+      - {series: 'depthwall_line_configured{instance="one-burst", venue="X", line="a"}', values: '1x60'}
+      - {series: 'depthwall_messages_total{instance="one-burst", venue="X"}', values: '0+60000x60'}
+      - {series: 'depthwall_line_messages_lost_total{instance="down", venue="X", line="a"}', values: '0+60000x60'}
+      - {series: 'depthwall_packets_total{instance="down", venue="X", line="a"}', values: '5x60'}
+      - {series: 'depthwall_line_configured{instance="down", venue="X", line="a"}', values: '1x60'}
+      - {series: 'depthwall_messages_total{instance="down", venue="X"}', values: '0+60000x60'}
+      - {series: 'depthwall_line_messages_lost_total{instance="file", venue="X", line="a"}', values: '0+600x60'}
+      - {series: 'depthwall_packets_total{instance="file", venue="X", line="a"}', values: '0+6000x60'}
+      - {series: 'depthwall_line_configured{instance="file", venue="X", line="a"}', values: '0x60'}
+      - {series: 'depthwall_messages_total{instance="file", venue="X"}', values: '0+60000x60'}
+      - {series: 'depthwall_line_messages_lost_total{instance="wrong", venue="X", line="a"}', values: '0+600x60'}
+      - {series: 'depthwall_packets_total{instance="wrong", venue="X", line="a"}', values: '0+6000x60'}
+      - {series: 'depthwall_line_configured{instance="wrong", venue="X", line="a"}', values: '1x60'}
+      - {series: 'depthwall_messages_total{instance="wrong", venue="X"}', values: '0+60000x60'}
+      - {series: 'depthwall_line_wrong{instance="wrong", venue="X", line="a"}', values: '1x60'}
+      - {series: 'depthwall_line_messages_lost_total{instance="unrepaired", venue="X", line="a"}', values: '0+600x60'}
+      - {series: 'depthwall_packets_total{instance="unrepaired", venue="X", line="a"}', values: '0+6000x60'}
+      - {series: 'depthwall_line_configured{instance="unrepaired", venue="X", line="a"}', values: '1x60'}
+      - {series: 'depthwall_messages_total{instance="unrepaired", venue="X"}', values: '0+60000x60'}
+      - {series: 'depthwall_messages_lost_total{instance="unrepaired", venue="X"}', values: '0+1x60'}
+    alert_rule_test:
+      - {alertname: DepthwallLineLossy, eval_time: 9m, exp_alerts: []}
+      - alertname: DepthwallLineLossy
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: lossy, venue: X, line: a}
+            exp_annotations:
+              summary: Line a of X is lossy on lossy
+              description: It misses 1% of the messages. All have come another way so far.
+              runbook: docs/runbook.md#depthwalllinelossy
+
+  - name: foreign traffic
+    interval: 1m
+    input_series:
+      - {series: 'depthwall_packets_foreign_total{instance="leaking", venue="X", line="a"}', values: '0+3x20'}
+      - {series: 'depthwall_line_configured{instance="leaking", venue="X", line="a"}', values: '1x20'}
+      - {series: 'depthwall_packets_foreign_total{instance="one-stray", venue="X", line="a"}', values: '0x5 1x14'}
+      - {series: 'depthwall_line_configured{instance="one-stray", venue="X", line="a"}', values: '1x20'}
+      - {series: 'depthwall_packets_foreign_total{instance="file", venue="X", line="a"}', values: '0+3x20'}
+      - {series: 'depthwall_line_configured{instance="file", venue="X", line="a"}', values: '0x20'}
+      - {series: 'depthwall_packets_foreign_total{instance="wrong", venue="X", line="a"}', values: '0+3x20'}
+      - {series: 'depthwall_line_configured{instance="wrong", venue="X", line="a"}', values: '1x20'}
+      - {series: 'depthwall_line_wrong{instance="wrong", venue="X", line="a"}', values: '1x20'}
+    alert_rule_test:
+      - {alertname: DepthwallForeignTraffic, eval_time: 4m, exp_alerts: []}
+      - alertname: DepthwallForeignTraffic
+        eval_time: 8m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: leaking, venue: X, line: a}
+            exp_annotations:
+              summary: Line a of X has foreign traffic on leaking
+              description: Packets that do not fit the session keep coming. The node ignores them.
+              runbook: docs/runbook.md#depthwallforeigntraffic
+
   - name: standby lost
     interval: 1m
     input_series:
@@ -148,6 +215,76 @@ tests:
               summary: exposed lost a standby for X
               description: The venue is served, but one of its sources could not take over. 0 still could.
               runbook: docs/runbook.md#depthwallstandbylost
+
+  - name: standby on another date
+    interval: 1m
+    input_series:
+      - {series: 'depthwall_venue_sources_on_other_date{instance="left-behind", venue="X"}', values: '1x10'}
+      - {series: 'depthwall_venue_state{instance="left-behind", venue="X", state="live"}', values: '1x10'}
+      - {series: 'depthwall_venue_sources_on_other_date{instance="rolling-over", venue="X"}', values: '0x3 1 0x5'}
+      - {series: 'depthwall_venue_state{instance="rolling-over", venue="X", state="live"}', values: '1x10'}
+      - {series: 'depthwall_venue_sources_on_other_date{instance="night", venue="X"}', values: '1x10'}
+      - {series: 'depthwall_venue_state{instance="night", venue="X", state="live"}', values: '0x10'}
+      - {series: 'depthwall_venue_sources_on_other_date{instance="in-step", venue="X"}', values: '0x10'}
+      - {series: 'depthwall_venue_state{instance="in-step", venue="X", state="live"}', values: '1x10'}
+    alert_rule_test:
+      - {alertname: DepthwallStandbyOnOtherDate, eval_time: 1m, exp_alerts: []}
+      - alertname: DepthwallStandbyOnOtherDate
+        eval_time: 4m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: left-behind, venue: X}
+            exp_annotations:
+              summary: A standby for X is on another trading date, as left-behind sees it
+              description: Its books are not those of the date in use, so it cannot stand by.
+              runbook: docs/runbook.md#depthwallstandbyonotherdate
+
+  - name: archive behind
+    interval: 1m
+    input_series:
+      - {series: 'depthwall_archive_backlog_ratio{instance="slow-disk", venue="X"}', values: '0x2 0.9x5 0x12'}
+      - {series: 'depthwall_archive_backlog_ratio{instance="one-burst", venue="X"}', values: '0x4 0.9 0x15'}
+      - {series: 'depthwall_archive_backlog_ratio{instance="dropped", venue="X"}', values: '0x20'}
+      - {series: 'depthwall_packets_unrecorded_total{instance="dropped", venue="X"}', values: '0x2 40x17'}
+      - {series: 'depthwall_packets_unrecorded_total{instance="long-ago", venue="X"}', values: '40x20'}
+    alert_rule_test:
+      - {alertname: DepthwallArchiveBehind, eval_time: 2m, exp_alerts: []}
+      - alertname: DepthwallArchiveBehind
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: slow-disk, venue: X}
+            exp_annotations:
+              summary: The archive of X is behind on slow-disk
+              description: Its buffer is over half full, or it has left packets out. The books are not affected.
+              runbook: docs/runbook.md#depthwallarchivebehind
+          - exp_labels: {severity: warning, instance: dropped, venue: X}
+            exp_annotations:
+              summary: The archive of X is behind on dropped
+              description: Its buffer is over half full, or it has left packets out. The books are not affected.
+              runbook: docs/runbook.md#depthwallarchivebehind
+      - {alertname: DepthwallArchiveBehind, eval_time: 18m, exp_alerts: []}
+
+  - name: archive out of room
+    interval: 1m
+    input_series:
+      - {series: 'depthwall_archive_free_bytes{instance="full", venue="X"}', values: '5e8x40'}
+      - {series: 'depthwall_archive_free_bytes{instance="filling", venue="X"}', values: '100e9-1e9x40'}
+      - {series: 'depthwall_archive_free_bytes{instance="roomy", venue="X"}', values: '900e9-1e9x40'}
+      - {series: 'depthwall_archive_free_bytes{instance="small-and-idle", venue="X"}', values: '3e9x40'}
+    alert_rule_test:
+      - {alertname: DepthwallArchiveOutOfRoom, eval_time: 4m, exp_alerts: []}
+      - alertname: DepthwallArchiveOutOfRoom
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: full, venue: X}
+            exp_annotations:
+              summary: The archive of X is running out of room on full
+              description: Its disk has 500MB free, which is under 1 GB or two hours of writing.
+              runbook: docs/runbook.md#depthwallarchiveoutofroom
+          - exp_labels: {severity: warning, instance: filling, venue: X}
+            exp_annotations:
+              summary: The archive of X is running out of room on filling
+              description: Its disk has 70GB free, which is under 1 GB or two hours of writing.
+              runbook: docs/runbook.md#depthwallarchiveoutofroom
 
   - name: kernel stalled
     interval: 30s

@@ -14,6 +14,7 @@ from services import SMALL_NODE, SMALL_WALL, Services, address, udp_address
 BEYOND_DEMO = {
     "depthwall_socket_overflows_total": "sockets",
     "depthwall_packets_unrecorded_total": "sockets",
+    "depthwall_archive_": "sockets",
     "depthwall_nic_drops_total": "dpdk",
     "depthwall_panel_": "panel",
 }
