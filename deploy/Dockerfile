@@ -32,6 +32,9 @@ RUN echo /opt/depthwall/lib >/etc/ld.so.conf.d/00-depthwall.conf && ldconfig
 COPY deploy/image/10_nvidia.json /usr/share/glvnd/egl_vendor.d/
 ENV NVIDIA_DRIVER_CAPABILITIES=compute,utility,graphics,display
 
+# A new volume that is mounted here takes its owner.
+RUN install -d -o 10001 -g 10001 /var/lib/depthwall/archive
+
 USER 10001:10001
 WORKDIR /tmp
 ENTRYPOINT ["depthwall"]

@@ -1,4 +1,4 @@
-# The demo on the CPU, with Prometheus at localhost:9090 and Grafana at localhost:3000.
+# The demo and a node with an archive, on the CPU, with Prometheus at localhost:9090 and Grafana at localhost:3000.
 name: depthwall
 
 services:
@@ -14,6 +14,34 @@ services:
     read_only: true
     tmpfs: [/tmp]
     shm_size: 1g
+    cap_drop: [ALL]
+    security_opt: ["no-new-privileges:true"]
+    restart: unless-stopped
+
+  node:
+    image: depthwall:0.1.0
+    pull_policy: never
+    network_mode: service:exchange  # So that the lines can be on loopback.
+    command: [node, --venue, SIM, --feed, itch, --line-a, "127.0.0.1:26476", --rerequest, "127.0.0.1:26478",
+              --snapshot, "127.0.0.1:26479", --backend, cpu, --max-orders, "600000", --max-levels, "400000",
+              --hours, always, --record, /var/lib/depthwall/archive, --record-compress, --keep-gb, "1",
+              --listen, "127.0.0.1:7001", --metrics, "0.0.0.0:9101"]
+    environment: {DEPTHWALL_SNAPSHOT_USER: sim}  # The simulator admits any login.
+    volumes: ["archive:/var/lib/depthwall/archive"]
+    read_only: true
+    tmpfs: [/tmp]
+    shm_size: 1g
+    cap_drop: [ALL]
+    security_opt: ["no-new-privileges:true"]
+    restart: unless-stopped
+
+  exchange:
+    image: depthwall:0.1.0
+    pull_policy: never
+    depends_on: [demo]  # Which builds the image.
+    command: [sim, --line-a, "127.0.0.1:26476", --rerequest, "127.0.0.1:26478", --snapshot, "127.0.0.1:26479",
+              --rate, "1000", --messages, "1200000", --skip, "330000", --sessions, "1000000"]
+    read_only: true
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]
     restart: unless-stopped
@@ -39,3 +67,6 @@ services:
       - ./grafana/dashboards:/var/lib/grafana/dashboards:ro
     ports: ["127.0.0.1:3000:3000"]
     restart: unless-stopped
+
+volumes:
+  archive:

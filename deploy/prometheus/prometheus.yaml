@@ -1,4 +1,4 @@
-# Scrapes `depthwall demo --metrics 0.0.0.0:9120` on the host `demo`.
+# Scrapes `depthwall demo --metrics 0.0.0.0:9120` on the host `demo`, and compose.yaml's node, which shares `exchange`'s network.
 # For real services, list each one's --metrics address as a target. The rules need "depthwall" in the job's name.
 global:
   scrape_interval: 5s
@@ -24,3 +24,7 @@ scrape_configs:
         labels: {instance: node-d, __metrics_path__: /metrics/SIM-D}
       - targets: ["demo:9120"]
         labels: {instance: node-e, __metrics_path__: /metrics/SIM-E}
+  - job_name: depthwall-archive
+    static_configs:
+      - targets: ["exchange:9101"]
+        labels: {instance: archiving-node}

@@ -52,6 +52,7 @@ defaults:
       readOnlyRootFilesystem: true
       capabilities: {drop: [ALL]}
   node:
+    archive: {}         # To record: a volume's `size` and perhaps `storageClass`, or an `existingClaim`.
     resources:
       requests: {cpu: 1, memory: 2Gi}
   simulated:

@@ -18,6 +18,8 @@ defaults:
     # Where that cannot be done, `ipc-lock` runs the process as root: the capability does nothing for another user.
     memlock: inherit
   node:
+    archive: {size: 2Ti, storageClass: local-nvme}
+    config: {record-compress: true, keep-gb: 1800}
     gpu: nvidia.com/gpu
     runtimeClassName: nvidia
     tolerations:

@@ -24,6 +24,7 @@
       {{- $_ = merge $config (dict "source-id" "SIM" "product-id" 11) -}}
     {{- end -}}
     {{- if .credentialsSecret }}{{ $_ = set $config "credentials" "/etc/depthwall/credentials/credentials" }}{{ end -}}
+    {{- if .claim }}{{ $_ = set $config "record" "/var/lib/depthwall/archive" }}{{ end -}}
     {{- if .sources }}{{ $_ = set $config "from" .sources }}{{ end -}}
     {{- if eq .role "wall" }}{{ $_ = set $config (ternary "headless" "kiosk" (empty .display)) true }}{{ end -}}
     {{- if .place }}{{ $_ = set $config "place" .place }}{{ end -}}

@@ -9,6 +9,7 @@ Each has its merged settings, and:
   dial     where others reach its --listen
   sources  its --from
   peers    its --peer
+  claim    the PersistentVolumeClaim of its archive, if it has one
 */}}
 {{- define "depthwall.members" -}}
   {{- $defaults := .Values.defaults -}}
@@ -43,6 +44,9 @@ Each has its merged settings, and:
     {{- $member := deepCopy $defaults.all -}}
     {{- range compact . }}{{ $member = mergeOverwrite $member (deepCopy .) }}{{ end -}}
     {{- include "depthwall.setAddresses" (list $ $member) -}}
+    {{- if or ($member.archive).size ($member.archive).existingClaim -}}
+      {{- $_ := set $member "claim" ($member.archive.existingClaim | default (print $member.id "-archive")) -}}
+    {{- end -}}
     {{- $merged = append $merged $member -}}
   {{- end -}}
   {{- range $merged }}{{ include "depthwall.setLinks" (list . $merged) }}{{ end -}}

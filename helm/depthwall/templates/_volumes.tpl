@@ -20,6 +20,9 @@
       items: [{key: {{ last $secret }}, path: {{ last $secret }}}]
 {{- end }}
 {{- end }}
+{{- with .claim }}
+- {name: archive, path: /var/lib/depthwall/archive, writable: true, source: {persistentVolumeClaim: {claimName: {{ quote . }}}}}
+{{- end }}
 {{- with .hugepages }}
 - {name: hugepages, path: /dev/hugepages, writable: true, source: {emptyDir: {medium: HugePages-{{ .size }}}}}
 {{- end }}

@@ -18,6 +18,8 @@
       (and $isSimulated (ge (int64 (.simulator).skip) (int64 ((.simulator).messages | default 1000000))))
     "has a credentialsSecret, which needs config.snapshot"
       (and .credentialsSecret (not (or $has.snapshot (eq (toString .feed) "pitch") (and $isSimulated (eq .feed "itch")))))
+    "has an archive, which needs lines; drop it, or config.file" (and .claim $has.file)
+    "needs archive.size to go with archive.storageClass" (and (.archive).storageClass (not .claim))
     "has nothing to follow; add a venue, or give from.addresses" (and (not $isNode) (not .sources))
     "has a display, so it needs the host that its screen is on" (and .display (not .host))
     "has panels, so it needs config.size and config.panels" (and .place (not (and $has.size $has.panels)))
@@ -36,6 +38,9 @@
   {{- $wants := dict (print "the name " .id) "give each venue, aggregator and wall its own name, and each panel its place" -}}
   {{- if and $isNode .host -}}
     {{- $_ := set $wants (printf "to serve %s from %s" .name .host) "a standby belongs on another host" -}}
+  {{- end -}}
+  {{- if and $isNode .claim -}}
+    {{- $_ := set $wants (printf "to record %s in %s" .name .claim) "give the standby its own archive.existingClaim" -}}
   {{- end -}}
   {{- if and .hostNetwork .host -}}
     {{- range .ports -}}

@@ -1,9 +1,9 @@
 {{- range $member := include "depthwall.members" . | fromJsonArray }}
 {{- $image := printf "%s:%s" $.Values.image.repository (.imageTag | default $.Values.image.tag | default $.Chart.AppVersion) }}
 {{- $volumes := include "depthwall.volumes" (list $ .) | fromYamlArray }}
-{{- /* A symbol map is the one file that a process does not follow as it changes. */}}
-{{- $symbolMap := get (.files | default dict) (get (.config | default dict) "symbol-map" | toString | base) }}
-{{- $annotations := dict "checksum/config" (print (include "depthwall.config" (list $ .)) $symbolMap | sha256sum) }}
+{{- /* A process follows its files, sources and schedule as they change, so only the rest restarts it. */}}
+{{- $readOnce := set (omit . "sources") "config" (omit (.config | default dict) "hours" "holiday") }}
+{{- $annotations := dict "checksum/config" (include "depthwall.config" (list $ $readOnce) | sha256sum) }}
 {{- $networks := list }}
 {{- range .sriov }}{{ $networks = append $networks .network }}{{ end }}
 {{- if $networks }}{{ $_ := set $annotations "k8s.v1.cni.cncf.io/networks" (join "," $networks) }}{{ end }}

@@ -74,13 +74,32 @@ class ValuesTest(unittest.TestCase):
         alone = render({"venues": [lined("A")], "aggregators": []})
         self.assertEqual(config_of(alone, "wall-preview")["from"], ["depthwall-node-a:7001"])
 
-    def test_only_a_file_that_is_read_once_restarts_its_pod(self):
-        def template(**files):
-            wall = {"name": "w", "config": {"symbol-map": "map", "watchlist": "desk"}, "files": files}
-            return render({"walls": [wall]})["Deployment"]["depthwall-wall-w"]["spec"]["template"]
+    def test_only_a_setting_that_is_read_once_restarts_its_pod(self):
+        def templates(text="1", more_venues=(), **config):
+            wall = {"name": "w", "config": {"symbol-map": "map", "watchlist": "desk"},
+                    "files": {"map": text, "desk": text}}
+            venue = lined("A", config={"line-a": ":1", **config})
+            found = render({"venues": [venue, *more_venues], "walls": [wall]})["Deployment"]
+            return [found[f"depthwall-{name}"]["spec"]["template"] for name in ("node-a", "aggregator-main", "wall-w")]
 
-        self.assertEqual(template(map="1", desk="A"), template(map="1", desk="B"))
-        self.assertNotEqual(template(map="1", desk="A"), template(map="2", desk="A"))
+        self.assertEqual(templates(), templates("2", [lined("B")], hours="always", holiday=["2025-01-09"]))
+        self.assertNotEqual(templates()[0], templates(depth=4)[0])
+
+    def test_each_node_with_an_archive_records_to_a_claim_that_outlasts_it(self):
+        objects = render({"venues": [lined("A", archive={"size": "50Gi", "storageClass": "fast"}, standbys=[{}]),
+                                     lined("B", archive={"existingClaim": "ours"}), lined("C")]})
+        made = objects["PersistentVolumeClaim"]
+        self.assertEqual(set(made), {"depthwall-node-a-archive", "depthwall-standby1-a-archive"})
+        for claim in made.values():
+            self.assertEqual(claim["metadata"]["annotations"], {"helm.sh/resource-policy": "keep"})
+            self.assertEqual((claim["spec"]["storageClassName"], claim["spec"]["resources"]["requests"]["storage"]),
+                             ("fast", "50Gi"))
+        for name, claim in {"standby1-a": "depthwall-standby1-a-archive", "node-b": "ours"}.items():
+            spec = pod_specs(objects)[f"depthwall-{name}"]
+            self.assertIn({"name": "archive", "persistentVolumeClaim": {"claimName": claim}}, spec["volumes"])
+            self.assertIn({"name": "archive", "mountPath": config_of(objects, name)["record"], "readOnly": False},
+                          spec["containers"][0]["volumeMounts"])
+        self.assertNotIn("record", config_of(objects, "node-c"))
 
     def test_the_gpu_rack_asks_for_its_hardware_and_stays_unprivileged(self):
         objects = render(None, "--values", EXAMPLE)

@@ -18,6 +18,7 @@ RULES = {rule["alert"]: rule
 
 def shipped_config(demo_address):
     config = yaml.safe_load((FOLDER / "prometheus.yaml").read_text().replace("demo:9120", demo_address))
+    del config["scrape_configs"][1:]  # Only the demo runs here.
     config["global"].update(scrape_interval="1s", evaluation_interval="1s")
     return config
 
