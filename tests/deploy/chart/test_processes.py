@@ -80,12 +80,14 @@ class ProcessesTest(unittest.TestCase):
 
     def test_simulated_venues_of_the_other_feeds_are_joined_in_mid_session(self):
         small = {"messages": 200_000, "skip": 60_000}
-        venues = [simulated(feed.upper(), feed=feed, simulator=small) for feed in ("pitch", "pillar", "iex-deep-plus")]
+        venues = [simulated(feed.upper(), feed=feed, simulator=small, archive={"size": "1Gi"})
+                  for feed in ("pitch", "pillar", "iex-deep-plus")]
         self.cluster.prepare(render({"venues": venues, "aggregators": [], "walls": []}))
         self.cluster.start()
         self.wait_for_probes()
         for pod in self.cluster.pods.values():
             self.cluster.wait_for(f"every channel of {pod.name}", lambda: pod.metric("venue_state", state="live") == 1)
+            self.cluster.wait_for(f"the archive of {pod.name}", lambda: pod.metric("archive_bytes") > 0)
 
     def test_a_rack_with_standbys_host_networks_and_screens(self):
         folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
