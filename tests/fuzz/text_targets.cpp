@@ -57,7 +57,9 @@ void read_grid(const std::string& path) {
   std::ignore = research::parse_grid(read_text_file(path, "--grid"), path).plan();
 }
 void read_login(const std::string& path) { read_credentials(path, Feed::kPitch); }
-void read_key(const std::string& path) { read_public_key(path, "--server-key"); }
+void read_key(const std::string& path) {
+  parse_public_keys(read_text_file(path, "--server-key"), path, "--server-key");
+}
 void read_allow_list(const std::string& path) { const AllowList list(path); }
 
 void read_config(const std::string& path) {
