@@ -35,7 +35,7 @@ std::vector<StoredRecording> list_recordings(const RecorderConfig& config, const
     }
     if (!recording.parts.empty()) recordings.push_back(std::move(recording));
   }
-  std::ranges::stable_sort(recordings, {}, &StoredRecording::written_at);
+  std::ranges::sort(recordings, {}, [](const StoredRecording& one) { return std::tie(one.written_at, one.name); });
   return recordings;
 }
 
