@@ -23,6 +23,7 @@ void Node::add_venue(const std::string& name, std::unique_ptr<PacketSource> sour
       std::make_unique<Venue>(name, std::move(source), backend_, config, server_.publisher(), metrics_, recovery));
   service_.expect(name);
   const Venue& venue = *venues_.back();
+  service_.incidents().add_venue(name, venue.ledger());
   service_.records().add_venue(name, venue.head().info.feed, venue.log_queue(), history_bytes);
 }
 

@@ -42,6 +42,7 @@ int NodeService::step(Nanos now) {
   const std::vector<const VenueImage*> images = venues();
   if (images.size() < venues_.size()) return work;
   for (std::size_t at = 0; at < images.size(); ++at) venues_[at].second.record_symbols(*images[at]);
+  incidents_.step(images, now);
   const int answered = server_.step(*this, now);
   return work + answered + records_.step(now);
 }

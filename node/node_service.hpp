@@ -5,6 +5,7 @@
 #include "common/link/subscriber.hpp"
 #include "common/market/market_text.hpp"
 #include "common/market/venue_meters.hpp"
+#include "node/incidents/incident_server.hpp"
 #include "node/records/serve/record_server.hpp"
 
 namespace depthwall {
@@ -17,6 +18,7 @@ class NodeService final : private Market {
   void expect(const std::string& venue) { venues_.emplace_back(to_name(venue), VenueMeters(metrics_, venue)); }
 
   records::RecordServer& records() { return records_; }
+  IncidentServer& incidents() { return incidents_; }
 
   int step(Nanos now);
 
@@ -26,11 +28,13 @@ class NodeService final : private Market {
   void describe(control::Status& status) const override;
   void add_books(const BookQuery& query, control::Books& books) const override;
   control::Reply subscribe_to_records(const control::RecordsRequest& request, Nanos now) override;
+  control::Reply inspect() override { return incidents_.answer(venues()); }
 
   Backend backend_;
   Server& server_;
   Metrics& metrics_;
   records::RecordServer records_;
+  IncidentServer incidents_;
   Metrics link_metrics_;  // Not served.
   Subscriber subscriber_;
   bool has_all_depth_ = false;

@@ -67,6 +67,7 @@ std::optional<std::span<const CutResult>> Venue::take_cut() {
 }
 
 void Venue::start_session(Nanos now) {
+  journal_.on_new_session();
   if (holds_asked_time_) return;
   log_info("{}: the books start over from a session's first message", name_);
   head_.info.time = 0;
@@ -216,7 +217,11 @@ int Venue::step(Nanos now) {
                                tap_.on_snapshot();
                              },
                          .on_session_end = [&](const SessionVerdict& verdict) { hold_asked_time(verdict); },
-                         .before_batches = [&] { tap_.before_batches(now); }});
+                         .before_batches =
+                             [&] {
+                               journal_.before_batches();
+                               tap_.before_batches(now);
+                             }});
   // A stream's results come microseconds apart, and each has refreshed the head. The last does the rest.
   if (std::exchange(has_streamed_, false) && now < chores_due_at_) return work;
   chores_due_at_ = now + kMillisecond;
@@ -225,6 +230,7 @@ int Venue::step(Nanos now) {
     show_asked_time(*ingest_.asked_time());
   record_metrics(now);
   line_log_.step(now);
+  journal_.step(now);
   return work;
 }
 

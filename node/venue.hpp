@@ -3,6 +3,7 @@
 
 #include "common/link/publisher.hpp"
 #include "common/market/venue_meters.hpp"
+#include "node/incidents/incident_journal.hpp"
 #include "node/ingest.hpp"
 #include "node/receive/line_log.hpp"
 #include "node/receive/line_meters.hpp"
@@ -31,6 +32,7 @@ class Venue final : public TableSource {
   [[nodiscard]] const VenueHead& head() const override { return head_; }
   [[nodiscard]] const Ingest& ingest() const { return ingest_; }
   [[nodiscard]] const std::shared_ptr<records::LogQueue>& log_queue() const { return tap_.queue(); }
+  [[nodiscard]] const std::shared_ptr<Ledger>& ledger() const { return journal_.ledger(); }
 
  private:
   [[nodiscard]] const Backend& backend() const override { return backend_; }
@@ -54,6 +56,7 @@ class Venue final : public TableSource {
   Backend backend_;
   Publisher& publisher_;
   Ingest ingest_;
+  IncidentJournal journal_{ingest_, IncidentJournal::kOfNode};
   VenueHead head_;
   records::LogTap tap_{ingest_, head_};
   SessionName session_;

@@ -34,6 +34,12 @@ control::Reply Market::subscribe_to_records(const control::RecordsRequest& /*req
   return reply;
 }
 
+control::Reply Market::inspect() {
+  control::Reply reply;
+  reply.set_error("an aggregator has no lines; give the --listen address of the venue's node");
+  return reply;
+}
+
 void add_venue(const VenueImage& venue, const std::string& symbol, control::Book& book) {
   book.add_venues(venue.name());
   const auto listed = venue.by_name().find(symbol);

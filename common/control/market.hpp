@@ -41,6 +41,8 @@ class Market {
   virtual void add_books(const BookQuery& query, control::Books& books) const = 0;
 
   virtual control::Reply subscribe_to_records(const control::RecordsRequest& request, Nanos now);
+
+  virtual control::Reply inspect();
 };
 
 void describe_host(const std::string& role, const Backend& backend, control::Status& status);

@@ -46,7 +46,7 @@ int Server::serve_request(Market& market, Nanos now) {
   const Nanos began = steady_now();
   bool is_costly = false;
   const bool has_served = control_.serve_one([&](const control::Request& request) {
-    is_costly = request.has_books() || request.has_history();
+    is_costly = request.has_books() || request.has_history() || request.has_inspect();
     return answer(request, market, now);
   });
   if (is_costly) next_request_at_ = now + 2 * (steady_now() - began);
@@ -122,6 +122,10 @@ control::Reply Server::answer(const control::Request& request, Market& market, N
     reply = streams_.subscribe(request.subscribe(), market, now);
   } else if (request.has_records()) {
     reply = market.subscribe_to_records(request.records(), now);
+  } else if (request.has_inspect()) {
+    market.refresh(needs_);
+    reply = market.inspect();
+    if (reply.has_inspection()) fill_status(market, *reply.mutable_inspection()->mutable_status());
   } else if (request.has_history()) {
     history_.fill(find_symbol(market, request.history().symbol()), *reply.mutable_history());
   } else if (request.has_wall()) {

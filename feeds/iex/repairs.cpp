@@ -60,7 +60,7 @@ class IexReplay final : public SnapshotRecovery {
         next_ = header->sequence + header->count;
         ++segments;
       }
-      sink.offer_repair(rest.first(bytes), 0);
+      sink.offer_repair(rest.first(bytes), kReplayAddress);
       stream_.consume(bytes);
     }
     return segments;

@@ -7,6 +7,9 @@
 
 namespace depthwall {
 
+// Where a feed has gap fill, the address of what a replay brings. Replies to re-requests have 0.
+inline constexpr u8 kReplayAddress = 1;
+
 // All of a venue's channels.
 class RepairSink {
  public:

@@ -1,6 +1,7 @@
 // Opens a recording as a packet source. Its feed, container and compression are found from its content.
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "common/base/address.hpp"
@@ -11,6 +12,16 @@ namespace depthwall {
 
 // Which of the ways that its node rebuilt books a reader of an archive follows. Any other leaves a gap.
 enum class Rebuilds : u8 { kNone, kBySnapshot, kAll };
+
+// One of those that a packet capture holds.
+struct CaptureVenue {
+  u32 number;
+  Feed feed;
+  Address address;  // One by which it can be chosen.
+  std::string description;
+  bool is_chosen;
+};
+using VenueWatcher = std::function<void(const CaptureVenue&)>;
 
 // What the user has said of a file.
 struct CaptureChoice {
@@ -23,6 +34,8 @@ struct CaptureChoice {
 
   Rebuilds rebuilds = Rebuilds::kAll;
   std::vector<std::string> later_parts;  // With none, a recording's first part stands for all that there are.
+
+  VenueWatcher on_venue;  // Hears of each venue, perhaps more than once, in place of the log.
 };
 
 // Throws, saying what the file looks like, when it holds no supported feed.

@@ -20,7 +20,7 @@ class PcapSource final : public PacketSource {
   PcapSource(std::unique_ptr<InputStream> stream, std::optional<Feed> feed, double speed, const CaptureChoice& choice)
       : stream_(std::move(stream)),
         chunks_(choice.backend && stream_->seekable_bytes() != 0 ? &stream_->share_with(*choice.backend) : nullptr),
-        reader_(*stream_, feed, choice.address),
+        reader_(*stream_, feed, choice.address, choice.on_venue),
         pace_(speed),
         date_(choice.date),
         keeps_receive_times_(choice.keeps_receive_times) {}
@@ -129,7 +129,9 @@ class PcapSource final : public PacketSource {
     clock_.move_to(packet.time);
     arrival_ = packet.time;
     idle_steps_ = 0;
-    sequencer.offer(packet.line, {place, bytes}, keeps_receive_times_ ? arrival_time() : received, packet.address);
+    if (keeps_receive_times_) received = arrival_time();
+    packet.is_line_b_behind ? sequencer.offer_behind({place, bytes}, received, packet.address)
+                            : sequencer.offer(packet.line, {place, bytes}, received, packet.address);
     if (in_chunk != nullptr) chunks_->keep_until(sequencer.ring().head().packets);
     return true;
   }

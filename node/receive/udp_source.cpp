@@ -66,14 +66,14 @@ class UdpSource final : public PacketSource {
     if (tap_ != nullptr && !tap_->take(receivers_[index].line(), datagrams)) return static_cast<int>(datagrams.size());
     sequencer.keep(datagrams.size() * LineReceiver::kSlotBytes);
     const u64 malformed = sequencer.counters().malformed;
-    FastPath packets(sequencer);
-    for (const Datagram& datagram : datagrams) {
+    for (FastPath packets(sequencer); const Datagram& datagram : datagrams) {
       if (datagram.payload.size() <= LineReceiver::kSlotBytes) {
         packets.offer(line, datagram.payload, datagram.received_unix, address);
       } else {
         packets.offer_copy(line, datagram.payload, datagram.received_unix, address);
       }
     }
+    sequencer.witness(line, datagrams.back().payload, datagrams.back().received_unix, address);
     if (sequencer.counters().malformed != malformed) [[unlikely]] {
       if (const std::optional<Feed> feed = feed_shown_by(datagrams.back().payload); feed && feed != feed_)
         other_ = {line, *feed};

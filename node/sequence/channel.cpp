@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "node/incidents/incident_journal.hpp"
+
 namespace depthwall {
 
 Channel::Channel(Sequencing& venue, u8 number)
@@ -12,6 +14,11 @@ Channel::Channel(Sequencing& venue, u8 number)
       fingerprints_(venue.feed),
       line_loss_(venue.lines, std::max(venue.window.wait, ReorderWindow{}.wait)) {
   if (venue.lines > 1) fingerprints_.expect_second_line();
+}
+
+void Channel::keep_journal(IncidentJournal& journal) {
+  journal_ = &journal.follow(*this, line_loss_);
+  line_loss_.keep_journal(*journal_);
 }
 
 bool Channel::is_trading() const {
@@ -90,6 +97,7 @@ void Channel::offer_unframed(ByteView messages, u16 count, Nanos received_unix) 
 }
 
 void Channel::drop_session() {
+  if (journal_ != nullptr) journal_->end();
   line_loss_.settle(missing_.announced());
   counters_.lost += missing_.announced() - expected_;
   for (const auto& [first, end] : missing_.ranges()) lose({first, end - 1});
@@ -115,7 +123,9 @@ void Channel::drop_session() {
 void Channel::start_session(u64 first_seen) {
   drop_session();
   // What was sent before the node listened is no line's fault.
-  line_loss_.start_at(sessions_begun_++ > 0 ? 1 : first_seen);
+  const u64 first_due = sessions_begun_++ > 0 ? 1 : first_seen;
+  line_loss_.start_at(first_due);
+  if (journal_ != nullptr) journal_->begin(first_due);
   if (!has_begun_) {
     first_heard_at_ = venue_.now;
     packets_before_ = packets_heard_;
@@ -213,6 +223,7 @@ void Channel::undo_jump() {
   venue_.held_bytes += held_.bytes();
   missing_.retract(end);
   line_loss_.retract(end);
+  if (journal_ != nullptr) journal_->retract(end);
   overdue_below_ = std::min(overdue_below_, end);
   std::erase_if(deadlines_, [&](const Deadline& deadline) { return deadline.sequence > end; });
   if (end_.sequence > end) end_ = {};
@@ -295,12 +306,14 @@ bool Channel::admit(const Arrival& arrival, std::span<u8> packet, bool in_ring) 
 
   const u64 end = own.end();
   if (line != kRepair) line_loss_.arrive(line, header.sequence, end);
+  if (journal_ != nullptr) journal_->note_arrival(own);
   if (line != kRepair || header.ends_session) note_end(own);
   const bool is_due = header.sequence <= expected_ && !paused_;
   constexpr std::size_t kRepairReserveBytes = 1 << 20;  // Or a full buffer would drop what can empty it.
   const bool is_full = venue_.held_bytes >= venue_.window.buffer_bytes + (line == kRepair ? kRepairReserveBytes : 0);
   if (header.count == 0 || (!is_due && venue_.overdue == Overdue::kLeaveOpen && is_full)) {
     ++(header.count == 0 ? counters_.heartbeats : counters_.unbuffered);
+    if (journal_ != nullptr && header.count != 0) journal_->note_unbuffered(end);
     missing_.announce(end);
     return false;
   }
@@ -397,6 +410,7 @@ void Channel::give_up_gap() {
   if (!has_open_gap()) return;
   const Gap gap{expected_, gap_end() - 1};
   gaps_.add(gap);
+  if (journal_ != nullptr) journal_->note_given_up(gap);
   if (given_up_.size() == kRemembered) given_up_.pop_front();
   given_up_.push_back(gap);
   lose(gap);
@@ -405,6 +419,7 @@ void Channel::give_up_gap() {
 }
 
 void Channel::skip_to(u64 sequence) {
+  if (journal_ != nullptr) journal_->note_snapshot(sequence);
   counters_.superseded += sequence - expected_;
   missing_.write_off(sequence);
   expected_ = snapshot_end_ = sequence;
@@ -414,6 +429,7 @@ void Channel::skip_to(u64 sequence) {
 
 void Channel::start_over() {
   if (venue_.tap != nullptr) venue_.tap->add_replay(number_);
+  if (journal_ != nullptr) journal_->note_replay();
   counters_.repeated += expected_ - 1;
   missing_.reopen(expected_);
   overdue_below_ = std::max(overdue_below_, expected_);

@@ -10,6 +10,8 @@
 
 namespace depthwall {
 
+class IncidentJournal;
+
 // A reset or a part of a snapshot, where a feed has channels. IEX's packets are bare when a NIC has split them.
 inline bool is_nodes_own(Feed feed, const PacketDescriptor& packet) {
   return names_sessions(feed) ? packet.framing == Framing::kReset : is_bare(packet.framing);
@@ -61,6 +63,10 @@ class Channel final : public RepairedChannel {
   };
   [[nodiscard]] Standing standing() const;
   void resume_at(const Standing& standing);
+
+  // Before its first packet.
+  void keep_journal(IncidentJournal& journal);
+  [[nodiscard]] ChannelJournal* journal() const { return journal_; }  // May be null.
 
   // These are for repairs.
   void give_up_gap();
@@ -170,6 +176,7 @@ class Channel final : public RepairedChannel {
   SessionTracker sessions_;
   Fingerprints fingerprints_;
   LineLoss line_loss_;
+  ChannelJournal* journal_ = nullptr;
   std::array<SessionId, 2> labels_{};
   u64 expected_ = 1;
   u64 applied_ = 0;

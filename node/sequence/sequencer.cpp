@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "feeds/own_packets.hpp"
+#include "node/incidents/incident_journal.hpp"
 #include "node/sequence/fast_path.hpp"
 
 namespace depthwall {
@@ -16,8 +17,33 @@ Sequencer::Sequencer(Feed feed, RxRing& ring, const ReorderWindow& window, Overd
 
 Channel& Sequencer::channel(u8 number) {
   if (number >= known_.size()) known_.resize(number + 1);
-  if (!known_[number]) known_[number] = std::make_unique<Channel>(venue_, number);
+  if (known_[number]) return *known_[number];
+  known_[number] = std::make_unique<Channel>(venue_, number);
+  if (journal_ != nullptr) known_[number]->keep_journal(*journal_);
   return *known_[number];
+}
+
+bool Sequencer::offer_behind(std::span<u8> packet, Nanos received_unix, u8 address) {
+  if (journal_ != nullptr) journal_->begin_behind();
+  const bool is_queued = admit(kRepair, packet, received_unix, address, true);
+  if (journal_ != nullptr) journal_->end_behind();
+  if (times_packets_) witness(kLineB, packet, received_unix, address);
+  return is_queued;
+}
+
+void Sequencer::keep_journal(IncidentJournal& journal, bool times_packets) {
+  journal_ = &journal;
+  times_packets_ = times_packets;
+  for (Channel* channel : channels_) channel->keep_journal(journal);
+}
+
+void Sequencer::witness(Line line, ByteView packet, Nanos received_unix, u8 address) {
+  if (journal_ == nullptr || line == kRepair) return;
+  const std::optional<PacketHeader> header = read_header(feed(), packet);
+  if (!header) return;
+  const Arrival arrival{line, address, *header, received_unix};
+  const u8 number = number_of(arrival);
+  if (number < known_.size() && known_[number]) journal_->witness(*known_[number]->journal(), arrival);
 }
 
 void Sequencer::enlist(Channel& channel) {
@@ -38,8 +64,10 @@ u32 Sequencer::room() const {
 }
 
 bool Sequencer::offer(Line line, std::span<u8> packet, Nanos received_unix, u8 address) {
-  return line == kRepair ? admit(line, packet, received_unix, address, true)
-                         : FastPath(*this).offer(line, packet, received_unix, address);
+  const bool is_queued = line == kRepair ? admit(line, packet, received_unix, address, true)
+                                         : FastPath(*this).offer(line, packet, received_unix, address);
+  if (times_packets_) witness(line, packet, received_unix, address);
+  return is_queued;
 }
 
 void Sequencer::offer_repair(std::span<u8> packet, u8 address) {
@@ -196,6 +224,7 @@ int Sequencer::readmit(std::vector<Suspect> believed) {
     if (!names_sessions(feed()) && id == SessionId{})
       id = channel(number).label_on(suspect.arrival.line);  // It came later.
     route(channel(number), suspect.arrival, suspect.bytes, false);
+    if (journal_ != nullptr) journal_->note_believed(*channel(number).journal(), suspect.arrival);
   }
   return static_cast<int>(believed.size());
 }

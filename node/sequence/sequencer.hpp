@@ -74,6 +74,16 @@ class Sequencer final : public RepairSink {
   [[nodiscard]] bool has_rivals() const;
   [[nodiscard]] Nanos heard_from(u8 channel) const;  // As its tracker's.
 
+  // A capture's packet that is trusted only as a repair would be, but that the journal credits to line B.
+  bool offer_behind(std::span<u8> packet, Nanos received_unix, u8 address);
+
+  // Before the first packet. With `times_packets`, offer() witnesses each one.
+  void keep_journal(IncidentJournal& journal, bool times_packets);
+  [[nodiscard]] bool times_packets() const { return times_packets_; }
+
+  // For the journal's rates and leads: the last packet of a burst, once its FastPath has gone.
+  void witness(Line line, ByteView packet, Nanos received_unix, u8 address);
+
   // For the packets that are offered before the next step().
   void set_clock(Nanos now) { venue_.now = now; }
 
@@ -156,6 +166,8 @@ class Sequencer final : public RepairSink {
   SessionId retired_{};  // The session before, which a lagging line may still be sending.
   Nanos retired_until_ = 0;
   bool starts_afresh_ = false;
+  IncidentJournal* journal_ = nullptr;
+  bool times_packets_ = false;
 };
 
 }  // namespace depthwall

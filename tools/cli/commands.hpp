@@ -24,6 +24,7 @@ int run_export(const Arguments& arguments);
 int run_ticks(const Arguments& arguments);
 int run_sweep(const Arguments& arguments);
 int run_index(const Arguments& arguments);
+int run_inspect(const Arguments& arguments);
 int run_keygen(const Arguments& arguments);
 int run_node(const Arguments& arguments);
 int run_record(const Arguments& arguments);

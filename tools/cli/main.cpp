@@ -20,7 +20,7 @@ struct Command {
   std::string_view summary;
 };
 
-constexpr std::array<Command, 17> kCommands{{
+constexpr std::array<Command, 18> kCommands{{
     {"demo", run_demo, "Run simulated exchanges through nodes and an aggregator to a wall"},
     {"node", run_node, "Build one exchange's books from its feed, and serve them"},
     {"aggregator", run_aggregator, "Merge nodes into one market, and serve it"},
@@ -31,6 +31,7 @@ constexpr std::array<Command, 17> kCommands{{
     {"export", run_export, "Write orders, trades, ticks, bars or status from files, as CSV or Parquet"},
     {"sweep", run_sweep, "Backtest a grid of strategy settings on a file"},
     {"status", run_status, "Print the state of a node's or aggregator's venues"},
+    {"inspect", run_inspect, "Print the sessions, line loss and gaps of files or a node, and what they affected"},
     {"sim", run_sim, "Simulate an exchange, to a file or the network"},
     {"record", run_record, "Save a feed's lines as pcap"},
     {"index", run_index, "Save checkpoints beside files, so that `book` reaches any time at once"},

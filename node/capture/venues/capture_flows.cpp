@@ -42,6 +42,28 @@ bool calls_for_sorting(const Flow& flow, const PacketHeader& header, ByteView pa
   return flow.was_sorted_blind && shows_feed(flow.profile.key().feed, packet);
 }
 
+u64 weight(const Flow& flow) {
+  return flow.profile.is_summary_channel() ? 0 : flow.profile.packets_of(flow.profile.session());
+}
+
+// Each is known by the address of its busiest channel's line A, which no lone packet can be.
+void tell_venues(const Flows& flows, const std::map<u32, std::string>& names, const VenueWatcher& on_venue) {
+  std::map<u32, const Flow*> busiest;
+  for (const auto& [key, flow] : flows) {
+    if (!flow.venue || !flow.profile.shows_feed()) continue;
+    const Flow*& best = busiest[*flow.venue];
+    if (best == nullptr || weight(flow) > weight(*best)) best = &flow;
+  }
+  for (const auto& [venue, flow] : busiest) {
+    const FlowKey& key = (flow->line_a != nullptr ? flow->line_a : flow)->profile.key();
+    on_venue({venue,
+              key.feed,
+              {static_cast<u32>(key.address >> 16), static_cast<u16>(key.address)},
+              names.at(venue),
+              flow->is_chosen()});
+  }
+}
+
 }  // namespace
 
 bool CaptureFlows::learn(HeldDatagram& held) {
@@ -95,7 +117,9 @@ void CaptureFlows::choose(Lookahead& held) {
 
 void CaptureFlows::sort(u64 last_frame) {
   sort_flows(flows_, last_frame);
+  for (auto& [key, flow] : flows_) flow.is_line |= flow.line_a != nullptr && 2 * weight(flow) > weight(*flow.line_a);
   const std::map<u32, std::string> names = name_venues(flows_);
+  if (on_venue_) return tell_venues(flows_, names, on_venue_);
   if (names.size() < 2) return;
   for (const auto& [venue, name] : names) {
     if (!logged_venues_.insert(venue).second) continue;
@@ -176,7 +200,9 @@ CaptureFlows::Place CaptureFlows::pass_on(Flow& flow, const PacketHeader& header
   // Where repair groups look like lines, what is behind line A can only fill a gap.
   const bool is_behind =
       traits_of(feed_).resends_unflagged && header.sequence != 0 && header.sequence < flow.line_a->sequence;
-  return {Kind::kChosen, is_behind || flow.trails != nullptr ? kRepair : flow.line, *flow.address};
+  if (is_behind || flow.trails != nullptr) return {Kind::kChosen, kRepair, *flow.address, flow.is_line};
+  flow.is_line |= header.count != 0 && flow.end > flow.line_a->end;
+  return {Kind::kChosen, flow.line, *flow.address};
 }
 
 CaptureFlows::Place CaptureFlows::place(const CapturedDatagram& datagram, Lookahead* held) {
@@ -224,7 +250,7 @@ std::string CaptureFlows::damage() const {
 
 std::string CaptureFlows::notice() const {
   std::vector<std::string> parts;
-  if (foreign_ != 0)
+  if (foreign_ != 0 && (!on_venue_ || !first_stray_.empty()))
     parts.push_back(fmt::format("foreign packets, of another session or venue, skipped: {}{}", foreign_, first_stray_));
   if (past_limit_ != 0)
     parts.push_back(fmt::format("packets to more than {} addresses, skipped: {}", kFlowsMax, past_limit_));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/base/address.hpp"
+#include "node/capture/open_capture.hpp"
 #include "node/capture/venues/flow.hpp"
 
 namespace depthwall {
@@ -10,8 +11,8 @@ class CaptureFlows {
  public:
   static constexpr std::size_t kFlowsMax = 1024;
 
-  CaptureFlows(std::string file, std::optional<Feed> feed, std::optional<Address> address)
-      : file_(std::move(file)), wanted_feed_(feed), wanted_address_(address) {}
+  CaptureFlows(std::string file, std::optional<Feed> feed, std::optional<Address> address, VenueWatcher on_venue)
+      : file_(std::move(file)), wanted_feed_(feed), wanted_address_(address), on_venue_(std::move(on_venue)) {}
 
   // Learns from a datagram that is being read ahead. False if there is no need to hold it.
   bool learn(HeldDatagram& held);
@@ -35,6 +36,7 @@ class CaptureFlows {
     Kind kind = Kind::kSkipped;
     Line line = kLineA;
     u8 address = 0;
+    bool is_line_b_behind = false;  // And so given as a repair.
   };
 
   // Once for each whole datagram, and once more after reading ahead if it asks for that. It is then the first of
@@ -58,6 +60,7 @@ class CaptureFlows {
   std::string file_;
   std::optional<Feed> wanted_feed_;
   std::optional<Address> wanted_address_;
+  VenueWatcher on_venue_;
   Feed feed_ = kDefaultFeed;
   Flows flows_;
   std::set<SessionId> sessions_;       // That the chosen venue has had.

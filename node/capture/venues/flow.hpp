@@ -22,6 +22,7 @@ struct Flow {
   const Flow* trails = nullptr;
   const Flow* line_a = nullptr;
   u32 times_sorted = 0;
+  bool is_line = false;           // It has about as much as line A, or has been ahead, as no gap group is.
   bool was_sorted_blind = false;  // Before it had a message of the feed.
 
   // Of its last packet that was passed on.

@@ -22,7 +22,7 @@ class TimedPackets {
       if (next || reader_.finished() || (!has_advanced && steady_now() >= wait_until_)) front_ = leap_;
     } else if (next && std::abs(next->time - time_) > kLeap) {
       bytes_.assign(next->bytes.begin(), next->bytes.end());
-      leap_ = {bytes_, next->time, next->line, next->address};
+      leap_ = {bytes_, next->time, next->line, next->address, next->is_line_b_behind};
       wait_until_ = is_pipe_ ? steady_now() + VenueReader::kPipeLookahead : kNever;
       reader_.pop();
     } else {

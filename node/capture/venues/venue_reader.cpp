@@ -28,8 +28,9 @@ void wait_for_input() {
 
 }  // namespace
 
-VenueReader::VenueReader(InputStream& stream, std::optional<Feed> feed, std::optional<Address> address)
-    : stream_(stream), flows_(stream.name(), feed, address) {
+VenueReader::VenueReader(InputStream& stream, std::optional<Feed> feed, std::optional<Address> address,
+                         VenueWatcher on_venue)
+    : stream_(stream), flows_(stream.name(), feed, address, std::move(on_venue)) {
   find_venue(feed, address);
   begin_lookahead(held_.back());
   while (!has_read_ahead()) {
@@ -142,6 +143,7 @@ Kind VenueReader::take(const CapturedDatagram& datagram, Lookahead* held) {
     packet.time = datagram.time;
     packet.line = place.line;
     packet.address = place.address;
+    packet.is_line_b_behind = place.is_line_b_behind;
   }
   return place.kind;
 }

@@ -18,10 +18,12 @@ class VenueReader {
     Nanos time;
     Line line;
     u8 address;
+    bool is_line_b_behind;
   };
 
   // Reads on until it knows the venue. Throws, saying what the capture holds, if there is none.
-  VenueReader(InputStream& stream, std::optional<Feed> feed, std::optional<Address> address);
+  VenueReader(InputStream& stream, std::optional<Feed> feed, std::optional<Address> address,
+              VenueWatcher on_venue = {});
 
   // Does a frame's worth of work towards the next packet. False when it must wait for input, and at the end.
   bool advance();

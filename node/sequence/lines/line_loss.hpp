@@ -8,6 +8,8 @@
 
 namespace depthwall {
 
+class ChannelJournal;
+
 class LineLoss {
  public:
   // A line has at least `patience` to deliver a message. Beyond the first `lines`, one counts once it is heard.
@@ -16,14 +18,26 @@ class LineLoss {
   void start_at(u64 first) {
     missing_.fill(MissingRanges(first));
     due_next_ = first;
+    runs_ = {};
   }
 
   void arrive(Line line, u64 first, u64 end) {
     is_in_use_[line] = true;
     missing_[line].arrive(first, end);
+    if (first != runs_[line].end) [[unlikely]] {
+      tell_journal(line);
+      runs_[line].first = first;
+    }
+    runs_[line].end = end;
   }
 
+  // The journal hears of a line's messages in runs: when one breaks, and when it asks.
+  void keep_journal(ChannelJournal& journal) { journal_ = &journal; }
+  void tell_journal(Line line);
+
   void retract(u64 end) {
+    for (const Line line : {kLineA, kLineB}) tell_journal(line);
+    runs_ = {};
     for (MissingRanges& missing : missing_) missing.retract(end);
     due_next_ = std::min(due_next_, end);
   }
@@ -51,12 +65,19 @@ class LineLoss {
   [[nodiscard]] u64 lost(Line line) const { return lost_[line]; }
 
  private:
+  struct Run {
+    u64 first;
+    u64 end;
+  };
+
   Nanos patience_;
   std::array<bool, 2> is_in_use_;
   std::array<MissingRanges, 2> missing_{MissingRanges(), MissingRanges()};
   std::array<u64, 2> lost_{};
   u64 due_next_ = 1;
   Nanos settle_at_ = 0;
+  std::array<Run, 2> runs_{};
+  ChannelJournal* journal_ = nullptr;
 };
 
 }  // namespace depthwall
