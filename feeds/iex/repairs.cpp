@@ -1,4 +1,6 @@
 // IEX-TP's gap fill: by datagram, or over TCP as a replay of the overdue gaps or of the whole session.
+// Where there is a snapshot server too, it chooses between them.
+#include "feeds/iex/snap.hpp"
 #include "feeds/repair/datagram_repairs.hpp"
 
 namespace depthwall {
@@ -39,6 +41,7 @@ class IexReplay final : public SnapshotRecovery {
   }
 
   [[nodiscard]] u64 covers_until() const override { return end_; }
+  [[nodiscard]] bool is_replay() const override { return true; }
 
  private:
   void finish(std::string failure) { outcome = {std::move(failure), whole_session_}; }
@@ -78,29 +81,52 @@ class IexReplay final : public SnapshotRecovery {
 
 class IexRepairs final : public DatagramRepairs {
  public:
-  using DatagramRepairs::DatagramRepairs;
+  IexRepairs(const RecoveryConfig& config, std::size_t snapshot_bytes_max)
+      : DatagramRepairs(config), snapshot_bytes_max_(snapshot_bytes_max) {}
 
   [[nodiscard]] Terms terms() const override {
     Terms terms = DatagramRepairs::terms();
+    if (config_.snapshot_server_of(0) == nullptr) return terms;
     terms.gap_before_snapshot = 2000;  // A replay costs the books nothing, and is much quicker than many requests.
     terms.replays_gaps = true;
     return terms;
   }
 
   std::unique_ptr<SnapshotRecovery> recover(const RepairedChannel& channel, bool books_are_wrong, Nanos now) override {
-    const Dial& server =
-        config_.snapshot_server ? config_.snapshot_server : config_.channel_snapshot_servers[channel.number()];
-    return std::make_unique<IexReplay>(server, channel, books_are_wrong, now);
+    const Dial* gap_fill = config_.snapshot_server_of(channel.number());
+    const Dial* snap = config_.snap_server_of(channel.number());
+    // A replay keeps volume exact, but one of a whole day takes long.
+    constexpr u64 kLateJoinReplayedMax = 100'000;
+    const bool is_late_join = channel.next_sequence() == 1 && channel.gap_end() - 1 > kLateJoinReplayedMax;
+    bool replays = !books_are_wrong && !is_late_join;
+    Attempt& last = attempts_[channel.number()];
+    if (last.has_failed) replays = !last.was_replay;
+    replays = snap == nullptr || (replays && gap_fill != nullptr);
+    last = {replays, false};
+    if (replays) return std::make_unique<IexReplay>(*gap_fill, channel, books_are_wrong, now);
+    return iex::fetch_snapshot(channel.feed(), *snap, config_.credentials.token, snapshot_bytes_max_, now);
   }
 
+  void note_failed_recovery(u8 channel) override { attempts_[channel].has_failed = true; }
+
  private:
+  struct Attempt {
+    bool was_replay;
+    bool has_failed;
+  };
+
   [[nodiscard]] Bytes request(const RepairedChannel& channel, u64 first, u64 end) const override {
     return iex::gap_request(channel.feed(), channel.session(), first, end);
   }
+
+  std::size_t snapshot_bytes_max_;
+  std::array<Attempt, kChannelsMax> attempts_{};  // The last for each channel.
 };
 
 }  // namespace
 
-std::unique_ptr<RepairProtocol> speak_iex(const RecoveryConfig& config) { return std::make_unique<IexRepairs>(config); }
+std::unique_ptr<RepairProtocol> speak_iex(const RecoveryConfig& config, std::size_t snapshot_bytes_max) {
+  return std::make_unique<IexRepairs>(config, snapshot_bytes_max);
+}
 
 }  // namespace depthwall

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <sstream>
+#include <vector>
 
 #include "common/base/error.hpp"
 #include "common/service/text_file.hpp"
+#include "feeds/traits.hpp"
 
 namespace depthwall {
 namespace {
@@ -19,12 +21,18 @@ std::string unquoted(const std::string& text) {
   return is_quoted ? text.substr(1, text.size() - 2) : text;
 }
 
+struct Setting {
+  int line;
+  std::string key;
+  std::string value;
+};
+
 // Not with the TOML parser, whose errors quote the text.
-Credentials read_file(const std::string& path, bool has_session) {
+std::vector<Setting> settings_in(const std::string& path) {
   std::string text = read_text_file(path, "--credentials");
   std::erase(text, '\r');
   std::istringstream lines(text);
-  Credentials credentials;
+  std::vector<Setting> settings;
   std::string line;
   for (int number = 1; std::getline(lines, line); ++number) {
     line = trimmed(line);
@@ -32,13 +40,28 @@ Credentials read_file(const std::string& path, bool has_session) {
     const std::size_t equals = line.find('=');
     std::string key = equals == std::string::npos ? "" : trimmed(line.substr(0, equals));
     std::ranges::transform(key, key.begin(), [](unsigned char letter) { return std::tolower(letter); });
+    settings.push_back({number, key, unquoted(trimmed(line.substr(equals + 1)))});
+  }
+  return settings;
+}
+
+std::string read_token_file(const std::string& path) {
+  const std::vector<Setting> settings = settings_in(path);
+  if (settings.size() != 1 || settings[0].key != "token" || settings[0].value.empty())
+    throw UsageError("{}: for IEX, write just one line, `token = SECRET`", path);
+  return settings[0].value;
+}
+
+Credentials read_file(const std::string& path, bool has_session) {
+  Credentials credentials;
+  for (const auto& [number, key, given] : settings_in(path)) {
     std::string& other = key == "session" ? credentials.session : credentials.password;
     std::string& value = key == "user" ? credentials.user : other;
     if ((key != "user" && key != "password" && (key != "session" || !has_session)) || !value.empty()) {
       throw UsageError("{}:{}: write one line `user = NAME`{} and one `password = SECRET`", path, number,
                        has_session ? ", one `session = SUB_ID`" : "");
     }
-    value = unquoted(trimmed(line.substr(equals + 1)));
+    value = given;
   }
   if (credentials.user.empty() || credentials.password.empty()) {
     throw UsageError("{} lacks a line `user = NAME` or `password = SECRET`", path);
@@ -66,6 +89,11 @@ bool fits_login(const std::string& value, std::size_t letters_max) {
 }
 
 Credentials read_credentials(const std::string& path, Feed feed) {
+  if (traits_of(feed).snapshots == SnapshotService::kGapFill) {
+    const std::string token = path.empty() ? from_environment("DEPTHWALL_SNAPSHOT_TOKEN") : read_token_file(path);
+    check(token, Credentials::kTokenLetters, "token", path);
+    return {.token = token};
+  }
   constexpr std::size_t kCboeLetters = 4;
   const bool is_cboe = feed == Feed::kPitch;
   Credentials credentials = path.empty() ? Credentials{from_environment("DEPTHWALL_SNAPSHOT_USER"),

@@ -14,7 +14,7 @@ std::unique_ptr<RepairProtocol> speak_protocol(Feed feed, const RecoveryConfig& 
     case Feed::kItch: return speak_nasdaq(config, snapshot_bytes_max);
     case Feed::kPitch: return speak_cboe(config, snapshot_bytes_max);
     case Feed::kPillar: return speak_nyse(config, snapshot_bytes_max);
-    default: return speak_iex(config);
+    default: return speak_iex(config, snapshot_bytes_max);
   }
 }
 

@@ -32,6 +32,7 @@ struct RecoveryConfig {
   Dial snapshot_server;
   RequestLimits requests;
   Credentials credentials;
+  std::vector<Dial> snap_servers;  // IEX's snapshots, beside its gap fill: one for all channels, or one for each.
 
   // These are for feeds with channels. Of those only DEEP+ may have a `snapshot_server`, which serves them all.
   std::vector<Dial> channel_requests;          // For each of DEEP+'s, in place of `rerequest`.
@@ -41,7 +42,18 @@ struct RecoveryConfig {
   RequestIds ids;
 
   [[nodiscard]] bool repairs() const {
-    return rerequest || snapshot_server || !channel_requests.empty() || !channel_snapshot_servers.empty();
+    return rerequest || snapshot_server || !channel_requests.empty() || !channel_snapshot_servers.empty() ||
+           !snap_servers.empty();
+  }
+
+  // These two are null for a channel that has none.
+  [[nodiscard]] const Dial* snapshot_server_of(u8 channel) const {
+    if (snapshot_server) return &snapshot_server;
+    return channel < channel_snapshot_servers.size() ? &channel_snapshot_servers[channel] : nullptr;
+  }
+  [[nodiscard]] const Dial* snap_server_of(u8 channel) const {
+    if (snap_servers.size() == 1) return snap_servers.data();
+    return channel < snap_servers.size() ? &snap_servers[channel] : nullptr;
   }
 };
 
@@ -71,6 +83,9 @@ class RepairProtocol {
   // Only for a channel that the config gives a snapshot server.
   virtual std::unique_ptr<SnapshotRecovery> recover(const RepairedChannel& channel, bool books_are_wrong,
                                                     Nanos now) = 0;
+
+  // It may have another way to try next.
+  virtual void note_failed_recovery(u8 /*channel*/) {}
 };
 
 // The config must outlive each of these. `snapshot_bytes_max` bounds a snapshot's memory.
@@ -78,6 +93,6 @@ std::unique_ptr<RepairProtocol> speak_protocol(Feed feed, const RecoveryConfig& 
 std::unique_ptr<RepairProtocol> speak_nasdaq(const RecoveryConfig& config, std::size_t snapshot_bytes_max);
 std::unique_ptr<RepairProtocol> speak_cboe(const RecoveryConfig& config, std::size_t snapshot_bytes_max);
 std::unique_ptr<RepairProtocol> speak_nyse(const RecoveryConfig& config, std::size_t snapshot_bytes_max);
-std::unique_ptr<RepairProtocol> speak_iex(const RecoveryConfig& config);
+std::unique_ptr<RepairProtocol> speak_iex(const RecoveryConfig& config, std::size_t snapshot_bytes_max);
 
 }  // namespace depthwall

@@ -8,7 +8,7 @@ void Snapshot::add(ByteView message) {
     packets_.emplace_back().blocks.reserve(kPacketBytes);
   }
   Packet& packet = packets_.back();
-  if (feed_ == Feed::kItch) {  // The others' messages hold their own length.
+  if (names_sessions(feed_)) {  // The others' messages hold their own length.
     packet.blocks.push_back(static_cast<u8>(message.size() >> 8));
     packet.blocks.push_back(static_cast<u8>(message.size()));
   }

@@ -28,6 +28,8 @@ class SnapshotRecovery {
   // It will make good whatever is missing before this.
   [[nodiscard]] virtual u64 covers_until() const = 0;
 
+  [[nodiscard]] virtual bool is_replay() const { return false; }
+
   std::optional<RecoveryOutcome> outcome;
 
  protected:

@@ -79,6 +79,7 @@ void LogTap::on_batch(const BatchReport& report) {
     ingest_.engine().read_log(item->log);
     item->messages_before = report.totals.messages - report.messages;
     item->restarted = restarting_;
+    item->rebuilding = rebuilding_;
     item->fingerprints.resize(report.packets);
     for (u32 place = 0; place < report.packets; ++place)
       item->fingerprints[place] = fingerprint_in(ingest_.engine().ring().packet(report.first_packet + place));

@@ -206,7 +206,8 @@ void RecordMaker::take_batch(const LogItem& item) {
       continue;
     }
     // A kStart follows the node's own packets.
-    if (packet.is_reset || (packet.is_bare && !names_sessions(rows_.feed))) {
+    const bool is_loading = item.rebuilding.contains(packet.channel) && !item.restarted.contains(packet.channel);
+    if (packet.is_reset || (packet.is_bare && (is_loading || !names_sessions(rows_.feed)))) {
       lose_books();
       follower_.skip(packet);
       continue;

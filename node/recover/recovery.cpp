@@ -34,8 +34,8 @@ Recovery::Recovery(Repairs& repairs, Channel& channel)
       channel_(channel),
       title_(repairs.config_.venue +
              (has_channels(channel.feed()) ? ", " + channel_name(channel.feed(), channel.number()) : "")),
-      has_snapshot_server_(repairs.config_.snapshot_server ||
-                           channel.number() < repairs.config_.channel_snapshot_servers.size()),
+      has_snapshot_server_(repairs.config_.snapshot_server_of(channel.number()) != nullptr ||
+                           repairs.config_.snap_server_of(channel.number()) != nullptr),
       replays_gaps_(repairs.protocol_->terms().replays_gaps) {
   const RepairProtocol::Terms terms = repairs.protocol_->terms();
   RequestLimits limits = repairs.config_.requests;
@@ -70,9 +70,10 @@ void Recovery::give_up(std::string_view why, Nanos now) {
 }
 
 void Recovery::begin_snapshot(bool books_are_wrong, Nanos now) {
-  log_info("{}: fetching {}, with the books at sequence {} and the lines at {}", title_,
-           replays_gaps_ ? "a replay" : "a snapshot", channel_.next_sequence() - 1, channel_.missing().announced() - 1);
   attempt_ = repairs_.protocol_->recover(channel_, books_are_wrong, now);
+  log_info("{}: fetching {}, with the books at sequence {} and the lines at {}", title_,
+           attempt_->is_replay() ? "a replay" : "a snapshot", channel_.next_sequence() - 1,
+           channel_.missing().announced() - 1);
   if (now > snapshot_at_ + kCalm) snapshot_spacing_ = 0;
   ++repairs_.snapshots_;
 }
@@ -91,6 +92,7 @@ void Recovery::end_snapshot(RecoveryOutcome outcome, Nanos now) {
   if (has_snapshot_failed_) {
     patch_at_ = snapshot_at_;
     ++repairs_.snapshots_failed_;
+    repairs_.protocol_->note_failed_recovery(channel_.number());
     log_warning("{}: that failed: {}; the next try is in {} s", title_, outcome.failure, snapshot_spacing_ / kSecond);
   } else if (outcome.snapshot) {
     log_info("{}: the snapshot has {} messages, up to sequence {}", title_, outcome.snapshot->messages(),

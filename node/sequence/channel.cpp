@@ -347,7 +347,7 @@ u8* Channel::copy_to_ring(ByteView bytes) {
 bool Channel::queue_snapshot(ByteView blocks, u64 first, u16 count) {
   const u8* room = copy_to_ring(blocks);
   if (room == nullptr) return false;
-  venue_.ring.push({room, first, static_cast<u32>(blocks.size()), 0, count, 0, bare_framing(feed()), number_},
+  venue_.ring.push({room, first, static_cast<u32>(blocks.size()), 0, count, 0, snapshot_framing(feed()), number_},
                    unix_now());
   ++in_ring_;
   return true;

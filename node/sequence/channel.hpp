@@ -12,9 +12,12 @@ namespace depthwall {
 
 class IncidentJournal;
 
-// A reset or a part of a snapshot, where a feed has channels. IEX's packets are bare when a NIC has split them.
+// IEX's own bare framing is for packets that a NIC has split, so its snapshots take that of a file of messages.
+inline Framing snapshot_framing(Feed feed) { return names_sessions(feed) ? Framing::kBare : bare_framing(feed); }
+
+// A reset or a part of a snapshot, where a feed has channels.
 inline bool is_nodes_own(Feed feed, const PacketDescriptor& packet) {
-  return names_sessions(feed) ? packet.framing == Framing::kReset : is_bare(packet.framing);
+  return packet.framing == Framing::kReset || (has_channels(feed) && packet.framing == snapshot_framing(feed));
 }
 
 class Channel final : public RepairedChannel {

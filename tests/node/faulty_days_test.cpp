@@ -31,15 +31,12 @@ sim::Faults every_fault(u64 seed) {
           .outage_period = kSecond};
 }
 
-enum Repairs : u8 { kNone = 0, kRequests = 1, kSnapshots = 2, kBoth = 3 };
+enum Repairs : u8 { kNone = 0, kRequests = 1, kSnapshots = 2, kBoth = 3, kSnap = 4, kRequestsAndSnap = 5 };
 
 class Rehearsal {
  public:
   Rehearsal(const sim::LiveConfig& config, const Backend& backend, Repairs repairs)
-      : network(config),
-        ingest(network.lines(), backend, small_engine(), nullptr,
-               network.repairs((repairs & kRequests) != 0, (repairs & kSnapshots) != 0)),
-        config_(config) {}
+      : network(config), ingest(network.lines(), backend, small_engine(), nullptr, dial(repairs)), config_(config) {}
 
   void run_for(Nanos span) {
     for (const Nanos end = now_ + span; now_ < end && !testing::Test::HasFailure(); now_ += kMillisecond) {
@@ -77,6 +74,11 @@ class Rehearsal {
   int checks = 0;
 
  private:
+  RecoveryConfig dial(Repairs repairs) {
+    network.has_snap_server = (repairs & kSnap) != 0;
+    return network.repairs((repairs & kRequests) != 0, (repairs & kSnapshots) != 0);
+  }
+
   // Now and then, and at the end.
   void check_books(const Channel& channel) {
     if (std::exchange(reference_session_, counters().sessions) != counters().sessions) {
@@ -160,6 +162,29 @@ TEST_P(FaultyDays, ANodeStartedAtNoonCatchesUpThroughFaults) {
     EXPECT_EQ(rehearsal.counters().lost, 0);
     EXPECT_EQ(rehearsal.applied + rehearsal.counters().superseded, rehearsal.sent());
   });
+}
+
+TEST_P(FaultyDays, IexSnapshotsMendALateJoinAndWhatBothLinesLose) {
+  for (const Feed feed : {Feed::kIexDeep, Feed::kIexDeepPlus}) {
+    for (const Repairs repairs : {kSnap, kRequestsAndSnap}) {
+      SCOPED_TRACE(test_name(feed) + ", repairs " + std::to_string(repairs));
+      sim::LiveConfig config = day(feed, repairs);
+      config.serves_snapshots = true;
+      config.skipped = 12'000;
+      Rehearsal rehearsal(config, backend(), repairs);
+      rehearsal.network.reply_loss_percent = 100;
+      rehearsal.run_for(2 * kSecond);
+      rehearsal.network.is_connected = false;
+      rehearsal.run_for(100 * kMillisecond);
+      rehearsal.network.is_connected = true;
+      rehearsal.run_for(5 * kSecond);
+      EXPECT_EQ(std::pair(rehearsal.state, rehearsal.ingest.totals().sequence),
+                std::pair(State::kClosed, rehearsal.sent()));
+      EXPECT_GT(rehearsal.checks, 5);
+      EXPECT_EQ(rehearsal.ingest.recovery_counters().snapshots, 2);
+      EXPECT_EQ(rehearsal.applied + rehearsal.counters().superseded, rehearsal.sent());
+    }
+  }
 }
 
 TEST_P(FaultyDays, AGapThatRerequestsCannotFillIsMendedBySnapshotRecovery) {

@@ -41,6 +41,7 @@ class FakeNetwork {
     if (names_sessions(feed_)) {
       if (by_requests) config.rerequest = [this] { return std::make_unique<Datagrams>(*this); };
       if (by_refills) config.snapshot_server = stream({});
+      if (has_snap_server) config.snap_servers = {stream(0)};
       return config;
     }
     if (by_requests || (by_refills && feed_ == Feed::kPillar)) config.rerequest = stream({});
@@ -69,6 +70,7 @@ class FakeNetwork {
   bool is_connected = true;  // For the lines.
   bool has_line_b = true;
   bool serves_streams = true;
+  bool has_snap_server = false;  // IEX's, for the next repairs().
   u32 reply_loss_percent = 0;
   Nanos received_unix = 0;  // The stamp of the packets that the lines deliver.
   sim::LiveExchange exchange;

@@ -87,9 +87,10 @@ void NodeLineFlags::add_logins(Feed feed, RecoveryConfig& config) const {
   if (needs_login) config.credentials = read_credentials(repairs.credentials, feed);
   config.request_credentials =
       request_credentials.empty() ? config.credentials : read_credentials(request_credentials, feed);
-  if (needs_login && config.credentials.user.empty()) {
-    log_warning("{}: {} has no login; give --credentials, or set DEPTHWALL_SNAPSHOT_USER", config.venue,
-                repairs.has_snapshot() ? "--snapshot" : "--rerequest");
+  if (needs_login && config.credentials.user.empty() && config.credentials.token.empty()) {
+    log_warning("{}: {} has no login; give --credentials, or set DEPTHWALL_SNAPSHOT_{}", config.venue,
+                repairs.has_snapshot() ? "--snapshot" : "--rerequest",
+                traits_of(feed).snapshots == SnapshotService::kGapFill ? "TOKEN" : "USER");
   }
 }
 
@@ -131,7 +132,8 @@ RecoveryConfig NodeLineFlags::recovery(const std::string& venue, Feed feed) cons
   if (servers.tcp) (names_sessions(feed) ? config.snapshot_server : config.rerequest) = dial_tcp(*servers.tcp);
   for (const Address& server : servers.channel_udp) config.channel_requests.push_back(dial_udp(server));
   for (const Address& server : servers.channel_tcp) config.channel_snapshot_servers.push_back(dial_tcp(server));
-  for (const Address& server : servers.spins) config.channel_snapshot_servers.push_back(dial_tcp(server));
+  for (const Address& server : servers.spins)
+    (names_sessions(feed) ? config.snap_servers : config.channel_snapshot_servers).push_back(dial_tcp(server));
   for (const Address& line : servers.refresh_lines)
     config.channel_snapshot_servers.push_back(dial_line(line, lines.via()));
   for (const Address& line : servers.repair_lines) config.repair_lines.push_back(dial_line(line, lines.via()));

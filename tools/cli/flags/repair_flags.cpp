@@ -22,8 +22,10 @@ std::optional<Address> only(const std::vector<Address>& servers, std::string_vie
   return servers.empty() ? std::nullopt : std::optional(servers[0]);
 }
 
-RepairAddresses gap_fill(Feed feed, const std::vector<Address>& udp, const std::vector<Address>& tcp) {
-  RepairAddresses given;
+RepairAddresses gap_fill(Feed feed, const std::vector<Address>& udp, const std::vector<Address>& tcp,
+                         const std::vector<Address>& snap) {
+  RepairAddresses given{.spins = snap};
+  if (!has_channels(feed)) only(snap, "--snapshot");
   if (has_channels(feed) && udp.size() > 1) {
     given.channel_udp = udp;
   } else {
@@ -65,12 +67,14 @@ void RepairFlags::add_to(Flags& flags) {
             "For iex-deep-plus, HOST:FIRST-LAST gives each channel's");
   flags.add("--rerequest-tcp", rerequest_tcp, "ADDR", "For IEX: gap fill over TCP; by default at --rerequest");
   flags.add("--snapshot", snapshot, "ADDR",
-            "For itch, the GLIMPSE server; for pitch, each unit's spin server, from unit 1");
+            "For itch, the GLIMPSE server; for pitch, each unit's spin server, from unit 1; for IEX, the SNAP server, "
+            "or each channel's");
   flags.add("--repair-line", repair_line, "ADDR",
             "For pitch and pillar: where requested messages arrive; a list, as --line-a");
   flags.add("--refresh-line", refresh_line, "ADDR", "For pillar: where each channel's refreshes arrive");
   flags.add("--credentials", credentials, "F",
-            "The login for itch's and pitch's servers; by default DEPTHWALL_SNAPSHOT_USER, _PASSWORD and _SESSION");
+            "The login for itch's, pitch's and IEX's servers; by default DEPTHWALL_SNAPSHOT_USER, _PASSWORD and "
+            "_SESSION, or for IEX _TOKEN");
 }
 
 std::string_view RepairFlags::any_given() const {
@@ -94,10 +98,7 @@ RepairAddresses RepairFlags::parse(Feed feed, u32 addresses, bool allow_any_port
   }
   if (service != kRefresh && !given.refresh_lines.empty()) throw UsageError("--refresh-line is for pillar");
   if (names_sessions(feed) && !given.repair_lines.empty()) throw UsageError("--repair-line is for pitch and pillar");
-  if (service == kGapFill && !given.spins.empty()) {
-    throw UsageError("--snapshot is for itch and pitch; IEX replays a session through --rerequest-tcp");
-  }
-  if (service == kGapFill) return gap_fill(feed, udp, tcp.empty() ? udp : tcp);
+  if (service == kGapFill) return gap_fill(feed, udp, tcp.empty() ? udp : tcp, given.spins);
   const std::optional<Address> requests = only(udp, "--rerequest");
   if (service == kGlimpse) return {requests, only(given.spins, "--snapshot")};
   given.tcp = requests;

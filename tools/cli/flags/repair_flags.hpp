@@ -8,7 +8,7 @@ namespace depthwall::cli {
 struct RepairAddresses {
   std::optional<Address> udp;
   std::optional<Address> tcp;  // GLIMPSE, IEX's gap fill, Cboe's gap request proxy or NYSE's request server.
-  std::vector<Address> spins;
+  std::vector<Address> spins;  // Or IEX's SNAP servers.
   std::vector<Address> repair_lines;
   std::vector<Address> refresh_lines;
   std::vector<Address> channel_udp;  // These two are DEEP+'s gap fill, where each channel has its own.

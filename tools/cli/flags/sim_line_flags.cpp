@@ -69,8 +69,10 @@ void SimLineFlags::serve(Feed feed, sim::ExchangeConfig exchange, u64 messages, 
   if (servers.tcp)
     log_info("{} on {}", traits_of(feed).snapshots == SnapshotService::kGlimpse ? "snapshots" : other_service,
              server.stream_address().text());
-  for (u32 unit = 0; unit < servers.spins.size(); ++unit)
-    log_info("spins of unit {} on {}", unit + 1, server.spin_address(unit).text());
+  for (u32 unit = 0; unit < servers.spins.size(); ++unit) {
+    log_info("{} on {}", names_sessions(feed) ? "snapshots" : fmt::format("spins of unit {}", unit + 1),
+             server.spin_address(unit).text());
+  }
 
   sim::LiveExchange& live = server.exchange();
   while (!live.finished() && !stop_requested()) {

@@ -1,9 +1,10 @@
-// MoldUDP64's re-requests with GLIMPSE, and IEX-TP's gap fill.
-#include "feeds/iex/packets.hpp"
+// MoldUDP64's re-requests with GLIMPSE, and IEX-TP's gap fill with SNAP.
+#include "feeds/iex/snap_messages.hpp"
 #include "feeds/itch/soup.hpp"
 #include "tools/sim/repair/archive.hpp"
 #include "tools/sim/repair/glimpse_image.hpp"
 #include "tools/sim/repair/repair_server.hpp"
+#include "tools/sim/repair/snap_image.hpp"
 
 namespace depthwall::sim {
 namespace {
@@ -21,16 +22,17 @@ class DatagramServer final : public RepairServer {
 
   void add(u8 /*channel*/, ByteView packet) override {
     archive_.add(packet);
-    if (serves_snapshots_) image_.add(packet);
+    if (serves_snapshots_) feed_.feed() == Feed::kItch ? image_.add(packet) : snap_image_.add(packet);
   }
 
   [[nodiscard]] std::vector<Bytes> answer(ByteView request) const override;
   std::unique_ptr<StreamService> accept(std::optional<u8> spin_channel) override;
-  [[nodiscard]] std::size_t snapshot_orders() const override { return image_.orders(); }
+  [[nodiscard]] std::size_t snapshot_orders() const override { return image_.orders() + snap_image_.orders(); }
 
  private:
   class GlimpseService;
   class GapFillService;
+  class SnapService;
 
   struct Range {
     u64 first;
@@ -45,6 +47,7 @@ class DatagramServer final : public RepairServer {
   Credentials credentials_;
   Archive archive_{feed_, 0};
   GlimpseImage image_;
+  SnapImage snap_image_;
 };
 
 class DatagramServer::GlimpseService final : public StreamService {
@@ -108,6 +111,45 @@ class DatagramServer::GapFillService final : public StreamService {
   std::size_t served_ = 0;
 };
 
+class DatagramServer::SnapService final : public StreamService {
+ public:
+  explicit SnapService(const DatagramServer& repair_server) : repair_server_(repair_server) {}
+
+  void receive(ByteView bytes) override {
+    if (in_.size() < kRequestBytesMax) in_.insert(in_.end(), bytes.begin(), bytes.end());
+  }
+
+  [[nodiscard]] Nanos patience() const override { return 10 * kSecond; }
+
+ private:
+  void produce() override {
+    const ByteView request = iex::snap::first_message(in_);
+    if (request.empty()) return;
+    if (const u8 reason = reason_to_refuse(request); reason != 0) {
+      out_ = iex::snap::blank(iex::snap::kError, iex::snap::kBodyAt + 1);
+      out_.back() = reason;
+    } else {
+      out_ = repair_server_.snap_image_.write(repair_server_.heartbeat(), repair_server_.feed_.sent());
+    }
+    in_.clear();
+  }
+
+  [[nodiscard]] u8 reason_to_refuse(ByteView request) const {
+    using iex::snap::kSessionAt;
+    if (request.size() != iex::snap::kRequestBytes || request[2] != iex::snap::kRequest) return 'U';
+    const std::string& token = repair_server_.credentials_.token;
+    const Bytes expected = iex::snap::request(token, {}, 0);
+    if (!token.empty() && !std::equal(expected.data(), &expected[kSessionAt], request.data())) return 'A';
+    const Bytes header = repair_server_.heartbeat();
+    if (!std::equal(&header[4], &header[8], &request[kSessionAt])) return 'C';
+    if (!std::equal(&header[8], &header[12], &request[kSessionAt + 4])) return 'S';
+    return load_little<8>(&request[kSessionAt + 8]) > repair_server_.feed_.sent() ? 'R' : 0;
+  }
+
+  const DatagramServer& repair_server_;
+  Bytes in_;
+};
+
 std::optional<std::vector<DatagramServer::Range>> DatagramServer::read_request(ByteView request) const {
   const Bytes header = heartbeat();
   if (feed_.feed() == Feed::kItch) {
@@ -145,8 +187,9 @@ std::vector<Bytes> DatagramServer::answer(ByteView request) const {
   return replies;
 }
 
-std::unique_ptr<StreamService> DatagramServer::accept(std::optional<u8> /*spin_channel*/) {
+std::unique_ptr<StreamService> DatagramServer::accept(std::optional<u8> spin_channel) {
   if (feed_.feed() == Feed::kItch) return std::make_unique<GlimpseService>(*this);
+  if (spin_channel) return std::make_unique<SnapService>(*this);
   return std::make_unique<GapFillService>(*this);
 }
 

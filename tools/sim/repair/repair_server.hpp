@@ -62,7 +62,8 @@ class RepairServer {
   // The replies to a UDP request. A bad request has none.
   [[nodiscard]] virtual std::vector<Bytes> answer(ByteView /*request*/) const { return {}; }
 
-  // GLIMPSE, IEX's gap fill, Cboe's gap request proxy or NYSE's request server; or the spin server of a unit.
+  // GLIMPSE, IEX's gap fill, Cboe's gap request proxy or NYSE's request server; or the spin server of a unit, or IEX's
+  // SNAP.
   virtual std::unique_ptr<StreamService> accept(std::optional<u8> spin_channel) = 0;
 
   // Does a little of any long answer.
