@@ -123,7 +123,8 @@ class ArchiveSource final : public PacketSource {
     const Nanos span = sequencer.has_rivals() ? kMillisecond : 100 * kMillisecond;
     const Nanos received = unix_now();
     const Nanos told = arrival_;
-    FastPath fast_path(sequencer);
+    std::optional<FastPath> fast_path;
+    if (!sequencer.times_packets()) fast_path.emplace(sequencer);
     int work = 0;
     for (bool has_offered = false; work < 1024 && sequencer.room() > 0; ++work) {
       if (!reader_.front() && !reader_.advance()) break;
@@ -140,8 +141,11 @@ class ArchiveSource final : public PacketSource {
       copy_bytes(packet->bytes, place);
       sequencer.keep(bytes);
       const Nanos time = choice_.keeps_receive_times ? arrival_time() : received;
-      packet->line == kRepair ? fast_path.offer_copy(kRepair, {place, bytes}, time, packet->address)
-                              : void(fast_path.offer(packet->line, {place, bytes}, time, packet->address));
+      const auto offer_to = [&](auto& taker) {
+        packet->line == kRepair ? taker.offer_copy(kRepair, {place, bytes}, time, packet->address)
+                                : void(taker.offer(packet->line, {place, bytes}, time, packet->address));
+      };
+      fast_path ? offer_to(*fast_path) : offer_to(sequencer);
       has_offered = true;
       reader_.pop();
     }
@@ -156,6 +160,7 @@ class ArchiveSource final : public PacketSource {
   }
 
   bool forget_recoveries(const Sequencer& sequencer) {
+    sequencer.note_downtime();
     snapshot_.reset();
     bool is_done = true;
     for (Channel* channel : sequencer.channels()) is_done &= move_on(*channel, 0);

@@ -28,6 +28,7 @@ void ChannelJournal::begin(u64 first_due) {
   journal_.note_beginning();
   run_ = {.first_due = first_due, .missed = {MissingRanges(first_due), MissingRanges(first_due)}};
   run_.due_from.fill(first_due);
+  if (first_due > 1) run_.unheard[1] = first_due;
 }
 
 void ChannelJournal::end() {
@@ -52,6 +53,7 @@ void ChannelJournal::end() {
 void ChannelJournal::retract(u64 end) {
   for (MissingRanges& missed : run_.missed) missed.retract(std::max(end, run_.settled));
   run_.due = std::min(run_.due, end);
+  run_.unheard.erase(run_.unheard.lower_bound(end), run_.unheard.end());
   run_.due_next = std::min(run_.due_next, end);
   while (!run_.stretches.empty() && run_.stretches.back().end > end) run_.stretches.pop_back();
 }
@@ -88,6 +90,7 @@ void ChannelJournal::note_arrival(const Arrival& arrival) {
     mend_missing(std::max(first, run_.replays_until), arrival.end(), repair);
     return mend(std::max(first, announced()), arrival.end(), repair);
   }
+  if (first > announced() && run_.stopped_at == announced()) run_.unheard[announced()] = first;
   const Nanos time = journal_.time_of(arrival);
   // What it passes over was sent some time after the last packet, and the books have lacked it since.
   const bool is_skip = first > announced() && run_.has_begun() && run_.stretches.size() < kStretchesMax;
@@ -195,9 +198,9 @@ GapRecord ChannelJournal::next_part(u64 end) const {
     if (first < until) end = std::min(end, first < from ? from : until);
     return from <= first && first < until;
   };
-  part.is_late_join = covers(1, run_.first_due);
+  part.is_late_join = !run_.unheard.empty() && covers(run_.unheard.begin()->first, run_.unheard.begin()->second);
   for (const Line line : {kLineA, kLineB}) {
-    if (!is_in_use(line) || !covers(run_.due_from[line], run_.due_until[line])) continue;
+    if (part.is_late_join || !is_in_use(line) || !covers(run_.due_from[line], run_.due_until[line])) continue;
     const MissingRanges& missed = run_.missed[line];
     const auto range = missed.ranges().begin();
     const bool is_missed =
@@ -225,12 +228,15 @@ void ChannelJournal::settle_messages(u64 end) {
     totals_.sent += part.messages();
     run_.settled = part.last + 1;
     for (MissingRanges& missed : run_.missed) missed.write_off(run_.settled);
+    while (!run_.unheard.empty() && run_.unheard.begin()->second <= run_.settled)
+      run_.unheard.erase(run_.unheard.begin());
     while (!run_.mends.empty() && run_.mends.begin()->second.end <= run_.settled) run_.mends.erase(run_.mends.begin());
   }
   while (!run_.stretches.empty() && run_.stretches.front().end <= run_.settled) run_.stretches.pop_front();
 }
 
 void ChannelJournal::blame(const GapRecord& part) {
+  if (part.is_late_join) return;
   for (const Line line : {kLineA, kLineB}) {
     if (is_in_use(line) && part.first >= run_.due_from[line] && part.first < run_.due_until[line])
       totals_.due_on[line] += part.messages();
@@ -305,7 +311,8 @@ void ChannelJournal::report(SessionSummary& summary) const {
   for (const auto& [first, end] : channel_.missing().ranges()) {
     if (listed++ == kPendingListedMax) break;
     GapRecord gap{first, end - 1, time_of(first), run_.heard_at, totals_.runs, totals_.channel, 0, Repair::kPending};
-    gap.is_late_join = first < run_.first_due;
+    gap.is_late_join = std::ranges::any_of(
+        run_.unheard, [&](const auto& range) { return range.first <= gap.first && gap.first < range.second; });
     for (const Line line : {kLineA, kLineB}) {
       if (is_in_use(line) && !gap.is_late_join && run_.missed[line].lacks(first, end)) gap.lines |= 1 << line;
     }

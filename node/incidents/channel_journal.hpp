@@ -37,6 +37,7 @@ class ChannelJournal {
   // The rest come from the venue's journal.
   void witness(const Arrival& arrival, Nanos time);
   void count_line(Line line);
+  void note_downtime() { run_.stopped_at = announced(); }
   void catch_up(Nanos time);
   void settle_due(Nanos gap_clock);
 
@@ -80,7 +81,9 @@ class ChannelJournal {
     std::array<bool, 2> is_heard{};
     std::array<u64, 2> lost_until{};
     std::array<Nanos, 2> lost_since{};
-    std::map<u64, Mend> mends;  // By first sequence.
+    u64 stopped_at = 0;
+    std::map<u64, u64> unheard;  // Ranges that were sent while the node was not running.
+    std::map<u64, Mend> mends;   // By first sequence.
     std::deque<Rebuild> rebuilds;
     std::deque<Stretch> stretches;
     u64 replays_until = 0;

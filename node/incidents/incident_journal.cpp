@@ -126,6 +126,10 @@ IncidentJournal::LineCounts IncidentJournal::line_counts() const {
           {counters.wins[kLineA], counters.wins[kLineB] + behind_.wins[kLineB]}};
 }
 
+void IncidentJournal::note_downtime() {
+  for (auto& [number, channel] : channels_) channel.note_downtime();
+}
+
 void IncidentJournal::close_channels() {
   for (auto& [number, channel] : channels_) {
     channel.end();
@@ -183,7 +187,11 @@ void IncidentJournal::on_new_session() {
 
 void IncidentJournal::step(Nanos now) {
   const Sequencer& sequencer = ingest_.sequencer();
-  if (sequencer.awaits_new_session() || (!times_packets_ && now < step_at_)) return;
+  // A step of a reload can hold a second's packets, which are no burst.
+  const bool is_reloading = ingest_.source().reload() != Reload::kOver;
+  if (sequencer.awaits_new_session()) return;
+  const bool has_reloaded = std::exchange(was_reloading_, is_reloading) || is_reloading;
+  if (!times_packets_ && !has_reloaded && now < step_at_) return;
   step_at_ = now + kStepEvery;
   at_beginning_.reset();
   // The gauges have moved on, and would take these for a burst.
@@ -197,7 +205,7 @@ void IncidentJournal::step(Nanos now) {
     }
     const bool is_metered = times_packets_ || has_witness_;
     if (!is_metered && (!is_unframed_ || ingest_.clock().has_begun())) {
-      for (const Line line : {kLineA, kLineB}) meter(line, time, is_live_);
+      for (const Line line : {kLineA, kLineB}) meter(line, time, is_live_ && !has_reloaded);
     }
     // These are gone by the time that the next session shows.
     news_.summary.has_ended |= ingest_.has_session_ended() && is_live_;

@@ -41,6 +41,7 @@ class IncidentJournal {
   void note_believed(ChannelJournal& channel, const Arrival& arrival);  // It had been held as a suspect.
   void begin_behind();  // These two enclose a repair that line B brought.
   void end_behind();
+  void note_downtime();
   void close_channels();  // Every one is about to be destroyed.
 
   // The rest are for its channels' journals.
@@ -99,6 +100,7 @@ class IncidentJournal {
   std::vector<Nanos> instants_;
   Nanos step_at_ = 0;
   Nanos post_at_ = 0;
+  bool was_reloading_ = false;
   bool has_witness_ = false;
   bool has_finished_ = false;
 };

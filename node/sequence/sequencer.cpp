@@ -37,6 +37,10 @@ void Sequencer::keep_journal(IncidentJournal& journal, bool times_packets) {
   for (Channel* channel : channels_) channel->keep_journal(journal);
 }
 
+void Sequencer::note_downtime() const {
+  if (journal_ != nullptr) journal_->note_downtime();
+}
+
 void Sequencer::witness(Line line, ByteView packet, Nanos received_unix, u8 address) {
   if (journal_ == nullptr || line == kRepair) return;
   const std::optional<PacketHeader> header = read_header(feed(), packet);
@@ -349,6 +353,7 @@ void Sequencer::start_afresh() {
 }
 
 void Sequencer::forget_channels() {
+  if (journal_ != nullptr) journal_->close_channels();
   channels_.clear();
   known_.clear();
   new_channels_ = std::make_unique<NewChannels>(venue_);

@@ -81,6 +81,9 @@ class Sequencer final : public RepairSink {
   void keep_journal(IncidentJournal& journal, bool times_packets);
   [[nodiscard]] bool times_packets() const { return times_packets_; }
 
+  // The node stopped here, so what the lines pass over next is not their loss.
+  void note_downtime() const;
+
   // For the journal's rates and leads: the last packet of a burst, once its FastPath has gone.
   void witness(Line line, ByteView packet, Nanos received_unix, u8 address);
 

@@ -165,6 +165,8 @@ class TwoNodes {
         venue_(simulated_market(kFeeds[seed % kFeeds.size()], calendar_, seed, 0,
                                 kFeeds[seed % kFeeds.size()] == Feed::kItch || seed % 3 != 0)) {
     sim::LiveConfig config = venue_.market();
+    const bool has_snap_server = !config.serves_snapshots && seed % 3 == 1;
+    config.serves_snapshots |= has_snap_server;
     config.faults = {.loss_percent = is_stormy_ ? static_cast<double>(random_.below(20)) : 0,
                      .duplicate_percent = 5,
                      .reorder_percent = 5,
@@ -172,6 +174,7 @@ class TwoNodes {
     for (Host& host : hosts_) {
       config.faults.seed = random_.next();
       host.network = std::make_unique<FakeNetwork>(config);
+      host.network->has_snap_server = has_snap_server;
     }
     for (const Schema schema : kSchemas) readers_.emplace_back(schema, venue_, tally);
   }
@@ -246,8 +249,9 @@ class TwoNodes {
     host.lines = lines.get();
     const EngineConfig config{
         .depth = kSimulatedDepth, .orders_max = 30'000, .levels_max = 4000, .ring_bytes = std::size_t{4} << 20};
-    host.node = std::make_unique<RecordNode>(std::move(lines), Backend(), config,
-                                             host.network->repairs(true, true, 10 * kMillisecond));
+    host.node =
+        std::make_unique<RecordNode>(std::move(lines), Backend(), config,
+                                     host.network->repairs(true, !host.network->has_snap_server, 10 * kMillisecond));
     for (const Schema schema : kSchemas) host.kept.push_back(host.node->subscribe(schema, {}, kSimulatedDepth));
   }
 

@@ -1,4 +1,5 @@
 // `depthwall inspect`, as a user runs it.
+#include <csignal>
 #include <deque>
 #include <nlohmann/json.hpp>
 
@@ -171,6 +172,56 @@ TEST_F(Inspect, ANodeAnswersWithTheLossThatItsMetricsCount) {
   const Outcome refused = inspect({"--from", aggregator.address()});
   EXPECT_EQ(refused.code, 1);
   EXPECT_THAT(refused.err, HasSubstr("an aggregator has no lines"));
+}
+
+TEST_F(Inspect, ARecordingAgreesWithItsNodeThroughALateJoinLossAndAKill) {
+  const Words lines{"--feed",      "iex-deep-plus",
+                    "--line-a",    "127.0.0.1:" + free_udp_port(),
+                    "--line-b",    "127.0.0.1:" + free_udp_port(),
+                    "--rerequest", "127.0.0.1:" + free_udp_port(),
+                    "--snapshot",  "127.0.0.1:" + free_udp_port()};
+  const Words command = Words{"node",
+                              "--venue",
+                              "X",
+                              "--listen",
+                              ":0",
+                              "--backend",
+                              "cpu",
+                              "--max-orders",
+                              "100000",
+                              "--rerequest-wait-ms",
+                              "60000",
+                              "--record",
+                              folder.path("")} +
+                        lines;
+  const Process exchange(Words{"sim", "--messages", "118000", "--skip", "110000", "--rate", "2000", "--packet-messages",
+                               "5", "--loss", "10", "--linger", "120"} +
+                         lines);
+  {
+    Process first(command);
+    ASSERT_TRUE(eventually([&] {
+      const Json sessions = Json::parse(inspect({"--from", first.address(), "--format", "json"}).out)["sessions"];
+      return !sessions.empty() && sessions[0]["repairs"]["snapshot"]["gaps"] != 0;
+    })) << first.log();
+    first.signal(SIGKILL);
+    first.wait();
+  }
+  Process node(command);
+  ASSERT_TRUE(reaches(node, "X closed")) << node.log();
+  const auto facts_of = [](const Json& session) {
+    Json gaps = with_keys(session["gaps"], {"first", "last", "lines", "late_join", "repair"});
+    std::sort(gaps.begin(), gaps.end());
+    return Json{session["messages"], session["repairs"], with_keys(session["lines"], {"messages_lost", "gaps"}), gaps};
+  };
+  Json live;
+  Json recorded;
+  EXPECT_TRUE(eventually([&] {
+    live = facts_of(sessions_of({"--from", node.address()}, 0).at(0));
+    recorded = facts_of(Json::parse(inspect({folder.path(""), "--format", "json"}).out)["sessions"].at(0));
+    return live == recorded;
+  })) << Json::diff(live, recorded);
+  EXPECT_EQ(live[1]["none"]["gaps"], 0);
+  EXPECT_GT(live[1]["other_line"]["gaps"], 0);
 }
 
 TEST_F(Inspect, NamesAWrongFlag) {

@@ -47,7 +47,8 @@ class Reading {
     const SessionVerdict verdict = ingest_.verdict();
     if (journal_.session_number() == 1) {
       if (ingest_.is_other_dialect()) throw Failure("{}: {}", printable(path), verdict.suspicions.front());
-      if (ingest_.totals().messages == 0 && verdict.suspicions.empty())
+      // A node records on holidays too.
+      if (ingest_.totals().messages == 0 && verdict.suspicions.empty() && ingest_.source().venue().empty())
         throw Failure("{} holds no messages", printable(path));
     }
     end_session(verdict);
@@ -143,7 +144,7 @@ class Inspector {
     CaptureChoice choice = choice_;
     choice.address = address;
     choice.on_venue = [&](const CaptureVenue& venue) { seen.insert_or_assign(venue.number, venue); };
-    Reading reading(open_capture(capture.path, feed, kFlatOut, choice), backend_, engine_);
+    Reading reading(capture.open(feed, choice), backend_, engine_);
     reading.read(capture.path);
 
     inspect::SessionReport whole{.source = capture.path};
