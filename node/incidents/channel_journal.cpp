@@ -69,6 +69,7 @@ void ChannelJournal::note_delivered(Line line, u64 first, u64 end) {
 // The feed has got to `end` by now.
 void ChannelJournal::hear(u64 end, Nanos time) {
   packets_heard_ = channel_.packets_heard();
+  if (run_.has_begun() || totals_.runs == 0) journal_.note_heard();
   if (!run_.has_begun()) run_.began_at = time;
   run_.heard_at = std::max(run_.heard_at, time);
   std::deque<Stretch>& stretches = run_.stretches;

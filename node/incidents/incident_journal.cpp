@@ -112,6 +112,10 @@ void IncidentJournal::note_beginning() {
   if (!ingest_.sequencer().awaits_new_session()) at_beginning_ = line_counts();
 }
 
+void IncidentJournal::note_heard() {
+  if (!ingest_.sequencer().awaits_new_session()) heard_packets_ = line_counts().packets;
+}
+
 void IncidentJournal::begin_behind() { repaired_before_ = ingest_.sequencer().counters().wins[kRepair]; }
 
 void IncidentJournal::end_behind() {
@@ -168,8 +172,7 @@ void IncidentJournal::on_new_session() {
   if (sessions <= sessions_) return;  // The same one is being replayed.
   sessions_ = sessions;
   const LineCounts counts = line_counts();
-  LineCounts boundary{counts.packets, at_beginning_.value_or(counts).wins};
-  for (const Belated& packet : belated_) boundary.packets[packet.line] -= 1;
+  const LineCounts boundary{heard_packets_, at_beginning_.value_or(counts).wins};
   count_lines(boundary);
   at_start_ = boundary;
   SessionSummary& summary = news_.summary;

@@ -50,6 +50,7 @@ class IncidentJournal {
   [[nodiscard]] bool is_unframed() const { return is_unframed_; }
   [[nodiscard]] bool is_line_b_behind() const { return repaired_before_.has_value(); }
   void note_beginning();
+  void note_heard();
   void count_delivered(Line line, u64 messages) { unmetered_[line] += messages; }
   void count_lost(Line line, Nanos from, Nanos until, u64 messages);
   void count_outage(Line line, Nanos from, Nanos until);
@@ -91,6 +92,7 @@ class IncidentJournal {
   LineCounts at_start_;                     // Of the session.
   std::optional<LineCounts> at_beginning_;  // Of a channel, in this step, which may be that of the next session.
   u64 sessions_ = 1;                        // By the sequencer's count.
+  std::array<u64, 2> heard_packets_{};      // Any since then may be the next session's.
   LineCounts behind_;
   std::optional<u64> repaired_before_;
   std::array<u64, 2> unmetered_{};

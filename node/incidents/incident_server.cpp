@@ -19,7 +19,7 @@ void IncidentServer::note_symbols(const VenueImage& image, Venue& venue) {
 
 void IncidentServer::step(std::span<const VenueImage* const> images, Nanos now) {
   if (now < look_at_) return;
-  look_at_ = now + kSecond;
+  look_at_ = now + kSecond / 4;
   for (std::size_t place = 0; place < venues_.size(); ++place) {
     Venue& venue = venues_[place];
     // The ledger and the mirror move to a new session a moment apart, so a look that finds either moved is passed over.
@@ -28,7 +28,14 @@ void IncidentServer::step(std::span<const VenueImage* const> images, Nanos now) 
     const bool is_steady = session == venue.session && epoch == venue.epoch;
     venue.session = session;
     venue.epoch = epoch;
-    if (is_steady && session != 0) note_symbols(*images[place], venue);
+    if (!is_steady) venue.noted = 0;
+    // Noting a whole market holds up this thread's clients, so a sound venue is seldom noted again.
+    const std::size_t sound = images[place]->incomplete_symbols() == 0 ? images[place]->by_name().size() : 0;
+    const Nanos pause = sound != 0 && sound == venue.noted ? kMinute : kSecond;
+    if (!is_steady || session == 0 || now - venue.noted_at < pause) continue;
+    note_symbols(*images[place], venue);
+    venue.noted = sound;
+    venue.noted_at = now;
   }
 }
 

@@ -13,7 +13,7 @@ class IncidentServer {
  public:
   void add_venue(const std::string& name, std::shared_ptr<const Ledger> ledger);
 
-  // A mirror forgets a session's symbols when the next begins, so they are noted each second.
+  // A mirror forgets a session's symbols when the next begins, so they are noted as they change.
   void step(std::span<const VenueImage* const> images, Nanos now);
 
   control::Reply answer(std::span<const VenueImage* const> images);
@@ -25,6 +25,8 @@ class IncidentServer {
     std::map<u64, SymbolNotes> symbols;  // By session number.
     u64 session = 0;                     // At the last look,
     u64 epoch = 0;                       // and the image's then.
+    std::size_t noted = 0;               // How many it had, when none was marked.
+    Nanos noted_at = 0;
   };
 
   static void note_symbols(const VenueImage& image, Venue& venue);

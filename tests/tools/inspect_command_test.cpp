@@ -194,19 +194,18 @@ TEST_F(Inspect, ARecordingAgreesWithItsNodeThroughALateJoinLossAndAKill) {
                               "--record",
                               folder.path("")} +
                         lines;
+  Process first(command);
+  const std::string address = first.address();
   const Process exchange(Words{"sim", "--messages", "118000", "--skip", "110000", "--rate", "2000", "--packet-messages",
                                "5", "--loss", "10", "--linger", "120"} +
                          lines);
-  {
-    Process first(command);
-    ASSERT_TRUE(eventually([&] {
-      const Json sessions = Json::parse(inspect({"--from", first.address(), "--format", "json"}).out)["sessions"];
-      return !sessions.empty() && sessions[0]["repairs"]["snapshot"]["gaps"] != 0;
-    })) << first.log();
-    first.signal(SIGKILL);
-    first.wait();
-  }
-  Process node(command);
+  ASSERT_TRUE(eventually([&] {
+    const Json sessions = Json::parse(inspect({"--from", address, "--format", "json"}).out)["sessions"];
+    return !sessions.empty() && sessions[0]["repairs"]["snapshot"]["gaps"] != 0;
+  })) << first.log();
+  first.signal(SIGKILL);
+  first.wait();
+  const Process node(command);
   ASSERT_TRUE(reaches(node, "X closed")) << node.log();
   const auto facts_of = [](const Json& session) {
     Json gaps = with_keys(session["gaps"], {"first", "last", "lines", "late_join", "repair"});

@@ -187,7 +187,7 @@ Findings inspect_files(const InspectFileSettings& settings) {
     }
   }
   std::ranges::stable_sort(inspector.findings.sessions, {}, [](const inspect::SessionReport& session) {
-    return std::tie(session.facts.venue(), session.facts.date());
+    return std::pair(std::string_view(session.facts.venue()), session.facts.first_heard_ns());
   });
   return std::move(inspector.findings);
 }

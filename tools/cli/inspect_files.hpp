@@ -20,7 +20,7 @@ struct Findings {
   std::vector<std::string> suspicions;
 };
 
-// Sessions come by venue, then by date, and then as the files have them.
+// Sessions come by venue, and then by time.
 Findings inspect_files(const InspectFileSettings& settings);
 
 }  // namespace depthwall::cli
