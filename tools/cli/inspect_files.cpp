@@ -186,8 +186,9 @@ Findings inspect_files(const InspectFileSettings& settings) {
       inspector.findings.suspicions.emplace_back(failure.what());
     }
   }
-  std::ranges::stable_sort(inspector.findings.sessions, {}, [](const inspect::SessionReport& session) {
-    return std::pair(std::string_view(session.facts.venue()), session.facts.first_heard_ns());
+  std::ranges::sort(inspector.findings.sessions, {}, [](const inspect::SessionReport& session) {
+    return std::tuple(std::string_view(session.facts.venue()), session.facts.first_heard_ns(),
+                      std::string_view(session.source), session.facts.number());
   });
   return std::move(inspector.findings);
 }

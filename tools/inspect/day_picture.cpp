@@ -52,7 +52,7 @@ std::vector<const Inspection::Channel*> channel_lanes(const Session& session) {
   for (const Inspection::Channel& channel : session.channels()) {
     if (channel.times_affected() != 0) lanes.push_back(&channel);
   }
-  std::ranges::stable_sort(lanes, std::greater(), &Inspection::Channel::affected_ns);
+  std::ranges::sort(lanes, std::greater(), &Inspection::Channel::affected_ns);
   lanes.resize(std::min(lanes.size(), kChannelLanesMax));
   std::ranges::sort(lanes, {}, &Inspection::Channel::channel);
   return lanes;

@@ -131,11 +131,11 @@ std::vector<int> worst_gaps(const Session& session, std::size_t most) {
   for (int place = 0; place < session.gaps_size(); ++place) kinds[session.gaps(place).repair()].push_back(place);
   for (auto& [repair, places] : kinds) {
     const int first = places.front();
-    std::ranges::stable_sort(places, std::greater(), [&](int place) {
+    std::ranges::sort(places, std::greater(), [&](int place) {
       const Inspection::Gap& gap = session.gaps(place);
       // The first that was given up is the one that spoiled the books; the others only go on from there.
       const bool is_by_time = repair != Inspection::NONE || place == first;
-      return std::pair(is_by_time ? gap.duration_ns() : 0, messages_in(gap));
+      return std::tuple(is_by_time ? gap.duration_ns() : 0, messages_in(gap), -place);
     });
   }
   std::vector<int> chosen;
@@ -187,7 +187,9 @@ void print_affected(const Session& session, std::size_t most) {
 
 void print_incomplete(const Session& session, std::size_t most) {
   std::vector<Inspection::MarkedSymbol> symbols(session.incomplete().begin(), session.incomplete().end());
-  std::ranges::stable_sort(symbols, {}, &Inspection::MarkedSymbol::since_ns);
+  std::ranges::sort(symbols, {}, [](const Inspection::MarkedSymbol& one) {
+    return std::pair(one.since_ns(), std::string_view(one.symbol()));
+  });
   std::vector<Row> rows{{"incomplete book", "marked by", "for"}};
   for (const Inspection::MarkedSymbol& symbol : std::span(symbols).first(std::min(most, symbols.size()))) {
     const Nanos since = in_range(symbol.since_ns());
