@@ -68,20 +68,10 @@ class WatchedDay {
 
   // `repair` is what must have become of the messages that no line brought.
   void expect_exact(const Inspection::Session& session, Inspection::Repair repair) const {
-    std::map<std::pair<u32, u64>, std::pair<u32, Inspection::Repair>> expected;
+    const Fates expected = faults_of(session.number(), repair);
     std::array<u64, 2> lost{};
-    for (const auto& [channel, truth] : truths_.at(session.number())) {
-      const u64 first_due = session.number() == 1 ? truth.first_seen : 1;
-      for (u64 sequence = 1; sequence <= truth.sent; ++sequence) {
-        u32 lines = 0;
-        for (const int line : {0, 1}) lines |= truth.delivered[line].contains(sequence) ? 0 : 1 << line;
-        const bool is_due = sequence >= first_due;
-        if (lines == 3 || (lines != 0 && is_due))
-          expected[{channel, sequence}] = {is_due ? lines : 0, lines == 3 ? repair : Inspection::OTHER_LINE};
-        for (const int line : {0, 1}) lost[line] += is_due ? lines >> line & 1 : 0;
-      }
-    }
-    decltype(expected) found;
+    for (const auto& [message, fate] : expected) lost = {lost[0] + (fate.first & 1), lost[1] + (fate.first >> 1)};
+    Fates found;
     for (const Inspection::Gap& gap : session.gaps()) {
       EXPECT_EQ(gap.late_join(), gap.lines() == 0) << gap.first();
       // A snapshot takes the place of what a delayed line was about to bring, too.
@@ -108,6 +98,23 @@ class WatchedDay {
     u64 first_seen = 0;
     u64 sent = 0;
   };
+
+  // By channel and sequence: the lines that missed a message, and its repair.
+  using Fates = std::map<std::pair<u32, u64>, std::pair<u32, Inspection::Repair>>;
+
+  [[nodiscard]] Fates faults_of(u64 session, Inspection::Repair repair) const {
+    Fates fates;
+    for (const auto& [channel, truth] : truths_.at(session)) {
+      const u64 first_due = session == 1 ? truth.first_seen : 1;
+      for (u64 sequence = 1; sequence <= truth.sent; ++sequence) {
+        const u32 lines = 3 - truth.delivered[0].count(sequence) - 2 * truth.delivered[1].count(sequence);
+        const u32 blamed = sequence >= first_due ? lines : 0;
+        if (lines == 3 || blamed != 0)
+          fates[{channel, sequence}] = {blamed, lines == 3 ? repair : Inspection::OTHER_LINE};
+      }
+    }
+    return fates;
+  }
 
   // The totals are kept apart from the list, so they are checked against it.
   static std::vector<Inspection::Repair> kinds_in(const Inspection::Session& session) {
