@@ -35,8 +35,8 @@ bool move_on(Channel& channel, u64 next_sequence) {
 
 class ArchiveSource final : public PacketSource {
  public:
-  ArchiveSource(std::unique_ptr<InputStream> stream, double speed, const CaptureChoice& choice, bool is_reload)
-      : stream_(std::move(stream)), pace_(speed), choice_(choice), is_reload_(is_reload) {}
+  ArchiveSource(std::unique_ptr<InputStream> stream, double speed, CaptureChoice choice, bool is_reload)
+      : stream_(std::move(stream)), pace_(speed), choice_(std::move(choice)), is_reload_(is_reload) {}
 
   int step(Sequencer& sequencer, Nanos now) override {
     if (!std::exchange(has_rules_, true)) set_rules(sequencer);

@@ -46,6 +46,27 @@ Bytes adds(u64 first, u64 last, const std::string& session = "DAY1") {
   return mold_packet(first, messages, session);
 }
 
+// Both lines lose one packet, and line A another. Returns those gaps too.
+std::pair<Bytes, Json> capture_with_losses(sim::SimFeed& source) {
+  TimedPcap file;
+  Json dropped = Json::array();
+  std::deque<Bytes> line_b;  // Always behind, as a group for repairs is.
+  for (Bytes bytes(sim::SimFeed::kPacketBytesMax); !source.finished();) {
+    const sim::Packet packet = source.write_packet(network_framing(source.feed()), bytes.data(), {.messages = 5});
+    const bool is_lost = source.sent() > 2000 && dropped.empty();
+    const bool is_lost_on_a = source.sent() > 2500 && dropped.size() == 1;
+    if (is_lost || is_lost_on_a) {
+      dropped.push_back({packet.channel + 1, packet.sequence, packet.sequence + packet.count - 1,
+                         is_lost ? Words{"A", "B"} : Words{"A"}, is_lost ? "none" : "other_line"});
+    }
+    const Bytes whole(bytes.begin(), bytes.begin() + packet.bytes);
+    if (!is_lost && !is_lost_on_a) file.add(whole, 26477 + packet.channel);
+    if (!is_lost) line_b.push_back(udp(whole, 26477 + packet.channel, kGroup + 1));
+    for (; line_b.size() > (source.finished() ? 0 : 5); line_b.pop_front()) file.add_ip(line_b.front());
+  }
+  return {Bytes(file), dropped};
+}
+
 class Inspect : public testing::Test {
  protected:
   TempFolder folder;
@@ -118,23 +139,8 @@ TEST_F(Inspect, BlamesOnlyTheSymbolsOfTheChannelThatHadTheGap) {
   for (const Feed feed : kFeeds) {
     SCOPED_TRACE(name_of(feed));
     sim::SimFeed source(feed, {.profile = sim::profile_named("2019").fitted_to(3000), .seed = 1, .channels = 2}, 3000);
-    TimedPcap file;
-    Json dropped = Json::array();
-    std::deque<Bytes> line_b;  // Always behind, as a group for repairs is.
-    for (Bytes bytes(sim::SimFeed::kPacketBytesMax); !source.finished();) {
-      const sim::Packet packet = source.write_packet(network_framing(feed), bytes.data(), {.messages = 5});
-      const bool is_lost = source.sent() > 2000 && dropped.empty();
-      const bool is_lost_on_a = source.sent() > 2500 && dropped.size() == 1;
-      if (is_lost || is_lost_on_a) {
-        dropped.push_back({packet.channel + 1, packet.sequence, packet.sequence + packet.count - 1,
-                           is_lost ? Words{"A", "B"} : Words{"A"}, is_lost ? "none" : "other_line"});
-      }
-      const Bytes whole(bytes.begin(), bytes.begin() + packet.bytes);
-      if (!is_lost && !is_lost_on_a) file.add(whole, 26477 + packet.channel);
-      if (!is_lost) line_b.push_back(udp(whole, 26477 + packet.channel, kGroup + 1));
-      for (; line_b.size() > (source.finished() ? 0 : 5); line_b.pop_front()) file.add_ip(line_b.front());
-    }
-    const Json session = sessions_of({folder.write("day.pcap", Bytes(file))}, 3).at(0);
+    const auto [file, dropped] = capture_with_losses(source);
+    const Json session = sessions_of({folder.write("day.pcap", file)}, 3).at(0);
     EXPECT_EQ(with_keys(session["gaps"], {"channel", "first", "last", "lines", "repair"}), dropped);
     for (const Json& channel : session["channels"]) {
       const std::size_t affected = channel["symbols_affected"].size();
@@ -208,8 +214,8 @@ TEST_F(Inspect, ARecordingAgreesWithItsNodeThroughALateJoinLossAndAKill) {
   const Process node(command);
   ASSERT_TRUE(reaches(node, "X closed")) << node.log();
   const auto facts_of = [](const Json& session) {
-    Json gaps = with_keys(session["gaps"], {"first", "last", "lines", "late_join", "repair"});
-    std::sort(gaps.begin(), gaps.end());
+    Json::array_t gaps = with_keys(session["gaps"], {"first", "last", "lines", "late_join", "repair"});
+    std::ranges::sort(gaps, {}, [](const Json& gap) { return gap[0].get<u64>(); });
     return Json{session["messages"], session["repairs"], with_keys(session["lines"], {"messages_lost", "gaps"}), gaps};
   };
   Json live;

@@ -7,6 +7,21 @@
 #include "feeds/traits.hpp"
 
 namespace depthwall::cli {
+namespace {
+
+void log_servers(Feed feed, const RepairAddresses& servers, const sim::ExchangeServer& server) {
+  if (servers.udp) log_info("re-requests on {}", server.rerequest_address().text());
+  const std::string_view other_service = names_sessions(feed) ? "gap fill" : "re-requests";
+  if (servers.tcp)
+    log_info("{} on {}", traits_of(feed).snapshots == SnapshotService::kGlimpse ? "snapshots" : other_service,
+             server.stream_address().text());
+  for (u32 unit = 0; unit < servers.spins.size(); ++unit) {
+    log_info("{} on {}", names_sessions(feed) ? "snapshots" : fmt::format("spins of unit {}", unit + 1),
+             server.spin_address(unit).text());
+  }
+}
+
+}  // namespace
 
 void SimLineFlags::add_to(Flags& flags) {
   Values& v = values_;
@@ -64,15 +79,7 @@ void SimLineFlags::serve(Feed feed, sim::ExchangeConfig exchange, u64 messages, 
        .changes_date = changes_date},
       {lines_.lines(), lines_.via(), servers.udp, servers.tcp, v.reply_loss, v.reply_delay_ms * kMillisecond,
        lines_.via_b(), servers.spins, servers.repair_lines, servers.refresh_lines});
-  if (servers.udp) log_info("re-requests on {}", server.rerequest_address().text());
-  const std::string_view other_service = names_sessions(feed) ? "gap fill" : "re-requests";
-  if (servers.tcp)
-    log_info("{} on {}", traits_of(feed).snapshots == SnapshotService::kGlimpse ? "snapshots" : other_service,
-             server.stream_address().text());
-  for (u32 unit = 0; unit < servers.spins.size(); ++unit) {
-    log_info("{} on {}", names_sessions(feed) ? "snapshots" : fmt::format("spins of unit {}", unit + 1),
-             server.spin_address(unit).text());
-  }
+  log_servers(feed, servers, server);
 
   sim::LiveExchange& live = server.exchange();
   while (!live.finished() && !stop_requested()) {
