@@ -6,6 +6,7 @@
 #include "common/market/market_text.hpp"
 #include "common/market/venue_meters.hpp"
 #include "node/channel_report.hpp"
+#include "node/incidents/incident_server.hpp"
 #include "node/records/serve/record_server.hpp"
 
 namespace depthwall {
@@ -20,6 +21,7 @@ class NodeService final : private Market {
   }
 
   records::RecordServer& records() { return records_; }
+  IncidentServer& incidents() { return incidents_; }
 
   int step(Nanos now);
 
@@ -35,11 +37,13 @@ class NodeService final : private Market {
   void describe(control::Status& status) const override;
   void add_books(const BookQuery& query, control::Books& books) const override;
   control::Reply subscribe_to_records(const control::RecordsRequest& request, Nanos now) override;
+  control::Reply inspect() override { return incidents_.answer(venues()); }
 
   Backend backend_;
   Server& server_;
   Metrics& metrics_;
   records::RecordServer records_;
+  IncidentServer incidents_;
   Metrics link_metrics_;  // Not served.
   Subscriber subscriber_;
   bool has_all_depth_ = false;

@@ -10,9 +10,14 @@
 
 namespace depthwall {
 
-// A reset or a part of a snapshot, where a feed has channels. IEX's packets are bare when a NIC has split them.
+class IncidentJournal;
+
+// IEX's own bare framing is for packets that a NIC has split, so its snapshots take that of a file of messages.
+inline Framing snapshot_framing(Feed feed) { return names_sessions(feed) ? Framing::kBare : bare_framing(feed); }
+
+// A reset or a part of a snapshot, where a feed has channels.
 inline bool is_nodes_own(Feed feed, const PacketDescriptor& packet) {
-  return names_sessions(feed) ? packet.framing == Framing::kReset : is_bare(packet.framing);
+  return packet.framing == Framing::kReset || (has_channels(feed) && packet.framing == snapshot_framing(feed));
 }
 
 class Channel final : public RepairedChannel {
@@ -61,6 +66,10 @@ class Channel final : public RepairedChannel {
   };
   [[nodiscard]] Standing standing() const;
   void resume_at(const Standing& standing);
+
+  // Before its first packet.
+  void keep_journal(IncidentJournal& journal);
+  [[nodiscard]] ChannelJournal* journal() const { return journal_; }  // May be null.
 
   // These are for repairs.
   void give_up_gap();
@@ -173,6 +182,7 @@ class Channel final : public RepairedChannel {
   SessionTracker sessions_;
   Fingerprints fingerprints_;
   LineLoss line_loss_;
+  ChannelJournal* journal_ = nullptr;
   std::array<SessionId, 2> labels_{};
   u64 expected_ = 1;
   u64 applied_ = 0;
