@@ -232,7 +232,7 @@ void run_energy(const Bench& bench) {
   });
 }
 
-constexpr std::array<Benchmark, 36> kBenchmarks{{
+constexpr std::array<Benchmark, 37> kBenchmarks{{
     {"books-2019", "RX ring to frames, full packets, profile 2019 (the default)", false,
      [](const Bench& bench) { run_books(bench, "2019", bench.length(200'000'000, 10'000'000), false); }},
     {"books-2025", "The same on profile 2025", false,
@@ -259,6 +259,7 @@ constexpr std::array<Benchmark, 36> kBenchmarks{{
     {"energy", "Whole-board energy over 10 s at full rate", true, run_energy},
     {"dpdk", "One core from DPDK's ring device through arbitration to frames, one message a packet", false, run_dpdk},
     {"socket", "One core from a UDP socket to frames, beside a bare recvmmsg loop", false, run_socket},
+    {"archive", "Recording full packets at 20 M msg/s, and reloading them", false, run_archive},
     {"rejoin", "A node's process killed and restarted in mid-day on profile 2025, until it is live", false, run_rejoin},
     {"hop", "The time that an aggregator's process adds at 2 M msg/s, and the link's bytes", false, run_hop},
     {"fan-out", "A node flat out to other processes: none, one of each kind, and 32 of which one is frozen", false,

@@ -1,4 +1,4 @@
-// The benchmarks of a node's way in: DPDK, sockets, and joining mid-day.
+// The benchmarks of a node's way in: DPDK, sockets, recording, and joining mid-day.
 #pragma once
 
 #include "tools/bench/suite.hpp"
@@ -7,6 +7,7 @@ namespace depthwall::bench {
 
 void run_dpdk(const Bench& bench);
 void run_socket(const Bench& bench);
+void run_archive(const Bench& bench);
 void run_rejoin(const Bench& bench);
 
 }  // namespace depthwall::bench
