@@ -75,13 +75,14 @@ class RecordingNode {
                 bench.backend, {.depth = bench.engine.depth, .gpu = bench.engine.gpu}),
         workload_(workload) {}
 
-  // After any reload. Returns the seconds that it took.
+  // After any reload, and with frames cut unless there are no packets. Returns the seconds that it took.
   double play(std::span<const PacketDescriptor> packets) {
     line_->begin(packets);
     const Nanos start = steady_now();
     while (ingest_.source().reload() != Reload::kOver || !line_->has_sent_all() ||
            !ingest_.engine().ring().is_drained()) {
       const Nanos now = steady_now();
+      if (!packets.empty()) drain_.step(ingest_.engine());
       ingest_.step(now);
       if (ingest_.is_stalled(now - kMinute)) throw Failure("the engine has stalled");
     }
@@ -93,6 +94,7 @@ class RecordingNode {
     workload_.verify(ingest_.engine(), drain_.settle());
   }
 
+  [[nodiscard]] std::vector<FullBook> books() { return ingest_.engine().books(); }
   [[nodiscard]] double tap_seconds() const { return line_->tap_seconds(); }
   u64 finish() { return ingest_.source().finish_recording(); }
 
@@ -120,12 +122,15 @@ Row measure(const Bench& bench, const Workload& workload) {
           {"packets_left_out", node->finish()},
           {"messages", workload.timed_messages()}};
   if (row["packets_left_out"] != 0) throw Failure("the disk fell behind: {}", row.dump());
+  node->verify();
+  const std::vector<FullBook> books = node->books();
 
   node.reset();
   const Nanos start = steady_now();
   node.emplace(bench, workload, folder).play({});
   row["reload_seconds"] = to_seconds(steady_now() - start);
-  node->verify();
+  if (!std::ranges::equal(node->books(), books, {}, &FullBook::sides, &FullBook::sides))
+    throw Failure("the reloaded books differ from those that were recorded");
   return row;
 }
 
