@@ -55,6 +55,13 @@ void copy_for_replay(Feed feed, const PacketDescriptor& packet, u32 session, Byt
   }
 }
 
+std::vector<Bytes> split_long_packet(Feed feed, ByteView packet) {
+  constexpr std::size_t kBytesMax = 1472;
+  if (network_framing(feed) != Framing::kIexTp || packet.size() <= kBytesMax) return {};
+  const std::optional<PacketHeader> header = read_header(feed, packet);
+  return header && is_well_formed(feed, packet, *header) ? iex::split_segment(packet, kBytesMax) : std::vector<Bytes>();
+}
+
 void mark_as_original(Feed feed, Bytes& packet) {
   if (feed == Feed::kPillar) pillar::write_delivery(packet.data(), pillar::kOriginal);
 }

@@ -21,6 +21,10 @@ Nanos replay_time(Feed feed, const PacketDescriptor& packet, Nanos& clock);
 // For a feed that names sessions: the packet as of the replay's session, with a header even if it had none.
 void copy_for_replay(Feed feed, const PacketDescriptor& packet, u32 session, Bytes& copy);
 
+// The same messages in packets that fit an Ethernet frame, where a gap fill over TCP has sent longer ones. Otherwise
+// empty.
+std::vector<Bytes> split_long_packet(Feed feed, ByteView packet);
+
 // For the others: makes a retransmission look like a line's own packet; sets its length, count, channel and sequence.
 void mark_as_original(Feed feed, Bytes& packet);
 void renumber(Feed feed, Bytes& packet, u32 channel, u32 count, u64 sequence);

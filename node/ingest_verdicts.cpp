@@ -157,7 +157,7 @@ void Ingest::mark_summary_channels() const {
 }
 
 u32 Ingest::unheard_addresses() const {
-  if (!has_channels(sequencer_.feed()) || source_->origin() != Origin::kNetwork) return 0;
+  if (!has_channels(sequencer_.feed()) || (source_->origin() != Origin::kNetwork && !is_archive_)) return 0;
   return source_->addresses() - std::min(source_->addresses(), sequencer_.addresses_heard());
 }
 

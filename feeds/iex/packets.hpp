@@ -73,4 +73,25 @@ inline std::string other_feed_in(ByteView packet) {
   return is_segment ? fmt::format("IEX's protocol 0x{:04X}", protocol) : "";
 }
 
+// A well-formed one, between its messages.
+inline std::vector<Bytes> split_segment(ByteView segment, std::size_t bytes_max) {
+  std::vector<Bytes> parts;
+  u64 sequence = load_little<8>(&segment[24]);
+  for (std::size_t at = kIexHeaderBytes; at < segment.size(); ++sequence) {
+    const ByteView block = segment.subspan(at, 2 + load_little<2>(&segment[at]));
+    if (parts.empty() || parts.back().size() + block.size() > bytes_max) {
+      u8* header = parts.emplace_back(segment.begin(), segment.begin() + kIexHeaderBytes).data();
+      store_little<2>(header + 14, 0);
+      store_little<8>(header + 16, load_little<8>(&segment[16]) + at - kIexHeaderBytes);  // The stream's offset.
+      store_little<8>(header + 24, sequence);
+    }
+    Bytes& part = parts.back();
+    part.insert(part.end(), block.begin(), block.end());
+    store_little<2>(&part[12], part.size() - kIexHeaderBytes);
+    store_little<2>(&part[14], load_little<2>(&part[14]) + 1);
+    at += block.size();
+  }
+  return parts;
+}
+
 }  // namespace depthwall::iex

@@ -38,11 +38,12 @@ ArchiveReader::ArchiveReader(InputStream& stream) : stream_(stream) {
 
 void ArchiveReader::note_lack(std::string lack) {
   if (lack.empty() || next_header_ || is_skipping_) return;
+  has_new_lack_ = true;
   if (lacks_++ == 0) first_lack_ = lack;
   if (damage_.empty()) damage_ = std::move(lack);
 }
 
-void ArchiveReader::take_header(const Header& header) {
+void ArchiveReader::take_header(const Header& header, Nanos time) {
   std::vector<u64> flows = flows_of(header);
   if (!has_header_) {
     if (flows.empty()) throw Failure("{}: the recording's header is damaged", stream_.name());
@@ -55,12 +56,15 @@ void ArchiveReader::take_header(const Header& header) {
     throw Failure("{} is not of {}'s {} feed, as the recording before it is; give each its own name", stream_.name(),
                   header_.venue(), header_.feed());
   } else if (header.part() == 0) {
+    const bool is_soon = time - time_ < kHour ||
+                         (is_instant(time) && is_instant(time_) && day_from_night(time) == day_from_night(time_));
+    may_go_on_ =
+        (may_go_on_ || !next_header_) && header.is_restart() && is_soon && header.addresses() == header_.addresses();
     next_header_ = header;
-    is_first_session_ = false;
     early_.clear();
   } else if (is_skipping_ && !next_header_) {
     frames_.skip_part();
-  } else if (header.is_reloaded() && !next_header_) {
+  } else if (header.is_restart() && !next_header_) {
     front_ = {.kind = Entry::Kind::kNote, .time = time_};
   }
   has_header_ = true;
@@ -69,7 +73,7 @@ void ArchiveReader::take_header(const Header& header) {
 
 void ArchiveReader::take_note(Nanos time) {
   note_lack(parts_.take(note_, time_));
-  if (note_.has_header()) return take_header(note_.header());
+  if (note_.has_header()) return take_header(note_.header(), time);
   if (next_header_ && note_.has_snapshot_packet()) {
     front_ = {.kind = Entry::Kind::kNewSession, .time = time};
   } else if (!next_header_ && !is_skipping_ && !note_.has_end() && !note_.has_packets_left_out()) {
@@ -91,7 +95,8 @@ void ArchiveReader::take_packet(const UdpDatagram& datagram, Nanos time) {
   }
   const PacketHeader header = read_header(feed_, datagram.payload).value_or(PacketHeader{});
   if (header.count != 0 && (header.sequence != 0 || names_sessions(feed_))) {
-    front_ = {.kind = Entry::Kind::kNewSession, .time = early_.empty() ? time : early_.front().entry.time};
+    front_ = {Entry::Kind::kNewSession, line, address, early_.empty() ? time : early_.front().entry.time,
+              datagram.payload};
     return;
   }
   if (early_.size() == kEarlyMax) early_.pop_front();
@@ -106,6 +111,10 @@ void ArchiveReader::finish() {
 }
 
 bool ArchiveReader::advance() {
+  if (has_new_lack_ && !is_finished_) {
+    front_ = {.kind = Entry::Kind::kLack, .time = time_};
+    return true;
+  }
   is_front_early_ = !next_header_ && !early_.empty();
   if (is_front_early_) {
     front_ = early_.front().entry;
@@ -138,7 +147,9 @@ void ArchiveReader::pop() {
   const Entry entry = std::exchange(front_, std::nullopt).value_or(Entry());
   if (entry.kind == Entry::Kind::kNewSession) {
     header_ = std::exchange(next_header_, std::nullopt).value_or(header_);
-    is_skipping_ = false;
+    is_skipping_ = is_first_session_ = false;
+  } else if (entry.kind == Entry::Kind::kLack) {
+    has_new_lack_ = false;
   } else if (is_front_early_) {
     early_.pop_front();
   } else {
@@ -149,8 +160,14 @@ void ArchiveReader::pop() {
     damage_.clear();
 }
 
+void ArchiveReader::go_on() {
+  header_ = std::exchange(next_header_, std::nullopt).value_or(header_);
+  front_.reset();
+  if (is_skipping_) early_.clear();
+}
+
 std::optional<SourcePlace> ArchiveReader::place() const {
-  return is_first_session_ && damage_.empty() ? frames_.place(false) : std::nullopt;
+  return is_first_session_ && !next_header_ && early_.empty() && damage_.empty() ? frames_.place(false) : std::nullopt;
 }
 
 bool ArchiveReader::resume_at(const SourcePlace& place) {
@@ -169,7 +186,8 @@ void ArchiveReader::skip_session() {
 std::string ArchiveReader::notice() const {
   std::vector<std::string> parts;
   if (lacks_ != 0 && first_lack_ != damage_)
-    parts.push_back(first_lack_ + (lacks_ > 1 ? fmt::format(" ({} such places)", lacks_) : ""));
+    parts.push_back(first_lack_ + (lacks_ > 1 ? fmt::format(" (the first of {} flaws)", lacks_) : ""));
+  if (parts_.left_out() != 0) parts.push_back(fmt::format("packets left out in all: {}", parts_.left_out()));
   if (is_finished_ && !is_skipping_ && stream_.is_being_written()) parts.emplace_back("it is still being recorded");
   return fmt::format("{}", fmt::join(parts, "; "));
 }

@@ -14,7 +14,8 @@ struct Entry {
   enum class Kind : u8 {
     kPacket,
     kNote,
-    kNewSession,  // What follows begins from empty books. It is left out where no message does.
+    kNewSession,  // The node went on with empty books. It has the first packet with messages, and is left out for none.
+    kLack,        // The recording lacks what the node heard here.
   };
 
   Kind kind = Kind::kPacket;
@@ -37,6 +38,10 @@ class ArchiveReader {
   [[nodiscard]] const Note& note() const { return note_; }
   void pop();
 
+  // For a kNewSession: a new process began it soon after the last record, so the exchange's session may be the same.
+  [[nodiscard]] bool may_go_on() const { return may_go_on_; }
+  void go_on();  // In place of pop().
+
   // As a source's, within the first session.
   [[nodiscard]] std::optional<SourcePlace> place() const;
   bool resume_at(const SourcePlace& place);
@@ -58,7 +63,7 @@ class ArchiveReader {
     Bytes bytes;
   };
 
-  void take_header(const Header& header);
+  void take_header(const Header& header, Nanos time);
   void take_note(Nanos time);
   void take_packet(const UdpDatagram& datagram, Nanos time);
   void note_lack(std::string lack);
@@ -77,6 +82,8 @@ class ArchiveReader {
   std::deque<Early> early_;            // Its heartbeats.
   bool has_header_ = false;
   bool is_first_session_ = true;
+  bool may_go_on_ = false;
+  bool has_new_lack_ = false;
   bool is_skipping_ = false;
   bool is_finished_ = false;
   Nanos time_ = 0;  // Of the last frame.

@@ -49,8 +49,16 @@ class ArchiveSource final : public PacketSource {
     const int packets = offer_packets(sequencer, now);
     if (packets != 0 || !reader_.front() || reader_.front()->kind == Entry::Kind::kPacket) return packets;
     const Entry& entry = *reader_.front();
-    if (entry.kind == Entry::Kind::kNewSession ? end_session(sequencer) : follow(sequencer, reader_.note(), entry.time))
+    if (entry.kind == Entry::Kind::kLack) {
+      sequencer.note_downtime();  // It is no line's fault.
       reader_.pop();
+    } else if (entry.kind == Entry::Kind::kNote) {
+      if (follow(sequencer, reader_.note(), entry.time)) reader_.pop();
+    } else if (!is_ending_ && is_same_session(sequencer, entry)) {
+      if (forget_recoveries(sequencer)) reader_.go_on();
+    } else if (end_session(sequencer)) {
+      reader_.pop();
+    }
     return 1;
   }
 
@@ -165,6 +173,22 @@ class ArchiveSource final : public PacketSource {
     bool is_done = true;
     for (Channel* channel : sequencer.channels()) is_done &= move_on(*channel, 0);
     return is_done;
+  }
+
+  // A node that restarts without a reload fetches messages again, which must not count twice. Only books that have a
+  // gap gain by starting over.
+  [[nodiscard]] bool is_same_session(const Sequencer& sequencer, const Entry& first) const {
+    const auto is_wrong = [](const Channel* one) { return one->first_gap() || one->mismatch(); };
+    const bool gains =
+        choice_.rebuilds == Rebuilds::kAll && hooks_.may_rebuild && std::ranges::any_of(sequencer.channels(), is_wrong);
+    if (!reader_.may_go_on() || gains) return false;
+    const std::optional<PacketHeader> header = read_header(feed(), first.bytes);
+    const Channel* channel =
+        header ? channel_of(sequencer, has_channels(feed()) ? header->channel.value_or(first.address) : 0) : nullptr;
+    if (!header || channel == nullptr) return true;
+    if (names_sessions(feed())) return header->session == channel->session();
+    return first.line == kRepair ||
+           (header->sequence > 1 && header->sequence + kNearSequence >= channel->next_sequence());
   }
 
   // The session is judged, with its damage, in the steps between these stages.

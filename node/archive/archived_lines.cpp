@@ -20,6 +20,7 @@ Header header_of(const LinesConfig& lines, const ReorderWindow& window) {
     line.set_ip(address.ip);
     line.set_port(address.port);
   }
+  header.set_is_restart(true);
   header.set_addresses(lines.addresses);
   header.set_reorder_wait_ns(window.wait);
   header.set_reorder_packets(window.packets);
@@ -64,7 +65,6 @@ class ArchivedLines final : public PacketSource, LineTap {
       reload_ = open_for_reload(stored.parts);
       stage_ = Reload::kArchive;
       header.set_part(stored.parts.size());
-      header.set_is_reloaded(true);
     }
     recorder_ = std::make_unique<Recorder>(config, header, stored.recording);
     journal_ = std::make_unique<Journal>(config_, *lines_, *recorder_);

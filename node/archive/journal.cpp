@@ -17,7 +17,9 @@ void Journal::add(const Address& line, std::span<const Datagram> datagrams) {
 void Journal::add_repair(ByteView packet, u8 address) {
   const Address to{kFirstRepairLine.ip, static_cast<u16>(kFirstRepairLine.port + address)};
   time_ = std::max(time_, lines_.arrival_time());
-  append_datagram(pending_, packet, time_, kFirstRepairLine, to);
+  const std::vector<Bytes> parts = split_long_packet(config_.feed, packet);  // It may not fit a datagram.
+  if (parts.empty()) append_datagram(pending_, packet, time_, kFirstRepairLine, to);
+  for (const Bytes& part : parts) append_datagram(pending_, part, time_, kFirstRepairLine, to);
   has_news_ = true;
 }
 

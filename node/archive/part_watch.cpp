@@ -24,8 +24,8 @@ std::string PartWatch::at_end(Nanos last) const {
 
 std::string PartWatch::take(const Note& note, Nanos last) {
   if (note.has_packets_left_out()) {
-    return fmt::format("{} packets were left out of the recording after {}, for a disk that was full or slow",
-                       note.packets_left_out(), when(last));
+    left_out_ += note.packets_left_out();
+    return fmt::format("packets were left out of the recording after {}, for a disk that was full or slow", when(last));
   }
   if (note.has_end()) stage_ = note.end().goes_on() ? Stage::kGoesOn : Stage::kClosed;
   if (!note.has_header()) return {};

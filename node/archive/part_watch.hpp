@@ -24,11 +24,14 @@ class PartWatch {
   // The same as take(), for when the input has ended. Empty if it had no notes.
   [[nodiscard]] std::string at_end(Nanos last) const;
 
+  [[nodiscard]] u64 left_out() const { return left_out_; }
+
  private:
   enum class Stage : u8 { kUnseen, kOpen, kClosed, kGoesOn };
 
   Stage stage_ = Stage::kUnseen;
   std::optional<u32> part_;
+  u64 left_out_ = 0;
 };
 
 }  // namespace depthwall::archive

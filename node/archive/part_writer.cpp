@@ -95,6 +95,7 @@ void PartWriter::open_part() {
     unlink(path_.c_str());
     throw;
   }
+  paths_.push_back(path_);
   log_info("recording to {}", path_);
 }
 
@@ -120,7 +121,7 @@ void PartWriter::close_part(bool goes_on) {
   if (is_folder_ && !has_records_ && header_.part() == 0 && !goes_on) unlink(path_.c_str());
   file_ = Descriptor();
   header_.set_part(header_.part() + 1);
-  header_.set_is_reloaded(false);
+  header_.set_is_restart(false);
 }
 
 std::size_t PartWriter::bytes_that_fit(ByteView records) const {
@@ -172,18 +173,22 @@ void PartWriter::leave_out(u64 packets) {
 void PartWriter::begin_session() {
   close_part(false);
   header_.set_part(0);
+  paths_.clear();
   recording_ = todays_recording();
 }
 
 void PartWriter::set_date(Date date) {
-  if (!is_folder_ || header_.part() != 0) return;
+  const bool has_all_parts = paths_.size() == header_.part() + (file_.get() < 0 ? 0 : 1);
   const std::string recording = recording_in(config_.path, header_.venue(), date);
-  if (recording == recording_) return;
-  if (file_.get() >= 0) {
-    const std::string path = next_part(recording);
-    if (rename(path_.c_str(), path.c_str()) != 0) return log_warning("cannot rename {}: {}", path_, errno_text());
-    log_info("recording to {}, now that the session's date is known", path_ = path);
+  if (!is_folder_ || !has_all_parts || recording == recording_) return;
+  for (std::string& path : paths_) {
+    const std::string dated = next_part(recording);
+    if (rename(path.c_str(), dated.c_str()) != 0) return log_warning("cannot rename {}: {}", path, errno_text());
+    std::error_code only_a_cache;
+    fs::remove_all(index_folder_of(path), only_a_cache);
+    path = path_ = dated;
   }
+  if (!paths_.empty()) log_info("recording to {}, now that the session's date is known", path_);
   recording_ = recording;
 }
 

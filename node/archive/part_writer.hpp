@@ -14,7 +14,7 @@ namespace depthwall::archive {
 
 class PartWriter {
  public:
-  // Throws when the first part cannot be written. `recording` is the one that a reloaded header goes on with.
+  // Throws when the first part cannot be written. `recording` is the one that a reloaded node goes on with.
   PartWriter(RecorderConfig config, Header header, std::string recording);
 
   // Whole records. Nothing from here on throws for a disk that fails: it costs packets, which are counted.
@@ -22,7 +22,7 @@ class PartWriter {
   void leave_out(u64 packets);
   void begin_session();
 
-  // In a folder, a session's first part is named by the clock until its trading date is known.
+  // In a folder, a session's parts are named by the clock until its trading date is known.
   void set_date(Date date);
 
   void close();
@@ -46,6 +46,7 @@ class PartWriter {
   Header header_;  // Of the open part, or else of the next.
   std::string recording_;
   std::string path_;
+  std::vector<std::string> paths_;  // Of the session's parts that this has opened.
   Descriptor file_;
   u64 file_bytes_ = 0;
   bool has_records_ = false;  // The open part has.

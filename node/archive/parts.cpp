@@ -62,6 +62,9 @@ std::vector<std::string> parts_after(const std::string& first) {
   for (auto& [number, part] : parts_of(uncompressed(first))) {
     if (number != 0) later.push_back(std::move(part));
   }
+  std::error_code broken;
+  const fs::path real = later.empty() && fs::is_symlink(first, broken) ? fs::canonical(first, broken) : "";
+  if (!real.empty()) return parts_after(real);
   return later;
 }
 

@@ -68,7 +68,8 @@ class ChannelPackets final : public ReplayPackets {
     if (!std::exchange(lanes_[lane].is_labelled, true)) send_label(lane);
     packet_.assign(packet.address, packet.address + header_bytes(packet.framing));
     packet_.insert(packet_.end(), rest, packet.address + packet.length);
-    if (rebuilding_in(feed_, packet.address) == Rebuilding::kUnsaid) mark_as_original(feed_, packet_);
+    if (read_header(feed_, {packet.address, packet.length}).value_or(PacketHeader{}).is_resent)
+      mark_as_original(feed_, packet_);
     advance(packet.channel, packet.sequence + packet.skip);
     send(lane, packet.count - packet.skip);
     advance(packet.channel, packet.sequence + packet.count);

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <zstd.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <random>
@@ -51,6 +52,12 @@ std::optional<Bytes> read_compressed(const std::string& path) {
   return {};
 }
 
+void make_folder(const std::string& folder) {
+  std::error_code error;
+  fs::create_directory(folder, error);
+  if (error) throw Failure("cannot make {}: {}", folder, error.message());
+}
+
 bool operator==(const Index::File& one, const Index::File& other) {
   return one.bytes() == other.bytes() && one.modified_ns() == other.modified_ns();
 }
@@ -91,6 +98,10 @@ std::optional<IndexStore::Found> IndexStore::read() const {
   }
   while (!index.checkpoints().empty() && index.checkpoints().rbegin()->place().part() >= same)
     index.mutable_checkpoints()->RemoveLast();
+  found.is_current &= std::ranges::all_of(index.checkpoints(), [&](const Index::Checkpoint& one) {
+    std::error_code absent;
+    return fs::file_size(path_of(one), absent) == one.bytes();
+  });
   return found;
 }
 
@@ -104,8 +115,7 @@ std::optional<Bytes> IndexStore::read(const Index::Checkpoint& checkpoint) const
 
 // Names are never used twice, so that a reader of an older index finds its own checkpoint or none.
 void IndexStore::write(ByteView checkpoint, Index::Checkpoint& entry) const {
-  std::error_code shown_by_write;
-  fs::create_directory(folder_, shown_by_write);
+  make_folder(folder_);
   std::random_device entropy;
   entry.set_name(u64{entropy()} << 32 | entropy());
   entry.set_bytes(write_compressed(path_of(entry), checkpoint));
@@ -113,7 +123,7 @@ void IndexStore::write(ByteView checkpoint, Index::Checkpoint& entry) const {
 
 void IndexStore::write(const Index& index) const {
   std::error_code ignored;
-  fs::create_directory(folder_, ignored);
+  make_folder(folder_);
   const std::string bytes = index.SerializeAsString();
   write_compressed(folder_ + "/index", {reinterpret_cast<const u8*>(bytes.data()), bytes.size()});
   std::set<fs::path> listed;

@@ -159,7 +159,7 @@ IndexOutcome update_index(const IndexedCapture& capture, const IndexConfig& conf
   const IndexStore store(capture);
   const std::optional<IndexStore::Found> found = config.is_forced ? std::nullopt : store.read();
   if (found && found->is_current) return {found->index, true};
-  if (found && !found->index.checkpoints().empty()) {
+  if (found && found->index.may_grow() && !found->index.checkpoints().empty()) {
     if (Indexer indexer(capture, config, store); indexer.go_on_from(found->index)) return indexer.run(report);
   }
   return Indexer(capture, config, store).run(report);

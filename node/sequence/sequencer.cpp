@@ -93,13 +93,14 @@ bool Sequencer::is_plain() const {
 }
 
 Sequencer::Standing Sequencer::standing() const {
-  Standing standing{{}, summary_channels_, session_, venue_.counters.sessions};
+  Standing standing{{}, summary_channels_, heard_addresses_, session_, venue_.counters.sessions};
   for (const Channel* one : channels_) standing.channels[one->number()] = one->standing();
   return standing;
 }
 
 void Sequencer::resume(const Standing& standing) {
   summary_channels_ = standing.summary_channels;
+  heard_addresses_ = standing.heard_addresses;
   session_ = standing.session;
   venue_.counters.sessions = standing.sessions;
   for (u32 number = 0; number < (has_channels(feed()) ? kChannelsMax : 1); ++number) {

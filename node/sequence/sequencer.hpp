@@ -63,6 +63,7 @@ class Sequencer final : public RepairSink {
   struct Standing {
     std::array<Channel::Standing, kChannelsMax> channels;
     SummaryChannels summary_channels;
+    ChannelSet heard_addresses;
     SessionId session;
     u64 sessions;
   };

@@ -1,10 +1,13 @@
 // A node's archive, read back and reloaded. Books that are called right must be those of a node that lost nothing.
 #include <gmock/gmock.h>
 
+#include "feeds/own_packets.hpp"
 #include "node/archive/frames.hpp"
 #include "node/capture/open_capture.hpp"
+#include "node/capture/replayer.hpp"
 #include "tests/support/archived_days.hpp"
 #include "tests/support/engine_rig.hpp"
+#include "tests/support/messages.hpp"
 
 namespace depthwall::test {
 namespace {
@@ -161,6 +164,49 @@ TEST_P(Archives, ARestartedNodeAsksOnlyForWhatItMissed) {
 
 INSTANTIATE_TEST_SUITE_P(On, Archives, testing::ValuesIn(kFeeds),
                          [](const auto& test) { return test_name(test.param); });
+
+TEST(LongGapFills, AreSplitIntoPacketsThatFitAFrame) {
+  Messages messages;
+  for (u64 price = 1; price <= 2047; ++price) messages.push_back(Deep().level(kBid, 1, price));
+  const Bytes segment = iex_packet(7, messages, iex_protocol(Feed::kIexDeep), 77);
+  ASSERT_GT(segment.size(), 65'507) << "the most that a datagram holds";
+  Bytes blocks;
+  u64 next = 7;
+  for (const Bytes& part : split_long_packet(Feed::kIexDeep, segment)) {
+    const PacketHeader header = read_header(Feed::kIexDeep, part).value_or(PacketHeader{});
+    EXPECT_LE(part.size(), 1472);
+    EXPECT_TRUE(is_well_formed(Feed::kIexDeep, part, header));
+    EXPECT_EQ(std::exchange(next, next + header.count), header.sequence);
+    blocks.insert(blocks.end(), part.begin() + kIexHeaderBytes, part.end());
+  }
+  EXPECT_TRUE(std::ranges::equal(blocks, ByteView(segment).subspan(kIexHeaderBytes)));
+}
+
+TEST(Replays, OfAnArchiveSendItsRepairsAsTheLinesOwn) {
+  ArchivedDays days(Feed::kPillar, {.loss_percent = 30}, {true, false});
+  days.start_node();
+  days.run_until(0, 3 * kSecond);
+  ASSERT_GT(days.node->sequencer().counters().wins[kRepair], 10);
+  days.node.reset();
+  u64 resent = 0;
+  Replayer replayer(open_capture(days.path_of(0), {}, kFlatOut), 1, [&](ByteView packet, u32 /*address*/) {
+    resent += read_header(Feed::kPillar, packet).value_or(PacketHeader{}).is_resent ? 1 : 0;
+  });
+  while (!replayer.finished()) replayer.step(steady_now());
+  EXPECT_GT(replayer.messages_sent(), 2 * ArchivedDays::kRate);
+  EXPECT_EQ(resent, 0);
+}
+
+TEST(DarkChannel, IsMissedInTheArchiveAsOnTheNode) {
+  ArchivedDays days(Feed::kPitch, {}, {true, true});
+  days.network.dark_channel = 1;
+  days.start_node();
+  days.run_until(0, 3 * kSecond);
+  const std::vector<std::string> suspicions = days.node->suspicions();
+  days.node.reset();
+  EXPECT_THAT(suspicions, ElementsAre(HasSubstr("nothing has come on 1 of")));
+  EXPECT_EQ(read_back(days.path_of(0)).suspicions, suspicions);
+}
 
 class OneArchive : public testing::Test {
  protected:

@@ -106,6 +106,31 @@ TEST(ArchiveFolders, AMomentOfAnyDayIsOneCommandAndDaysExportInTurn) {
   EXPECT_THAT(trades.out, testing::AllOf(HasSubstr("\n2026-01-05T"), HasSubstr("\n2026-01-06T")));
 }
 
+TEST(ArchiveFolders, ARestartWithoutAReloadRepeatsNoTrade) {
+  for (const Feed feed : kFeeds) {
+    SCOPED_TRACE(test_name(feed));
+    std::array<std::vector<Words>, 2> trades;
+    for (const bool restarts : {false, true}) {
+      ArchivedDays days(feed, {}, {true, false});
+      days.recording.skips_reload = true;
+      days.start_node();
+      days.run_until(0, 3 * kSecond);
+      if (restarts) days.node.reset();
+      days.run_until(0, 4 * kSecond);
+      if (restarts) days.start_node();
+      days.run_until(0, 9 * kSecond);
+      days.node.reset();
+      const Outcome outcome = exported(days.recording.path, "trades");
+      EXPECT_EQ(outcome.code, 0) << outcome.err;
+      std::vector<Words>& rows = trades.at(restarts ? 1 : 0) = rows_of(outcome.out);
+      for (Words& row : rows) row[5].clear();  // When it was received.
+      std::ranges::sort(rows);
+    }
+    EXPECT_GT(trades[0].size(), 10);
+    EXPECT_EQ(trades[1], trades[0]);
+  }
+}
+
 class RecordingNodes : public testing::Test {
  protected:
   [[nodiscard]] Words node(const Words& more) const {

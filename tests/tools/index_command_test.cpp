@@ -119,6 +119,14 @@ TEST_F(Indexes, AFlawAfterTheTimeIsStillReported) {
   EXPECT_EQ(outcome.code, 3);
 }
 
+TEST_F(Indexes, AFolderIsFollowedFromBeforeItsFirstFile) {
+  Process follower(Words{"index", folder.path(""), "--follow", "1", "--every", "10000"} + tables());
+  ASSERT_FALSE(follower.logged("holds no ").empty());
+  const std::string file = night("2026-01-02.itch", {"--messages", "50000"});
+  EXPECT_TRUE(eventually([&] { return book(file, "12:00").err.find(kUsed) != std::string::npos; }));
+  EXPECT_EQ(follower.stop().code, 0);
+}
+
 TEST_F(Indexes, WhatCannotBeIndexedIsNamed) {
   EXPECT_EQ(run({"index"}).code, 2);
   const Outcome outcome = run({"index", "-", folder.write("notes.txt", "hello")});

@@ -173,6 +173,9 @@ TEST_F(RotatedRecording, ItsFirstPartItsFolderAndItsPartsInAnyOrderAllReadWhole)
   EXPECT_LE(std::filesystem::file_size(part("")), 1 << 20);
   ASSERT_TRUE(std::filesystem::exists(part(".0002")));
   ASSERT_EQ(Process({part(".0001")}, "gzip").wait().code, 0);
+  ASSERT_EQ(Process({"--keep", part("")}, "gzip").wait().code, 0);
+  std::filesystem::create_symlink(part(""), folder.path("link"));
+  EXPECT_EQ(books({folder.path("link")}).out, expected);
   for (const Words& named : {Words{part("")}, {parts.path("")}, {part(".0002"), part(""), part(".0001") + ".gz"}}) {
     const Outcome outcome = books(named);
     EXPECT_EQ(outcome.code, 0) << outcome.err;

@@ -66,7 +66,11 @@ void join_parts(std::vector<ListedCapture>& captures) {
     const fs::path real =
         fs::weakly_canonical(fs::absolute(capture.path).parent_path()) / fs::path(capture.path).filename();
     const archive::PartName name = archive::PartName::of(real);
-    parts[{name.recording, name.number}] = &capture;
+    // While a file is being compressed it is there twice, and the shorter name is the whole one.
+    const auto [place, is_new] = parts.try_emplace({name.recording, name.number}, &capture);
+    if (is_new || place->second->venue != capture.venue) continue;
+    const bool is_shorter = fs::path(capture.path).filename() < fs::path(place->second->path).filename();
+    (is_shorter ? std::exchange(place->second, &capture) : &capture)->path.clear();
   }
   const auto part_at = [&](const std::string& path) {
     const archive::PartName name = archive::PartName::of(path);

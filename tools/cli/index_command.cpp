@@ -70,14 +70,19 @@ int run_index(const Arguments& arguments) {
   if (settings.files.empty()) throw UsageError("name a capture or a folder to index");
   config.threads = settings.backend.threads;
 
-  if (follow_seconds != 0) catch_stop_signals();
-  const bool is_whole = index_all(settings, config, false);
-  if (follow_seconds == 0) return is_whole ? kDone : kFailed;
-  config.is_forced = false;
-  for (Nanos again_at = steady_now() + follow_seconds * kSecond; !stop_requested();) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  if (follow_seconds == 0) return index_all(settings, config, false) ? kDone : kFailed;
+
+  catch_stop_signals();
+  for (Nanos again_at = 0; !stop_requested(); std::this_thread::sleep_for(std::chrono::milliseconds(100))) {
     if (steady_now() < again_at) continue;
-    index_all(settings, config, true);
+    try {
+      index_all(settings, config, again_at != 0);
+    } catch (const UsageError&) {
+      throw;
+    } catch (const std::runtime_error& error) {  // The folder may be empty as yet, or change while it is listed.
+      log_warning("{}", error.what());
+    }
+    config.is_forced = false;
     again_at = steady_now() + follow_seconds * kSecond;
   }
   return kDone;
