@@ -43,7 +43,7 @@ void ArchiveReader::note_lack(std::string lack) {
   if (damage_.empty()) damage_ = std::move(lack);
 }
 
-void ArchiveReader::take_header(const Header& header, Nanos time) {
+void ArchiveReader::take_header(const Header& header) {
   std::vector<u64> flows = flows_of(header);
   if (!has_header_) {
     if (flows.empty()) throw Failure("{}: the recording's header is damaged", stream_.name());
@@ -56,10 +56,7 @@ void ArchiveReader::take_header(const Header& header, Nanos time) {
     throw Failure("{} is not of {}'s {} feed, as the recording before it is; give each its own name", stream_.name(),
                   header_.venue(), header_.feed());
   } else if (header.part() == 0) {
-    const bool is_soon = time - time_ < kHour ||
-                         (is_instant(time) && is_instant(time_) && day_from_night(time) == day_from_night(time_));
-    may_go_on_ =
-        (may_go_on_ || !next_header_) && header.is_restart() && is_soon && header.addresses() == header_.addresses();
+    may_go_on_ = (may_go_on_ || !next_header_) && header.is_restart() && header.addresses() == header_.addresses();
     next_header_ = header;
     early_.clear();
   } else if (is_skipping_ && !next_header_) {
@@ -73,7 +70,7 @@ void ArchiveReader::take_header(const Header& header, Nanos time) {
 
 void ArchiveReader::take_note(Nanos time) {
   note_lack(parts_.take(note_, time_));
-  if (note_.has_header()) return take_header(note_.header(), time);
+  if (note_.has_header()) return take_header(note_.header());
   if (next_header_ && note_.has_snapshot_packet()) {
     front_ = {.kind = Entry::Kind::kNewSession, .time = time};
   } else if (!next_header_ && !is_skipping_ && !note_.has_end() && !note_.has_packets_left_out()) {

@@ -38,7 +38,7 @@ class ArchiveReader {
   [[nodiscard]] const Note& note() const { return note_; }
   void pop();
 
-  // For a kNewSession: a new process began it soon after the last record, so the exchange's session may be the same.
+  // For a kNewSession: a new process began it, so the exchange's session may be the same.
   [[nodiscard]] bool may_go_on() const { return may_go_on_; }
   void go_on();  // In place of pop().
 
@@ -63,7 +63,7 @@ class ArchiveReader {
     Bytes bytes;
   };
 
-  void take_header(const Header& header, Nanos time);
+  void take_header(const Header& header);
   void take_note(Nanos time);
   void take_packet(const UdpDatagram& datagram, Nanos time);
   void note_lack(std::string lack);

@@ -181,7 +181,8 @@ class ArchiveSource final : public PacketSource {
     const auto is_wrong = [](const Channel* one) { return one->first_gap() || one->mismatch(); };
     const bool gains =
         choice_.rebuilds == Rebuilds::kAll && hooks_.may_rebuild && std::ranges::any_of(sequencer.channels(), is_wrong);
-    if (!reader_.may_go_on() || gains) return false;
+    const bool is_same_day = is_instant(first.time) && day_from_night(first.time) == day_from_night(arrival_time());
+    if (!reader_.may_go_on() || gains || (first.time - arrival_ > kHour && !is_same_day)) return false;
     const std::optional<PacketHeader> header = read_header(feed(), first.bytes);
     const Channel* channel =
         header ? channel_of(sequencer, has_channels(feed()) ? header->channel.value_or(first.address) : 0) : nullptr;

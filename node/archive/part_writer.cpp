@@ -129,7 +129,7 @@ std::size_t PartWriter::bytes_that_fit(ByteView records) const {
   // A failure costs a whole write, so a disk that is nearly full is offered one record at a time.
   const u64 room = std::min<u64>(limit - std::min(limit, file_bytes_), kWriteBytes);
   std::size_t bytes = 0;
-  while (bytes < records.size() && !(is_failing_ && bytes != 0)) {
+  while (bytes < records.size() && (!is_failing_ || bytes == 0)) {
     const std::size_t end = bytes + first_record(records.subspan(bytes)).bytes;
     if (end > room) break;
     bytes = end;
