@@ -75,7 +75,8 @@ class ArchivedDays {
   void start_node() {
     network.drop_unread();
     LinesConfig config{.venue = "X", .feed = feed_, .addresses = network.exchange.feed().channels()};
-    for (u16 port = 1; port <= 2 * config.addresses; ++port) config.lines.push_back({0xEF010101, port});
+    for (u32 port = 1; port <= 2 * config.addresses; ++port)
+      config.lines.push_back({0xEF010101, static_cast<u16>(port)});
     const RecoveryConfig recovery = network.repairs(repairs_.by_requests, repairs_.by_snapshots);
     const auto open = [&](const LinesConfig& own) { return std::make_unique<TappedLines>(network.lines(), own, now); };
     metrics_.emplace();
