@@ -133,7 +133,7 @@ class FakeUplink final : public Uplink {
       : own_(own), server_(server), weather_(weather) {}
   FakeUplink(const FakeUplink&) = delete;
   FakeUplink& operator=(const FakeUplink&) = delete;
-  ~FakeUplink() override { hang_up(); }
+  ~FakeUplink() override { close_connection(); }
 
   std::optional<TransportEvent> receive(Nanos now) override {
     if (own_.is_cut_off || server_.is_cut_off || now < wait_until_) return {};
@@ -160,7 +160,7 @@ class FakeUplink final : public Uplink {
   }
 
   void reconnect(const std::string& why, Nanos now) override {
-    hang_up();
+    close_connection();
     problem_ = why;
     wait_until_ = now + 200 * kMillisecond;
   }
@@ -170,7 +170,7 @@ class FakeUplink final : public Uplink {
   [[nodiscard]] std::string name() const override { return server_.name; }
 
  private:
-  void hang_up() {
+  void close_connection() {
     if (connection_) std::exchange(connection_, nullptr)->is_closed = true;
   }
 
