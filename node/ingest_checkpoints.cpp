@@ -17,12 +17,7 @@ static_assert(std::is_trivially_copyable_v<Standing>);
 
 }  // namespace
 
-bool Ingest::is_at_rest() const {
-  return ring_.is_drained() && !sequencer_.awaits_new_session() && !is_loading_any() &&
-         std::ranges::none_of(sequencer_.channels(), [](const Channel* one) {
-           return one->is_clearing() || (one->holds_expected() && !one->is_paused());
-         });
-}
+bool Ingest::is_at_rest() const { return ring_.is_drained() && sequencer_.is_at_rest() && !is_loading_any(); }
 
 std::optional<SourcePlace> Ingest::plain_place() const {
   const SequencerCounters& counters = sequencer_.counters();

@@ -17,13 +17,6 @@ Channel* channel_of(const Sequencer& sequencer, u32 number) {
   return found == sequencer.channels().end() ? nullptr : *found;
 }
 
-// It has nothing to do until more comes.
-bool is_at_rest(const Sequencer& sequencer) {
-  return !sequencer.awaits_new_session() && std::ranges::none_of(sequencer.channels(), [](const Channel* one) {
-    return one->is_clearing() || (one->holds_expected() && !one->is_paused());
-  });
-}
-
 // True when the channel waits for nothing before that sequence. Otherwise the sequencer must step first.
 bool move_on(Channel& channel, u64 next_sequence) {
   const bool was_paused = channel.is_paused();
@@ -42,7 +35,7 @@ class ArchiveSource final : public PacketSource {
     if (!std::exchange(has_rules_, true)) set_rules(sequencer);
     if (loading_ != nullptr && loading_->is_paused() && !sequencer.awaits_new_session()) return 1;
     loading_ = nullptr;
-    if (!is_at_rest(sequencer)) return 1;
+    if (!sequencer.is_at_rest()) return 1;
     if (sequencer.buffer_fill() >= 1 && !move_all_on(sequencer)) return 1;
     if (reader_.finished()) is_finished_ = is_reload_ ? forget_recoveries(sequencer) : move_all_on(sequencer);
     if (reader_.finished()) return is_finished_ ? 0 : 1;

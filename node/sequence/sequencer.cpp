@@ -381,6 +381,12 @@ u32 Sequencer::addresses_heard() const { return heard_addresses_.size(); }
 
 bool Sequencer::has_open_gap() const { return std::ranges::any_of(channels_, &Channel::has_open_gap); }
 
+bool Sequencer::is_at_rest() const {
+  return !venue_.is_switching && std::ranges::none_of(channels_, [](const Channel* one) {
+    return one->is_clearing() || (one->holds_expected() && !one->is_paused());
+  });
+}
+
 bool Sequencer::is_caught_up() const {
   return venue_.suspects == 0 &&
          std::ranges::all_of(channels_, [](const Channel* one) { return one->is_caught_up() && !one->is_clearing(); });

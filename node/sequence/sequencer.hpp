@@ -127,6 +127,7 @@ class Sequencer final : public RepairSink {
 
   [[nodiscard]] bool has_open_gap() const override;
   [[nodiscard]] bool is_caught_up() const;
+  [[nodiscard]] bool is_at_rest() const;  // It has nothing to do until more comes.
   [[nodiscard]] Feed feed() const { return venue_.feed; }
   [[nodiscard]] const SessionId& session() const { return session_; }
   [[nodiscard]] Origin origin() const;  // As the session's id tells it.

@@ -5,6 +5,7 @@
 
 #include "tests/support/archived_days.hpp"
 #include "tests/support/engine_rig.hpp"
+#include "tests/support/exported_rows.hpp"
 #include "tests/support/ports.hpp"
 #include "tests/support/services.hpp"
 
@@ -21,11 +22,7 @@ Outcome exported(const std::string& path, const std::string& schema) {
 std::vector<Words> rows_of(const std::string& csv) {
   std::vector<Words> rows;
   std::istringstream lines(csv.substr(csv.find('\n') + 1));
-  for (std::string line; std::getline(lines, line);) {
-    std::istringstream cells(line + ",");
-    Words& row = rows.emplace_back();
-    for (std::string cell; std::getline(cells, cell, ',');) row.push_back(cell);
-  }
+  for (std::string line; std::getline(lines, line);) rows.push_back(cells_in(line));
   return rows;
 }
 

@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include <charconv>
 #include <set>
 
 #include "common/base/error.hpp"
@@ -10,6 +9,7 @@
 #include "tools/cli/book_files.hpp"
 #include "tools/cli/capture_report.hpp"
 #include "tools/cli/commands.hpp"
+#include "tools/cli/flags/count_or_all.hpp"
 #include "tools/cli/flags/link_flags.hpp"
 #include "tools/cli/flags/shared_flags.hpp"
 
@@ -23,14 +23,6 @@ struct BookSettings : BookFileSettings {
   bool by_venue = false;
   KeyFlags keys;
 };
-
-u32 parse_depth(const std::string& text) {
-  if (text == "all") return UINT32_MAX;
-  u32 depth = 0;
-  const char* end = text.data() + text.size();
-  if (std::from_chars(text.data(), end, depth).ptr == end && depth > 0) return depth;
-  throw UsageError("--depth '{}' is not valid; give a whole number from 1, or all", printable(text));
-}
 
 std::vector<Level> levels_of(const control::Ladder& ladder) {
   std::vector<Level> levels(std::min({ladder.prices_size(), ladder.shares_size(), ladder.orders_size()}));
@@ -151,7 +143,7 @@ int run_book(const Arguments& arguments) {
   require_one_of("--format", settings.format, {"table", "csv", "json"});
   if (settings.by_venue && (settings.from.empty() || settings.format != "table"))
     throw UsageError("--by-venue is for the table of a --from");
-  const u32 depth = parse_depth(settings.depth);
+  const u32 depth = parse_count_or_all("--depth", settings.depth);
 
   const FoundBooks found = settings.from.empty() ? read_book_files(settings) : ask_server(settings, depth);
   print_books(found.books, depth, settings.format);

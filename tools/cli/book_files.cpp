@@ -106,13 +106,8 @@ std::optional<Reading> read(std::unique_ptr<PacketSource> source, const Backend&
   const Ingest::Handlers handlers{.on_session_end = [&](const SessionVerdict& /*verdict*/) {
     if (ingest.has_passed_asked_time()) take_books();
   }};
-  ProgressBar bar;
-  for (Idler idler; !ingest.finished() && (shortcut == nullptr || !shortcut->has_arrived(ingest));) {
-    if (stop_requested()) throw Stopped();
-    const Nanos now = steady_now();
-    idler.after(ingest.step(now, handlers), now);
-    bar.update(ingest.source().progress(), ingest.totals().messages, now);
-  }
+  const auto has_arrived = [&] { return shortcut != nullptr && shortcut->has_arrived(ingest); };
+  read_to_end(ingest, [&](Nanos now) { return ingest.step(now, handlers); }, {}, has_arrived);
   if (shortcut != nullptr && !shortcut->has_held(ingest)) return {};
   take_books();
   if (shortcut != nullptr) shortcut->add_later_symbols(reading.books);

@@ -41,7 +41,6 @@ bool look_at(ListedCapture& capture, std::optional<Feed> feed, const CaptureChoi
   std::unique_ptr<PacketSource> source = capture.open(feed, choice);
   if (capture.venue.empty()) capture.venue = venue_of_capture(capture.path, *source);
   capture.has_receive_times = source->has_receive_times();
-  const bool is_archive = source->play_archive_with({});
   const EngineConfig small{.depth = 0, .orders_max = 1000, .levels_max = 1000, .ring_bytes = std::size_t{1} << 20};
   Ingest ingest(std::move(source), Backend{}, small);
   const Ingest::Handlers handlers{.on_first_stamp = [&] { capture.first_session = ingest.span(); }};
@@ -49,7 +48,7 @@ bool look_at(ListedCapture& capture, std::optional<Feed> feed, const CaptureChoi
     const Nanos now = steady_now();
     idler.after(ingest.step(now, handlers), now);
   }
-  return !is_archive || capture.first_session || ingest.sequencer().counters().used != 0;
+  return !ingest.is_archive() || capture.first_session || ingest.sequencer().counters().used != 0;
 }
 
 bool is_capture(const std::string& path) {

@@ -1,10 +1,10 @@
-#include <charconv>
 
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
 #include "common/control/control_socket.hpp"
 #include "common/service/log.hpp"
 #include "tools/cli/commands.hpp"
+#include "tools/cli/flags/count_or_all.hpp"
 #include "tools/cli/flags/link_flags.hpp"
 #include "tools/cli/flags/output_name.hpp"
 #include "tools/cli/inspect_files.hpp"
@@ -22,14 +22,6 @@ struct InspectSettings : InspectFileSettings {
   std::string picture;
   KeyFlags keys;
 };
-
-std::size_t parse_rows(const std::string& text) {
-  if (text == "all") return SIZE_MAX;
-  u32 rows = 0;
-  const char* end = text.data() + text.size();
-  if (std::from_chars(text.data(), end, rows).ptr == end && rows > 0) return rows;
-  throw UsageError("--rows '{}' is not valid; give a whole number from 1, or all", printable(text));
-}
 
 Findings ask_node(const InspectSettings& settings) {
   settings.capture.require_unused();
@@ -66,7 +58,7 @@ int run_inspect(const Arguments& arguments) {
   if (!flags.parse(arguments)) return kDone;
   if (settings.files.empty() == settings.from.empty()) throw UsageError("give either a file or --from ADDR");
   require_one_of("--format", settings.format, {"table", "json"});
-  const std::size_t rows = parse_rows(settings.rows);
+  const std::size_t rows = parse_count_or_all("--rows", settings.rows);
   if (!settings.picture.empty()) {
     require_format("--picture", settings.picture, {".png"});
     require_writable(settings.picture);

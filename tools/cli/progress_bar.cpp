@@ -49,9 +49,10 @@ ProgressReport FilesProgress::reporter(const std::string& path) {
   };
 }
 
-void read_to_end(const Ingest& ingest, const Step& step, const ProgressReport& report) {
+void read_to_end(const Ingest& ingest, const Step& step, const ProgressReport& report,
+                 const std::function<bool()>& is_enough) {
   ProgressBar bar;
-  for (Idler idler; !ingest.finished();) {
+  for (Idler idler; !ingest.finished() && (!is_enough || !is_enough());) {
     if (stop_requested()) throw Stopped();
     const Nanos now = steady_now();
     idler.after(step(now), now);

@@ -173,7 +173,7 @@ void print_affected(const Session& session, std::size_t most) {
   for (const Inspection::Channel& channel : session.channels()) {
     if (channel.times_affected() == 0 || session.symbols() == 0) continue;
     const std::size_t symbols = channel.symbols_size();
-    const std::size_t shown = std::min(symbols, most == SIZE_MAX ? most : 8);
+    const std::size_t shown = std::min(symbols, most == UINT32_MAX ? most : 8);
     const std::string names =
         fmt::format("{}", fmt::join(channel.symbols().begin(), channel.symbols().begin() + shown, ", "));
     rows.push_back({channel_words(session, channel.channel()),
