@@ -1,5 +1,7 @@
 #include "common/market/rx_ring.hpp"
 
+#include <algorithm>
+
 namespace depthwall {
 
 RxRing::RxRing(const Backend& backend, u32 slots, std::size_t arena_bytes)
@@ -27,5 +29,13 @@ double RxRing::fill() const {
 }
 
 void RxRing::keep(std::size_t bytes) { kept_ = reservation_ + align_up(bytes); }
+
+u8* RxRing::copy_in(std::span<const u8> bytes) {
+  u8* const place = reserve(bytes.size());
+  if (place == nullptr) return nullptr;
+  std::copy_n(bytes.data(), bytes.size(), place);
+  keep(bytes.size());
+  return place;
+}
 
 }  // namespace depthwall

@@ -73,6 +73,9 @@ class RxRing {
   // reserve().
   void keep(std::size_t bytes);
 
+  // Reserves, copies and keeps. Null if there is no room.
+  [[nodiscard]] u8* copy_in(std::span<const u8> bytes);
+
   [[nodiscard]] u32 free_slots() const { return slots_ - (head_.packets - tail_); }
   [[nodiscard]] bool is_drained() const { return head_.packets == tail_; }
 

@@ -22,6 +22,7 @@ constexpr std::size_t kSides = std::size_t{2} * kSymbolsMax;
 // millisecond.
 u32 batch_for(const Backend& backend, const EngineConfig& config) {
   constexpr u32 kLeast = 65536;  // One packet can hold 65,535.
+  static_assert(kStreamMessages <= kLeast && kStreamMessages <= event_log::LiveLog::kBatchMessages);
   if (!backend.is_gpu()) return kLeast;
   u32 multiprocessors = config.gpu.multiprocessors != 0 ? config.gpu.multiprocessors : backend.multiprocessors;
   multiprocessors = config.gpu.share_of(multiprocessors);
@@ -151,12 +152,12 @@ void Engine::allocate_table(const EngineConfig& config) {
 
 void Engine::allocate_stream(const EngineConfig& config) {
   constexpr Placement kPinned = Placement::kPinned;
-  view_.stream = {allocate<Slot>(lasting_, kPinned, kStreamSlots),
-                  allocate<Mailbox<Ack>>(lasting_, kPinned, kStreamSlots),
-                  allocate<Mailbox<Delta>>(lasting_, kPinned, kStreamMessages),
-                  allocate<Mailbox<Delta>>(lasting_, kPinned, kStreamMessages),
-                  allocate<Mailbox<BookTask>>(lasting_, Placement::kSparse, (kStreamMessages + 1) * kBookOwnersMax),
-                  allocate<Mailbox<TradeTask>>(lasting_, Placement::kSparse, (kStreamMessages + 1) * kTradeOwnersMax)};
+  view_.stream = {{allocate<Slot>(lasting_, kPinned, kStreamRing)},
+                  {allocate<Mailbox<Ack>>(lasting_, kPinned, kStreamRing)},
+                  {allocate<Mailbox<Delta>>(lasting_, kPinned, kStreamRing)},
+                  {allocate<Mailbox<Delta>>(lasting_, kPinned, kStreamRing)},
+                  allocate<Mailbox<BookTask>>(lasting_, Placement::kSparse, kStreamRing * kBookOwnersMax),
+                  allocate<Mailbox<TradeTask>>(lasting_, Placement::kSparse, kStreamRing * kTradeOwnersMax)};
   streamer_ = std::make_unique<Streamer>(view_, ring_, config.stream_backlog);
 }
 

@@ -32,6 +32,12 @@ struct EngineConfig {
   bool commits_tables = false;  // On the CPU, takes their pages now, where the first orders would wait for each.
   bool keeps_levels = true;     // Else the CPU sums them from the orders when books() is called. That needs no table.
 
+  // Lines cannot wait. Cores may fall far behind a burst, so the ring holds a whole one of 25 ms at 20 M packets/s.
+  void prepare_for_lines() {
+    commits_tables = true;
+    ring_slots = 1U << 19;
+  }
+
   // Doubling at three quarters full, with the outgrown blocks left behind, takes under six times the levels.
   [[nodiscard]] u32 pool_levels() const { return 6 * levels_max; }
 };

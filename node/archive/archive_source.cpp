@@ -6,7 +6,6 @@
 #include "common/market/market_text.hpp"
 #include "node/archive/archive_reader.hpp"
 #include "node/capture/capture_clock.hpp"
-#include "node/capture/copy_bytes.hpp"
 #include "node/sequence/fast_path.hpp"
 
 namespace depthwall::archive {
@@ -137,10 +136,8 @@ class ArchiveSource final : public PacketSource {
       if (has_messages_ && !pace_.is_due(packet->time, now)) break;
       if (!keep_time(packet->time)) return work + 1;
       const std::size_t bytes = packet->bytes.size();
-      u8* const place = sequencer.reserve(bytes);
+      u8* const place = sequencer.copy_in(packet->bytes);
       if (place == nullptr) break;
-      copy_bytes(packet->bytes, place);
-      sequencer.keep(bytes);
       const Nanos time = choice_.keeps_receive_times ? arrival_time() : received;
       const auto offer_to = [&](auto& taker) {
         packet->line == kRepair ? taker.offer_copy(kRepair, {place, bytes}, time, packet->address)

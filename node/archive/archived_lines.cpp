@@ -140,10 +140,8 @@ class ArchivedLines final : public PacketSource, LineTap {
     for (int packets = 0; packets < kPacketsMax && played_ < backlog.size() && sequencer.room() > 0; ++packets) {
       const Record record = first_record(backlog.subspan(played_));
       const ByteView payload = record.datagram.payload;
-      u8* const place = sequencer.reserve(payload.size());
+      u8* const place = sequencer.copy_in(payload);
       if (place == nullptr) return;
-      std::ranges::copy(payload, place);
-      sequencer.keep(payload.size());
       const auto index = std::ranges::find(config_.lines, record.datagram.flow, flow_to) - config_.lines.begin();
       sequencer.offer(static_cast<Line>(index / config_.addresses), {place, payload.size()}, record.time,
                       static_cast<u8>(index % config_.addresses));

@@ -8,7 +8,6 @@
 
 #include "common/base/time_text.hpp"
 #include "node/capture/capture_clock.hpp"
-#include "node/capture/copy_bytes.hpp"
 #include "node/capture/replay_pace.hpp"
 #include "node/capture/venues/timed_packets.hpp"
 
@@ -120,12 +119,8 @@ class PcapSource final : public PacketSource {
   bool offer(Sequencer& sequencer, const VenueReader::Packet& packet, Nanos received) {
     const std::size_t bytes = packet.bytes.size();
     u8* const in_chunk = chunks_ != nullptr ? chunks_->find(packet.bytes) : nullptr;
-    u8* const place = in_chunk != nullptr ? in_chunk : sequencer.reserve(bytes);
+    u8* const place = in_chunk != nullptr ? in_chunk : sequencer.copy_in(packet.bytes);
     if (place == nullptr) return false;
-    if (in_chunk == nullptr) {
-      copy_bytes(packet.bytes, place);
-      sequencer.keep(bytes);
-    }
     clock_.move_to(packet.time);
     arrival_ = packet.time;
     idle_steps_ = 0;

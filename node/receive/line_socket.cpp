@@ -61,7 +61,7 @@ Descriptor open_line(const Address& line, const Address& interface) {
 LineReceiver::LineReceiver(const Address& line, const Address& interface, bool names_senders)
     : line_(line), socket_(open_line(line, interface)), names_senders_(names_senders) {}
 
-std::span<const Datagram> LineReceiver::receive(u8* slots) {
+std::span<Datagram> LineReceiver::receive(u8* slots) {
   thread_local Bytes long_datagrams(kBurst * kDatagramBytesMax);
   u8* const room = long_datagrams.data();
   const auto spill = [&](std::size_t index) { return room + index * kDatagramBytesMax; };

@@ -30,7 +30,7 @@ class LineReceiver {
   LineReceiver(const Address& line, const Address& interface, bool names_senders = true);
 
   // What is waiting, each in the next of kBurst slots. A longer one lies elsewhere, until this thread's next call.
-  std::span<const Datagram> receive(u8* slots);
+  std::span<Datagram> receive(u8* slots);
 
   // Datagrams that the kernel dropped for a full buffer or a bad checksum. It takes a system call.
   [[nodiscard]] u64 overflows() const;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cstring>
+
 #include "common/market/market_text.hpp"
 #include "node/capture/venues/flow_profile.hpp"
 #include "node/sequence/fast_path.hpp"
@@ -17,6 +19,21 @@ std::vector<LineReceiver> open_receivers(const LinesConfig& config) {
     receivers.emplace_back(config.lines[line], config.interface_of(line / config.addresses), config.tap != nullptr);
   }
   return receivers;
+}
+
+// A slot is many times a small packet's size. So once the ring is this full, packets are moved together.
+constexpr double kPackedFromFill = 0.125;
+
+// Returns the bytes that they then take from `slots` on.
+std::size_t pack(std::span<Datagram> datagrams, u8* slots) {
+  std::size_t bytes = 0;
+  for (Datagram& datagram : datagrams) {
+    const std::size_t size = datagram.payload.size();
+    if (size > LineReceiver::kSlotBytes) continue;
+    datagram.payload = {static_cast<u8*>(std::memmove(slots + bytes, datagram.payload.data(), size)), size};
+    bytes += align_up(size);
+  }
+  return bytes;
 }
 
 class UdpSource final : public PacketSource {
@@ -61,10 +78,11 @@ class UdpSource final : public PacketSource {
     constexpr std::size_t kBurst = LineReceiver::kBurst;
     u8* slots = sequencer.room() < kBurst ? nullptr : sequencer.reserve(kBurst * LineReceiver::kSlotBytes);
     if (slots == nullptr) return -1;
-    const std::span<const Datagram> datagrams = receivers_[index].receive(slots);
+    const std::span<Datagram> datagrams = receivers_[index].receive(slots);
     if (datagrams.empty()) return 0;
     if (tap_ != nullptr && !tap_->take(receivers_[index].line(), datagrams)) return static_cast<int>(datagrams.size());
-    sequencer.keep(datagrams.size() * LineReceiver::kSlotBytes);
+    sequencer.keep(sequencer.ring().fill() < kPackedFromFill ? datagrams.size() * LineReceiver::kSlotBytes
+                                                             : pack(datagrams, slots));
     const u64 malformed = sequencer.counters().malformed;
     for (FastPath packets(sequencer); const Datagram& datagram : datagrams) {
       if (datagram.payload.size() <= LineReceiver::kSlotBytes) {

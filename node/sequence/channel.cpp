@@ -344,11 +344,7 @@ void Channel::pop_held() {
 
 // Null while the ring has no spare room.
 u8* Channel::copy_to_ring(ByteView bytes) {
-  u8* room = venue_.ring.has_spare_room() ? venue_.ring.reserve(bytes.size()) : nullptr;
-  if (room == nullptr) return nullptr;
-  std::ranges::copy(bytes, room);
-  venue_.ring.keep(bytes.size());
-  return room;
+  return venue_.ring.has_spare_room() ? venue_.ring.copy_in(bytes) : nullptr;
 }
 
 bool Channel::queue_snapshot(ByteView blocks, u64 first, u16 count) {

@@ -26,6 +26,7 @@ class Sequencer final : public RepairSink {
   [[nodiscard]] std::size_t ring_bytes() const { return venue_.ring.arena_bytes(); }
   [[nodiscard]] const RxRing& ring() const { return venue_.ring; }
   void keep(std::size_t bytes) { venue_.ring.keep(bytes); }
+  [[nodiscard]] u8* copy_in(ByteView bytes) { return venue_.ring.copy_in(bytes); }
 
   // `packet` lies in kept ring memory, or in the source's own pinned memory. True when the ring now points at it.
   // `address` says which of its line's addresses it came to.

@@ -120,10 +120,11 @@ class Streams : public OnBackend {
     return Lockstep(GetParam(), config, day, seed).play(seed % 3 == 0 ? 4 : 48, seed % 2 == 0 ? 1 : 6);
   }
 
-  static Messages quiet_day(Feed feed, u64 seed) {
+  static Messages quiet_day(Feed feed, u64 seed, u32 messages_per_second = 0) {
     sim::Profile profile = sim::profile_named(seed % 2 == 0 ? "2025" : "hot");
     profile.symbols = 6;
     profile.resting_orders = 600;
+    if (messages_per_second != 0) profile.messages_per_second = messages_per_second;
     return simulated_day(feed, {.profile = profile, .seed = seed}, day_length());
   }
 };
@@ -133,6 +134,13 @@ TEST_P(Streams, CarryMostOfEveryFeedsOrdinaryDay) {
   for (const Feed feed : kFeeds) {
     ++seed;
     EXPECT_GT(check(feed, quiet_day(feed, seed), seed), 0.6) << test_name(feed);
+  }
+}
+
+TEST_P(Streams, FollowAFeedsClocksWithoutEnding) {
+  u64 seed = 50;
+  for (const Feed feed : {Feed::kPitch, Feed::kPillar}) {
+    for (const u64 end = seed + 3; seed < end; ++seed) EXPECT_GT(check(feed, quiet_day(feed, seed, 5), seed), 0.6);
   }
 }
 
@@ -182,11 +190,12 @@ TEST_P(Streams, HoldALadderUntilItsEventEnds) {
   }
 }
 
-TEST_P(Streams, GoOnPastTheLengthOfOne) {
+TEST_P(Streams, GoRoundTheirMailboxesAndOnPastTheLengthOfOne) {
+  const u64 messages = book::kStreamMessages + 8000;
   EngineRig rig(GetParam());
   const Itch abc;
   rig.run({abc.add(0, 'B', 100, 10'000)});
-  for (u64 id = 1; id <= book::kStreamMessages + 500; ++id) {
+  for (u64 id = 1; id <= messages; ++id) {
     rig.send(std::array{abc.replace(id - 1, id, 100, 10'000 + id % 7 * 100)});
     if (id % 50 == 0) rig.drain();
   }

@@ -3,6 +3,7 @@
 #include "node/ingest.hpp"
 #include "node/receive/dpdk/dpdk_source.hpp"
 #include "tests/support/engine_rig.hpp"
+#include "tests/support/held_driver.hpp"
 #include "tests/support/simulated_day.hpp"
 #include "tools/bench/receive/ring_wire.hpp"
 #include "tools/sim/live_exchange.hpp"
@@ -146,18 +147,22 @@ TEST_P(Dpdk, TheEngineReadsAPacketInItsMbufWhichIsKeptUntilThen) {
   }
 }
 
-TEST_P(Dpdk, AStoppedEngineKeepsItsMbufs) {
-  struct Frozen final : book::Driver {
-    [[nodiscard]] u32 lanes() const override { return 1; }
-    void attach(const book::EngineView& /*engine*/) override {}
-    void advance() override {}
-  };
-  RingPorts ports(backend(), Feed::kItch, {.ports = {RingWire::new_device()}}, std::make_unique<Frozen>());
-  for (u64 sequence = 1; sequence <= 100; ++sequence) {
-    ports.send(kLineA, mold_packet(sequence, Messages{Itch().directory()}));
+TEST_P(Dpdk, AStoppedEngineKeepsItsMbufsAndThenHasPacketsCopied) {
+  constexpr u64 kPackets = 40'000;  // More than a port has mbufs.
+  bool is_held = true;
+  RingPorts ports(backend(), Feed::kItch, {.ports = {RingWire::new_device()}}, std::make_unique<HeldDriver>(is_held));
+  for (u64 id = 1; id <= kPackets && !HasFailure(); ++id) {
+    ports.send(kLineA, mold_packet(id, Messages{Itch().add(id, 'B', 1, 5000)}));
     ports.ingest.step(kHour);
+    if (id != 100) continue;
+    EXPECT_EQ(ports.wires[0]->buffers_in_use(), 100);
   }
-  EXPECT_EQ(ports.wires[0]->buffers_in_use(), 100);
+  EXPECT_EQ(ports.ingest.sequencer().counters().packets[kLineA], kPackets);
+  if (backend().is_gpu()) return;  // Its tables are out of the CPU driver's reach.
+  is_held = false;
+  ports.drain();
+  EXPECT_EQ(ports.ingest.engine().books().at(0).sides[kBid].at(0).shares, kPackets);
+  EXPECT_EQ(ports.wires[0]->buffers_in_use(), 0);
 }
 
 TEST_P(Dpdk, FramesOfAnotherVlanOrAddressAreCountedAndNotApplied) {

@@ -29,6 +29,7 @@ class ShuffledDriver final : public book::Driver {
       return book::finish_cut(engine_);
     }
     if (engine_.cursors->stream_tag != engine_.progress->stream_tag) {
+      may_end_ = random_() % 16 != 0;
       if (random_() % 2 == 0) stream_.emplace(engine_, fibres_, random_, engine_.cursors->stream_tag);
       return;
     }
@@ -65,10 +66,10 @@ class ShuffledDriver final : public book::Driver {
   }
 
  private:
-  // Now and then it ends unasked, as a GPU's does for a pause.
+  // Now and then it ends unasked, as a GPU's does for a pause. A few last long enough to go round their mailboxes.
   void step_stream(bool is_parking = false) {
     for (u64 steps = 1 + random_() % 64; steps > 0 && stream_; --steps) {
-      if (stream_->step(is_parking || random_() % 1000 == 0)) continue;
+      if (stream_->step(is_parking || (may_end_ && random_() % 1000 == 0))) continue;
       const book::Batch batch = stream_->finish();
       stream_.reset();
       book::publish_batch(*this, engine_, batch);
@@ -78,6 +79,7 @@ class ShuffledDriver final : public book::Driver {
 
   std::mt19937_64 random_;
   bool streams_;
+  bool may_end_ = true;
   book::EngineView engine_{};
   Fibres fibres_;
   std::optional<ShuffledStream> stream_;

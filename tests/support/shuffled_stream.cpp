@@ -25,7 +25,7 @@ void ShuffledStream::fetch(Dealer& dealer, bool must_end) {
     return;
   }
   StreamedMessage next;
-  if (!must_end && !engine_.stream.slots[fetching.messages].receive(stream_.tag, next)) return;
+  if (!must_end && !engine_.stream.slots.receive(fetching.messages, stream_.tag, next)) return;
   bool has_window = false;
   fetching.is_busy |= random_() % 2 == 0;
   dealer.fibres.run(random_, [&](Lane& team) {
@@ -79,10 +79,10 @@ void ShuffledStream::step(Dealer& dealer, bool must_end) {
   }
 }
 
-template <class Task>
-void ShuffledStream::step(Owner& owner, const Mailbox<Task>& mailbox) {
+template <class Task, u32 Stride>
+void ShuffledStream::step(Owner& owner, MailboxRing<Task, Stride> tasks) {
   Task task;
-  if (!mailbox.receive(stream_.tag, task)) return;
+  if (!tasks.receive(owner.tasks, stream_.tag, task)) return;
   owner.is_stopped = task.kind == Task::kStop;
   if (owner.is_stopped) return;
   fibres_.run(random_, [&](Lane& team) { work_on(team, engine_, stream_, task); });
@@ -94,9 +94,9 @@ bool ShuffledStream::step(bool must_end) {
   if (who >= kOwners) {
     step(dealers_[who - kOwners], must_end);
   } else if (who < stream_.book_owners) {
-    step(owners_[who], engine_.stream.book_task(who, owners_[who].tasks));
+    step(owners_[who], engine_.stream.book_tasks_of(who));
   } else {
-    step(owners_[who], engine_.stream.trade_task(who - stream_.book_owners, owners_[who].tasks));
+    step(owners_[who], engine_.stream.trade_tasks_of(who - stream_.book_owners));
   }
   return !std::ranges::all_of(owners_, &Owner::is_stopped) ||
          std::ranges::count(dealers_, Stage::kDone, &Dealer::stage) != kDealers;

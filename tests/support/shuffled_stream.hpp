@@ -40,8 +40,8 @@ class ShuffledStream {
   void step(Dealer& dealer, bool must_end);
   [[nodiscard]] bool may_step(const Dealer& dealer) const;
   void fetch(Dealer& dealer, bool must_end);
-  template <class Task>
-  void step(Owner& owner, const Mailbox<Task>& mailbox);
+  template <class Task, u32 Stride>
+  void step(Owner& owner, book::MailboxRing<Task, Stride> tasks);
 
   const book::EngineView& engine_;
   Fibres& fibres_;

@@ -97,7 +97,7 @@ EngineConfig live_engine(const Bench& bench) {
   EngineConfig engine = bench.engine;
   engine.batch_messages = EngineConfig{}.batch_messages;
   engine.ring_bytes = 0;
-  engine.commits_tables = true;
+  engine.prepare_for_lines();
   return engine;
 }
 

@@ -69,7 +69,7 @@ struct VenueSettings {
     if (file.empty()) {
       capture.require_unused();
       recovery = live.recovery(name, parse_feed(feed));
-      engine.commits_tables = true;
+      engine.prepare_for_lines();
     } else {
       live.require_unused(name);
     }

@@ -95,13 +95,11 @@ __device__ void deal(Warp& warp, const EngineView& engine, const LoopShape& shap
   dealer.finish(warp, engine);
 }
 
-// `mailbox_of` gives the owner's nth.
-template <class Task, class MailboxOf>
-__device__ void own(Warp& warp, const EngineView& engine, const Stream& stream, const MailboxOf& mailbox_of) {
+template <class Task, u32 Stride>
+__device__ void own(Warp& warp, const EngineView& engine, const Stream& stream, MailboxRing<Task, Stride> tasks) {
   for (u32 place = 0;; ++place) {
-    const Mailbox<Task>& mailbox = mailbox_of(place);
     Task task;
-    while (Warp::votes(!mailbox.receive(stream.tag, task)) != 0) {
+    while (Warp::votes(!tasks.receive(place, stream.tag, task)) != 0) {
     }
     if (task.kind == Task::kStop) return;
     work_on(warp, engine, stream, task);
@@ -123,10 +121,9 @@ __device__ void run_stream(GpuExecutor& executor, const EngineView& engine, cons
     __syncthreads();
     deal<Logs>(warp, engine, shape, stream, turn.batch, park, dealers);
   } else if (owner < stream.book_owners) {
-    own<BookTask>(warp, engine, stream, [&](u32 place) -> auto& { return engine.stream.book_task(owner, place); });
+    own(warp, engine, stream, engine.stream.book_tasks_of(owner));
   } else {
-    own<TradeTask>(warp, engine, stream,
-                   [&](u32 place) -> auto& { return engine.stream.trade_task(owner - stream.book_owners, place); });
+    own(warp, engine, stream, engine.stream.trade_tasks_of(owner - stream.book_owners));
   }
   __syncthreads();
   if (blockIdx.x == 0 && threadIdx.x == 0) {

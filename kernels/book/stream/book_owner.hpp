@@ -50,7 +50,7 @@ class BookOwner {
   [[nodiscard]] DW_HD Delta& delta() const { return team_.scratch().publishing.delta; }
 
   DW_HD void send() {
-    if (!is_sent_) send_delta(team_, stream_, engine_.stream.book_deltas[task_.index]);
+    if (!is_sent_) send_delta(team_, stream_, engine_.stream.book_deltas, task_.index);
     is_sent_ = true;
   }
 

@@ -4,7 +4,7 @@
 //   draft          in parallel  numbers the symbols
 //   decide         in parallel  plays the orders, once earlier windows are drafted, and any with their ids are stored
 //   deal           in turn      gives the effects to the symbols' owners
-//   store          in turn      changes the order table
+//   store          in turn      changes the order table, or a clock
 //   file           in parallel  makes the checks of a batch's phase 1
 //   acknowledge    in parallel  once earlier windows are filed, logs, and tells the host what to wait for
 //
@@ -23,7 +23,7 @@ namespace depthwall::book {
 struct Dealing {
   Fetching fetching;
   u32 trades;
-  std::array<u16, kOwnersMax> tasks;  // For each owner; those of books come first.
+  std::array<u32, kOwnersMax> tasks;  // For each owner; those of books come first.
 };
 
 // For the checks that phase 1 makes of a message whose effect has been dealt already.
@@ -62,7 +62,7 @@ class Dealer {
     has_message_ = team.lane() < window.messages;
     run_end_ = 0;
     ack_ = {};
-    staged_slot(team, team.lane()).open(stream.tag, own_);
+    staged_slot(team, team.lane()).open(tag_at(stream.tag, index_), own_);
     Message& message = own_.message;
     if (!has_message_) message.action = Action::kNone;
     if (has_message_) engine.sequences[index_] = own_.sequence;
@@ -117,7 +117,7 @@ class Dealer {
       BookTask task{{played_.from.level, played_.to.level}, {played_.from.shares, played_.to.shares}, index_};
       if (operation_.action == Action::kSetLevel)
         task.kind = own_.message.event_complete ? BookTask::kSetLevel : BookTask::kSetLevelInEvent;
-      engine.stream.book_task(book_owner_, place).post(task, stream.tag);
+      engine.stream.book_tasks_of(book_owner_).post(place, task, stream.tag);
     }
     deal_trades(team, engine, stream, dealing);
     team.sync();
@@ -129,6 +129,7 @@ class Dealer {
     claim_order(engine, own_.message, played_);
     team.sync();
     store_order(engine, operation_, played_, index_);
+    if (has_context(engine.feed) && is_in_run_ && own_.message.action == Action::kSetClock) set_clock(engine);
     if (is_in_run_ && is_about_order(operation_.action))
       ack_.orders_added = static_cast<std::int8_t>(int{played_.to.shares != 0} - int{played_.from.shares != 0});
     if (is_in_run_ && team.lane() + 1 == window.messages) engine.session->batch.next_sequence = own_.sequence + 1;
@@ -162,7 +163,7 @@ class Dealer {
     ack_.is_unsettled = (phase::load(counters.touched) | phase::load(counters.has_suspicions)) != 0;
     const auto time = static_cast<u64>(own_.message.time);
     ack_.time = {static_cast<u32>(time), static_cast<u32>(time >> 32)};
-    engine.stream.acks[index_].post(ack_, stream.tag);
+    engine.stream.acks.post(index_, ack_, stream.tag);
     latest_time_ = greater(latest_time_, own_.message.time);
     orders_added_ += static_cast<u32>(int{ack_.orders_added});
     packets_ += own_.boundary == Boundary::kPacket ? 1 : 0;
@@ -177,6 +178,13 @@ class Dealer {
   }
 
  private:
+  // Every earlier message has its time by now, and every later one waits for this store.
+  DW_HD void set_clock(const EngineView& engine) const {
+    const Message& message = own_.message;
+    Context& clock = engine.timelines[clock_timeline(message.channel, message.clock)].latest;
+    clock.setting = after_context_change(engine, clock, message).setting;
+  }
+
   DW_HD static u32 owner_among(u32 owners, u32 symbol) { return (symbol * 0x9E3779B1U >> 16) * owners >> 16; }
 
   // Which of its owner's tasks a lane's is. `lanes` have the same owner, which is kOwnersMax for none.
@@ -185,7 +193,7 @@ class Dealer {
     const u32 earlier = bits_set(lanes & ((1U << team.lane()) - 1));
     const u32 dealt = owner == kOwnersMax ? 0 : dealing.tasks[owner];
     team.sync();
-    if (owner != kOwnersMax && earlier == 0) dealing.tasks[owner] = static_cast<u16>(dealt + bits_set(lanes));
+    if (owner != kOwnersMax && earlier == 0) dealing.tasks[owner] = dealt + bits_set(lanes);
     return dealt + earlier;
   }
 
@@ -210,17 +218,17 @@ class Dealer {
     const u32 place = take_place(team, dealing, number, team.lanes_with(number));
     if (team.lane() == 0) dealing.trades += trades.total;
     if (number == kOwnersMax) return;
-    engine.stream.trade_task(owner, place).post(task, stream.tag);
+    engine.stream.trade_tasks_of(owner).post(place, task, stream.tag);
     ack_.has_trade_delta = true;
   }
 
   template <class Team>
   DW_HD static void stop_owners(Team& team, const EngineView& engine, const Stream& stream, const Dealing& dealing) {
     for (u32 owner = team.lane(); owner < stream.book_owners; owner += Team::kLanes)
-      engine.stream.book_task(owner, dealing.tasks[owner]).post({.kind = BookTask::kStop}, stream.tag);
+      engine.stream.book_tasks_of(owner).post(dealing.tasks[owner], {.kind = BookTask::kStop}, stream.tag);
     for (u32 owner = team.lane(); owner < stream.trade_owners; owner += Team::kLanes) {
-      engine.stream.trade_task(owner, dealing.tasks[kBookOwnersMax + owner])
-          .post({.kind = TradeTask::kStop}, stream.tag);
+      engine.stream.trade_tasks_of(owner).post(dealing.tasks[kBookOwnersMax + owner], {.kind = TradeTask::kStop},
+                                               stream.tag);
     }
   }
 

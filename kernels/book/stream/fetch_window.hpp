@@ -27,17 +27,19 @@ DW_HD bool fetch_window(Team& team, const EngineView& engine, const Stream& stre
   constexpr u32 kLanes = Team::kLanes;
   constexpr u32 kQuickRounds = Slot::kPieces / 4;  // Each line that is polled slows the host's store to it.
   const Fetching before = fetching;
-  const Piece* pieces = engine.stream.slots[before.messages].pieces.data() + team.lane();
+  const auto place_in = [&](u32 round) { return before.messages + (round * kLanes + team.lane()) / Slot::kPieces; };
   std::array<Piece, Slot::kPieces> loaded;
   for (u32 round = 0; round < Slot::kPieces; ++round) {
-    if (round < kQuickRounds || before.is_busy) loaded[round] = load_piece(pieces[round * kLanes]);
+    const Slot& slot = engine.stream.slots[place_in(round)];
+    if (round < kQuickRounds || before.is_busy)
+      loaded[round] = load_piece(slot.pieces[(round * kLanes + team.lane()) % Slot::kPieces]);
   }
   const bool is_asked_to_end = team.votes(must_end()) != 0;
 
   u32 arrived = 0;  // Pieces.
   for (u32 round = 0; round < Slot::kPieces; ++round) {
     if (arrived != round * kLanes || (round == kQuickRounds && !before.is_busy)) break;
-    const u32 missing = team.votes(loaded[round].tag != stream.tag);
+    const u32 missing = team.votes(loaded[round].tag != tag_at(stream.tag, place_in(round)));
     const u32 piece = arrived + team.lane();
     staged_slot(team, piece / Slot::kPieces).pieces[piece % Slot::kPieces] = loaded[round];
     arrived += missing == 0 ? kLanes : lowest_bit(missing);

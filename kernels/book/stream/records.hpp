@@ -12,14 +12,30 @@
 
 namespace depthwall::book {
 
-// Ending one stream and opening the next holds up a few dozen messages. A longer one makes a larger frame for a
-// subscriber whose cut falls to the kernel, because all its rows have one stamp.
-inline constexpr u32 kStreamMessages = 8192;
+// As many as the smallest engine's batch, since ending one stream and opening the next holds up a few dozen messages.
+inline constexpr u32 kStreamMessages = 65536;
+// Mailboxes are used in a ring. The host keeps fewer messages than this on their way, so none is overwritten unread.
+inline constexpr u32 kStreamRing = 2048;
+
+// Each lap of a ring has its own tag. A stream's first is odd, so none is zero.
+DW_HD u32 tag_at(u32 stream_tag, u32 place) { return stream_tag + 2 * (place / kStreamRing); }
+
+template <class Record, u32 Stride = 1>
+struct MailboxRing {
+  Mailbox<Record>* mailboxes;
+
+  DW_HD Mailbox<Record>& operator[](u32 place) const { return mailboxes[place % kStreamRing * Stride]; }
+  DW_HD void post(u32 place, const Record& record, u32 stream_tag) const {
+    (*this)[place].post(record, tag_at(stream_tag, place));
+  }
+  DW_HD bool receive(u32 place, u32 stream_tag, Record& record) const {
+    return (*this)[place].receive(tag_at(stream_tag, place), record);
+  }
+};
 
 inline constexpr u32 kBookOwnersMax = 192;
 inline constexpr u32 kTradeOwnersMax = 64;
 inline constexpr u32 kOwnersMax = kBookOwnersMax + kTradeOwnersMax;
-inline constexpr u32 kStreamSlots = kStreamMessages + 64;  // Readers fetch past the last.
 
 // What ends with a slot. The one that ends a stream has no message.
 enum class Boundary : u8 { kNone, kPacket, kStream };
@@ -27,7 +43,7 @@ enum class Boundary : u8 { kNone, kPacket, kStream };
 struct StreamedMessage {
   Message message;
   u64 sequence;
-  u32 follows;  // No earlier message from here on has one of its order ids.
+  u32 follows;  // No earlier message from here on has one of its order ids, or sets a clock.
   Boundary boundary;
 };
 using Slot = Mailbox<StreamedMessage>;
@@ -107,20 +123,20 @@ struct Delta {
 };
 static_assert(sizeof(Mailbox<Delta>) == 512);
 
-// Each array has an entry for each message of the stream. A task's place is its owner's count of them so far.
+// A message's place is its number in the stream, and a task's is its owner's count of them so far.
 struct StreamView {
-  Slot* slots;  // These four are in pinned memory. Null when the engine never streams.
-  Mailbox<Ack>* acks;
-  Mailbox<Delta>* book_deltas;
-  Mailbox<Delta>* trade_deltas;
+  MailboxRing<StreamedMessage> slots;  // These four are in pinned memory. Null when the engine never streams.
+  MailboxRing<Ack> acks;
+  MailboxRing<Delta> book_deltas;
+  MailboxRing<Delta> trade_deltas;
   Mailbox<BookTask>* book_tasks;
   Mailbox<TradeTask>* trade_tasks;
 
-  [[nodiscard]] DW_HD Mailbox<BookTask>& book_task(u32 owner, u32 place) const {
-    return book_tasks[place * kBookOwnersMax + owner];
+  [[nodiscard]] DW_HD MailboxRing<BookTask, kBookOwnersMax> book_tasks_of(u32 owner) const {
+    return {book_tasks + owner};
   }
-  [[nodiscard]] DW_HD Mailbox<TradeTask>& trade_task(u32 owner, u32 place) const {
-    return trade_tasks[place * kTradeOwnersMax + owner];
+  [[nodiscard]] DW_HD MailboxRing<TradeTask, kTradeOwnersMax> trade_tasks_of(u32 owner) const {
+    return {trade_tasks + owner};
   }
 };
 

@@ -14,7 +14,7 @@ DW_HD Delta& begin_delta(Team& team, u32 symbol) {
 }
 
 template <class Team>
-DW_HD void send_delta(Team& team, const Stream& stream, Mailbox<Delta>& mailbox) {
+DW_HD void send_delta(Team& team, const Stream& stream, const MailboxRing<Delta>& deltas, u32 place) {
   team.sync();
   const Delta& delta = team.scratch().publishing.delta;
   // Whole cache lines, so that the host's memory need not read any to merge them.
@@ -22,7 +22,7 @@ DW_HD void send_delta(Team& team, const Stream& stream, Mailbox<Delta>& mailbox)
   for (u32 at = team.lane(); at < pieces; at += Team::kLanes) {
     std::array<u32, Piece::kWords + 1> words{};
     memcpy(words.data(), reinterpret_cast<const u32*>(&delta) + at * Piece::kWords, sizeof(Piece::words));
-    store_piece(mailbox.pieces[at], words.data(), stream.tag);
+    store_piece(deltas[place].pieces[at], words.data(), tag_at(stream.tag, place));
   }
   team.sync();
 }

@@ -15,8 +15,10 @@ namespace {
 
 constexpr u32 kInFlightMax = 384;  // Enough to keep the kernel busy. Ending a stream waits for them.
 constexpr u32 kPostedAtOnce = 8;   // The kernel starts on them while the next are decoded.
+constexpr u32 kPacketMessagesMax = 1024;
+static_assert(kInFlightMax + kPacketMessagesMax < kStreamRing);
 
-// The rest change what later messages mean, or search the log, or are too rare to matter.
+// The rest change a symbol or a whole book, or search the log, or are too rare to matter.
 bool is_ordinary(const Message& message) {
   if (message.describes_symbol) return false;
   switch (message.action) {
@@ -29,6 +31,7 @@ bool is_ordinary(const Message& message) {
     case Action::kReplace:
     case Action::kModify:
     case Action::kSetLevel:
+    case Action::kSetClock:
     case Action::kImbalance: return true;
     case Action::kTrade: return message.trade_kind != TradeKind::kBreak;
     default: return false;
@@ -71,7 +74,7 @@ bool Streamer::decode(const PacketDescriptor& packet) {
   const u32 messages = packet.count - packet.skip;
   const u64 first = packet.sequence + packet.skip;
   if (is_bare(framing) || packet.length < header_bytes(framing) || day.is_passed_over() || messages == 0 ||
-      messages > kStreamMessages - posted_count_ - decoded_count_ ||
+      messages > std::min(kPacketMessagesMax, kStreamMessages - posted_count_ - decoded_count_) ||
       header_sequence(framing, packet.address) != as_sent(framing, packet.sequence) ||
       (!has_context(engine_.feed) && first != next_sequence_))
     return false;
@@ -102,25 +105,32 @@ u32 Streamer::note_id(u64 id) {
   return last <= posted_count_ ? last : 0;
 }
 
+void Streamer::post(u32 place, const StreamedMessage& message) {
+  last_tag_ = tag_at(tag_, place + 1);  // An owner may be told to stop there.
+  post_past_cache(engine_.stream.slots[place], message, tag_at(tag_, place));
+}
+
 void Streamer::post_decoded() {
   const std::span decoded = std::span(decoded_).first(std::exchange(decoded_count_, 0));
-  Slot* slot = engine_.stream.slots + posted_count_;
+  u32 place = posted_count_;
   for (StreamedMessage& one : decoded) {
     const Message& message = one.message;
-    if (is_about_order(message.action)) one.follows = note_id(message.order);
+    one.follows = after_clock_;
+    if (is_about_order(message.action)) one.follows = std::max(one.follows, note_id(message.order));
     if (message.action == Action::kReplace) one.follows = std::max(one.follows, note_id(message.other_id));
-    posted_[posted_count_++] = {one.boundary == Boundary::kPacket, message.extended, message.shortened,
-                                message.unlisted_code};
+    if (message.action == Action::kSetClock) after_clock_ = posted_count_ + 1;
+    posted_[posted_count_++ % kStreamRing] = {one.boundary == Boundary::kPacket, message.extended, message.shortened,
+                                              message.unlisted_code};
   }
-  for (const StreamedMessage& one : decoded) post_past_cache(*slot++, one, tag_);
+  for (const StreamedMessage& one : decoded) post(place++, one);
 }
 
 bool Streamer::open() {
   next_packet_ = ring_.tail();
   next_sequence_ = report_.totals.sequence + 1;
-  posted_count_ = 0;
+  posted_count_ = after_clock_ = 0;
   if (!decode(ring_.packet(next_packet_))) return false;
-  tag_ += 2;
+  tag_ = last_tag_ + 2;
   post_decoded();
   handoff::release(engine_.cursors->stream_tag, tag_);
   is_open_ = true;
@@ -151,14 +161,15 @@ void Streamer::feed() {
 }
 
 void Streamer::end() {
-  if (!std::exchange(is_ended_, true))
-    post_past_cache(engine_.stream.slots[posted_count_], {.boundary = Boundary::kStream}, tag_);
+  if (!std::exchange(is_ended_, true)) post(posted_count_, {.boundary = Boundary::kStream});
 }
 
-bool Streamer::receive(const Mailbox<Delta>& mailbox, Delta& delta) const {
+bool Streamer::receive(const MailboxRing<Delta>& deltas, Delta& delta) const {
+  const Mailbox<Delta>& mailbox = deltas[received_];
+  const u32 tag = tag_at(tag_, received_);
   for (u32 at = 0, pieces = 1; at < pieces; ++at) {
     const Piece piece = load_piece(mailbox.pieces[at]);
-    if (piece.tag != tag_) return false;
+    if (piece.tag != tag) return false;
     std::memcpy(reinterpret_cast<u8*>(&delta) + at * sizeof piece.words, piece.words.data(), sizeof piece.words);
     if (at == 0) pieces = Delta::pieces_with(delta.head.words);
   }
@@ -170,7 +181,7 @@ void Streamer::prefetch_deltas() {
   constexpr u32 kFetchAhead = 8;
   const StreamView& stream = engine_.stream;
   for (Ack ack;
-       prefetched_ < std::min(posted_count_, received_ + kFetchAhead) && stream.acks[prefetched_].receive(tag_, ack);
+       prefetched_ < std::min(posted_count_, received_ + kFetchAhead) && stream.acks.receive(prefetched_, tag_, ack);
        ++prefetched_) {
     __builtin_prefetch(&stream.acks[prefetched_ + 4]);
     for (u32 piece = 0; ack.has_book_delta && piece < 8; piece += 4)
@@ -184,21 +195,21 @@ bool Streamer::take_message() {
   prefetch_deltas();
   const StreamView& stream = engine_.stream;
   Ack ack;
-  if (!stream.acks[received_].receive(tag_, ack)) return false;
+  if (!stream.acks.receive(received_, tag_, ack)) return false;
   std::array<Delta, 2> deltas;
   deltas[0].head = deltas[1].head = {};
-  if (ack.has_book_delta && !receive(stream.book_deltas[received_], deltas[0])) return false;
-  if (ack.has_trade_delta && !receive(stream.trade_deltas[received_], deltas[1])) return false;
+  if (ack.has_book_delta && !receive(stream.book_deltas, deltas[0])) return false;
+  if (ack.has_trade_delta && !receive(stream.trade_deltas, deltas[1])) return false;
   is_unsettled_ = ack.is_unsettled || deltas[0].head.is_unsettled;
   if (is_unsettled_) return false;
 
   rows_.begin_change();
   rows_.add(deltas[0]);
   if (ack.has_trade_delta) rows_.add(deltas[1]);
-  const Posted& posted = posted_[received_++];
-  sums_.extended += posted.extended ? 1 : 0;
-  sums_.shortened += posted.shortened ? 1 : 0;
-  sums_.unlisted_codes += posted.unlisted_code ? 1 : 0;
+  const Posted& message = posted(received_++);
+  sums_.extended += message.extended ? 1 : 0;
+  sums_.shortened += message.shortened ? 1 : 0;
+  sums_.unlisted_codes += message.unlisted_code ? 1 : 0;
   sums_.event_time = std::max(sums_.event_time, u64{ack.time[1]} << 32 | ack.time[0]);
   sums_.open_events += static_cast<u64>(i64{deltas[0].head.events_opened});
   sums_.orders += static_cast<u32>(int{ack.orders_added});
@@ -211,9 +222,9 @@ const BatchReport* Streamer::take() {
   u32 packets = 0;
   Sums at_packet_end{};
   while (received_ < posted_count_ && !is_unsettled_) {
-    if (received_ == taken_ && !posted_[received_].ends_packet) at_packet_end = sums_;
+    if (received_ == taken_ && !posted(received_).ends_packet) at_packet_end = sums_;
     if (!take_message()) break;
-    if (!posted_[received_ - 1].ends_packet) continue;
+    if (!posted(received_ - 1).ends_packet) continue;
     ++packets;
     taken_ = received_;
     rows_.show();

@@ -62,10 +62,12 @@ class Streamer {
   };
 
   [[nodiscard]] u32 backlog() const;
+  [[nodiscard]] const Posted& posted(u32 place) const { return posted_[place % kStreamRing]; }
   bool decode(const PacketDescriptor& packet);
   void post_decoded();
+  void post(u32 place, const StreamedMessage& message);
   u32 note_id(u64 id);
-  bool receive(const Mailbox<Delta>& mailbox, Delta& delta) const;
+  bool receive(const MailboxRing<Delta>& deltas, Delta& delta) const;
   void prefetch_deltas();
   bool take_message();
 
@@ -74,19 +76,21 @@ class Streamer {
   u32 backlog_max_;
   RecentRows rows_;
   BatchReport report_{};  // As of the last packet taken.
-  u32 tag_ = 1;           // Odd, so never zero.
-  u32 opened_tag_ = 0;    // The last that the kernel is known to have opened.
+  u32 tag_ = 1;
+  u32 last_tag_ = 1;    // Of any lap that has been posted.
+  u32 opened_tag_ = 0;  // The last that the kernel is known to have opened.
   bool is_open_ = false;
   bool is_ended_ = false;
   bool is_unsettled_ = false;  // The rest of it must wait for the kernel's report.
   u32 next_packet_ = 0;
   u64 next_sequence_ = 0;
 
-  std::vector<StreamedMessage> decoded_ = std::vector<StreamedMessage>(kStreamMessages);
+  std::vector<StreamedMessage> decoded_ = std::vector<StreamedMessage>(kStreamRing);
   u32 decoded_count_ = 0;
-  std::vector<Posted> posted_ = std::vector<Posted>(kStreamMessages);
+  std::vector<Posted> posted_ = std::vector<Posted>(kStreamRing);
   u32 posted_count_ = 0;
-  std::vector<u16> last_uses_ = std::vector<u16>(1U << kIdBits);  // By an id's hash: a message's place plus one.
+  std::vector<u32> last_uses_ = std::vector<u32>(1U << kIdBits);  // By an id's hash: a message's place plus one.
+  u32 after_clock_ = 0;                                           // The place after the last message that set one.
   u32 prefetched_ = 0;
   u32 received_ = 0;
   Sums sums_{};  // Of those received. The next three stop at the last whole packet.

@@ -66,7 +66,7 @@ DW_HD void work_on(Team& team, const EngineView& engine, const Stream& stream, c
     delta.add(kNotices, {task.symbol}, Notices{notices.prior_close, task.imbalance});
     notices.imbalance = task.imbalance;
   }
-  send_delta(team, stream, engine.stream.trade_deltas[task.index]);
+  send_delta(team, stream, engine.stream.trade_deltas, task.index);
   if (team.lane() == 0 && is_trade) trade.store(engine, task.place);
   team.sync();
 }

@@ -19,7 +19,8 @@ constexpr u32 kBurst = 256;
 constexpr u32 kBurstOfAnyDriver = 32;  // Some return no more at once, however many wait.
 constexpr u32 kFetchAhead = 16;        // Frames. Their bytes are in another cache, and an mbuf must come before them.
 
-// Past this, frames wait in the NIC's queue, which counts those that it has to drop.
+// Past this, packets are copied into the ring. When that is full too, or they lie in GPU memory, frames wait in the
+// NIC's queue, which counts those that it has to drop.
 constexpr u32 kLentMax = MbufPool::kBuffers - Port::kReceiveDescriptors - 4 * RTE_MEMPOOL_CACHE_MAX_SIZE;
 
 std::span<u8> bytes_of(const rte_mbuf& segment) { return {rte_pktmbuf_mtod(&segment, u8*), segment.data_len}; }
@@ -50,7 +51,8 @@ class PortReader {
   // Negative when there is no room to read into.
   [[gnu::flatten]] int read_burst(Sequencer& sequencer) {
     lent_.give_back_before(sequencer.ring().tail());
-    if (sequencer.room() < kBurst || lent_.size() > kLentMax) return -1;
+    const bool copies = lent_.size() > kLentMax;
+    if (sequencer.room() < kBurst || (copies && !has_room_for_copies(sequencer))) return -1;
     std::array<rte_mbuf*, kBurst> room;
     const std::span<rte_mbuf*> frames = port_.receive(room);
     if (frames.empty()) return 0;
@@ -63,7 +65,7 @@ class PortReader {
       if (i + 2 * kFetchAhead < frames.size()) rte_prefetch0(frames[i + 2 * kFetchAhead]);
       if (i + kFetchAhead < frames.size()) prefetch_start(*frames[i + kFetchAhead]);
       rte_mbuf* frame = frames[i];
-      if (offer(packets, *frame, port_.received_unix(*frame, seen))) {
+      if (offer(packets, *frame, port_.received_unix(*frame, seen), copies ? &sequencer : nullptr)) {
         lent_.add(frame, sequencer.ring().head().packets);
       } else if (is_ours(*frame) && frame->nb_segs == 1) {
         room[spare++] = frame;
@@ -84,6 +86,10 @@ class PortReader {
     rte_prefetch0(bytes_of(frame).data() + RTE_CACHE_LINE_SIZE);
   }
 
+  [[nodiscard]] bool has_room_for_copies(Sequencer& sequencer) const {
+    return port_.gpu_pool() == nullptr && sequencer.reserve(std::size_t{kBurst} * RTE_MBUF_DEFAULT_DATAROOM) != nullptr;
+  }
+
   [[nodiscard]] bool is_ours(const rte_mbuf& frame) const {
     return frame.pool == port_.host_pool() && rte_mbuf_refcnt_read(&frame) == 1;
   }
@@ -97,8 +103,8 @@ class PortReader {
     return std::ranges::find(lines_, flow, flow_to) - lines_.begin();
   }
 
-  // True when the ring points into the frame.
-  bool offer(FastPath& packets, const rte_mbuf& frame, Nanos received) {
+  // True when the ring points into the frame, which it never does if there is one to copy to.
+  bool offer(FastPath& packets, const rte_mbuf& frame, Nanos received, Sequencer* copy_to) {
     const std::span<u8> bytes = bytes_of(frame);
     UdpDatagram datagram;
     const bool is_udp = read_udp(ip_in_frame(bytes), datagram);
@@ -121,7 +127,10 @@ class PortReader {
     };
     if (is_ours(frame) && frame.nb_segs == 1) {
       const std::span<u8> packet = bytes.subspan(start, datagram.length);
-      return passes_tap(packet) && packets.offer(line, packet, received, address);
+      if (!passes_tap(packet)) return false;
+      if (copy_to == nullptr) return packets.offer(line, packet, received, address);
+      if (u8* const copy = copy_to->copy_in(packet)) packets.offer(line, {copy, packet.size()}, received, address);
+      return false;
     }
     if (is_ours(frame) && frame.nb_segs == 2 && frame.next->pool == port_.gpu_pool() &&
         start + header_bytes_ == bytes.size() && datagram.length > header_bytes_) {
