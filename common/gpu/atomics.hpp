@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <utility>
 
 #include "common/base/portable.hpp"
 
@@ -12,13 +13,13 @@
 // Between the threads of one phase. Relaxed atomics, except on a CPU thread that runs a phase alone.
 namespace depthwall::phase {
 
-// While one exists, its CPU thread shares a phase with others.
+// While one exists, its CPU thread shares a phase with others; or else touches only what is its own.
 class Sharing {
  public:
-  Sharing() { flag() = true; }
+  explicit Sharing(bool is_shared = true) : was_shared_(std::exchange(flag(), is_shared)) {}
   Sharing(const Sharing&) = delete;
   Sharing& operator=(const Sharing&) = delete;
-  ~Sharing() { flag() = false; }
+  ~Sharing() { flag() = was_shared_; }
 
   static bool is_on() { return flag(); }
 
@@ -27,6 +28,8 @@ class Sharing {
     static thread_local bool is_sharing = false;
     return is_sharing;
   }
+
+  bool was_shared_;
 };
 
 #ifdef __CUDA_ARCH__

@@ -53,7 +53,8 @@ DW_HD Imbalance notice_in(const Message& message, u64 sequence) {
 }
 
 DW_HD u32 record_trade(const EngineView& engine, const Message& message, u32 symbol, u32 index) {
-  const u32 trade = phase::add(engine.session->batch.trades, 1);
+  // Only a table needs them listed, and the count is one word that every thread would fight over.
+  const u32 trade = engine.depth == 0 ? index : phase::add(engine.session->batch.trades, 1);
   engine.trades[trade] = trade_in(message, engine.sequences[index], symbol, index);
   return trade;
 }

@@ -65,9 +65,9 @@ DW_HD void change_order(const EngineView& engine, Order& order, const Operation&
   note_step(engine, link, {order.level, order.shares, Effect::kAdds, operation.holds_event});
 }
 
-DW_HD void take_step(const EngineView& engine, Order& order, u32 link) {
+// `operation` may be a copy without its slots and its trade.
+DW_HD void take_step(const EngineView& engine, Order& order, u32 link, const Operation& operation) {
   const u32 index = operation_of(link);
-  const Operation& operation = engine.operations[index];
   const Action action = operation.action;
   order = as_of(engine, order, index);
   if (creates_replacement(link)) {
@@ -82,7 +82,12 @@ DW_HD void take_step(const EngineView& engine, Order& order, u32 link) {
   }
   if (action == Action::kReplace)
     phase::store(engine.ancestry[index], order.shares != 0 ? kKnownSide + book_side_of(order.level) : u32{kNoAncestor});
-  change_order(engine, order, operation, link, [&]() -> Trade& { return engine.trades[operation.other]; });
+  change_order(engine, order, operation, link,
+               [&]() -> Trade& { return engine.trades[engine.operations[index].other]; });
+}
+
+DW_HD void take_step(const EngineView& engine, Order& order, u32 link) {
+  take_step(engine, order, link, engine.operations[operation_of(link)]);
 }
 
 DW_HD Order after_steps(const EngineView& engine, Order order, u32 steps) {

@@ -29,7 +29,7 @@ class alignas(64) OrderPlayer {
       const std::span<const Step> group = steps.first(lesser<std::size_t>(steps.size(), kGroupItems));
       steps = steps.subspan(group.size());
       for (const Step& step : group) prefetch(&engine.orders[step.home]);
-      for (const Step& step : group) prefetch(&engine.operations[operation_of(step.link)]);
+      for (std::size_t at = 0; at < lesser<std::size_t>(steps.size(), kGroupItems); at += 2) prefetch(&steps[at]);
       for (const Step& step : group) play_step<Update>(engine, batch, step, round);
     }
   }
@@ -40,10 +40,17 @@ class alignas(64) OrderPlayer {
   std::vector<Adjustment>& adjustments(u32 symbol_group) { return adjustments_[symbol_group]; }
 
  private:
+  // An atomic would wait for every earlier store, and so for each line that another core holds.
+  template <class Work>
+  static std::invoke_result_t<Work> in_own_stretch(const Work& work) {
+    const phase::Sharing sharing(false);
+    return work();
+  }
+
   template <LevelUpdate Update>
   void play_step(const EngineView& engine, const Batch& batch, const Step& step, u32 round) {
     const u32 index = operation_of(step.link);
-    const u32 slot = find_or_claim_slot(engine, step.id);
+    const u32 slot = in_own_stretch([&] { return find_or_claim_slot(engine, step.id); });
     if (slot == kNoSlot) [[unlikely]]
       return refuse(engine, step.link);
     OrderSlot& entry = engine.orders[slot];
@@ -55,8 +62,8 @@ class alignas(64) OrderPlayer {
     }
     const Order before = order_in(entry);
     Order order = before;
-    take_step(engine, order, step.link);
-    settle_slot(engine, slot, order);
+    take_step(engine, order, step.link, step.operation());
+    in_own_stretch([&] { settle_slot(engine, slot, order); });
     if constexpr (Update == LevelUpdate::kNone) return;
 
     // A book that the batch clears is emptied first, so only what comes after its last clear counts.

@@ -9,11 +9,28 @@
 
 namespace depthwall::book {
 
+// With what it needs of its operation, so that those stay in the cache of the core that writes them.
 struct Step {
   u64 id;
+  u64 level;
+  u32 shares;
   u32 link;
   u32 home;
+  u16 symbol;
+  Action action;
+  bool lacks_symbol : 1;
+  bool holds_event : 1;
+
+  [[nodiscard]] Operation operation() const {
+    return {.level = level,
+            .shares = shares,
+            .symbol = symbol,
+            .action = action,
+            .lacks_symbol = lacks_symbol,
+            .holds_event = holds_event};
+  }
 };
+static_assert(sizeof(Step) == 32);
 
 // A replace's ancestry until its old order has been played.
 inline constexpr u32 kAncestryPending = 1;
@@ -42,10 +59,10 @@ class alignas(64) StepLister : public BatchDispatcher {
     // A symbol that no message has named is announced with its first order.
     if (message.name == 0 && message.action == Action::kAdd && !engine.symbols[operation.symbol].announced)
       touch(engine, operation.symbol);
-    list(engine, message.order, 2 * index + 1);
+    list(engine, message.order, 2 * index + 1, operation);
     if (message.action != Action::kReplace) return;
     engine.ancestry[index] = kAncestryPending;
-    list(engine, message.other_id, 2 * index + 2);
+    list(engine, message.other_id, 2 * index + 2, operation);
   }
 
   void finish(const EngineView& engine) {
@@ -63,14 +80,15 @@ class alignas(64) StepLister : public BatchDispatcher {
 
   [[nodiscard]] u32 stretch_of(u32 slot) const { return static_cast<u32>(slot * scale_ >> 32); }
 
-  void list(const EngineView& engine, u64 id, u32 link) {
+  void list(const EngineView& engine, u64 id, u32 link, const Operation& operation) {
     const u32 home = home_slot(engine, id + 1);
     u32 stretch = 0;
     if (stretches_ != 1) {
       const u32 last = home + kProbesMax;
       stretch = last < engine.order_slots && stretch_of(last) == stretch_of(home) ? stretch_of(home) : stretches_;
     }
-    claim_lines_after(&lists_[stretch].emplace_back(id, link, home));
+    claim_lines_after(&lists_[stretch].emplace_back(id, operation.level, operation.shares, link, home, operation.symbol,
+                                                    operation.action, operation.lacks_symbol, operation.holds_event));
   }
 
   u32 stretches_ = 1;
