@@ -79,7 +79,7 @@ void Ingest::take(const BatchResult& batch) {
   dialect_.observe(totals_);
   timekeeper_.check_stamps(batch.report);
   const u32 own = sequencer_.note_applied(batch.report.first_packet, batch.report.packets);
-  batch_feed_messages_ = is_loading_snapshot() ? 0 : batch.report.messages - own;
+  feed_messages_ += is_loading_snapshot() ? 0 : batch.report.messages - own;
   if (!has_context(sequencer_.feed())) return;
   sum_sequences();
   for (const Channel* channel : sequencer_.channels()) keepers_[channel->number()]->note_totals();
@@ -97,6 +97,7 @@ void Ingest::keep_time(const Handlers& handlers) {
 }
 
 SessionSpan Ingest::span() const {
+  if (stop_ && has_left_file_) return stop_->whole;
   SessionSpan span = timekeeper_.span(static_cast<Nanos>(totals_.event_time));
   span.has_start = totals_.last_start != 0;
   span.has_end = last_verdict_.has_ended || ends_with_last_message();
@@ -129,7 +130,7 @@ int Ingest::step(Nanos now, const Handlers& handlers) {
   const bool is_answering = is_clear_of_asked_time(now);
   if (is_answering && ring_.is_drained()) answer_asked_time(handlers);
   if (sequencer_.tap() != nullptr) source_->note_date(clock().date());
-  int work = is_answering || is_source_held_ ? 1 : source_->step(sequencer_, now);
+  int work = is_answering || is_source_held_ ? static_cast<int>(!has_left_file_) : source_->step(sequencer_, now);
   work += sequencer_.step(source_->gap_clock(now), source_->finished());
   if (repairs_ && source_->reload() == Reload::kOver) work += repairs_->look(sequencer_, now);
   work += keep_channels(now, handlers);
@@ -156,8 +157,9 @@ int Ingest::step(Nanos now, const Handlers& handlers) {
     last_verdict_ = {sessions_suspicions(), suspect_channels(), {}, has_day_ended()};
     lost_by_last_verdict_ = sequencer_.counters().lost;
   }
+  look_for_stop();
   if (asked_ && finished() && clock().has_begun() && !std::exchange(has_settled_asked_time_, true))
-    asked_->end_file(span(), has_passed());
+    asked_->end_file(span(), has_passed() || has_left_file_);
   return work + (ring_.is_drained() ? 0 : 1);  // Results are microseconds away, so the caller should not nap.
 }
 

@@ -11,6 +11,8 @@
 
 namespace depthwall {
 
+struct Checkpoint;
+
 std::string_view name_of(Anomaly anomaly);
 
 struct ChannelStatus {
@@ -69,11 +71,12 @@ class Ingest {
   [[nodiscard]] std::optional<SourcePlace> plain_place() const;
   // The books are on the way to those of this time, and of any later one.
   [[nodiscard]] Nanos earliest_answer() const;
-  Bytes save_checkpoint(const SourcePlace& place);
-  // After stop_at(), and before the first step. If it is false, the ingest is spoilt.
-  [[nodiscard]] bool load_checkpoint(ByteView checkpoint);
-  // Nothing further on is stamped by the time asked for. `whole` is what the file covers.
-  void leave_rest_of_file(const SessionSpan& whole);
+  // Without its trades. The engine must be the CPU's, and have a table.
+  Checkpoint checkpoint(const SourcePlace& place);
+  // After any stop_at(), and before the first step.
+  void resume(const Checkpoint& checkpoint);
+  // Nothing from this place on is wanted, so it finishes there. `whole` is what the file covers.
+  void stop_reading_at(const SourcePlace& place, const SessionSpan& whole) { stop_ = {place, whole}; }
 
   // For on_first_stamp. The config must have an `until`.
   void pass_over_after(Nanos until);
@@ -89,7 +92,7 @@ class Ingest {
   [[nodiscard]] bool is_stalled(Nanos now) const { return waiting_since_ && now - *waiting_since_ > kStalledAfter; }
 
   // A finite source has ended, and everything from it has been applied.
-  [[nodiscard]] bool finished() const { return source_->finished() && is_settled(); }
+  [[nodiscard]] bool finished() const { return has_read_all() && is_settled(); }
 
   // Why any book may differ from the exchange's; a sentence for each cause.
   [[nodiscard]] std::vector<std::string> suspicions() const;
@@ -130,8 +133,8 @@ class Ingest {
     return channel.has_restarted() && channel.replayed_below() == 0 && !keepers_[channel.number()]->is_loading();
   }
 
-  // Of the last batch's messages, those that were the feed's own.
-  [[nodiscard]] u32 batch_feed_messages() const { return batch_feed_messages_; }
+  // Of all the messages applied, those that were the feed's own.
+  [[nodiscard]] u64 feed_messages() const { return feed_messages_; }
 
   // Trades went by unseen, so volume is short.
   [[nodiscard]] bool has_skipped_messages() const { return has_skipped_messages_; }
@@ -154,6 +157,13 @@ class Ingest {
   [[nodiscard]] double ring_fill() const { return ring_fill_; }
 
  private:
+  struct Stop {
+    SourcePlace place;
+    SessionSpan whole;
+  };
+
+  [[nodiscard]] bool has_read_all() const { return has_left_file_ || source_->finished(); }
+  void look_for_stop();
   int keep_channels(Nanos now, const Handlers& handlers);
   void take(const BatchResult& batch);
   void sum_sequences();
@@ -190,6 +200,8 @@ class Ingest {
   std::optional<AskedTime> asked_;
   bool has_settled_asked_time_ = false;
   bool is_source_held_ = false;
+  std::optional<Stop> stop_;
+  bool has_left_file_ = false;
   std::optional<SessionVerdict> asked_verdict_;
 
   // These are for an archive, whose later faults and repairs do not concern the time asked for.
@@ -208,7 +220,7 @@ class Ingest {
   SessionTotals totals_{};
   TableUse table_use_{};
   double ring_fill_ = 0;
-  u32 batch_feed_messages_ = 0;
+  u64 feed_messages_ = 0;
   bool has_skipped_messages_ = false;
   std::optional<Nanos> waiting_since_;
 };

@@ -1,28 +1,17 @@
 // Saves where an Ingest stands in a file, and puts another there.
 #include <algorithm>
 
+#include "node/index/checkpoint.hpp"
 #include "node/ingest.hpp"
 
 namespace depthwall {
-namespace {
-
-struct Standing {
-  SourcePlace source;
-  Sequencer::Standing sequencer;
-  Timekeeper::Standing time;
-  std::array<u64, kChannelsMax> snapshot_ends;
-  Nanos rebuilt_at;
-};
-static_assert(std::is_trivially_copyable_v<Standing>);
-
-}  // namespace
 
 bool Ingest::is_at_rest() const { return ring_.is_drained() && sequencer_.is_at_rest() && !is_loading_any(); }
 
 std::optional<SourcePlace> Ingest::plain_place() const {
   const SequencerCounters& counters = sequencer_.counters();
   const auto is_live = [](const ChannelStatus& channel) { return channel.state == State::kLive; };
-  const bool is_plain = is_at_rest() && clock().has_begun() && counters.sessions <= 1 &&
+  const bool is_plain = is_at_rest() && clock().has_begun() && totals_.open_events == 0 && counters.sessions <= 1 &&
                         counters.channel_restarts + counters.repeated == 0 && sequencer_.is_plain() &&
                         std::ranges::all_of(channels(0), is_live);
   return is_plain ? source_->place() : std::nullopt;
@@ -32,37 +21,41 @@ Nanos Ingest::earliest_answer() const {
   return std::max({static_cast<Nanos>(totals_.event_time), clock().latest(), rebuilt_at_});
 }
 
-Bytes Ingest::save_checkpoint(const SourcePlace& place) {
-  Standing standing{place, sequencer_.standing(), timekeeper_.standing(), {}, rebuilt_at_};
+Checkpoint Ingest::checkpoint(const SourcePlace& place) {
+  ImageWriter source_image;
+  source_->save(source_image);
+  Checkpoint checkpoint{{place, sequencer_.standing(), timekeeper_.standing(), {}, rebuilt_at_, feed_messages_},
+                        std::move(source_image.bytes),
+                        engine_.image()};
   for (const Channel* channel : sequencer_.channels())
-    standing.snapshot_ends[channel->number()] = keepers_[channel->number()]->snapshot_end();
-  const auto* bytes = reinterpret_cast<const u8*>(&standing);
-  Bytes checkpoint(bytes, bytes + sizeof standing);
-  engine_.save_image(checkpoint);
+    checkpoint.standing.snapshot_ends[channel->number()] = keepers_[channel->number()]->snapshot_end();
   return checkpoint;
 }
 
-bool Ingest::load_checkpoint(ByteView checkpoint) {
-  Standing standing{};
-  if (checkpoint.size() < sizeof standing) return false;
-  std::copy_n(checkpoint.data(), sizeof standing, reinterpret_cast<u8*>(&standing));
-  if (!engine_.load_image(checkpoint.subspan(sizeof standing)) || !source_->resume_at(standing.source)) return false;
-  sequencer_.set_clock(source_->gap_clock(0));
-  sequencer_.resume(standing.sequencer);
-  timekeeper_.resume(standing.time);
+void Ingest::resume(const Checkpoint& checkpoint) {
+  const Checkpoint::Standing& standing = checkpoint.standing;
+  checkpoint.resume(*source_, sequencer_, timekeeper_);
+  engine_.load(checkpoint.engine, checkpoint.trades);
   rebuilt_at_ = standing.rebuilt_at;
-  totals_ = engine_.saved_totals();
+  feed_messages_ = standing.feed_messages;
+  totals_ = engine_.loaded_totals();
   dialect_.observe(totals_);
   keep_channels(0, {});
   for (const Channel* channel : sequencer_.channels())
     keepers_[channel->number()]->resume(standing.snapshot_ends[channel->number()]);
   if (asked_) pass_over_after(asked_->begin_session(span()));
-  return true;
 }
 
-void Ingest::leave_rest_of_file(const SessionSpan& whole) {
-  has_settled_asked_time_ = true;
-  if (asked_) asked_->end_file(whole, true);
+// Without a time asked for, an event that is open would pass for one that the file cuts short.
+void Ingest::look_for_stop() {
+  if (!stop_ || has_left_file_ || !clock().has_begun()) return;
+  if (!is_source_held_) {
+    const std::optional<SourcePlace> place = source_->place();
+    is_source_held_ =
+        place && std::pair(place->part, place->offset) >= std::pair(stop_->place.part, stop_->place.offset);
+  }
+  if (!is_source_held_ || !is_at_rest()) return;
+  is_source_held_ = has_left_file_ = (asked_ || totals_.open_events == 0) && is_settled();
 }
 
 }  // namespace depthwall

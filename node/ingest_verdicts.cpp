@@ -127,7 +127,7 @@ VenueFacts Ingest::facts(Nanos now) const {
   // With channels, the engine says which of them each other anomaly concerns.
   const bool is_odd = !has_channels(sequencer_.feed()) && totals_.anomalies.make_venue_suspect();
   return {is_odd || is_doubted_as_a_whole() || !source_->damage().empty() || lacks_its_start() || ends_inside_event(),
-          is_stalled(now), source_->finished(), source_->origin(), source_->reload() != Reload::kOver};
+          is_stalled(now), has_read_all(), source_->origin(), source_->reload() != Reload::kOver};
 }
 
 std::span<const ChannelStatus> Ingest::channels(Nanos now) const {

@@ -13,6 +13,7 @@ class LocalVenue {
       : venue_(name, std::move(source), backend, config, publisher_, metrics, recovery) {}
 
   void stop_at(const TypedTime& at) { venue_.stop_at(at); }
+  void take_shortcut(const archive::Shortcut& shortcut) { venue_.take_shortcut(shortcut); }
 
   void ask_for(const Interest& interest) {
     if (std::exchange(interest_, interest) != interest) subscriber_.ask_for(interest);

@@ -5,6 +5,7 @@
 #include "common/base/affinity.hpp"
 #include "common/base/error.hpp"
 #include "common/market/market_text.hpp"
+#include "node/index/shortcut.hpp"
 
 namespace depthwall {
 
@@ -21,7 +22,9 @@ void Node::add_venue(const std::string& name, std::unique_ptr<PacketSource> sour
   }
   venues_.push_back(
       std::make_unique<Venue>(name, std::move(source), backend_, config, server_.publisher(), metrics_, recovery));
-  const Venue& venue = *venues_.back();
+  Venue& venue = *venues_.back();
+  if (const auto shortcut = archive::Shortcut::for_reload(venue.ingest().source(), config))
+    venue.take_shortcut(*shortcut);
   service_.expect(name, venue.channel_report());
   service_.incidents().add_venue(name, venue.ledger());
   service_.records().add_venue(name, venue.head().info.feed, venue.log_queue(), history_bytes);

@@ -5,6 +5,7 @@
 
 #include "common/market/market_text.hpp"
 #include "common/service/log.hpp"
+#include "node/index/shortcut.hpp"
 
 namespace depthwall {
 namespace {
@@ -51,6 +52,13 @@ Venue::Venue(const std::string& name, std::unique_ptr<PacketSource> source, cons
 void Venue::note_edition() {
   head_.version = ingest_.engine().edition().version;
   head_.changes = ingest_.engine().edition().changes;
+}
+
+void Venue::take_shortcut(const archive::Shortcut& shortcut) {
+  shortcut.begin(ingest_);
+  note_edition();
+  head_.logged = ingest_.engine().log().logged;
+  head_.info.messages = ingest_.feed_messages();
 }
 
 void Venue::start_cut(const CutRequest& request) {
@@ -167,7 +175,7 @@ void Venue::take(const BatchResult& batch, Nanos now) {
   note_edition();
   head_.logged = batch.report.log.logged;
   head_.info.received_unix = ingest_.engine().ring().received_at(batch.report.first_packet + batch.report.packets - 1);
-  head_.info.messages += ingest_.batch_feed_messages();
+  head_.info.messages = ingest_.feed_messages();
   for (u32 i = 0; i < kAnomalies; ++i) {
     anomalies_.counts[i] = past_anomalies_.counts[i] + batch.report.totals.anomalies.counts[i];
   }

@@ -14,6 +14,10 @@
 
 namespace depthwall {
 
+namespace archive {
+class Shortcut;
+}
+
 class Venue final : public TableSource {
  public:
   // It must go before the publisher does. Without a driver, the backend's own is used.
@@ -23,6 +27,9 @@ class Venue final : public TableSource {
 
   // See Ingest's.
   void stop_at(const TypedTime& at) { ingest_.stop_at(at); }
+
+  // After that, and before the first step.
+  void take_shortcut(const archive::Shortcut& shortcut);
 
   // As its source's.
   u64 finish_recording() { return ingest_.source().finish_recording(); }

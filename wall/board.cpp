@@ -75,7 +75,7 @@ void Board::choose() {
         (is_unlisted || std::ranges::count(choose_named(table, market_.infos(), {choice.symbol}), choice) > 0))
       add(choice);
   }
-  market_.follow(std::move(followed), layout_ ? layout_->history : Layout().history);
+  market_.follow(std::move(followed), history());
 }
 
 void Board::refresh(Nanos now) {

@@ -35,6 +35,14 @@ class Board {
 
   // The next refresh() ranks the market, as is otherwise done once a second.
   void reconsider() { reconsiders_ = true; }
+  // The same, with no favour to the symbols that are shown, so that the choice depends on the moment alone.
+  void choose_afresh() {
+    chosen_.clear();
+    reconsider();
+  }
+
+  // How far back its heatmaps reach.
+  [[nodiscard]] Nanos history() const { return layout_ ? layout_->history : Layout().history; }
 
   // With none, or more than there can be panes, the layout's ranking chooses.
   void show(std::vector<std::string> symbols);

@@ -28,6 +28,11 @@ void TableMemory::add_column(const Backend& backend, u32 symbols, u32 slots, u32
     column.stamps[tier] = reinterpret_cast<u32*>(column.rows + starts[tier]);
 }
 
+void TableMemory::copy_from(const TableMemory& on_host) {
+  for (std::size_t at = 0; at < buffers_.size(); ++at)
+    buffers_[at].write(on_host.buffers_[at].as<u8>(), buffers_[at].size());
+}
+
 void TableMemory::clear(u32 columns) {
   for (u32 column = 0; column < kTableColumns; ++column) {
     if ((columns & column_bit(column)) != 0) buffers_[column].zero();

@@ -15,8 +15,9 @@ class TableMemory {
 
   [[nodiscard]] const TableView& view() const { return view_; }
 
-  // The kernels that use it must be parked for these two. A column's buffer starts with its rows.
+  // The kernels that use it must be parked for these three. A column's buffer starts with its rows.
   void clear(u32 columns);
+  void copy_from(const TableMemory& on_host);  // Of the same depth and log.
   Buffer& buffer_of(Column column) { return buffers_[column]; }
 
  private:

@@ -77,6 +77,50 @@ void Instruments::start_new_session() {
   numbered_ = 0;
 }
 
+void Instruments::save(ImageWriter& writer) const {
+  writer.put(numbered_);
+  writer.put_list(first_numbered_);
+  writer.put(u64{noted_symbols_.size()});
+  for (const auto& [id, symbol] : noted_symbols_) {
+    writer.put(id);
+    writer.put_list(symbol);
+  }
+  writer.put(u64{books_.size()});
+  for (const auto& [name, book] : books_) {
+    writer.put(name, book.instrument, book.day, book.has_records, book.has_changed_id, book.has_orders, book.is_doubted,
+               book.snapshot_time, book.fills_time, u64{book.fills.size()});
+    for (const auto& [order, shares] : book.fills) writer.put(order, shares);
+  }
+  writer.put(u64{places_.size()});
+  for (const auto& [id, place] : places_) writer.put(id, place.book == nullptr ? 0 : place.book->name, place.day);
+}
+
+void Instruments::restore(ImageReader& reader) {
+  u32 id = 0;
+  u64 key = 0;
+  reader.take(numbered_);
+  reader.take_list(first_numbered_);
+  for (std::size_t left = reader.take_count(sizeof id); left > 0; --left) {
+    reader.take(id);
+    reader.take_list(noted_symbols_[id]);
+  }
+  for (std::size_t left = reader.take_count(sizeof key); left > 0; --left) {
+    reader.take(key);
+    Book& book = books_[key] = {.name = key};
+    reader.take(book.instrument, book.day, book.has_records, book.has_changed_id, book.has_orders, book.is_doubted,
+                book.snapshot_time, book.fills_time);
+    for (std::size_t fills = reader.take_count(sizeof key); fills > 0; --fills) {
+      reader.take(key);
+      reader.take(book.fills[key]);
+    }
+  }
+  for (std::size_t left = reader.take_count(sizeof id); left > 0; --left) {
+    reader.take(id, key);
+    Place& place = places_[id] = {key == 0 ? nullptr : &books_[key]};
+    reader.take(place.day);
+  }
+}
+
 std::string Instruments::notice() const {
   if (numbered_ == 0) return {};
   return fmt::format(

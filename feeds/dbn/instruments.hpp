@@ -1,6 +1,7 @@
 // Which book an instrument id stands for. Ids change from day to day, so a book is known by its name.
 #pragma once
 
+#include "common/base/memory_image.hpp"
 #include "feeds/dbn/metadata.hpp"
 
 namespace depthwall::dbn {
@@ -32,6 +33,9 @@ class Instruments {
   Book* book_of(u32 id, Date day);
 
   void start_new_session();
+
+  void save(ImageWriter& writer) const;
+  void restore(ImageReader& reader);
 
   // How many go by their id, and why. Empty if none does.
   [[nodiscard]] std::string notice() const;

@@ -211,6 +211,16 @@ void Reader::start_new_session() {
   late_books_ = bad_books_ = 0;
 }
 
+void Reader::save(ImageWriter& writer) const {
+  writer.put(publisher_, date_, latest_received_, has_orders_, ends_snapshots_, late_books_, bad_books_);
+  instruments_.save(writer);
+}
+
+void Reader::restore(ImageReader& reader) {
+  reader.take(publisher_, date_, latest_received_, has_orders_, ends_snapshots_, late_books_, bad_books_);
+  instruments_.restore(reader);
+}
+
 std::string Reader::notice() const {
   std::vector<std::string> parts;
   if (late_books_ != 0) {

@@ -37,6 +37,10 @@ class Reader {
   // Before a message that starts one is taken.
   void start_new_session();
 
+  // For a checkpoint in the first session.
+  void save(ImageWriter& writer) const;
+  void restore(ImageReader& reader);
+
   [[nodiscard]] const std::string& damage() const { return damage_; }  // Why reading cannot go on.
   [[nodiscard]] std::string notice() const;
   [[nodiscard]] std::string venue() const;

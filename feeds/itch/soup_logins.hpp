@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <string>
 
+#include "common/base/memory_image.hpp"
 #include "feeds/itch/soup.hpp"
 
 namespace depthwall {
@@ -37,6 +38,16 @@ class SoupLogins {
 
   // The session's first, or nothing.
   [[nodiscard]] const std::string& loss() const { return loss_; }
+
+  // For a checkpoint, which has no loss before it.
+  void save(ImageWriter& writer) const {
+    writer.put_list(session_);
+    writer.put(next_, wanted_);
+  }
+  void restore(ImageReader& reader) {
+    reader.take_list(session_);
+    reader.take(next_, wanted_);
+  }
 
  private:
   static std::string_view text_of(ByteView bytes) {

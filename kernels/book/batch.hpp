@@ -185,6 +185,7 @@ DW_HD void finish_batch(const EngineView& engine, const Batch& batch) {
   handoff::release(engine.cursors->results_ready, batches);
 
   engine.session->totals = totals;
+  engine.progress->last_trades = counters.trades;
   counters.touched = counters.waiting = counters.trades = counters.active = counters.breaks = counters.events = 0;
   counters.next_team_item = counters.symbols = counters.tangled = counters.has_suspicions = 0;
   counters.phase_ns = {};

@@ -29,6 +29,12 @@ u32 batch_for(const Backend& backend, const EngineConfig& config) {
   return std::max(config.batch_messages != 0 ? config.batch_messages : std::bit_floor(8192 * multiprocessors), kLeast);
 }
 
+// At most half full, with room for the ids that only pass through one batch.
+u32 order_slots_for(const EngineConfig& config, u32 batch) {
+  if (config.order_slots != 0) return config.order_slots;
+  return counts_orders(config.feed) ? 2 * config.orders_max + 2 * std::min(batch, config.orders_max) : 1;
+}
+
 template <class T>
 void write_table(std::vector<Buffer>& buffers, T* table, const T& value) {
   std::ranges::find(buffers, table, &Buffer::as<T>)->write(&value, sizeof value);
@@ -73,8 +79,7 @@ Engine::Engine(const Backend& backend, const EngineConfig& config, std::unique_p
       .seed = u64{entropy()} << 32 | entropy(),
       .batch_messages = batch,
       .ring_mask = config.ring_slots - 1,
-      // At most half full, with room for the ids that only pass through one batch.
-      .order_slots = counts_orders(config.feed) ? 2 * config.orders_max + 2 * std::min(batch, config.orders_max) : 1,
+      .order_slots = order_slots_for(config, batch),
       .pool_levels = config.pool_levels(),
       // Enough for one small message a packet. What does not fit is read from the ring.
       .copy_bytes = backend.is_gpu() ? u64{72} * batch : 0,

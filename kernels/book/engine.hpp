@@ -13,7 +13,11 @@
 
 namespace depthwall {
 
+struct EngineImage;
+
 struct EngineConfig {
+  // Doubling at three quarters full, with the outgrown blocks left behind, takes under this many times the levels.
+  static constexpr u32 kPoolLevelsEach = 6;
   static constexpr u32 kOrdersLimit = 1'000'000'000;
   static constexpr u32 kLevelsLimit = 500'000'000;
 
@@ -23,6 +27,7 @@ struct EngineConfig {
   char market = 'Q';           // Whose operational halts count, of the three that an ITCH feed tells of.
   u32 orders_max = 8'000'000;  // Half again Nasdaq's 2025 peak. Beyond these two, books may be marked incomplete.
   u32 levels_max = 2'000'000;
+  u32 order_slots = 0;        // Zero suits the most orders and the batch.
   u32 batch_messages = 0;     // The most that a backlog makes on a GPU. Zero suits its multiprocessors.
   u32 stream_backlog = 1024;  // A GPU streams while no more messages wait than this. Zero always batches.
   u32 log_trades = 1U << 20;  // A power of two. A break can find any of them.
@@ -30,7 +35,8 @@ struct EngineConfig {
   std::size_t ring_bytes = std::size_t{64} << 20;
   book::GpuSettings gpu;
   bool commits_tables = false;  // On the CPU, takes their pages now, where the first orders would wait for each.
-  bool keeps_levels = true;     // Else the CPU sums them from the orders when books() is called. That needs no table.
+  bool keeps_levels =
+      true;  // Else the CPU sums them from the orders when books() is called. A table then has no ladders.
 
   // Lines cannot wait. Cores may fall far behind a burst, so the ring holds a whole one of 25 ms at 20 M packets/s.
   void prepare_for_lines() {
@@ -38,8 +44,7 @@ struct EngineConfig {
     ring_slots = 1U << 19;
   }
 
-  // Doubling at three quarters full, with the outgrown blocks left behind, takes under six times the levels.
-  [[nodiscard]] u32 pool_levels() const { return 6 * levels_max; }
+  [[nodiscard]] u32 pool_levels() const { return kPoolLevelsEach * levels_max; }
 };
 
 // Valid until release().
@@ -71,6 +76,9 @@ struct SymbolState {
   bool incomplete;
   bool mid_event;
 };
+
+// Of those that have been announced.
+std::vector<SymbolState> states_of(Feed feed, std::span<const book::Symbol> symbols);
 
 // One thread uses it.
 class Engine {
@@ -117,11 +125,13 @@ class Engine {
   // What it was given so far, a snapshot, stands for every message up to this one.
   void continue_after(u64 sequence);
 
-  // For checkpoints, on the CPU and without a table. The first appends. Only a new engine loads one, and it is spoilt
-  // if that fails.
-  void save_image(Bytes& image);
-  [[nodiscard]] bool load_image(ByteView image);
-  [[nodiscard]] const SessionTotals& saved_totals() const { return view_.session->totals; }
+  // These two make checkpoints, on the CPU and with a table. The second is for the batch that poll() gave.
+  EngineImage image();
+  void append_trades(std::vector<Trade>& trades) const;
+
+  // For a new engine. Its table's volume and bars are those of `trades`, which come in stretches.
+  void load(const EngineImage& image, std::span<const std::vector<Trade>> trades);
+  [[nodiscard]] SessionTotals loaded_totals() const;
 
   // The rest are for the live log, and need a table. Each stops the backend, and is in effect or true from when it has
   // finished the packets before finished_until(), some of which may not have been taken yet.
@@ -169,6 +179,10 @@ class Engine {
   void call_cut();
   void count_kernels_cut();
   void drop_cut();
+
+  // In engine_checkpoints.cpp.
+  void load_on_cpu(const EngineImage& image, std::span<const std::vector<Trade>> trades);
+  void copy_to_gpu(const Engine& loaded);
 
   // In engine_log.cpp.
   void hold_still();

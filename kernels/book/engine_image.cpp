@@ -1,106 +1,110 @@
-// An engine's books as bytes, for checkpoints. They are this build's own records, so only the same build reads them.
-#include <algorithm>
+#include "kernels/book/engine_image.hpp"
 
-#include "kernels/book/engine.hpp"
-#include "kernels/book/order_table.hpp"
+#include <bit>
+#include <utility>
 
 namespace depthwall {
 namespace {
 
-using namespace book;
+using event_log::RestingOrder;
 
-struct ImageHead {
-  u64 seed;
-  u64 orders;
-  SessionTotals totals;
-  TableUse use;
+// A small difference of either sign becomes a small number.
+u64 zigzag(u64 step) { return step << 1 ^ (0 - (step >> 63)); }
+u64 unzigzag(u64 code) { return code >> 1 ^ (0 - (code & 1)); }
+
+// Records lie column by column and byte by byte, which compresses to half as much. Where a column has a bit in
+// `rising`, it holds each word's difference from the one before. A price is its difference from its symbol's last.
+template <class Record>
+struct Planes {
+  static constexpr u32 kWords = sizeof(Record) / sizeof(u64);
+  static constexpr u32 kPriceWord = offsetof(Record, price) / sizeof(u64);
+  using Words = std::array<u64, kWords>;
+
+  static Bytes of(const std::vector<Record>& records, u32 rising) {
+    const std::size_t count = records.size();
+    Bytes planes(count * sizeof(Record));
+    std::vector<u64> prices(kSymbolsMax);
+    Words before{};
+    for (std::size_t at = 0; at < count; ++at) {
+      const auto words = std::bit_cast<Words>(records[at]);
+      before[kPriceWord] = std::exchange(prices[records[at].symbol], words[kPriceWord]);
+      for (u32 word = 0; word < kWords; ++word) {
+        const bool is_step = word == kPriceWord || (rising >> word & 1) != 0;
+        const u64 code = is_step ? zigzag(words[word] - before[word]) : words[word];
+        for (u32 byte = 0; byte < 8; ++byte) planes[(8 * word + byte) * count + at] = static_cast<u8>(code >> 8 * byte);
+      }
+      before = words;
+    }
+    return planes;
+  }
+
+  static bool read(ByteView planes, u32 rising, std::vector<Record>& records) {
+    const std::size_t count = planes.size() / sizeof(Record);
+    records.resize(count);
+    std::vector<u64> prices(kSymbolsMax);
+    Words words{};
+    for (std::size_t at = 0; at < count; ++at) {
+      for (u32 word = 0; word < kWords; ++word) {
+        u64 code = 0;
+        for (u32 byte = 0; byte < 8; ++byte) code |= u64{planes[(8 * word + byte) * count + at]} << 8 * byte;
+        words[word] = (rising >> word & 1) != 0 ? words[word] + unzigzag(code) : code;
+      }
+      Record& record = records[at] = std::bit_cast<Record>(words);
+      if (u32{record.symbol} >= prices.size()) return false;
+      record.price = static_cast<i64>(prices[record.symbol] += unzigzag(words[kPriceWord]));
+    }
+    return planes.size() % sizeof(Record) == 0;
+  }
 };
 
-template <class T>
-void put(Bytes& image, const T* items, std::size_t count) {
-  const auto* bytes = reinterpret_cast<const u8*>(items);
-  image.insert(image.end(), bytes, bytes + count * sizeof(T));
-}
+constexpr u32 column_at(std::size_t offset) { return 1U << offset / sizeof(u64); }
 
-template <class T>
-bool take(ByteView& image, T* items, std::size_t count) {
-  if (count > image.size() / sizeof(T)) return false;
-  std::copy_n(image.data(), count * sizeof(T), reinterpret_cast<u8*>(items));
-  image = image.subspan(count * sizeof(T));
-  return true;
-}
+constexpr u32 kRisingInOrders = column_at(offsetof(RestingOrder, id));
+constexpr u32 kRisingInTrades = column_at(offsetof(Trade, sequence)) | column_at(offsetof(Trade, id)) |
+                                column_at(offsetof(Trade, time)) | column_at(offsetof(Trade, ordinal));
 
 // Between batches, nothing links to a batch's messages.
-bool is_at_rest(const Symbol& symbol, u64 pool_levels) {
-  const auto is_in_pool = [&](const SideIndex& side) {
-    return side.count <= side.capacity && u64{side.offset} + side.capacity <= pool_levels && side.published == 0;
-  };
+bool is_at_rest(const book::Symbol& symbol) {
   return (symbol.touched | symbol.changes[0] | symbol.changes[1] | symbol.naming | symbol.wide_row) == 0 &&
-         symbol.channel() <= kChannelsMax && std::ranges::all_of(symbol.sides, is_in_pool);
+         symbol.channel() <= kChannelsMax;
 }
 
-// Column by column, which compresses better than order by order.
-struct OrderColumns {
-  std::vector<u64> ids;
-  std::vector<u64> levels;
-  std::vector<u32> shares;
-  std::vector<u32> generations;
-};
+bool can_rest(const RestingOrder& order) {
+  return order.shares != 0 && order.side <= kAsk && order.price >= 0 && order.price <= kMillionthsMax;
+}
 
 }  // namespace
 
-void Engine::save_image(Bytes& image) {
-  park();
-  OrderColumns orders;
-  for (const OrderSlot& slot : std::span(view_.orders, std::size_t{view_.order_slots} + 1)) {
-    if (slot.shares == 0) continue;
-    orders.ids.push_back(slot.key - 1);
-    orders.levels.push_back(slot.level);
-    orders.shares.push_back(slot.shares);
-    orders.generations.push_back(has_context(view_.feed) ? slot.generation : 0);
-  }
-  const ImageHead head{view_.seed, orders.ids.size(), view_.session->totals, view_.session->use};
-  put(image, &head, 1);
-  put(image, view_.symbols, kSymbolsMax);
-  put(image, view_.symbol_names, kSymbolsMax);
-  put(image, view_.pool, std::min<u64>(head.use.pool_levels, view_.pool_levels));
-  for (u32 at = 0; at < kTimelines && has_context(view_.feed); ++at) put(image, &view_.timelines[at].latest, 1);
-  put(image, orders.ids.data(), head.orders);
-  put(image, orders.levels.data(), head.orders);
-  put(image, orders.shares.data(), head.orders);
-  put(image, orders.generations.data(), head.orders);
+void EngineImage::write(ImageWriter& writer) const {
+  writer.put(head);
+  writer.put_list(symbols);
+  writer.put_list(symbol_names);
+  writer.put_list(listings);
+  writer.put_list(notices);
+  writer.put_list(contexts);
+  writer.put_list(Planes<RestingOrder>::of(orders, kRisingInOrders));
 }
 
-// With the same seed, the orders come in the order of their slots.
-bool Engine::load_image(ByteView image) {
-  park();
-  ImageHead head{};
-  if (!take(image, &head, 1) || head.orders > std::size_t{view_.order_slots} + 1) return false;
-  const u64 levels = std::min<u64>(head.use.pool_levels, view_.pool_levels);
-  bool is_whole = take(image, view_.symbols, kSymbolsMax) && take(image, view_.symbol_names, kSymbolsMax) &&
-                  take(image, view_.pool, levels);
-  for (u32 at = 0; at < kTimelines && has_context(view_.feed); ++at)
-    is_whole &= take(image, &view_.timelines[at].latest, 1);
-  const std::size_t count = head.orders;
-  is_whole &= image.size() == count * (2 * sizeof(u64) + 2 * sizeof(u32)) &&
-              std::all_of(view_.symbols, view_.symbols + kSymbolsMax,
-                          [&](const Symbol& symbol) { return is_at_rest(symbol, levels); });
-  if (!is_whole) return false;
+bool EngineImage::read(ImageReader& reader) {
+  Bytes planes;
+  reader.take(head);
+  reader.take_list(symbols);
+  reader.take_list(symbol_names);
+  reader.take_list(listings);
+  reader.take_list(notices);
+  reader.take_list(contexts);
+  reader.take_list(planes);
+  const std::array rows{symbols.size(), symbol_names.size(), listings.size(), notices.size()};
+  return std::ranges::count(rows, kSymbolsMax) == std::ssize(rows) && contexts.size() <= book::kTimelines &&
+         Planes<RestingOrder>::read(planes, kRisingInOrders, orders) && std::ranges::all_of(symbols, is_at_rest) &&
+         std::ranges::all_of(orders, can_rest);
+}
 
-  view_.seed = head.seed;
-  for (std::size_t at = 0; at < count; ++at) {
-    const u32 slot = find_or_claim_slot(view_, load_little<8>(&image[8 * at]));
-    if (slot == kNoSlot) return false;
-    settle_slot(
-        view_, slot,
-        {load_little<8>(&image[8 * (count + at)]), static_cast<u32>(load_little<4>(&image[16 * count + 4 * at])),
-         static_cast<u32>(load_little<4>(&image[20 * count + 4 * at]))});
-  }
-  view_.session->totals = head.totals;
-  view_.session->use = head.use;
-  view_.session->reap_left = has_context(view_.feed) ? view_.order_slots : 0;
-  driver_->attach(view_);
-  return true;
+Bytes bytes_of_trades(const PastTrades& trades) { return Planes<Trade>::of(trades, kRisingInTrades); }
+
+std::optional<PastTrades> trades_in_bytes(ByteView bytes) {
+  PastTrades trades;
+  return Planes<Trade>::read(bytes, kRisingInTrades, trades) ? std::optional(std::move(trades)) : std::nullopt;
 }
 
 }  // namespace depthwall

@@ -8,6 +8,17 @@ namespace depthwall {
 using event_log::LiveLog;
 using event_log::RestingOrder;
 
+std::vector<SymbolState> states_of(Feed feed, std::span<const book::Symbol> symbols) {
+  std::vector<SymbolState> states;
+  for (u32 number = 0; number < symbols.size(); ++number) {
+    const book::Symbol& symbol = symbols[number];
+    if (!symbol.announced) continue;
+    states.push_back({static_cast<u16>(number), name_in(feed, symbol.name), symbol.not_trading,
+                      symbol.halted_operationally, symbol.suspect != 0, symbol.mid_event});
+  }
+  return states;
+}
+
 void Engine::hold_still() {
   park();
   const BatchReport& last = view_.reports[(handoff::acquire(view_.cursors->results_ready) - 1) % book::kResultSlots];
@@ -35,13 +46,6 @@ std::vector<SymbolState> Engine::start_log(const event_log::LogConfig& config) {
   const GpuPause pause;
   std::vector<book::Symbol> copy(backend_.is_gpu() ? kSymbolsMax : 0);
   bulk::copy(backend_, copy.data(), view_.symbols, copy.size());
-  std::vector<SymbolState> states;
-  for (u32 number = 0; number < kSymbolsMax; ++number) {
-    const book::Symbol& symbol = copy.empty() ? view_.symbols[number] : copy[number];
-    if (!symbol.announced) continue;
-    states.push_back({static_cast<u16>(number), name_in(view_.feed, symbol.name), symbol.not_trading,
-                      symbol.halted_operationally, symbol.suspect != 0, symbol.mid_event});
-  }
   if (log_memory_.empty()) {
     constexpr std::size_t kMessages = LiveLog::kBatchMessages;
     allocate<event_log::Event>(log_memory_, Placement::kPinned,
@@ -53,7 +57,7 @@ std::vector<SymbolState> Engine::start_log(const event_log::LogConfig& config) {
   }
   if (view_.log.events == nullptr || view_.log.config != config)
     change_log({config, log_memory_[0].as<event_log::Event>(), log_memory_[1].as<u32>()});
-  return states;
+  return states_of(view_.feed, {copy.empty() ? view_.symbols : copy.data(), kSymbolsMax});
 }
 
 void Engine::stop_log() {
@@ -79,7 +83,7 @@ u32 Engine::list_orders(u32 from, std::vector<RestingOrder>& orders) {
   const GpuPause pause;
   TableUse use{};
   bulk::copy(backend_, &use, &view_.session->use, 1);
-  if (use.pool_levels == 0) return 0;  // No order has come yet.
+  if (use.pool_levels == 0 && !sums_orders_) return 0;  // No order has come yet.
 
   const u32 stretch = backend_.is_gpu() ? 1U << 19 : 1U << 15;  // Each takes about a quarter of a millisecond.
   const u32 left = view_.order_slots + 1 - from;

@@ -23,9 +23,10 @@ struct Progress {
   RingPosition tail;
   u32 batches;
   u32 cuts;
-  u32 versions;    // Times that the table has changed.
-  u64 messages;    // Before this batch.
-  u32 stream_tag;  // The last that was opened.
+  u32 versions;     // Times that the table has changed.
+  u64 messages;     // Before this batch.
+  u32 stream_tag;   // The last that was opened.
+  u32 last_trades;  // That the last batch listed.
 
   // The rest is for GPUs.
   u32 batches_at_launch;

@@ -63,6 +63,7 @@ class ArchivedLines final : public PacketSource, LineTap {
     if (!stored.parts.empty()) {
       log_info("{}: reloading {} and the parts after it", config_.venue, stored.parts.front());
       reload_ = open_for_reload(stored.parts);
+      parts_ = stored.parts;
       stage_ = Reload::kArchive;
       header.set_part(stored.parts.size());
     }
@@ -91,6 +92,8 @@ class ArchivedLines final : public PacketSource, LineTap {
   }
 
   bool play_archive_with(const ArchiveHooks& hooks) override { return reload_ && reload_->play_archive_with(hooks); }
+  bool resume_at(const SourcePlace& place) override { return reload_ && reload_->resume_at(place); }
+  [[nodiscard]] std::vector<std::string> parts_to_reload() const override { return parts_; }
   void note_date(Date date) override { date_ = date; }
 
   u64 finish_recording() override {
@@ -155,6 +158,7 @@ class ArchivedLines final : public PacketSource, LineTap {
   ArchiveMeters meters_;
   std::unique_ptr<PacketSource> lines_;
   std::unique_ptr<PacketSource> reload_;
+  std::vector<std::string> parts_;  // That it plays.
   std::unique_ptr<Recorder> recorder_;
   std::unique_ptr<Journal> journal_;
   Reload stage_ = Reload::kOver;

@@ -11,6 +11,10 @@ void Journal::add(const Address& line, std::span<const Datagram> datagrams) {
     append_datagram(pending_, datagram.payload, datagram.received_unix, datagram.from, line);
     time_ = datagram.received_unix;
   }
+  // The writer's core read this buffer last, so the lines for the next packet are claimed while other work goes on.
+  const std::size_t ahead = datagrams.empty() ? 0 : kRecordHeaderBytes + datagrams.back().payload.size();
+  for (std::size_t at = pending_.size(); at < std::min(pending_.size() + ahead, pending_.capacity()); at += 64)
+    __builtin_prefetch(pending_.data() + at + 64, 1);
   has_news_ = true;
 }
 

@@ -41,16 +41,19 @@ class BinaryFileSource final : public PacketSource {
   }
 
   [[nodiscard]] std::optional<SourcePlace> place() const override {
-    if (!is_copied_whole() || offered_ != runs_.size() || read_all_ || past_end_marker_) return {};
+    if (offered_ != runs_.size() || read_all_ || past_end_marker_) return {};
     return SourcePlace{.offset = direct_position_.value_or(stream_->offset()), .layout = has_day_begun_ ? 1U : 0U};
   }
 
   bool resume_at(const SourcePlace& place) override {
-    if (!is_copied_whole() || (direct_position_ && place.offset > stream_->seekable_bytes())) return false;
+    if (direct_position_ && place.offset > stream_->seekable_bytes()) return false;
     direct_position_ ? void(direct_position_ = place.offset) : stream_->skip_to(place.offset);
     has_day_begun_ = place.layout != 0;
     return true;
   }
+
+  void save(ImageWriter& writer) const override { logins_.save(writer); }
+  void restore(ImageReader& reader) override { logins_.restore(reader); }
 
   [[nodiscard]] Feed feed() const override { return kMessageFileFeed; }
   [[nodiscard]] Origin origin() const override { return Origin::kReplay; }

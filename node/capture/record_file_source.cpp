@@ -64,6 +64,20 @@ class RecordFileSource final : public PacketSource {
     return rest.size() != input.size() || is_finished_ ? 1 : 0;
   }
 
+  [[nodiscard]] std::optional<SourcePlace> place() const override {
+    return is_finished_ ? std::nullopt : std::optional(SourcePlace{.offset = stream_->offset(), .time = received_});
+  }
+
+  bool resume_at(const SourcePlace& place) override {
+    if (place.offset < stream_->offset()) return false;
+    stream_->skip_to(place.offset);
+    received_ = place.time;
+    return true;
+  }
+
+  void save(ImageWriter& writer) const override { reader_.save(writer); }
+  void restore(ImageReader& reader) override { reader_.restore(reader); }
+
   [[nodiscard]] Feed feed() const override { return kRecordFileFeed; }
   [[nodiscard]] Origin origin() const override { return Origin::kReplay; }
   [[nodiscard]] std::string venue() const override { return reader_.venue(); }

@@ -9,6 +9,7 @@
 #include "feeds/decode.hpp"
 #include "feeds/message_file.hpp"
 #include "feeds/own_packets.hpp"
+#include "node/index/checkpoint.hpp"
 
 namespace depthwall {
 namespace {
@@ -35,6 +36,13 @@ void Replayer::start_at(const TypedTime& start, std::optional<Nanos> instant) {
   start_.emplace(start);
   start_instant_ = instant;
   is_skipping_ = true;
+}
+
+void Replayer::resume(const Checkpoint& checkpoint, const SessionSpan& whole) {
+  checkpoint.resume(*source_, sequencer_, timekeeper_);
+  has_day_start_ = whole.has_start;
+  for (const Channel* channel : sequencer_.channels())
+    packets_->pass_over({nullptr, channel->next_sequence(), 0, 0, 0, 0, Framing::kBare, channel->number()});
 }
 
 Nanos Replayer::find_start(std::unique_ptr<PacketSource> source, const TypedTime& start) {

@@ -8,6 +8,8 @@
 
 namespace depthwall {
 
+struct Checkpoint;
+
 class Replayer {
  public:
   using Send = ReplayPackets::Send;
@@ -18,6 +20,10 @@ class Replayer {
   // Before the first step: packets stamped earlier are passed over at once. Without the `instant` that it means, it
   // is taken to be of the first session. Then step() and suspicions() throw as StartTime does.
   void start_at(const TypedTime& start, std::optional<Nanos> instant = {});
+
+  // After that, for a checkpoint that lies at least kLead before the start. `whole` is its file's first session.
+  static constexpr Nanos kLead = 2 * kSecond;  // By then each channel has told its second again.
+  void resume(const Checkpoint& checkpoint, const SessionSpan& whole);
 
   // Reads a whole source to find that instant, sending nothing.
   static Nanos find_start(std::unique_ptr<PacketSource> source, const TypedTime& start);

@@ -31,6 +31,12 @@ void ChannelJournal::begin(u64 first_due) {
   if (first_due > 1) run_.unheard[1] = first_due;
 }
 
+void ChannelJournal::resume_at(u64 next_sequence) {
+  run_.missed.fill(MissingRanges(next_sequence));
+  run_.due_from.fill(next_sequence);
+  run_.settled = run_.due = run_.due_next = next_sequence;
+}
+
 void ChannelJournal::end() {
   catch_up(journal_.now());
   if (run_.has_begun()) {

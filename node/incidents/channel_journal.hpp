@@ -24,7 +24,8 @@ class ChannelJournal {
   ChannelJournal(IncidentJournal& journal, const Channel& channel, LineLoss& lines);
 
   // These come from the channel, each before it changes its own sequences.
-  void begin(u64 first_due);  // Of the lines.
+  void begin(u64 first_due);          // Of the lines.
+  void resume_at(u64 next_sequence);  // From a checkpoint, before which nothing is missing.
   void end();
   void retract(u64 end);
   void note_delivered(Line line, u64 first, u64 end);

@@ -9,6 +9,7 @@
 #include <random>
 #include <set>
 
+#include "common/base/parallel.hpp"
 #include "common/market/market_text.hpp"
 #include "common/service/log.hpp"
 #include "common/service/output_file.hpp"
@@ -21,7 +22,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr u32 kFormat = 1;  // Raise it when a checkpoint's records or the book rules change between versions.
+constexpr u32 kFormat = 2;  // Raise it when a checkpoint's records or the book rules change between versions.
+
+constexpr std::string_view kBooksEnding = ".checkpoint";
+constexpr std::string_view kTradesEnding = ".trades";
 
 u64 write_compressed(const std::string& path, ByteView bytes) {
   const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(), ZSTD_freeCCtx);
@@ -64,13 +68,19 @@ bool operator==(const Index::File& one, const Index::File& other) {
 
 }  // namespace
 
+bool IndexedCapture::can_resume(const Checkpoint& checkpoint) const {
+  IndexedCapture quiet = *this;
+  quiet.choice.on_venue = [](const CaptureVenue& /*venue*/) {};
+  return checkpoint.resume(*quiet.open());
+}
+
 IndexStore::IndexStore(const IndexedCapture& capture) : folder_(index_folder_of(capture.path)) {
   const CaptureChoice& choice = capture.choice;
   const EngineConfig& engine = capture.engine;
-  blank_.set_settings(
-      fmt::format("{} {} {} {} {} {} {} {}", version(), kFormat, capture.feed ? name_of(*capture.feed) : "",
-                  choice.date == kNoDate ? date_in_name(capture.path) : choice.date,
-                  choice.address ? choice.address->text() : "", engine.market, engine.orders_max, engine.levels_max));
+  blank_.set_settings(fmt::format("{} {} {} {} {}", version(), kFormat, capture.feed ? name_of(*capture.feed) : "",
+                                  choice.date == kNoDate ? date_in_name(capture.path) : choice.date,
+                                  choice.address ? choice.address->text() : ""));
+  blank_.set_tables(fmt::format("{} {} {}", engine.market, engine.orders_max, engine.levels_max));
   std::vector<std::string> parts = choice.later_parts.empty() ? parts_after(capture.path) : choice.later_parts;
   parts.insert(parts.begin(), capture.path);
   for (const std::string& part : parts) {
@@ -96,29 +106,55 @@ std::optional<IndexStore::Found> IndexStore::read() const {
     log_info("{} is out of date, or for other flags", folder_);
     return {};
   }
+  if (!found.is_current) index.set_is_flawless(false);
   while (!index.checkpoints().empty() && index.checkpoints().rbegin()->place().part() >= same)
     index.mutable_checkpoints()->RemoveLast();
-  found.is_current &= std::ranges::all_of(index.checkpoints(), [&](const Index::Checkpoint& one) {
-    std::error_code absent;
-    return fs::file_size(path_of(one), absent) == one.bytes();
-  });
   return found;
 }
 
-std::string IndexStore::path_of(const Index::Checkpoint& checkpoint) const {
-  return fmt::format("{}/{:016x}.checkpoint", folder_, checkpoint.name());
+bool IndexStore::is_whole(const Index& index) const {
+  return std::ranges::all_of(index.checkpoints(), [&](const Index::Checkpoint& one) {
+    std::error_code absent;
+    return fs::file_size(path_of(one, kBooksEnding), absent) == one.bytes() &&
+           fs::file_size(path_of(one, kTradesEnding), absent) == one.trades_bytes();
+  });
 }
 
-std::optional<Bytes> IndexStore::read(const Index::Checkpoint& checkpoint) const {
-  return read_compressed(path_of(checkpoint));
+bool IndexStore::has_same_tables(const Index& index) const {
+  if (index.tables() != blank_.tables()) log_info("{} is for another --market, --max-orders or --max-levels", folder_);
+  return index.tables() == blank_.tables();
+}
+
+std::string IndexStore::path_of(const Index::Checkpoint& entry, std::string_view ending) const {
+  return fmt::format("{}/{:016x}{}", folder_, entry.name(), ending);
+}
+
+std::optional<Checkpoint> IndexStore::read(const Index::Checkpoint& entry) const {
+  const std::optional<Bytes> bytes = read_compressed(path_of(entry, kBooksEnding));
+  return bytes ? Checkpoint::from_bytes(*bytes) : std::nullopt;
+}
+
+std::vector<PastTrades> IndexStore::read_trades(const Index& index, int count) const {
+  std::vector<std::optional<PastTrades>> read(count);
+  for_each_in_parallel(read.size(), usable_cores(), [&](std::size_t at) {
+    const std::optional<Bytes> bytes = read_compressed(path_of(index.checkpoints(static_cast<int>(at)), kTradesEnding));
+    if (bytes) read[at] = trades_in_bytes(*bytes);
+  });
+  std::vector<PastTrades> stretches;
+  for (std::optional<PastTrades>& stretch : read) {
+    if (!stretch) break;
+    stretches.push_back(std::move(*stretch));
+  }
+  return stretches;
 }
 
 // Names are never used twice, so that a reader of an older index finds its own checkpoint or none.
-void IndexStore::write(ByteView checkpoint, Index::Checkpoint& entry) const {
+void IndexStore::write(const Checkpoint& checkpoint, const PastTrades& since_last, Index::Checkpoint& entry) const {
   make_folder(folder_);
   std::random_device entropy;
   entry.set_name(u64{entropy()} << 32 | entropy());
-  entry.set_bytes(write_compressed(path_of(entry), checkpoint));
+  entry.set_bytes(write_compressed(path_of(entry, kBooksEnding), checkpoint.bytes()));
+  entry.set_trades_bytes(write_compressed(path_of(entry, kTradesEnding), bytes_of_trades(since_last)));
 }
 
 void IndexStore::write(const Index& index) const {
@@ -127,9 +163,12 @@ void IndexStore::write(const Index& index) const {
   const std::string bytes = index.SerializeAsString();
   write_compressed(folder_ + "/index", {reinterpret_cast<const u8*>(bytes.data()), bytes.size()});
   std::set<fs::path> listed;
-  for (const Index::Checkpoint& checkpoint : index.checkpoints()) listed.insert(path_of(checkpoint));
+  for (const Index::Checkpoint& checkpoint : index.checkpoints())
+    listed.insert({path_of(checkpoint, kBooksEnding), path_of(checkpoint, kTradesEnding)});
   for (const fs::directory_entry& file : fs::directory_iterator(folder_, ignored)) {
-    if (file.path().extension() == ".checkpoint" && !listed.contains(file.path())) fs::remove(file.path(), ignored);
+    const std::string ending = file.path().extension();
+    if ((ending == kBooksEnding || ending == kTradesEnding) && !listed.contains(file.path()))
+      fs::remove(file.path(), ignored);
   }
 }
 

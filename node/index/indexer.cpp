@@ -17,9 +17,10 @@ void set_place(Index::Place& mark, const SourcePlace& place) {
   mark.set_offset(place.offset);
 }
 
-// Or the source would run far ahead of the place where a mark is due.
-EngineConfig with_small_ring(EngineConfig engine) {
-  engine.ring_bytes = std::size_t{1} << 20;
+EngineConfig for_indexing(EngineConfig engine) {
+  engine.depth = 1;  // A table keeps notices, trades and the orders' places.
+  engine.keeps_levels = false;
+  engine.ring_bytes = std::size_t{1} << 20;  // Or the source would run far ahead of the place where a mark is due.
   return engine;
 }
 
@@ -29,16 +30,16 @@ class Indexer {
       : store_(store),
         every_(config.every),
         index_(store.blank()),
-        ingest_(capture.open(), Backend{.threads = config.threads}, with_small_ring(capture.engine)) {
-    if (!has_lines(ingest_.source().feed())) throw Failure("{}: DBN files cannot be indexed", capture.path);
+        ingest_(capture.open(), Backend{.threads = config.threads}, for_indexing(capture.engine)) {
     index_.set_may_grow(ingest_.is_archive());
     for (const Index::File& file : index_.files()) file_bytes_ += static_cast<double>(file.bytes());
   }
 
-  bool go_on_from(const Index& earlier) {
+  bool go_on_from(const IndexedCapture& capture, const Index& earlier) {
     const Index::Checkpoint& last = *earlier.checkpoints().rbegin();
-    const std::optional<Bytes> checkpoint = store_.read(last);
-    if (!checkpoint || !ingest_.load_checkpoint(*checkpoint)) return false;
+    const std::optional<Checkpoint> checkpoint = store_.read(last);
+    if (!checkpoint || !store_.is_whole(earlier) || !capture.can_resume(*checkpoint)) return false;
+    ingest_.resume(*checkpoint);
     *index_.mutable_checkpoints() = earlier.checkpoints();
     note_span();
     note_checkpoint(last);
@@ -46,7 +47,10 @@ class Indexer {
   }
 
   IndexOutcome run(const std::function<void(const Ingest&, Nanos now)>& report) {
-    const Ingest::Handlers handlers{.on_batch = [&](const BatchResult& batch) { note_stamps(batch.report); }};
+    const Ingest::Handlers handlers{.on_batch = [&](const BatchResult& batch) {
+      note_stamps(batch.report);
+      if (is_one_session()) ingest_.engine().append_trades(trades_);
+    }};
     for (Idler idler; !ingest_.finished();) {
       if (stop_requested()) throw Stopped();
       const Nanos now = steady_now();
@@ -62,6 +66,11 @@ class Indexer {
   }
 
  private:
+  [[nodiscard]] bool is_one_session() const {
+    const SequencerCounters& counters = ingest_.sequencer().counters();
+    return counters.sessions <= 1 && counters.channel_restarts + counters.repeated == 0;
+  }
+
   // An archive's reader finds for itself where to stop.
   void note_stamps(const BatchReport& batch) {
     if (index_.stops().empty()) return;
@@ -88,7 +97,7 @@ class Indexer {
   void note_checkpoint(const Index::Checkpoint& checkpoint) {
     constexpr double kBytesApart = 11;  // Times a checkpoint's.
     checkpoint_at_ = ingest_.totals().messages + (every_ != 0 ? every_ : kMessagesApart);
-    checkpoint_bytes_at_ = every_ != 0 ? 0 : bytes_read() + kBytesApart * static_cast<double>(checkpoint.bytes());
+    checkpoint_bytes_at_ = every_ != 0 ? 0 : bytes_read() + kBytesApart * static_cast<double>(bytes_of(checkpoint));
   }
 
   void mark() {
@@ -109,17 +118,17 @@ class Indexer {
     Index::Checkpoint& checkpoint = *index_.add_checkpoints();
     set_place(*checkpoint.mutable_place(), *place);
     checkpoint.set_earliest_ns(ingest_.earliest_answer());
-    store_.write(ingest_.save_checkpoint(*place), checkpoint);
+    checkpoint.set_follows_snapshot(ingest_.has_skipped_messages());
+    store_.write(ingest_.checkpoint(*place), std::exchange(trades_, {}), checkpoint);
     note_checkpoint(checkpoint);
   }
 
   std::string finish() {
-    const SequencerCounters& counters = ingest_.sequencer().counters();
     const SessionVerdict verdict = ingest_.verdict();
-    const bool is_one_session = counters.sessions <= 1 && counters.channel_restarts + counters.repeated == 0;
-    if (!is_one_session || !verdict.suspect_channels.empty()) {
+    index_.set_is_flawless(is_one_session() && verdict.suspicions.empty() && !ingest_.has_skipped_messages());
+    if (!is_one_session() || !verdict.suspect_channels.empty()) {
       index_.clear_stops();
-      const std::string why = !is_one_session              ? "a sequence starts again"
+      const std::string why = !is_one_session()            ? "a sequence starts again"
                               : verdict.suspicions.empty() ? "a channel is in doubt"
                                                            : verdict.suspicions.front();
       return plain_until_ == 0 ? why : fmt::format("after {}, {}", format_instant(plain_until_), why);
@@ -150,6 +159,7 @@ class Indexer {
   double checkpoint_bytes_at_ = 0;
   Nanos plain_until_ = 0;
   std::vector<Nanos> instants_;
+  PastTrades trades_;  // Since the last checkpoint.
 };
 
 }  // namespace
@@ -157,10 +167,11 @@ class Indexer {
 IndexOutcome update_index(const IndexedCapture& capture, const IndexConfig& config,
                           const std::function<void(const Ingest&, Nanos now)>& report) {
   const IndexStore store(capture);
-  const std::optional<IndexStore::Found> found = config.is_forced ? std::nullopt : store.read();
-  if (found && found->is_current) return {found->index, true};
+  std::optional<IndexStore::Found> found = config.is_forced ? std::nullopt : store.read();
+  if (found && !store.has_same_tables(found->index)) found.reset();
+  if (found && found->is_current && store.is_whole(found->index)) return {found->index, true};
   if (found && found->index.may_grow() && !found->index.checkpoints().empty()) {
-    if (Indexer indexer(capture, config, store); indexer.go_on_from(found->index)) return indexer.run(report);
+    if (Indexer indexer(capture, config, store); indexer.go_on_from(capture, found->index)) return indexer.run(report);
   }
   return Indexer(capture, config, store).run(report);
 }

@@ -4,6 +4,7 @@
 #include <functional>
 #include <string>
 
+#include "common/base/memory_image.hpp"
 #include "feeds/repair/snapshot.hpp"
 #include "node/sequence/sequencer.hpp"
 
@@ -41,11 +42,15 @@ class PacketSource {
   // Between steps, and empty while it has packets in hand. Only a new source resumes, and it is spoilt if that fails.
   [[nodiscard]] virtual std::optional<SourcePlace> place() const { return {}; }
   virtual bool resume_at(const SourcePlace& /*place*/) { return false; }
+  // What else it has learnt from its file by then, and the same given back after it has resumed.
+  virtual void save(ImageWriter& /*writer*/) const {}
+  virtual void restore(ImageReader& /*reader*/) {}
 
-  // These three are for lines that are recorded. The second returns how many packets were left out.
+  // These four are for lines that are recorded. The second returns how many packets were left out.
   virtual void note_date(Date /*date*/) {}
   virtual u64 finish_recording() { return 0; }
   [[nodiscard]] virtual Reload reload() const { return Reload::kOver; }
+  [[nodiscard]] virtual std::vector<std::string> parts_to_reload() const { return {}; }
 
   [[nodiscard]] virtual Feed feed() const = 0;
   [[nodiscard]] virtual Origin origin() const = 0;

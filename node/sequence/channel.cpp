@@ -130,7 +130,8 @@ void Channel::drop_session() {
 void Channel::start_session(u64 first_seen) {
   drop_session();
   // What was sent before the node listened is no line's fault.
-  const u64 first_due = sessions_begun_++ > 0 ? 1 : first_seen;
+  const bool was_deaf = std::exchange(heard_by_downtime_, UINT64_MAX) == packets_heard_;
+  const u64 first_due = sessions_begun_++ > 0 && !was_deaf ? 1 : first_seen;
   line_loss_.start_at(first_due);
   if (journal_ != nullptr) journal_->begin(first_due);
   if (!has_begun_) {
@@ -165,6 +166,7 @@ void Channel::resume_at(const Standing& standing) {
     labels_.fill(standing.session);
   }
   line_loss_.start_at(next);
+  if (journal_ != nullptr) journal_->resume_at(next);
   missing_ = MissingRanges(next);
   expected_ = overdue_below_ = next;
   applied_ = next - 1;

@@ -67,6 +67,9 @@ class Channel final : public RepairedChannel {
   [[nodiscard]] Standing standing() const;
   void resume_at(const Standing& standing);
 
+  // Its node was not running for a while after the last packet.
+  void note_downtime() { heard_by_downtime_ = packets_heard_; }
+
   // Before its first packet.
   void keep_journal(IncidentJournal& journal);
   [[nodiscard]] ChannelJournal* journal() const { return journal_; }  // May be null.
@@ -206,6 +209,7 @@ class Channel final : public RepairedChannel {
   std::deque<Gap> given_up_;
   u64 sessions_begun_ = 0;
   u64 packets_heard_ = 0;
+  u64 heard_by_downtime_ = UINT64_MAX;
   Nanos first_heard_at_ = 0;
   Nanos heard_at_ = 0;
   u64 packets_before_ = 0;  // Heard before it last joined the venue.

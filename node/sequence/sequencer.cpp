@@ -39,6 +39,7 @@ void Sequencer::keep_journal(IncidentJournal& journal, bool times_packets) {
 
 void Sequencer::note_downtime() const {
   if (journal_ != nullptr) journal_->note_downtime();
+  for (Channel* channel : channels_) channel->note_downtime();
 }
 
 void Sequencer::witness(Line line, ByteView packet, Nanos received_unix, u8 address) {

@@ -3,6 +3,7 @@
 #include "tests/support/engine_rig.hpp"
 #include "tests/support/hard_flows.hpp"
 #include "tests/support/simulated_day.hpp"
+#include "tests/support/table_figures.hpp"
 #include "tests/support/tangled_flow.hpp"
 
 namespace depthwall::test {
@@ -10,39 +11,10 @@ namespace {
 
 using sim::Random;
 
-// Without the turnover in dollars, whose rounding depends on the order of the sum.
-auto figures_of(const Bar& bar) {
-  return std::tuple(bar.first_time, bar.last_time, bar.open, bar.high, bar.low, bar.close, bar.volume, bar.sale);
-}
-
-auto summary_of(const SymbolImage& symbol) {
-  return std::tuple(symbol.halted, symbol.incomplete, figures_of(symbol.totals().day), symbol.totals().turnover_low,
-                    symbol.notices().prior_close, symbol.notices().imbalance);
-}
-
-auto bars_of(const SymbolImage& symbol) {
-  const BarSeries series = symbol.bars();
-  std::vector<decltype(figures_of({}))> bars;
-  for (const Bar& bar : std::span(series.bars).first(series.count)) bars.push_back(figures_of(bar));
-  return bars;
-}
-
-auto book_of(const SymbolImage& symbol) {
-  const Quote& quote = symbol.quote();
-  return std::tuple(symbol.ladder(kBid), symbol.ladder(kAsk), quote.prices, quote.shares, quote.levels);
-}
-
 auto totals_of(const EngineRig& rig) {
   const SessionTotals& totals = rig.totals;
   return std::tuple(totals.sequence, totals.messages, totals.event_time, totals.open_events, totals.first_suspect,
                     totals.anomalies.counts, rig.use.orders, rig.use.symbols, rig.engine.log().logged);
-}
-
-auto tape_of(EngineRig& rig) {
-  std::vector<std::tuple<Name, u64, Nanos, Price, u64>> tape;
-  for (const Trade& trade : std::exchange(rig.tape, {}))
-    tape.emplace_back(rig.image().find(trade.symbol)->name, trade.sequence, trade.time, trade.price, trade.shares);
-  return tape;
 }
 
 // The engine under test, and the serial one kept level with what it has returned.

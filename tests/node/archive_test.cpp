@@ -162,6 +162,19 @@ TEST_P(Archives, ARestartedNodeAsksOnlyForWhatItMissed) {
               testing::AllOf(testing::Gt(0), testing::Lt(2 * ArchivedDays::kRate)));
 }
 
+TEST_P(Archives, WhatANewSessionSentWhileItsNodeWasDownIsNoLinesLoss) {
+  ArchivedDays days(GetParam(), {}, {true, true});
+  days.start_node();
+  days.run_until(0, ArchivedDays::kLength + kSecond);
+  days.node.reset();
+  days.run_until(1, 3 * kSecond);
+  days.start_node();
+  days.run_until(1, 9 * kSecond);
+  EXPECT_EQ(days.node->sequencer().counters().sessions, 2);
+  EXPECT_TRUE(books_of(days.node->engine()) == books_of(days.sound->engine()));
+  for (const Line line : {kLineA, kLineB}) EXPECT_EQ(days.node->sequencer().lost_on(line), 0);
+}
+
 INSTANTIATE_TEST_SUITE_P(On, Archives, testing::ValuesIn(kFeeds),
                          [](const auto& test) { return test_name(test.param); });
 

@@ -1,8 +1,11 @@
 // The DPDK receive path, over its ring device.
 #include "common/gpu/gpu_memory.hpp"
+#include "node/archive/archived_lines.hpp"
+#include "node/capture/open_capture.hpp"
 #include "node/ingest.hpp"
 #include "node/receive/dpdk/dpdk_source.hpp"
 #include "tests/support/engine_rig.hpp"
+#include "tests/support/files.hpp"
 #include "tests/support/held_driver.hpp"
 #include "tests/support/simulated_day.hpp"
 #include "tools/bench/receive/ring_wire.hpp"
@@ -163,6 +166,28 @@ TEST_P(Dpdk, AStoppedEngineKeepsItsMbufsAndThenHasPacketsCopied) {
   ports.drain();
   EXPECT_EQ(ports.ingest.engine().books().at(0).sides[kBid].at(0).shares, kPackets);
   EXPECT_EQ(ports.wires[0]->buffers_in_use(), 0);
+}
+
+TEST_P(Dpdk, ARecordingReadsBackToTheNodesBooks) {
+  const TempFolder folder;
+  const DpdkConfig config{.ports = {RingWire::new_device()}};
+  Metrics metrics;
+  const auto open = [&](const LinesConfig& lines) { return open_dpdk_lines(lines, config, backend(), metrics); };
+  Ingest node(archive::open_archived_lines(lines_of(Feed::kItch, 1), open, {folder.path("day.pcap")}, {}, metrics),
+              backend(), small_engine());
+  const std::unique_ptr<RingWire> wire =
+      bench::attach_wire(config.ports[0], backend(), header_bytes(Framing::kMoldUdp64));
+  for (u64 id = 1; id <= 6000; ++id) {
+    const Bytes packet = mold_packet(id, Messages{Itch().add(id, 'B', id, 5000 + id % 9 * 100)});
+    ASSERT_TRUE(wire->fill(std::array{ByteView(packet)}, kLines[0], 0) && wire->flush());
+    while (node.step(kHour) > 0) {
+    }
+  }
+  EXPECT_EQ(node.source().finish_recording(), 0);
+  Ingest reader(open_capture(folder.path("day.pcap"), {}, kFlatOut), {}, small_engine());
+  while (!reader.finished()) reader.step(kHour);
+  EXPECT_EQ(reader.totals().messages, 6000);
+  EXPECT_TRUE(books_of(reader.engine()) == books_of(node.engine()));
 }
 
 TEST_P(Dpdk, FramesOfAnotherVlanOrAddressAreCountedAndNotApplied) {

@@ -99,7 +99,7 @@ class Rehearsal {
 
   sim::LiveConfig config_;
   Nanos now_ = kHour;
-  Ingest::Handlers handlers_{[this](const BatchResult& /*batch*/) { applied += ingest.batch_feed_messages(); }};
+  Ingest::Handlers handlers_{[this](const BatchResult& /*batch*/) { applied = ingest.feed_messages(); }};
   std::vector<ReferenceDay> references_;  // For each channel, as is the next.
   std::array<u64, kChannelsMax> checked_sequences_{};
   u64 reference_session_ = 0;

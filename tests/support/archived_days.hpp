@@ -69,26 +69,27 @@ class ArchivedDays {
 
   static sim::TradingDay day(u32 index) { return {sim::TradingDay::kUsualDate + 3 + static_cast<Date>(index), false}; }
   [[nodiscard]] std::string path_of(u32 index) const {
-    return archive::recording_in(recording.path, "X", day(index).date()) + (recording.compresses ? ".zst" : "");
+    return archive::recording_in(recording.path, venue, day(index).date()) + (recording.compresses ? ".zst" : "");
   }
 
-  void start_node() {
+  void start_node(u32 spare_addresses = 0) {
     network.drop_unread();
-    LinesConfig config{.venue = "X", .feed = feed_, .addresses = network.exchange.feed().channels()};
+    LinesConfig config{
+        .venue = venue, .feed = feed_, .addresses = network.exchange.feed().channels() + spare_addresses};
     for (u32 port = 1; port <= 2 * config.addresses; ++port)
       config.lines.push_back({0xEF010101, static_cast<u16>(port)});
     const RecoveryConfig recovery = network.repairs(repairs_.by_requests, repairs_.by_snapshots);
     const auto open = [&](const LinesConfig& own) { return std::make_unique<TappedLines>(network.lines(), own, now); };
     metrics_.emplace();
     node = std::make_unique<Ingest>(archive::open_archived_lines(config, open, recording, recovery.window, *metrics_),
-                                    Backend{}, engine_for_archives(), nullptr, recovery);
+                                    Backend{}, engine, nullptr, recovery);
   }
 
   // What it wrote last is lost, from the middle of a frame.
   void kill_node(u32 index) {
     node.reset();
     const std::string last =
-        archive::parts_of(archive::recording_in(recording.path, "X", day(index).date())).rbegin()->second;
+        archive::parts_of(archive::recording_in(recording.path, venue, day(index).date())).rbegin()->second;
     std::filesystem::resize_file(last, std::filesystem::file_size(last) - 777);
   }
 
@@ -108,7 +109,9 @@ class ArchivedDays {
   }
 
   TempFolder folder;
+  std::string venue = "X";
   RecorderConfig recording;
+  EngineConfig engine = engine_for_archives();  // The node's.
   Nanos now = day(0).unix_start() - 10 * kMillisecond;
   FakeNetwork network;
   std::set<Nanos> troubled_at;  // Whenever the node was down, or its books were marked.

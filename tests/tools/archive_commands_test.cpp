@@ -103,6 +103,30 @@ TEST(ArchiveFolders, AMomentOfAnyDayIsOneCommandAndDaysExportInTurn) {
   EXPECT_THAT(trades.out, testing::AllOf(HasSubstr("\n2026-01-05T"), HasSubstr("\n2026-01-06T")));
 }
 
+TEST(ArchiveFolders, AMomentOnEveryVenueIsTheSumOfTheirBooks) {
+  const TempFolder folder;
+  std::map<Words, u64> sums;
+  const auto levels_at = [](const std::string& path) {
+    const Outcome outcome =
+        run({"book", path, "--at", "09:30:03", "--depth", "all", "--format", "csv", "--backend", "cpu"});
+    EXPECT_EQ(outcome.code, 0) << outcome.err;
+    return rows_of(outcome.out);
+  };
+  for (const Feed feed : {Feed::kItch, Feed::kPitch, Feed::kIexDeep}) {
+    ArchivedDays days(feed, {.loss_percent = 10}, {true, false});
+    days.venue = test_name(feed);
+    days.recording.path = folder.path("archive/");
+    days.start_node();
+    days.run_until(0, 6 * kSecond);
+    days.node.reset();
+    for (const Words& row : levels_at(days.path_of(0))) sums[{row[0], row[1], row[3]}] += std::stoull(row[4]);
+  }
+  std::map<Words, u64> printed;
+  for (const Words& row : levels_at(folder.path("archive"))) printed[{row[0], row[1], row[3]}] = std::stoull(row[4]);
+  EXPECT_GT(printed.size(), 20);
+  EXPECT_EQ(printed, sums);
+}
+
 TEST(ArchiveFolders, ARestartWithoutAReloadRepeatsNoTrade) {
   for (const Feed feed : kFeeds) {
     SCOPED_TRACE(test_name(feed));
@@ -126,6 +150,19 @@ TEST(ArchiveFolders, ARestartWithoutAReloadRepeatsNoTrade) {
     EXPECT_GT(trades[0].size(), 10);
     EXPECT_EQ(trades[1], trades[0]);
   }
+}
+
+TEST(ArchiveFolders, ARunThatFetchedTheDayAgainOnOtherLinesIsNotExportedTwice) {
+  ArchivedDays days(Feed::kPitch, {}, {true, false});
+  days.start_node();
+  days.run_until(0, 4 * kSecond);
+  days.node.reset();
+  days.start_node(1);
+  days.run_until(0, 7 * kSecond);
+  days.node.reset();
+  const Outcome outcome = exported(days.recording.path, "trades");
+  EXPECT_EQ(outcome.code, 2);
+  EXPECT_THAT(outcome.err, HasSubstr("rows would repeat"));
 }
 
 class RecordingNodes : public testing::Test {

@@ -1,8 +1,14 @@
-// `depthwall index`, and `book` with and without its checkpoints. They must differ in nothing but time.
+// `depthwall index`, and what reads with and without its checkpoints. They must differ in nothing but time.
 #include "node/archive/parts.hpp"
+#include "node/capture/replayer.hpp"
+#include "node/index/shortcut.hpp"
 #include "tests/support/archived_days.hpp"
-#include "tests/support/engine_rig.hpp"
+#include "tests/support/capture_files.hpp"
+#include "tests/support/dbn_files.hpp"
+#include "tests/support/picture.hpp"
+#include "tests/support/ports.hpp"
 #include "tests/support/process.hpp"
+#include "tests/support/table_figures.hpp"
 
 namespace depthwall::test {
 namespace {
@@ -38,6 +44,28 @@ class Indexes : public testing::Test {
       EXPECT_EQ(after.code, before[place].code) << times[place] << after.err;
       EXPECT_TRUE(after.out == before[place].out) << times[place];
     }
+  }
+
+  // Leaves the capture indexed.
+  static void expect_same_results(const std::string& path, u64 every, const std::vector<Words>& commands) {
+    std::vector<Outcome> before(commands.size());
+    std::ranges::transform(commands, before.begin(), run);
+    ASSERT_THAT(index(path, every).out, testing::AllOf(HasSubstr("checkpoints"), Not(HasSubstr(" 0 checkpoints"))));
+    for (std::size_t at = 0; at < commands.size(); ++at) {
+      SCOPED_TRACE(testing::PrintToString(commands[at]));
+      const Outcome after = run(commands[at]);
+      EXPECT_THAT(after.err, HasSubstr(kUsed));
+      EXPECT_EQ(after.code, before[at].code) << after.err;
+      EXPECT_LT(after.code, 1) << after.err;
+      EXPECT_TRUE(after.out == before[at].out);
+    }
+  }
+
+  static std::vector<Words> exports(const std::string& path, const Words& schemas, const Words& flags) {
+    std::vector<Words> commands;
+    for (const std::string& schema : schemas)
+      commands.push_back(Words{"export", path, "--schema", schema} + tables() + flags);
+    return commands;
   }
 
   [[nodiscard]] std::string night(const std::string& name, const Words& flags) const {
@@ -83,6 +111,144 @@ TEST_F(Indexes, AnArchiveOfEveryFeedGivesTheSameBooksAsItGrows) {
     expect_same_books(days.recording.path, 300, {"09:30:12", ""});
     fs::remove_all(archive::index_folder_of(days.path_of(0)));
     EXPECT_TRUE(book(days.recording.path, "09:30:12").out == grown.out);
+  }
+}
+
+class IndexesOn : public Indexes, public testing::WithParamInterface<std::string> {
+ protected:
+  void SetUp() override {
+    if (GetParam() == "gpu" && find_gpus().gpus.empty()) GTEST_SKIP() << "needs a GPU: " << find_gpus().why_empty;
+  }
+};
+
+TEST_P(IndexesOn, EverySchemaExportsTheSameRows) {
+  const std::string file = night("2026-01-02.itch", {"--messages", "50000", "--halt-every", "900"});
+  expect_same_results(file, 4000,
+                      exports(file, {"orders", "trades", "ticks", "bars", "status", "imbalances"},
+                              {"--start", "12:00:30", "--end", "15:00", "--backend", GetParam()}));
+}
+
+TEST_P(IndexesOn, AStillHasTheSameBooksVolumeAndBars) {
+  const std::string file = night("2026-01-02.itch", {"--messages", "30000"});
+  const std::string layout = folder.write("layout.toml", R"(
+      pane = [{view = "candles", count = 2, beside = "ladder", at = [0, 0, 8, 12]}, {view = "movers", at = [8, 0, 4, 12]}])");
+  const auto still = [&](const std::string& name) {
+    return run(Words{"wall", "--file", file, "--at", "15:00", "--size", "960x540", "--headless", "--layout", layout,
+                     "--backend", GetParam(), "--screenshot", folder.path(name)} +
+               tables());
+  };
+  ASSERT_EQ(still("whole.png").code, 0);
+  ASSERT_EQ(index(file, 4000).code, 0);
+  const Outcome indexed = still("indexed.png");
+  EXPECT_EQ(indexed.code, 0) << indexed.err;
+  EXPECT_THAT(indexed.err, HasSubstr(kUsed));
+  EXPECT_TRUE(Picture(folder.path("indexed.png")).pixels == Picture(folder.path("whole.png")).pixels);
+}
+
+DW_TEST_ON(IndexesOn, "cpu", "gpu");
+
+TEST_F(Indexes, AnArchiveOfEveryFeedExportsTheSameRows) {
+  for (const Feed feed : kFeeds) {
+    SCOPED_TRACE(test_name(feed));
+    ArchivedDays days(feed, {.loss_percent = 10}, {true, false});
+    days.start_node();
+    days.run_until(0, 9 * kSecond);
+    days.node.reset();
+    const Words flags{"--start", "09:30:06", "--backend", "cpu"};
+    expect_same_results(days.path_of(0), 300, exports(days.path_of(0), {"orders", "trades", "ticks"}, flags));
+  }
+}
+
+TEST_F(Indexes, ABreakInSoupBinTcpFindsItsTradeBeforeTheCheckpoint) {
+  Messages day{Itch{.time = 9 * kHour}.start('S').letter('O'), Itch{.time = 9 * kHour}.directory()};
+  for (u64 id = 1; id <= 20'000; ++id)
+    day.push_back(Itch{.time = 10 * kHour + static_cast<Nanos>(id) * kSecond}.hidden(id, 5000, id));
+  day.push_back(Itch{.time = 16 * kHour}.broken(77));
+  const std::string file = folder.write("2026-01-02.soup", soup_file(day));
+  const std::vector<Words> commands = exports(file, {"trades"}, {"--start", "15:59", "--backend", "cpu"});
+  expect_same_results(file, 2000, commands);
+  EXPECT_THAT(run(commands[0]).out, HasSubstr(",0.5000,77,,break,77"));
+}
+
+TEST_F(Indexes, ADbnFileGivesTheSameBooksAndRows) {
+  std::vector<Mbo> records;
+  for (u32 id = 1; id <= 12'000; ++id) {
+    const Nanos time = kDbnMorning + id * kSecond;
+    const u32 instrument = 1 + id % 3;  // The third is named only by the record before them.
+    records.push_back(
+        {'A', id % 2 == 0 ? 'B' : 'A', id, id, (id % 2 == 0 ? 40 : 60) * kDollar, Mbo::kLast, instrument, time});
+    if (id > 30) records.push_back({'C', id % 2 == 0 ? 'B' : 'A', id - 30, id - 30, 0, Mbo::kLast, instrument, time});
+  }
+  const DbnFile dbn;
+  const std::string file = folder.write(
+      "day.dbn", Bytes(Fields().raw(dbn.metadata()).raw(dbn.mapping_record(3, "LATE")).raw(dbn.records(records))));
+  std::vector<Words> commands = exports(file, {"orders", "ticks"}, {"--start", "13:00", "--backend", "cpu"});
+  commands.push_back(Words{"book", file, "--at", "12:30", "--backend", "cpu"} + tables());
+  expect_same_results(file, 2000, commands);
+}
+
+TEST_F(Indexes, AReplaySendsTheSamePacketsFromItsStart) {
+  for (const Feed feed : kFeeds) {
+    SCOPED_TRACE(test_name(feed));
+    ArchivedDays days(feed, {}, {true, false});
+    days.start_node();
+    days.run_until(0, 9 * kSecond);
+    days.node.reset();
+    ASSERT_EQ(index(days.path_of(0), 300).code, 0);
+    const archive::IndexedCapture capture{days.path_of(0)};
+    const Nanos start = ArchivedDays::day(0).unix_start() + 7 * kSecond;
+    const auto shortcut = archive::Shortcut::find(capture, [&](const archive::Index& /*index*/) {
+      return archive::Shortcut::Wanted{start - Replayer::kLead, kNever, archive::Shortcut::Past::kPlace};
+    });
+    if (!shortcut) FAIL() << "no checkpoint";
+    std::array<Messages, 2> sent;
+    for (Messages& packets : sent) {
+      Replayer replayer(capture.open(), 1,
+                        [&](ByteView packet, u32) { packets.emplace_back(packet.begin(), packet.end()); });
+      replayer.start_at({.time_of_day = new_york_time_of_day(start)}, start);
+      if (&packets != sent.data()) replayer.resume(*shortcut->checkpoint(), span_of(shortcut->index()));
+      while (!replayer.finished()) replayer.step(kHour);
+      EXPECT_THAT(replayer.suspicions(), testing::IsEmpty());
+    }
+    EXPECT_GT(sent[0].size(), 50);
+    EXPECT_TRUE(sent[1] == sent[0]);
+    const Outcome outcome = run(
+        {"replay", capture.path, "--start", "09:30:07", "--speed", "max", "--line-a", "127.0.0.1:" + free_udp_port()});
+    EXPECT_EQ(outcome.code, 0) << outcome.err;
+    EXPECT_THAT(outcome.err, HasSubstr(kUsed));
+  }
+}
+
+TEST_F(Indexes, ARestartedNodeBeginsFromOneAndHasTheSameVolumeAndBars) {
+  for (const Feed feed : kFeeds) {
+    SCOPED_TRACE(test_name(feed));
+    std::array<std::map<std::string, std::pair<u64, std::size_t>>, 2> traded;
+    for (const bool is_indexed : {false, true}) {
+      ArchivedDays days(feed, {}, {true, true});
+      days.engine.orders_max = days.engine.levels_max = 100'000;
+      days.engine.depth = kDepthDefault;
+      days.start_node();
+      days.run_until(0, 8 * kSecond);
+      days.kill_node(0);
+      if (is_indexed) index(days.path_of(0), 300);
+      days.start_node();
+      const auto shortcut = archive::Shortcut::for_reload(days.node->source(), days.engine);
+      ASSERT_EQ(shortcut.has_value(), is_indexed);
+      if (shortcut) shortcut->begin(*days.node);
+      days.run_until(0, 11 * kSecond);
+      EXPECT_EQ(days.node->state(days.now), State::kLive);
+      EXPECT_TRUE(books_of(days.node->engine()) == books_of(days.sound->engine()));
+      EXPECT_EQ(days.node->feed_messages(), days.sound->feed_messages());
+      EXPECT_FALSE(days.node->has_skipped_messages());
+
+      bench::Drain frames({}, kDepthDefault, 1 << 20, true);
+      while (!frames.step(days.node->engine())) {
+      }
+      for (const auto& [name, symbol] : frames.settle().by_name())
+        traded.at(is_indexed ? 1 : 0)[name] = {symbol->totals().day.volume, bars_of(*symbol).size()};
+    }
+    EXPECT_GT(traded[0].begin()->second.second, 3);
+    EXPECT_EQ(traded[1], traded[0]);
   }
 }
 

@@ -8,7 +8,6 @@
 #include "common/base/error.hpp"
 #include "common/market/market_text.hpp"
 #include "common/market/spelling.hpp"
-#include "common/service/log.hpp"
 #include "node/archive/stored_parts.hpp"
 #include "node/index/shortcut.hpp"
 #include "node/ingest.hpp"
@@ -88,14 +87,14 @@ struct Reading {
 
 // Empty if the shortcut has turned out not to fit.
 std::optional<Reading> read(std::unique_ptr<PacketSource> source, const Backend& backend, EngineConfig engine,
-                            const std::optional<TypedTime>& at, archive::Shortcut* shortcut) {
+                            const std::optional<TypedTime>& at, const archive::Shortcut* shortcut) {
   if (at) engine.until = kNever;
   // One thread reads a small ring again while it is still in cache, and a shortcut stops sooner with one.
   if (!backend.is_gpu() && (backend.threads == 1 || shortcut != nullptr)) engine.ring_bytes = std::size_t{1} << 20;
   Reading reading{std::make_unique<Ingest>(std::move(source), backend, engine)};
   Ingest& ingest = *reading.ingest;
   if (at) ingest.stop_at(*at);
-  if (shortcut != nullptr && !shortcut->begin(ingest)) return {};
+  if (shortcut != nullptr) shortcut->begin(ingest);
 
   bool has_books = false;
   const auto take_books = [&] {
@@ -106,8 +105,7 @@ std::optional<Reading> read(std::unique_ptr<PacketSource> source, const Backend&
   const Ingest::Handlers handlers{.on_session_end = [&](const SessionVerdict& /*verdict*/) {
     if (ingest.has_passed_asked_time()) take_books();
   }};
-  const auto has_arrived = [&] { return shortcut != nullptr && shortcut->has_arrived(ingest); };
-  read_to_end(ingest, [&](Nanos now) { return ingest.step(now, handlers); }, {}, has_arrived);
+  read_to_end(ingest, [&](Nanos now) { return ingest.step(now, handlers); });
   if (shortcut != nullptr && !shortcut->has_held(ingest)) return {};
   take_books();
   if (shortcut != nullptr) shortcut->add_later_symbols(reading.books);
@@ -121,13 +119,10 @@ Reading read(const BookFileSettings& settings, std::optional<Backend>& backend, 
   archive::IndexedCapture capture = settings.indexed(listed);
   const bool may_use_cpu =
       settings.backend.backend == "cpu" || (settings.backend.backend == "auto" && settings.backend.gpu.empty());
-  if (auto shortcut = may_use_cpu ? archive::Shortcut::find(capture, at) : std::nullopt) {
+  if (auto shortcut = may_use_cpu ? archive::Shortcut::to_books(capture, at) : std::nullopt) {
     std::optional<Reading> reading =
         read(capture.open(), {.threads = settings.backend.threads}, capture.engine, at, &*shortcut);
-    if (reading) {
-      log_info("read {} by its index, on the CPU", printable(listed.path));
-      return std::move(*reading);
-    }
+    if (reading) return std::move(*reading);
   }
   if (!backend) backend = settings.backend.choose();
   capture.choice.backend = backend;

@@ -78,9 +78,17 @@ class Export {
   }
 
  private:
-  [[nodiscard]] std::unique_ptr<PacketSource> open(const ListedCapture& capture) const {
+  [[nodiscard]] std::optional<archive::Shortcut> shortcut_through(const ListedCapture& day,
+                                                                  exports::VenueExport& rows) const {
+    archive::IndexedCapture capture{day.path, feed_, choice_, input_.engine};
+    capture.choice.later_parts = day.later_parts;
+    input_.market.apply(capture.engine, day.venue, day.path);
+    return archive::Shortcut::find(capture, [&](const archive::Index& index) { return rows.wanted_of(index); });
+  }
+
+  [[nodiscard]] std::unique_ptr<PacketSource> open(const ListedCapture& capture, bool is_from_start = true) const {
     CaptureChoice choice = choice_;
-    choice.backend = backend_;
+    if (is_from_start) choice.backend = backend_;
     choice.rebuilds = settings_.passes().depth == 0 ? Rebuilds::kBySnapshot : Rebuilds::kNone;
     return capture.open(feed_, choice);
   }
@@ -94,13 +102,16 @@ class Export {
     for (const ListedCapture& day : venues_[venue]) {
       const bool is_too_late = day.first_session && day.first_session->first - kMinute >= range_.bounds().end;
       if (is_too_late && &day != venues_[venue].data()) break;
-      std::unique_ptr<PacketSource> source = is_one_file_ ? std::move(only_source_) : open(day);
+      const std::optional<archive::Shortcut> shortcut = shortcut_through(day, rows);
+      std::unique_ptr<PacketSource> source = is_one_file_ ? std::move(only_source_) : nullptr;
+      if (!source || shortcut) source = open(day, !shortcut);
       rows.begin_file(day.path, source->feed(), day.has_receive_times);
       const auto watch = [&, report = progress_.reporter(day.path)](const Ingest& ingest, Nanos now) {
         if (stop.stop_requested()) throw Stopped();
         report(ingest, now);
       };
-      const std::set<std::string> names = input_.play(std::move(source), day.path, day.venue, backend_, rows, watch);
+      const std::set<std::string> names =
+          input_.play(std::move(source), day.path, day.venue, backend_, rows, watch, shortcut ? &*shortcut : nullptr);
       const std::scoped_lock lock(mutex_);
       for (const std::string& name : names) known_.insert(common_spelling(name));
     }

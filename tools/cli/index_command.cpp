@@ -18,7 +18,7 @@ void print(const std::string& path, const archive::IndexOutcome& outcome) {
   double file_bytes = 0;
   double index_bytes = 0;
   for (const archive::Index::File& file : outcome.index.files()) file_bytes += static_cast<double>(file.bytes());
-  for (const auto& checkpoint : outcome.index.checkpoints()) index_bytes += static_cast<double>(checkpoint.bytes());
+  for (const auto& checkpoint : outcome.index.checkpoints()) index_bytes += static_cast<double>(bytes_of(checkpoint));
   fmt::print("{}: {} checkpoints, {:.1f}% of its size{}\n", printable(path), outcome.index.checkpoints_size(),
              100 * index_bytes / file_bytes, outcome.was_current ? "; it was up to date" : "");
   std::fflush(stdout);
@@ -55,7 +55,7 @@ int run_index(const Arguments& arguments) {
   BookFileSettings settings;
   archive::IndexConfig config;
   u32 follow_seconds = 0;
-  Flags flags("index", "Saves checkpoints beside each capture, so that `book` reaches any time of it at once.");
+  Flags flags("index", "Saves checkpoints beside each capture, so that any time of it is reached at once.");
   flags.add("files", settings.files, "F", "Captures, or folders of them");
   flags.add("--follow", follow_seconds, 0, 86'400, "Look again after this many seconds, until signalled");
   flags.add("--every", config.every, 0, UINT32_MAX,

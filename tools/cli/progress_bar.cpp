@@ -49,10 +49,9 @@ ProgressReport FilesProgress::reporter(const std::string& path) {
   };
 }
 
-void read_to_end(const Ingest& ingest, const Step& step, const ProgressReport& report,
-                 const std::function<bool()>& is_enough) {
+void read_to_end(const Ingest& ingest, const Step& step, const ProgressReport& report) {
   ProgressBar bar;
-  for (Idler idler; !ingest.finished() && (!is_enough || !is_enough());) {
+  for (Idler idler; !ingest.finished();) {
     if (stop_requested()) throw Stopped();
     const Nanos now = steady_now();
     idler.after(step(now), now);

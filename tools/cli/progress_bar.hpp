@@ -53,9 +53,8 @@ class FilesProgress {
   ProgressBar bar_;
 };
 
-// Calls `step` until the ingest's file ends or `is_enough` holds, under a progress bar of its own unless there is a
+// Calls `step` until the ingest's file ends, under a progress bar of its own unless there is a
 // `report`. Throws Stopped if a stop is requested first.
-void read_to_end(const Ingest& ingest, const Step& step, const ProgressReport& report = {},
-                 const std::function<bool()>& is_enough = {});
+void read_to_end(const Ingest& ingest, const Step& step, const ProgressReport& report = {});
 
 }  // namespace depthwall::cli

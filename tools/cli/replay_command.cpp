@@ -6,11 +6,34 @@
 #include "common/service/run_loop.hpp"
 #include "node/capture/open_capture.hpp"
 #include "node/capture/replayer.hpp"
+#include "node/index/shortcut.hpp"
 #include "node/receive/line_socket.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/flags/shared_flags.hpp"
 
 namespace depthwall::cli {
+namespace {
+
+// What has been sent cannot be taken back, so a time without a date is first looked for in the whole file, unless its
+// index says what that covers.
+void start_at(const TypedTime& from, const archive::IndexedCapture& capture, Replayer& replayer) {
+  using archive::Shortcut;
+  std::optional<Nanos> instant;
+  const bool looks_ahead = !from.day && capture.path != "-" && !std::filesystem::is_other(capture.path);
+  const std::optional<Shortcut> shortcut = Shortcut::find(capture, [&](const archive::Index& index) {
+    StartTime start(from);
+    start.cover(span_of(index));
+    instant = index.is_flawless() ? start.instant()
+              : looks_ahead       ? Replayer::find_start(capture.open(), from)
+                                  : start.guess(span_of(index));
+    return Shortcut::Wanted{*instant - Replayer::kLead, kNever, Shortcut::Past::kPlace, false};
+  });
+  if (!instant && looks_ahead) instant = Replayer::find_start(capture.open(), from);
+  replayer.start_at(from, instant);
+  if (shortcut) replayer.resume(*shortcut->checkpoint(), span_of(shortcut->index()));
+}
+
+}  // namespace
 
 int run_replay(const Arguments& arguments) {
   std::string file;
@@ -33,10 +56,7 @@ int run_replay(const Arguments& arguments) {
 
   catch_stop_signals();
   const LineSender sender(lines.lines(), lines.via(), lines.via_b(), lines.addresses());
-  const auto open = [&](double at_speed) {
-    return open_capture(file, parse_optional_feed(feed), at_speed, capture.choice());
-  };
-  std::unique_ptr<PacketSource> source = open(pace);
+  std::unique_ptr<PacketSource> source = open_capture(file, parse_optional_feed(feed), pace, capture.choice());
   if (!has_lines(source->feed())) {
     throw Failure("{} is a {} file, which has no packets to send; node --file or wall --file can play it", file,
                   name_of(source->feed()));
@@ -45,11 +65,7 @@ int run_replay(const Arguments& arguments) {
   Replayer replayer(
       std::move(source), static_cast<u32>(unix_now() / kMillisecond),
       [&](ByteView packet, u32 address) { sender.send(packet, address); }, lines.addresses());
-  if (from) {
-    // What has been sent cannot be taken back, so a time without a date is first looked for in the whole file.
-    const bool looks_ahead = !from->day && file != "-" && !std::filesystem::is_other(file);
-    replayer.start_at(*from, looks_ahead ? std::optional(Replayer::find_start(open(kFlatOut), *from)) : std::nullopt);
-  }
+  if (from) start_at(*from, {file, parse_optional_feed(feed), capture.choice()}, replayer);
   for (Idler idler; !replayer.finished() && !stop_requested();) {
     const Nanos now = steady_now();
     idler.after(replayer.step(now), now);

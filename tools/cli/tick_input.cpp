@@ -54,7 +54,7 @@ void TickInput::read(const Backend& chosen, research::TickListener& listener) co
 
 std::set<std::string> TickInput::play(std::unique_ptr<PacketSource> source, const std::string& path,
                                       const std::string& venue, const Backend& chosen, research::TickListener& listener,
-                                      const ProgressReport& report) const {
+                                      const ProgressReport& report, const archive::Shortcut* shortcut) const {
   std::mutex listening;
   auto owned_driver = std::make_unique<ticks::TickDriver>(chosen, ticks, [&](const ticks::TickBatch& batch) {
     const std::scoped_lock lock(listening);
@@ -121,6 +121,12 @@ std::set<std::string> TickInput::play(std::unique_ptr<PacketSource> source, cons
                                   .on_first_stamp = begin_session,
                                   .on_session_end = end_earlier_session,
                                   .before_batches = pass_on_doubts};
+  if (shortcut != nullptr) {
+    shortcut->begin(ingest);
+    known = shortcut->symbols();
+    if (shortcut->checkpoint() != nullptr) begin_session();
+    if (shortcut->checkpoint() != nullptr) listener.take_up(*shortcut->checkpoint());
+  }
   read_to_end(ingest, [&](Nanos now) { return ingest.step(now, handlers); }, report);
 
   end_session(ingest.span().has_end, true, review_capture(ingest, ingest.engine().books(), path));

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "kernels/research/ticks/tick_driver.hpp"
+#include "node/index/shortcut.hpp"
 #include "tools/cli/flags/shared_flags.hpp"
 #include "tools/cli/progress_bar.hpp"
 #include "tools/research/tick_listener.hpp"
@@ -31,8 +32,8 @@ struct TickInput {
 
   // The same for a source that is open. Returns the symbols that it named.
   std::set<std::string> play(std::unique_ptr<PacketSource> source, const std::string& path, const std::string& venue,
-                             const Backend& chosen, research::TickListener& listener,
-                             const ProgressReport& report) const;
+                             const Backend& chosen, research::TickListener& listener, const ProgressReport& report,
+                             const archive::Shortcut* shortcut = nullptr) const;
 };
 
 // Fails now if writing to `output` would fail, or destroy the capture.

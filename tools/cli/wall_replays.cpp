@@ -57,7 +57,7 @@ class SlicedReplay {
 
   void finish() {
     takes_wide_ = true;
-    wall_.board().reconsider();
+    wall_.board().choose_afresh();
     look(true);
   }
 
@@ -109,7 +109,7 @@ class SlicedReplay {
     u64 messages = 0;
     for (const Player& player : players_) messages += player.venue->head().info.messages;
     if (messages >= reconsider_at_) {
-      wall_.board().reconsider();
+      wall_.board().choose_afresh();
       reconsider_at_ = messages + messages / 32 + 1;
     }
     look(!has_leapt_ || messages - messages_ <= MarketView::kPromptMessagesMax);
@@ -140,20 +140,22 @@ void ReplayFlags::add_to(Flags& flags) {
   add_table_flags(flags, engine);
 }
 
-Replays::Replays(const ReplayFlags& flags, const Backend& backend) : files_(flags.files) {
+Replays::Replays(const ReplayFlags& flags, const Backend& backend) {
   const bool is_still = !flags.at.empty();
+  if (is_still) at_ = parse_time(flags.at, "--at");
   const std::optional<Feed> feed = parse_optional_feed(flags.feed);
   const double speed = is_still ? 1 : parse_speed(flags.speed);
   std::set<std::string> names;
-  for (const std::string& file : files_) {
+  for (const std::string& file : flags.files) {
     std::unique_ptr<PacketSource> source = open_capture(file, feed, speed, flags.capture.choice());
     const std::string name = name_replayed_venue(*source, names);
     EngineConfig engine = flags.engine;
     if (is_still) engine.until = kNever;
     flags.market.apply(engine, "", file);
-    engine.gpu.sharers = files_.size();
+    engine.gpu.sharers = flags.files.size();
+    files_.push_back({file, feed, flags.capture.choice(), engine});
     LocalVenue& venue = venues_.emplace_back(name, std::move(source), backend, engine, metrics_);
-    if (is_still) venue.stop_at(parse_time(flags.at, "--at"));
+    if (at_) venue.stop_at(*at_);
   }
 }
 
@@ -161,7 +163,7 @@ std::vector<std::string> Replays::review() const {
   std::vector<std::string> suspicions;
   auto file = files_.begin();
   for (const LocalVenue& venue : venues_) {
-    const std::string& name = *file++;
+    const std::string& name = file++->path;
     if (!venue.ingest().finished()) continue;
     for (const std::string& suspicion : review_capture(venue.ingest(), {}, name))
       suspicions.push_back(fmt::format("{}: {}", name, suspicion));
@@ -190,6 +192,13 @@ bool Replays::finished() const {
 }
 
 void Replays::read_for_still(Wall& wall) {
+  auto file = files_.begin();
+  for (LocalVenue& venue : venues_) {
+    // The wall has a while to choose its symbols before their heat is shown.
+    const auto shortcut =
+        archive::Shortcut::to_books(*file++, at_, archive::Shortcut::Past::kTrades, wall.board().history() + kMinute);
+    if (shortcut) venue.take_shortcut(*shortcut);
+  }
   SlicedReplay replay(venues_, wall, link_clock_);
   for (const LocalVenue& venue : venues_) read_to_end(venue.ingest(), [&](Nanos /*now*/) { return replay.step(); });
   replay.finish();

@@ -3,6 +3,7 @@
 
 #include <list>
 
+#include "node/index/shortcut.hpp"
 #include "node/local_venue.hpp"
 #include "tools/cli/flags/shared_flags.hpp"
 #include "wall/wall.hpp"
@@ -44,7 +45,8 @@ class Replays {
 
  private:
   Metrics metrics_;  // Not served: the wall's aggregator exports the same venues.
-  std::vector<std::string> files_;
+  std::vector<archive::IndexedCapture> files_;
+  std::optional<TypedTime> at_;
   std::list<LocalVenue> venues_;
   Nanos link_clock_ = 0;  // For a still.
 };

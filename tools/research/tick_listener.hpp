@@ -7,6 +7,10 @@
 #include "kernels/research/ticks/tick.hpp"
 #include "node/sequence/time/asked_time.hpp"
 
+namespace depthwall {
+struct Checkpoint;
+}
+
 namespace depthwall::research {
 
 struct SessionEnd {
@@ -30,6 +34,9 @@ class TickListener {
   // The batches between these are a snapshot, which replaces the channel's books. Only a log's listener is given one.
   virtual void begin_snapshot(u8 /*channel*/) {}
   virtual void end_snapshot(u8 /*channel*/, u64 /*next_sequence*/) {}
+
+  // After begin_session(), in place of the batches before the checkpoint.
+  virtual void take_up(const Checkpoint& /*checkpoint*/) {}
 
   virtual void take(const ticks::TickBatch& batch) = 0;
   virtual void end_session(const SessionEnd& session) = 0;

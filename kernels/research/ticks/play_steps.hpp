@@ -73,6 +73,21 @@ DW_HD void play_segment(const TickView& view, u32 /*row*/, u32 segment) {
   }
 }
 
+// Between batches, as if the symbol had just had a tick. Its last rungs start at zero.
+DW_HD void recall_book(const TickView& view, u32 number) {
+  const book::Symbol& symbol = view.engine.symbols[number];
+  if (!symbol.announced) return;
+  view.last_halted[number] = symbol.not_trading || symbol.halted_operationally;
+  for (u32 which = 0; which < 2; ++which) {
+    const book::SideIndex& index = symbol.sides[which];
+    Rung* rungs = view.last_rungs + u64{number} * view.width() + which * view.depth;
+    for (u32 at = index.count, found = 0; at > 0 && found < view.depth; --at) {
+      const Level& level = view.engine.pool[index.offset + at - 1];
+      if (level.shares != 0) rungs[found++] = {book::signed_for(static_cast<Side>(which), level.price), level.shares};
+    }
+  }
+}
+
 inline constexpr u8 kMoved = 1;
 inline constexpr u8 kHaltChanged = 2;
 

@@ -25,6 +25,7 @@ TickDriver::TickDriver(Backend backend, TickConfig config, Sink sink)
 u32 TickDriver::lanes() const { return backend_.is_gpu() ? book::kLanesMax : 1; }
 
 void TickDriver::attach(const book::EngineView& engine) {
+  thread_ = {};
   engine_ = engine;
   builder_ =
       backend_.is_gpu() ? make_gpu_builder(backend_, engine, config_) : make_cpu_builder(backend_, engine, config_);
@@ -44,6 +45,7 @@ void TickDriver::park() {
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [&] { return !is_working_; });
   if (failure_) std::rethrow_exception(failure_);
+  if (sinking_.valid()) sinking_.get();
 }
 
 void TickDriver::forget_books() {
@@ -60,15 +62,22 @@ bool TickDriver::plan(book::Batch& batch) const {
 
 void TickDriver::run(const book::Batch& batch) {
   const BatchRows rows = builder_->build(batch);
-  if (config_.log) log_.take(backend_, *ring_, batch, rows.events);
-  if (config_.log && config_.log->status) log_.keep_status_messages(*ring_, batch);
+  event_log::BatchLog* const log = config_.log ? &logs_[batches_ % logs_.size()] : nullptr;
+  if (log != nullptr) log->take(backend_, *ring_, batch, rows.events);
+  if (log != nullptr && config_.log->status) log->keep_status_messages(*ring_, batch);
   builder_->finish(batch);
-  const std::span updates(engine_.out_symbols + batch.result_slot * kSymbolsMax,
-                          engine_.reports[batch.result_slot].symbols);
-  for (const Listing& update : updates) names_[update.symbol] = update.name;
+  const Listing* first = engine_.out_symbols + batch.result_slot * kSymbolsMax;
+  std::vector updates(first, first + engine_.reports[batch.result_slot].symbols);
   const auto latest = static_cast<Nanos>(engine_.reports[batch.result_slot].totals.event_time);
-  if (rows.ticks.count != 0 || config_.log)
-    sink_({rows.ticks, batch.messages, names_, latest, updates, config_.log ? &log_ : nullptr});
+  if (sinking_.valid()) sinking_.get();
+  for (const Listing& update : updates) names_[update.symbol] = update.name;
+  if (rows.ticks.count == 0 && log == nullptr) return;
+  auto sink = [=, this, updates = std::move(updates)] {
+    sink_({rows.ticks, batch.messages, names_, latest, updates, log});
+  };
+  // Ticks lie in the builder's memory. A log is a copy, so its rows can be made while the next batch runs.
+  if (config_.depth != 0) return sink();
+  sinking_ = std::async(std::launch::async, std::move(sink));
 }
 
 void TickDriver::work(const std::stop_token& stop) {

@@ -4,6 +4,7 @@
 
 #include <condition_variable>
 #include <functional>
+#include <future>
 #include <thread>
 
 #include "kernels/book/engine.hpp"
@@ -17,7 +18,7 @@ EngineConfig engine_for_ticks(const Backend& backend, EngineConfig config, const
 
 class TickDriver final : public book::Driver {
  public:
-  // Called on the driver's thread. What it throws comes out of advance() or park().
+  // Called on the driver's threads, for one batch after another. What it throws comes out of advance() or park().
   using Sink = std::function<void(const TickBatch&)>;
 
   TickDriver(Backend backend, TickConfig config, Sink sink);
@@ -46,7 +47,7 @@ class TickDriver final : public book::Driver {
   book::EngineView engine_{};
   std::unique_ptr<Builder> builder_;
   const RxRing* ring_ = nullptr;
-  event_log::BatchLog log_;
+  std::array<event_log::BatchLog, 2> logs_;  // The sink may still have the last batch's.
   std::vector<Name> names_ = std::vector<Name>(kSymbolsMax);
   RingPosition tail_{};
   u32 batches_ = 0;
@@ -56,6 +57,7 @@ class TickDriver final : public book::Driver {
   std::condition_variable_any changed_;
   bool is_working_ = false;
   std::exception_ptr failure_;
+  std::future<void> sinking_;  // The working thread's while it works, and otherwise under the mutex.
   std::jthread thread_;
 };
 

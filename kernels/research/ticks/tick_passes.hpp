@@ -23,6 +23,7 @@ class TickPasses {
     view_.channel_clear_count = channel_clear_count_.as<u32>();
     want(config.symbols);
     forget_books();
+    machine_.template for_each<recall_book>(view_, kSymbolsMax);  // The engine may begin from a checkpoint.
   }
 
   void forget_books() {

@@ -3,6 +3,9 @@
 
 #include "common/base/error.hpp"
 #include "node/archive/archived_lines.hpp"
+#include "node/archive/parts.hpp"
+#include "node/index/indexer.hpp"
+#include "node/index/shortcut.hpp"
 #include "node/ingest.hpp"
 #include "node/sequence/fast_path.hpp"
 #include "tools/bench/engine/drain.hpp"
@@ -40,7 +43,8 @@ class PacedLine final : public PacketSource {
     packets_ = packets_.subspan(datagrams_.size());
     const Nanos before = steady_now();
     config_.tap->take(config_.lines[0], datagrams_);
-    tap_time_ += steady_now() - before;
+    const Nanos after = steady_now();
+    tap_time_ += after - before - (steady_now() - after);  // Less the clock's own time.
     FastPath fast_path(sequencer);
     for (const Datagram& datagram : datagrams_) fast_path.offer(kLineA, datagram.payload, datagram.received_unix);
     return static_cast<int>(datagrams_.size());
@@ -73,7 +77,9 @@ class RecordingNode {
                     },
                     {folder}, {}, metrics_),
                 bench.backend, {.depth = bench.engine.depth, .gpu = bench.engine.gpu}),
-        workload_(workload) {}
+        workload_(workload) {
+    if (const auto shortcut = archive::Shortcut::for_reload(ingest_.source(), {})) shortcut->begin(ingest_);
+  }
 
   // After any reload, and with frames cut unless there are no packets. Returns the seconds that it took.
   double play(std::span<const PacketDescriptor> packets) {
@@ -95,6 +101,7 @@ class RecordingNode {
   }
 
   [[nodiscard]] std::vector<FullBook> books() { return ingest_.engine().books(); }
+  [[nodiscard]] u64 trades() const { return ingest_.engine().log().logged; }
   [[nodiscard]] double tap_seconds() const { return line_->tap_seconds(); }
   u64 finish() { return ingest_.source().finish_recording(); }
 
@@ -125,12 +132,24 @@ Row measure(const Bench& bench, const Workload& workload) {
   node->verify();
   const std::vector<FullBook> books = node->books();
 
+  const u64 trades = node->trades();
+  const auto restart = [&] {
+    const Nanos start = steady_now();
+    node.emplace(bench, workload, folder).play({});
+    const double taken = to_seconds(steady_now() - start);
+    if (node->trades() != trades || !std::ranges::equal(node->books(), books, {}, &FullBook::sides, &FullBook::sides))
+      throw Failure("the reloaded books differ from those that were recorded");
+    node.reset();
+    return taken;
+  };
+
   node.reset();
+  row["reload_seconds"] = restart();
   const Nanos start = steady_now();
-  node.emplace(bench, workload, folder).play({});
-  row["reload_seconds"] = to_seconds(steady_now() - start);
-  if (!std::ranges::equal(node->books(), books, {}, &FullBook::sides, &FullBook::sides))
-    throw Failure("the reloaded books differ from those that were recorded");
+  archive::update_index({archive::recordings_in(folder, "SIM").at(0)}, {.threads = bench.backend.threads},
+                        [](const Ingest& /*ingest*/, Nanos /*now*/) {});
+  row["index_seconds"] = to_seconds(steady_now() - start);
+  row["indexed_reload_seconds"] = restart();
   return row;
 }
 

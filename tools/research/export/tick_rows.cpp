@@ -58,6 +58,11 @@ class TickRows final : public SchemaRows {
     mark(Vocabulary::kEmpty, State::kStale, session.last + 1);
   }
 
+  void restore(std::span<const event_log::RestingOrder> orders) override {
+    for (const event_log::RestingOrder& order : orders)
+      shows_levels_[order.symbol] = rows_.state.symbol(order.symbol).is_wanted;
+  }
+
   void empty_books() override {
     std::vector<u32> symbols;
     for (u32 symbol = 0; symbol < kSymbolsMax; ++symbol) {

@@ -1,5 +1,7 @@
 #include "tools/research/export/venue_export.hpp"
 
+#include <ranges>
+
 #include "common/base/error.hpp"
 #include "tools/research/export/file_schemas.hpp"
 
@@ -48,21 +50,66 @@ void VenueExport::begin_file(const std::string& name, Feed feed, bool has_receiv
   follower_.has_receive_times = has_receive_times;
 }
 
+TimeRange::Bounds VenueExport::bounds_in(const SessionSpan& session) {
+  TimeRange::Bounds bounds = range_.meet(session);
+  if (rows_.settings.schema == Schema::kBars)
+    bounds.start -= rows_.settings.interval - 1;  // The one that holds it, too.
+  // A sum needs every venue's ticks from before the start too.
+  if (rows_.settings.is_consolidated) bounds.start = 0;
+  return bounds;
+}
+
+// A bar can lose a trade at any later time, and a flaw is reported wherever it lies.
+std::optional<archive::Shortcut::Wanted> VenueExport::wanted_of(const archive::Index& index) {
+  using Past = archive::Shortcut::Past;
+  if (!index.is_dated()) return {};
+  const Schema schema = rows_.settings.schema;
+  const TimeRange::Bounds bounds = bounds_in(span_of(index));
+  return archive::Shortcut::Wanted{bounds.start - 1,
+                                   schema != Schema::kBars && index.is_flawless() ? bounds.end : kNever,
+                                   schema == Schema::kTrades ? Past::kTrades : Past::kBooks, false};
+}
+
+// Its trades are before the range, and are there for breaks to find.
+void VenueExport::take_up(const Checkpoint& checkpoint) {
+  std::vector<u64> sequences;
+  for (const Channel::Standing& channel : checkpoint.standing.sequencer.channels)
+    sequences.push_back(std::max<u64>(channel.next_sequence, 1) - 1);
+  const EngineImage& books = checkpoint.engine;
+  rows_.state.take_up(states_of(rows_.feed, books.symbols), sequences, {},
+                      static_cast<Nanos>(books.head.totals.event_time));
+  schema_->restore(books.orders);
+  for (const Trade& trade : checkpoint.trades | std::views::join) {
+    schema_->take({.time = trade.time,
+                   .id = trade.id,
+                   .price = to_millionths(trade.price),
+                   .shares = trade.shares,
+                   .symbol = static_cast<u16>(trade.symbol),
+                   .kind = event_log::EventKind::kTrade,
+                   .channel = trade.channel,
+                   .lacks_symbol = trade.kind == TradeKind::kBreak && !always_names_symbol(rows_.feed),
+                   .trade_kind = trade.kind,
+                   .conditions = trade.conditions},
+                  {trade.time, trade.sequence, 0, trade.channel});
+  }
+}
+
 Nanos VenueExport::begin_session(const SessionSpan& session) {
   const bool is_first = std::exchange(is_files_first_, false);
   if (!is_first && !session.is_dated)
     throw UsageError("{} goes on to a second day, whose date it does not say; give each day a file of its own",
                      printable(file_));
-  if (is_first && session.is_dated && session.first + kSecond < last_session_.last) {
+  const bool overlaps = session.is_dated && session.first + kSecond < last_session_.last;
+  if (overlaps && is_first) {
     throw UsageError("{} begins at {}, before {} ends; captures of one venue must not overlap", printable(file_),
                      format_instant(session.first), printable(earlier_file_));
   }
-  TimeRange::Bounds bounds = range_.meet(dated(session, file_));
-  if (rows_.settings.schema == Schema::kBars)
-    bounds.start -= rows_.settings.interval - 1;  // The one that holds it, too.
-  // A sum needs every venue's ticks from before the start too.
-  if (rows_.settings.is_consolidated) bounds.start = 0;
-  rows_.begin_session(session.first, bounds);
+  if (overlaps && session.day == last_session_.day) {
+    throw UsageError(
+        "{} starts again from {} after reaching {}, so its rows would repeat; name only the parts of one run",
+        printable(file_), format_instant(session.first), format_instant(last_session_.last));
+  }
+  rows_.begin_session(session.first, bounds_in(dated(session, file_)));
   schema_->begin_session(session);
   return kNever;
 }

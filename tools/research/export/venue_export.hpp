@@ -1,6 +1,7 @@
 // Turns one venue's batches into rows, file after file and session after session.
 #pragma once
 
+#include "node/index/shortcut.hpp"
 #include "node/rows/log_follower.hpp"
 #include "tools/research/export/row_buffer.hpp"
 #include "tools/research/export/time_range.hpp"
@@ -18,10 +19,14 @@ class VenueExport final : public research::TickListener {
 
   void begin_file(const std::string& name, Feed feed, bool has_receive_times);
 
+  // The stretch of an indexed file that gives its rows.
+  std::optional<archive::Shortcut::Wanted> wanted_of(const archive::Index& index);
+
   Nanos begin_session(const SessionSpan& session) override;
   void doubt(const ChannelSet& channels) override;
   void begin_snapshot(u8 channel) override { follower_.begin_snapshot(channel); }
   void end_snapshot(u8 channel, u64 next_sequence) override { follower_.end_snapshot(channel, next_sequence); }
+  void take_up(const Checkpoint& checkpoint) override;
   void take(const ticks::TickBatch& batch) override;
   void end_session(const research::SessionEnd& session) override;
 
@@ -29,6 +34,7 @@ class VenueExport final : public research::TickListener {
   std::vector<std::pair<std::string, std::string>> finish();
 
  private:
+  TimeRange::Bounds bounds_in(const SessionSpan& session);
   void take_rows(std::span<i64> cells);
 
   i64 venue_;
