@@ -1,9 +1,5 @@
 #include "kernels/book/stream/streamer.hpp"
 
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
-
 #include <algorithm>
 #include <utility>
 
@@ -36,23 +32,6 @@ bool is_ordinary(const Message& message) {
     case Action::kTrade: return message.trade_kind != TradeKind::kBreak;
     default: return false;
   }
-}
-
-// An ordinary store would wait to own a line that the kernel keeps reading, and hold up all that follows it.
-void post_past_cache(Slot& slot, const StreamedMessage& message, u32 tag) {
-#ifdef __SSE2__
-  const auto* words = reinterpret_cast<const u8*>(&message);
-  const __m128i kept = _mm_set_epi32(0, -1, -1, -1);
-  const __m128i tags = _mm_set_epi32(static_cast<int>(tag), 0, 0, 0);
-  for (u32 at = 0; at < Slot::kPieces; ++at) {
-    const bool is_last = at + 1 == Slot::kPieces;  // Nothing is read past the message's end.
-    const __m128i read = _mm_loadu_si128(reinterpret_cast<const __m128i*>(words + 12 * at - (is_last ? 4 : 0)));
-    _mm_stream_si128(reinterpret_cast<__m128i*>(&slot.pieces[at]),
-                     _mm_or_si128(is_last ? _mm_srli_si128(read, 4) : _mm_and_si128(read, kept), tags));
-  }
-#else
-  slot.post(message, tag);
-#endif
 }
 
 }  // namespace
@@ -105,9 +84,10 @@ u32 Streamer::note_id(u64 id) {
   return last <= posted_count_ ? last : 0;
 }
 
+// By ordinary stores. Those that bypass the cache now and then held the stream up for 0.2 ms.
 void Streamer::post(u32 place, const StreamedMessage& message) {
   last_tag_ = tag_at(tag_, place + 1);  // An owner may be told to stop there.
-  post_past_cache(engine_.stream.slots[place], message, tag_at(tag_, place));
+  engine_.stream.slots.post(place, message, tag_);
 }
 
 void Streamer::post_decoded() {
