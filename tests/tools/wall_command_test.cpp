@@ -142,6 +142,19 @@ class WallAt : public testing::Test {
   TempFolder folder;
 };
 
+TEST_F(WallAt, AStillOfThousandsOfSymbolsReachesItsTime) {
+  const auto picture_with = [&](u32 last_price) {
+    Messages day{order(10 * kHour, 1, 110'000), Itch().hidden(9999, 110'000, 1)};
+    for (u16 locate = 2; locate <= 5000; ++locate)
+      day.push_back(Itch{locate, "S" + std::to_string(locate), 10 * kHour + kSecond}.hidden(1, 110'000, locate));
+    day.push_back(order(10 * kHour + 2 * kSecond, 2, last_price));
+    day.push_back(order(10 * kHour + 4 * kSecond, 3, 100'000));
+    EXPECT_EQ(still(folder.write("2026-07-13.itch", binary_file(day)), "10:00:03", {"--symbol", "ABC"}).code, 0);
+    return Picture(folder.path("wall.png")).pixels;
+  };
+  EXPECT_FALSE(picture_with(109'900) == picture_with(109'800));
+}
+
 TEST_F(WallAt, AStillPastMidnightHasTheEveningsOrdersAndNoLaterOnes) {
   const auto night = [&](u32 evening, u32 later) {
     return capture_of("night.pcap",

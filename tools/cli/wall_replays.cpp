@@ -16,7 +16,7 @@ namespace {
 // A still's link has a clock that moves only here, and a pause that keeps frames from being cut while it stands.
 void catch_up(std::list<LocalVenue>& venues, Wall& wall, Nanos& link_clock, bool takes_wide = true) {
   Interest interest = wall.market().interest();
-  interest.pause = kMicrosecond;
+  interest.pause = kSecond;  // Longer than any that the link takes by itself, as it does after large summaries.
   interest.figures_pause = 0;
   if (!takes_wide) interest.wide.clear();
   link_clock += interest.pause;

@@ -64,7 +64,7 @@ void TickDriver::run(const book::Batch& batch) {
   const BatchRows rows = builder_->build(batch);
   event_log::BatchLog* const log = config_.log ? &logs_[batches_ % logs_.size()] : nullptr;
   if (log != nullptr) log->take(backend_, *ring_, batch, rows.events);
-  if (log != nullptr && config_.log->status) log->keep_status_messages(*ring_, batch);
+  if (config_.log && config_.log->status) log->keep_status_messages(*ring_, batch);
   builder_->finish(batch);
   const Listing* first = engine_.out_symbols + batch.result_slot * kSymbolsMax;
   std::vector updates(first, first + engine_.reports[batch.result_slot].symbols);
