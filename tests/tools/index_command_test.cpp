@@ -170,6 +170,19 @@ TEST_F(Indexes, ABreakInSoupBinTcpFindsItsTradeBeforeTheCheckpoint) {
   EXPECT_THAT(run(commands[0]).out, HasSubstr(",0.5000,77,,break,77"));
 }
 
+TEST_F(Indexes, AFileCutFromMidSessionIsStillMarkedFromItsFirstUnknownOrder) {
+  Messages day;
+  for (u64 id = 1; id <= 20'000; ++id)
+    day.push_back(Itch{.time = 10 * kHour + static_cast<Nanos>(id) * kSecond}.add(id, 'B', 1, 5000));
+  day.push_back(Itch{2, "XYZ", 16 * kHour}.remove(777'777));
+  day.push_back(Itch{.time = 16 * kHour + kSecond}.remove(1));
+  const std::string file = folder.write("2026-01-02.itch", binary_file(day));
+  ASSERT_THAT(index(file, 2000).out, Not(HasSubstr(" 0 checkpoints")));
+  const Outcome outcome = run(exports(file, {"orders"}, {"--start", "15:59", "--backend", "cpu"})[0]);
+  EXPECT_EQ(outcome.code, 3);
+  EXPECT_THAT(outcome.out, HasSubstr(",ABC,20002,incomplete,"));
+}
+
 TEST_F(Indexes, ADbnFileGivesTheSameBooksAndRows) {
   std::vector<Mbo> records;
   for (u32 id = 1; id <= 12'000; ++id) {

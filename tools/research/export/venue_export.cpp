@@ -62,7 +62,9 @@ TimeRange::Bounds VenueExport::bounds_in(const SessionSpan& session) {
 // A bar can lose a trade at any later time, and a flaw is reported wherever it lies.
 std::optional<archive::Shortcut::Wanted> VenueExport::wanted_of(const archive::Index& index) {
   using Past = archive::Shortcut::Past;
-  if (!index.is_dated()) return {};
+  // Only its first messages can show that an unknown order puts every book in doubt.
+  const bool may_lack_start = !index.has_start() && !index.is_flawless() && !index.may_grow();
+  if (!index.is_dated() || may_lack_start) return {};
   const Schema schema = rows_.settings.schema;
   const TimeRange::Bounds bounds = bounds_in(span_of(index));
   return archive::Shortcut::Wanted{bounds.start - 1,
