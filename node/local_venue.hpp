@@ -19,12 +19,17 @@ class LocalVenue {
     if (std::exchange(interest_, interest) != interest) subscriber_.ask_for(interest);
   }
 
-  // The listener has all that it asked for once a step does no work. The link may run on a clock of its own.
-  int step(VenueListener& listener, Nanos now) { return step(listener, now, now); }
-  int step(VenueListener& listener, Nanos now, Nanos link_now) {
-    int work = subscriber_.step(listener, link_now);
+  // The listener has all that it asked for once a step does no work.
+  int step(VenueListener& listener, Nanos now) {
+    int work = subscriber_.step(listener, now);
     work += venue_.step(now);
-    return work + step_link(listener, link_now);
+    return work + step_link(listener, now);
+  }
+
+  // These two are its halves, for a link that runs on a clock of its own. The first tells no listener anything.
+  int play(Nanos now, Nanos link_now) {
+    const int work = venue_.step(now);
+    return work + publisher_.step(link_now);
   }
   int step_link(VenueListener& listener, Nanos link_now) {
     int work = publisher_.step(link_now);

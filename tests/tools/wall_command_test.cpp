@@ -155,6 +155,23 @@ TEST_F(WallAt, AStillOfThousandsOfSymbolsReachesItsTime) {
   EXPECT_FALSE(picture_with(109'900) == picture_with(109'800));
 }
 
+TEST_F(WallAt, AFileThatBeginsLateHidesNoneOfAnothersHeat) {
+  const std::string late = folder.write(
+      "late-2026-07-13.itch",
+      binary_file(Messages{order(10 * kHour + 4 * kMinute, 1, 109'000), order(10 * kHour + 6 * kMinute, 2, 109'000)}));
+  const auto picture_with = [&](Nanos pulled_after, bool is_late_first) {
+    const Messages day{order(10 * kHour, 1, 110'000), order(10 * kHour + kMinute, 2, 109'900),
+                       Itch{.time = 10 * kHour + pulled_after}.remove(2), order(10 * kHour + 6 * kMinute, 3, 110'000)};
+    const std::string early = folder.write("early-2026-07-13.itch", binary_file(day));
+    const Outcome outcome =
+        still(is_late_first ? late : early, "10:05", {"--file", is_late_first ? early : late, "--symbol", "ABC"});
+    EXPECT_EQ(outcome.code, 0) << outcome.err;
+    return Picture(folder.path("wall.png")).pixels;
+  };
+  for (const bool is_late_first : {false, true})
+    EXPECT_FALSE(picture_with(2 * kMinute, is_late_first) == picture_with(3 * kMinute, is_late_first)) << is_late_first;
+}
+
 TEST_F(WallAt, AStillPastMidnightHasTheEveningsOrdersAndNoLaterOnes) {
   const auto night = [&](u32 evening, u32 later) {
     return capture_of("night.pcap",

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "node/capture/open_capture.hpp"
@@ -14,7 +15,8 @@ namespace depthwall::cli {
 namespace {
 
 // A still's link has a clock that moves only here, and a pause that keeps frames from being cut while it stands.
-void catch_up(std::list<LocalVenue>& venues, Wall& wall, Nanos& link_clock, bool takes_wide = true) {
+template <class Venues>
+void catch_up(Venues& venues, Wall& wall, Nanos& link_clock, bool takes_wide = true) {
   Interest interest = wall.market().interest();
   interest.pause = kSecond;  // Longer than any that the link takes by itself, as it does after large summaries.
   interest.figures_pause = 0;
@@ -30,17 +32,16 @@ void catch_up(std::list<LocalVenue>& venues, Wall& wall, Nanos& link_clock, bool
 // Moves the venue whose next packet comes first on by a slice of its time, and has the wall look only between slices.
 class SlicedReplay {
  public:
-  SlicedReplay(std::list<LocalVenue>& venues, Wall& wall, Nanos& link_clock)
-      : venues_(venues), wall_(wall), link_clock_(link_clock) {
+  SlicedReplay(std::list<LocalVenue>& venues, Wall& wall, Nanos& link_clock) : wall_(wall), link_clock_(link_clock) {
     for (LocalVenue& venue : venues) players_.push_back({&venue});
     wall.board().market().play_in_step();
-    catch_up(venues_, wall_, link_clock_);
+    catch_up(venues, wall_, link_clock_);
   }
 
   int step() {
     if (playing_ == nullptr) begin_slice();
     const Ingest& ingest = playing_->venue->ingest();
-    const int work = playing_->venue->step(wall_.market(), playing_->clock, link_clock_);
+    const int work = playing_->venue->play(playing_->clock, link_clock_);
     if (!ingest.finished() && (work > 0 || ingest.source().due_at() <= playing_->clock)) return work;
     end_slice();
     return 1;
@@ -48,10 +49,12 @@ class SlicedReplay {
 
   // The wall takes in what has been played, chooses its symbols, and samples their heat once it has their depth.
   void look(bool was_watching) {
-    catch_up(venues_, wall_, link_clock_, takes_wide_);
+    auto shown = players_ | std::views::filter([](const Player& player) { return !player.is_held; }) |
+                 std::views::transform([](const Player& player) -> LocalVenue& { return *player.venue; });
+    catch_up(shown, wall_, link_clock_, takes_wide_);
     const Interest before = wall_.market().interest();
     wall_.refresh(0);
-    if (wall_.market().interest() != before) catch_up(venues_, wall_, link_clock_, takes_wide_);
+    if (wall_.market().interest() != before) catch_up(shown, wall_, link_clock_, takes_wide_);
     wall_.board().market().record(was_watching);
   }
 
@@ -67,6 +70,7 @@ class SlicedReplay {
 
   struct Player {
     LocalVenue* venue;
+    bool is_held = false;  // The wall is not shown it yet.
     Nanos clock = 0;
     Nanos stamped = 0;  // The venue's time when it last moved,
     Nanos ahead = 0;    // and how far that was ahead of the clock.
@@ -88,6 +92,16 @@ class SlicedReplay {
     }
   };
 
+  // Showing it would carry the wall's clock on, and the others' books with it, past times that they have yet to play.
+  [[nodiscard]] bool is_ahead(const LocalVenue& venue) const {
+    const VenueInfo& info = venue.head().info;
+    return info.time != 0 && std::ranges::any_of(players_, [&](const Player& other) {
+             if (other.venue == &venue || other.venue->ingest().finished()) return false;
+             const VenueInfo next = other.next();
+             return next.time == 0 || lead_of(info, next) > 0;
+           });
+  }
+
   void begin_slice() {
     playing_ = &*std::ranges::min_element(players_, &Player::goes_before);
     // The rest of the file is read only to see what it covers.
@@ -105,6 +119,7 @@ class SlicedReplay {
   void end_slice() {
     const Nanos time = playing_->venue->head().info.time;
     if (std::exchange(playing_->stamped, time) != time) playing_->ahead = time - playing_->clock;
+    playing_->is_held = is_ahead(*playing_->venue);
     playing_ = nullptr;
     u64 messages = 0;
     for (const Player& player : players_) messages += player.venue->head().info.messages;
@@ -112,11 +127,16 @@ class SlicedReplay {
       wall_.board().choose_afresh();
       reconsider_at_ = messages + messages / 32 + 1;
     }
-    look(!has_leapt_ || messages - messages_ <= MarketView::kPromptMessagesMax);
+    const bool was_watching = !has_leapt_ || messages - messages_ <= MarketView::kPromptMessagesMax;
+    look(was_watching);
+    for (Player& player : players_) {
+      if (!player.is_held || is_ahead(*player.venue)) continue;
+      player.is_held = false;
+      look(was_watching);
+    }
     messages_ = messages;
   }
 
-  std::list<LocalVenue>& venues_;
   Wall& wall_;
   Nanos& link_clock_;
   bool takes_wide_ = false;
