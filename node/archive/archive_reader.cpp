@@ -173,6 +173,16 @@ bool ArchiveReader::resume_at(const SourcePlace& place) {
   return frames_.resume_at(place);
 }
 
+void ArchiveReader::save(ImageWriter& writer) const {
+  writer.put(lacks_, left_out_before_ + parts_.left_out());
+  writer.put_list(first_lack_);
+}
+
+void ArchiveReader::restore(ImageReader& reader) {
+  reader.take(lacks_, left_out_before_);
+  reader.take_list(first_lack_);
+}
+
 void ArchiveReader::skip_session() {
   if (front_ && front_->kind == Entry::Kind::kNewSession) return;
   if (front_) pop();
@@ -184,7 +194,8 @@ std::string ArchiveReader::notice() const {
   std::vector<std::string> parts;
   if (lacks_ != 0 && first_lack_ != damage_)
     parts.push_back(first_lack_ + (lacks_ > 1 ? fmt::format(" (the first of {} flaws)", lacks_) : ""));
-  if (parts_.left_out() != 0) parts.push_back(fmt::format("packets left out in all: {}", parts_.left_out()));
+  if (const u64 left_out = left_out_before_ + parts_.left_out(); left_out != 0)
+    parts.push_back(fmt::format("packets left out in all: {}", left_out));
   if (is_finished_ && !is_skipping_ && stream_.is_being_written()) parts.emplace_back("it is still being recorded");
   return fmt::format("{}", fmt::join(parts, "; "));
 }

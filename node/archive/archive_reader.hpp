@@ -3,6 +3,7 @@
 
 #include <deque>
 
+#include "common/base/memory_image.hpp"
 #include "node/archive/frames.hpp"
 #include "node/archive/part_watch.hpp"
 #include "node/capture/pcap_reader.hpp"
@@ -45,6 +46,8 @@ class ArchiveReader {
   // As a source's, within the first session.
   [[nodiscard]] std::optional<SourcePlace> place() const;
   bool resume_at(const SourcePlace& place);
+  void save(ImageWriter& writer) const;
+  void restore(ImageReader& reader);
 
   // Nothing more comes until the next kNewSession.
   void skip_session();
@@ -90,6 +93,7 @@ class ArchiveReader {
   u64 damaged_frames_ = 0;
   std::string damage_;
   std::string first_lack_;
+  u64 left_out_before_ = 0;  // Packets, before the checkpoint that it began from.
   u64 lacks_ = 0;
 };
 

@@ -71,6 +71,9 @@ class ArchiveSource final : public PacketSource {
     return reader_.resume_at(place);
   }
 
+  void save(ImageWriter& writer) const override { reader_.save(writer); }
+  void restore(ImageReader& reader) override { reader_.restore(reader); }
+
   [[nodiscard]] Feed feed() const override { return reader_.feed(); }
   [[nodiscard]] Origin origin() const override { return Origin::kReplay; }
   [[nodiscard]] u32 lines() const override { return reader_.header().lines_size() / addresses(); }

@@ -93,6 +93,7 @@ class ArchivedLines final : public PacketSource, LineTap {
 
   bool play_archive_with(const ArchiveHooks& hooks) override { return reload_ && reload_->play_archive_with(hooks); }
   bool resume_at(const SourcePlace& place) override { return reload_ && reload_->resume_at(place); }
+  void restore(ImageReader& reader) override { reload_->restore(reader); }
   [[nodiscard]] std::vector<std::string> parts_to_reload() const override { return parts_; }
   void note_date(Date date) override { date_ = date; }
 

@@ -22,7 +22,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr u32 kFormat = 2;  // Raise it when a checkpoint's records or the book rules change between versions.
+constexpr u32 kFormat = 3;  // Raise it when a checkpoint's records or the book rules change between versions.
 
 constexpr std::string_view kBooksEnding = ".checkpoint";
 constexpr std::string_view kTradesEnding = ".trades";

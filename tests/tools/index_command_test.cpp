@@ -1,4 +1,6 @@
 // `depthwall index`, and what reads with and without its checkpoints. They must differ in nothing but time.
+#include <nlohmann/json.hpp>
+
 #include "node/archive/parts.hpp"
 #include "node/capture/replayer.hpp"
 #include "node/index/shortcut.hpp"
@@ -109,6 +111,7 @@ TEST_F(Indexes, AnArchiveOfEveryFeedGivesTheSameBooksAsItGrows) {
     const Outcome grown = book(days.recording.path, "09:30:12");
     EXPECT_THAT(grown.err, HasSubstr(kUsed));
     expect_same_books(days.recording.path, 300, {"09:30:12", ""});
+    EXPECT_THAT(book(days.recording.path, "").err, HasSubstr("cut short"));
     fs::remove_all(archive::index_folder_of(days.path_of(0)));
     EXPECT_TRUE(book(days.recording.path, "09:30:12").out == grown.out);
   }
@@ -263,6 +266,41 @@ TEST_F(Indexes, ARestartedNodeBeginsFromOneAndHasTheSameVolumeAndBars) {
     EXPECT_GT(traded[0].begin()->second.second, 3);
     EXPECT_EQ(traded[1], traded[0]);
   }
+}
+
+TEST_F(Indexes, ASimulatedLineStaysUndatedThroughARestart) {
+  const std::string line = "127.0.0.1:" + free_udp_port();
+  const Words flags = Words{"node",
+                            "--venue",
+                            "X",
+                            "--feed",
+                            "itch",
+                            "--line-a",
+                            line,
+                            "--listen",
+                            ":0",
+                            "--backend",
+                            "cpu",
+                            "--record",
+                            folder.path("archive/")} +
+                      tables();
+  const auto status_at_close = [](const Process& node) {
+    std::string status;
+    EXPECT_TRUE(eventually([&] {
+      status = run({"status", "--from", node.address(), "--format", "json"}).out;
+      return status.find("closed") != std::string::npos;
+    }));
+    return nlohmann::json::parse(status)["venues"][0];
+  };
+  Process first(flags);
+  ASSERT_FALSE(first.address().empty());
+  ASSERT_EQ(run({"sim", "--line-a", line, "--messages", "2000", "--rate", "2000"}).code, 0);
+  const nlohmann::json before = status_at_close(first);
+  first.stop();
+  ASSERT_EQ(index(folder.path("archive"), 300).code, 0);
+  const Process second(flags);
+  EXPECT_EQ(status_at_close(second).at("date"), before.at("date"));
+  EXPECT_THAT(second.log(), HasSubstr(kUsed));
 }
 
 TEST_F(Indexes, OneThatIsStaleDamagedOrForOtherFlagsCostsOnlyTime) {

@@ -34,7 +34,7 @@ constexpr std::array<Command, 18> kCommands{{
     {"inspect", run_inspect, "Print the sessions, line loss and gaps of files or a node, and what they affected"},
     {"sim", run_sim, "Simulate an exchange, to a file or the network"},
     {"record", run_record, "Save a feed's lines as pcap"},
-    {"index", run_index, "Save checkpoints beside files, so that `book` reaches any time at once"},
+    {"index", run_index, "Save checkpoints beside files, so that any time is reached at once"},
     {"replay", run_replay, "Send a file to the network"},
     {"keygen", run_keygen, "Make a pair of keys"},
     {"doctor", run_doctor, "Check this host, and say how to mend what it finds"},

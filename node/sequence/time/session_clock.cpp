@@ -45,7 +45,7 @@ Nanos SessionClock::place_first(Nanos time_of_day, Nanos arrival, const DateEvid
     return today > arrival ? on_trading_day(new_york_day(arrival), time_of_day) : today;
   }
   follows_arrival_ = false;
-  is_known_ = is_given;
+  is_known_ = is_given_ = is_given;
   if (is_given) return on_trading_day(evidence.given, time_of_day);
   if (!before_) return time_of_day;
   // A capture's next session may be a restart. A BinaryFILE's begins with the start of another day.

@@ -40,6 +40,8 @@ class SessionClock {
 
   // The line turns out to carry a simulation or a replay.
   void distrust_arrival();
+  // Such a line has no file to be dated by, though its recording has.
+  void forget_given_date() { is_known_ &= !is_given_; }
 
   // These give a packed DayAnchor: for the packet that was last followed, for one whose stamps cannot be read, and for
   // a snapshot's, which are from all over the session.
@@ -81,6 +83,7 @@ class SessionClock {
   std::optional<Reading> leapt_from_;  // If the last stamp was hours from the one before, and so may be a stray.
   bool has_begun_ = false;
   bool is_known_ = false;
+  bool is_given_ = false;
   bool follows_arrival_ = false;
   bool is_from_first_message_ = false;
   Date stated_date_ = kNoDate;  // By the feed itself.

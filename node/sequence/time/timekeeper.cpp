@@ -207,6 +207,7 @@ Timekeeper::Standing Timekeeper::standing() const {
 
 void Timekeeper::resume(const Standing& standing) {
   clock_ = standing.clock;
+  if (is_live_ && sequencer_.origin() != Origin::kNetwork) clock_.forget_given_date();
   check_ = standing.check;
   reset_at_ = standing.reset_at;
   highest_stamp_ = standing.highest_stamp;
