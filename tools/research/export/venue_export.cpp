@@ -75,6 +75,7 @@ std::optional<archive::Shortcut::Wanted> VenueExport::wanted_of(const archive::I
 // Its trades are before the range, and are there for breaks to find.
 void VenueExport::take_up(const Checkpoint& checkpoint) {
   std::vector<u64> sequences;
+  sequences.reserve(checkpoint.standing.sequencer.channels.size());
   for (const Channel::Standing& channel : checkpoint.standing.sequencer.channels)
     sequences.push_back(std::max<u64>(channel.next_sequence, 1) - 1);
   const EngineImage& books = checkpoint.engine;
