@@ -1,0 +1,23 @@
+// How a wall asks files for the heat of a time that it did not watch.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <stop_token>
+#include <string>
+
+#include "kernels/stage/market/heat_history.hpp"
+
+namespace depthwall {
+
+struct HeatQuestion {
+  std::string symbol;
+  Nanos interval;  // Of a column.
+  i64 newest;      // The last of the kHeatColumns that are wanted.
+};
+
+// Called on a thread of its own, for one question at a time. Columns that the files do not cover are left zero. Throws
+// Failure if the files cannot be read.
+using ArchivedHeat = std::function<std::unique_ptr<stage::HeatHistory>(const HeatQuestion&, const std::stop_token&)>;
+
+}  // namespace depthwall
