@@ -3,21 +3,23 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <set>
 
 #include "common/service/log.hpp"
 #include "kernels/stage/views.hpp"
-#include "wall/layout/arrangement.hpp"
 
 namespace depthwall {
 namespace {
 
 constexpr u32 kFloorLettersMin = 100;
+constexpr u32 kDeskLettersMin = 190;
+constexpr int kDeskLinesMin = 48;
 
 }  // namespace
 
 void Board::start_over() {
   chosen_.clear();  // The old choice has no claim on any place.
-  survey_.look_for(ranking(), wanted_);
+  overview_.set_watchlist(wanted_);
   reconsider();
 }
 
@@ -32,9 +34,9 @@ void Board::copy_choice(std::vector<std::string> symbols) {
 }
 
 void Board::use_layout(std::optional<Layout> layout) {
-  const Ranking before = ranking();
+  const Ranking before = this->layout().focus;
   layout_ = std::move(layout);
-  if (ranking() != before) start_over();
+  if (this->layout().focus != before) start_over();
   reconsider();
 }
 
@@ -56,10 +58,21 @@ std::vector<std::string> Board::symbols_starting(const std::string& prefix, std:
 // More symbols are followed than most layouts show, so that one which rises into view, or comes back, has a past.
 void Board::choose() {
   const MarketTable& table = market_.table();
-  if (is_named() || !copied_.empty()) {
-    chosen_ = choose_named(table, market_.infos(), copied_.empty() ? table.names_for(wanted_) : copied_);
+  // A heatmap that someone is looking into keeps its symbol.
+  std::vector<std::string> kept = copied_;
+  if (kept.empty() && !lens_.view().symbol.empty()) {
+    for (const PaneChoice& choice : chosen_) kept.push_back(choice.symbol);
+  }
+  if (is_named() || !kept.empty()) {
+    chosen_ = choose_named(table, market_.infos(), kept.empty() ? table.names_for(wanted_) : kept);
   } else {
-    chosen_ = choose_leaders(survey_.claims(), ranking(), chosen_);
+    chosen_ = choose_leaders(overview_.survey().claims(), layout().focus, chosen_);
+  }
+  chosen_.resize(std::min(chosen_.size(), stage::kSymbolsShownMax - layout().pinned.size()));
+  pinned_.clear();
+  for (const std::string& symbol : layout().pinned) {
+    const std::vector<PaneChoice> choices = choose_named(table, market_.infos(), table.names_for({symbol}));
+    pinned_.push_back(choices.empty() ? std::nullopt : std::optional(choices.front()));
   }
   zoom_choices_ = choose_named(table, market_.infos(), {zoomed_});
   std::vector<PaneChoice> followed = chosen_;
@@ -68,6 +81,9 @@ void Board::choose() {
       followed.push_back(choice);
   };
   std::ranges::for_each(zoom_choices_, add);
+  for (const std::optional<PaneChoice>& choice : pinned_) {
+    if (choice) add(*choice);
+  }
   for (const PaneChoice& choice : market_.choices()) {
     // A node that restarts lists nothing at first.
     const bool is_unlisted = table.find(choice.symbol) == nullptr;
@@ -80,9 +96,17 @@ void Board::choose() {
 
 void Board::refresh(Nanos now) {
   catch_up(now);
-  if (now - surveyed_at_ < (chosen_.empty() ? kSecond / 10 : kSecond)) return;
-  survey(now);
-  market_.read_tracks();
+  if (now - surveyed_at_ >= (chosen_.empty() ? kSecond / 10 : kSecond)) {
+    survey(now);
+    market_.read_tracks();
+  }
+  const bool logs = is_live_ && (layout().has_alert_rules || layout().has(stage::View::kAlerts));
+  overview_.alerts().watch(market_.infos(), market_.sources(), layout(), logs, now);
+  std::vector<SymbolTrack*> heated;
+  for (const PaneChoice& choice : heated_) {
+    if (SymbolTrack* track = track_of(choice); track != nullptr && is_live_) heated.push_back(track);
+  }
+  lens_.step(heated, now);
 }
 
 void Board::survey(Nanos now) {
@@ -91,69 +115,89 @@ void Board::survey(Nanos now) {
   std::vector<std::string> holders;
   holders.reserve(chosen_.size());
   for (const PaneChoice& choice : chosen_) holders.push_back(choice.symbol);
-  survey_.run(market_.infos(), market_.sources(), holders);
+  overview_.take_survey(layout(), holders);
   choose();
 }
 
 void Board::catch_up(Nanos now) {
   market_.note_refusals(now);
-  reconsiders_ |= market_.take_news();
+  if (market_.take_news()) {
+    overview_.alerts().start_over();
+    reconsider();
+  }
   if (std::exchange(reconsiders_, false)) survey(now);
   market_.read_tracks();
 }
 
-const Layout& Board::layout_for(const stage::Sheet& sheet) const {
-  if (layout_ && !is_zoomed()) return *layout_;
-  if (!is_zoomed() && is_named() && wanted_.size() > 1) return *preset_named("grid");
-  return *preset_named(is_zoomed() || sheet.width < sheet.type.width(kFloorLettersMin) ? "focus" : "floor");
+const Layout& Board::layout() const {
+  if (layout_) return *layout_;
+  const stage::Sheet& sheet = scene().sheet;
+  if (wanted_.size() > 1) return *preset_named(is_named() ? "grid" : "watch");
+  if (sheet.width < sheet.type.width(kFloorLettersMin)) return *preset_named(sheet.across.pitch == 0 ? "focus" : "far");
+  const bool is_roomy =
+      sheet.width >= sheet.type.width(kDeskLettersMin) && sheet.height >= kDeskLinesMin * sheet.type.line();
+  return *preset_named(is_roomy && sheet.width != 0 && wanted_.empty() ? "desk" : "floor");
 }
 
-void Board::arrange(stage::Scene& scene, std::span<SymbolTrack* const> tracks) {
-  const Layout& layout = layout_for(scene.sheet);
-  layout_name_ = layout.name;
+SymbolTrack* Board::track_of(const PaneChoice& choice) const {
+  const auto follows = [&](const auto& track) { return track->choice().continues(choice); };
+  const auto found = std::ranges::find_if(market_.tracks(), follows);
+  return found == market_.tracks().end() ? nullptr : found->get();
+}
+
+Occasion Board::place_symbols() {
+  const auto has_auction = [&](u32 scope) {
+    return !overview_.survey().listed(scope * stage::kListKinds + stage::kImbalanced).empty();
+  };
+  Occasion occasion{.named = is_named(), .has_auction = {has_auction(0), has_auction(1)}, .bottom = foot_.top};
+  placed_.clear();
+  for (const std::optional<PaneChoice>& choice : std::span(pinned_).first(is_zoomed() ? 0 : pinned_.size())) {
+    occasion.pinned.push_back(choice ? std::optional(placed_.size()) : std::nullopt);
+    if (choice) placed_.push_back(*choice);
+  }
+  const std::vector<PaneChoice>& chosen = is_zoomed() ? zoom_choices_ : chosen_;
+  occasion.first_chosen = static_cast<u32>(placed_.size());
+  occasion.chosen = static_cast<u32>(chosen.size());
+  placed_.insert(placed_.end(), chosen.begin(), chosen.end());
+  return occasion;
+}
+
+void Board::arrange(stage::Scene& scene, const Occasion& occasion) {
+  const Layout& in_use = is_zoomed() ? *preset_named("focus") : layout();
+  layout_name_ = in_use.name;
   arrange_strip(scene);
-  const Occasion occasion{static_cast<u32>(tracks.size()), is_named(), survey_.reply().has_auctions};
-  const u32 left_out = tracks.empty() ? 0 : arrange_panes(layout, occasion, scene);
+  const u32 left_out = placed_.empty() ? 0 : arrange_panes(in_use, occasion, scene);
   if (std::exchange(logged_left_out_, left_out) < left_out) {
     log_warning("{} of the layout's panes are too small for the type, and left out", left_out);
   }
-  if (left_out > 0 && scene.pane_count == 0) scene.message = label_of("type too large");
-  stage::allot_work(scene, survey_.reply().tile_places);
+  if (scene.pane_count == 0 && !placed_.empty())
+    scene.message = label_of(left_out > 0 ? "type too large" : "no venue quotes the chosen symbols");
+  stage::allot_work(scene);
 
   std::set<u32> places;
   std::vector<std::string> heated;
+  heated_.clear();
   for (const stage::Pane& pane : std::span(scene.panes).first(scene.pane_count)) {
     if (shows_one_symbol(pane.view)) places.insert(pane.symbol);
-    if (pane.view == stage::View::kHeatmap) heated.push_back(tracks[pane.symbol]->choice().symbol);
+    if (pane.view == stage::View::kHeatmap) heated.push_back(heated_.emplace_back(placed_[pane.symbol]).symbol);
   }
+  if (std::ranges::count(heated, lens_.view().symbol) == 0) lens_.reset();
   market_.watch_closely(std::move(heated));
   scene.symbol_count = places.empty() ? 0 : *places.rbegin() + 1;
   shown_.clear();
-  for (const u32 place : places) shown_.push_back(tracks[place]->choice().symbol);
+  for (const u32 place : places) shown_.push_back(placed_[place].symbol);
   if (!is_zoomed()) unzoomed_ = shown_;
 }
 
-const stage::Scene& Board::compose(const stage::Sheet& sheet, const Remarks& remarks, stage::FrameMemory frame,
-                                   Nanos now) {
-  const bool is_fresh_look = remarks.still || remarks.is_last || reconsiders_;
-  catch_up(now);
-  market_.take_skipped_samples(now);
-  std::vector<SymbolTrack*> tracks;
-  for (const PaneChoice& choice : is_zoomed() ? zoom_choices_ : chosen_) {
-    const auto follows = [&](const auto& track) { return track->choice().continues(choice); };
-    tracks.push_back(std::ranges::find_if(market_.tracks(), follows)->get());
-  }
-
-  stage::Compose& composed = *composed_;
-  stage::Scene& scene = composed.scene = {.sheet = sheet};
+void Board::caption_strip(stage::Scene& scene, const Remarks& remarks, const Moment& moment) {
   const VenueInfos infos = market_.infos();
-  const Moment moment{market_.ages(), now, remarks.still, remarks.paused};
   caption_market(infos, moment, scene);
   for (const ShownVenue& venue : infos) {
-    const Pace pace{rates_.measure(venue, now), remarks.latency_ms[scene.venue_count]};
+    const Pace pace{rates_.measure(venue, moment.now), remarks.latency_ms[scene.venue_count]};
     scene.venues[scene.venue_count++] =
         caption_venue(venue, pace, venue.origin == Origin::kReplay || scene.strip.clock.length == 0, moment);
   }
+  caption_books(infos, scene);
   if (!remarks.still && !remarks.paused) {
     scene.strip.pace = label_of(remarks.pace);
     if (const std::optional<double> slowest = std::ranges::max(remarks.latency_ms)) {
@@ -161,27 +205,70 @@ const stage::Scene& Board::compose(const stage::Sheet& sheet, const Remarks& rem
     }
   }
   caption_unreached(remarks.unreached, scene);
-  if (tracks.empty() && scene.message.length == 0) {
-    const char* unchosen = survey_.reply().has_test_books ? "no books but those of test issues" : "no books yet";
+}
+
+const stage::Scene& Board::compose(const stage::Sheet& sheet, const Remarks& remarks, stage::FrameMemory frame,
+                                   Nanos now) {
+  stage::Compose& composed = *composed_;
+  const Layout* before = &layout();
+  stage::Scene& scene = composed.scene = {.sheet = sheet};
+  if (&layout() != before) reconsider();
+  const bool is_fresh_look = remarks.still || remarks.is_last || reconsiders_;
+  catch_up(now);
+  market_.take_skipped_samples(now);
+
+  const VenueInfos infos = market_.infos();
+  const Moment moment{market_.ages(), now, remarks.still, remarks.paused};
+  caption_strip(scene, remarks, moment);
+  foot_ = {0, sheet.height - (remarks.has_foot ? sheet.type.line() + sheet.padding() : 0), sheet.width, sheet.height};
+  const Occasion occasion = place_symbols();
+  if (placed_.empty() && scene.message.length == 0) {
+    const char* unchosen =
+        overview_.survey().reply().has_test_books ? "no books but those of test issues" : "no books yet";
     scene.message.add(wanted_.empty() && !is_zoomed() ? unchosen : "no venue quotes the chosen symbols");
   }
-  arrange(scene, tracks);
+  arrange(scene, occasion);
+  overview_.prepare(scene, remarks.still, now);
 
+  bool has_lens = false;
   for (u32 place = 0; place < scene.symbol_count; ++place) {
-    SymbolTrack& track = *tracks[place];
+    SymbolTrack& track = *track_of(placed_[place]);
     track.publish_tape(now, is_fresh_look);
     scene.symbols[place] = caption_symbol(track, infos, moment);
-    const bool has_heatmap = std::ranges::any_of(std::span(scene.panes).first(scene.pane_count), [&](const auto& pane) {
-      return pane.view == stage::View::kHeatmap && pane.symbol == place;
-    });
+    const bool has_heatmap = std::ranges::count(heated_, placed_[place]) != 0;
     const MarketTable::Row* row = market_.table().find(track.choice().symbol);
     composed.symbols[place] = track.shown(row == nullptr ? stage::Instrument{} : row->instrument, infos, has_heatmap);
+    if (has_heatmap && placed_[place].symbol == lens_.view().symbol && !std::exchange(has_lens, true))
+      lens_.apply(track, scene.symbols[place], composed.symbols[place], now);
   }
   composed.frame = frame;
   composed.sources = market_.sources();
   stager_.send(stage::CommandKind::kCompose, composed, 0, composed.symbols.data() + scene.symbol_count);
   stager_.flush();
   return scene;
+}
+
+// A ladder is read from the picture. A heatmap's books are as they are now, and so are their states.
+Board::Readout Board::probe(u32 pane, int x, int y) {
+  const u32 place = scene().panes[pane].symbol;
+  const stage::SymbolCaption& caption = scene().symbols[place];
+  Readout readout{.venues = caption.venues, .suspect = caption.suspect};
+  stage::Probe probe{pane, x, y};
+  if (scene().panes[pane].view == stage::View::kHeatmap) {
+    const SymbolTrack* track =
+        market_.is_read() && market_.infos().size() == scene().venue_count ? track_of(placed_[place]) : nullptr;
+    if (track != nullptr) track->name_books(market_.infos(), probe);
+    readout.suspect = readout.venues & ~probe.venues;
+  }
+  stager_.send(stage::CommandKind::kProbe, probe);
+  stager_.finish();
+  readout.reading = stager_.replies().reading;
+  return readout;
+}
+
+void Board::look(const HeatLens::View& view) {
+  const auto choice = std::ranges::find(heated_, view.symbol, &PaneChoice::symbol);
+  if (SymbolTrack* track = choice == heated_.end() ? nullptr : track_of(*choice)) lens_.look(view, *track);
 }
 
 std::optional<stage::FrameShape> Board::stage() {

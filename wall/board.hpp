@@ -2,8 +2,10 @@
 #pragma once
 
 #include "kernels/stage/stager.hpp"
+#include "wall/layout/arrangement.hpp"
 #include "wall/layout/scene_text.hpp"
-#include "wall/market/market_view.hpp"
+#include "wall/overview/overview.hpp"
+#include "wall/past/heat_lens.hpp"
 
 namespace depthwall {
 
@@ -17,12 +19,28 @@ class Board {
     std::string pace;
     std::vector<std::string> unreached;
     std::array<std::optional<double>, kMergedVenuesMax> latency_ms;
-    bool is_last = false;  // The tapes do not wait for their second to end.
+    bool is_last = false;   // The tapes do not wait for their second to end.
+    bool has_foot = false;  // A line is left free under the panes.
   };
 
-  explicit Board(stage::Stager& stager) : stager_(stager), market_(stager), survey_(market_.table(), stager) {}
+  // What the kernel finds under the pointer, and the venues that it is from.
+  struct Readout {
+    stage::Reading reading;
+    u32 venues;
+    u32 suspect;
+  };
+
+  explicit Board(stage::Stager& stager, ArchivedHeat archive = {})
+      : stager_(stager), lens_(stager, std::move(archive)) {}
 
   MarketView& market() { return market_; }
+  Overview& overview() { return overview_; }
+  HeatLens& lens() { return lens_; }
+
+  // Before the first frame, for a layout that depends on it.
+  void expect(const stage::Sheet& sheet) { composed_->scene.sheet = sheet; }
+  // From now on alerts are logged, if the layout has any, and files are read for heat that it lacks.
+  void go_live() { is_live_ = true; }
 
   // Takes in snapshots, as compose() also does, and now and then ranks the symbols again. Best called just after a
   // frame.
@@ -42,7 +60,7 @@ class Board {
   }
 
   // How far back its heatmaps reach.
-  [[nodiscard]] Nanos history() const { return layout_ ? layout_->history : Layout().history; }
+  [[nodiscard]] Nanos history() const { return layout().history; }
 
   // With none, or more than there can be panes, the layout's ranking chooses.
   void show(std::vector<std::string> symbols);
@@ -52,6 +70,8 @@ class Board {
 
   // With none, it takes the preset that suits the symbols and the type.
   void use_layout(std::optional<Layout> layout);
+  // Without any zoom.
+  [[nodiscard]] const Layout& layout() const;
   [[nodiscard]] const std::string& layout_name() const { return layout_name_; }
 
   // Gives one symbol the whole canvas, until it is called with none.
@@ -62,6 +82,15 @@ class Board {
   [[nodiscard]] const std::vector<std::string>& shown() const { return shown_; }
   [[nodiscard]] const std::vector<std::string>& unzoomed() const { return unzoomed_; }
 
+  // These four are of the last compose(). A probe waits for the kernel.
+  [[nodiscard]] const stage::Scene& scene() const { return composed_->scene; }
+  [[nodiscard]] const stage::Box& foot() const { return foot_; }
+  [[nodiscard]] const std::string& symbol_in(const stage::Pane& pane) const { return placed_[pane.symbol].symbol; }
+  Readout probe(u32 pane, int x, int y);
+
+  // Zooms or scrolls a symbol's heatmaps, if it is followed.
+  void look(const HeatLens::View& view);
+
   // Best first, shown or not.
   [[nodiscard]] const std::vector<PaneChoice>& chosen() const { return chosen_; }
 
@@ -70,17 +99,20 @@ class Board {
 
  private:
   [[nodiscard]] bool is_named() const { return !wanted_.empty() && wanted_.size() <= stage::kSymbolsShownMax; }
-  [[nodiscard]] Ranking ranking() const { return layout_ ? layout_->focus : Ranking::kActive; }
-  [[nodiscard]] const Layout& layout_for(const stage::Sheet& sheet) const;
+  [[nodiscard]] SymbolTrack* track_of(const PaneChoice& choice) const;
   void catch_up(Nanos now);
   void survey(Nanos now);
   void start_over();
   void choose();
-  void arrange(stage::Scene& scene, std::span<SymbolTrack* const> tracks);
+  Occasion place_symbols();
+  void arrange(stage::Scene& scene, const Occasion& occasion);
+  void caption_strip(stage::Scene& scene, const Remarks& remarks, const Moment& moment);
 
   stage::Stager& stager_;
-  MarketView market_;
-  Survey survey_;
+  MarketView market_{stager_};
+  Overview overview_{market_, stager_};
+  HeatLens lens_;
+  bool is_live_ = false;
   Nanos surveyed_at_ = 0;
   bool reconsiders_ = true;
   std::optional<Layout> layout_;
@@ -90,6 +122,10 @@ class Board {
   std::string zoomed_;
   std::vector<PaneChoice> chosen_;
   std::vector<PaneChoice> zoom_choices_;
+  std::vector<std::optional<PaneChoice>> pinned_;  // For each of the layout's.
+  std::vector<PaneChoice> placed_;                 // As in the scene.
+  std::vector<PaneChoice> heated_;
+  stage::Box foot_{};
   std::vector<std::string> shown_;
   std::vector<std::string> unzoomed_;
   u32 logged_left_out_ = 0;

@@ -19,7 +19,7 @@ void Wall::steer(const control::WallRequest& request) {
   board_.refresh(steady_now());
   if (request.change_symbols()) selection_.override_with({request.symbols().begin(), request.symbols().end()});
   if (request.change_layout()) selection_.override_layout(std::move(layout));
-  if (request.change_symbols() || request.change_layout()) keyboard_.resume();
+  if (request.change_symbols() || request.change_layout()) keyboard_.thaw();
 }
 
 void Wall::check_role(const control::Request& request) {
@@ -62,7 +62,7 @@ control::Reply Wall::answer(const control::Request& request) {
     wall.set_height(shot.size.height);
     wall.set_rgb(std::move(shot.rgb));
   }
-  wall.set_paused(keyboard_.paused_at().has_value());
+  wall.set_paused(is_paused_);
   wall.set_frame(frame_.number);
   wall.set_layout(board_.layout_name());
   for (const std::string& symbol : board_.shown()) wall.add_symbols(symbol);

@@ -7,7 +7,7 @@
 namespace depthwall {
 namespace {
 
-constexpr Nanos kInputInterval = 20 * kMillisecond;
+constexpr Nanos kTendInterval = 20 * kMillisecond;
 constexpr Nanos kPanelPoll = 50 * kMicrosecond;
 
 std::unique_ptr<Surface> open_surface(const WallConfig& config, const Backend& backend) {
@@ -32,6 +32,7 @@ Wall::Wall(const WallConfig& config, const Backend& backend, Metrics& metrics)
       meters_(metrics),
       frame_number_(metrics.gauge("frame_number", "The last frame presented. The panels of a wall agree on it.")),
       canvas_(config.canvas) {
+  board_.expect(config.display.sheet_for(canvas_));
   market_.ask_for(board_.market().interest());
   if (!config.listen) return;
   const Address& own = remote_.emplace(*config.listen, config.access).address();
@@ -74,11 +75,13 @@ void Wall::draw_own_frame(Nanos now, bool is_last) {
   for (std::optional<stage::FrameShape> shape; !shape;) {
     std::unique_lock turn = threads_.take_turn();
     if (!frozen) {
-      const Board::Remarks remarks{
-          still_, keyboard_.paused_at().has_value(), meters_.pace(), market_.unreached(), meters_.latency_ms(),
-          is_last};
-      scene_ = &board_.compose(config_.display.sheet_for(canvas_), remarks,
-                               {vertices_.primitives(), stage::kFramePrimitives}, now);
+      const Playback* playback = config_.playback;
+      is_paused_ = keyboard_.paused_at() || (playback != nullptr && playback->position().is_paused);
+      const bool has_bar = playback != nullptr && !config_.headless && !config_.window.kiosk;
+      const Board::Remarks remarks{still_,  is_paused_, meters_.pace(), market_.unreached(), meters_.latency_ms(),
+                                   is_last, has_bar};
+      board_.compose(config_.display.sheet_for(canvas_), remarks, {vertices_.primitives(), stage::kFramePrimitives},
+                     now);
     }
     market_.ask_for(board_.market().interest());
     receipts = board_.market().take_receipts();
@@ -89,7 +92,11 @@ void Wall::draw_own_frame(Nanos now, bool is_last) {
     frozen_at_ = keyboard_.paused_at();
   }
   if (frozen || still_) receipts.clear();
-  frame_.overlay = draw_overlay(keyboard_, *scene_, now);
+  {
+    std::unique_lock<std::mutex> turn;
+    if (pointer_.is_in_window() || config_.playback != nullptr) turn = threads_.take_turn();
+    frame_.overlay = draw_overlay(keyboard_, pointer_, board_, now);
+  }
   ++frame_.number;
   if (panels_) panels_->lead().broadcast(frame_);
   const Nanos staged = steady_now();
@@ -124,7 +131,7 @@ void Wall::tend_panels(Nanos now) {
       copies_choice_ = true;
     }
     board_.market().take_receipts();
-    keyboard_.resume();
+    keyboard_.thaw();
     return;
   }
   if (std::exchange(copies_choice_, false)) board_.copy_choice({});
@@ -134,11 +141,21 @@ void Wall::tend_panels(Nanos now) {
 }
 
 bool Wall::take_input(Nanos now) {
-  std::string keys = surface_->take_keys();
-  if (follower() != nullptr) std::erase_if(keys, [](char key) { return key != kEscapeKey; });
+  const std::vector<InputEvent> events = surface_->take_input();
+  if (events.empty() || follower() != nullptr) return false;
+  const Viewport viewport = config_.viewport.value_or(Viewport{});
+  const std::unique_lock turn = threads_.take_turn();
+  for (InputEvent event : events) {
+    event.x += viewport.x;
+    event.y += viewport.y;
+    event.kind == InputEvent::Kind::kKey ? keyboard_.press(event.key, now) : pointer_.take(event);
+  }
+  return true;
+}
+
+void Wall::tend(Nanos now) {
   {
     const std::unique_lock turn = threads_.take_turn();
-    for (const char key : keys) keyboard_.press(key, now);
     selection_.step(now);
     refresh(now);
     past_heat_.step(board_.market());
@@ -148,12 +165,10 @@ bool Wall::take_input(Nanos now) {
   for (std::size_t turns = 0; remote_ && turns <= config_.panels.peers.size(); ++turns) {
     if (!remote_->serve_one([this](const control::Request& request) { return answer(request); })) break;
   }
-  return !keys.empty();
 }
 
 bool Wall::is_closing() const {
-  return stop_requested() || surface_->was_closed() || keyboard_.wants_to_quit() ||
-         closing_.load(std::memory_order_relaxed);
+  return stop_requested() || surface_->was_closed() || closing_.load(std::memory_order_relaxed);
 }
 
 void Wall::with_threads(const Step& feed, const std::function<void()>& work) {
@@ -169,26 +184,29 @@ void Wall::with_threads(const Step& feed, const std::function<void()>& work) {
 
 void Wall::run(Nanos duration, const Step& feed) {
   advanced_at_.store(steady_now(), std::memory_order_relaxed);
+  board_.go_live();
   with_threads(feed, [&] {
     FramePacer pacer(config_.frames_per_second, config_.backlog_max);
     const Nanos deadline = deadline_after(duration);
-    Nanos input_at = 0;
+    Nanos tend_at = 0;
     for (Nanos now = steady_now(); now < deadline && !is_closing(); now = steady_now()) {
       advanced_at_.store(now, std::memory_order_relaxed);
       if (Follower* own = follower()) {
         draw_leads_frame(*own, now);
         pacer.restart();
       } else if (now < pacer.next_frame_at()) {
-        nap(std::min(pacer.next_frame_at() - now, kInputInterval));
-        if (steady_now() >= pacer.next_frame_at()) continue;  // Input and ranking would delay the frame.
+        nap(std::min(pacer.next_frame_at() - now, kTendInterval));
+        if (steady_now() >= pacer.next_frame_at()) continue;  // Ranking would delay the frame.
       } else if (pacer.begin_frame(now, threads_.backlog())) {
+        take_input(now);
         draw_own_frame(now);
         pacer.end_frame(steady_now());
       }
       meters_.set_skipped(pacer.skipped());
-      if (now < input_at) continue;
-      input_at = now + kInputInterval;
+      if (now < tend_at) continue;
+      tend_at = now + kTendInterval;
       take_input(steady_now());
+      tend(steady_now());
     }
     {
       const std::unique_lock turn = threads_.take_turn();
@@ -212,12 +230,15 @@ void Wall::linger(Nanos duration, const Step& feed) {
     Nanos draw_at = 0;
     for (const Nanos deadline = deadline_after(duration); steady_now() < deadline && !is_closing();) {
       // Drawn again now and then, in case the window was uncovered or resized.
-      if (const Nanos now = steady_now(); take_input(now) || now >= draw_at) {
+      const Nanos now = steady_now();
+      const bool has_input = take_input(now);
+      tend(now);
+      if (has_input || now >= draw_at) {
         await_depth();
         draw_own_frame(now);
         draw_at = now + kSecond / 4;
       }
-      nap(kInputInterval);
+      nap(kTendInterval);
     }
   });
 }

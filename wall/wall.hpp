@@ -2,11 +2,11 @@
 #pragma once
 
 #include "kernels/stage/stager.hpp"
-#include "wall/input/keyboard.hpp"
+#include "wall/input/pointer.hpp"
 #include "wall/layout/display.hpp"
-#include "wall/market/past_heat.hpp"
 #include "wall/market_threads.hpp"
 #include "wall/panels/panel_group.hpp"
+#include "wall/past/past_heat.hpp"
 #include "wall/render/frame_pacer.hpp"
 #include "wall/render/vertex_buffer.hpp"
 
@@ -26,7 +26,9 @@ struct WallConfig {
   std::optional<Address> listen;
   Access access;
   PastHeat::Servers history_from;
-  PanelConfig panels;  // With any peers, it needs `listen`.
+  ArchivedHeat archived_heat;    // Empty without files to read.
+  Playback* playback = nullptr;  // For a replay that is not a still. It must outlast the wall.
+  PanelConfig panels;            // With any peers, it needs `listen`.
 
   // For benchmarks.
   bool parks = true;  // Resident kernels leave the GPU for each draw.
@@ -69,8 +71,10 @@ class Wall {
   [[nodiscard]] bool is_closing() const;
   [[nodiscard]] Follower* follower() { return panels_ ? panels_->follower() : nullptr; }
 
-  // Handles keys, `ctl`, followed files and the other panels. True when a key was pressed.
+  // The keyboard's and the mouse's. True when there was any.
   bool take_input(Nanos now);
+  // Sees to `ctl`, followed files, rankings and the other panels.
+  void tend(Nanos now);
   void tend_panels(Nanos now);
 
   // In remote_control.cpp.
@@ -87,9 +91,10 @@ class Wall {
 
   WallConfig config_;
   std::unique_ptr<stage::Stager> stager_;
-  Board board_{*stager_};
+  Board board_{*stager_, config_.archived_heat};
   Selection selection_;
-  Keyboard keyboard_{board_, selection_};
+  Keyboard keyboard_{board_, selection_, config_.playback};
+  Pointer pointer_{board_, keyboard_, config_.playback};
   Aggregator market_;
   PastHeat past_heat_{config_.history_from};
 
@@ -101,9 +106,9 @@ class Wall {
 
   PanelFrame frame_;  // What the vertex buffer holds.
   Size canvas_;
-  const stage::Scene* scene_ = nullptr;
   std::optional<Nanos> frozen_at_;
   bool still_ = false;
+  bool is_paused_ = false;  // The last picture was, or its replay.
 
   std::optional<ControlListener> remote_;
   std::unique_ptr<PanelGroup> panels_;

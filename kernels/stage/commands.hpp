@@ -2,14 +2,18 @@
 // picture has exactly the rows that go with the states in its scene.
 #pragma once
 
+#include "kernels/stage/market/alert_watch.hpp"
 #include "kernels/stage/market/heat_recorder.hpp"
+#include "kernels/stage/market/quote_rows.hpp"
 #include "kernels/stage/market/shown_symbols.hpp"
 #include "kernels/stage/market/survey.hpp"
-#include "kernels/stage/picture.hpp"
+#include "kernels/stage/probe.hpp"
 
 namespace depthwall::stage {
 
 inline constexpr u32 kTracksMax = 16;  // Symbols whose heat is kept.
+inline constexpr u32 kLensTrack = kTracksMax;
+static_assert(kTracksMax + kQuotesMax <= kWantedSymbolsMax);
 
 // Those from kForgetHeat on concern one track. They need only a group, so those of different tracks run side by side.
 enum class CommandKind : u8 {
@@ -17,7 +21,12 @@ enum class CommandKind : u8 {
   kKeepDepth,
   kStoreFrame,
   kSurvey,
+  kWatch,
+  kListQuotes,
+  kShowMap,     // `track` is its pane,
+  kShowAlerts,  // or its scope.
   kCompose,
+  kProbe,
   kForgetHeat,    // It has the interval of a column,
   kAdoptHeat,     // a HeatHistory,
   kBackfillHeat,  // the same,
@@ -41,12 +50,6 @@ struct alignas(16) Command {
 struct RecordHeat {
   static constexpr u32 kPrintsMax = 1024;
 
-  struct Book {
-    Source source;
-    u32 symbol;
-    u32 wide_row;
-  };
-
   Nanos time;
   bool was_watching;
   bool ends_with_break;  // The last print is a trade to take out.
@@ -55,7 +58,7 @@ struct RecordHeat {
   State state;
   u32 book_count;
   u64 sampled_at;  // No sample is needed unless a later frame has changed a book. Zero always takes one.
-  std::array<Book, kMergedVenuesMax> books;
+  std::array<VenueBook, kMergedVenuesMax> books;
   u32 print_count;
   std::array<Print, kPrintsMax> prints;
 };
@@ -69,12 +72,15 @@ struct Compose {
 };
 
 inline constexpr std::size_t kCommandBytesMax = 2 * sizeof(Command) + sizeof(HeatHistory);
-static_assert(sizeof(Compose) < sizeof(HeatHistory) && sizeof(RecordHeat) < sizeof(HeatHistory));
+static_assert(sizeof(Compose) < sizeof(HeatHistory) && sizeof(RecordHeat) < sizeof(HeatHistory) &&
+              sizeof(Treemap) < sizeof(HeatHistory) && sizeof(QuoteList) < sizeof(HeatHistory));
 
 // In pinned memory.
 struct Replies {
   u32 refusals;
+  u32 alerts;  // How many the last watch found.
   SurveyReply survey;
+  Reading reading;
   HeatHistory heat;
 };
 
@@ -85,7 +91,9 @@ struct KernelMemory {
   FrameChecks checks;
   u32 refusals;
   SurveyScratch survey;
-  std::array<HeatTrack, kTracksMax> tracks;
+  u32 alerts;
+  QuoteList quoted;
+  std::array<HeatTrack, kTracksMax + 1> tracks;
 };
 
 // Each group has its own.
@@ -102,7 +110,7 @@ struct GroupScratch {
 DW_HD bool needs_sample(const RecordHeat& command) {
   bool has_changed = command.sampled_at == 0;
   for (u32 place = 0; place < command.book_count; ++place) {
-    const RecordHeat::Book& book = command.books[place];
+    const VenueBook& book = command.books[place];
     const Mirror& mirror = *book.source.mirror;
     const Mirror::Deep* deep = mirror.deep_of(book.symbol);
     if (deep == nullptr || (mirror.is_damaged != 0 && !command.suspect)) return false;
@@ -110,15 +118,6 @@ DW_HD bool needs_sample(const RecordHeat& command) {
         (book.wide_row == 0 ? deep->changed_at : mirror.wide[book.wide_row - 1].changed_at) > command.sampled_at;
   }
   return has_changed;
-}
-
-DW_HD HeatBook heat_book_of(const RecordHeat::Book& book) {
-  const Mirror& mirror = *book.source.mirror;
-  const bool is_wide = book.wide_row != 0;
-  const Level* bids =
-      is_wide ? mirror.wide[book.wide_row - 1].levels.data() : mirror.deep_of(book.symbol)->levels.data();
-  const u32 depth = is_wide ? kWideDepth : mirror.depth;
-  return {{bids, bids + (is_wide ? kWideDepth : mirror.side_slots)}, {depth, depth}, depth};
 }
 
 template <class Group>
@@ -167,15 +166,18 @@ DW_HD void compose(Executor& executor, const Compose& command, KernelMemory& mem
   const u32 symbols = command.scene.symbol_count;
   const u32 venues = command.scene.venue_count;
   copy_words(executor, wall.scene, command.scene);
+  once(executor, [&] { wall.market.quotes.tallies = {}; });
   executor.sync();
   for (u32 place = 0; place < symbols; ++place) {
     const ShownSymbol& shown = command.symbols[place];
     if (!shown.has_heatmap) continue;
-    copy_words(executor, wall.symbols[place].heat, memory.tracks[shown.track].history);
+    copy_words(executor, wall.symbols[place].heat, memory.tracks[shown.heat_track].history);
     HeatColumn& present = wall.symbols[place].present;
     shown.is_sampled ? copy_words(executor, present, memory.tracks[shown.track].latest)
                      : zero_words(executor, &present);
   }
+  if (has_pane_of(command.scene, View::kQuotes))
+    read_quotes(executor, command.sources, command.scene, memory.quoted, wall.market.quotes);
   executor.each_in_group(2 * symbols, [&](auto& group, u32 item) {
     const ShownSymbol& shown = command.symbols[item / 2];
     SymbolState& symbol = wall.symbols[item / 2];
@@ -184,6 +186,16 @@ DW_HD void compose(Executor& executor, const Compose& command, KernelMemory& mem
                      [&](u32) { caption_reference(command.sources, shown.instrument, wall.scene.symbols[item / 2]); });
     sort_ladders(group, command.sources, venues, shown, symbol);
     copy_words(group, symbol.tape, shown.tape);
+  });
+  executor.sync();
+}
+
+// A body that may have been cut short of what is not in use.
+template <class Executor, class Body>
+DW_HD void keep_body(Executor& executor, const Command& command, Body& kept) {
+  static_assert(alignof(Body) >= sizeof(Word));
+  executor.each(lesser<u32>(command.bytes - sizeof(Command), sizeof(Body)) / sizeof(Word), [&](u32 word) {
+    reinterpret_cast<Word*>(&kept)[word] = reinterpret_cast<const Word*>(&command + 1)[word];
   });
   executor.sync();
 }
@@ -198,6 +210,13 @@ DW_HD void run_command(Executor& executor, const Command& command, KernelMemory&
     case CommandKind::kCompose: return compose(executor, command.body<Compose>(), memory, scratch);
     case CommandKind::kSurvey:
       return survey_market(executor, command.body<Survey>(), memory.survey, memory.wall.market, replies.survey);
+    case CommandKind::kWatch: return watch_market(executor, command.body<Watch>(), memory.alerts, replies.alerts);
+    case CommandKind::kListQuotes: return keep_body(executor, command, memory.quoted);
+    case CommandKind::kShowMap: return keep_body(executor, command, memory.wall.market.maps[command.track]);
+    case CommandKind::kShowAlerts: return keep_body(executor, command, memory.wall.market.alerts[command.track]);
+    case CommandKind::kProbe:
+      once(executor, [&] { replies.reading = probe(command.body<Probe>(), memory.wall, memory.work); });
+      return executor.sync();
     case CommandKind::kStoreFrame:
       if (store_frame(executor, command.body<StoreFrame>(), memory.checks, landing))
         once(executor, [&] { handoff::release(replies.refusals, ++memory.refusals); });

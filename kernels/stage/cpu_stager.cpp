@@ -3,7 +3,7 @@
 namespace depthwall::stage {
 namespace {
 
-static_assert(kPanesMax * (kMapCellsMax + kCellBlock) < kFramePrimitives * sizeof(Primitive) * 3 / 4);
+static_assert(std::size_t{kPanesMax} * kHeatCellsMax < kFramePrimitives * sizeof(Primitive) * 3 / 4);
 
 class CpuStager final : public Stager {
  public:

@@ -13,7 +13,10 @@ struct Box {
 
   [[nodiscard]] DW_HD int width() const { return right - left; }
   [[nodiscard]] DW_HD int height() const { return bottom - top; }
+  [[nodiscard]] DW_HD bool holds(int x, int y) const { return x >= left && x < right && y >= top && y < bottom; }
   [[nodiscard]] DW_HD Box inset(int by) const { return {left + by, top + by, right - by, bottom - by}; }
+
+  bool operator==(const Box&) const = default;
 };
 
 // A size of the monospaced type.

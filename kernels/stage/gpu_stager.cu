@@ -1,7 +1,7 @@
 // The wall's resident kernel.
 //
-//   loop:  wait for commands -> bring them across the bus -> carry out each: store a frame, record heat, survey the
-//          market, or compose and stage a picture -> say how far it has got
+//   loop:  wait for commands -> bring them across the bus -> carry out each: store a frame, record heat, survey or
+//          watch the market, or compose and stage a picture -> say how far it has got
 #include <algorithm>
 #include <cuda/std/chrono>
 #include <deque>

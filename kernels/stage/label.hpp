@@ -68,6 +68,23 @@ struct alignas(8) Label {
     return add_fixed(value / 10'000'000, 100, 2).add('B');
   }
 
+  // Rounded down to two or three figures, such as $50K or $1.2M.
+  DW_HD_CALLED Label& add_dollars(u64 dollars) {
+    u32 thousands = 0;
+    u64 unit = 1;
+    for (; thousands < 4 && dollars / unit >= 1000; ++thousands) unit *= 1000;
+    add('$').add_number(dollars / unit);
+    if (thousands == 0) return *this;
+    if (const u64 tenths = dollars / (unit / 10); tenths < 100 && tenths % 10 != 0) add('.').add_number(tenths % 10);
+    return add(" KMBT"[thousands]);
+  }
+
+  // Such as 45s, 12m or 3h.
+  DW_HD_CALLED Label& add_age(Nanos span) {
+    if (span < 100 * kSecond) return add_number(greater<Nanos>(span, 0) / kSecond).add('s');
+    return span < 100 * kMinute ? add_number(span / kMinute).add('m') : add_number(span / kHour).add('h');
+  }
+
   DW_HD_CALLED Label& add_change(i64 hundredths) {
     add(hundredths < 0 ? '-' : '+');
     return add_fixed(static_cast<u64>(hundredths < 0 ? -hundredths : hundredths), 100, 2).add('%');
@@ -107,6 +124,16 @@ DW_HD Label price_label(Price price) { return Label().add_price(price, decimals_
 DW_HD u32 tick_decimals(Price price) { return magnitude_of(price) < kDollar ? 4 : 2; }
 
 DW_HD Label listed_price(Price price) { return Label().add_price(price, tick_decimals(price)); }
+
+// A last price that is this old goes with its age.
+inline constexpr Nanos kOldPrice = kMinute;
+
+DW_HD Label with_age(Label price, Nanos age) { return age < kOldPrice ? price : price.add(' ').add_age(age); }
+
+// At most eight letters.
+DW_HD Label listed_change(i64 change) {
+  return magnitude_of(change) < 100'000 ? Label().add_change(change) : Label().add(change < 0 ? "<-999%" : ">999%");
+}
 
 // In hundredths of a percent. The reference is above zero.
 DW_HD i64 change_from(Price reference, Price last) {

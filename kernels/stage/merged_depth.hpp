@@ -93,7 +93,8 @@ DW_HD void merge_depth(Group& group, const SymbolState& symbol, const SymbolCapt
 }
 
 DW_HD Colour shade_of(const SymbolCaption& caption, Side side, u32 venue) {
-  return (caption.suspect >> venue & 1) != 0 ? with_alpha(kQuietInk, 0x40) : venue_shade(colour_of(side), venue);
+  if ((caption.suspect >> venue & 1) != 0) return with_alpha(kQuietInk, 0x40);
+  return caption.has_several_venues() ? venue_colour(venue) : bar_colour(side);
 }
 
 DW_HD Colour ink_of(const SymbolCaption& caption, Colour sound) {

@@ -35,7 +35,15 @@ DW_HD bool is_filled(State state) {
   return state == State::kStale || state == State::kIncomplete || state == State::kHalted;
 }
 
-// Tells venues apart within a depth bar. The strip shows the same shade beside each name.
-DW_HD Colour venue_shade(Colour hue, u32 venue) { return with_alpha(hue, 0xB0 - 0x2E * (venue % 3)); }
+// Dark enough for white figures, and far apart under every common colour blindness. A letter goes with each.
+inline constexpr u32 kVenueColours = 6;
+DW_HD Colour venue_colour(u32 place) {
+  const std::array<Colour, kVenueColours> colours{0x4E94A9FF, 0xAC7E05FF, 0x692B87FF,
+                                                  0xE55B62FF, 0x9879E4FF, 0x7B3106FF};
+  return colours[place % kVenueColours];
+}
+
+// Of a depth bar in a pane that has one venue.
+DW_HD Colour bar_colour(Side side) { return with_alpha(colour_of(side), 0xB0); }
 
 }  // namespace depthwall::stage

@@ -9,6 +9,7 @@ namespace depthwall::stage {
 
 inline constexpr u32 kStretchPrimitives = 144;
 inline constexpr u32 kItemsMax = kStripItems + kPanesMax * items_of(View::kHeatmap);
+static_assert(greater(items_of(View::kMap), items_of(View::kQuotes)) <= items_of(View::kHeatmap));
 inline constexpr u32 kGroupsMax = kItemsMax / kPartItems;
 
 // Zeroed at first. Between frames only its tallies and extents need stay so, and the phases see to that.
@@ -99,7 +100,8 @@ DW_HD void measure_frame(Executor& executor, const WallState& wall, Workspace& w
   });
   for_panes_of(scene, View::kHeatmap, [&](u32 place, const Pane& pane) {
     PaneMeasures& own = measures.panes[place];
-    executor.each(kHeatColumns, [&](u32 age) { extend_by_column(wall.symbols[pane.symbol].heat, age, own.extent); });
+    executor.each(columns_under(scene.symbols[pane.symbol].lens),
+                  [&](u32 age) { extend_by_column(wall.symbols[pane.symbol].heat, age, own.extent); });
     executor.each(own.heat.census.size(), [&](u32 code) { own.heat.census[code] = 0; });
   });
   executor.each(scene.items / kPartItems, [&](u32 group) { work.group_tallies[group] = {}; });
@@ -147,11 +149,6 @@ DW_HD void stage_frame(Executor& executor, const WallState& wall, Workspace& wor
     const HeatScale& scale = work.measures.panes[place].heat;
     executor.each(scale.cells(),
                   [&](u32 cell) { cells[pane.first_cell + cell] = heat_cell(scale, work.peaks[place][cell]); });
-  });
-  for_panes_of(scene, View::kMap, [&](u32 place, const Pane& pane) {
-    const MapGrid& grid = work.measures.panes[place].map;
-    executor.each(grid.cells(),
-                  [&](u32 cell) { cells[pane.first_cell + cell] = map_cell(grid, scene, wall.market, cell); });
   });
   executor.sync();
 }

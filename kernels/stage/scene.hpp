@@ -10,7 +10,19 @@ namespace depthwall::stage {
 
 inline constexpr u32 kSymbolsShownMax = 8;
 
-enum class View : u8 { kHeatmap, kLadder, kDepth, kCandles, kTape, kMap, kActive, kMovers, kAuctions };
+enum class View : u8 {
+  kHeatmap,
+  kLadder,
+  kDepth,
+  kCandles,
+  kTape,
+  kMap,
+  kActive,
+  kMovers,
+  kAuctions,
+  kQuotes,
+  kAlerts
+};
 
 DW_HD constexpr bool shows_one_symbol(View view) { return view <= View::kTape; }
 
@@ -26,6 +38,19 @@ struct VenueCaption {
   Tag tag;
   std::array<Label, 4> details;  // The most important first, since the last may not fit.
   Box box;                       // Empty when the strip has no room for it.
+  char letter;                   // Stands for it in depth bars.
+  State state;                   // What holds for every book that is not marked itself.
+  bool partial_volume;
+  Nanos time;
+};
+
+// What a heatmap looks at. Zeroed, it has every column up to now, and the prices that were quoted in them.
+struct Lens {
+  u32 columns;
+  bool is_past;
+  bool is_loading;  // Files are being read for it.
+  Price reach;      // To either side of the centre.
+  Price centre;     // Zero follows the market.
 };
 
 struct SymbolCaption {
@@ -39,7 +64,9 @@ struct SymbolCaption {
   u32 depth;        // How many merged levels are sure to be whole.
   bool partial_volume;
   bool has_date;
+  Lens lens;
 
+  [[nodiscard]] DW_HD bool has_several_venues() const { return (venues & (venues - 1)) != 0; }
   [[nodiscard]] DW_HD bool is_all_suspect() const { return suspect == venues; }
   [[nodiscard]] DW_HD u32 pricing_venues() const { return is_all_suspect() ? venues : venues & ~suspect; }
 };
@@ -48,6 +75,9 @@ struct Pane {
   Box box;
   View view;
   u8 symbol;  // Its place in Scene::symbols.
+  bool is_of_watchlist;
+  bool is_by_market_value;
+  u32 first_row;  // Of a quote board that has several pages.
   u32 first_item;
   u32 first_cell;
 };
@@ -75,6 +105,7 @@ struct Scene {
   u32 items;
   u32 cells;
   u32 suspect_feeds;  // A bit for each venue, as in MarketState.
+  bool has_watchlist;
   Strip strip;
   Tag market_tag;
   Label message;  // Shown in place of panes.
@@ -82,5 +113,12 @@ struct Scene {
   std::array<SymbolCaption, kSymbolsShownMax> symbols;
   std::array<Pane, kPanesMax> panes;
 };
+
+DW_HD bool has_pane_of(const Scene& scene, View view) {
+  for (u32 place = 0; place < scene.pane_count; ++place) {
+    if (scene.panes[place].view == view) return true;
+  }
+  return false;
+}
 
 }  // namespace depthwall::stage

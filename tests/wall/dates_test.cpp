@@ -3,7 +3,7 @@
 #include "common/control/ladder_history.hpp"
 #include "tests/support/engine_rig.hpp"
 #include "tests/support/staging.hpp"
-#include "wall/market/past_heat.hpp"
+#include "wall/past/past_heat.hpp"
 
 namespace depthwall::test {
 namespace {

@@ -85,6 +85,14 @@ bool is_formula_error(std::string_view text) {
          (text.starts_with('#') && end < text.size() && (text[end] == '!' || text[end] == '?'));
 }
 
+std::optional<std::string> after_us_exchange(std::string_view symbol) {
+  for (const std::string_view exchange :
+       {"NASDAQ:", "NYSE:", "NYSEARCA:", "NYSEAMERICAN:", "AMEX:", "BATS:", "CBOE:"}) {
+    if (symbol.starts_with(exchange)) return std::string(symbol.substr(exchange.size()));
+  }
+  return {};
+}
+
 std::string_view ListRow::cell(std::size_t column) const {
   return column < cells.size() ? std::string_view(cells[column]) : std::string_view();
 }

@@ -30,6 +30,9 @@ struct ListRow {
 // Leaves out empty rows, `# comments`, code fences and Excel's `sep=;`. Throws UsageError for an unclosed quote.
 std::vector<ListRow> read_list(std::string_view text, const std::string& path, bool (*is_heading)(const ListRow&));
 
+// NYSE:T is T, but TSX:T is another company.
+std::optional<std::string> after_us_exchange(std::string_view symbol);
+
 // Such as #DIV/0! or #N/A.
 bool is_formula_error(std::string_view text);
 

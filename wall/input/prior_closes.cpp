@@ -3,13 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 #include <cmath>
 
 #include "common/base/error.hpp"
 #include "common/market/market_text.hpp"
 #include "common/service/log.hpp"
+#include "wall/input/list_numbers.hpp"
 #include "wall/input/list_rows.hpp"
 
 namespace depthwall {
@@ -42,39 +41,11 @@ Columns columns_under(const ListRow& heading, const std::string& path) {
   throw UsageError("{}:{}: no column is headed Close or Prior Close", path, heading.line);
 }
 
-// What spreadsheets and data libraries write where they have no number.
-bool stands_for_no_price(std::string_view cell) {
-  constexpr std::array<std::string_view, 11> kWords{"",     "-",    "--",  "N/A",  "NA",      "NAN",
-                                                    "NULL", "NONE", "INF", "-INF", "INFINITY"};
-  return cell.starts_with('#') || std::ranges::find(kWords, in_capitals(cell)) != kWords.end();
-}
-
-// Such as 1,234 or 12,345,678.
-bool is_in_thousands(std::string_view whole, char mark) {
-  for (std::size_t at = 0; at < whole.size(); ++at) {
-    if ((whole[at] == mark) != ((whole.size() - at) % 4 == 0)) return false;
-  }
-  return whole.front() != mark && whole.front() != '0';
-}
-
-// A space, or the other of '.' and ',', may part thousands.
+// Finer digits than millionths in such a file are the noise of floating point.
 std::optional<Price> price_in(std::string_view cell, char decimal_mark) {
-  cell.remove_prefix(std::min(cell.find_first_not_of("$ "), cell.size()));
-  std::string plain(cell.substr(0, cell.find_last_not_of("$ ") + 1));
-  const char thousands_mark = decimal_mark == '.' ? ',' : '.';
-  std::ranges::replace(plain, ' ', thousands_mark);
-  if (const std::size_t last = plain.rfind(thousands_mark); last != std::string::npos) {
-    const std::string whole = plain.substr(0, plain.find(decimal_mark));
-    if (last >= whole.size() || !is_in_thousands(whole, thousands_mark)) return {};
-  }
-  std::erase(plain, thousands_mark);
-  std::ranges::replace(plain, ',', '.');
-  double dollars = -1;
-  const char* end = plain.data() + plain.size();
-  const bool fits = std::from_chars(plain.data(), end, dollars).ptr == end && dollars >= 0 &&
-                    dollars * kDollar <= static_cast<double>(kPriceMax);
-  // Finer digits in such a file are the noise of floating point.
-  return fits ? std::optional(from_millionths(std::llround(dollars * kMillionthsInDollar))) : std::nullopt;
+  const std::optional<double> dollars = number_in(cell, decimal_mark);
+  if (!dollars || *dollars * kDollar > static_cast<double>(kPriceMax)) return {};
+  return from_millionths(std::llround(*dollars * kMillionthsInDollar));
 }
 
 // Of the two readings of 1.234 or 1,234, a point is the decimal mark, and so is a comma between semicolons.
@@ -129,7 +100,7 @@ std::vector<Close> closes_in(const std::vector<ListRow>& rows, const std::string
     }
     const std::string_view symbol = row.cell(columns->symbol);
     if (symbol.empty() || (symbol == "Total" && &row == &rows.back())) continue;
-    if (!stands_for_no_price(row.cell(columns->price))) {
+    if (!stands_for_no_number(row.cell(columns->price))) {
       closes.push_back(close_in(row, *columns, path));
     } else if (++unpriced <= kWarningsMax) {
       log_warning("{}:{}: {} has no price, and is passed over", path, row.line, printable(symbol.substr(0, 40)));
@@ -138,15 +109,6 @@ std::vector<Close> closes_in(const std::vector<ListRow>& rows, const std::string
   if (unpriced > kWarningsMax) log_warning("{}: {} more rows have no price", path, unpriced - kWarningsMax);
   for (const char mark : {'.', ','}) check_readings(closes, mark, path);
   return closes;
-}
-
-// NYSE:T is T, but TSX:T is another company.
-std::optional<std::string> after_us_exchange(std::string_view symbol) {
-  for (const std::string_view exchange :
-       {"NASDAQ:", "NYSE:", "NYSEARCA:", "NYSEAMERICAN:", "AMEX:", "BATS:", "CBOE:"}) {
-    if (symbol.starts_with(exchange)) return std::string(symbol.substr(exchange.size()));
-  }
-  return {};
 }
 
 }  // namespace

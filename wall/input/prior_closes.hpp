@@ -1,4 +1,4 @@
-// The reference file: each symbol's prior close, for feeds that give none.
+// Each symbol's prior close, for feeds that give none.
 #pragma once
 
 #include <map>

@@ -21,6 +21,8 @@ Selection::Selection(Board& board, SelectionConfig config) : board_(board), conf
     board_.market().set_prior_closes(
         prior_closes_.emplace(config_.prior_closes, "--prior-closes", parse_prior_closes).value());
   }
+  if (!config_.reference.empty())
+    board_.overview().set_reference(reference_.emplace(config_.reference, "--reference", parse_reference).value());
   if (config_.layout != "auto" && preset_named(config_.layout) == nullptr) {
     require_layout_file(config_.layout);
     layout_file_.emplace(config_.layout, "--layout", parse_layout);
@@ -62,6 +64,7 @@ const std::vector<std::string>& Selection::configured() const {
 void Selection::step(Nanos now) {
   if (watchlist_ && watchlist_->reload(now) && overrides_.symbols.empty()) board_.show(configured());
   if (prior_closes_ && prior_closes_->reload(now)) board_.market().set_prior_closes(prior_closes_->value());
+  if (reference_ && reference_->reload(now)) board_.overview().set_reference(reference_->value());
   if (layout_file_ && layout_file_->reload(now)) apply_layout();
   if (now < check_at_) return;
   if (check_at_ != 0) log_unknown();
@@ -69,15 +72,16 @@ void Selection::step(Nanos now) {
 }
 
 void Selection::log_unknown() {
-  if (!watchlist_ || board_.symbols_starting("", 1).empty()) return;
-  std::vector<std::string> unknown = configured();
+  if (board_.symbols_starting("", 1).empty()) return;
+  std::vector<std::string> unknown = board_.layout().pinned;
+  if (watchlist_) unknown.insert(unknown.end(), configured().begin(), configured().end());
   std::erase_if(unknown, [&](const std::string& symbol) { return board_.knows(symbol); });
   if (std::ranges::all_of(unknown,
                           [&](const auto& symbol) { return std::ranges::binary_search(logged_unknown_, symbol); }))
     return;
   const std::span named = std::span(unknown).first(std::min<std::size_t>(unknown.size(), 20));
-  log_warning("no venue has {} of the watchlist's symbols: {}{}", unknown.size(), fmt::join(named, ", "),
-              named.size() < unknown.size() ? " and more" : "");
+  log_warning("no venue has {} of the {} symbols: {}{}", unknown.size(), watchlist_ ? "watchlist's" : "layout's",
+              fmt::join(named, ", "), named.size() < unknown.size() ? " and more" : "");
   std::ranges::sort(unknown);
   logged_unknown_ = std::move(unknown);
 }

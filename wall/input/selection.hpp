@@ -8,8 +8,9 @@ namespace depthwall {
 
 struct SelectionConfig {
   std::vector<std::string> symbols;
-  std::string watchlist;  // This and the next are paths, or empty.
+  std::string watchlist;  // This and the next two are paths, or empty.
   std::string prior_closes;
+  std::string reference;
   std::string layout = "auto";  // Or a preset, or a path.
 };
 
@@ -48,6 +49,7 @@ class Selection {
   SelectionConfig config_;
   std::optional<Watchlist> watchlist_;
   std::optional<FollowedFile<PriorCloses>> prior_closes_;
+  std::optional<FollowedFile<Reference>> reference_;
   std::optional<FollowedFile<Layout>> layout_file_;
   Overrides overrides_;
   std::vector<std::string> logged_unknown_;

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <span>
 
+#include "wall/layout/pane_growth.hpp"
 #include "wall/market/venue_states.hpp"
 
 namespace depthwall {
@@ -37,10 +38,11 @@ std::vector<Box> venue_places(const Scene& scene, const Box& area, u32 letters_m
 }
 
 // An edge near a seam moves to it, so that fewer panes straddle a bezel. Less than `useless` holds no words.
+// Where a panel is too small to share, every edge does.
 int snapped(int edge, Seams seams, int extent, int useless, bool is_start) {
   if (seams.pitch == 0) return edge;
   const int seam = (edge + seams.pitch / 2) / seams.pitch * seams.pitch;
-  const int reach = std::clamp(useless, seams.pitch / 8, seams.pitch / 3) + seams.gap;
+  const int reach = (useless > seams.pitch / 3 ? seams.pitch : std::max(useless, seams.pitch / 8)) + seams.gap;
   if (seam == 0 || seam >= extent || std::abs(edge - (seam - seams.gap / 2)) > reach) return edge;
   return is_start ? seam : seam - seams.gap;
 }
@@ -52,7 +54,7 @@ Box part_of(const Sheet& sheet, const Box& area, const Box& cells, int columns, 
   };
   const auto y = [&](int row, bool is_start) {
     const int edge = area.top + area.height() * row / rows;
-    return row % rows == 0 ? edge : snapped(edge, sheet.down, sheet.height, sheet.type.line(), is_start);
+    return row % rows == 0 ? edge : snapped(edge, sheet.down, sheet.height, 2 * sheet.type.line(), is_start);
   };
   return {x(cells.left, true), y(cells.top, true), x(cells.right, false), y(cells.bottom, false)};
 }
@@ -71,42 +73,113 @@ std::vector<Box> divided(const Sheet& sheet, const Box& area, int count) {
   return boxes;
 }
 
+bool is_legible(const Sheet& sheet, const Box& box) {
+  return box.width() >= sheet.type.width(kPaneLettersMin) && box.height() >= 3 * sheet.type.line();
+}
+
+// One of the layout's panes, as the occasion has it.
+struct Slot {
+  const Layout::Pane* pane;
+  View view;
+  u32 symbol;
+  u32 count;
+};
+
+// Empty when it has no symbol to show.
+std::optional<Slot> slot_for(const Layout::Pane& pane, const Occasion& occasion, u32 reach) {
+  const View view = occasion.has_auction[pane.is_of_watchlist ? 1 : 0] ? pane.view : pane.otherwise.value_or(pane.view);
+  if (!shows_one_symbol(view)) return Slot{&pane, view, 0, 1};
+  if (pane.is_pinned) {
+    const std::optional<u32> place = occasion.pinned[pane.symbol];
+    return place ? std::optional(Slot{&pane, view, *place, 1}) : std::nullopt;
+  }
+  if (pane.symbol >= occasion.chosen) return {};
+  const u32 rest = occasion.chosen - pane.symbol;
+  const bool takes_rest = occasion.named && pane.count > 1 && pane.symbol + pane.count == reach;
+  return Slot{&pane, view, occasion.first_chosen + pane.symbol, takes_rest ? rest : std::min(pane.count, rest)};
+}
+
 class PanePlacer {
  public:
-  explicit PanePlacer(Scene& scene) : scene_(scene), sheet_(scene.sheet) {}
+  PanePlacer(Scene& scene, const Layout& layout, const Box& area)
+      : scene_(scene), sheet_(scene.sheet), layout_(layout), area_(area) {}
 
-  void place(View view, u32 symbol, const Box& box) {
-    if (!is_legible(box) || scene_.pane_count == kPanesMax) {
-      ++left_out;
+  void add(const Layout::Pane& pane, const std::optional<Slot>& slot) {
+    (slot ? cells_ : freed_).push_back(pane.cells);
+    if (slot) slots_.push_back(*slot);
+  }
+
+  // The layout's last panes give way first. Returns how many did.
+  u32 place_all() {
+    for (share_out();; share_out(), ++left_out_) {
+      std::size_t count = slots_.size();
+      while (count > 0 && has_room(count - 1)) --count;
+      if (count == 0) break;
+      freed_.push_back(slots_[count - 1].pane->cells);
+      slots_.erase(slots_.begin() + static_cast<std::ptrdiff_t>(count - 1));
+      cells_.erase(cells_.begin() + static_cast<std::ptrdiff_t>(count - 1));
+    }
+    for (std::size_t slot = 0; slot < slots_.size(); ++slot) repeat(slots_[slot], box_of(slot));
+    return left_out_;
+  }
+
+ private:
+  [[nodiscard]] Box box_of(std::size_t slot) const {
+    return part_of(sheet_, area_, cells_[slot], layout_.columns, layout_.rows);
+  }
+  [[nodiscard]] bool has_room(std::size_t slot) const { return is_legible(sheet_, box_of(slot)); }
+
+  // First to those that lack room, and then to pictures, since a table gains less and is spoilt by a bezel.
+  void share_out() {
+    const auto grow_each = [&](const auto& deserves) {
+      for (std::size_t slot = 0; slot < slots_.size() && !freed_.empty(); ++slot) {
+        if (deserves(slot)) grow_into(cells_[slot], freed_, cells_);
+      }
+    };
+    const auto is_picture = [&](std::size_t slot) {
+      const View view = slots_[slot].view;
+      return view == View::kHeatmap || view == View::kCandles || view == View::kMap || view == View::kDepth;
+    };
+    grow_each([&](std::size_t slot) { return !has_room(slot); });
+    grow_each(is_picture);
+    grow_each([](std::size_t /*slot*/) { return true; });
+  }
+
+  void place(const Slot& slot, View view, u32 symbol, const Box& box) {
+    if (!is_legible(sheet_, box) || scene_.pane_count == kPanesMax) {
+      ++left_out_;
       return;
     }
-    scene_.panes[scene_.pane_count++] = {box.inset(sheet_.padding() / 2), view, static_cast<u8>(symbol)};
+    scene_.panes[scene_.pane_count++] = {box.inset(sheet_.padding() / 2), view, static_cast<u8>(symbol),
+                                         slot.pane->is_of_watchlist, slot.pane->is_by_market_value};
   }
 
   // With large type there are fewer, and the view beside each goes first.
-  void repeat(const Layout::Pane& pane, u32 count, const Box& area) {
-    std::vector<Box> boxes = divided(sheet_, area, static_cast<int>(count));
-    while (boxes.size() > 1 && !std::ranges::all_of(boxes, [&](const Box& box) { return is_legible(box); })) {
+  void repeat(const Slot& slot, const Box& area) {
+    const auto fits = [&](const Box& box) { return is_legible(sheet_, box); };
+    std::vector<Box> boxes = divided(sheet_, area, static_cast<int>(slot.count));
+    while (boxes.size() > 1 && !std::ranges::all_of(boxes, fits)) {
       boxes = divided(sheet_, area, static_cast<int>(boxes.size()) - 1);
-      ++left_out;
+      ++left_out_;
     }
+    const std::optional<View>& beside = slot.pane->beside;
     for (u32 i = 0; i < boxes.size(); ++i) {
       const Box main = part_of(sheet_, boxes[i], {0, 0, 13, 1}, 20, 1);
       const Box rest = part_of(sheet_, boxes[i], {13, 0, 20, 1}, 20, 1);
-      place(pane.view, pane.symbol + i, pane.beside && is_legible(rest) ? main : boxes[i]);
-      if (pane.beside) place(*pane.beside, pane.symbol + i, rest);
+      const bool shares = beside && fits(main) && fits(rest);
+      place(slot, slot.view, slot.symbol + i, shares ? main : boxes[i]);
+      if (beside) place(slot, *beside, slot.symbol + i, shares ? rest : Box{});
     }
-  }
-
-  u32 left_out = 0;
-
- private:
-  [[nodiscard]] bool is_legible(const Box& box) const {
-    return box.width() >= sheet_.type.width(kPaneLettersMin) && box.height() >= 3 * sheet_.type.line();
   }
 
   Scene& scene_;
   const Sheet& sheet_;
+  const Layout& layout_;
+  Box area_;
+  std::vector<Slot> slots_;
+  std::vector<Box> cells_;  // Each slot's.
+  std::vector<Box> freed_;  // As the layout has them.
+  u32 left_out_ = 0;
 };
 
 }  // namespace
@@ -117,7 +190,7 @@ void arrange_strip(Scene& scene) {
   const std::span venues = std::span(scene.venues).first(scene.venue_count);
   u32 name_letters = 0;
   for (const VenueCaption& venue : venues) name_letters = std::max<u32>(name_letters, venue.name.length);
-  const u32 full_letters = std::max(name_letters + 19, 25U);
+  const u32 full_letters = std::max(name_letters + 20, 25U);
   const int margin = sheet.padding() / 2;
 
   // Beside the heading if they fit; else under it, with their details if there is height to spare.
@@ -135,12 +208,12 @@ void arrange_strip(Scene& scene) {
     Box below{heading.left, heading.bottom, heading.right, lowest};
     // One row of slightly narrower places leaves the panes more height than two rows do.
     const Box row{below.left, below.top, below.right, std::min(lowest, below.top + 2 * type.line())};
-    places = venue_places(scene, row, name_letters + 19, 2 * type.line());
+    places = venue_places(scene, row, name_letters + 20, 2 * type.line());
     if (places.size() < venues.size()) places = venue_places(scene, below, full_letters, 2 * type.line());
     if (places.size() < venues.size()) {
       below.bottom = heading.bottom + type.line();
       for (; below.bottom <= lowest; below.bottom += type.line()) {
-        places = venue_places(scene, below, name_letters + 8, type.line());
+        places = venue_places(scene, below, name_letters + 9, type.line());
         if (places.size() >= venues.size()) break;
       }
     }
@@ -166,23 +239,12 @@ void arrange_strip(Scene& scene) {
 
 u32 arrange_panes(const Layout& layout, const Occasion& occasion, Scene& scene) {
   const Sheet& sheet = scene.sheet;
-  const Box area = Box{0, scene.strip.box.bottom, sheet.width, sheet.height}.inset(sheet.padding() / 2);
   u32 reach = 0;
-  for (const Layout::Pane& pane : layout.panes) reach = std::max(reach, pane.symbol + pane.count);
-  PanePlacer placer(scene);
-  for (const Layout::Pane& pane : layout.panes) {
-    const Box box = part_of(sheet, area, pane.cells, layout.columns, layout.rows);
-    const View view = occasion.has_auction ? pane.view : pane.otherwise.value_or(pane.view);
-    if (shows_one_symbol(view) && pane.symbol >= occasion.symbols) continue;
-    if (!shows_one_symbol(pane.view)) {
-      placer.place(view, 0, box);
-      continue;
-    }
-    const u32 rest = occasion.symbols - pane.symbol;
-    const bool takes_rest = occasion.named && pane.count > 1 && pane.symbol + pane.count == reach;
-    placer.repeat(pane, takes_rest ? rest : std::min(pane.count, rest), box);
-  }
-  return placer.left_out;
+  for (const Layout::Pane& pane : layout.panes) reach = std::max(reach, pane.is_pinned ? 0 : pane.symbol + pane.count);
+  PanePlacer placer(scene, layout,
+                    Box{0, scene.strip.box.bottom, sheet.width, occasion.bottom}.inset(sheet.padding() / 2));
+  for (const Layout::Pane& pane : layout.panes) placer.add(pane, slot_for(pane, occasion, reach));
+  return placer.place_all();
 }
 
 }  // namespace depthwall

@@ -20,7 +20,9 @@ Size Display::panel_size(Size canvas) const {
 
 stage::Sheet Display::sheet_for(Size canvas) const {
   const Size panel = panel_size(canvas);
-  stage::Type type{std::max(std::min(13 * canvas.width / 1920, 13 * canvas.height / 1080), kAdvanceMin)};
+  double scale = std::min(canvas.width / 1920.0, canvas.height / 1080.0);
+  if (scale > 1 && is_at_desk && panels == Size{1, 1}) scale = std::sqrt(scale);
+  stage::Type type{std::max(static_cast<int>(13 * scale), kAdvanceMin)};
   if (distance_m > 0) {
     const double pixels_per_m = std::hypot(panel.width, panel.height) / (panel_inches * kMetresPerInch);
     const double capitals = distance_m / kDistancePerHeight * pixels_per_m;

@@ -1,25 +1,35 @@
 #include "wall/layout/overlay.hpp"
 
 #include "kernels/stage/palette.hpp"
-#include "kernels/stage/pen.hpp"
+#include "wall/layout/readout.hpp"
+#include "wall/layout/seek_bar.hpp"
 
 namespace depthwall {
 namespace {
 
 using namespace stage;
 
-constexpr u32 kOverlayPrimitives = 512;
-constexpr u32 kCardLetters = 34;
+constexpr u32 kOverlayPrimitives = 1024;
+constexpr u32 kCardLetters = 38;
 
 struct Line {
   std::string strong;
   std::string quiet;
 };
 
-std::vector<Line> help_lines() {
-  return {{"/", "Search for a symbol"},   {"1 to 8", "Zoom to that symbol"}, {"0", "Back to all panes"},
-          {"L", "Next layout"},           {"Space", "Pause or resume"},      {"?", "Show or hide this help"},
-          {"Esc", "Back out, then close"}};
+std::vector<Line> help_lines(bool is_replay) {
+  std::vector<Line> lines{{"/", "Search for a symbol"},
+                          {"Click", "Open a symbol; or 1 to 8"},
+                          {"0", "Back to all panes"},
+                          {"Wheel", "Zoom time; Shift: price"},
+                          {"Drag", "Go back in a heatmap"},
+                          {"N", "Back to now"},
+                          {"L", "Next layout"},
+                          {"Space", "Pause or resume"}};
+  if (is_replay)
+    lines.insert(lines.end(), {{"<- ->", "Step a second"}, {"[ ]", "Skip a minute"}, {"- +", "Slower, faster"}});
+  lines.insert(lines.end(), {{"?", "Show or hide this help"}, {"Esc", "Back out"}, {"Ctrl+Q", "Close"}});
+  return lines;
 }
 
 std::vector<Line> search_lines(const Keyboard::Search& search) {
@@ -34,9 +44,10 @@ void draw_card(Pen& pen, const std::vector<Line>& lines, u32 strong_letters) {
   const Sheet& sheet = pen.sheet;
   const int width = sheet.across.pitch == 0 ? sheet.width : sheet.across.pitch - sheet.across.gap;
   const int height = sheet.down.pitch == 0 ? sheet.height : sheet.down.pitch - sheet.down.gap;
-  const Type type{std::min({2 * sheet.type.advance, width / static_cast<int>(kCardLetters + 2), height / 26})};
+  const Type type{std::min({2 * sheet.type.advance, width / static_cast<int>(kCardLetters + 2),
+                            height / (3 * static_cast<int>(std::max<std::size_t>(lines.size(), 7)) + 5)})};
   const int left = (width - type.width(kCardLetters)) / 2;
-  int top = height / 5;
+  int top = height / 6;
   const Box card{left, top, width - left, top + (static_cast<int>(lines.size()) + 1) * type.line()};
   pen.rectangle(card, kQuietInk);
   pen.rectangle(card.inset(2 * sheet.hairline()), kGround);
@@ -66,14 +77,28 @@ void draw_pause(Pen& pen, const Scene& scene, Nanos paused_for) {
              large.width(words.length) <= banner.width() && large.line() <= banner.height() ? large : type, kGround);
 }
 
+void draw_seeking(Pen& pen, const Board& board, const Label& words) {
+  const Box panes{0, board.scene().strip.box.bottom, pen.sheet.width, board.foot().top};
+  pen.rectangle(panes, with_alpha(kGround, 0xC0));
+  pen.centre(words, panes, pen.sheet.type.enlarged(8), kWarning);
+}
+
 }  // namespace
 
-Overlay draw_overlay(const Keyboard& keyboard, const Scene& scene, Nanos now) {
-  if (!keyboard.paused_at() && !keyboard.shows_help() && !keyboard.search()) return {};
-  std::array<Primitive, kOverlayPrimitives> primitives{};
+Overlay draw_overlay(const Keyboard& keyboard, Pointer& pointer, const Board& board, Nanos now) {
+  const Scene& scene = board.scene();
+  std::array<Primitive, kOverlayPrimitives> primitives;  // NOLINT(cppcoreguidelines-pro-type-member-init): seldom used.
   Pen pen(primitives.data(), kOverlayPrimitives, scene.sheet, scene.sheet.whole());
+  const bool has_card = keyboard.shows_help() || keyboard.search();
   if (const std::optional<Nanos>& since = keyboard.paused_at()) draw_pause(pen, scene, now - *since);
-  if (keyboard.shows_help()) draw_card(pen, help_lines(), 9);
+  const Playback* playback = keyboard.playback();
+  const Playback::Position position = playback == nullptr ? Playback::Position() : playback->position();
+  if (position.is_seeking)
+    draw_seeking(pen, board, has_card ? Label() : Label().add("SEEKING ").add_time(position.now, true));
+  if (board.foot().height() != 0) draw_seek_bar(pen, board.foot(), position, pointer.sought());
+  if (const std::optional<Pointer::Hover> hover = has_card || position.is_seeking ? std::nullopt : pointer.hover())
+    draw_hover(pen, scene, *hover);
+  if (keyboard.shows_help()) draw_card(pen, help_lines(playback != nullptr), 9);
   if (const std::optional<Keyboard::Search>& search = keyboard.search()) draw_card(pen, search_lines(*search), 26);
   Overlay overlay{{primitives.begin(), primitives.begin() + pen.tally().shapes}, pen.tally().shapes};
   overlay.primitives.insert(overlay.primitives.end(), primitives.rbegin(), primitives.rbegin() + pen.tally().glyphs);

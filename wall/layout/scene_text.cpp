@@ -149,6 +149,28 @@ stage::SymbolCaption caption_symbol(const SymbolTrack& track, VenueInfos infos, 
   return caption;
 }
 
+// The first letter that the names do not all start with, and that no earlier venue has taken.
+void caption_books(VenueInfos infos, stage::Scene& scene) {
+  std::size_t shared = Name().size();
+  for (const ShownVenue& venue : infos)
+    shared =
+        std::min<std::size_t>(shared, std::ranges::mismatch(venue.venue, infos[0].venue).in1 - venue.venue.begin());
+  std::string taken;
+  for (std::size_t place = 0; place < infos.size(); ++place) {
+    const ShownVenue& venue = infos[place];
+    stage::VenueCaption& caption = scene.venues[place];
+    caption.state = venue.state;
+    caption.partial_volume = venue.volume_partial != 0;
+    caption.time = venue.time;
+    if (infos.size() == 1) continue;
+    const std::string name = text_of(venue.venue);
+    const std::string letters = in_capitals(name.substr(std::min(shared, name.size())) + name) + "ABCDEFGHIJKLMNOP";
+    taken += caption.letter = *std::ranges::find_if(letters, [&](unsigned char letter) {
+      return std::isalnum(letter) != 0 && taken.find(static_cast<char>(letter)) == std::string::npos;
+    });
+  }
+}
+
 void caption_unreached(const std::vector<std::string>& sources, stage::Scene& scene) {
   if (sources.empty()) return;
   scene.strip.alert.add_number(sources.size()).add(" MISSING");

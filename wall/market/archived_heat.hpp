@@ -14,6 +14,8 @@ struct HeatQuestion {
   std::string symbol;
   Nanos interval;  // Of a column.
   i64 newest;      // The last of the kHeatColumns that are wanted.
+
+  bool operator==(const HeatQuestion&) const = default;
 };
 
 // Called on a thread of its own, for one question at a time. Columns that the files do not cover are left zero. Throws

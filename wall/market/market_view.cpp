@@ -108,6 +108,12 @@ void MarketView::watch_closely(std::vector<std::string> symbols) {
   if (!is_in_step_) record();  // A new heatmap's trades may be waiting for the next column.
 }
 
+// In an order that does not change with their ranks, so that sources are seldom asked anew.
+void MarketView::want_bars(std::vector<std::string> symbols) {
+  with_bars_ = std::move(symbols);
+  std::ranges::sort(with_bars_);
+}
+
 void MarketView::record(bool was_watching) {
   if (needs_images()) return;
   for (const auto& track : tracks_) track->record(infos_, was_watching);
@@ -167,6 +173,7 @@ Interest MarketView::interest() const {
       .all_depth = false, .pause = std::ssize(infos_) * 30 * kMicrosecond, .figures_pause = 100 * kMillisecond};
   for (const PaneChoice& choice : choices_) interest.symbols.push_back(choice.symbol);
   if (has_heatmap_) interest.wide = interest.symbols;
+  interest.symbols.insert(interest.symbols.end(), with_bars_.begin(), with_bars_.end());
   return interest;
 }
 

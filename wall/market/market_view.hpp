@@ -33,6 +33,9 @@ class MarketView final : public VenueListener {
   // Their heat is sampled at every update, and the others' once a column.
   void watch_closely(std::vector<std::string> symbols);
 
+  // Those whose bars it needs, though it does not follow them.
+  void want_bars(std::vector<std::string> symbols);
+
   // For files that the caller plays side by side, so that a quiet one is not behind however old its time. Heat is then
   // sampled only by record(), and does not depend on where batches were cut. Call it before any snapshot.
   void play_in_step() { is_in_step_ = true; }
@@ -54,6 +57,7 @@ class MarketView final : public VenueListener {
   // After a snapshot, call both.
   void read_table();
   void read_tracks();
+  [[nodiscard]] bool is_read() const { return !needs_images(); }
 
   // Marks a venue stale if the kernel has refused its rows. Its subscriber does the same only at its next frame.
   void note_refusals(Nanos now);
@@ -94,6 +98,7 @@ class MarketView final : public VenueListener {
   std::vector<std::unique_ptr<SymbolTrack>> tracks_;  // One for each choice, unless images are needed.
   std::map<std::string, SymbolTrack::Past> adopted_;
   std::vector<std::string> close_watch_;
+  std::vector<std::string> with_bars_;
   Nanos watch_at_ = 0;
   bool has_skipped_samples_ = false;
   Nanos heat_span_ = 0;

@@ -1,7 +1,7 @@
 // Which symbols get a pane, and from which venues.
 #pragma once
 
-#include "wall/market/survey.hpp"
+#include "wall/overview/survey.hpp"
 
 namespace depthwall {
 

@@ -1,14 +1,12 @@
 #include "wall/market/state_ages.hpp"
 
-#include <fmt/core.h>
+#include "kernels/stage/label.hpp"
 
 namespace depthwall {
 
 std::string format_age(Age age) {
-  const auto [unit, letter] = age.span < 100 * kSecond   ? std::pair(kSecond, 's')
-                              : age.span < 100 * kMinute ? std::pair(kMinute, 'm')
-                                                         : std::pair(kHour, 'h');
-  return fmt::format("{}{}{}", age.span / unit, letter, age.at_least ? "+" : "");
+  const stage::Label label = stage::Label().add_age(age.span).add(age.at_least ? "+" : "");
+  return {label.letters.data(), label.length};
 }
 
 void StateAges::on_snapshot(const VenueInfo& info, Nanos now) {

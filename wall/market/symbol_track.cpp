@@ -1,5 +1,6 @@
 #include "wall/market/symbol_track.hpp"
 
+#include <atomic>
 #include <utility>
 
 #include "common/market/market_text.hpp"
@@ -77,8 +78,34 @@ void SymbolTrack::add_trades(std::size_t place, u32 number, std::span<const Trad
 
 void SymbolTrack::forget_heat() {
   stager_.send(CommandKind::kForgetHeat, interval_, number_);
-  newest_ = 0;
+  static std::atomic<u64> eras{0};
+  era_ = ++eras;
+  newest_ = kept_until_ = 0;
   sampled_at_ = 0;
+  is_filled_ = false;
+  day_ = {};
+}
+
+void SymbolTrack::keep_day() {
+  stager_.send(CommandKind::kReturnHeat, u64{0}, number_);
+  stager_.finish();
+  day_.keep(stager_.replies().heat);
+  kept_until_ = newest_;
+}
+
+const HeatDay& SymbolTrack::day_until(i64 column) {
+  if (column > kept_until_) keep_day();
+  return day_;
+}
+
+void SymbolTrack::backfill(const stage::HeatHistory& earlier) {
+  stager_.send(CommandKind::kBackfillHeat, earlier, number_);
+  kept_until_ = std::min<i64>(kept_until_, newest_ - stage::kHeatColumns);
+}
+
+void SymbolTrack::fill_from_files(const stage::HeatHistory& earlier) {
+  is_filled_ = true;
+  backfill(earlier);
 }
 
 void SymbolTrack::follow_day(VenueInfos infos) {
@@ -102,9 +129,16 @@ void SymbolTrack::follow_day(VenueInfos infos) {
   unrecorded_.clear();
 }
 
+// The ring is kept before it is overwritten, and by each track at a different time.
 void SymbolTrack::send(RecordHeat& command) {
+  const i64 column = command.time / interval_;
+  if (newest_ == 0) {
+    first_ = kept_until_ = column;
+  } else if (column > newest_ && column - kept_until_ >= stage::kHeatColumns - 8 * i64{number_}) {
+    keep_day();
+  }
   stager_.send(CommandKind::kRecordHeat, command, number_, command.prints.data() + command.print_count);
-  newest_ = std::max(newest_, command.time / interval_);
+  newest_ = std::max(newest_, column);
   command.print_count = 0;
 }
 
@@ -167,7 +201,8 @@ void SymbolTrack::adopt(const Past& past) {
   if (heat.interval == interval_ && heat.newest >= 0 && heat.newest <= kLastInstant / interval_ &&
       std::ranges::all_of(heat.ring, is_sound)) {
     stager_.send(CommandKind::kAdoptHeat, heat, number_);
-    newest_ = heat.newest;
+    first_ = newest_ = heat.newest;
+    kept_until_ = heat.oldest();
   }
   sampled_at_ = 0;
   tape_.adopt(past.tape);
@@ -182,7 +217,7 @@ SymbolTrack::Past SymbolTrack::past() const {
 }
 
 stage::ShownSymbol SymbolTrack::shown(const stage::Instrument& instrument, VenueInfos infos, bool has_heatmap) const {
-  stage::ShownSymbol shown{instrument, 0, number_, has_heatmap, has_depth(infos), shown_tape_};
+  stage::ShownSymbol shown{instrument, 0, number_, number_, has_heatmap, has_depth(infos), shown_tape_};
   shown.instrument.venues = 0;
   for (std::size_t place = 0; place < parts_.size(); ++place) {
     if (parts_[place].image == nullptr) continue;
@@ -191,6 +226,15 @@ stage::ShownSymbol SymbolTrack::shown(const stage::Instrument& instrument, Venue
     if (parts_[place].image->has_depth()) shown.deep_venues |= 1U << place;
   }
   return shown;
+}
+
+void SymbolTrack::name_books(VenueInfos infos, stage::Probe& probe) const {
+  for (std::size_t place = 0; place < infos.size(); ++place) {
+    const Part& part = parts_[place];
+    if (part.image == nullptr || !is_trusted(part.state_on(infos[place]))) continue;
+    probe.venues |= 1U << place;
+    probe.books[place] = {part.source, part.number, part.image->wide_row};
+  }
 }
 
 }  // namespace depthwall

@@ -4,6 +4,7 @@
 #include "wall/market/mirrors.hpp"
 #include "wall/market/pane_choice.hpp"
 #include "wall/market/tape_recorder.hpp"
+#include "wall/past/heat_day.hpp"
 
 namespace depthwall {
 
@@ -51,11 +52,23 @@ class SymbolTrack {
   void set_span(Nanos span);
   // Takes what is sound of another wall's, if it is of the same span.
   void adopt(const Past& past);
-  void backfill(const stage::HeatHistory& earlier) {
-    stager_.send(stage::CommandKind::kBackfillHeat, earlier, number_);
-  }
+  void backfill(const stage::HeatHistory& earlier);
   // It waits for the kernel.
   [[nodiscard]] Past past() const;
+
+  // The column in which it began to be followed, until files have been asked for those before.
+  [[nodiscard]] std::optional<i64> unfilled_before() const {
+    return is_filled_ || newest_ == 0 ? std::nullopt : std::optional(first_);
+  }
+  void fill_from_files(const stage::HeatHistory& earlier);
+
+  // With every column before that one. It may wait for the kernel.
+  const HeatDay& day_until(i64 column);
+  [[nodiscard]] Nanos interval() const { return interval_; }
+  [[nodiscard]] i64 newest() const { return newest_; }
+  [[nodiscard]] i64 oldest() { return day_until(newest_).oldest().value_or(newest_); }
+  // No other track has the same, nor this one once it has started over.
+  [[nodiscard]] u64 era() const { return era_; }
 
   // Whether every venue that vouches for its books has sent the depth.
   [[nodiscard]] bool has_depth(VenueInfos infos) const;
@@ -64,10 +77,13 @@ class SymbolTrack {
   [[nodiscard]] const Part& part(std::size_t place) const { return parts_[place]; }
   [[nodiscard]] u32 number() const { return number_; }
   [[nodiscard]] stage::ShownSymbol shown(const stage::Instrument& instrument, VenueInfos infos, bool has_heatmap) const;
+  // Gives it those that are not in doubt.
+  void name_books(VenueInfos infos, stage::Probe& probe) const;
 
  private:
   void forget_heat();
   void send(stage::RecordHeat& command);
+  void keep_day();
 
   stage::Stager& stager_;
   const Mirrors& mirrors_;
@@ -82,6 +98,11 @@ class SymbolTrack {
   Nanos tape_due_at_ = 0;
   Nanos interval_ = 0;  // These two are as in the kernel's history.
   i64 newest_ = 0;
+  i64 first_ = 0;
+  bool is_filled_ = false;
+  u64 era_ = 0;
+  HeatDay day_;
+  i64 kept_until_ = 0;  // The day has the columns before this, as they were at the time.
   std::vector<Trade> unrecorded_;
   u64 sampled_at_ = 0;  // The mirrors' last frame at that time. Zero calls for a sample whether or not one has come.
   u64 recorded_states_ = 0;

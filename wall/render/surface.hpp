@@ -3,7 +3,9 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
+#include "common/base/portable.hpp"
 #include "common/gpu/backend.hpp"
 
 namespace depthwall {
@@ -20,6 +22,19 @@ inline constexpr int kPictureMax = 16384;  // Pixels each way that one process d
 inline constexpr char kEnterKey = '\n';
 inline constexpr char kBackspaceKey = '\b';
 inline constexpr char kEscapeKey = '\x1B';
+inline constexpr char kLeftKey = '\x11';
+inline constexpr char kRightKey = '\x12';
+
+struct InputEvent {
+  enum class Kind : u8 { kKey, kMove, kPress, kRelease, kWheel, kLeave };
+
+  Kind kind;
+  char key = 0;  // Printable ASCII, or one of those above.
+  int x = 0;     // In the picture that was last presented.
+  int y = 0;
+  double notches = 0;        // Away from the user.
+  bool is_modified = false;  // By Shift or Ctrl.
+};
 
 struct WindowConfig {
   bool vsync = false;
@@ -34,8 +49,8 @@ class Surface {
   // Shows a framebuffer's picture.
   virtual void present(unsigned /*framebuffer*/, Size /*size*/) {}
 
-  // Handles the window's events. Returns the printable ASCII and the keys above that were pressed since the last call.
-  virtual std::string take_keys() { return {}; }
+  // Handles the window's events. Returns what the keyboard and the mouse have done since the last call.
+  virtual std::vector<InputEvent> take_input() { return {}; }
   [[nodiscard]] virtual bool was_closed() const { return false; }
   [[nodiscard]] virtual Size size() const = 0;
 };

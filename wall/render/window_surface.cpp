@@ -68,6 +68,7 @@ class Window final : public Surface {
     glfwSwapInterval(config.vsync ? 1 : 0);
     if (kiosk_) glfwSetInputMode(window_, GLFW_CURSOR, GLFW_CURSOR_HIDDEN);
     listen_for_keys();
+    listen_for_mouse();
   }
 
   Window(const Window&) = delete;
@@ -80,6 +81,7 @@ class Window final : public Surface {
     const Size shown{static_cast<int>(picture.width * scale), static_cast<int>(picture.height * scale)};
     const int left = (window.width - shown.width) / 2;
     const int bottom = (window.height - shown.height) / 2;
+    placement_ = {left, window.height - bottom - shown.height, scale};
     glBindFramebuffer(GL_FRAMEBUFFER, 0);
     if (shown != window) glClear(GL_COLOR_BUFFER_BIT);
     glBlitNamedFramebuffer(framebuffer, 0, 0, 0, picture.width, picture.height, left, bottom, left + shown.width,
@@ -87,10 +89,10 @@ class Window final : public Surface {
     glfwSwapBuffers(window_);
   }
 
-  std::string take_keys() override {
+  std::vector<InputEvent> take_input() override {
     glfwPollEvents();
-    if (!kiosk_) return std::exchange(keys_, {});
-    keys_.clear();
+    if (!kiosk_) return std::exchange(events_, {});
+    events_.clear();
     return_to_monitor();
     return {};
   }
@@ -104,6 +106,15 @@ class Window final : public Surface {
   }
 
  private:
+  using Kind = InputEvent::Kind;
+
+  // Of the picture in the window.
+  struct Placement {
+    int left = 0;
+    int top = 0;
+    double scale = 1;
+  };
+
   static Window& owner_of(GLFWwindow* window) { return *static_cast<Window*>(glfwGetWindowUserPointer(window)); }
 
   // GLFW's key codes are places on a US keyboard. They decide only where the layout has no Latin letter there.
@@ -112,19 +123,53 @@ class Window final : public Surface {
     return name != nullptr && std::strlen(name) == 1 ? *name == 'q' : key == GLFW_KEY_Q;
   }
 
+  void add_key(char key) { events_.push_back({Kind::kKey, key}); }
+
+  // Of moves in a row, only the last counts.
+  InputEvent& add_mouse(Kind kind) {
+    if (kind == Kind::kMove && !events_.empty() && events_.back().kind == Kind::kMove) events_.pop_back();
+    return events_.emplace_back(InputEvent{kind, 0, static_cast<int>((cursor_x_ - placement_.left) / placement_.scale),
+                                           static_cast<int>((cursor_y_ - placement_.top) / placement_.scale)});
+  }
+
+  void listen_for_mouse() {
+    glfwSetCursorPosCallback(window_, [](GLFWwindow* window, double x, double y) {
+      Window& self = owner_of(window);
+      self.cursor_x_ = x;
+      self.cursor_y_ = y;
+      self.add_mouse(Kind::kMove);
+    });
+    glfwSetCursorEnterCallback(window_, [](GLFWwindow* window, int has_entered) {
+      if (has_entered == GLFW_FALSE) owner_of(window).add_mouse(Kind::kLeave);
+    });
+    glfwSetMouseButtonCallback(window_, [](GLFWwindow* window, int button, int action, int /*modifiers*/) {
+      if (button == GLFW_MOUSE_BUTTON_LEFT)
+        owner_of(window).add_mouse(action == GLFW_PRESS ? Kind::kPress : Kind::kRelease);
+    });
+    glfwSetScrollCallback(window_, [](GLFWwindow* window, double /*across*/, double notches) {
+      if (notches == 0) return;
+      InputEvent& event = owner_of(window).add_mouse(Kind::kWheel);
+      event.notches = notches;
+      for (const int key : {GLFW_KEY_LEFT_SHIFT, GLFW_KEY_RIGHT_SHIFT, GLFW_KEY_LEFT_CONTROL, GLFW_KEY_RIGHT_CONTROL})
+        event.is_modified |= glfwGetKey(window, key) == GLFW_PRESS;
+    });
+  }
+
   void listen_for_keys() {
     glfwSetWindowUserPointer(window_, this);
     glfwSetCharCallback(window_, [](GLFWwindow* window, unsigned letter) {
       Window& self = owner_of(window);
-      if (!self.repeating_ && letter >= ' ' && letter <= '~') self.keys_ += static_cast<char>(letter);
+      if (!self.repeating_ && letter >= ' ' && letter <= '~') self.add_key(static_cast<char>(letter));
     });
     glfwSetKeyCallback(window_, [](GLFWwindow* window, int key, int scancode, int action, int modifiers) {
       Window& self = owner_of(window);
       self.repeating_ = action == GLFW_REPEAT;  // A held key should not toggle a pause, or back out of everything.
-      if (key == GLFW_KEY_BACKSPACE && action != GLFW_RELEASE) self.keys_ += kBackspaceKey;
+      if (action == GLFW_RELEASE) return;
+      if (key == GLFW_KEY_BACKSPACE) self.add_key(kBackspaceKey);
+      if (key == GLFW_KEY_LEFT || key == GLFW_KEY_RIGHT) self.add_key(key == GLFW_KEY_LEFT ? kLeftKey : kRightKey);
       if (action != GLFW_PRESS) return;
-      if (key == GLFW_KEY_ESCAPE) self.keys_ += kEscapeKey;
-      if (key == GLFW_KEY_ENTER || key == GLFW_KEY_KP_ENTER) self.keys_ += kEnterKey;
+      if (key == GLFW_KEY_ESCAPE) self.add_key(kEscapeKey);
+      if (key == GLFW_KEY_ENTER || key == GLFW_KEY_KP_ENTER) self.add_key(kEnterKey);
       if ((modifiers & GLFW_MOD_CONTROL) != 0 && is_q(key, scancode)) glfwSetWindowShouldClose(window, GLFW_TRUE);
     });
   }
@@ -140,7 +185,10 @@ class Window final : public Surface {
 
   bool kiosk_;
   std::string monitor_name_;
-  std::string keys_;
+  std::vector<InputEvent> events_;
+  Placement placement_;
+  double cursor_x_ = 0;
+  double cursor_y_ = 0;
   bool repeating_ = false;
   GLFWwindow* window_ = nullptr;
 };

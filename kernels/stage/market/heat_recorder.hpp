@@ -6,6 +6,7 @@
 #include "common/market/ladder_merge.hpp"
 #include "kernels/stage/label.hpp"
 #include "kernels/stage/market/heat_dots.hpp"
+#include "kernels/stage/market/summary.hpp"
 
 namespace depthwall::stage {
 
@@ -15,6 +16,23 @@ struct HeatBook {
   std::array<u32, 2> counts;
   u32 depth;  // A side with this many levels may have more beyond them.
 };
+
+// Where the kernel finds one.
+struct VenueBook {
+  Source source;
+  u32 symbol;
+  u32 wide_row;
+};
+
+// Its depth must be kept.
+DW_HD HeatBook heat_book_of(const VenueBook& book) {
+  const Mirror& mirror = *book.source.mirror;
+  const bool is_wide = book.wide_row != 0;
+  const Level* bids =
+      is_wide ? mirror.wide[book.wide_row - 1].levels.data() : mirror.deep_of(book.symbol)->levels.data();
+  const u32 depth = is_wide ? kWideDepth : mirror.depth;
+  return {{bids, bids + (is_wide ? kWideDepth : mirror.side_slots)}, {depth, depth}, depth};
+}
 
 // Of the venues that set prices, or of all of them when none is sound.
 struct HeatSample {
@@ -216,7 +234,7 @@ DW_HD void backfill_heat(Executor& executor, HeatHistory& history, const HeatHis
     if (!earlier.holds(number) || history.at(number).step != 0 || earlier.at(number).step == 0) return;
     const std::array flows = history.at(number).flows;
     history.at(number) = earlier.at(number);
-    history.at(number).flows = flows;
+    if (flows[kBid].shares + flows[kAsk].shares != 0) history.at(number).flows = flows;
   });
   executor.sync();
 }

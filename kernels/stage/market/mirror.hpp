@@ -15,6 +15,17 @@ struct Mirror {
     std::array<Level, std::size_t{2} * kDepthMax> levels;
     std::array<Bar, BarSeries::kBarsMax> bars;
     u64 changed_at;  // The number of a frame.
+
+    // How many begin before then. Its empty bars come last.
+    [[nodiscard]] DW_HD u32 bars_before(Nanos time) const {
+      u32 count = 0;
+      for (u32 step = 64; step > 0; step /= 2) {
+        if (count + step > BarSeries::kBarsMax) continue;
+        const Bar& bar = bars[count + step - 1];
+        if (bar.volume != 0 && bar.first_time < time) count += step;
+      }
+      return count;
+    }
   };
   struct Wide {
     std::array<Level, std::size_t{2} * kWideDepth> levels;

@@ -10,6 +10,7 @@ struct ShownSymbol {
   Instrument instrument;  // With only the venues of its pane.
   u32 deep_venues;        // Those whose depth has come.
   u32 track;
+  u32 heat_track;  // Its own, or the one that the host fills for a lens.
   bool has_heatmap;
   bool is_sampled;  // Not while some of its depth is on its way.
   Tape tape;
@@ -63,15 +64,9 @@ DW_HD void sort_ladders(Executor& executor, const Sources& sources, u32 venues, 
   });
 }
 
-// Absorbs those of a venue's bars that begin in a span of the wall's time. Its empty bars come last.
+// Absorbs those of a venue's bars that begin in a span of the wall's time.
 DW_HD void absorb_span(Bar& merged, const Mirror::Deep& deep, Nanos shift, Nanos start, Nanos end) {
-  u32 first = 0;
-  for (u32 step = 64; step > 0; step /= 2) {
-    if (first + step > BarSeries::kBarsMax) continue;
-    const Bar& bar = deep.bars[first + step - 1];
-    if (bar.volume != 0 && bar.first_time + shift < start) first += step;
-  }
-  for (; first < BarSeries::kBarsMax; ++first) {
+  for (u32 first = deep.bars_before(start - shift); first < BarSeries::kBarsMax; ++first) {
     if (deep.bars[first].volume == 0 || deep.bars[first].first_time + shift >= end) return;
     Bar bar = deep.bars[first];
     bar.first_time += shift;

@@ -1,4 +1,4 @@
-// Goes through the whole market, to colour the map, fill the lists and find the symbols that deserve a pane.
+// Goes through the whole market, to weigh the map, fill the lists and find the symbols that deserve a pane.
 #pragma once
 
 #include "kernels/stage/market/summary.hpp"
@@ -13,8 +13,8 @@ struct Axis {
   Nanos time;
 };
 
-// What instruments are ranked for: the three lists, and then the panes of each axis.
-enum Contest : u8 { kMostActive, kMoved, kImbalanced, kFirstAxis };
+// What instruments are ranked for: each scope's lists, and then the panes of each axis.
+inline constexpr u32 kFirstAxis = kScopes * kListKinds;
 inline constexpr u32 kContestsMax = kFirstAxis + kMergedVenuesMax;
 
 struct Score {
@@ -27,6 +27,17 @@ struct Score {
   }
 };
 
+// What the map is laid out from. It has no venues if it is left off.
+struct Figures {
+  double turnover;
+  Price last;
+  Nanos age;
+  int change;
+  u16 venues;
+  State state;
+  bool has_traded;
+};
+
 struct Survey {
   Sources sources;
   std::array<Axis, kMergedVenuesMax> axes;
@@ -34,13 +45,11 @@ struct Survey {
   Ranking ranking;
   bool has_asked_for;  // Only those that were asked for may then lead, test issues too.
   u32 count;
-  u32 sorted;  // Those after them were listed late.
-  u32 spare_tiles;
-  const Instrument* instruments;  // In the order of their tiles.
-  double* points;                 // These two have room for every instrument in every contest.
+  u64 movers_floor;  // Dollars traded.
+  const Instrument* instruments;
+  double* points;  // These two have room for every instrument in every contest.
   Score* finalists;
-  Tile* tiles;  // One for each instrument. It has no venues if it is left off the map.
-  u32* tiles_in_runs;
+  Figures* figures;  // In pinned memory, one for each instrument.
   u32 holder_count;
   std::array<Instrument, kSymbolsShownMax> holders;  // Those that have a pane.
 };
@@ -52,19 +61,16 @@ struct SurveyReply {
     std::array<double, kSymbolsShownMax> holders;
   };
   std::array<Claims, kMergedVenuesMax> axes;
-  u32 tile_places;
-  bool has_auctions;
+  std::array<u32, kFirstAxis> list_lengths;
+  std::array<std::array<u32, kListRowsMax>, kFirstAxis> listed;
   bool has_test_books;
 };
 
 inline constexpr u32 kHeats = 256;
-inline constexpr u32 kTileRun = 32;
 
 struct SurveyScratch {
   struct alignas(8) Tallies {
     std::array<u32, kContestsMax> finalists;
-    std::array<u32, 26> last_initials;  // Counted back from kTilesMax.
-    u64 auctions;                       // A bit for each kind that is listed.
     u32 has_test_books;
     std::array<Score, kContestsMax> bars;  // What a finalist must equal.
   };
@@ -86,79 +92,52 @@ DW_HD Summary summarise_busiest(const Survey& survey, const Instrument& instrume
   return busiest.is_test ? Summary() : busiest;
 }
 
-DW_HD Tile tile_of(const Summary& summary) {
-  const auto venues = static_cast<u16>(summary.venues);
-  if (summary.state != State::kLive) return {Tile::kUnsound, venues};
-  if (summary.last == 0) return {Tile::kUntraded, venues};
-  return {static_cast<std::int16_t>(lesser<i64>(greater<i64>(summary.change(), Tile::kUnsound + 1), INT16_MAX)),
-          venues};
+DW_HD Figures figures_of(const Summary& summary) {
+  const auto change = static_cast<int>(lesser<i64>(greater<i64>(summary.change(), -INT32_MAX), INT32_MAX));
+  return {summary.turnover, summary.last,       summary.age, change, static_cast<u16>(summary.venues),
+          summary.state,    summary.volume != 0};
 }
 
 DW_HD i64 imbalance_shares(const Imbalance& notice) { return static_cast<i64>(lesser<u64>(notice.shares, INT64_MAX)); }
+
+DW_HD double imbalance_dollars(const Imbalance& notice) {
+  return static_cast<double>(imbalance_shares(notice)) * to_dollars(greater(magnitude_of(notice.price), kDollar / 100));
+}
 
 DW_HD void score_instrument(const Survey& survey, SurveyScratch& scratch, u32 number) {
   const Instrument& instrument = survey.instruments[number];
   const auto points = [&](u32 contest) -> double& { return survey.points[u64{contest} * survey.count + number]; };
   const Summary busiest = summarise_busiest(survey, instrument, [&](u32 axis, const Summary& summary) {
-    const double interest = summary.interest(survey.ranking);
+    const double interest = summary.interest(survey.ranking, survey.movers_floor);
     points(kFirstAxis + axis) = (survey.has_asked_for ? instrument.is_asked_for : !summary.is_test) ? interest : 0;
     if (summary.is_test && interest > 0) phase::store(scratch.tallies.has_test_books, 1U);
   });
   const Imbalance* notice = busiest.imbalance;
   points(kMostActive) = busiest.turnover;
-  points(kMoved) = static_cast<double>(magnitude_of(busiest.change()));
-  points(kImbalanced) = notice == nullptr ? 0
-                                          : static_cast<double>(imbalance_shares(*notice)) *
-                                                to_dollars(greater(magnitude_of(notice->price), kDollar / 100));
-  survey.tiles[number] = tile_of(busiest);
+  points(kMoved) = busiest.move(survey.movers_floor);
+  points(kImbalanced) = notice == nullptr ? 0 : imbalance_dollars(*notice);
+  for (u32 kind = 0; kind < kListKinds; ++kind) points(kListKinds + kind) = instrument.is_asked_for ? points(kind) : 0;
+  survey.figures[number] = figures_of(busiest);
 }
 
-// The tiles of one run of instruments. Those left off the map leave no gap.
-DW_HD void lay_tiles(const Survey& survey, SurveyScratch& scratch, MarketState& market, u32 run) {
-  u32 place = 0;
-  for (u32 earlier = 0; earlier < run; ++earlier) place += survey.tiles_in_runs[earlier];
-  u32 rising = 0;
-  u32 falling = 0;
-  for (u32 number = run * kTileRun; number < lesser((run + 1) * kTileRun, survey.count); ++number) {
-    const Tile tile = survey.tiles[number];
-    if (tile.venues == 0) continue;
-    rising += tile.change > 0 ? 1 : 0;
-    falling += tile.change < 0 && tile.change > Tile::kUnsound ? 1 : 0;
-    const Name& name = survey.instruments[number].name;
-    if (place < kNamedTilesMax) market.names[place] = name;
-    if (place < kTilesMax) market.tiles[place] = tile;
-    if (place < kTilesMax && name[0] >= 'A' && name[0] <= 'Z' && number < survey.sorted)
-      phase::raise(scratch.tallies.last_initials[name[0] - 'A'], kTilesMax - place);
-    ++place;
-  }
-  phase::add(market.rising, rising);
-  phase::add(market.falling, falling);
-  if ((run + 1) * kTileRun < survey.count) return;
-  market.tile_count = lesser(place, kTilesMax);
-  market.tile_places = lesser(place + survey.spare_tiles, kTilesMax);
-}
-
-DW_HD List& list_for(MarketState& market, u32 contest) {
-  if (contest == kMostActive) return market.active;
-  return contest == kMoved ? market.movers : market.auctions;
-}
-
-DW_HD void list_instrument(const Survey& survey, SurveyScratch& scratch, List& list, u32 contest, u32 rank,
-                           u32 number) {
+DW_HD void list_instrument(const Survey& survey, List& list, u32 contest, u32 rank, u32 number) {
   const Instrument& instrument = survey.instruments[number];
   const Summary summary = summarise_busiest(survey, instrument, [](u32 /*axis*/, const Summary& /*summary*/) {});
   const auto traded = static_cast<u64>(lesser(summary.turnover, 1e18));
-  ListRow row{instrument.name, summary.last, summary.change(), traded, summary.venues, summary.state};
-  if (const Imbalance* notice = summary.imbalance; contest == kImbalanced && notice != nullptr) {
+  ListRow row{instrument.name, summary.last,   summary.age,   summary.change(),
+              traded,          summary.venues, summary.state, summary.reference_time != kNever};
+  if (const Imbalance* notice = summary.imbalance; contest % kListKinds == kImbalanced && notice != nullptr) {
     row.price = notice->price;
+    row.age = 0;
     row.change = notice->side == kBid ? imbalance_shares(*notice) : -imbalance_shares(*notice);
     row.amount = notice->paired;
-    phase::set_bits(scratch.tallies.auctions, u64{1} << static_cast<u32>(notice->auction));
+    phase::set_bits(list.auctions, u64{1} << static_cast<u32>(notice->auction));
   }
   list.rows[rank] = row;
   phase::raise(list.count, rank + 1);
   phase::raise(list.name_letters, Label().add_name(row.name).length);
-  phase::raise(list.price_letters, listed_price(row.price).length);
+  phase::raise(list.price_letters, with_age(listed_price(row.price), row.age).length);
+  if (row.is_from_first_trade) phase::add(list.from_first_trade, 1);
 }
 
 DW_HD u32 places_in(u32 contest) { return contest < kFirstAxis ? kListRowsMax : kSymbolsShownMax; }
@@ -209,7 +188,7 @@ DW_HD void answer_axis(const Survey& survey, const SurveyScratch& scratch, u32 a
   claims.leader_count = lesser(scratch.tallies.finalists[kFirstAxis + axis], kSymbolsShownMax);
   for (u32 holder = 0; holder < survey.holder_count; ++holder) {
     const Summary summary = summarise(survey.sources, survey.holders[holder], survey.axes[axis].venues, 0);
-    claims.holders[holder] = summary.is_test ? 0 : summary.interest(survey.ranking);
+    claims.holders[holder] = summary.is_test ? 0 : summary.interest(survey.ranking, survey.movers_floor);
   }
 }
 
@@ -217,46 +196,36 @@ template <class Executor>
 DW_HD void survey_market(Executor& executor, const Survey& survey, SurveyScratch& scratch, MarketState& market,
                          SurveyReply& reply) {
   SurveyScratch::Tallies& tallies = scratch.tallies;
-  const u32 runs = (survey.count + kTileRun - 1) / kTileRun;
   zero_words(executor, &tallies);
   executor.each(kFirstAxis, [&](u32 contest) {
-    List& list = list_for(market, contest);
-    list.count = list.name_letters = list.price_letters = 0;
+    List& list = market.lists[contest];
+    list.auctions = list.count = list.name_letters = list.price_letters = list.from_first_trade = 0;
   });
-  once(executor, [&] { market.tile_count = market.tile_places = market.rising = market.falling = 0; });
   executor.sync();
   executor.each(survey.count, [&](u32 number) { score_instrument(survey, scratch, number); });
   executor.sync();
-  executor.each(runs, [&](u32 run) {
-    u32 shown = 0;
-    for (u32 number = run * kTileRun; number < lesser((run + 1) * kTileRun, survey.count); ++number)
-      shown += survey.tiles[number].venues != 0 ? 1 : 0;
-    survey.tiles_in_runs[run] = shown;
-  });
   find_finalists(executor, survey, scratch);
 
-  executor.each(runs, [&](u32 run) { lay_tiles(survey, scratch, market, run); });
   executor.each_in_group(kFirstAxis + survey.axis_count, [&](auto& group, u32 contest) {
     const Score* finalists = survey.finalists + u64{contest} * survey.count;
     group.each(tallies.finalists[contest], [&](u32 finalist) {
       const Score own = finalists[finalist];
       const u32 rank = rank_among(finalists, tallies.finalists[contest], own, places_in(contest));
       if (rank >= places_in(contest)) return;
-      if (contest >= kFirstAxis) reply.axes[contest - kFirstAxis].leaders[rank] = own;
-      if (contest < kFirstAxis)
-        list_instrument(survey, scratch, list_for(market, contest), contest, rank, own.instrument);
+      if (contest >= kFirstAxis) {
+        reply.axes[contest - kFirstAxis].leaders[rank] = own;
+      } else {
+        reply.listed[contest][rank] = own.instrument;
+        list_instrument(survey, market.lists[contest], contest, rank, own.instrument);
+      }
     });
   });
   executor.each_alone(survey.axis_count, [&](u32 axis) { answer_axis(survey, scratch, axis, reply.axes[axis]); });
   executor.sync();
 
-  executor.each(26, [&](u32 letter) { market.first_of_initial[letter] = kTilesMax - tallies.last_initials[letter]; });
+  executor.each(kFirstAxis, [&](u32 contest) { reply.list_lengths[contest] = market.lists[contest].count; });
   once(executor, [&] {
-    const auto is_only = [&](Auction kind) { return tallies.auctions == u64{1} << static_cast<u32>(kind); };
-    market.auction = is_only(Auction::kOpening) ? Auction::kOpening : Auction::kOther;
-    if (is_only(Auction::kClosing)) market.auction = Auction::kClosing;
-    reply.tile_places = market.tile_places;
-    reply.has_auctions = market.auctions.count > 0;
+    market.movers_floor = survey.movers_floor;
     reply.has_test_books = tallies.has_test_books != 0;
   });
   executor.sync();

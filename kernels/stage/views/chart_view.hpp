@@ -17,11 +17,15 @@ struct ChartScale {
   Nanos interval;
   u32 count;
   Sale worst_drawn;  // Bars of odd lots alone show only their volume, unless there are no others.
+  u32 flat_candles;  // Of one price.
   u64 largest_volume;
   u64 volume;
   std::array<Bar, BarSeries::kBarsMax> candles;
   std::array<Price, BarSeries::kBarsMax> average;
   std::array<u8, BarSeries::kBarsMax> starts_candle;  // For each bar.
+
+  // Most candles would be dashes.
+  [[nodiscard]] DW_HD bool is_thin() const { return 2 * flat_candles > count; }
 };
 
 // A narrow pane joins bars, since a candle of a pixel or two cannot be read from across a room.
@@ -50,6 +54,7 @@ DW_HD void join_candles(Group& group, const BarSeries& series, ChartScale& scale
     for (++bar; bar < series.count && scale.starts_candle[bar] == 0; ++bar) absorb(candle, series.bars[bar]);
     scale.candles[place] = candle;
     phase::raise(scale.largest_volume, candle.volume);
+    if (candle.high == candle.low) phase::add(scale.flat_candles, 1);
     if (bar == series.count) scale.count = place + 1;
   });
   group.sync();
@@ -92,6 +97,7 @@ DW_HD void frame_chart(const Sheet& sheet, const Pane& pane, const BarSeries& se
                      plot.begin + plot.box.width() / (2 * sheet.type.advance) * interval);
   scale.plot = plot;
   scale.largest_volume = 1;
+  scale.flat_candles = 0;
 }
 
 template <class Group>
@@ -108,7 +114,7 @@ DW_HD int x_of_candle(const ChartScale& scale, u32 index) {
 }
 
 // A rising candle is hollow where there is room, and a falling one solid. A flat one goes by the candle before.
-// Prices that are not the official ones are grey, and those in doubt are dim as well.
+// Prices that are not the official ones are grey, and those in doubt are dim as well. A thin chart has dots for trades.
 DW_HD void draw_candle(Pen& pen, const ChartScale& scale, u32 index, bool dimmed) {
   const Plot& plot = scale.plot;
   const Bar& bar = scale.candles[index];
@@ -121,7 +127,12 @@ DW_HD void draw_candle(Pen& pen, const ChartScale& scale, u32 index, bool dimmed
   if (dimmed || bar.is_approximate != 0) hue = with_alpha(kQuietInk, 0x90);
   const int top = plot.y_of(greater(bar.open, bar.close));
   const Box body{x - wing, top, x + wick + wing, greater(plot.y_of(lesser(bar.open, bar.close)), top + 2 * wick)};
-  if (bar.sale <= scale.worst_drawn) {
+  if (scale.is_thin() && bar.high == bar.low) {
+    const int least = greater(pen.sheet.type.advance / 3, 3);
+    const float size = sqrtf(static_cast<float>(bar.volume) / static_cast<float>(scale.largest_volume));
+    if (bar.close >= plot.low && bar.close <= plot.high)
+      pen.dot(x + wick / 2, top, least + static_cast<int>(static_cast<float>(least) * size), hue);
+  } else if (bar.sale <= scale.worst_drawn) {
     pen.rectangle({x, plot.y_of(bar.high), x + wick, plot.y_of(bar.low)}, hue);
     pen.rectangle(body, hue);
     if (rose) pen.rectangle(body.inset(greater(wick, wing / 2)), kGround);
@@ -168,8 +179,9 @@ DW_HD void draw_chart_item(Pen& pen, const Pane& pane, const SymbolCaption& capt
   if (part < 3 + kBarParts) {
     draw_candle(pen, scale, index, dimmed);
   } else if (index > 0) {
+    const Colour colour = with_alpha(dimmed ? Colour{kQuietInk} : Colour{kTrend}, scale.is_thin() ? 0x50 : 0xFF);
     pen.line(x_of_candle(scale, index - 1), plot.y_of(scale.average[index - 1]), x_of_candle(scale, index),
-             plot.y_of(scale.average[index]), 2 * pen.sheet.hairline(), dimmed ? Colour{kQuietInk} : Colour{kTrend});
+             plot.y_of(scale.average[index]), (scale.is_thin() ? 1 : 2) * pen.sheet.hairline(), colour);
   }
 }
 

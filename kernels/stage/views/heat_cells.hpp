@@ -16,6 +16,7 @@ struct HeatScale {
   int right;
   u32 columns;  // Zero when there is nothing to show.
   u32 stride;   // Columns of history to one of the grid.
+  i64 first_column;
   u32 rows;
   Price step;
   u64 largest_flow;
@@ -48,6 +49,8 @@ struct HeatExtent {
   u64 largest_flow;
 };
 
+DW_HD u32 columns_under(const Lens& lens) { return lens.columns == 0 ? kHeatColumns : lens.columns; }
+
 DW_HD void extend_by_column(const HeatHistory& history, u32 age, HeatExtent& extent) {
   const i64 number = history.newest - age;
   if (!history.holds(number)) return;
@@ -65,22 +68,31 @@ DW_HD void extend_by_column(const HeatHistory& history, u32 age, HeatExtent& ext
   phase::raise(extent.lowest_negated, static_cast<u64>(HeatExtent::kBias - bid));
 }
 
+// Of the latest column that has a book. There must be one.
+DW_HD Price last_middle(const HeatHistory& history) {
+  i64 number = history.newest;
+  while (history.at(number).step == 0) --number;
+  const HeatColumn& column = history.at(number);
+  return column.bid != 0 && column.ask != 0 ? (column.bid + column.ask) / 2 : column.centre();
+}
+
 // It follows the quotes, in whole steps of several rows, so that the picture seldom moves.
-DW_HD void scale_heat(const Sheet& sheet, const Pane& pane, const HeatHistory& history, const HeatExtent& extent,
-                      HeatScale& scale) {
+DW_HD void scale_heat(const Sheet& sheet, const Pane& pane, const Lens& lens, const HeatHistory& history,
+                      const HeatExtent& extent, HeatScale& scale) {
   scale.columns = scale.rows = 0;
   const Box body = areas_of(sheet, pane).body;
   if (extent.highest == 0 || body.height() <= 0) return;
-  const Price highest = static_cast<Price>(extent.highest) - HeatExtent::kBias;
-  const Price lowest = lesser(HeatExtent::kBias - static_cast<Price>(extent.lowest_negated), highest);
+  Price highest = static_cast<Price>(extent.highest) - HeatExtent::kBias;
+  Price lowest = lesser(HeatExtent::kBias - static_cast<Price>(extent.lowest_negated), highest);
+  if (lens.reach != 0) lowest = highest = lens.centre != 0 ? lens.centre : last_middle(history);
   const Price tick = tick_near(greater(highest, -lowest));
   Price step = tick;
   while (step < history.at(history.newest).step) step *= 2;  // No finer than was recorded.
-  const Price margin = greater((highest - lowest) / 4, 14 * step);
+  const Price margin = lens.reach != 0 ? greater(lens.reach, 2 * step) : greater((highest - lowest) / 4, 14 * step);
   const Price rows_max = greater(lesser<Price>(body.height() / (3 * sheet.hairline()), kHeatGridRowsMax), Price{16});
   Plot plot{};
   for (;; step *= 2) {
-    const Price notch = 4 * step;
+    const Price notch = lens.centre != 0 ? step : 4 * step;
     plot.low = round_down(with_margin_below(lowest, margin), notch);
     plot.high = round_down(highest + margin, notch) + notch;
     if ((plot.high - plot.low) / step <= rows_max) break;
@@ -90,10 +102,11 @@ DW_HD void scale_heat(const Sheet& sheet, const Pane& pane, const HeatHistory& h
   plot.high -= half_tick;
   frame_plot(plot, sheet, body);
   scale.right = plot.box.right;
-  plot.box.right -= plot.box.width() / 12;
+  if (!lens.is_past) plot.box.right -= plot.box.width() / 12;
   if (!plot.is_visible()) return;
-  scale.stride = (kHeatColumns - 1) / plot.box.width() + 1;
-  scale.columns = (kHeatColumns - 1) / scale.stride + 1;
+  scale.stride = (columns_under(lens) - 1) / plot.box.width() + 1;
+  scale.columns = (columns_under(lens) - 1) / scale.stride + 1;
+  scale.first_column = history.newest + 1 - i64{scale.columns} * scale.stride;
   plot.end = (history.newest + 1) * history.interval;
   plot.begin = plot.end - history.interval * scale.columns * scale.stride;
   scale.plot = plot;

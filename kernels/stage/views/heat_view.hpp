@@ -30,10 +30,11 @@ DW_HD void draw_present_row(Pen& pen, const HeatScale& scale, const SymbolCaptio
 }
 
 // A band along the top, with its word where the run begins if the run is long enough.
-DW_HD void draw_outage(Pen& pen, const HeatHistory& history, const Plot& plot, i64 number) {
+DW_HD void draw_outage(Pen& pen, const HeatHistory& history, const HeatScale& scale, i64 number) {
+  const Plot& plot = scale.plot;
   const State state = history.at(number).state;
   if (state == State::kLive || state == State::kClosed) return;
-  if (history.holds(number - 1) && history.at(number - 1).state == state) return;
+  if (number > scale.first_column && history.holds(number - 1) && history.at(number - 1).state == state) return;
   i64 end = number + 1;
   while (end <= history.newest && history.at(end).state == state) ++end;
   const Type type = pen.sheet.type;
@@ -54,7 +55,7 @@ DW_HD void draw_quotes(Pen& pen, const HeatHistory& history, const Plot& plot, i
   const int thickness = 2 * pen.sheet.hairline();
   for (const Side side : {kBid, kAsk}) {
     const auto quote = [&](const HeatColumn& of) { return side == kBid ? of.bid : of.ask; };
-    if (quote(column) == 0) continue;
+    if (quote(column) == 0 || quote(column) < plot.low || quote(column) > plot.high) continue;
     const Colour colour = column.suspect ? Colour{kQuietInk} : (side == kBid ? 0xA9D6FFFF : 0xFFCB9EFF);
     const int y = plot.y_of(quote(column)) - thickness / 2;
     pen.rectangle({left, y, right, y + thickness}, colour);
@@ -68,45 +69,64 @@ DW_HD void draw_quotes(Pen& pen, const HeatHistory& history, const Plot& plot, i
 // A dot's area follows the shares traded.
 DW_HD void draw_trades(Pen& pen, const HeatHistory& history, const HeatScale& scale, i64 group) {
   const Plot& plot = scale.plot;
+  if ((group + 1) * kColumnsToADot <= scale.first_column) return;
   for (const Side side : {kBid, kAsk}) {
     Price price = 0;
     const u64 shares = flow_in_group(history, group, side, price);
     if (shares == 0 || price < plot.low || price > plot.high) continue;
     const int largest = lesser(plot.box.width() / 48, plot.box.height() / 16);
-    const float radius =
-        static_cast<float>(largest) * sqrtf(static_cast<float>(shares) / static_cast<float>(scale.largest_flow));
+    const float radius = static_cast<float>(largest) *
+                         sqrtf(static_cast<float>(shares) / static_cast<float>(greater(scale.largest_flow, shares)));
     pen.dot(plot.x_of((2 * group + 1) * kColumnsToADot * history.interval / 2), plot.y_of(price),
             greater(static_cast<int>(radius), greater(largest / 7, 2)), colour_of(side));
+  }
+}
+
+// A picture of the past has nothing of the present in it, and says so in place of the last price.
+DW_HD void draw_heat_header(Pen& pen, const Pane& pane, const SymbolCaption& caption, const SymbolState& symbol,
+                            const HeatScale& scale) {
+  const Lens& lens = caption.lens;
+  Header header(pen, pane, caption.tag, caption.symbol);
+  if (lens.is_past) {
+    pen.outline(pane.box, 4 * pen.sheet.hairline(), kTrend);
+    header.filled(Label().add("PAST"), kTrend);
+    header.large(Label().add("to ").add_time((symbol.heat.newest + 1) * symbol.heat.interval, true), kTrend);
+  } else {
+    header.last_trade(caption, symbol.bars);
+  }
+  if (lens.is_loading) header.small(Label().add(" reading files"), kWarning);
+  if (lens.is_past || lens.columns != 0 || lens.reach != 0)
+    header.small(Label().add(lens.is_past ? " N: back to now" : " N: undo zoom"), kTrend);
+  if (scale.columns == 0) {
+    pen.centre(Label().add(lens.is_past ? "no book is known of this time" : "no orders"),
+               areas_of(pen.sheet, pane).body, pen.sheet.type, kQuietInk);
+  } else {
+    header.small(Label().add(" brightest ").add_quantity(scale.brightest).add(" shares"));
   }
 }
 
 DW_HD void draw_heat_item(Pen& pen, const Pane& pane, const SymbolCaption& caption, const SymbolState& symbol,
                           const HeatScale& scale, u32 item) {
   const HeatHistory& history = symbol.heat;
-  if (item == 0) {
-    Header header(pen, pane, caption.tag, caption.symbol);
-    header.last_trade(caption, symbol.bars);
-    if (scale.columns == 0) {
-      pen.centre(Label().add("no orders"), areas_of(pen.sheet, pane).body, pen.sheet.type, kQuietInk);
-    } else {
-      header.small(Label().add(" brightest ").add_quantity(scale.brightest).add(" shares"));
-    }
-  }
+  if (item == 0) draw_heat_header(pen, pane, caption, symbol, scale);
   if (scale.columns == 0) return;
   const u32 part = item / kPartItems;
   const u32 lane = item % kPartItems;
   if (part == 1) {
-    const Price last = symbol.bars.count == 0 ? scale.plot.low - 1 : symbol.bars.last_sale().close;
+    const bool has_last = symbol.bars.count != 0 && !caption.lens.is_past;
+    const Price last = has_last ? symbol.bars.last_sale().close : scale.plot.low - 1;
     draw_price_axis(pen, scale.plot, last, ink_of(caption, kInk), lane);
   }
   if (part == 2) draw_time_axis(pen, scale.plot, caption.has_date, lane);
-  for (u32 row = item - 3 * kPartItems; (part == 3 || part == 4) && row < scale.rows; row += 2 * kPartItems)
+  const bool is_of_book = (part == 3 || part == 4) && !caption.lens.is_past;
+  for (u32 row = item - 3 * kPartItems; is_of_book && row < scale.rows; row += 2 * kPartItems)
     draw_present_row(pen, scale, caption, symbol.present, row);
   if (part < 5) return;
   const u32 index = item - 5 * kPartItems;
   if (const i64 number = history.oldest() + index; part < 5 + kHeatColumnParts && history.holds(number)) {
+    if (number < scale.first_column) return;
     draw_quotes(pen, history, scale.plot, number);
-    draw_outage(pen, history, scale.plot, number);
+    draw_outage(pen, history, scale, number);
   } else if (part >= 5 + kHeatColumnParts) {
     const i64 first_group = greater<i64>(history.oldest(), 0) / kColumnsToADot;
     draw_trades(pen, history, scale, first_group + (index - kHeatColumnParts * kPartItems));

@@ -48,19 +48,27 @@ DW_HD_CALLED LadderPlan plan_ladder(const Sheet& sheet, const Box& body, const D
   return plan;
 }
 
-DW_HD void draw_ladder_row(Pen& pen, const LadderPlan& plan, const SymbolCaption& caption, const Depth& depth,
-                           Side side, u32 index) {
-  if (index >= depth[side].count) return;
-  const Sheet& sheet = pen.sheet;
+// Its top is kNoRoom when it does not fit.
+DW_HD Box ladder_row(const Sheet& sheet, const LadderPlan& plan, Side side, u32 index) {
   const Box& body = plan.body;
   Span column =
       side == kBid ? Span(plan.middle.bottom, body.bottom, sheet.down) : Span(body.top, plan.middle.top, sheet.down);
-  Type type = plan.best;
   int top = 0;
+  int height = 0;
   for (u32 row = 0; row <= index && top != kNoRoom; ++row) {
-    type = row == 0 ? plan.best : sheet.type;
-    top = side == kBid ? column.take(type.line()) : column.take_last(type.line());
+    height = (row == 0 ? plan.best : sheet.type).line();
+    top = side == kBid ? column.take(height) : column.take_last(height);
   }
+  return {body.left, top, body.right, top + height};
+}
+
+DW_HD void draw_ladder_row(Pen& pen, const Scene& scene, const LadderPlan& plan, const SymbolCaption& caption,
+                           const Depth& depth, Side side, u32 index) {
+  if (index >= depth[side].count) return;
+  const Sheet& sheet = pen.sheet;
+  const Box& body = plan.body;
+  const Type type = index == 0 ? plan.best : sheet.type;
+  const int top = ladder_row(sheet, plan, side, index).top;
   if (top == kNoRoom || plan.prices_left == kNoRoom) return;
 
   const MergedLevel& level = depth[side].rows[index];
@@ -70,6 +78,9 @@ DW_HD void draw_ladder_row(Pen& pen, const LadderPlan& plan, const SymbolCaption
 
   const int left = plan.prices_right + sheet.type.advance;
   const int margin = 2 * sheet.hairline();
+  const Label size = Label().add_quantity(level.total.shares);
+  const int size_left = plan.sizes_right - sheet.padding() - sheet.type.width(size.length);
+  const int words_top = top + (type.line() - sheet.type.line()) / 2;
   u64 shares = 0;
   for (u32 venue = 0; caption.venues >> venue != 0; ++venue) {
     if (level.shares_by_venue[venue] == 0) continue;
@@ -77,12 +88,13 @@ DW_HD void draw_ladder_row(Pen& pen, const LadderPlan& plan, const SymbolCaption
     shares += level.shares_by_venue[venue];
     const int to = greater(left + share_of(body.right - left, shares, plan.largest), from + 1);
     pen.rectangle({from, top + margin, to, top + type.line() - margin}, shade_of(caption, side, venue));
+    const int letter_left = from + sheet.type.advance / 4;
+    if (caption.has_several_venues() && from > price_right &&
+        letter_left + sheet.type.advance * 5 / 4 <= lesser(to, size_left - sheet.type.advance)) {
+      pen.text(Label().add(scene.venues[venue].letter), letter_left, words_top, sheet.type, with_alpha(kInk, 0xB0));
+    }
   }
-  const Label size = Label().add_quantity(level.total.shares);
-  const int size_left = plan.sizes_right - sheet.padding() - sheet.type.width(size.length);
-  if (size_left > price_right) {
-    pen.text(size, size_left, top + (type.line() - sheet.type.line()) / 2, sheet.type, ink_of(caption, kInk));
-  }
+  if (size_left > price_right) pen.text(size, size_left, words_top, sheet.type, ink_of(caption, kInk));
 }
 
 DW_HD void draw_spread(Pen& pen, const Box& middle, const SymbolCaption& caption, const Depth& depth, Header& header) {
@@ -105,14 +117,15 @@ DW_HD void draw_spread(Pen& pen, const Box& middle, const SymbolCaption& caption
   }
 }
 
-DW_HD void draw_ladder_item(Pen& pen, const Pane& pane, const SymbolCaption& caption, const Depth& depth,
-                            const LadderPlan& plan, u32 item) {
+DW_HD void draw_ladder_item(Pen& pen, const Pane& pane, const Scene& scene, const Depth& depth, const LadderPlan& plan,
+                            u32 item) {
+  const SymbolCaption& caption = scene.symbols[pane.symbol];
   if (item == 0) {
     Header header(pen, pane, caption.tag, caption.symbol);
     draw_spread(pen, plan.middle, caption, depth, header);
   }
   if (item >= kPartItems)
-    draw_ladder_row(pen, plan, caption, depth, static_cast<Side>(item / kPartItems - 1), item % kPartItems);
+    draw_ladder_row(pen, scene, plan, caption, depth, static_cast<Side>(item / kPartItems - 1), item % kPartItems);
 }
 
 }  // namespace depthwall::stage

@@ -78,6 +78,13 @@ class Header {
     pen_.flow(row_, label, areas_.title_top + baseline(areas_.title) - baseline(type), type, colour);
   }
 
+  DW_HD_CALLED void filled(const Label& label, Colour ground) {
+    const Type type = areas_.title;
+    const int left = row_.take(tag_width(label, type), type.advance);
+    pen_.rectangle({left, areas_.title_top, left + tag_width(label, type), areas_.title_top + type.line()}, ground);
+    pen_.text(label, left + type.advance / 2, areas_.title_top, type, kGround);
+  }
+
   // One without the other would mislead.
   DW_HD_CALLED void both_sides(const Label& rising, const Label& falling, bool dimmed) {
     Span trial = row_;
@@ -97,6 +104,7 @@ class Header {
     // A price that needs a word of warning goes with that word or not at all.
     Label price = bar.is_approximate != 0 ? Label().add('~').add(listed_price(last)) : price_label(last);
     if (bar.sale != Sale::kRegular) price.add(bar.sale == Sale::kOddLot ? " odd" : " ext");
+    price = with_age(price, caption.time - bar.last_time);
     large(price, dimmed || bar.is_approximate != 0 ? Colour{kQuietInk} : Colour{kInk});
     if (caption.reference <= 0) return;
     const i64 change = change_from(caption.reference, last);

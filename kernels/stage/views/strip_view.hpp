@@ -54,12 +54,14 @@ DW_HD void draw_heading(Pen& pen, const Strip& strip) {
 
 DW_HD void draw_venue(Pen& pen, const VenueCaption& venue, u32 place) {
   const Type type = pen.sheet.type;
+  const bool has_letter = venue.letter != 0;
   const Box& box = venue.box;
   if (box.width() == 0) return;
-  const int margin = type.line() / 6;
-  pen.rectangle({box.left, box.top + margin, box.left + type.advance / 2, box.bottom - margin},
-                venue_shade(kRising, place));
-  const Box inside{box.left + type.advance, box.top, box.right, box.bottom};
+  const int margin = type.line() / 8;
+  const Box chip{box.left, box.top + margin, box.left + (has_letter ? 3 : 1) * type.advance / 2, box.bottom - margin};
+  pen.rectangle(chip, has_letter ? venue_colour(place) : bar_colour(kBid));
+  if (has_letter) pen.centre(Label().add(venue.letter), {chip.left, box.top, chip.right, box.bottom}, type, kInk);
+  const Box inside{chip.right + type.advance / 2, box.top, box.right, box.bottom};
   const bool has_details = box.height() >= 2 * type.line();
   const int top = box.top + (box.height() - (has_details ? 2 : 1) * type.line()) / 2;
   Span row = pen.sheet.row_in(inside);

@@ -39,9 +39,10 @@ void WallFlags::add_to(Flags& flags) {
   flags.add("--watchlist", config.selection.watchlist, "F",
             "Symbols from a text or CSV file, which is followed as it changes");
   flags.add("--layout", config.selection.layout, "NAME|F.toml",
-            "auto, floor, grid, market, focus, or a file, which is followed as it changes");
+            "auto, floor, grid, market, focus, watch, desk, far, or a file, which is followed as it changes");
   flags.add("--prior-closes", config.selection.prior_closes, "F.csv",
             "Symbols' prior closes, for feeds that give none");
+  flags.add("--reference", config.selection.reference, "F.csv", "Companies' sectors and market values, for the map");
   flags.add("--distance", config.display.distance_m, 0, 100, "Metres to the furthest reader, which sizes the type");
   flags.add("--panel-inches", config.display.panel_inches, 5, 2000, "One panel's diagonal, for --distance");
   flags.add("--panels", panels, "CxR", "The panels that make up --size, across and down");
@@ -130,6 +131,7 @@ void WallFlags::resolve_canvas() {
     config.viewport = Viewport{box[0], box[1], {box[2], box[3]}};
   }
   resolve_panels();
+  config.display.is_at_desk = !config.window.kiosk && !config.viewport;
   if (const Size drawn = config.viewport ? config.viewport->size : config.canvas;
       std::max(drawn.width, drawn.height) > kPictureMax) {
     throw UsageError("one process draws at most {} pixels each way; split --size with --viewport", kPictureMax);

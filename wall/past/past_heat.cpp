@@ -1,4 +1,4 @@
-#include "wall/market/past_heat.hpp"
+#include "wall/past/past_heat.hpp"
 
 #include <list>
 #include <ranges>
