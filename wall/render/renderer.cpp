@@ -33,43 +33,13 @@ void require_view_of_every_byte(GLuint buffer) {
 
 bool is_software() { return Renderer::device().starts_with("llvmpipe"); }
 
-std::string constants() {
-  std::string text = "#version 450 core\n";
-  if (is_software()) text += "#define SOFTWARE\n";
-  for (const auto& [name, value] : {std::pair<const char*, int>{"kLine", kLine},
-                                    {"kDot", kDot},
-                                    {"kHeatGrid", kHeatGrid},
-                                    {"kTileGrid", kTileGrid},
-                                    {"kCellBlock", kCellBlock},
-                                    {"kFirstCellByte", FrameShape::kFirstCellByte},
-                                    {"kFontColumns", FontAtlas::kColumns},
-                                    {"kFontRows", FontAtlas::kRows}}) {
-    text += fmt::format("const int {} = {};\n", name, value);
-  }
-  for (const auto& [name, value] : {std::pair{"kAdvance", kAdvance},
-                                    {"kCellLeft", kCellLeft},
-                                    {"kCellTop", kCellTop},
-                                    {"kCellWidth", kCellWidth},
-                                    {"kCellHeight", kCellHeight},
-                                    {"kEmPixels", FontAtlas::kEmPixels}}) {
-    text += fmt::format("const float {} = {};\n", name, value);
-  }
-  for (const auto& [name, colour] : {std::pair{"kGround", kGround},
-                                     {"kInk", kInk},
-                                     {"kQuietInk", kQuietInk},
-                                     {"kRising", kRising},
-                                     {"kFalling", kFalling}}) {
-    text += fmt::format("const vec3 {} = vec3({}, {}, {}) / 255;\n", name, colour >> 24, colour >> 16 & 255,
-                        colour >> 8 & 255);
-  }
-  return text;
-}
-
 GLuint link_program(const char* fragment) {
   const GLuint program = glCreateProgram();
+  const std::string head =
+      shaders::kDesktopDialect + shaders::constants() + (is_software() ? "#define SOFTWARE\n" : "");
   std::array<char, 2048> log{};
-  for (const auto& [kind, text] : {std::pair{GL_VERTEX_SHADER, constants() + shaders::kVertex},
-                                   {GL_FRAGMENT_SHADER, constants() + shaders::kFragmentPrelude + fragment}}) {
+  for (const auto& [kind, text] : {std::pair{GL_VERTEX_SHADER, head + shaders::kVertex},
+                                   {GL_FRAGMENT_SHADER, head + shaders::kFragmentPrelude + fragment}}) {
     const char* source = text.c_str();
     const GLuint shader = glCreateShader(kind);
     glShaderSource(shader, 1, &source, nullptr);
