@@ -6,13 +6,14 @@ build_packages=(
   libucx-dev libzmq3-dev cppzmq-dev libprotobuf-dev protobuf-compiler libssl-dev
   libglfw3-dev python3-glad libegl-dev libopengl-dev libegl-mesa0 libgl1-mesa-dri libglx-mesa0 libgl1
   libstb-dev libcairo2-dev fonts-jetbrains-mono
-  prometheus-cpp-dev libcivetweb-dev zlib1g-dev libsystemd-dev
+  prometheus-cpp-dev libcivetweb-dev libwebsockets-dev zlib1g-dev libsystemd-dev
   libcli11-dev libtomlplusplus-dev libspdlog-dev libfmt-dev nlohmann-json3-dev libcsv-dev
   libisal-dev libzstd-dev libdpdk-dev libhwloc-dev libglib2.0-dev
 )
 test_packages=(
   libgtest-dev libgmock-dev xvfb xauth xdotool x11-xserver-utils iproute2 nftables tshark tcpdump tcpreplay tzdata
   python3-zmq python3-protobuf python3-pip python3-setuptools python3-wheel
+  chromium openssl python3-pil python3-websocket
 )
 # From conda-forge: what the tests read exported tables with.
 table_readers=(
@@ -20,7 +21,7 @@ table_readers=(
   dask-core=2026.8.0 distributed=2026.8.0 pyzmq=27.2.0 protobuf=7.35.1
 )
 sanitizer_packages=(clang-22 libclang-rt-22-dev llvm-22)
-lint_packages=(clang-format-22 clang-tidy-22 libclang-rt-22-dev shellcheck flake8 mypy)
+lint_packages=(clang-format-22 clang-tidy-22 libclang-rt-22-dev shellcheck flake8 mypy node-typescript eslint)
 
 install_packages() {
   if ! command -v apt-get >/dev/null; then

@@ -84,11 +84,18 @@ lint_python() {
   (cd "$copy" && /usr/bin/python3 -m mypy --strict --config-file "$root/common/client/python/pyproject.toml" depthwall ./*.py)
 }
 
+# A Node.js that is not Debian's own must be told where Debian's modules are.
+lint_page() {
+  tsc --project wall/web/page
+  NODE_PATH=/usr/share/nodejs eslint --format unix --max-warnings 0 wall/web/page
+}
+
 # Everything but clang-tidy.
 lint_quickly() {
   cd "$root" || return
   shellcheck -x dev .ci/run scripts/*.sh tests/client/*.sh
   lint_python
+  lint_page
   check_includes
   check_feeds_unnamed
   cpp_files | xargs clang-format-22 --dry-run --Werror

@@ -19,7 +19,7 @@ list(FILTER sources EXCLUDE REGEX "/tools/(cli/.*|bench/receive/ring_wire)[^/]*$
 depthwall_library(depthwall_tools
   SOURCES ${sources}
   PUBLIC depthwall_node depthwall_own_client depthwall_ring_wire depthwall_wall nlohmann_json::nlohmann_json
-  PRIVATE PkgConfig::cairo PkgConfig::glib PkgConfig::zstd tomlplusplus::tomlplusplus
+  PRIVATE PkgConfig::cairo PkgConfig::glib PkgConfig::websockets PkgConfig::zstd tomlplusplus::tomlplusplus
   PRECOMPILE nlohmann/json.hpp)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS cli/*.cpp)

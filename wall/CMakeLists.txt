@@ -13,15 +13,20 @@ depthwall_library(depthwall_wall
   GPU panels/nccl_link.cpp
   NO_GPU panels/nccl_absent.cpp
   PUBLIC depthwall_aggregator
-  PRIVATE depthwall_glad glfw PkgConfig::egl PkgConfig::stb tomlplusplus::tomlplusplus ${CSV_LIBRARY} ${CMAKE_DL_LIBS})
+  PRIVATE depthwall_glad glfw PkgConfig::egl PkgConfig::stb tomlplusplus::tomlplusplus ${CSV_LIBRARY} ${CMAKE_DL_LIBS}
+          PkgConfig::crypto PkgConfig::isal PkgConfig::ssl PkgConfig::websockets)
 set_source_files_properties(render/font_atlas.cpp PROPERTIES COMPILE_DEFINITIONS DEPTHWALL_FONT="${DEPTHWALL_FONT}")
 
-# ccache does not see what .incbin reads, so the presets' hash goes on the command line.
-file(GLOB presets ${CMAKE_CURRENT_SOURCE_DIR}/layouts/*.toml)
-foreach(preset ${presets})
-  file(MD5 ${preset} hash)
-  string(MD5 presets_hash "${presets_hash}${hash}")
-endforeach()
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${presets})
-set_source_files_properties(layout/layout.cpp PROPERTIES COMPILE_DEFINITIONS
-  "DEPTHWALL_LAYOUTS=\"${CMAKE_CURRENT_SOURCE_DIR}/layouts\";DEPTHWALL_LAYOUTS_${presets_hash}")
+# Gives a source the folder that its .incbin reads. ccache does not see those files, so their hash goes on the command line.
+function(embed_folder source macro folder)
+  file(GLOB files ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/*)
+  foreach(file ${files})
+    file(MD5 ${file} hash)
+    string(MD5 folder_hash "${folder_hash}${hash}")
+  endforeach()
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  set_source_files_properties(${source} PROPERTIES COMPILE_DEFINITIONS
+    "${macro}=\"${CMAKE_CURRENT_SOURCE_DIR}/${folder}\";${macro}_${folder_hash}")
+endfunction()
+embed_folder(layout/layout.cpp DEPTHWALL_LAYOUTS layouts)
+embed_folder(web/page.cpp DEPTHWALL_PAGE web/page)

@@ -34,6 +34,7 @@ Wall::Wall(const WallConfig& config, const Backend& backend, Metrics& metrics)
       canvas_(config.canvas) {
   board_.expect(config.display.sheet_for(canvas_));
   market_.ask_for(board_.market().interest());
+  if (config.web) web_ = std::make_unique<WebServer>(*config.web, FrameStore{backend, vertices_.primitives()}, metrics);
   if (!config.listen) return;
   const Address& own = remote_.emplace(*config.listen, config.access).address();
   if (!config.panels.peers.empty())
@@ -107,6 +108,7 @@ void Wall::draw_own_frame(Nanos now, bool is_last) {
   meters_.record(times, receipts, frozen ? 0 : frame_.shape.dropped);
   if (config_.on_frame) config_.on_frame(times, receipts);
   present();
+  if (web_) web_->offer(frame_, canvas_, now);
 }
 
 void Wall::draw_leads_frame(Follower& follower, Nanos now) {
@@ -116,6 +118,7 @@ void Wall::draw_leads_frame(Follower& follower, Nanos now) {
   frozen_at_.reset();
   const Nanos staged = steady_now();
   render();
+  if (web_) web_->offer(frame_, canvas_, now);
   follower.drawn();
   meters_.record({now, staged, steady_now(), unix_now()}, {}, frame_.shape.dropped);
   present();

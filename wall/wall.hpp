@@ -9,6 +9,7 @@
 #include "wall/past/past_heat.hpp"
 #include "wall/render/frame_pacer.hpp"
 #include "wall/render/vertex_buffer.hpp"
+#include "wall/web/web_server.hpp"
 
 namespace depthwall {
 
@@ -29,6 +30,7 @@ struct WallConfig {
   ArchivedHeat archived_heat;    // Empty without files to read.
   Playback* playback = nullptr;  // For a replay that is not a still. It must outlast the wall.
   PanelConfig panels;            // With any peers, it needs `listen`.
+  std::optional<WebConfig> web;
 
   // For benchmarks.
   bool parks = true;  // Resident kernels leave the GPU for each draw.
@@ -63,6 +65,9 @@ class Wall {
   void linger(Nanos duration, const Step& feed);
 
   [[nodiscard]] Screenshot screenshot() const;
+
+  // Null without `web`.
+  [[nodiscard]] const WebServer* web() const { return web_.get(); }
 
   [[nodiscard]] std::string describe() const;
   [[nodiscard]] std::string summary() const { return meters_.summary(); }
@@ -112,6 +117,7 @@ class Wall {
 
   std::optional<ControlListener> remote_;
   std::unique_ptr<PanelGroup> panels_;
+  std::unique_ptr<WebServer> web_;
   std::string handover_key_;
   bool copies_choice_ = false;
   std::atomic<bool> closing_{false};

@@ -18,6 +18,7 @@ namespace {
 
 constexpr Nanos kHistory = 20 * kMinute;  // Traded before the wall opens, so that it has charts to show.
 constexpr Nanos kWatched = 5 * kMinute;   // The last of it, which the wall follows for its heatmap.
+constexpr Nanos kUnwatched = 10 * kSecond;
 
 // A node for each venue and an aggregator, joined over UCX as separate processes would be, and stepped by one thread.
 class Cluster {
@@ -123,10 +124,12 @@ int run_demo(const Arguments& arguments) {
   options.add_to(flags);
   if (!flags.parse(arguments)) return kDone;
   options.config.headless |= !has_display();
-  if (options.config.headless && options.seconds < 0) {
-    options.seconds = 10;
-    log_info("with no window, the demo draws for {} s; --seconds sets how long", options.seconds);
+  const bool ends_unwatched = options.config.headless && options.seconds < 0;
+  if (ends_unwatched) {
+    log_info("with no window, the demo draws for {} s, and on while a browser watches; --seconds sets how long",
+             kUnwatched / kSecond);
   }
+  if (options.web.address.empty()) options.web.address = "127.0.0.1:0";
   if (options.config.headless && options.screenshot.empty()) options.screenshot = "depthwall-demo.png";
   if (speed.empty()) speed = options.config.headless ? "max" : "60";
   if (files.empty()) capture.require_unused();
@@ -167,7 +170,9 @@ int run_demo(const Arguments& arguments) {
   if (files.empty()) watch_history(cluster, wall, clock);
   clock.started_at = steady_now();
   BackgroundLoop services([&](Nanos now) { return cluster.step(now); });
-  wall.run(options.duration(), [&](Nanos /*now*/) {
+  wall.run(options.duration(), [&, watched_at = steady_now()](Nanos now) mutable {
+    if (wall.web()->viewers() > 0) watched_at = now;
+    if (ends_unwatched && now - watched_at > kUnwatched) wall.close();
     exporter->report(wall.market().is_ready(), wall.advanced_at());
     return 0;
   });

@@ -62,6 +62,7 @@ void WallFlags::add_to(Flags& flags) {
             "Skip frames once this many link frames have come without a break");
   flags.add("--vsync", config.window.vsync, "Wait for the monitor");
   flags.add("--copy-vertices", copy_vertices, "Copy each frame's vertices to OpenGL instead of sharing GPU memory");
+  web.add_to(flags);
   keys.add_to(flags);
   access.add_to(flags);
   metrics.add_to(flags);
@@ -150,6 +151,7 @@ void WallFlags::resolve_canvas() {
 void WallFlags::resolve() {
   resolve_canvas();
   resolve_remote();
+  config.web = web.resolve(config.frames_per_second);
   std::vector<std::string> distinct;
   for (const std::string& symbol : config.selection.symbols) {
     if (std::ranges::find(distinct, symbol) == distinct.end()) distinct.push_back(symbol);

@@ -3,6 +3,7 @@
 
 #include "tools/cli/flags/link_flags.hpp"
 #include "tools/cli/flags/shared_flags.hpp"
+#include "tools/cli/flags/web_flags.hpp"
 #include "wall/wall.hpp"
 
 namespace depthwall::cli {
@@ -20,6 +21,7 @@ struct WallFlags {
   double seconds = -1;
   std::string screenshot;
   bool copy_vertices = false;
+  WebFlags web;
   KeyFlags keys;
   AccessFlags access;
   MetricsFlags metrics;
