@@ -29,3 +29,4 @@ gtest_discover_tests(depthwall_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 6
 
 add_subdirectory(client)
 add_subdirectory(fuzz)
+add_subdirectory(web)

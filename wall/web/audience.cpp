@@ -81,6 +81,7 @@ void Audience::hear(lws* connection, std::string_view part, Nanos now) {
   if (!viewer.is_seated) seat(connection, viewer, ask.substr(kFirstAsk.size()));
   if (viewer.refusal) return;
   viewer.asked_at = now;
+  if (lws_send_pipe_choked(connection) == 0) lws_set_timeout(connection, NO_PENDING_TIMEOUT, 0);  // It is our turn.
   if (viewer.last_sent != published_ && now - published_at_ < kRecent) lws_callback_on_writable(connection);
 }
 

@@ -10,7 +10,8 @@ struct lws;
 
 namespace depthwall::web {
 
-// A connection that has not finished its request, or has taken no frame, is closed after this long.
+// A connection that has not finished its request, or has not taken its frame and asked for another, is closed after
+// this long.
 inline constexpr int kPatienceSeconds = 5;
 
 Meter& refusals_for(const std::string& reason, Metrics& metrics);

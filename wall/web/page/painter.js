@@ -70,7 +70,7 @@ class Painter {
     this.rows = new Uint32Array(0);
 
     const width = Number(given("font-width"));
-    this.addTexture(FONT_UNIT, gl.LINEAR_MIPMAP_LINEAR, gl.LINEAR);
+    this.addTexture(FONT_UNIT, gl.LINEAR_MIPMAP_NEAREST, gl.LINEAR); // As a wall drawn in software has it.
     gl.texStorage2D(gl.TEXTURE_2D, FONT_LEVELS, gl.R8, width, font.length / width);
     gl.pixelStorei(gl.UNPACK_ALIGNMENT, 1);
     gl.texSubImage2D(gl.TEXTURE_2D, 0, 0, 0, width, font.length / width, gl.RED, gl.UNSIGNED_BYTE, font);
