@@ -232,7 +232,7 @@ void run_energy(const Bench& bench) {
   });
 }
 
-constexpr std::array<Benchmark, 37> kBenchmarks{{
+constexpr std::array<Benchmark, 38> kBenchmarks{{
     {"books-2019", "RX ring to frames, full packets, profile 2019 (the default)", false,
      [](const Bench& bench) { run_books(bench, "2019", bench.length(200'000'000, 10'000'000), false); }},
     {"books-2025", "The same on profile 2025", false,
@@ -281,6 +281,8 @@ constexpr std::array<Benchmark, 37> kBenchmarks{{
      false, run_wall_targets},
     {"wall-forms", "The same laps through each form, at 10.2 M msg/s and 190 FPS, and at 50 M and 480", false,
      run_wall_forms},
+    {"wall-web", "The same laps at 1 M msg/s, at 60 FPS and unpaced, with no browsers and with 20", false,
+     run_wall_web},
     {"wall-trace", "The same laps for 60 s at 1080p; --output has the frames in each second", false, run_wall_trace},
     {"wall-variants", "The same laps with kernels that never park, with pacing off, and from processes over TCP", false,
      run_wall_variants},

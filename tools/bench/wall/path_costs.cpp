@@ -20,6 +20,8 @@ PathCosts PathCosts::read(std::span<const Metrics* const> sources) {
       if (name == "depthwall_messages_total") costs.messages += total_of(family);
       if (name == "depthwall_link_sent_bytes_total") costs.link_bytes += total_of(family);
       if (name == "depthwall_link_gpu_received_bytes_total") costs.gpu_bytes_received += total_of(family);
+      if (name == "depthwall_web_frames_total") costs.web_frames += total_of(family);
+      if (name == "depthwall_web_sent_bytes_total") costs.web_bytes += total_of(family);
       if (name != "depthwall_stage_latency_seconds") return;
       for (const auto& [labels, histogram] : family.histograms) {
         Stage& stage = costs.stages[labels.at("stage")];
@@ -37,7 +39,9 @@ PathCosts PathCosts::since(const PathCosts& earlier) const {
                   conflations - earlier.conflations,
                   messages - earlier.messages,
                   link_bytes - earlier.link_bytes,
-                  gpu_bytes_received - earlier.gpu_bytes_received};
+                  gpu_bytes_received - earlier.gpu_bytes_received,
+                  web_frames - earlier.web_frames,
+                  web_bytes - earlier.web_bytes};
   for (const auto& [name, before] : earlier.stages) {
     added.stages[name].seconds -= before.seconds;
     added.stages[name].passes -= before.passes;

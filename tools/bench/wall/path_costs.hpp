@@ -19,6 +19,8 @@ struct PathCosts {
   u64 messages = 0;
   u64 link_bytes = 0;
   u64 gpu_bytes_received = 0;
+  u64 web_frames = 0;
+  u64 web_bytes = 0;
 
   // The totals so far. Any thread.
   static PathCosts read(std::span<const Metrics* const> sources);

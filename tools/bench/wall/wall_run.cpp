@@ -6,6 +6,7 @@
 #include "common/gpu/gpu_monitor.hpp"
 #include "common/service/log.hpp"
 #include "tools/bench/wall/node_process.hpp"
+#include "tools/bench/wall/web_viewers.hpp"
 
 namespace depthwall::bench {
 namespace {
@@ -36,6 +37,8 @@ class Rig {
     for (const auto& node : nodes_) wall_.market().subscribe(connect_uplink(node->await_opening(), memory));
     require_venues([](const VenueInfo& info, u64 opening) { return info.messages == opening; });
 
+    std::optional<WebViewers> viewers;
+    if (run_.viewers > 0) viewers.emplace(*wall_.web(), run_.viewers);
     wall_.run(kSecond / 10, [](Nanos /*now*/) { return 0; });  // It chooses its symbols, and gets their depth.
     const Schedule schedule = start_load();
     const Nanos from = schedule.start + run_.warm_up;

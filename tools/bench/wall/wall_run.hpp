@@ -19,6 +19,7 @@ struct WallRun {
   Backend wall_backend;
   WallConfig wall;
   std::function<void(const Wall&)> on_last_frame;
+  u32 viewers = 0;  // They need `wall.web`.
 
   double messages_per_second = 0;  // The mean over the timed stretch, of all venues together.
   sim::Load load = sim::Load::kSteady;

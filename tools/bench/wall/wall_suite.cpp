@@ -9,6 +9,7 @@ namespace {
 
 constexpr Size kFullHd{1920, 1080};
 constexpr Size kUltraHd{3840, 2160};
+constexpr u32 kViewers = 20;
 
 // A lap touches millions of orders, so that it does not just replay from cache, yet takes only seconds to make.
 constexpr u64 kEventsOut = 3'000'000;
@@ -128,6 +129,34 @@ Row row_of(const Setup& setup, const WallRun& run, const WallFigures& figures) {
   return row;
 }
 
+double mean_ms(const PathCosts& costs, const std::string& name) {
+  const auto stage = costs.stages.find(name);
+  return stage == costs.stages.end() ? 0 : per(1000 * stage->second.seconds, stage->second.passes);
+}
+
+// The drawing thread's time for each frame: staging, drawing, and its share of the copies for viewers.
+double frame_ms(const WallFigures& figures) {
+  const auto copies = figures.costs.stages.find("web_copy");
+  const double copying_ms = copies == figures.costs.stages.end() ? 0 : 1000 * copies->second.seconds;
+  return per(to_ms(figures.log.staging + figures.log.drawing) + copying_ms, figures.log.frames);
+}
+
+Row web_row_of(const Setup& setup, const WallRun& run, const WallFigures& without, const WallFigures& with) {
+  const PathCosts& costs = with.costs;
+  return {{"label", setup.label},
+          {"viewers", run.viewers},
+          {"m_msg_per_s", static_cast<double>(with.log.to_pixel.messages()) / with.log.seconds() / 1e6},
+          {"fps_alone", without.log.frames_per_second()},
+          {"fps", with.log.frames_per_second()},
+          {"frame_alone_ms", frame_ms(without)},
+          {"frame_ms", frame_ms(with)},
+          {"frame_cost_percent", 100 * (frame_ms(with) / frame_ms(without) - 1)},
+          {"copy_ms", mean_ms(costs, "web_copy")},
+          {"compress_ms", mean_ms(costs, "web_compress")},
+          {"viewer_fps", static_cast<double>(costs.web_frames) / run.viewers / to_seconds(run.duration)},
+          {"frame_kb", per(static_cast<double>(costs.web_bytes) / 1000, costs.web_frames)}};
+}
+
 void run_row(const Bench& bench, const Setup& setup) {
   if (!bench.wants(setup.label)) return;
   if (setup.needs_gpu() && !bench.backend.is_gpu()) {
@@ -179,6 +208,31 @@ void run_wall_variants(const Bench& bench) {
   run_row(bench, {.label = "never-parks", .parks = false});
   run_row(bench, {.label = "pacing-off", .frames_per_second = 0});
   run_row(bench, {.label = "tcp-processes", .separate_processes = true, .over_tcp = true});
+}
+
+void run_wall_web(const Bench& bench) {
+  for (const u32 frames_per_second : {60, 0}) {
+    const Setup setup{.label = frames_per_second == 0 ? "unpaced" : "paced",
+                      .frames_per_second = frames_per_second,
+                      .messages_per_second = 1e6};
+    if (!bench.wants(setup.label)) continue;
+    WallRun alone = plan(bench, setup);
+    alone.wall.web.emplace();
+    WallRun watched = alone;
+    watched.viewers = kViewers;
+    bool verified = true;
+    std::vector<Row> runs;
+    // In pairs, so that a host whose speed drifts treats both alike.
+    while (runs.size() < bench.repeats) {
+      const WallFigures without = measure_wall(alone, days_of(bench));
+      const WallFigures with = measure_wall(watched, days_of(bench));
+      verified = verified && without.verified && with.verified;
+      runs.push_back(web_row_of(setup, watched, without, with));
+    }
+    Row row = median_of(runs, "frame_cost_percent");
+    row["verified"] = verified;
+    bench.report(std::move(row));
+  }
 }
 
 void run_wall_link(const Bench& bench) {

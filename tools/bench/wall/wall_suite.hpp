@@ -13,5 +13,6 @@ void run_wall_forms(const Bench& bench);
 void run_wall_trace(const Bench& bench);
 void run_wall_variants(const Bench& bench);
 void run_wall_link(const Bench& bench);
+void run_wall_web(const Bench& bench);
 
 }  // namespace depthwall::bench
