@@ -100,7 +100,7 @@ void main() {
 
 inline constexpr const char* kGlyphs = R"(
 void main() {
-  float scale = intBitsToFloat(about.y);
+  float scale = intBitsToFloat(about.y) / pixel_size.x;
   vec2 within = clamp((place() - points.xy) * points.zw, 0.0, 1.0);
   vec2 cell = vec2((about.x - 32) % kFontColumns, (about.x - 32) / kFontColumns);
   // The bias keeps small type sharp, and the steeper edge does so for type larger than the atlas's.

@@ -75,6 +75,7 @@ class WebServer::Loop {
   }
 
   void run(const std::stop_token& stop) {
+    pthread_setname_np(pthread_self(), "web");
     const std::stop_callback wake(stop, [this] { lws_cancel_service(context_.get()); });
     web::CopiedFrame frame;
     while (!stop.stop_requested() && lws_service(context_.get(), 0) >= 0) {

@@ -3,6 +3,7 @@
 
 const ROW_PRIMITIVES = 1024; // As primitive_at() expects.
 const PICTURE_MAX = 4096; // Pixels each way. A larger canvas is drawn smaller.
+const SHRINK_MAX = 2; // A browser that shrinks a picture by more skips pixels, which can change how a digit reads.
 const FONT_LEVELS = 5;
 const FONT_UNIT = 0;
 const PRIMITIVES_UNIT = 1;
@@ -110,7 +111,8 @@ class Painter {
 
   /** @param {Frame} frame */
   resize(frame) {
-    const scale = Math.min(1, PICTURE_MAX / Math.max(frame.width, frame.height));
+    const shown = devicePixelRatio * Math.min(innerWidth / frame.width, innerHeight / frame.height);
+    const scale = Math.min(1, SHRINK_MAX * shown, PICTURE_MAX / Math.max(frame.width, frame.height));
     const [width, height] = [frame.width, frame.height].map((side) => Math.max(1, Math.round(scale * side)));
     if (this.canvas.width !== width) this.canvas.width = width;
     if (this.canvas.height !== height) this.canvas.height = height;
