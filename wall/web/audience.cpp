@@ -42,7 +42,7 @@ void Audience::leave(lws* connection) {
 }
 
 void Audience::seat(lws* connection, Viewer& viewer, std::string token) {
-  if (tokens_ && !tokens_->admits(token)) return refuse(connection, viewer, Refusal::kToken);
+  if (!admits(token)) return refuse(connection, viewer, Refusal::kToken);
   if (viewers() >= viewers_max_) return refuse(connection, viewer, Refusal::kFull);
   viewer.token = std::move(token);
   viewer.is_seated = true;
@@ -131,7 +131,7 @@ void Audience::follow_tokens(Nanos now) {
   if (!tokens_ || !tokens_->reload(now)) return;
   const u64 before = viewers();
   for (auto& [connection, viewer] : connections_) {
-    if (viewer.is_seated && !tokens_->admits(viewer.token)) refuse(connection, viewer, Refusal::kToken);
+    if (viewer.is_seated && !admits(viewer.token)) refuse(connection, viewer, Refusal::kToken);
   }
   if (viewers() < before) log_info("browsers cut off because their tokens were revoked: {}", before - viewers());
 }

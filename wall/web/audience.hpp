@@ -46,6 +46,7 @@ class Audience {
     u64 last_sent = 0;
   };
 
+  [[nodiscard]] bool admits(std::string_view token) const { return !tokens_ || tokens_->admits(token); }
   void seat(lws* connection, Viewer& viewer, std::string token);
   void unseat(Viewer& viewer);
   void refuse(lws* connection, Viewer& viewer, Refusal refusal);
