@@ -129,7 +129,7 @@ int run_demo(const Arguments& arguments) {
     log_info("with no window, the demo draws for {} s, and on while a browser watches; --seconds sets how long",
              kUnwatched / kSecond);
   }
-  if (options.web.address.empty()) options.web.address = "127.0.0.1:0";
+  if (options.web.address.empty() && options.config.frames_per_second != 1) options.web.address = "127.0.0.1:0";
   if (options.config.headless && options.screenshot.empty()) options.screenshot = "depthwall-demo.png";
   if (speed.empty()) speed = options.config.headless ? "max" : "60";
   if (files.empty()) capture.require_unused();
@@ -171,7 +171,7 @@ int run_demo(const Arguments& arguments) {
   clock.started_at = steady_now();
   BackgroundLoop services([&](Nanos now) { return cluster.step(now); });
   wall.run(options.duration(), [&, watched_at = steady_now()](Nanos now) mutable {
-    if (wall.web()->viewers() > 0) watched_at = now;
+    if (wall.web() != nullptr && wall.web()->viewers() > 0) watched_at = now;
     if (ends_unwatched && now - watched_at > kUnwatched) wall.close();
     exporter->report(wall.market().is_ready(), wall.advanced_at());
     return 0;
