@@ -197,7 +197,7 @@ void Board::caption_strip(stage::Scene& scene, const Remarks& remarks, const Mom
     scene.venues[scene.venue_count++] =
         caption_venue(venue, pace, venue.origin == Origin::kReplay || scene.strip.clock.length == 0, moment);
   }
-  caption_books(infos, scene);
+  caption_books(infos, moment, scene);
   if (!remarks.still && !remarks.paused) {
     scene.strip.pace = label_of(remarks.pace);
     if (const std::optional<double> slowest = std::ranges::max(remarks.latency_ms)) {

@@ -36,6 +36,7 @@ DW_HD bool is_filled(State state) {
 }
 
 // Dark enough for white figures, and far apart under every common colour blindness. A letter goes with each.
+inline constexpr Colour kLetterInk = 0xEDF1F6B0;
 inline constexpr u32 kVenueColours = 6;
 DW_HD Colour venue_colour(u32 place) {
   const std::array<Colour, kVenueColours> colours{0x4E94A9FF, 0xAC7E05FF, 0x692B87FF,

@@ -13,7 +13,6 @@ inline constexpr u16 kRectangle = 1;
 inline constexpr u16 kLine = 2;
 inline constexpr u16 kDot = 3;
 inline constexpr u16 kHeatGrid = 4;
-inline constexpr u16 kTileGrid = 5;
 
 // A glyph's cell, in ems of the monospaced font. Its pen position is kCellLeft from its left and kCellTop from its top.
 inline constexpr float kAdvance = 0.6F;

@@ -88,6 +88,7 @@ struct List {
   u32 count;
   u32 name_letters;
   u32 price_letters;
+  u32 age_letters;       // With the space before; none unless some price is old.
   u64 auctions;          // A bit for each kind that is listed.
   u32 from_first_trade;  // How many rows' changes are, for want of a prior close.
   std::array<ListRow, kListRowsMax> rows;

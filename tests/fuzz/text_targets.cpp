@@ -51,7 +51,8 @@ void draw_layout(const std::string& path) {
 }
 
 void read_watchlist(const std::string& path) { parse_watchlist(read_text_file(path, "--watchlist"), path); }
-void read_closes(const std::string& path) { parse_prior_closes(read_text_file(path, "--reference"), path); }
+void read_closes(const std::string& path) { parse_prior_closes(read_text_file(path, "--prior-closes"), path); }
+void read_reference(const std::string& path) { parse_reference(read_text_file(path, "--reference"), path); }
 void read_map(const std::string& path) { parse_symbol_map(read_text_file(path, "--symbol-map"), path); }
 void read_grid(const std::string& path) {
   std::ignore = research::parse_grid(read_text_file(path, "--grid"), path).plan();
@@ -86,8 +87,11 @@ void read_config(const std::string& path) {
 
 std::vector<FuzzTarget> text_targets() {
   std::vector<std::string> layouts;
-  layouts.reserve(kPresetNames.size());
+  layouts.reserve(kPresetNames.size() + 1);
   for (const std::string_view name : kPresetNames) layouts.push_back(preset_named(name)->text);
+  layouts.emplace_back(
+      "movers-floor = 1e4\n[alerts]\nmove-percent = 2.5\nhalts = false\n[[pane]]\nview = 'ladder'\nsymbol = 'ABC'\n"
+      "at = [0, 0, 6, 6]\n[[pane]]\nview = 'map'\narea = 'market-value'\nwatchlist = true\nat = [6, 0, 6, 6]\n");
   const std::string key(64, 'a');
   const std::string grid =
       "strategy = 'spread'\nthreshold = { from = 0.5, to = 5, step = 0.5 }\nlookback = [5, 9]\n"
@@ -95,9 +99,10 @@ std::vector<FuzzTarget> text_targets() {
   return {
       text_target("layouts", {draw_layout}, layouts),
       text_target(
-          "watchlists", {read_watchlist, read_closes, read_map},
+          "watchlists", {read_watchlist, read_closes, read_reference, read_map},
           {"ABC\r\nbrk.a # a note\r\n", "ABC, DEF; GHI", "sep=;\nName;Symbol;Close\n\"A, \"\"B\"\"\";ABC;12,5\n",
-           "symbol,close\nABC,\"$1,234.50\"\n", "venue\tsymbol\tname\n*\tBRK A\tBRK.A\n"}),
+           "Symbol,Sector,Market Cap\nABC,Energy,$1.5B\n", "symbol,close\nABC,\"$1,234.50\"\n",
+           "venue\tsymbol\tname\n*\tBRK A\tBRK.A\n"}),
       text_target("configs", {read_config, read_grid, read_login, read_key, read_allow_list},
                   {"from = [':1', \":2\"]\nspeed = 1.5\nheadless = true\n[[venues]]\nvenue = 'A'\ndepth = 0x10\n", grid,
                    "user = 'DESK'\nsession = A1\npassword = secret\n", "# desks\nread " + key + " a desk\n", key})};

@@ -49,11 +49,12 @@ struct Drawn {
     return found;
   }
 
-  // Every word, or those of one colour, with spaces between.
+  // Those of one colour, or every word but the venues' letters on bars, with spaces between.
   [[nodiscard]] std::string text(stage::Colour colour = 0) const {
     std::string all;
     for (const Word& word : words()) {
-      if (colour == 0 || word.colour == colour) all += (all.empty() ? "" : " ") + word.text;
+      if (colour == 0 ? word.colour != stage::kLetterInk : word.colour == colour)
+        all += (all.empty() ? "" : " ") + word.text;
     }
     return all;
   }
@@ -84,20 +85,22 @@ struct Drawn {
 };
 
 struct Staging {
-  explicit Staging(const Backend& backend, u32 capacity = stage::kFramePrimitives)
+  explicit Staging(const Backend& backend, u32 capacity = stage::kFramePrimitives, ArchivedHeat archive = {})
       : memory(Buffer::of<stage::Primitive>(backend, Placement::kPinned, stage::kFramePrimitives)),
         frame{memory.as<stage::Primitive>(), capacity},
-        stager(stage::make_stager(backend)) {}
+        stager(stage::make_stager(backend)),
+        board(*stager, std::move(archive)) {}
 
   // One view over the whole canvas.
-  void show_only(const std::string& view) {
-    board.use_layout(parse_layout("[[pane]]\nat = [0, 0, 12, 12]\nview = '" + view + "'", "test"));
+  void show_only(const std::string& view, const std::string& more = "") {
+    board.use_layout(parse_layout("[[pane]]\nat = [0, 0, 12, 12]\nview = '" + view + "'\n" + more, "test"));
   }
 
   Drawn draw() {
     std::optional<stage::FrameShape> staged;
     while (!staged) {
-      scene = board.compose(display.sheet_for(canvas), {.still = still, .unreached = unreached}, frame, now);
+      scene = board.compose(display.sheet_for(canvas), {.still = still, .unreached = unreached, .has_foot = has_foot},
+                            frame, now);
       staged = board.stage();
     }
     const stage::FrameShape shape = *staged;
@@ -155,13 +158,14 @@ struct Staging {
   std::map<const VenueImage*, Joined> joined;
   Nanos now = 0;
   bool still = true;
+  bool has_foot = false;
   std::vector<std::string> unreached;
   Size canvas{1920, 1080};
   Display display;
   Buffer memory;
   stage::FrameMemory frame;
   std::unique_ptr<stage::Stager> stager;
-  Board board{*stager};
+  Board board;
   stage::Scene scene{};
 };
 

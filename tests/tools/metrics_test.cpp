@@ -88,8 +88,8 @@ TEST_P(Exported, AnAggregatorRemembersAStandbyThatHasFrozen) {
 }
 
 TEST_P(Exported, TheDemoServesEachPartAtAPathOfItsOwn) {
-  Process demo({"demo", "--headless", "--seconds", "600", "--fps", "2", "--size", "640x360", "--backend", GetParam(),
-                "--screenshot", folder.path("demo.png")});
+  Process demo({"demo", "--symbols", "40", "--headless", "--seconds", "600", "--fps", "2", "--size", "640x360",
+                "--backend", GetParam(), "--screenshot", folder.path("demo.png")});
   EXPECT_TRUE(eventually([&] { return Scrape(demo).real("last_frame_timestamp_seconds") >= began; }));
   EXPECT_EQ(Scrape(demo).sum("build_info", "wall"), 1);
   EXPECT_EQ(Scrape(demo, "/metrics/aggregator").sum("build_info", "aggregator"), 1);

@@ -91,8 +91,8 @@ TEST_P(WallCommand, DrawsInAWindow) {
 }
 
 TEST_P(WallCommand, TheDemoRunsFiveVenuesToAPicture) {
-  Process demo(
-      {"demo", "--headless", "--seconds", "600", "--backend", GetParam(), "--screenshot", folder.path("demo.png")});
+  Process demo({"demo", "--symbols", "60", "--headless", "--seconds", "600", "--backend", GetParam(), "--screenshot",
+                folder.path("demo.png")});
   EXPECT_TRUE(eventually([&] {
     const std::string metrics = demo.get("/metrics");
     return metrics.find("depthwall_ingest_to_pixel_seconds_count 0") == std::string::npos;

@@ -256,14 +256,18 @@ TEST_F(Choosing, AShownSymbolStaysUntilAnotherHasTradedTwiceAsMuch) {
   EXPECT_EQ(chosen().at(0).symbol, "NEW");
 }
 
-TEST_F(Choosing, TheMarketLayoutFocusesOnTheBiggestMover) {
+TEST_F(Choosing, TheMarketLayoutFocusesOnTheBiggestMoverEvenWithNoBook) {
   venue.apply(Changes()
                   .symbol(1, "BUSY")
                   .trade(1, 100, 900)
                   .trade(1, 101, 900)
                   .symbol(2, "WILD")
-                  .trade(2, 10, 1)
-                  .trade(2, 5, 1));
+                  .trade(2, 10, 9000)
+                  .trade(2, 5, 1)
+                  .level(1, kBid, 99, 1)
+                  .symbol(3, "THIN")
+                  .trade(3, 1, 1)
+                  .trade(3, 9, 1));
   staging.join(venue);
   EXPECT_EQ(chosen().at(0).symbol, "BUSY");
   staging.board.use_layout(*preset_named("market"));

@@ -148,7 +148,7 @@ TEST_P(Dates, AVenueStillOnYesterdayIsLeftOutOfEverythingUntilItsDayRollsOver) {
   EXPECT_THAT(text_of_view("ladder"), AllOf(HasSubstr("OLD LEFT OUT still on 2026-07-13"), HasSubstr("10.00 30")));
   EXPECT_THAT(text_of_view("candles"), HasSubstr("VWAP 10.00 vol 30"));
   EXPECT_THAT(text_of_view("tape"), HasSubstr("none seen yet"));
-  EXPECT_THAT(text_of_view("active"), EndsWith("value ABC 10.00 +0.00% $300"));
+  EXPECT_THAT(text_of_view("active"), EndsWith("trade ABC 10.00 +0.00% $300"));
   EXPECT_THAT(text_of_view("map"), Not(HasSubstr("GONE")));
   staging().show_only("heatmap");
   const Drawn heat = staging().draw();
@@ -193,7 +193,7 @@ TEST_P(Dates, AReplayOfAnotherDayHasPanesOfItsOwnAndIsInNoList) {
   join(earlier, 11, 7000);
   join(venue, 12, 100);
   EXPECT_THAT(text_of_view("active"),
-              AllOf(HasSubstr("A OTHER DAY 2012-06-21"), EndsWith("value ABC 12.00 +0.00% $1,200")));
+              AllOf(HasSubstr("A OTHER DAY 2012-06-21"), EndsWith("trade ABC 12.00 +0.00% $1,200")));
   EXPECT_THAT(staging().board.chosen(), ElementsAre(PaneChoice{"ABC", 2}, PaneChoice{"ABC", 1}));
   staging().board.use_layout(*preset_named("grid"));
   EXPECT_THAT(staging().text(), HasSubstr("2012-06-21 ABC 11.00"));

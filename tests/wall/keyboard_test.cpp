@@ -23,9 +23,9 @@ class AtTheDesk : public testing::Test {
     return staging.board.shown();
   }
 
-  [[nodiscard]] std::string overlay(Nanos now = 0) const {
+  std::string overlay(Nanos now = 0) {
     std::string letters;
-    for (const stage::Primitive& primitive : draw_overlay(keyboard, staging.scene, now).primitives) {
+    for (const stage::Primitive& primitive : draw_overlay(keyboard, pointer, staging.board, now).primitives) {
       if (primitive.shape >= ' ') letters += static_cast<char>(primitive.shape);
     }
     return letters;
@@ -35,6 +35,7 @@ class AtTheDesk : public testing::Test {
   Staging staging{{}};
   Selection selection{staging.board, {}};
   Keyboard keyboard{staging.board, selection};
+  Pointer pointer{staging.board, keyboard, nullptr};
 };
 
 TEST_F(AtTheDesk, ANumberZoomsToItsPaneAndZeroComesBack) {
@@ -46,7 +47,7 @@ TEST_F(AtTheDesk, ANumberZoomsToItsPaneAndZeroComesBack) {
 }
 
 TEST_F(AtTheDesk, LStepsThroughThePresets) {
-  for (const char* name : {"grid", "market", "focus", "floor"}) {
+  for (const char* name : {"grid", "market", "focus", "watch", "desk", "far", "floor"}) {
     shown_after("l");
     EXPECT_EQ(staging.board.layout_name(), name);
   }
@@ -68,16 +69,13 @@ TEST_F(AtTheDesk, APauseSaysHowLongItHasLasted) {
   EXPECT_EQ(overlay(), "");
 }
 
-TEST_F(AtTheDesk, EscapeBacksOutOneStepAtATimeAndThenCloses) {
+TEST_F(AtTheDesk, EscapeBacksOutOneStepAtATime) {
   shown_after("1 ?");
-  EXPECT_THAT(overlay(), testing::AllOf(testing::HasSubstr("Searchforasymbol"), testing::EndsWith("thenclose")));
+  EXPECT_THAT(overlay(), testing::AllOf(testing::HasSubstr("Searchforasymbol"), testing::EndsWith("Ctrl+QClose")));
   shown_after({kEscapeKey});
   EXPECT_EQ(overlay(), "PAUSED0sSpaceresumes");
   EXPECT_THAT(shown_after({kEscapeKey}), ElementsAre("ABC"));
   EXPECT_THAT(shown_after({kEscapeKey}), ElementsAre("ABC", "ABD"));
-  EXPECT_FALSE(keyboard.wants_to_quit());
-  shown_after({kEscapeKey});
-  EXPECT_TRUE(keyboard.wants_to_quit());
 }
 
 }  // namespace

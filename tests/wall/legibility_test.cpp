@@ -23,6 +23,7 @@ constexpr std::array kHangings{
     Hanging{{7680, 1080}, {}, 1},
     Hanging{{3880, 2200}, {.panels = {2, 2}, .bezel = 40, .distance_m = 10}, 3},
     Hanging{{3880, 2200}, {.panels = {2, 2}, .bezel = 40, .distance_m = 10}, 16},
+    Hanging{{5820, 2190}, {.panels = {3, 2}, .bezel = 30, .distance_m = 10}, 5},
     Hanging{{5820, 3300}, {.panels = {3, 3}, .bezel = 30, .distance_m = 10}, 4},
     Hanging{{5820, 3300}, {.panels = {3, 3}, .bezel = 30, .distance_m = 3}, 9},
 };
@@ -95,6 +96,19 @@ void expect_legible(const Drawn& drawn, const stage::Scene& scene, const Hanging
   }
 }
 
+// Every point below the strip is on a pane, or in the gap beside one.
+void expect_filled(const stage::Scene& scene) {
+  const stage::Sheet& sheet = scene.sheet;
+  const int gap = sheet.padding() + sheet.across.gap + 2;
+  for (int y = scene.strip.box.bottom + gap; y < sheet.height; y += sheet.height / 23) {
+    for (int x = 0; x < sheet.width; x += sheet.width / 47) {
+      ASSERT_TRUE(std::ranges::any_of(std::span(scene.panes).first(scene.pane_count),
+                                      [&](const stage::Pane& pane) { return pane.box.inset(-gap).holds(x, y); }))
+          << "nothing is at " << x << ", " << y;
+    }
+  }
+}
+
 class Legibility : public OnBackend {};
 
 TEST_P(Legibility, TextIsWholeApartLargeEnoughAndClearOfBezelsAndBothBackendsAgree) {
@@ -114,6 +128,7 @@ TEST_P(Legibility, TextIsWholeApartLargeEnoughAndClearOfBezelsAndBothBackendsAgr
       for (Staging& staging : stagings) staging.board.use_layout(*preset_named(name));
       const Drawn drawn = stagings[0].draw();
       expect_legible(drawn, stagings[0].scene, hanging);
+      expect_filled(stagings[0].scene);
       EXPECT_TRUE(drawn == stagings[1].draw());
     }
   }

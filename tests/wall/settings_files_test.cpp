@@ -1,8 +1,9 @@
-// Layouts and prior closes, as people write them.
+// Layouts, prior closes and reference files, as people write them.
 #include <gmock/gmock.h>
 
 #include "common/base/error.hpp"
 #include "wall/input/prior_closes.hpp"
+#include "wall/input/reference.hpp"
 #include "wall/layout/layout.hpp"
 
 namespace depthwall::test {
@@ -27,11 +28,46 @@ TEST(Layouts, AMistakeNamesItsLine) {
              {pane + "[[pane]]\nview = 'map'\nat = [5, 5, 1, 1]\n", "f:6: the pane overlaps pane 1"},
              {pane + "[[pane]]\nview = 'map'\nat = [6, 6, 7, 1]\n", "f:6: the pane does not lie within 12 columns"},
              {pane + "[[pane]]\nview = 'map'\nat = [6, 6, 1]\n", "f:6: write at = [column, row, width, height]"},
-             {pane + "symbol = 'AAPL'\n", "f:4: symbol must be a whole number from 1 to 8"},
+             {pane + "symbol = 9\n", "f:4: symbol must be a whole number from 1 to 8"},
+             {pane + "symbol = ''\n", "f:4: a symbol's name has 1 to 32 letters"},
+             {pane + "symbol = 'F'\ncount = 2\n", "f:1: a pane that names its symbol has no count"},
+             {pane + "symbol = 8\n[[pane]]\nview = 'tape'\nsymbol = 'F'\nat = [6, 6, 1, 1]\n",
+              "f:5: this makes more than 8 symbols"},
+             {"movers-floor = '50K'\n" + pane, "f:1: movers-floor must be 0, or a number from 1 to"},
+             {"alerts = true\n" + pane, "f:1: write the rules under a heading [alerts]"},
+             {pane + "[alerts]\nmove-percent = -5\n", "f:5: move-percent must be 0, or a number from 0.01 to 1000"},
+             {pane + "[alerts]\ntraded = nan\n", "f:5: traded must be"},
+             {pane + "[alerts]\nhalts = 1\n", "f:5: halts must be true or false"},
              {pane + "symbol = 7\ncount = 3\n", "f:5: count must be a whole number from 1 to 2"},
              {pane + "beside = 'map'\n", "f:4: beside must be one of"},
              {full + pane, "f:11: this could make more than 32"}}) {
     EXPECT_THAT([&] { parse_layout(text, "f"); }, testing::ThrowsMessage<UsageError>(testing::HasSubstr(complaint)));
+  }
+}
+
+TEST(ReferenceFiles, AreReadAsPeopleSaveThem) {
+  for (const std::string text :
+       {"Symbol,Sector,Market Cap\nBRK/A,Finance,1250000000\nNEW,N/A,\n",
+        "Companies\r\nName,Market Cap ($),GICS Sector,Ticker\r\n\"B, "
+        "Inc.\",\"$1,250,000,000\",Finance,brk.a\r\nN,#N/A,,NEW\r\n",
+        "Symbol;Sector;Market Value\nBRK A;Finance;1.250.000.000\nNEW;;-\n",
+        "Symbol;Sector;Market Cap\nBRK.A;Finance;1,25B\nNEW\n", "Symbol;Sector;Market Cap\nBRK.A;Finance;1.250B\nNEW\n",
+        "Symbol\tSector\tMarket Cap\nNYSE:BRK.A\tFinance\t1.25E+09\nNEW\n"}) {
+    const Reference reference = parse_reference(text, "f");
+    EXPECT_EQ(reference.at("BRK.A"), (Company{"Finance", 1.25e9})) << text;
+    EXPECT_EQ(reference.at("NEW"), Company()) << text;
+  }
+  EXPECT_EQ(parse_reference("Symbol,Shares Outstanding\nF,4M\n", "f").at("F").value_at(10), 4e7);
+}
+
+TEST(ReferenceFiles, AMistakeNamesItsLine) {
+  for (const auto& [text, complaint] :
+       Cases{{"F,Cars\n", "f lists no companies; head its columns"},
+             {"Symbol,Close\nF,1\n", "f:1: no column is headed Sector, Market Cap or"},
+             {"Symbol,Market Cap\nF,large\n", "f:2: 'large' is not a company's size"},
+             {"Symbol,Market Cap\nF,1,000\n", "f:2: this row has more cells"},
+             {"Symbol,Sector\nF,Cars\nf,Banks\n", "f:3: F already has another sector"}}) {
+    EXPECT_THAT([&] { parse_reference(text, "f"); }, testing::ThrowsMessage<UsageError>(testing::HasSubstr(complaint)));
   }
 }
 

@@ -92,7 +92,7 @@ TEST_P(Prints, ExtendedHoursAreDrawnGreyAndOddLotsSetNoPriceOnceThereIsARegularT
   wall.trade(2, 12, 100, 2, kExtendedHours);
   const Drawn early = wall.draw("candles");
   EXPECT_THAT(early.text(), HasSubstr("ABC 12.00 ext"));
-  EXPECT_GE(early.shapes_of(stage::kRectangle, stage::kQuietInk).size(), 2);
+  EXPECT_EQ(early.shapes_of(stage::kDot, stage::kQuietInk).size(), 2);
 
   wall.trade(3, 13, 100, 3);
   wall.trade(4, 90, 1, 3, kOddLot);
@@ -127,12 +127,12 @@ TEST(TestIssues, AreInNoListMapOrAutomaticPaneButCanBeAskedFor) {
   staging.join(venue);
   EXPECT_THAT(staging.text(), HasSubstr("no books but those of test issues"));
 
-  staging.update(venue, Changes().trade(4, 10, 1).trade(4, 11, 1));
+  staging.update(venue, Changes().trade(4, 10, 9000).trade(4, 11, 1));
   for (const char* view : {"active", "movers", "map"}) {
     staging.show_only(view);
     EXPECT_THAT(staging.text(), AllOf(HasSubstr("CBOE"), Not(testing::ContainsRegex("FLAGD|ZVZZT|NTEST"))));
   }
-  EXPECT_THAT(staging.text(), HasSubstr("1 up 0 down of 1 "));
+  EXPECT_THAT(staging.text(), HasSubstr("1 up 0 down"));
   EXPECT_THAT(staging.board.chosen(), ElementsAre(PaneChoice{"CBOE", 1}));
 
   staging.board.show({"zvzzt"});

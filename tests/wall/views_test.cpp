@@ -1,6 +1,4 @@
 // What each view draws for a known market.
-#include <fmt/core.h>
-
 #include "kernels/stage/views/heat_cells.hpp"
 #include "tests/support/engine_rig.hpp"
 #include "tests/support/staging.hpp"
@@ -31,10 +29,10 @@ class Views : public OnBackend {
     return Changes().symbol(1, "ABC").level(1, kBid, 98, 400).level(1, kBid, 99, 100).level(1, kAsk, 101, 200);
   }
 
-  // The bar of one venue and side that lies beside a word.
-  static Primitive bar_beside(const Drawn& drawn, const std::string& price, Side side, u32 place = 0) {
+  // The bar of one venue that lies beside a word.
+  static Primitive bar_beside(const Drawn& drawn, const std::string& price, u32 place = 0) {
     const int y = drawn.word(price).middle();
-    for (const Primitive& bar : drawn.shapes_of(stage::kRectangle, stage::venue_shade(stage::colour_of(side), place))) {
+    for (const Primitive& bar : drawn.shapes_of(stage::kRectangle, stage::venue_colour(place))) {
       if (bar.y0 < y && y < bar.y1) return bar;
     }
     throw std::runtime_error("no bar lies beside " + price);
@@ -59,14 +57,16 @@ TEST_P(Views, LadderBarsHaveTheirLevelsLengthAndStackByVenue) {
   other.apply(Changes().symbol(9, "ABC").level(9, kBid, 99, 200));
   staging().join(other);
   const Drawn drawn = draw();
-  const Primitive longest = bar_beside(drawn, "98.00", kBid);
-  const Primitive first = bar_beside(drawn, "99.00", kBid);
-  const Primitive second = bar_beside(drawn, "99.00", kBid, 1);
+  const Primitive longest = bar_beside(drawn, "98.00");
+  const Primitive first = bar_beside(drawn, "99.00");
+  const Primitive second = bar_beside(drawn, "99.00", 1);
   EXPECT_GT(length_of(longest), 1500);
   EXPECT_NEAR(length_of(first), length_of(longest) / 4.0, 1);
   EXPECT_NEAR(length_of(second), length_of(longest) / 2.0, 1);
-  EXPECT_NEAR(length_of(bar_beside(drawn, "101.00", kAsk)), length_of(longest) / 2.0, 1);
+  EXPECT_NEAR(length_of(bar_beside(drawn, "101.00")), length_of(longest) / 2.0, 1);
   EXPECT_EQ(std::pair(first.x0, first.x1), std::pair(longest.x0, second.x0));
+  EXPECT_THAT(drawn.text(), testing::AllOf(HasSubstr("O ONE LIVE"), HasSubstr("T TWO LIVE")));
+  EXPECT_EQ(drawn.text(stage::kLetterInk), "O T O O");
   EXPECT_EQ(drawn.word("300").middle(), drawn.word("99.00").middle());
 
   EXPECT_LT(drawn.word("101.00").middle(), drawn.word("99.00").middle());
@@ -131,9 +131,9 @@ TEST(Changes, OfAnySizeAreWorkedOutWithoutOverflow) {
 TEST_P(Views, CumulativeDepthRisesAwayFromTheSpread) {
   open("depth", book());
   const Drawn drawn = draw();
-  std::vector<Primitive> bids = drawn.shapes_of(stage::kRectangle, stage::venue_shade(stage::kRising, 0));
+  std::vector<Primitive> bids = drawn.shapes_of(stage::kRectangle, stage::bar_colour(kBid));
   bids.erase(bids.begin());  // The strip's swatch.
-  const std::vector<Primitive> asks = drawn.shapes_of(stage::kRectangle, stage::venue_shade(stage::kFalling, 0));
+  const std::vector<Primitive> asks = drawn.shapes_of(stage::kRectangle, stage::bar_colour(kAsk));
   ASSERT_EQ(std::pair(bids.size(), asks.size()), std::pair(2UL, 1UL));
   const auto height = [](const Primitive& primitive) { return primitive.y1 - primitive.y0; };
   EXPECT_NEAR(height(bids[0]), height(bids[1]) / 5.0, 1);
@@ -293,19 +293,58 @@ TEST_P(Views, AnImbalanceThatHasEndedIsNotListed) {
   EXPECT_THAT(draw().text(), HasSubstr("none now"));
 }
 
-TEST_P(Views, TheListsRankByValueAndByChange) {
+TEST_P(Views, TheListsRankByValueAndByChangeAboveAFloor) {
   Changes market;
   market.symbol(1, "BIG").trade(1, 100, 1000).trade(1, 101, 1000).symbol(2, "DROP").trade(2, 10, 1).trade(2, 8, 1);
   open("active", market.symbol(3, "IDLE"));
   EXPECT_THAT(draw().text(), testing::EndsWith("BIG 101.00 +1.00% $201,000 DROP 8.00 -20.00% $18"));
   staging().show_only("movers");
-  EXPECT_THAT(draw().text(), testing::EndsWith("DROP 8.00 -20.00% $18 BIG 101.00 +1.00% $201,000"));
+  EXPECT_THAT(draw().text(), testing::EndsWith("MOVERS vs 1st trade $50K+ BIG 101.00 +1.00% $201,000"));
+  staging().board.use_layout(parse_layout("movers-floor = 0\n[[pane]]\nview = 'movers'\nat = [0, 0, 12, 12]", "f"));
+  EXPECT_THAT(draw().text(), testing::EndsWith("trade DROP 8.00 -20.00% $18 BIG 101.00 +1.00% $201,000"));
+}
+
+TEST_P(Views, AListStarsTheChangesThatLackAPriorClose) {
+  Changes market;
+  market.symbol(1, "OLD").prior_close(1, 50).trade(1, 100, 1000).symbol(2, "IPO").trade(2, 10, 9000).trade(2, 11, 1);
+  open("movers", market);
+  EXPECT_THAT(draw().text(),
+              testing::EndsWith("vs close *1st trade $50K+ OLD 100.00 +100.00% $100,000 IPO 11.00 +10.00%* $90,011"));
+}
+
+TEST_P(Views, AListCanBeConfinedToTheWatchlist) {
+  open("active", Changes().symbol(1, "BIG").trade(1, 100, 1000).symbol(2, "MINE").trade(2, 10, 1));
+  staging().show_only("active", "watchlist = true");
+  EXPECT_THAT(draw().text(), testing::EndsWith("no watchlist"));
+  staging().board.show({"mine"});
+  EXPECT_THAT(draw().text(), testing::EndsWith("MY ACTIVE by value vs 1st trade MINE 10.00 +0.00% $10"));
+}
+
+TEST_P(Views, AnOldLastPriceGoesWithItsAge) {
+  open("candles", book().trade(1, 100, 5));
+  after(59 * kSecond);
+  EXPECT_THAT(draw().text(), HasSubstr("ABC 100.00 +0.00%"));
+  after(11 * kMinute);
+  EXPECT_THAT(draw().text(), HasSubstr("ABC 100.00 11m +0.00%"));
+  staging().show_only("active");
+  EXPECT_THAT(draw().text(), HasSubstr("ABC 100.00 11m +0.00%"));
+}
+
+TEST_P(Views, AThinChartHasADotForEachTrade) {
+  open("candles", book().trade(1, 100, 400));
+  after(kMinute, Changes().trade(1, 104, 1, venue.info.time + kMinute));
+  const Drawn drawn = draw();
+  const std::vector<Primitive> dots = drawn.shapes_of(stage::kDot);
+  ASSERT_EQ(dots.size(), 2);
+  EXPECT_NEAR((dots[0].y0 + dots[0].y1) / 2.0, drawn.word("100.00").middle(), 2);
+  EXPECT_GT(length_of(dots[0]), length_of(dots[1]));
+  EXPECT_GE(length_of(dots[1]), 10);
 }
 
 TEST_P(Views, AMarketThatHasTradedButNotMovedHasNoMovers) {
   Changes market;
   open("movers", market.symbol(1, "FLAT").trade(1, 100, 1000));
-  EXPECT_THAT(draw().text(), testing::EndsWith("MOVERS by change none now"));
+  EXPECT_THAT(draw().text(), testing::EndsWith("MOVERS $50K+ none now"));
 }
 
 TEST_P(Views, ImbalancesTakeTheMoversPlaceOnlyWhileTheyAreFresh) {
@@ -318,28 +357,6 @@ TEST_P(Views, ImbalancesTakeTheMoversPlaceOnlyWhileTheyAreFresh) {
   after(2 * kMinute);
   staging().board.reconsider();
   EXPECT_THAT(draw().text(), testing::AllOf(HasSubstr("MOVERS"), testing::Not(HasSubstr("SELL"))));
-}
-
-TEST_P(Views, TheMapHasATileForEverySymbolThatALateListingDoesNotMove) {
-  Changes market;
-  for (u16 number = 0; number < 12'000; ++number) market.symbol(number, fmt::format("S{:05}", 11'999 - number));
-  open("map", market.trade(11'999 - 7000, 10, 1).trade(11'999 - 7000, 11, 1).trade(11'999, 10, 1).trade(11'999, 9, 1));
-  const Drawn before = draw();
-  const int columns = before.columns();
-  EXPECT_EQ(before.cell(0, 0).hue, Hue::kFalling);
-  EXPECT_EQ(before.cell(7000 % columns, 7000 / columns).hue, Hue::kRising);
-  EXPECT_EQ(std::ranges::count_if(before.cells, [](u8 cell) { return (cell & stage::kBrightest) != 0; }), 12'000);
-
-  after(0, Changes().symbol(12'000, "AAA"));
-  staging().board.reconsider();
-  const Drawn later = draw();
-  EXPECT_EQ(later.grids, before.grids);
-  EXPECT_EQ(later.cell(7000 % columns, 7000 / columns).hue, Hue::kRising);
-  EXPECT_THAT(later.text(), HasSubstr("1 up 1 down of 12,001"));
-
-  venue.info.state = State::kStale;
-  after(0);
-  EXPECT_EQ(draw().cell(0, 0).hue, Hue::kSuspect);
 }
 
 DW_TEST_ON(Views, "cpu", "gpu");

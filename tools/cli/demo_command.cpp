@@ -1,3 +1,4 @@
+#include <cmath>
 #include <list>
 
 #include "aggregator/aggregator_service.hpp"
@@ -18,6 +19,7 @@ namespace {
 
 constexpr Nanos kHistory = 20 * kMinute;  // Traded before the wall opens, so that it has charts to show.
 constexpr Nanos kWatched = 5 * kMinute;   // The last of it, which the wall follows for its heatmap.
+constexpr u32 kBusySymbols = 40;
 constexpr Nanos kUnwatched = 10 * kSecond;
 
 // A node for each venue and an aggregator, joined over UCX as separate processes would be, and stepped by one thread.
@@ -59,15 +61,18 @@ class Cluster {
   AggregatorService aggregator_{{}, Address{}, 0, metrics_.front()};
 };
 
-void add_simulated_venues(Cluster& cluster, const sim::MarketClock& clock, u64 seed) {
+void add_simulated_venues(Cluster& cluster, const sim::MarketClock& clock, u64 seed, u32 symbols) {
   constexpr std::array<u64, sim::kDemoFeeds.size()> kRates{1000, 700, 400, 600, 300};
-  EngineConfig engine{.orders_max = 100'000, .levels_max = 100'000, .ring_bytes = std::size_t{8} << 20};
+  const double thin_share = std::log(1.0 * symbols / kBusySymbols) / 4;  // What leaves the busy their rates.
+  EngineConfig engine{
+      .orders_max = 100'000 + 40 * symbols, .levels_max = 100'000 + 40 * symbols, .ring_bytes = std::size_t{8} << 20};
   engine.gpu.sharers = sim::kDemoFeeds.size();
   for (u64 venue = 0; venue < sim::kDemoFeeds.size(); ++venue) {
     sim::Profile profile = sim::profile_named("2019");
-    profile.symbols = 40;
+    profile.symbols = symbols;
+    profile.thin_symbols = symbols - kBusySymbols;
     profile.resting_orders = 3 * kRates[venue];
-    profile.messages_per_second = kRates[venue];
+    profile.messages_per_second = kRates[venue] + std::llround(kRates[venue] * thin_share);
     sim::SimFeed feed(sim::kDemoFeeds[venue], {.profile = profile, .seed = seed, .venue = venue}, UINT64_MAX);
     cluster.add_node(fmt::format("SIM-{:c}", static_cast<char>('A' + venue)), sim::open_source(std::move(feed), clock),
                      engine);
@@ -114,12 +119,14 @@ int run_demo(const Arguments& arguments) {
   std::vector<std::string> files;
   std::string speed;
   u64 seed = 1;
+  u32 symbols = 3000;
   CaptureFlags capture;
   WallFlags options;
   Flags flags("demo", "Runs five simulated exchanges, or captures, through a node each and an aggregator to a wall.");
   flags.add("--file", files, "F", "A capture in place of the simulated exchanges; may repeat");
   flags.add("--speed", speed, "X|max", "The captures' pace; by default 60 in a window, and max without one");
   flags.add("--seed", seed, 0, UINT64_MAX, "Chooses the simulated day");
+  flags.add("--symbols", symbols, kBusySymbols, 12'000, "How many symbols it has");
   capture.add_to(flags);
   options.add_to(flags);
   if (!flags.parse(arguments)) return kDone;
@@ -148,7 +155,7 @@ int run_demo(const Arguments& arguments) {
   Cluster cluster(backend);
   if (files.empty()) {
     log_info("simulating the first {} minutes of trading on five venues", kHistory / kMinute);
-    add_simulated_venues(cluster, clock, seed);
+    add_simulated_venues(cluster, clock, seed, symbols);
     while (cluster.step_nodes(steady_now()) > 0) {
       if (stop_requested()) return kDone;
     }

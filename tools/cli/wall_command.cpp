@@ -93,7 +93,7 @@ int run_wall(const Arguments& arguments) {
   }
   if (!options.screenshot.empty()) wall.screenshot().save_png(options.screenshot);
   const bool lingers = options.screenshot.empty() || options.duration() != kNever;
-  if (is_still && !options.config.headless && lingers)
+  if (is_still && (!options.config.headless || options.config.web) && lingers)
     wall.linger(options.duration(), [&](Nanos /*now*/) { return replays.serve_still(wall); });
   if (stop_requested()) return kDone;
   std::ranges::copy(suspicions_on(wall), std::back_inserter(suspicions));

@@ -14,17 +14,26 @@ constexpr u64 kLotteryTickets = 1 << 18;
 Exchange::Exchange(const ExchangeConfig& config, u64 events)
     : config_(config), random_(config.seed, ~config.venue), turns_(config.profile.symbols), events_in_all_(events) {
   const Profile& profile = config.profile;
+  const u32 busy = profile.symbols - profile.thin_symbols;
+  const auto activity_at = [&](u32 rank) {
+    return rank < busy ? activity_of(rank, busy) : activity_of(busy - 1, busy) * busy / (u64{3} * rank);
+  };
   u64 total = 0;
-  for (u32 rank = 0; rank < profile.symbols; ++rank) total += activity_of(rank, profile.symbols);
+  u64 busy_total = 0;
+  for (u32 rank = 0; rank < profile.symbols; ++rank) {
+    total += activity_at(rank);
+    if (rank < busy) busy_total = total;
+  }
 
   std::vector<Scheduled> fills;
   opening_.push_back({0, EventKind::kStartOfDay});
   for (u32 rank = 0; rank < profile.symbols; ++rank) {
     const auto symbol = static_cast<u16>(rank);
-    const u64 activity = activity_of(rank, profile.symbols);
+    const u64 activity = activity_at(rank);
     // Even the quietest symbol has a book; the rest of the orders follow the traffic.
-    const auto orders = static_cast<u32>(profile.resting_orders * u64{2} / 5 / profile.symbols +
-                                         profile.resting_orders * u64{3} / 5 * activity / total);
+    const auto orders = rank >= busy ? 10
+                                     : static_cast<u32>(profile.resting_orders * u64{2} / 5 / busy +
+                                                        profile.resting_orders * u64{3} / 5 * activity / busy_total);
     flows_.emplace_back(OrderFlow::Settings{config.seed, config.venue, symbol, orders, profile.mix,
                                             profile.has_hot_symbol && rank == 0});
     opening_.insert(opening_.end(), {{symbol, EventKind::kListing}, {symbol, EventKind::kTrading}});

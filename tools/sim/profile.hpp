@@ -22,7 +22,8 @@ struct Profile {
   u32 resting_orders;
   u64 messages_per_second;  // A day's mean.
   Mix mix;
-  bool has_hot_symbol;  // Half of all messages fall on it, many in long chains of replaces.
+  bool has_hot_symbol;   // Half of all messages fall on it, many in long chains of replaces.
+  u32 thin_symbols = 0;  // The last of `symbols`. Each has ten orders, and traffic that falls with its rank.
 
   [[nodiscard]] Profile scaled_by(u32 factor) const;
 

@@ -102,8 +102,8 @@ class Reader : public TomlReader {
     allow_only(table, {"halts", "crossed", "move-percent", "traded", "resting", "imbalance"});
     const stage::AlertRules usual;
     return {flag(table, "halts").value_or(usual.halts),
-            flag(table, "crossed").value_or(usual.crossings),
             static_cast<u32>(amount(table, "move-percent", 1000, 100).value_or(usual.move)),
+            amount(table, "crossed", kDollarsMax).value_or(usual.crossed_dollars),
             amount(table, "traded", kDollarsMax).value_or(usual.traded_dollars),
             amount(table, "resting", kDollarsMax).value_or(usual.resting_dollars),
             amount(table, "imbalance", kDollarsMax).value_or(usual.imbalance_dollars)};
@@ -161,6 +161,8 @@ class Reader : public TomlReader {
       allow_only(table, {"view", "at", "symbol", "count", "beside"});
     } else if (view == View::kAuctions) {
       allow_only(table, {"view", "at", "otherwise", "watchlist"});
+    } else if (view == View::kQuotes) {
+      allow_only(table, {"view", "at"});
     } else if (view == View::kMap) {
       allow_only(table, {"view", "at", "area", "watchlist"});
     } else {

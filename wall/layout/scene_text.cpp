@@ -149,8 +149,8 @@ stage::SymbolCaption caption_symbol(const SymbolTrack& track, VenueInfos infos, 
   return caption;
 }
 
-// The first letter that the names do not all start with, and that no earlier venue has taken.
-void caption_books(VenueInfos infos, stage::Scene& scene) {
+// A venue's letter is the first that no earlier one has taken, after any prefix that all share, as in SIM-A.
+void caption_books(VenueInfos infos, const Moment& moment, stage::Scene& scene) {
   std::size_t shared = Name().size();
   for (const ShownVenue& venue : infos)
     shared =
@@ -159,12 +159,13 @@ void caption_books(VenueInfos infos, stage::Scene& scene) {
   for (std::size_t place = 0; place < infos.size(); ++place) {
     const ShownVenue& venue = infos[place];
     stage::VenueCaption& caption = scene.venues[place];
-    caption.state = venue.state;
+    caption.state = moment.still && venue.state == State::kClosed ? State::kLive : venue.state;
     caption.partial_volume = venue.volume_partial != 0;
     caption.time = venue.time;
     if (infos.size() == 1) continue;
     const std::string name = text_of(venue.venue);
-    const std::string letters = in_capitals(name.substr(std::min(shared, name.size())) + name) + "ABCDEFGHIJKLMNOP";
+    const std::string letters =
+        in_capitals(name.substr(shared < 2 ? 0 : std::min(shared, name.size())) + name) + "ABCDEFGHIJKLMNOP";
     taken += caption.letter = *std::ranges::find_if(letters, [&](unsigned char letter) {
       return std::isalnum(letter) != 0 && taken.find(static_cast<char>(letter)) == std::string::npos;
     });

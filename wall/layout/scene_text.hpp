@@ -41,7 +41,7 @@ stage::VenueCaption caption_venue(const ShownVenue& venue, const Pace& pace, boo
 stage::SymbolCaption caption_symbol(const SymbolTrack& track, VenueInfos infos, const Moment& moment);
 
 // Call these two once the venues are captioned. The first adds what views of their books need.
-void caption_books(VenueInfos infos, stage::Scene& scene);
+void caption_books(VenueInfos infos, const Moment& moment, stage::Scene& scene);
 void caption_unreached(const std::vector<std::string>& sources, stage::Scene& scene);
 
 // Sets the mode, the clock, the dates and the state of the views of the whole market.

@@ -25,7 +25,7 @@ Leaders steadied(const Survey::Claims& claims, Ranking ranking, const std::vecto
   for (const PaneChoice& pane : shown) {
     if ((pane.venues & claims.venues) != 0) holders.push_back(pane.symbol);
   }
-  const double margin = ranking == Ranking::kActive ? 2 : 1.2;
+  const double margin = ranking == Ranking::kActive ? 2 : 1.05;
   Leaders placed{claims.venues};
   for (std::size_t place = 0; place < stage::kSymbolsShownMax && !unplaced.empty(); ++place) {
     auto best = std::ranges::max_element(unplaced, {}, [](const auto& entry) { return entry.second; });

@@ -19,7 +19,7 @@ struct PaneChoice {
 std::vector<PaneChoice> choose_named(const MarketTable& table, VenueInfos infos,
                                      const std::vector<std::string>& symbols);
 
-// A symbol keeps the place that it has in `shown` until another has traded twice as much, or moved a fifth further.
+// A symbol keeps the place that it has in `shown` until another has traded twice as much, or moved a twentieth further.
 std::vector<PaneChoice> choose_leaders(const std::vector<Survey::Claims>& axes, Ranking ranking,
                                        const std::vector<PaneChoice>& shown);
 

@@ -95,10 +95,11 @@ void Overview::prepare(Scene& scene, bool is_fresh_look, Nanos now) {
     if (pane.view == View::kMap && (maps_.try_emplace(place, scene.sheet, pane).second || is_fresh_look))
       show_map(place, true);
     if (pane.view != View::kQuotes) continue;
+    pane.is_of_watchlist = scene.has_watchlist;
     send_quotes();
     const auto count = static_cast<u32>(quoted_.size());
     const u32 page = plan_quotes(scene.sheet, pane, count).page();
-    if (page != 0 && page < count && !is_fresh_look)
+    if (pane.is_of_watchlist && page != 0 && page < count && !is_fresh_look)
       pane.first_row = static_cast<u32>(now / kPageTime % ((count + page - 1) / page)) * page;
   }
 }

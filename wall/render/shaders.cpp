@@ -13,7 +13,6 @@ std::string constants() {
   for (const auto& [name, value] : {std::pair<const char*, int>{"kLine", kLine},
                                     {"kDot", kDot},
                                     {"kHeatGrid", kHeatGrid},
-                                    {"kTileGrid", kTileGrid},
                                     {"kCellBlock", kCellBlock},
                                     {"kFirstCellByte", FrameShape::kFirstCellByte},
                                     {"kFontColumns", FontAtlas::kColumns},

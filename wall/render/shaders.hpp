@@ -51,8 +51,8 @@ void main() {
   paint = vec4(uvec4(primitive.z) >> uvec4(24, 16, 8, 0) & 255u) / 255.0;
   about = ivec4(shape, primitive.w >> 16, primitive.z >> 16, primitive.z & 0xFFFFu);
   vec4 box = points;
-  if (shape == kHeatGrid || shape == kTileGrid) {
-    paint = vec4((box.zw - box.xy) / vec2(about.zw), vec2(about.zw) / (box.zw - box.xy));  // A cell, and its inverse.
+  if (shape == kHeatGrid) {
+    paint = vec4(0.0, 0.0, vec2(about.zw) / (box.zw - box.xy));  // Cells to a pixel.
     about.y = kFirstCellByte + about.y * kCellBlock;
   }
   if (shape == kLine) box = vec4(min(box.xy, box.zw) - float(about.y), max(box.xy, box.zw) + float(about.y));
@@ -115,13 +115,6 @@ void main() {
   uint code = cell_at(about.y + cell.x * about.w + cell.y);
   uint hue = code >> 6;
   float level = float(code & 63u) / 63.0;
-  if (about.x == kTileGrid) {
-    vec2 size = paint.xy;
-    vec2 within = at - vec2(cell) * size;
-    float from_lit_edge = hue == 0u ? within.y - 1.0 : size.y - within.y;
-    if (hue < 2u && size.y >= 5.0) level *= from_lit_edge < clamp(size.y / 8.0, 2.0, size.y / 2.0) ? 1.35 : 0.7;
-    if (min(within.x, within.y) < 1.0 && min(size.x, size.y) >= 4.0) level = 0.0;
-  }
   if (hue == 3u) level = 0.6 * level + (fract((at.x + at.y) / 14.0) < 0.15 ? 0.16 : 0.0);
   vec3 colour = mix(kGround, hue == 0u ? kRising : hue == 1u ? kFalling : kQuietInk, min(level / 0.85, 1.0));
   pixel = vec4(mix(colour, kInk, 3.0 * clamp(level - 0.85, 0.0, 0.15)), 1);

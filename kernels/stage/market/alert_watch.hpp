@@ -8,8 +8,8 @@ namespace depthwall::stage {
 // Zero turns a rule off.
 struct AlertRules {
   bool halts = true;
-  bool crossings = true;
-  u32 move = 500;  // Hundredths of a percent, and each further multiple.
+  u32 move = 500;                    // Hundredths of a percent, and each further multiple.
+  u64 crossed_dollars = 10'000'000;  // Traded today. Thin symbols' venues are often crossed.
   u64 traded_dollars = 1'000'000;
   u64 resting_dollars = 1'000'000;
   u64 imbalance_dollars = 5'000'000;
@@ -83,7 +83,7 @@ class Look {
       report(is_halted ? AlertKind::kHalted : AlertKind::kResumed, summary.last, 0);
     check_move(summary);
     check_imbalance(summary.imbalance);
-    check_crossing(quote);
+    check_crossing(quote, summary.turnover);
     if (seen_.sound == sound && summary.volume >= seen_.volume && now() - seen_.time <= kAtOnce) {
       check_trading(summary);
       for (const Side side : {kBid, kAsk}) {
@@ -135,12 +135,14 @@ class Look {
     report(AlertKind::kImbalance, notice->price, imbalance_shares(*notice), notice->side);
   }
 
-  DW_HD void check_crossing(const Quote& quote) {
+  DW_HD void check_crossing(const Quote& quote, double turnover) {
+    const u64 least = watch_.rules.crossed_dollars;
+    if (least == 0 || turnover < static_cast<double>(least)) return;
     if (quote.shares[kBid] == 0 || quote.shares[kAsk] == 0 || quote.prices[kBid] < quote.prices[kAsk]) {
       seen_.crossed_at = 0;
     } else if (seen_.crossed_at == 0) {
       seen_.crossed_at = now();
-    } else if (watch_.rules.crossings && seen_.crossed_at <= now() - kCrossedFor && takes_turn(kCrossings)) {
+    } else if (seen_.crossed_at <= now() - kCrossedFor && takes_turn(kCrossings)) {
       seen_.crossed_at = kNever;
       report(AlertKind::kCrossed, quote.prices[kBid], quote.prices[kBid] - quote.prices[kAsk]);
     }

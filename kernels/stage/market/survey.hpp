@@ -136,7 +136,8 @@ DW_HD void list_instrument(const Survey& survey, List& list, u32 contest, u32 ra
   list.rows[rank] = row;
   phase::raise(list.count, rank + 1);
   phase::raise(list.name_letters, Label().add_name(row.name).length);
-  phase::raise(list.price_letters, with_age(listed_price(row.price), row.age).length);
+  phase::raise(list.price_letters, listed_price(row.price).length);
+  phase::raise(list.age_letters, with_age({}, row.age).length);
   if (row.is_from_first_trade) phase::add(list.from_first_trade, 1);
 }
 
@@ -199,7 +200,7 @@ DW_HD void survey_market(Executor& executor, const Survey& survey, SurveyScratch
   zero_words(executor, &tallies);
   executor.each(kFirstAxis, [&](u32 contest) {
     List& list = market.lists[contest];
-    list.auctions = list.count = list.name_letters = list.price_letters = list.from_first_trade = 0;
+    list.auctions = list.count = list.name_letters = list.price_letters = list.age_letters = list.from_first_trade = 0;
   });
   executor.sync();
   executor.each(survey.count, [&](u32 number) { score_instrument(survey, scratch, number); });

@@ -15,6 +15,7 @@ struct ChartScale {
   Plot plot;
   int volume_height;  // Under the plot.
   Nanos interval;
+  Nanos until;
   u32 count;
   Sale worst_drawn;  // Bars of odd lots alone show only their volume, unless there are no others.
   u32 flat_candles;  // Of one price.
@@ -24,8 +25,10 @@ struct ChartScale {
   std::array<Price, BarSeries::kBarsMax> average;
   std::array<u8, BarSeries::kBarsMax> starts_candle;  // For each bar.
 
-  // Most candles would be dashes.
-  [[nodiscard]] DW_HD bool is_thin() const { return 2 * flat_candles > count; }
+  // Most candles would be dashes, or most of the time since the first has none.
+  [[nodiscard]] DW_HD bool is_thin() const {
+    return 2 * flat_candles > count || Nanos{4} * count * interval < until - plot.begin;
+  }
 };
 
 // A narrow pane joins bars, since a candle of a pixel or two cannot be read from across a room.
@@ -90,7 +93,7 @@ DW_HD void frame_chart(const Sheet& sheet, const Pane& pane, const BarSeries& se
   scale.volume_height = plot.box.height() / 6;
   plot.box.bottom -= scale.volume_height;
   plot.begin = series.bars[0].first_time;
-  plot.end = greater(series.bars[series.count - 1].last_time, time);
+  plot.end = scale.until = greater(series.bars[series.count - 1].last_time, time);
   const Nanos interval = scale.interval = candle_interval(sheet, plot, series.interval());
   plot.begin = plot.begin / interval * interval;
   plot.end = greater((plot.end / interval + 1) * interval,
@@ -114,7 +117,8 @@ DW_HD int x_of_candle(const ChartScale& scale, u32 index) {
 }
 
 // A rising candle is hollow where there is room, and a falling one solid. A flat one goes by the candle before.
-// Prices that are not the official ones are grey, and those in doubt are dim as well. A thin chart has dots for trades.
+// Prices that are not the official ones are grey, and those in doubt are dim as well. A thin chart also has a dot at
+// each close.
 DW_HD void draw_candle(Pen& pen, const ChartScale& scale, u32 index, bool dimmed) {
   const Plot& plot = scale.plot;
   const Bar& bar = scale.candles[index];
@@ -127,15 +131,16 @@ DW_HD void draw_candle(Pen& pen, const ChartScale& scale, u32 index, bool dimmed
   if (dimmed || bar.is_approximate != 0) hue = with_alpha(kQuietInk, 0x90);
   const int top = plot.y_of(greater(bar.open, bar.close));
   const Box body{x - wing, top, x + wick + wing, greater(plot.y_of(lesser(bar.open, bar.close)), top + 2 * wick)};
-  if (scale.is_thin() && bar.high == bar.low) {
-    const int least = greater(pen.sheet.type.advance / 3, 3);
-    const float size = sqrtf(static_cast<float>(bar.volume) / static_cast<float>(scale.largest_volume));
-    if (bar.close >= plot.low && bar.close <= plot.high)
-      pen.dot(x + wick / 2, top, least + static_cast<int>(static_cast<float>(least) * size), hue);
-  } else if (bar.sale <= scale.worst_drawn) {
+  if (bar.sale <= scale.worst_drawn && (bar.high != bar.low || !scale.is_thin())) {
     pen.rectangle({x, plot.y_of(bar.high), x + wick, plot.y_of(bar.low)}, hue);
     pen.rectangle(body, hue);
     if (rose) pen.rectangle(body.inset(greater(wick, wing / 2)), kGround);
+  }
+  if (scale.is_thin()) {
+    const int least = greater(pen.sheet.type.advance * 2 / 5, 3);
+    const float size = sqrtf(static_cast<float>(bar.volume) / static_cast<float>(scale.largest_volume));
+    if (bar.close >= plot.low && bar.close <= plot.high)
+      pen.dot(x + wick / 2, plot.y_of(bar.close), least + static_cast<int>(static_cast<float>(least) * size), hue);
   }
   const int floor = plot.box.bottom + scale.volume_height;
   const int height = greater(share_of(scale.volume_height - wick, bar.volume, scale.largest_volume), 1);

@@ -91,7 +91,7 @@ DW_HD void draw_ladder_row(Pen& pen, const Scene& scene, const LadderPlan& plan,
     const int letter_left = from + sheet.type.advance / 4;
     if (caption.has_several_venues() && from > price_right &&
         letter_left + sheet.type.advance * 5 / 4 <= lesser(to, size_left - sheet.type.advance)) {
-      pen.text(Label().add(scene.venues[venue].letter), letter_left, words_top, sheet.type, with_alpha(kInk, 0xB0));
+      pen.text(Label().add(scene.venues[venue].letter), letter_left, words_top, sheet.type, kLetterInk);
     }
   }
   if (size_left > price_right) pen.text(size, size_left, words_top, sheet.type, ink_of(caption, kInk));

@@ -26,9 +26,10 @@ DW_HD void draw_tile_words(Pen& pen, const Tile& tile, const Box& box, bool susp
   constexpr u32 kNameLettersMax = 21;
   const Type least = pen.sheet.type;
   const Label name = Label().add_name(tile.name);
-  if (name.length > kNameLettersMax || least.width(name.length) > box.width() || least.line() > box.height()) return;
+  const int room = box.width() - least.advance / 2;
+  if (name.length > kNameLettersMax || least.width(name.length) > room || least.line() > box.height()) return;
   Label detail = tile.state == State::kHalted ? Label().add("HALTED") : listed_change(tile.change);
-  if (suspect || tile.is_rest || least.width(detail.length) > box.width() || 2 * least.line() > box.height())
+  if (suspect || tile.is_rest || least.width(detail.length) > room || 2 * least.line() > box.height())
     detail.length = 0;
   const int advance = lesser(box.width() / (name.length + 2), box.height() / (detail.length == 0 ? 4 : 7));
   const Type large{lesser(greater(advance, least.advance), (tile.is_rest ? 1 : 3) * least.advance)};

@@ -1,4 +1,5 @@
-// The quote board: a row for each symbol of a watchlist, in as many blocks side by side as it takes.
+// The quote board: a row for each symbol of a watchlist, in as many blocks side by side as it takes. Without
+// one it has as many of the most active as fit.
 #pragma once
 
 #include "kernels/stage/views/table_views.hpp"
@@ -10,7 +11,7 @@ inline constexpr u32 kQuoteParts = 2 + 2 * kQuotesMax / kPartItems;
 
 // Each block starts with a line of headings, if it has several more.
 struct QuotePlan {
-  static constexpr u32 kBlockLettersMin = 44;
+  static constexpr u32 kBlockLettersMin = 46;
 
   Box body;
   u32 headings;
@@ -45,12 +46,13 @@ DW_HD_CALLED QuotePlan plan_quotes(const Sheet& sheet, const Pane& pane, u32 cou
   QuotePlan plan{body, lines >= 5 ? 1U : 0U, 0, 1, line};
   plan.rows = lines - plan.headings;
   if (plan.rows == 0 || count == 0) return plan;
-  const u32 blocks_max = greater(body.width() / sheet.type.width(QuotePlan::kBlockLettersMin), 1);
+  const u32 blocks_max =
+      pane.is_of_watchlist ? greater(body.width() / sheet.type.width(QuotePlan::kBlockLettersMin), 1) : 1;
   plan.blocks = lesser((count + plan.rows - 1) / plan.rows, blocks_max);
   plan.rows = lesser(plan.rows, (count + plan.blocks - 1) / plan.blocks);
   if (sheet.down.spare(body.top, body.height()))
-    plan.pitch =
-        lesser<int>((body.height() - static_cast<int>(plan.headings) * line) / static_cast<int>(plan.rows), 2 * line);
+    plan.pitch = lesser<int>((body.height() - static_cast<int>(plan.headings) * line) / static_cast<int>(plan.rows),
+                             5 * line / 2);
   return plan;
 }
 
@@ -77,9 +79,10 @@ DW_HD Columns<kQuoteColumns> quote_columns(const Sheet& sheet, const Box& block,
     columns.claim(kLastColumn, price_letters);
     columns.claim(kAgeColumn, 3);
   }
-  columns.claim(kStateColumn, 6);
   columns.claim(kBidColumn, price_letters, 2);
   columns.claim(kVolumeColumn, 8);
+  if (Columns trial = columns; trial.claim(kSparkColumn, 10) && trial.claim(kStateColumn, 6))
+    columns.claim(kStateColumn, 6);
   for (u32 letters = 32; letters >= 6 && !columns.claim(kSparkColumn, letters);) --letters;
   return columns;
 }
@@ -145,12 +148,12 @@ DW_HD void draw_sparkline(Pen& pen, const Box& box, const QuoteRow& row) {
 
 DW_HD void draw_quotes_header(Pen& pen, const Pane& pane, const Scene& scene, const QuoteBoard& board, u32 page) {
   Header header(pen, pane, scene.market_tag, Label().add("QUOTES"));
-  if (page < board.count + board.left_out) {
+  if (pane.is_of_watchlist && page < board.count + board.left_out) {
     Label range = Label().add_number(pane.first_row + 1).add('-');
     range.add_number(lesser(pane.first_row + page, board.count)).add(" of ");
     header.small(range.add_number(board.count + board.left_out), kInk);
   }
-  if (!scene.has_watchlist) header.small(Label().add("most active"));
+  if (!pane.is_of_watchlist) header.small(Label().add("most active "));
   draw_basis(header, board.tallies.from_first_trade, board.tallies.traded);
   if (board.count == 0) draw_emptiness(pen, pane, scene, "no trades yet");
 }

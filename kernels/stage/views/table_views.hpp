@@ -67,7 +67,7 @@ DW_HD void draw_list_header(Pen& pen, const Pane& pane, const Scene& scene, cons
   if (pane.view == View::kAuctions)
     title = is_only(Auction::kOpening) ? "OPEN" : (is_only(Auction::kClosing) ? "CLOSE" : "AUCTIONS");
   Header header(pen, pane, scene.market_tag, market_title(pane, title));
-  if (pane.view != View::kMovers) header.small(Label().add(pane.view == View::kActive ? "by value" : "imbalances"));
+  if (pane.view != View::kMovers) header.small(Label().add(pane.view == View::kActive ? "by value " : "imbalances"));
   if (pane.view != View::kAuctions) draw_basis(header, list.from_first_trade, list.count);
   if (pane.view == View::kMovers && market.movers_floor != 0)
     header.small(Label().add_dollars(market.movers_floor).add('+'));
@@ -103,12 +103,13 @@ DW_HD void draw_list_item(Pen& pen, const Pane& pane, const Scene& scene, const 
   columns.claim(0, list.name_letters);
   columns.claim(2, auctions ? 12 : (is_mixed ? 9 : 8));
   if (pane.view == View::kActive) columns.claim(3, 8);
-  columns.claim(1, greater(list.price_letters, 6U));
+  columns.claim(1, greater(list.price_letters + list.age_letters, 6U));
   if (pane.view != View::kActive) columns.claim(3, auctions ? 14 : 8);
+  Label price = with_age(listed_price(row.price), row.age);
+  for (u32 letters = with_age({}, row.age).length; letters < list.age_letters; ++letters) price.add(' ');
   const Colour ink = dimmed ? Colour{kQuietInk} : Colour{kInk};
   columns.write(pen, top,
-                {Label().add_name(row.name), with_age(listed_price(row.price), row.age),
-                 halted && !auctions ? Label().add("HALTED") : figure, amount},
+                {Label().add_name(row.name), price, halted && !auctions ? Label().add("HALTED") : figure, amount},
                 {ink, row.age < kOldPrice ? ink : Colour{kQuietInk},
                  halted ? ink : colour_of_change(dimmed ? 0 : row.change), kQuietInk});
 }

@@ -39,7 +39,7 @@ class DemoQueries(unittest.TestCase):
     def setUpClass(cls):
         folder = cls.enterClassContext(tempfile.TemporaryDirectory())
         cls.services = services = cls.enterClassContext(Services())
-        services.serve("demo", "demo", *SMALL_WALL, "--screenshot", f"{folder}/demo.png")
+        services.serve("demo", "demo", *SMALL_WALL, "--symbols", 40, "--screenshot", f"{folder}/demo.png")
         config = shipped_config(services.metrics.pop("demo"))
         start_beyond_demo(services, folder)
         config["scrape_configs"].append(job("depthwall-beyond-demo", services.metrics))
