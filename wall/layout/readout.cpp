@@ -49,7 +49,7 @@ std::vector<Line> lines_of_book(const Scene& scene, const Board::Readout& readou
     Label peak = Label().add(reading.peak > 15 ? "~" : "").add_quantity(reading.peak);
     if (reading.is_unknown || reading.is_suspect) peak = words(reading.is_suspect ? "in doubt" : "unknown");
     lines.push_back({words("peak then"), peak});
-    if (reading.traded != 0) lines.push_back({words("traded then"), Label().add_quantity(reading.traded)});
+    if (reading.traded != 0) lines.push_back({words("traded, any price"), Label().add_quantity(reading.traded)});
   }
   add_venues(lines, scene, readout);
   return lines;
