@@ -6,6 +6,8 @@
 #include "common/market/market_text.hpp"
 #include "node/archive/archive_reader.hpp"
 #include "node/capture/capture_clock.hpp"
+#include "node/capture/gate/gated_source.hpp"
+#include "node/capture/gate/packet_gate.hpp"
 #include "node/sequence/fast_path.hpp"
 
 namespace depthwall::archive {
@@ -25,7 +27,7 @@ bool move_on(Channel& channel, u64 next_sequence) {
   return false;
 }
 
-class ArchiveSource final : public PacketSource {
+class ArchiveSource final : public GatedSource {
  public:
   ArchiveSource(std::unique_ptr<InputStream> stream, double speed, CaptureChoice choice, bool is_reload)
       : stream_(std::move(stream)), pace_(speed), choice_(std::move(choice)), is_reload_(is_reload) {}
@@ -36,11 +38,14 @@ class ArchiveSource final : public PacketSource {
     loading_ = nullptr;
     if (!sequencer.is_at_rest()) return 1;
     if (sequencer.buffer_fill() >= 1 && !move_all_on(sequencer)) return 1;
+    if (const int released = gate_ ? gate_->release(sequencer) : 0; released != 0) return released;
+    if (gate_ && reader_.finished() && !gate_->admits_end()) return 0;
     if (reader_.finished()) is_finished_ = is_reload_ ? forget_recoveries(sequencer) : move_all_on(sequencer);
     if (reader_.finished()) return is_finished_ ? 0 : 1;
     const int packets = offer_packets(sequencer, now);
     if (packets != 0 || !reader_.front() || reader_.front()->kind == Entry::Kind::kPacket) return packets;
     const Entry& entry = *reader_.front();
+    if (gate_ && !gate_->admits_other(entry.time)) return 0;
     if (entry.kind == Entry::Kind::kLack) {
       sequencer.note_downtime();  // It is no line's fault.
       reader_.pop();
@@ -53,6 +58,8 @@ class ArchiveSource final : public PacketSource {
     }
     return 1;
   }
+
+  void play_by(TimeGate& gate) override { gate_.emplace(gate, feed()); }
 
   bool play_archive_with(const ArchiveHooks& hooks) override {
     hooks_ = hooks;
@@ -137,7 +144,12 @@ class ArchiveSource final : public PacketSource {
       // Archives open with hours of heartbeats, so the pace starts with the first message.
       has_messages_ |= packet->bytes.size() > header_bytes(network_framing(feed()));
       if (has_messages_ && !pace_.is_due(packet->time, now)) break;
+      if (gate_ && !gate_->admits(sequencer, packet->bytes, {packet->line, packet->address}, packet->time)) break;
       if (!keep_time(packet->time)) return work + 1;
+      if (gate_ && gate_->keeps(packet->bytes)) {
+        pop_packet();
+        continue;
+      }
       const std::size_t bytes = packet->bytes.size();
       u8* const place = sequencer.copy_in(packet->bytes);
       if (place == nullptr) break;
@@ -148,9 +160,14 @@ class ArchiveSource final : public PacketSource {
       };
       fast_path ? offer_to(*fast_path) : offer_to(sequencer);
       has_offered = true;
-      reader_.pop();
+      pop_packet();
     }
     return work;
+  }
+
+  void pop_packet() {
+    if (gate_) gate_->pop();
+    reader_.pop();
   }
 
   // Each of these that returns false is called again, once the sequencer has stepped.
@@ -264,6 +281,7 @@ class ArchiveSource final : public PacketSource {
   std::unique_ptr<InputStream> stream_;
   ArchiveReader reader_{*stream_};
   ReplayPace pace_;
+  std::optional<PacketGate> gate_;
   CaptureChoice choice_;
   bool is_reload_;
   ArchiveHooks hooks_;

@@ -7,6 +7,8 @@
 #include "common/base/parallel.hpp"
 #include "feeds/decode.hpp"
 #include "node/capture/copy_bytes.hpp"
+#include "node/capture/gate/gated_source.hpp"
+#include "node/capture/gate/run_gate.hpp"
 #include "node/capture/replay_pace.hpp"
 #include "node/sequence/time/session_clock.hpp"
 
@@ -22,7 +24,7 @@ Action action_of(ByteView message) {
   return decode(kMessageFileFeed, message.data(), static_cast<u32>(message.size())).action;
 }
 
-class BinaryFileSource final : public PacketSource {
+class BinaryFileSource final : public GatedSource {
  public:
   BinaryFileSource(std::unique_ptr<InputStream> stream, FileFraming framing, double speed, Date date)
       : stream_(std::move(stream)), framing_(framing), speed_(speed), date_(date) {
@@ -39,6 +41,8 @@ class BinaryFileSource final : public PacketSource {
     }
     return work + offer_runs(sequencer);
   }
+
+  void play_by(TimeGate& gate) override { gate_.emplace(gate); }
 
   [[nodiscard]] std::optional<SourcePlace> place() const override {
     if (offered_ != runs_.size() || read_all_ || past_end_marker_) return {};
@@ -61,6 +65,7 @@ class BinaryFileSource final : public PacketSource {
   [[nodiscard]] Nanos due_at() const override { return pace_.due_at(); }
   [[nodiscard]] bool finished() const override { return read_all_ && offered_ == runs_.size(); }
   [[nodiscard]] std::string damage() const override {
+    if (gate_ && !finished()) return logins_.loss();  // The end has been read, but is still to come.
     return logins_.loss() + (logins_.loss().empty() || damage_.empty() ? "" : "; ") + damage_;
   }
   [[nodiscard]] std::optional<double> progress() const override {
@@ -75,6 +80,7 @@ class BinaryFileSource final : public PacketSource {
   bool begin_next_session(Sequencer& sequencer) {
     if (!sequencer.ring().is_drained() || sequencer.awaits_new_session()) return false;
     sequencer.end_unframed_session();
+    if (gate_) gate_->begin_next_day();
     has_day_begun_ = false;
     return true;
   }
@@ -92,13 +98,19 @@ class BinaryFileSource final : public PacketSource {
     const auto end = lesser<std::size_t>(first + sequencer.room(), runs_.size());
     const Nanos received = unix_now();
     for (; offered_ < end; ++offered_) {
-      const MessageRun& run = runs_[offered_];
+      MessageRun& run = runs_[offered_];
       if (run.starts_day && has_day_begun_) {
+        if (gate_ && !gate_->passes_next_day(room_, run)) break;
         if (offered_ == first && begin_next_session(sequencer)) return 1;
         break;
       }
-      if (!has_day_begun_) look_for_day({room_ + run.offset, run.bytes});
-      sequencer.offer_unframed({room_ + run.offset, run.bytes}, run.count, received);
+      const MessageRun due = gate_ ? gate_->due_part(room_, std::span(runs_).subspan(offered_)) : run;
+      if (due.count == 0) break;
+      if (!has_day_begun_) look_for_day({room_ + due.offset, due.bytes});
+      sequencer.offer_unframed({room_ + due.offset, due.bytes}, due.count, received);
+      if (due.count == run.count) continue;
+      run = {run.offset + due.bytes, run.bytes - due.bytes, static_cast<u16>(run.count - due.count), false};
+      return static_cast<int>(offered_ - first) + 1;
     }
     return static_cast<int>(offered_ - first);
   }
@@ -252,6 +264,7 @@ class BinaryFileSource final : public PacketSource {
   ReplayPace pace_{speed_};
   std::optional<SessionClock> paced_;  // From the day's first order.
   std::array<Nanos, 2> due_stamps_{};  // Times of day between these are due, and no news to that clock.
+  std::optional<RunGate> gate_;
   SoupLogins logins_;
   bool has_day_begun_ = false;
   bool past_end_marker_ = false;

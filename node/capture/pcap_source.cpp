@@ -8,13 +8,15 @@
 
 #include "common/base/time_text.hpp"
 #include "node/capture/capture_clock.hpp"
+#include "node/capture/gate/gated_source.hpp"
+#include "node/capture/gate/packet_gate.hpp"
 #include "node/capture/replay_pace.hpp"
 #include "node/capture/venues/timed_packets.hpp"
 
 namespace depthwall {
 namespace {
 
-class PcapSource final : public PacketSource {
+class PcapSource final : public GatedSource {
  public:
   PcapSource(std::unique_ptr<InputStream> stream, std::optional<Feed> feed, double speed, const CaptureChoice& choice)
       : stream_(std::move(stream)),
@@ -27,10 +29,14 @@ class PcapSource final : public PacketSource {
   int step(Sequencer& sequencer, Nanos now) override {
     if (chunks_ != nullptr) chunks_->reclaim(sequencer.ring().tail());
     watch_order(sequencer);
-    const int work = offer_packets(sequencer, now);
+    int work = gate_ ? gate_->release(sequencer) : 0;
+    if (work == 0) work = offer_packets(sequencer, now);
+    if (gate_ && packets_.finished()) gate_->admits_end();
     reader_.review(sequencer.counters().lost != 0 || (finished() && sequencer.has_open_gap()));
     return work;
   }
+
+  void play_by(TimeGate& gate) override { gate_.emplace(gate, feed()); }
 
   [[nodiscard]] std::optional<SourcePlace> place() const override {
     std::optional<SourcePlace> place = packets_.holds_copy() ? std::nullopt : reader_.place();
@@ -46,7 +52,7 @@ class PcapSource final : public PacketSource {
   [[nodiscard]] Feed feed() const override { return reader_.feed(); }
   [[nodiscard]] Origin origin() const override { return Origin::kReplay; }
   [[nodiscard]] Nanos due_at() const override { return pace_.due_at(); }
-  [[nodiscard]] bool finished() const override { return packets_.finished(); }
+  [[nodiscard]] bool finished() const override { return packets_.finished() && (!gate_ || gate_->is_empty()); }
   [[nodiscard]] Nanos gap_clock(Nanos /*now*/) const override { return clock_.now(); }
   [[nodiscard]] bool has_receive_times() const override { return true; }
   [[nodiscard]] Date given_date() const override { return date_; }
@@ -98,6 +104,8 @@ class PcapSource final : public PacketSource {
       const std::optional<VenueReader::Packet>& packet = packets_.front();
       if (!packet) continue;
       if (!is_due(*packet, now)) break;
+      const PacketGate::Route route{packet->line, packet->address, packet->is_line_b_behind};
+      if (gate_ && !gate_->admits(sequencer, packet->bytes, route, packet->time)) break;
       // The sequencer times silences by the clock, and stamps are dated by it, so both are told of a jump first.
       if (std::abs(packet->time - told) > kSecond) {
         if (has_offered) return work + 1;
@@ -107,12 +115,23 @@ class PcapSource final : public PacketSource {
       }
       // The sequencer looks at the clock after every packet of an open gap, however the steps fall.
       if (has_offered && sequencer.has_open_gap()) break;
-      if (!offer(sequencer, *packet, received)) break;
+      if (gate_ && gate_->keeps(packet->bytes)) {
+        note_arrival(packet->time);
+      } else if (!offer(sequencer, *packet, received)) {
+        break;
+      }
+      if (gate_) gate_->pop();
       watch_order(sequencer);
       has_offered = true;
       packets_.pop();
     }
     return work;
+  }
+
+  void note_arrival(Nanos time) {
+    clock_.move_to(time);
+    arrival_ = time;
+    idle_steps_ = 0;
   }
 
   // False while the ring has no room for it. One that was held back or put together lies elsewhere, and is copied.
@@ -121,9 +140,7 @@ class PcapSource final : public PacketSource {
     u8* const in_chunk = chunks_ != nullptr ? chunks_->find(packet.bytes) : nullptr;
     u8* const place = in_chunk != nullptr ? in_chunk : sequencer.copy_in(packet.bytes);
     if (place == nullptr) return false;
-    clock_.move_to(packet.time);
-    arrival_ = packet.time;
-    idle_steps_ = 0;
+    note_arrival(packet.time);
     if (keeps_receive_times_) received = arrival_time();
     packet.is_line_b_behind ? sequencer.offer_behind({place, bytes}, received, packet.address)
                             : sequencer.offer(packet.line, {place, bytes}, received, packet.address);
@@ -142,6 +159,7 @@ class PcapSource final : public PacketSource {
   VenueReader reader_;
   TimedPackets packets_{reader_, !stream_->progress()};
   ReplayPace pace_;
+  std::optional<PacketGate> gate_;
   Date date_;
   bool keeps_receive_times_;
   CaptureClock clock_;

@@ -2,6 +2,7 @@
 
 #include "common/base/error.hpp"
 #include "common/market/market_text.hpp"
+#include "node/capture/gate/gated_source.hpp"
 
 namespace depthwall {
 namespace {
@@ -27,7 +28,7 @@ Bytes take_metadata(InputStream& stream) {
   return bytes;
 }
 
-class RecordFileSource final : public PacketSource {
+class RecordFileSource final : public GatedSource {
  public:
   RecordFileSource(std::unique_ptr<InputStream> stream, double speed, bool keeps_receive_times)
       : stream_(std::move(stream)),
@@ -57,12 +58,15 @@ class RecordFileSource final : public PacketSource {
       finish(fmt::format("{}; reading stopped at {}", reader_.damage(), stream_->where()));
     } else if (next.kind == Kind::kNeedsBytes && stream_->ended()) {
       finish(rest.empty() ? "" : fmt::format("the file is cut short in the record at {}", stream_->where()));
-    } else if (next.starts_session && sequencer.ring().is_drained()) {
+    } else if (next.starts_session && sequencer.ring().is_drained() &&
+               (gate_ == nullptr || gate_->passes_next_session({.instant = next.received}))) {
       begin_next_session(sequencer, next);
       return 1;
     }
     return rest.size() != input.size() || is_finished_ ? 1 : 0;
   }
+
+  void play_by(TimeGate& gate) override { gate_ = &gate; }
 
   [[nodiscard]] std::optional<SourcePlace> place() const override {
     return is_finished_ ? std::nullopt : std::optional(SourcePlace{.offset = stream_->offset(), .time = received_});
@@ -110,6 +114,10 @@ class RecordFileSource final : public PacketSource {
 
   // Hours can pass between a session's opening books and its first order, so its clock starts with the order.
   bool is_due(const Record& record, Nanos now) {
+    if (gate_ != nullptr) {
+      const bool is_stray = record.time > record.received + kMinute;  // It would hold up all the rest.
+      return gate_->passes(is_stray ? record.received : record.time, record.only_prepares);
+    }
     is_paced_ |= !record.only_prepares;
     return !is_paced_ || pace_.is_due(record.time, now);
   }
@@ -135,6 +143,7 @@ class RecordFileSource final : public PacketSource {
   bool keeps_receive_times_;
   ReplayPace pace_{speed_};
   bool is_paced_ = false;
+  TimeGate* gate_ = nullptr;
   Nanos received_ = 0;  // When the vendor received the latest record.
   bool is_finished_ = false;
   std::string damage_;
