@@ -9,6 +9,7 @@
 
 #include "common/base/clock.hpp"
 #include "common/base/text.hpp"
+#include "common/service/quiet_log.hpp"
 
 namespace depthwall {
 namespace {
@@ -82,6 +83,7 @@ void log_suspicion(std::string_view doubt) {
 }
 
 void write_log(bool warning, std::string_view line) {
+  if (QuietLog::is_on()) return;
   if (json_stream != nullptr) return write_json(warning ? "warning" : "info", line);
   static spdlog::logger logger = [] {
     spdlog::logger created("depthwall", std::make_shared<spdlog::sinks::stderr_color_sink_mt>());

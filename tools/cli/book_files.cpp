@@ -49,22 +49,6 @@ std::string line_on_time(const std::string& lead, Nanos time, Date date) {
   return fmt::format("{} of {} in New York, trading date {}.\n", lead, format_instant(time), format_date(date));
 }
 
-// Of a venue's captures: the last, or the last to begin by the time asked for.
-const ListedCapture& day_asked_for(const std::vector<ListedCapture>& days, const std::string& at) {
-  if (at.empty() || days.size() == 1) return days.back();
-  const TypedTime time = parse_time(at, "--at");
-  if (!time.day)
-    throw UsageError("--at needs a date, since {} has several captures; write YYYY-MM-DD {}", days[0].venue,
-                     printable(at));
-  const ListedCapture* chosen = days.data();
-  for (const ListedCapture& day : days) {
-    const SessionSpan span = day.first_session.value_or(SessionSpan{kNever});
-    const bool is_first_of_date = span.day == *time.day && chosen->first_session.value_or(span).day != span.day;
-    if (span.first <= time.first_from(0) || is_first_of_date) chosen = &day;
-  }
-  return *chosen;
-}
-
 // With a venue, they are one part of a sum.
 void add_books(const std::vector<FullBook>& books, const SessionVerdict& verdict, bool is_covered,
                const std::string& venue, PrintedBooks& all) {
@@ -175,7 +159,7 @@ FoundBooks read_book_files(BookFileSettings& settings) {
   if (!is_alone) {
     const auto venues =
         sort_into_venues(std::exchange(captures, {}), parse_optional_feed(settings.feed), settings.capture.choice());
-    for (const std::vector<ListedCapture>& days : venues) captures.push_back(day_asked_for(days, settings.at));
+    for (const std::vector<ListedCapture>& days : venues) captures.push_back(day_asked_for(days, settings.at, "--at"));
     for (std::string& symbol : settings.symbols) symbol = common_spelling(symbol);
   }
   std::optional<Backend> backend;

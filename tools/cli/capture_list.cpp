@@ -147,4 +147,20 @@ std::vector<std::vector<ListedCapture>> sort_into_venues(std::vector<ListedCaptu
   return venues;
 }
 
+const ListedCapture& day_asked_for(const std::vector<ListedCapture>& days, const std::string& at,
+                                   std::string_view flag) {
+  if (at.empty() || days.size() == 1) return days.back();
+  const TypedTime time = parse_time(at, flag);
+  if (!time.day)
+    throw UsageError("{} needs a date, since {} has several captures; write YYYY-MM-DD {}", flag, days[0].venue,
+                     printable(at));
+  const ListedCapture* chosen = days.data();
+  for (const ListedCapture& day : days) {
+    const SessionSpan span = day.first_session.value_or(SessionSpan{kNever});
+    const bool is_first_of_date = span.day == *time.day && chosen->first_session.value_or(span).day != span.day;
+    if (span.first <= time.first_from(0) || is_first_of_date) chosen = &day;
+  }
+  return *chosen;
+}
+
 }  // namespace depthwall::cli

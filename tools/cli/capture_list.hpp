@@ -29,4 +29,8 @@ std::vector<ListedCapture> list_captures(const std::vector<std::string>& paths, 
 std::vector<std::vector<ListedCapture>> sort_into_venues(std::vector<ListedCapture> captures, std::optional<Feed> feed,
                                                          const CaptureChoice& choice);
 
+// Of a venue's captures: the last, or the last to begin by the TIME that `flag` gave.
+const ListedCapture& day_asked_for(const std::vector<ListedCapture>& days, const std::string& at,
+                                   std::string_view flag);
+
 }  // namespace depthwall::cli

@@ -16,6 +16,11 @@ class FollowedSources {
   // Any thread.
   [[nodiscard]] std::vector<Endpoint> endpoints() const { return config_ ? *config_->value() : first_; }
 
+  // Any thread.
+  [[nodiscard]] std::shared_ptr<const Spelling> spelling() const {
+    return symbol_map_ ? symbol_map_->value() : std::make_shared<Spelling>();
+  }
+
   // The market must outlive the steps. Throws if a source cannot be dialled.
   void start(Aggregator& market, const LinkMemory& memory);
 

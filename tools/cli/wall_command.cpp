@@ -9,7 +9,11 @@
 #include "tools/cli/commands.hpp"
 #include "tools/cli/flags/wall_flags.hpp"
 #include "tools/cli/followed_sources.hpp"
-#include "tools/cli/wall_replays.hpp"
+#include "tools/cli/wall_archive.hpp"
+#include "tools/cli/wall_files.hpp"
+#include "tools/cli/wall_still.hpp"
+#include "tools/replay/file_playback.hpp"
+#include "tools/replay/heat_files.hpp"
 
 namespace depthwall::cli {
 namespace {
@@ -18,6 +22,7 @@ struct WallSettings {
   SourceFlags sources;
   LinkMemoryFlag link_memory;
   ReplayFlags replay;
+  std::vector<std::string> archives;
   WallFlags wall;
 
   void resolve() {
@@ -27,7 +32,14 @@ struct WallSettings {
     if (!sources.symbol_map.empty() && !files.empty()) throw UsageError("--symbol-map needs --from");
     if (!at.empty() && files.empty())
       throw UsageError("--at needs --file; a running service has only the present book");
+    if (!replay.start.empty() && files.empty())
+      throw UsageError("--start needs --file; a running service has only the present book");
+    if (!replay.start.empty() && !at.empty())
+      throw UsageError("give either --at for a still picture, or --start for a replay");
+    if (!archives.empty() && !files.empty())
+      throw UsageError("--archive needs --from; to replay an archive, give its folder as --file");
     if (files.empty()) replay.capture.require_unused();
+    if (!replay.start.empty()) parse_time(replay.start, "--start");
     if (!at.empty()) parse_time(at, "--at");
     if (!at.empty() && !wall.peers.empty()) throw UsageError("a still needs no --peer: each panel draws the same one");
     wall.resolve();
@@ -44,6 +56,17 @@ void require_known(const std::vector<std::string>& symbols, const Board& board) 
   }
 }
 
+std::vector<std::string> review(const replay::FilePlayback& playback) {
+  std::vector<std::string> suspicions;
+  for (std::size_t at = 0; at < playback.files().size(); ++at) {
+    const replay::ReplayFile& file = playback.files()[at];
+    if (const Ingest* ingest = playback.ingest_of(at)) review_replayed_file(file, *ingest, suspicions);
+    if (const std::string suspicion = playback.suspicion_of_start(at); !suspicion.empty())
+      suspicions.push_back(fmt::format("{}: {}", file.capture.path, suspicion));
+  }
+  return suspicions;
+}
+
 }  // namespace
 
 int run_wall(const Arguments& arguments) {
@@ -52,6 +75,8 @@ int run_wall(const Arguments& arguments) {
   settings.sources.add_to(flags);
   settings.link_memory.add_to(flags);
   settings.replay.add_to(flags);
+  flags.add("--archive", settings.archives, "FOLDER",
+            "Where a node of --from records, for heat from before the wall started; may repeat");
   settings.wall.add_to(flags);
   if (!flags.parse(arguments)) return kDone;
   settings.resolve();
@@ -59,8 +84,12 @@ int run_wall(const Arguments& arguments) {
   WallFlags& options = settings.wall;
   FollowedSources sources(settings.sources, options.keys, flags.invocation());
   if (!settings.sources.from.empty()) options.config.history_from = [&] { return sources.endpoints(); };
+  if (!settings.archives.empty())
+    options.config.archived_heat =
+        heat_of_folders(settings.archives, settings.replay, [&] { return sources.spelling(); });
 
-  expect_resident_kernels(settings.replay.files.size() + 1);
+  const std::vector<ListedCapture> captures = list_replayed_files(settings.replay);
+  expect_resident_kernels(captures.size() + 1);
   options.resolve_access();
   require_room_for_connections();
   catch_stop_signals();
@@ -68,33 +97,43 @@ int run_wall(const Arguments& arguments) {
   const LinkMemory memory = settings.link_memory.choose(backend, options.access.must_encrypt(options.keys));
   Metrics metrics;
   add_process_meters(metrics, "wall", backend);
-  Replays replays(settings.replay, backend);
+  std::optional<Still> still;
+  std::optional<replay::FilePlayback> playback;
+  if (is_still) {
+    still.emplace(captures, settings.replay, backend);
+  } else if (!captures.empty()) {
+    const ReplayFlags& given = settings.replay;
+    const double speed = parse_speed(given.speed);
+    const auto start = given.start.empty() ? std::nullopt : std::optional(parse_time(given.start, "--start"));
+    options.config.playback = &playback.emplace(open_replayed_files(captures, given, kFlatOut), backend, speed, start);
+    options.config.archived_heat = replay::heat_of_replay(playback->files());
+  }
   Wall wall(options.config, backend, metrics);
   sources.start(wall.market(), memory);
   log_info("drawing {}", wall.describe());
 
   std::vector<std::string> suspicions;
-  if (!is_still) {
+  if (!still) {
     const std::unique_ptr<MetricsServer> exporter = options.metrics.serve(metrics);
     const bool ends_with_files = options.config.headless && options.duration() == kNever;
     wall.run(options.duration(), [&](Nanos now) {
       exporter->report(wall.market().is_ready(), wall.advanced_at());
-      if (ends_with_files && replays.finished()) wall.close();
+      if (ends_with_files && playback && playback->finished()) wall.close();
       sources.step(now);
-      return replays.step(wall.market(), now);
+      return playback ? playback->step(wall.board(), wall.market(), now) : 0;
     });
     log_info("{}", wall.summary());
-    suspicions = replays.review();
+    if (playback) suspicions = review(*playback);
   } else {
-    replays.read_for_still(wall);
-    suspicions = replays.review();
+    still->read(wall);
+    suspicions = still->review();
     wall.draw_still();
-    if (!replays.precede_books()) require_known(options.config.selection.symbols, wall.board());
+    if (!still->precedes_books()) require_known(options.config.selection.symbols, wall.board());
   }
   if (!options.screenshot.empty()) wall.screenshot().save_png(options.screenshot);
   const bool lingers = options.screenshot.empty() || options.duration() != kNever;
-  if (is_still && (!options.config.headless || options.config.web) && lingers)
-    wall.linger(options.duration(), [&](Nanos /*now*/) { return replays.serve_still(wall); });
+  if (still && (!options.config.headless || options.config.web) && lingers)
+    wall.linger(options.duration(), [&](Nanos /*now*/) { return still->serve(wall); });
   if (stop_requested()) return kDone;
   std::ranges::copy(suspicions_on(wall), std::back_inserter(suspicions));
   if (suspicions.empty() && !is_still) require_known(options.config.selection.symbols, wall.board());

@@ -120,6 +120,11 @@ void MarketView::record(bool was_watching) {
   stager_.flush();
 }
 
+void MarketView::forget_past() {
+  seen_trades_.clear();
+  for (const auto& track : tracks_) track->forget_past();
+}
+
 void MarketView::adopt(const std::string& symbol, const SymbolTrack::Past& past) {
   if (adopted_.size() > 4 * stage::kSymbolsShownMax) adopted_.clear();
   adopted_[symbol] = past;

@@ -43,6 +43,9 @@ class MarketView final : public VenueListener {
   // Before a picture, in case the last frames came too thick to be sampled.
   void take_skipped_samples(Nanos now);
 
+  // A replay has leapt. The heat and the tapes start over, and trades that come again are news.
+  void forget_past();
+
   // Another wall's, kept until the symbol is followed.
   void adopt(const std::string& symbol, const SymbolTrack::Past& past);
 

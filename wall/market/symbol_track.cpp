@@ -122,7 +122,10 @@ void SymbolTrack::follow_day(VenueInfos infos) {
   date_ = date;
   is_dated_ = is_dated(time);
   // Books that start over for a snapshot or a standby go on from about the same time.
-  if (!is_other_day && time + kMinute >= newest_ * interval_) return;
+  if (is_other_day || time + kMinute < newest_ * interval_) forget_past();
+}
+
+void SymbolTrack::forget_past() {
   forget_heat();
   tape_ = {};
   shown_tape_ = {};

@@ -37,6 +37,8 @@ class SymbolTrack {
   // Its venues have yet to show which it is, as when a node has restarted. Call follow_day() at each update meanwhile.
   [[nodiscard]] bool awaits_day() const { return awaits_day_; }
 
+  void forget_past();
+
   // False when it must be loaded again.
   [[nodiscard]] bool update(std::size_t place, std::span<const Listing> changed, std::span<const Trade> unseen);
   // To the tape and the heat. `number` is the symbol's on that venue.

@@ -1,14 +1,10 @@
-#include "tools/cli/wall_replays.hpp"
-
-#include <fmt/core.h>
+#include "tools/cli/wall_still.hpp"
 
 #include <algorithm>
 #include <ranges>
 #include <utility>
 
-#include "node/capture/open_capture.hpp"
-#include "tools/cli/capture_report.hpp"
-#include "tools/cli/capture_venue.hpp"
+#include "node/index/shortcut.hpp"
 #include "tools/cli/progress_bar.hpp"
 
 namespace depthwall::cli {
@@ -16,15 +12,15 @@ namespace {
 
 // A still's link has a clock that moves only here, and a pause that keeps frames from being cut while it stands.
 template <class Venues>
-void catch_up(Venues& venues, Wall& wall, Nanos& link_clock, bool takes_wide = true) {
-  Interest interest = wall.market().interest();
+void catch_up(Venues& venues, Aggregator& market, Nanos& link_clock, bool takes_wide = true) {
+  Interest interest = market.interest();
   interest.pause = kSecond;  // Longer than any that the link takes by itself, as it does after large summaries.
   interest.figures_pause = 0;
   if (!takes_wide) interest.wide.clear();
   link_clock += interest.pause;
   for (LocalVenue& venue : venues) {
     venue.ask_for(interest);
-    while (venue.step_link(wall.market(), link_clock) > 0 && !stop_requested()) {
+    while (venue.step_link(market, link_clock) > 0 && !stop_requested()) {
     }
   }
 }
@@ -35,7 +31,7 @@ class SlicedReplay {
   SlicedReplay(std::list<LocalVenue>& venues, Wall& wall, Nanos& link_clock) : wall_(wall), link_clock_(link_clock) {
     for (LocalVenue& venue : venues) players_.push_back({&venue});
     wall.board().market().play_in_step();
-    catch_up(venues, wall_, link_clock_);
+    catch_up(venues, wall_.market(), link_clock_);
   }
 
   int step() {
@@ -51,10 +47,10 @@ class SlicedReplay {
   void look(bool was_watching) {
     auto shown = players_ | std::views::filter([](const Player& player) { return !player.is_held; }) |
                  std::views::transform([](const Player& player) -> LocalVenue& { return *player.venue; });
-    catch_up(shown, wall_, link_clock_, takes_wide_);
+    catch_up(shown, wall_.market(), link_clock_, takes_wide_);
     const Interest before = wall_.market().interest();
     wall_.refresh(0);
-    if (wall_.market().interest() != before) catch_up(shown, wall_, link_clock_, takes_wide_);
+    if (wall_.market().interest() != before) catch_up(shown, wall_.market(), link_clock_, takes_wide_);
     wall_.board().market().record(was_watching);
   }
 
@@ -149,74 +145,34 @@ class SlicedReplay {
 
 }  // namespace
 
-void ReplayFlags::add_to(Flags& flags) {
-  flags.add("--file", files, "F", "A capture to replay; may repeat");
-  flags.add("--feed", feed, kFeedChoices, "By default, found from the file's content");
-  flags.add("--speed", speed, "X|max", "A file's pace, as a multiple of real time");
-  flags.add("--at", at, "TIME",
-            "A still picture of the file at this New York time, [YYYY-MM-DD ]HH:MM[:SS[.fraction]]");
-  capture.add_to(flags);
-  market.add_to(flags);
-  add_table_flags(flags, engine);
-}
-
-Replays::Replays(const ReplayFlags& flags, const Backend& backend) {
-  const bool is_still = !flags.at.empty();
-  if (is_still) at_ = parse_time(flags.at, "--at");
-  const std::optional<Feed> feed = parse_optional_feed(flags.feed);
-  const double speed = is_still ? 1 : parse_speed(flags.speed);
-  std::set<std::string> names;
-  for (const std::string& file : flags.files) {
-    std::unique_ptr<PacketSource> source = open_capture(file, feed, speed, flags.capture.choice());
-    const std::string name = name_replayed_venue(*source, names);
-    EngineConfig engine = flags.engine;
-    if (is_still) engine.until = kNever;
-    flags.market.apply(engine, "", file);
-    engine.gpu.sharers = flags.files.size();
-    files_.push_back({file, feed, flags.capture.choice(), engine});
-    LocalVenue& venue = venues_.emplace_back(name, std::move(source), backend, engine, metrics_);
-    if (at_) venue.stop_at(*at_);
+Still::Still(const std::vector<ListedCapture>& captures, const ReplayFlags& flags, const Backend& backend) : at_(parse_time(flags.at, "--at")) {
+  // The files' own pace is how SlicedReplay moves them on.
+  for (auto& [file, source] : open_replayed_files(captures, flags, 1)) {
+    file.capture.engine.until = kNever;
+    venues_.emplace_back(file.venue, std::move(source), backend, file.capture.engine, metrics_).stop_at(at_);
+    files_.push_back(std::move(file));
   }
 }
 
-std::vector<std::string> Replays::review() const {
+std::vector<std::string> Still::review() const {
   std::vector<std::string> suspicions;
   auto file = files_.begin();
-  for (const LocalVenue& venue : venues_) {
-    const std::string& name = file++->path;
-    if (!venue.ingest().finished()) continue;
-    for (const std::string& suspicion : review_capture(venue.ingest(), {}, name))
-      suspicions.push_back(fmt::format("{}: {}", name, suspicion));
-  }
+  for (const LocalVenue& venue : venues_) review_replayed_file(*file++, venue.ingest(), suspicions);
   return suspicions;
 }
 
-bool Replays::precede_books() const {
+bool Still::precedes_books() const {
   return std::ranges::any_of(venues_, [](const LocalVenue& venue) {
     return venue.ingest().asked_time() && venue.ingest().asked_time()->precedes_books();
   });
 }
 
-int Replays::step(Aggregator& market, Nanos now) {
-  int work = 0;
-  for (LocalVenue& venue : venues_) {
-    venue.ask_for(market.interest());
-    work += venue.step(market, now);
-  }
-  return work;
-}
-
-bool Replays::finished() const {
-  return !venues_.empty() &&
-         std::ranges::all_of(venues_, [](const LocalVenue& venue) { return venue.ingest().finished(); });
-}
-
-void Replays::read_for_still(Wall& wall) {
+void Still::read(Wall& wall) {
   auto file = files_.begin();
   for (LocalVenue& venue : venues_) {
     // The wall has a while to choose its symbols before their heat is shown.
-    const auto shortcut =
-        archive::Shortcut::to_books(*file++, at_, archive::Shortcut::Past::kTrades, wall.board().history() + kMinute);
+    const auto shortcut = archive::Shortcut::to_books(file++->capture, at_, archive::Shortcut::Past::kTrades,
+                                                      wall.board().history() + kMinute);
     if (shortcut) venue.take_shortcut(*shortcut);
   }
   SlicedReplay replay(venues_, wall, link_clock_);
@@ -224,8 +180,8 @@ void Replays::read_for_still(Wall& wall) {
   replay.finish();
 }
 
-int Replays::serve_still(Wall& wall) {
-  catch_up(venues_, wall, link_clock_);
+int Still::serve(Wall& wall) {
+  catch_up(venues_, wall.market(), link_clock_);
   return 0;
 }
 
