@@ -39,13 +39,13 @@ class ArchiveSource final : public GatedSource {
     if (!sequencer.is_at_rest()) return 1;
     if (sequencer.buffer_fill() >= 1 && !move_all_on(sequencer)) return 1;
     if (const int released = gate_ ? gate_->release(sequencer) : 0; released != 0) return released;
-    if (gate_ && reader_.finished() && !gate_->admits_end()) return 0;
+    if (gate_ && reader_.finished() && !gate_->admits_end(sequencer)) return 0;
     if (reader_.finished()) is_finished_ = is_reload_ ? forget_recoveries(sequencer) : move_all_on(sequencer);
     if (reader_.finished()) return is_finished_ ? 0 : 1;
     const int packets = offer_packets(sequencer, now);
     if (packets != 0 || !reader_.front() || reader_.front()->kind == Entry::Kind::kPacket) return packets;
     const Entry& entry = *reader_.front();
-    if (gate_ && !gate_->admits_other(entry.time)) return 0;
+    if (gate_ && !gate_->admits_other(sequencer, entry.time)) return 0;
     if (entry.kind == Entry::Kind::kLack) {
       sequencer.note_downtime();  // It is no line's fault.
       reader_.pop();

@@ -31,7 +31,7 @@ class PcapSource final : public GatedSource {
     watch_order(sequencer);
     int work = gate_ ? gate_->release(sequencer) : 0;
     if (work == 0) work = offer_packets(sequencer, now);
-    if (gate_ && packets_.finished()) gate_->admits_end();
+    if (gate_ && packets_.finished()) gate_->admits_end(sequencer);
     reader_.review(sequencer.counters().lost != 0 || (finished() && sequencer.has_open_gap()));
     return work;
   }

@@ -148,18 +148,24 @@ void FilePlayback::leave(Board& board, Aggregator& market, Nanos now) {
   begin_leap(std::move(books), board);
 }
 
-// Every venue's snapshot comes in one turn, so that no picture and no heat has books from both sides of the leap.
 void FilePlayback::land(Board& board, Aggregator& market, Nanos now) {
   Leap::Landing landing = leap_->take();
   leap_.reset();
   if (std::exchange(is_target_new_, false)) return begin_leap(std::move(landing.books), board);
-  board.market().forget_past();
-  for (std::size_t at = 0; at < venues_.size(); ++at) {
-    venues_[at]->put(std::move(landing.books[at]));
-    venues_[at]->ask_for(market.interest());
-  }
+  for (std::size_t at = 0; at < venues_.size(); ++at) venues_[at]->put(std::move(landing.books[at]));
   aim_at(landing.instant);
-  for (const auto& venue : venues_) venue->settle(market, now);
+  show_afresh(board, market, now);
+}
+
+// Every venue's snapshot comes in one turn, so that no picture and no heat has books from both sides of a leap.
+void FilePlayback::show_afresh(Board& board, Aggregator& market, Nanos now) {
+  board.market().forget_past();
+  had_symbols_ = !market.interest().symbols.empty();
+  for (const auto& venue : venues_) {
+    venue->ask_for(market.interest());
+    venue->start_over();
+    venue->settle(market, now);
+  }
   awaits_depth_until_ = now + kSecond / 4;
 }
 
@@ -219,6 +225,11 @@ bool FilePlayback::seek_on(Board& board, Aggregator& market, Nanos now) {
   const Nanos target = position().now;
   if (now < awaits_depth_until_ && !board.market().has_depth()) return false;
   awaits_depth_until_ = 0;
+  // The trades before a leap come only for the symbols that are followed by then.
+  if (!std::exchange(had_symbols_, true) && !market.interest().symbols.empty()) {
+    show_afresh(board, market, now);
+    return true;
+  }
   if (instant_ < target) {
     aim_at(std::min(target, std::max(instant_ + board.history() / stage::kHeatColumns / 2, next_due())));
     return true;

@@ -50,6 +50,7 @@ class FilePlayback final : public Playback {
   void begin_leap(Leap::Books books, const Board& board);
   void leave(Board& board, Aggregator& market, Nanos now);
   void land(Board& board, Aggregator& market, Nanos now);
+  void show_afresh(Board& board, Aggregator& market, Nanos now);
 
   bool begin_round(Board& board, Aggregator& market, Nanos now);
   bool seek_on(Board& board, Aggregator& market, Nanos now);
@@ -82,6 +83,7 @@ class FilePlayback final : public Playback {
 
   std::optional<Nanos> target_;  // Of a seek.
   bool is_target_new_ = false;
+  bool had_symbols_ = true;  // The wall, when it was last shown the books afresh.
   Nanos awaits_depth_until_ = 0;
   std::optional<Leap> leap_;  // It has the venues' books. Last, so that they go before their links.
 };

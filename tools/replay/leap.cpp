@@ -6,7 +6,7 @@ namespace depthwall::replay {
 namespace {
 
 constexpr u64 kLeadMessagesMax = 100'000;  // Each costs several times more while the wall watches.
-constexpr Nanos kLeadParts = 32;
+constexpr Nanos kLeadParts = 128;
 
 u64 messages_in(const Leap::Books& books) {
   u64 messages = 0;

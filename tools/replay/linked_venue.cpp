@@ -38,7 +38,8 @@ class LinkedVenue::Table final : public TableSource {
     is_cut_ordered_ &= head_.clears == clears;
     VenueInfo& info = head_.info;
     const bool is_playing = !books_.finished();
-    if (is_playing && books_.is_in_hole() && info.state == State::kLive) info.state = State::kStale;
+    if (is_playing && books_.is_in_hole() && info.state == State::kLive)
+      info.state = books_.reached() > info.time + kSecond ? State::kStale : State::kRecovering;
     if (is_leaving || (is_playing && info.time == 0)) info.state = State::kRecovering;
     if (info.time == 0) return;
     if (info.is_cut_short == 0) info.time = std::max(info.time, is_playing ? books_.reached() : closed_until);
@@ -47,10 +48,10 @@ class LinkedVenue::Table final : public TableSource {
   }
 
   // An engine gives no batch while a cut waits to be taken.
-  void drop_cut(Nanos now) {
+  void drop_cut() {
     if (is_cut_ordered_) hurry_cut();
     while (is_cut_ordered_ && !take_cut()) {
-      books_.step(now);
+      books_.step(steady_now());
       refresh();
     }
   }
@@ -77,6 +78,11 @@ LinkedVenue::~LinkedVenue() = default;
 
 void LinkedVenue::put(std::unique_ptr<GatedVenue> books) {
   books_ = std::move(books);
+  start_over();
+}
+
+void LinkedVenue::start_over() {
+  if (table_) table_->drop_cut();
   auto table = std::make_unique<Table>(*books_, shift_);
   publisher_.offer(*table);  // It tells a new table from the old by its address.
   table_ = std::move(table);
@@ -85,7 +91,7 @@ void LinkedVenue::put(std::unique_ptr<GatedVenue> books) {
 std::unique_ptr<GatedVenue> LinkedVenue::take(VenueListener& listener, Nanos now) {
   table_->is_leaving = true;
   settle(listener, now);
-  table_->drop_cut(now);
+  table_->drop_cut();
   return std::move(books_);
 }
 

@@ -23,8 +23,9 @@ class LinkedVenue {
 
   // Tells the listener that they are `recovering`. Until put(), nothing else may be called but has_books().
   std::unique_ptr<GatedVenue> take(VenueListener& listener, Nanos now);
-  // The listener will get a snapshot, and the latest trades.
   void put(std::unique_ptr<GatedVenue> books);
+  // The listener will get a snapshot, and the latest trades, as it does after put().
+  void start_over();
 
   // The books of a session that has ended stand at later times too.
   void keep_closed_until(Nanos instant);

@@ -42,27 +42,39 @@ Nanos PacketGate::instant_of(const Stamp& stamp, Nanos arrival, Origin origin) {
   const bool kept_time = std::exchange(keeps_time_, std::abs(instant - arrival) <= kMinute);
   if (kept_time && instant > arrival + kMinute) return estimate(arrival);
   fronts_queue_->second = instant - instant % kSecond;
+  fronts_queue_->may_lack_second = false;
   return instant;
 }
 
-// A Pillar channel has several clocks, and one may still be in the second that another has left.
+// The arrival tells the second where the line may have lost it. A Pillar channel also has several clocks, and one may
+// still be in the second that another has left.
 Nanos PacketGate::instant_of_offset(Nanos offset, Nanos arrival) {
   if (!gate_.clock().has_begun()) return 0;
+  const Queue& queue = *fronts_queue_;
   const Nanos latest = gate_.clock().latest();
-  const Nanos instant = (fronts_queue_->second != 0 ? fronts_queue_->second : latest - latest % kSecond) + offset;
-  const bool is_lagging = feed_ == Feed::kPillar && keeps_time_ && instant > arrival + kSecond / 2 &&
-                          instant - last_stamp_ - (arrival - last_arrival_) > kSecond * 9 / 10;
-  return instant - (is_lagging ? kSecond : 0);
+  const Nanos instant = (queue.second != 0 ? queue.second : latest - latest % kSecond) + offset;
+  if (!keeps_time_) return instant;
+  const Nanos early = (queue.latency != 0 ? arrival - queue.latency : estimate(arrival)) - instant;
+  if (queue.may_lack_second && early > 0) return instant + (early + kSecond / 2) / kSecond * kSecond;
+  const bool may_lag = feed_ == Feed::kPillar || queue.second == 0;
+  return instant - (may_lag && early < -kSecond * 9 / 10 ? kSecond : 0);
 }
 
 void PacketGate::read_stamps(const Sequencer& sequencer, ByteView packet, Nanos arrival) {
   const Framing framing = network_framing(feed_);
   const PacketHeader header = read_header(feed_, packet).value_or(PacketHeader());
-  const Origin origin =
-      gate_.clock().has_begun() || !names_sessions(feed_) ? sequencer.origin() : origin_of(feed_, header.session);
-  fronts_queue_ = &queues_[{front_.route.line, header.channel.value_or(front_.route.address)}];
+  front_.sequence = header.sequence;
+  front_.channel = has_channels(feed_) ? header.channel.value_or(front_.route.address) : 0;
   front_.messages.clear();
   has_stamp_ = false;
+  heard_at_ = arrival;
+  Queue& queue = *(fronts_queue_ = &queues_[{front_.route.only_fills() ? kRepair : front_.route.line, front_.channel}]);
+  if (front_.route.only_fills())
+    return front_.messages.push_back({is_empty() ? 0 : waiting_until_, static_cast<u32>(packet.size())});
+
+  queue.may_lack_second |= std::exchange(queue.next_sequence, header.sequence + header.count) != header.sequence;
+  const Origin origin =
+      gate_.clock().has_begun() || !names_sessions(feed_) ? sequencer.origin() : origin_of(feed_, header.session);
   Nanos due = 0;
   BlockWalk walk(framing, packet.data(), static_cast<u32>(packet.size()));
   for (u32 begin = header_bytes(framing), length = 0; front_.messages.size() < header.count;) {
@@ -79,31 +91,35 @@ void PacketGate::read_stamps(const Sequencer& sequencer, ByteView packet, Nanos 
       has_stamp_ = true;
       last_stamp_ = instant;
       last_arrival_ = arrival;
+      queue.latency = arrival - instant;
     }
     front_.messages.push_back({due = std::max(due, instant), begin = end});
   }
-  look_for_hole(header, arrival);
   if (has_stamp_ && header.sequence != 0 && front_.messages.size() == header.count && walk.at_end()) return;
   // A heartbeat may end its session, or tell of a gap, so it waits for its time too.
   if (!has_stamp_ && keeps_time_) due = estimate(arrival) - kLookahead;
   front_.messages.assign(1, {due, static_cast<u32>(packet.size())});
 }
 
-void PacketGate::look_for_hole(const PacketHeader& header, Nanos arrival) {
-  front_.hole_from = kNever;
-  if (header.sequence == 0 || front_.route.line == kRepair) return;
-  Heard& heard = heard_[header.channel.value_or(front_.route.address)];
-  if (heard.time != 0 && header.sequence > heard.next_sequence) front_.hole_from = heard.time + kSilenceMax;
-  heard = {header.sequence + header.count, keeps_time_ ? estimate(arrival) : last_stamp_};
+// Something of the channel waits, but on no line is it the next message.
+bool PacketGate::lacks_next(const Channel& channel) const {
+  u64 first = UINT64_MAX;
+  const auto look_at = [&](const Packet& packet) {
+    if (packet.channel == channel.number() && packet.sequence != 0 && !packet.route.only_fills())
+      first = std::min(first, packet.sequence + packet.offered);
+  };
+  for (const auto& [key, queue] : queues_) {
+    if (!queue.packets.empty()) look_at(queue.packets.front());
+  }
+  if (has_front_) look_at(front_);
+  return first != UINT64_MAX && first > channel.missing().announced();
 }
 
-void PacketGate::note_waiting(const Packet& packet) {
-  gate_.note_waiting(packet.due());
-  if (packet.offered == 0) gate_.note_hole(packet.hole_from);
-}
-
-bool PacketGate::hold() {
-  if (first_due() == nullptr) gate_.hold();
+bool PacketGate::hold(const Sequencer& sequencer) {
+  if (first_due() != nullptr) return false;
+  gate_.hold();
+  if (std::ranges::any_of(sequencer.channels(), [&](const Channel* one) { return lacks_next(*one); }))
+    gate_.note_hole();
   return false;
 }
 
@@ -114,8 +130,8 @@ bool PacketGate::admits(const Sequencer& sequencer, ByteView packet, Route route
     read_stamps(sequencer, packet, if_known(arrival));
   }
   if (front_.due() - kLookahead <= gate_.until() && waiting_bytes_ < kWaitingBytesMax) return true;
-  note_waiting(front_);
-  return hold();
+  gate_.note_waiting(front_.due());
+  return hold(sequencer);
 }
 
 bool PacketGate::keeps(ByteView packet) {
@@ -124,19 +140,20 @@ bool PacketGate::keeps(ByteView packet) {
     return false;
   }
   if (packet.empty()) return true;
+  waiting_until_ = std::max(is_empty() ? 0 : waiting_until_, front_.messages.back().due);
   fronts_queue_->packets.emplace_back(front_).bytes.assign(packet.begin(), packet.end());
   waiting_bytes_ += packet.size();
   return true;
 }
 
-bool PacketGate::admits_other(Nanos arrival) {
-  if (!is_empty()) return hold();
+bool PacketGate::admits_other(const Sequencer& sequencer, Nanos arrival) {
+  if (!is_empty()) return hold(sequencer);
   if (!keeps_time_ || gate_.passes(estimate(if_known(arrival)) - kLookahead, true)) return true;
-  gate_.note_hole(std::ranges::max(heard_, {}, &Heard::time).time + kSilenceMax);  // Its node may have been down.
+  if (gate_.until() > estimate(heard_at_) + kSilenceMax) gate_.note_hole();  // Its node may have been down.
   return false;
 }
 
-bool PacketGate::admits_end() { return is_empty() || hold(); }
+bool PacketGate::admits_end(const Sequencer& sequencer) { return is_empty() || hold(sequencer); }
 
 PacketGate::Queue* PacketGate::first_due() {
   Queue* first = nullptr;
@@ -144,7 +161,7 @@ PacketGate::Queue* PacketGate::first_due() {
     if (queue.packets.empty()) continue;
     const Packet& packet = queue.packets.front();
     if (packet.due() > gate_.until()) {
-      note_waiting(packet);
+      gate_.note_waiting(packet.due());
     } else if (first == nullptr || packet.number < first->packets.front().number) {
       first = &queue;
     }

@@ -16,6 +16,9 @@ class PacketGate {
     Line line;
     u8 address;
     bool is_line_b_behind;
+
+    // The sequencer takes it only to fill a gap that it knows of.
+    [[nodiscard]] bool only_fills() const { return line == kRepair || is_line_b_behind; }
   };
 
   PacketGate(TimeGate& gate, Feed feed) : gate_(gate), feed_(feed) {}
@@ -30,9 +33,9 @@ class PacketGate {
   void pop() { has_front_ = false; }
 
   // For anything else in the file, which must follow every packet before it.
-  bool admits_other(Nanos arrival);
+  bool admits_other(const Sequencer& sequencer, Nanos arrival);
   // The same, for its end.
-  bool admits_end();
+  bool admits_end(const Sequencer& sequencer);
 
   [[nodiscard]] bool is_empty() const { return waiting_bytes_ == 0; }
 
@@ -49,7 +52,8 @@ class PacketGate {
   struct Packet {
     Route route{};
     u64 number = 0;
-    Nanos hole_from = kNever;       // If it follows both a silence and a gap.
+    u64 sequence = 0;
+    u8 channel = 0;
     std::vector<Message> messages;  // One stands for a packet that cannot be cut.
     std::size_t offered = 0;
     Bytes bytes;
@@ -59,37 +63,34 @@ class PacketGate {
 
   struct Queue {
     std::deque<Packet> packets;
-    Nanos second = 0;  // That its offsets count from.
-  };
-
-  // By any line.
-  struct Heard {
     u64 next_sequence = 0;
-    Nanos time = 0;
+    Nanos second = 0;             // That its offsets count from.
+    bool may_lack_second = true;  // It has had a gap since.
+    Nanos latency = 0;            // From its last stamp to that one's arrival.
   };
 
-  void look_for_hole(const PacketHeader& header, Nanos arrival);
   [[nodiscard]] Nanos estimate(Nanos arrival) const;
-  void note_waiting(const Packet& packet);
   void read_stamps(const Sequencer& sequencer, ByteView packet, Nanos arrival);
   Nanos instant_of(const Stamp& stamp, Nanos arrival, Origin origin);
   Nanos instant_of_offset(Nanos offset, Nanos arrival);
   Queue* first_due();
   bool offer_due_part(Sequencer& sequencer, Packet& packet);
-  bool hold();
+  bool hold(const Sequencer& sequencer);
+  [[nodiscard]] bool lacks_next(const Channel& channel) const;
 
   TimeGate& gate_;
   Feed feed_;
   std::map<std::pair<Line, u8>, Queue> queues_;  // By line and channel.
-  std::array<Heard, kChannelsMax> heard_{};
   std::size_t waiting_bytes_ = 0;
+  Nanos waiting_until_ = 0;  // Every packet in a queue is due by then.
   Packet front_;
   Queue* fronts_queue_ = nullptr;
   bool has_front_ = false;
   bool has_stamp_ = false;   // The front has.
   bool keeps_time_ = false;  // The last stamp was close to its packet's arrival.
   Nanos last_stamp_ = 0;
-  Nanos last_arrival_ = 0;
+  Nanos last_arrival_ = 0;  // Of that stamp,
+  Nanos heard_at_ = 0;      // and of the last packet.
   Bytes part_;
 };
 

@@ -24,7 +24,7 @@ class TimeGate {
   // Since open_until(): the source has offered all that is due, and the earliest stamp that it was seen to have left.
   [[nodiscard]] bool is_holding() const { return is_holding_; }
   [[nodiscard]] Nanos next() const { return next_; }
-  // The file has nothing of this time, and lacks messages that may be of it.
+  // The next messages are missing from the file, and may be due.
   [[nodiscard]] bool is_in_hole() const { return is_in_hole_; }
   // The session's first order is still to come.
   [[nodiscard]] bool is_opening() const { return is_opening_; }
@@ -41,7 +41,7 @@ class TimeGate {
 
   void note_trading() { is_opening_ = false; }
   void note_waiting(Nanos instant) { next_ = std::min(next_, instant); }
-  void note_hole(Nanos from) { is_in_hole_ |= from < until_; }
+  void note_hole() { is_in_hole_ = true; }
   void hold() { is_holding_ = true; }
 
  private:
