@@ -156,7 +156,11 @@ void Venue::log_state(State before, Nanos now) {
   const auto is_routine = [](State one) { return one == State::kLive || one == State::kRecovering; };
   if (is_routine(before) && is_routine(state) && (has_been_live_ || state != State::kLive)) return;
   has_been_live_ = state == State::kLive;
-  log_info("{} is {} at sequence {}", name_, name_of(state), head_.info.sequence);
+  if (ingest_.asked_time()) {
+    log_info("{} is {}", name_, name_of(state));  // Its sequence is only how far the file was read.
+  } else {
+    log_info("{} is {} at sequence {}", name_, name_of(state), head_.info.sequence);
+  }
   if (state == State::kLive) return;
   if (ingest_.is_stalled(now)) log_warning("{}: the book engine has stalled with packets waiting", name_);
   for (const std::string& doubt : ingest_.suspicions()) log_warning("{}: {}", name_, doubt);

@@ -51,7 +51,8 @@ std::optional<Shortcut> Shortcut::to_books(const IndexedCapture& capture, const 
   return find(capture, [&](const Index& index) -> std::optional<Wanted> {
     const Nanos until = at ? at->first_from(index.first_ns()) : kNever;
     if ((at && at->day && !index.is_dated()) || until < index.first_ns()) return {};
-    return Wanted{until - lead, until, past};
+    // The lead is for the last of what there is, however long after the capture's end the time may be.
+    return Wanted{lead == 0 ? until : std::min(until, index.last_ns()) - lead, until, past};
   });
 }
 

@@ -100,7 +100,7 @@ int run_wall(const Arguments& arguments) {
   std::optional<Still> still;
   std::optional<replay::FilePlayback> playback;
   if (is_still) {
-    still.emplace(captures, settings.replay, backend);
+    options.config.archived_heat = replay::heat_of_replay(still.emplace(captures, settings.replay, backend).files());
   } else if (!captures.empty()) {
     const ReplayFlags& given = settings.replay;
     const double speed = parse_speed(given.speed);

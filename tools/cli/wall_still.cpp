@@ -6,6 +6,7 @@
 
 #include "node/index/shortcut.hpp"
 #include "tools/cli/progress_bar.hpp"
+#include "tools/replay/heat_files.hpp"
 
 namespace depthwall::cli {
 namespace {
@@ -145,11 +146,13 @@ class SlicedReplay {
 
 }  // namespace
 
-Still::Still(const std::vector<ListedCapture>& captures, const ReplayFlags& flags, const Backend& backend) : at_(parse_time(flags.at, "--at")) {
+Still::Still(const std::vector<ListedCapture>& captures, const ReplayFlags& flags, const Backend& backend)
+    : at_(parse_time(flags.at, "--at")) {
   // The files' own pace is how SlicedReplay moves them on.
   for (auto& [file, source] : open_replayed_files(captures, flags, 1)) {
-    file.capture.engine.until = kNever;
-    venues_.emplace_back(file.venue, std::move(source), backend, file.capture.engine, metrics_).stop_at(at_);
+    EngineConfig engine = file.capture.engine;
+    engine.until = kNever;
+    venues_.emplace_back(file.venue, std::move(source), backend, engine, metrics_).stop_at(at_);
     files_.push_back(std::move(file));
   }
 }
@@ -178,6 +181,31 @@ void Still::read(Wall& wall) {
   SlicedReplay replay(venues_, wall, link_clock_);
   for (const LocalVenue& venue : venues_) read_to_end(venue.ingest(), [&](Nanos /*now*/) { return replay.step(); });
   replay.finish();
+  fill_heat_at_end(wall.board());
+}
+
+// Nothing told that the files would end before --at, so their last minutes went by in leaps.
+void Still::fill_heat_at_end(Board& board) const {
+  Nanos end = 0;
+  for (const LocalVenue& venue : venues_) {
+    const std::optional<AskedTime>& asked = venue.ingest().asked_time();
+    if (!asked || asked->precedes_books() || asked->until() <= venue.ingest().span().last) return;
+    const VenueInfos infos = board.market().infos();
+    const auto shown = std::ranges::find(infos, venue.head().info.venue, &VenueInfo::venue);
+    if (shown != infos.end()) end = std::max(end, venue.ingest().span().last + shown->shift);
+  }
+  const ArchivedHeat heat_of = replay::heat_of_replay(files_);
+  for (const auto& track : board.market().tracks()) {
+    auto heat = std::make_unique<stage::HeatHistory>(track->past().heat);
+    stage::HeatColumn closing = heat->at(heat->newest);
+    closing.flows = {};
+    const i64 last = end / heat->interval;
+    // It takes another reading, so it is for the first pane's symbol alone.
+    if (heat_of && track == board.market().tracks().front() && last >= heat->oldest())
+      heat = heat_of({track->choice().symbol, heat->interval, heat->newest}, {});
+    for (i64 column = std::max(last + 1, heat->oldest()); column <= heat->newest; ++column) heat->at(column) = closing;
+    board.market().backfill(track->choice(), *heat);
+  }
 }
 
 int Still::serve(Wall& wall) {

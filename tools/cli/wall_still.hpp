@@ -19,6 +19,8 @@ class Still {
   // Afterwards, for the depth of symbols that the wall has come to follow.
   int serve(Wall& wall);
 
+  [[nodiscard]] const std::vector<replay::ReplayFile>& files() const { return files_; }
+
   // Why books are suspect. Throws Failure for a file that could not be read.
   [[nodiscard]] std::vector<std::string> review() const;
 
@@ -26,6 +28,8 @@ class Still {
   [[nodiscard]] bool precedes_books() const;
 
  private:
+  void fill_heat_at_end(Board& board) const;
+
   Metrics metrics_;  // Not served: the wall's aggregator exports the same venues.
   std::vector<replay::ReplayFile> files_;
   TypedTime at_;

@@ -166,6 +166,7 @@ void FilePlayback::show_afresh(Board& board, Aggregator& market, Nanos now) {
     venue->start_over();
     venue->settle(market, now);
   }
+  board.market().skip_unrecorded_trades();
   awaits_depth_until_ = now + kSecond / 4;
 }
 

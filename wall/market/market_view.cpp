@@ -125,6 +125,10 @@ void MarketView::forget_past() {
   for (const auto& track : tracks_) track->forget_past();
 }
 
+void MarketView::skip_unrecorded_trades() {
+  for (const auto& track : tracks_) track->skip_unrecorded_trades();
+}
+
 void MarketView::adopt(const std::string& symbol, const SymbolTrack::Past& past) {
   if (adopted_.size() > 4 * stage::kSymbolsShownMax) adopted_.clear();
   adopted_[symbol] = past;

@@ -45,6 +45,8 @@ class MarketView final : public VenueListener {
 
   // A replay has leapt. The heat and the tapes start over, and trades that come again are news.
   void forget_past();
+  // Trades from before a leap are for the tape alone. Without their books, their dots would have the wrong side.
+  void skip_unrecorded_trades();
 
   // Another wall's, kept until the symbol is followed.
   void adopt(const std::string& symbol, const SymbolTrack::Past& past);

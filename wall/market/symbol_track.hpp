@@ -38,6 +38,7 @@ class SymbolTrack {
   [[nodiscard]] bool awaits_day() const { return awaits_day_; }
 
   void forget_past();
+  void skip_unrecorded_trades() { unrecorded_.clear(); }
 
   // False when it must be loaded again.
   [[nodiscard]] bool update(std::size_t place, std::span<const Listing> changed, std::span<const Trade> unseen);
