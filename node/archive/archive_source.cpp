@@ -141,10 +141,7 @@ class ArchiveSource final : public GatedSource {
       const std::optional<Entry>& packet = reader_.front();
       if (!packet) continue;
       if (packet->kind != Entry::Kind::kPacket || (has_offered && std::abs(packet->time - told) > span)) break;
-      // Archives open with hours of heartbeats, so the pace starts with the first message.
-      has_messages_ |= packet->bytes.size() > header_bytes(network_framing(feed()));
-      if (has_messages_ && !pace_.is_due(packet->time, now)) break;
-      if (gate_ && !gate_->admits(sequencer, packet->bytes, {packet->line, packet->address}, packet->time)) break;
+      if (!is_due(sequencer, *packet, now)) break;
       if (!keep_time(packet->time)) return work + 1;
       if (gate_ && gate_->keeps(packet->bytes)) {
         pop_packet();
@@ -163,6 +160,13 @@ class ArchiveSource final : public GatedSource {
       pop_packet();
     }
     return work;
+  }
+
+  // Archives open with hours of heartbeats, so the pace starts with the first message.
+  bool is_due(const Sequencer& sequencer, const Entry& packet, Nanos now) {
+    if (gate_) return gate_->admits(sequencer, packet.bytes, {packet.line, packet.address}, packet.time);
+    has_messages_ |= packet.bytes.size() > header_bytes(network_framing(feed()));
+    return !has_messages_ || pace_.is_due(packet.time, now);
   }
 
   void pop_packet() {

@@ -29,7 +29,8 @@ Books books_at(const std::string& path, Nanos instant) {
 
 struct GatedFile {
   explicit GatedFile(const std::string& path) : ingest(open_capture(path, {}, kFlatOut), Backend{}, engine()) {
-    dynamic_cast<GatedSource&>(ingest.source()).play_by(gate.emplace(ingest.source().given_date()));
+    gate = std::make_unique<TimeGate>(ingest.source().given_date());
+    dynamic_cast<GatedSource&>(ingest.source()).play_by(*gate);
   }
 
   Books play_to(Nanos instant) {
@@ -41,7 +42,7 @@ struct GatedFile {
     return with_orders(books_of(ingest.engine()));
   }
 
-  std::optional<TimeGate> gate;
+  std::unique_ptr<TimeGate> gate;
   Ingest ingest;
 };
 

@@ -56,7 +56,7 @@ struct StillRig : MarketRig {
     EngineConfig engine = file.capture.engine;
     engine.until = kNever;
     board.show(symbols);
-    venue.emplace(file.venue, file.capture.open(), Backend{}, engine, metrics);
+    venue = std::make_unique<LocalVenue>(file.venue, file.capture.open(), Backend{}, engine, metrics);
     venue->stop_at({.time_of_day = new_york_time_of_day(instant)});
     while (!venue->ingest().finished()) venue->step(market, now);
     for (int pass = 0; pass < 2; ++pass) {
@@ -68,7 +68,7 @@ struct StillRig : MarketRig {
     }
   }
 
-  std::optional<LocalVenue> venue;
+  std::unique_ptr<LocalVenue> venue;
 };
 
 struct PlaybackRig : MarketRig {

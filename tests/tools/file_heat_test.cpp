@@ -9,7 +9,7 @@ namespace {
 
 using stage::HeatColumn;
 
-const Nanos kTen = new_york_instant(parse_date("2026-01-02", ""), 10 * kHour);
+constexpr Nanos kTen = new_york_instant(20'455, 10 * kHour);  // On 2026-01-02.
 
 u8 code_at(const HeatColumn& column, Price price) {
   return column.step == 0 ? 0 : column.codes.at((price - column.low) / column.step);

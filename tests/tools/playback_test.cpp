@@ -14,8 +14,9 @@ namespace {
 
 using testing::HasSubstr;
 
-const Date kDate = parse_date("2026-01-02", "");
-Nanos at(const std::string& time) { return new_york_instant(kDate, parse_time_of_day(time, "")); }
+Nanos at(const std::string& time) {
+  return new_york_instant(parse_date("2026-01-02", ""), parse_time_of_day(time, ""));
+}
 
 // Five minutes from 09:30.
 replay::ReplayFile simulate(const TempFolder& folder, const std::string& name, const std::string& feed = "itch",

@@ -2,7 +2,6 @@
 
 #include <list>
 
-#include "common/base/error.hpp"
 #include "common/service/quiet_log.hpp"
 #include "common/service/run_loop.hpp"
 #include "tools/replay/linked_venue.hpp"
@@ -41,8 +40,7 @@ class HeatReplay {
     if (is_stopped()) return;
     const Nanos own = instant + file.shift;
     auto books = GatedVenue::before(own, nullptr, file, Backend{.threads = 1}, archive::Shortcut::Past::kBooks);
-    if (books->play_to(own, stop_) && !books->finished())
-      players_.emplace_back(std::move(books), file.shift, spelling, market_);
+    if (books->play_to(own, stop_)) players_.emplace_back(std::move(books), file.shift, spelling, market_);
   }
 
   // Plays every file to that instant, and samples the heat there. False if there is no more to play.
@@ -68,7 +66,7 @@ class HeatReplay {
 
   void copy_columns(stage::HeatHistory& history) const {
     if (market_.tracks().empty() || is_stopped()) return;
-    const std::unique_ptr<SymbolTrack::Past> past(new SymbolTrack::Past(market_.tracks()[0]->past()));
+    const auto past = std::make_unique<SymbolTrack::Past>(market_.tracks()[0]->past());
     for (i64 column = history.oldest(); column <= history.newest; ++column) {
       if (past->heat.holds(column)) history.at(column) = past->heat.at(column);
     }

@@ -138,7 +138,7 @@ bool FilePlayback::has_read_all() const {
 bool FilePlayback::finished() const { return !target_ && has_read_all(); }
 
 void FilePlayback::begin_leap(Leap::Books books, const Board& board) {
-  leap_.emplace(files_, std::move(books), backend_, position().now, board.history());
+  leap_ = std::make_unique<Leap>(files_, std::move(books), backend_, position().now, board.history());
 }
 
 void FilePlayback::leave(Board& board, Aggregator& market, Nanos now) {

@@ -85,7 +85,7 @@ class FilePlayback final : public Playback {
   bool is_target_new_ = false;
   bool had_symbols_ = true;  // The wall, when it was last shown the books afresh.
   Nanos awaits_depth_until_ = 0;
-  std::optional<Leap> leap_;  // It has the venues' books. Last, so that they go before their links.
+  std::unique_ptr<Leap> leap_;  // It has the venues' books. Last, so that they go before their links.
 };
 
 }  // namespace depthwall::replay
