@@ -1,4 +1,4 @@
-// A running wall, steered by `ctl`, its watchlist and the keyboard of a real window.
+// A running wall, steered by `ctl`, its watchlist and the keyboard and mouse of a real window.
 #include "kernels/stage/palette.hpp"
 #include "tests/support/engine_rig.hpp"
 #include "tests/support/picture.hpp"
@@ -11,11 +11,15 @@ using testing::HasSubstr;
 
 class Steering : public OnBackend {
  protected:
+  [[nodiscard]] std::string day() const {
+    return folder.write("day",
+                        binary_file({Itch{1, "AAA"}.add(1, 'B', 100, 10'000), Itch{1, "AAA"}.add(2, 'S', 100, 20'000),
+                                     Itch{2, "BBB"}.add(3, 'B', 100, 10'000)}));
+  }
+
   [[nodiscard]] Words wall_flags(Words more) const {
-    const Messages day{Itch{1, "AAA"}.add(1, 'B', 100, 10'000), Itch{1, "AAA"}.add(2, 'S', 100, 20'000),
-                       Itch{2, "BBB"}.add(3, 'B', 100, 10'000)};
-    more.insert(more.begin(), {"wall", "--file", folder.write("day", binary_file(day)), "--max-orders", "1000", "--fps",
-                               "10", "--seconds", "600", "--listen", ":0", "--backend", GetParam()});
+    more.insert(more.begin(), {"wall", "--file", day(), "--max-orders", "1000", "--fps", "10", "--seconds", "600",
+                               "--listen", ":0", "--backend", GetParam()});
     return more;
   }
 
@@ -112,9 +116,11 @@ class SteeringInAWindow : public Steering {
     return Process(arguments, "env");
   }
 
+  void use_mouse(const Words& actions) const { EXPECT_EQ(on_screen("xdotool", actions).wait().code, 0); }
+
   void press(Words keys) const {
     keys.insert(keys.begin(), {"mousemove", "200", "200", "key"});  // With no window manager, keys follow the pointer.
-    EXPECT_EQ(on_screen("xdotool", keys).wait().code, 0);
+    use_mouse(keys);
   }
 
  private:
@@ -127,17 +133,60 @@ TEST_P(SteeringInAWindow, KeysSearchZoomPauseAndClose) {
   ASSERT_TRUE(comes_to_show(wall, "AAA\nBBB\n"));
   press({"slash", "x", "BackSpace", "b", "Return"});
   EXPECT_TRUE(comes_to_show(wall, "BBB\n"));
+  press({"space"});
+  EXPECT_TRUE(eventually([&] { return ctl(wall).err.find("paused") != std::string::npos; }));
+  press({"space", "Escape"});
+  EXPECT_TRUE(comes_to_show(wall, "AAA\nBBB\n"));
+  EXPECT_THAT(ctl(wall).err, testing::Not(HasSubstr("paused")));
+  press({"l", "l", "l"});
+  EXPECT_TRUE(comes_to_show(wall, "AAA\n"));
+  press({"Escape", "Escape", "slash", "b", "Return"});
+  EXPECT_TRUE(comes_to_show(wall, "BBB\n")) << "Escape never closes it";
+  press({"ctrl+q"});
+  EXPECT_EQ(wall.wait().code, 0);
+}
+
+TEST_P(SteeringInAWindow, SpaceFreezesALiveWallUnderABanner) {
+  Process wall = on_screen(depthwall_program(), {"demo", "--file", day(), "--fps", "10", "--listen", ":0", "--size",
+                                                 "800x450", "--backend", GetParam()});
+  ASSERT_TRUE(comes_to_show(wall, "AAA\nBBB\n"));
   const auto top_middle = [&] { return fetch(wall).pixels.at(400); };
   press({"space"});
   EXPECT_TRUE(eventually([&] { return top_middle() == stage::kWarning; }));
   EXPECT_THAT(ctl(wall).err, HasSubstr("paused"));
-  press({"Escape", "Escape"});
-  EXPECT_TRUE(comes_to_show(wall, "AAA\nBBB\n"));
-  EXPECT_EQ(top_middle(), stage::kHeaderGround);
-  press({"l", "l", "l"});
-  EXPECT_TRUE(comes_to_show(wall, "AAA\n"));
   press({"Escape"});
-  EXPECT_EQ(wall.wait().code, 0);
+  EXPECT_TRUE(eventually([&] { return top_middle() == stage::kHeaderGround; }));
+  EXPECT_EQ(wall.stop().code, 0);
+}
+
+TEST_P(SteeringInAWindow, TheMousePointsDragsClicksAndSeeks) {
+  const std::string file = folder.path("sim.itch");
+  ASSERT_EQ(run({"sim", "--messages", "12000", "--rate", "10", "--output", file}).code, 0);
+  const std::string layout = folder.write(
+      "l.toml", "[[pane]]\nview = 'heatmap'\nat = [0, 0, 8, 12]\n[[pane]]\nview = 'active'\nat = [8, 0, 4, 12]");
+  Process wall = on_screen(depthwall_program(), {"wall", "--file", file, "--start", "09:45", "--speed", "0.001",
+                                                 "--layout", layout, "--max-orders", "10000", "--fps", "10", "--listen",
+                                                 ":0", "--size", "800x450", "--backend", GetParam()});
+  const auto comes_to_have = [&](const Picture::Area& area, stage::Colour colour, bool has = true) {
+    return eventually([&] { return (std::ranges::count(fetch(wall).crop(area), colour) != 0) == has; });
+  };
+  ASSERT_TRUE(comes_to_have({400, 438, 20, 8}, stage::kTrend)) << "the bar, filled as far as --start";
+  ASSERT_TRUE(comes_to_have({490, 60, 40, 350}, stage::kInk)) << "the last price";
+  const std::string first = ctl(wall).out;
+
+  use_mouse({"mousemove", "200", "200"});
+  EXPECT_TRUE(comes_to_have({212, 212, 8, 8}, stage::kHeaderGround)) << "the crosshair's card";
+  const Picture::Area frame{0, 300, 8, 1};
+  use_mouse({"mousedown", "1", "mousemove", "400", "200", "mouseup", "1"});
+  EXPECT_TRUE(comes_to_have(frame, stage::kTrend)) << "the past is framed";
+  press({"n"});
+  EXPECT_TRUE(comes_to_have(frame, stage::kTrend, false));
+
+  use_mouse({"mousemove", "730", "443", "click", "1"});
+  EXPECT_TRUE(comes_to_have({700, 438, 20, 8}, stage::kTrend)) << "the bar, filled as far as the click";
+  use_mouse({"mousemove", "600", "160", "click", "1"});
+  EXPECT_TRUE(eventually([&] { return ctl(wall).out != first; })) << "a row's symbol is open";
+  EXPECT_EQ(wall.stop().code, 0);
 }
 
 TEST_P(SteeringInAWindow, AKioskFillsItsMonitorAndKeepsItAwake) {

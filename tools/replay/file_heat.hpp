@@ -3,7 +3,7 @@
 
 #include "common/market/spelling.hpp"
 #include "tools/replay/replay_file.hpp"
-#include "wall/market/archived_heat.hpp"
+#include "wall/past/archived_heat.hpp"
 
 namespace depthwall::replay {
 

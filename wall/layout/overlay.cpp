@@ -77,7 +77,10 @@ void draw_pause(Pen& pen, const Scene& scene, Nanos paused_for) {
              large.width(words.length) <= banner.width() && large.line() <= banner.height() ? large : type, kGround);
 }
 
-void draw_seeking(Pen& pen, const Board& board, const Label& words) {
+// A step is over within a frame or two, and a veil would only flash.
+void draw_seeking(Pen& pen, const Board& board, Nanos target, bool has_words) {
+  if (std::abs(target - board.scene().venues[0].time) <= 2 * kSecond) return;
+  const Label words = has_words ? Label().add("SEEKING ").add_time(target, true) : Label();
   const Box panes{0, board.scene().strip.box.bottom, pen.sheet.width, board.foot().top};
   pen.rectangle(panes, with_alpha(kGround, 0xC0));
   pen.centre(words, panes, pen.sheet.type.enlarged(8), kWarning);
@@ -93,8 +96,7 @@ Overlay draw_overlay(const Keyboard& keyboard, Pointer& pointer, const Board& bo
   if (const std::optional<Nanos>& since = keyboard.paused_at()) draw_pause(pen, scene, now - *since);
   const Playback* playback = keyboard.playback();
   const Playback::Position position = playback == nullptr ? Playback::Position() : playback->position();
-  if (position.is_seeking)
-    draw_seeking(pen, board, has_card ? Label() : Label().add("SEEKING ").add_time(position.now, true));
+  if (position.is_seeking) draw_seeking(pen, board, position.now, !has_card);
   if (board.foot().height() != 0) draw_seek_bar(pen, board.foot(), position, pointer.sought());
   if (const std::optional<Pointer::Hover> hover = has_card || position.is_seeking ? std::nullopt : pointer.hover())
     draw_hover(pen, scene, *hover);

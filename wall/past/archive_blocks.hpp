@@ -5,7 +5,7 @@
 #include <list>
 #include <thread>
 
-#include "wall/market/archived_heat.hpp"
+#include "wall/past/archived_heat.hpp"
 
 namespace depthwall {
 
