@@ -100,8 +100,10 @@ void Board::refresh(Nanos now) {
     survey(now);
     market_.read_tracks();
   }
-  const bool logs = is_live_ && (layout().has_alert_rules || layout().has(stage::View::kAlerts));
-  overview_.alerts().watch(market_.infos(), market_.sources(), layout(), logs, now);
+  // A live wall always watches, since its layout can change.
+  const bool has_alerts = layout().has_alert_rules || layout().has(stage::View::kAlerts);
+  if (is_live_ || has_alerts)
+    overview_.alerts().watch(market_.infos(), market_.sources(), layout(), is_live_ && has_alerts, now);
   std::vector<SymbolTrack*> heated;
   for (const PaneChoice& choice : heated_) {
     if (SymbolTrack* track = track_of(choice); track != nullptr && is_live_) heated.push_back(track);

@@ -12,9 +12,9 @@ using testing::HasSubstr;
 class Steering : public OnBackend {
  protected:
   [[nodiscard]] std::string day() const {
-    return folder.write("day",
-                        binary_file({Itch{1, "AAA"}.add(1, 'B', 100, 10'000), Itch{1, "AAA"}.add(2, 'S', 100, 20'000),
-                                     Itch{2, "BBB"}.add(3, 'B', 100, 10'000)}));
+    return folder.write(
+        "day", binary_file(Messages{Itch{1, "AAA"}.add(1, 'B', 100, 10'000), Itch{1, "AAA"}.add(2, 'S', 100, 20'000),
+                                    Itch{2, "BBB"}.add(3, 'B', 100, 10'000)}));
   }
 
   [[nodiscard]] Words wall_flags(Words more) const {

@@ -19,7 +19,9 @@ void expect_a_market(const Picture& picture) {
 class WallCommand : public OnBackend {
  protected:
   WallCommand() {
-    EXPECT_EQ(run({"sim", "--messages", "100000", "--rate", "1000", "--output", folder.path("day")}).code, 0);
+    EXPECT_EQ(
+        run({"sim", "--profile", "hot", "--messages", "100000", "--rate", "1000", "--output", folder.path("day")}).code,
+        0);
   }
 
   [[nodiscard]] Words still(Words more) const {
