@@ -28,4 +28,10 @@ inline Nanos leading_time_of_day(Feed feed, const PacketDescriptor& packet) {
   return itch::stamp_of(packet.address + start, lesser(length, packet.length - start));
 }
 
+// Of a message in a file that has no packets. Negative if it has none.
+inline Nanos stamp_of_filed_message(const u8* message, u32 length) { return itch::stamp_of(message, length); }
+
+// Its messages' offsets count from the seconds of several clocks on one channel.
+constexpr bool has_several_clocks(Feed feed) { return feed == Feed::kPillar; }
+
 }  // namespace depthwall

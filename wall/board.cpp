@@ -61,7 +61,9 @@ void Board::choose() {
   // A heatmap that someone is looking into keeps its symbol.
   std::vector<std::string> kept = copied_;
   if (kept.empty() && !lens_.view().symbol.empty()) {
-    for (const PaneChoice& choice : chosen_) kept.push_back(choice.symbol);
+    for (const PaneChoice& choice : chosen_) {
+      if (std::ranges::count(kept, choice.symbol) == 0) kept.push_back(choice.symbol);
+    }
   }
   if (is_named() || !kept.empty()) {
     chosen_ = choose_named(table, market_.infos(), kept.empty() ? table.names_for(wanted_) : kept);

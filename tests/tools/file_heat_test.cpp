@@ -89,6 +89,12 @@ TEST(ArchivedHeat, ItIsOfTheDayAskedForAndAgreesWithAWallThatWatched) {
       traded += traded_in(own);
     }
     EXPECT_GT(traded, 0);
+    const auto is_suspect_with = [&](const std::vector<std::string>& venues) {
+      return heat_of({symbol, heat->interval, heat->newest, venues}, {})->at(heat->newest - 1).suspect;
+    };
+    const std::string recorded = replay_file(days.path_of(day)).capture.open()->venue();
+    EXPECT_FALSE(is_suspect_with({recorded}));
+    EXPECT_TRUE(is_suspect_with({recorded, "UNRECORDED"}));
   }
 }
 

@@ -20,7 +20,7 @@ except ImportError:
 
 from processes import DEPTHWALL, Child, wait_for
 from relay import Relay
-from served_wall import ALICE, ServedWall, certificate, path, write
+from served_wall import DESK, ServedWall, certificate, path, write
 
 ALARM = (0xFF, 0x6F, 0xB5)
 ROUNDING = 8  # Of 255, in any channel of any pixel.
@@ -176,10 +176,10 @@ class Live(PageTest):
 
 class WithTlsAndTokens(PageTest):
     def test_the_address_carries_the_token_until_it_is_revoked(self):
-        self.wall = self.enterContext(ServedWall(*certificate("wall"), "--web-tokens", write("tokens", ALICE)))
+        self.wall = self.enterContext(ServedWall(*certificate("wall"), "--web-tokens", write("tokens", DESK)))
         tab = self.open(self.wall.url)
         self.await_reason(tab, "#token=TOKEN")
-        tab.call("Page.navigate", url=f"{self.wall.url}#token={ALICE}")
+        tab.call("Page.navigate", url=f"{self.wall.url}#token={DESK}")
         self.await_fresh(tab)
         write("tokens", "")
         self.await_reason(tab, "#token=TOKEN")

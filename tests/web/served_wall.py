@@ -11,7 +11,7 @@ from processes import DEPTHWALL, Child, get, wait_for
 
 FOLDER = tempfile.TemporaryDirectory()
 unittest.addModuleCleanup(FOLDER.cleanup)
-ALICE, BOB = "a1" * 32, "b2" * 32
+DESK, LOBBY = "a1" * 32, "b2" * 32
 SMALL = ["--backend", "cpu", "--max-orders", "10000", "--max-levels", "10000"]
 
 

@@ -16,7 +16,7 @@ except ImportError:
     sys.exit(77)
 
 from processes import DEPTHWALL, PATIENCE_SECONDS, Child, get, wait_for
-from served_wall import ALICE, BOB, SMALL, ServedWall, certificate, day, path, write
+from served_wall import DESK, LOBBY, SMALL, ServedWall, certificate, day, path, write
 
 BAD_ASK, TOKEN, FULL = 4400, 4401, 4429
 
@@ -149,43 +149,43 @@ class OnLoopback(unittest.TestCase):
 class WithTlsAndTokens(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
-        tokens = write("tokens", f"# The desk.\n{ALICE} alice\n{BOB.upper()}\n")
+        tokens = write("tokens", f"# The desk.\n{DESK} desk\n{LOBBY.upper()}\n")
         cls.wall = cls.enterClassContext(ServedWall(*certificate("wall"), "--web-tokens", tokens))
 
     def viewer(self, token, **options):
         return Viewer(self.wall, f"watch {token}", str(path("wall.pem")), **options)
 
     def test_only_a_listed_token_gets_frames(self):
-        for token in ["", "alice", ALICE[:-1], ALICE[:-1] + "0", ALICE + "0"]:
+        for token in ["", "desk", DESK[:-1], DESK[:-1] + "0", DESK + "0"]:
             with self.subTest(token), self.viewer(token) as viewer:
                 self.assertEqual(viewer.receive()[0], TOKEN)
-        with self.viewer(ALICE, host="wall.example", origin="https://wall.example") as viewer:
+        with self.viewer(DESK, host="wall.example", origin="https://wall.example") as viewer:
             self.assertIsInstance(viewer.receive()[1], bytes)
 
     def test_nothing_is_served_in_the_clear_or_to_a_page_that_was(self):
         with self.assertRaises((ConnectionError, http.client.HTTPException)):
             request(self.wall)
         with self.assertRaisesRegex(websocket.WebSocketBadStatusException, "403"):
-            self.viewer(ALICE, host="wall.example", origin="http://wall.example")
+            self.viewer(DESK, host="wall.example", origin="http://wall.example")
 
     def test_revoking_cuts_off_that_viewer_alone_though_the_save_has_a_mistake(self):
-        with self.viewer(ALICE) as alice, self.viewer(BOB) as bob:
-            alice.receive()
-            write("tokens", f"{ALICE} alice\nbob {BOB}\n")
+        with self.viewer(DESK) as desk, self.viewer(LOBBY) as lobby:
+            desk.receive()
+            write("tokens", f"{DESK} desk\nlobby {LOBBY}\n")
 
             def closes():
-                alice.next()
-                code, words = bob.receive()
+                desk.next()
+                code, words = lobby.receive()
                 if code != TOKEN:
-                    bob.socket.send("next")
+                    lobby.socket.send("next")
                 return code == TOKEN and words
 
             self.assertIn("#token=", wait_for("the cut", closes, self.wall))
-            self.assertIsInstance(alice.next()[1], bytes)
-        with self.viewer(BOB) as bob:
-            self.assertEqual(bob.receive()[0], TOKEN)
+            self.assertIsInstance(desk.next()[1], bytes)
+        with self.viewer(LOBBY) as lobby:
+            self.assertEqual(lobby.receive()[0], TOKEN)
         self.assertIn("tokens:2: write `TOKEN NAME`", self.wall.log())
-        self.assertNotRegex(self.wall.log(), f"(?i){ALICE[:8]}|{BOB[:8]}")
+        self.assertNotRegex(self.wall.log(), f"(?i){DESK[:8]}|{LOBBY[:8]}")
 
 
 class Demo(unittest.TestCase):
@@ -199,7 +199,7 @@ class Demo(unittest.TestCase):
 class Mistakes(unittest.TestCase):
     def test_each_is_named_and_no_token_is_quoted(self):
         tls, other = certificate("one"), certificate("other")
-        tokens = ["--web-tokens", write("good", ALICE)]
+        tokens = ["--web-tokens", write("good", DESK)]
         for flags, message in [
             (["--web", "0.0.0.0:0", "--insecure", *tls], "beyond loopback"),
             (["--web", "0.0.0.0:0", *tokens], "beyond loopback"),
@@ -207,8 +207,8 @@ class Mistakes(unittest.TestCase):
             (["--web", ":0", *tls[:2]], "both --web-cert and --web-key"),
             (["--web", ":0", "--web-embed", "https://a.example; script-src *"], "--web-embed .* is not valid"),
             (["--web", ":0", "--fps", "1"], "give 2 or more"),
-            (["--web", ":0", "--web-tokens", ALICE], "takes a file's name"),
-            (["--web", ":0", "--web-tokens", write("short", f"\n{ALICE[:-1]} alice")], "short:2: write"),
+            (["--web", ":0", "--web-tokens", DESK], "takes a file's name"),
+            (["--web", ":0", "--web-tokens", write("short", f"\n{DESK[:-1]} desk")], "short:2: write"),
             (["--web", ":0", "--web-cert", path("absent"), *tls[2:]], "--web-cert .*absent: No such file"),
             (["--web", ":0", *tls[:2], *other[2:]], "--web-key .*other.key: key values mismatch"),
         ]:
@@ -217,7 +217,7 @@ class Mistakes(unittest.TestCase):
                                         capture_output=True, text=True, timeout=PATIENCE_SECONDS)
                 self.assertEqual(result.returncode, 2, result.stderr)
                 self.assertRegex(result.stderr, message)
-                self.assertNotIn(ALICE[:8], result.stderr)
+                self.assertNotIn(DESK[:8], result.stderr)
 
 
 if __name__ == "__main__":

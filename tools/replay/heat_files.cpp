@@ -99,7 +99,14 @@ ArchivedHeat heat_of_archive(ListRecordings list, CurrentSpelling spelling) {
       const Opening* opening = openings.of(capture, stop);
       if (opening != nullptr) recordings.push_back({&capture, opening});
     }
-    return heat_in(choose_recordings(recordings, end_of(question)), spelling(), question, stop);
+    const std::vector<ReplayFile> files = choose_recordings(recordings, end_of(question));
+    std::unique_ptr<stage::HeatHistory> heat = heat_in(files, spelling(), question, stop);
+    const auto has_file = [&](const std::string& venue) {
+      return std::ranges::count(files, venue, &ReplayFile::venue) != 0;
+    };
+    if (std::ranges::all_of(question.venues, has_file)) return heat;
+    for (stage::HeatColumn& column : heat->ring) column.suspect = column.step != 0;
+    return heat;
   };
 }
 

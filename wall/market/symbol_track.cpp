@@ -45,12 +45,14 @@ bool SymbolTrack::has_depth(VenueInfos infos) const {
 void SymbolTrack::load(PaneChoice choice, std::span<const VenueImage* const> images, const stage::Sources& sources) {
   choice_ = std::move(choice);
   parts_ = {};
+  venue_names_.clear();
   sampled_at_ = 0;
   for (std::size_t place = 0; place < images.size(); ++place) {
     const auto& names = images[place]->by_name();
     const auto found = names.find(choice_.symbol);
     if (!has_place(choice_.venues, place) || found == names.end()) continue;
     parts_[place] = {found->second, sources[place], found->second->symbol, names.count(choice_.symbol) > 1};
+    venue_names_.push_back(text_of(images[place]->info.venue));
   }
 }
 

@@ -4,6 +4,7 @@
 #include "wall/market/mirrors.hpp"
 #include "wall/market/pane_choice.hpp"
 #include "wall/market/tape_recorder.hpp"
+#include "wall/past/archived_heat.hpp"
 #include "wall/past/heat_day.hpp"
 
 namespace depthwall {
@@ -63,6 +64,9 @@ class SymbolTrack {
   [[nodiscard]] std::optional<i64> unfilled_before() const {
     return is_filled_ || newest_ == 0 ? std::nullopt : std::optional(first_);
   }
+  [[nodiscard]] HeatQuestion question_of(Nanos interval, i64 newest) const {
+    return {choice_.symbol, interval, newest, venue_names_};
+  }
   void fill_from_files(const stage::HeatHistory& earlier);
 
   // With every column before that one. It may wait for the kernel.
@@ -92,6 +96,7 @@ class SymbolTrack {
   const Mirrors& mirrors_;
   u32 number_;
   PaneChoice choice_{};
+  std::vector<std::string> venue_names_;
   std::array<Part, kMergedVenuesMax> parts_;
   Date date_ = kNoDate;  // This and the next are of its past.
   bool is_dated_ = false;

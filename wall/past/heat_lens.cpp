@@ -29,7 +29,7 @@ void HeatLens::step(std::span<SymbolTrack* const> heated, Nanos now) {
   for (SymbolTrack* track : heated) {
     const std::optional<i64> first = track->unfilled_before();
     if (!first) continue;
-    if (const stage::HeatHistory* earlier = archive_.find({track->choice().symbol, track->interval(), *first}))
+    if (const stage::HeatHistory* earlier = archive_.find(track->question_of(track->interval(), *first)))
       track->fill_from_files(*earlier);
     return;
   }
@@ -49,7 +49,7 @@ void HeatLens::fill(SymbolTrack& track, const Window& window) {
     column = day.joined(first, std::min(window.factor, track.newest() + 1 - first));
     if (was_seen(column) || column.state != State::kLive || !archive_.has_files()) continue;
     const i64 last_of_block = number / kHeatColumns * kHeatColumns + kHeatColumns - 1;
-    const stage::HeatHistory* block = archive_.find({track.choice().symbol, history.interval, last_of_block});
+    const stage::HeatHistory* block = archive_.find(track.question_of(history.interval, last_of_block));
     awaits_files_ |= block == nullptr;
     // Files may reach further than a replay has.
     const bool is_over = first + window.factor <= track.newest();

@@ -5,6 +5,7 @@
 #include "feeds/decode.hpp"
 #include "feeds/own_packets.hpp"
 #include "feeds/packet_header.hpp"
+#include "feeds/packet_stamp.hpp"
 
 namespace depthwall {
 namespace {
@@ -56,7 +57,7 @@ Nanos PacketGate::instant_of_offset(Nanos offset, Nanos arrival) {
   if (!keeps_time_) return instant;
   const Nanos early = (queue.latency != 0 ? arrival - queue.latency : estimate(arrival)) - instant;
   if (queue.may_lack_second && early > 0) return instant + (early + kSecond / 2) / kSecond * kSecond;
-  const bool may_lag = feed_ == Feed::kPillar || queue.second == 0;
+  const bool may_lag = has_several_clocks(feed_) || queue.second == 0;
   return instant - (may_lag && early < -kSecond * 9 / 10 ? kSecond : 0);
 }
 

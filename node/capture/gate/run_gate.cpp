@@ -1,6 +1,7 @@
 #include "node/capture/gate/run_gate.hpp"
 
 #include "feeds/decode.hpp"
+#include "feeds/packet_stamp.hpp"
 #include "node/sequence/time/stamp_check.hpp"
 
 namespace depthwall {
@@ -8,8 +9,7 @@ namespace {
 
 u32 length_of(const u8* block) { return static_cast<u32>(load_big<2>(block)); }
 
-// Negative if it has none.
-Nanos stamp_of(const u8* block) { return itch::stamp_of(block + 2, length_of(block)); }
+Nanos stamp_of(const u8* block) { return stamp_of_filed_message(block + 2, length_of(block)); }
 
 }  // namespace
 
