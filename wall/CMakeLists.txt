@@ -13,7 +13,7 @@ depthwall_library(depthwall_wall
   GPU panels/nccl_link.cpp
   NO_GPU panels/nccl_absent.cpp
   PUBLIC depthwall_aggregator
-  PRIVATE depthwall_glad glfw PkgConfig::egl PkgConfig::stb tomlplusplus::tomlplusplus ${CSV_LIBRARY} ${CMAKE_DL_LIBS}
+  PRIVATE depthwall_glad glfw PkgConfig::egl PkgConfig::glib PkgConfig::stb tomlplusplus::tomlplusplus ${CSV_LIBRARY} ${CMAKE_DL_LIBS}
           PkgConfig::crypto PkgConfig::isal PkgConfig::ssl PkgConfig::websockets)
 set_source_files_properties(render/font_atlas.cpp PROPERTIES COMPILE_DEFINITIONS DEPTHWALL_FONT="${DEPTHWALL_FONT}")
 

@@ -186,7 +186,7 @@ void Board::arrange(stage::Scene& scene, const Occasion& occasion) {
     if (pane.view == stage::View::kHeatmap) heated.push_back(heated_.emplace_back(placed_[pane.symbol]).symbol);
   }
   if (std::ranges::count(heated, lens_.view().symbol) == 0) lens_.reset();
-  market_.watch_closely(std::move(heated));
+  if (scene.pane_count != 0) market_.watch_closely(std::move(heated));
   scene.symbol_count = places.empty() ? 0 : *places.rbegin() + 1;
   shown_.clear();
   for (const u32 place : places) shown_.push_back(placed_[place].symbol);

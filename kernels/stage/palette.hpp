@@ -39,7 +39,7 @@ DW_HD bool is_filled(State state) {
 inline constexpr Colour kLetterInk = 0xEDF1F6B0;
 inline constexpr u32 kVenueColours = 6;
 DW_HD Colour venue_colour(u32 place) {
-  const std::array<Colour, kVenueColours> colours{0x4E94A9FF, 0xAC7E05FF, 0x692B87FF,
+  const std::array<Colour, kVenueColours> colours{0x692B87FF, 0x4E94A9FF, 0xAC7E05FF,
                                                   0xE55B62FF, 0x9879E4FF, 0x7B3106FF};
   return colours[place % kVenueColours];
 }

@@ -23,7 +23,9 @@ struct Reading {
   Nanos interval;
   Price low;  // The prices under the pointer, from this to the next.
   Price high;
-  u64 peak;  // Of a heatmap's cell, to within an eighth.
+  u64 peak;        // Of a heatmap's cell, to within an eighth.
+  Price peak_low;  // It is of the recorded row from this to the next, which may be wider than the cell.
+  Price peak_high;
   bool is_unknown;
   bool is_suspect;
   bool is_present;  // It is on the book, and not its history.
@@ -77,12 +79,19 @@ DW_HD void probe_heat(const Probe& probe, const HeatHistory& history, const Heat
   reading.mark.left = plot.x_of(reading.time);
   reading.mark.right = plot.x_of(reading.time + reading.interval);
   reading.peak = peak.code == 0 ? 0 : shares_of_code(peak.code);
+  reading.peak_low = reading.low;
+  reading.peak_high = reading.high;
   reading.is_unknown = peak.is_unknown && peak.code == 0;
   reading.is_suspect = peak.hue == Hue::kSuspect;
   for (i64 number = scale.first_column + i64{column} * scale.stride, end = number + scale.stride; number < end;
        ++number) {
-    if (history.holds(number))
-      reading.traded += history.at(number).flows[kBid].shares + history.at(number).flows[kAsk].shares;
+    if (!history.holds(number)) continue;
+    const HeatColumn& own = history.at(number);
+    reading.traded += own.flows[kBid].shares + own.flows[kAsk].shares;
+    if (own.step <= scale.step) continue;
+    reading.peak_low = lesser(reading.peak_low, own.low + round_down(reading.low - own.low, own.step));
+    reading.peak_high =
+        greater(reading.peak_high, own.low + round_down(reading.high - own.low, own.step) + own.step - 1);
   }
 }
 

@@ -129,7 +129,7 @@ struct AlertList {
     Name name;
     Label words;  // The most important first, since the last may not fit.
     Colour colour;
-    bool is_rough;  // It was some time before `time`, since a replay leapt.
+    bool is_rough;  // It was some time before `time`.
   };
 
   u64 count;

@@ -46,6 +46,24 @@ void expect_as_still(PlaybackRig& rig, const replay::ReplayFile& file, Nanos ins
   EXPECT_TRUE(shapes == stills_shapes);
 }
 
+TEST(Playback, AThinFileHasTheRightHeatInEveryColumnHoweverFastItIsPlayed) {
+  Messages adds;
+  for (u32 second = 0; second < 50; ++second)
+    adds.push_back(Itch{.time = 10 * kHour + second * kSecond}.add(second + 1, 'B', 100 * (second + 1), 100'000));
+  const TempFolder folder;
+  PlaybackRig rig({replay_file(folder.write("2026-01-02.itch", binary_file(adds)))});
+  rig.seek(at("10:00:01"));
+  rig.playback.set_speed(0);
+  rig.playback.set_paused(false);
+  rig.run_until([&] { return rig.playback.finished(); });
+  const auto past = rig.past();
+  for (u64 second = 2; second < 49; ++second) {
+    const stage::HeatColumn& column =
+        past->heat.at((at("10:00:00.5") + static_cast<Nanos>(second) * kSecond) / past->heat.interval);
+    EXPECT_EQ(std::ranges::max(column.codes), stage::heat_code(50 * (second + 1) * (second + 2))) << second;
+  }
+}
+
 class PlaybackOf : public testing::TestWithParam<std::pair<std::string, std::string>> {};
 
 TEST_P(PlaybackOf, ASeekEitherWayHasTheBooksCandlesAndVolumeOfThatTime) {

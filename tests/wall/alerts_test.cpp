@@ -85,6 +85,27 @@ TEST_P(Alerting, WhatGathersWhileAReplayLeapsIsNotOneEvent) {
   EXPECT_THAT(after(30 * kSecond, Changes().trade(1, 101, 90'000).level(1, kBid, 100, 90'000)), IsEmpty());
 }
 
+TEST_P(Alerting, NorIsASummaryThatComesLateJustAfterAFastStretch) {
+  open();
+  venue.info.time += kMinute;
+  staging->update(venue, Changes());
+  look(kSecond / 10);
+  EXPECT_THAT(after(kSecond / 10, Changes().level(1, kBid, 100, 90'000)), IsEmpty());
+  after(kMinute);
+  EXPECT_THAT(after(kSecond, Changes().level(1, kAsk, 101, 90'000)), ElementsAre(HasSubstr("new offer")));
+}
+
+TEST_P(Alerting, AHaltThatEndsUnseenIsReportedLate) {
+  open();
+  after(kSecond, Changes().symbol(1, "ABC", false, true));
+  venue.info.state = State::kRecovering;
+  after(kSecond);
+  venue.info.state = State::kLive;
+  venue.apply(Changes().symbol(1, "ABC"));
+  staging->join(venue);
+  EXPECT_THAT(staging->text(), HasSubstr("ALERTS ~10:00:02 ABC RESUMED"));
+}
+
 TEST_P(Alerting, VenuesMustStayCrossedForASecond) {
   open();
   TestVenue other = venue_named("TWO");

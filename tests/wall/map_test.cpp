@@ -138,7 +138,7 @@ TEST_P(Map, SymbolsTooSmallToSeeShareATileThatCountsThem) {
   EXPECT_EQ(drawn.dropped, 0);
   constexpr u32 kTiles = stage::kTilesMax - stage::kSectorsMax;
   EXPECT_EQ(drawn.shapes_of(stage::kRectangle, stage::with_alpha(stage::kQuietInk, 0x38)).size(), kTiles);
-  EXPECT_THAT(drawn.text(), HasSubstr(fmt::format("+{}", 12'000 - kTiles)));
+  EXPECT_THAT(drawn.text(), HasSubstr(fmt::format("{} more", 12'000 - kTiles)));
 }
 
 DW_TEST_ON(Map, "cpu", "gpu");

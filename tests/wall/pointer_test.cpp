@@ -137,6 +137,20 @@ TEST_P(Mouse, TheCrosshairGivesPriceTimeAndSizeAndTheBookByVenue) {
   EXPECT_THAT(draw_overlay(desk->keyboard, desk->pointer, staging().board, 0).primitives, testing::IsEmpty());
 }
 
+TEST_P(Mouse, RowsThatAWideSpreadMadeCoarseAreNamedAndDoNotLast) {
+  open("heatmap");
+  Changes narrow;
+  for (const Price cents : {0, 1})
+    narrow.levels.push_back({1, kBid, {9900 * kDollar / 100 + cents * kDollar / 100, 128, 1}});
+  narrow.levels.push_back({1, kAsk, {9905 * kDollar / 100, 1, 1}});
+  pass(10 * kSecond, narrow);
+  pass(10 * kSecond);
+  const Drawn drawn = send(Kind::kWheel, 900, 500, 9, true);
+  const int y = drawn.word("99.00").middle();
+  EXPECT_THAT(card_at(x_of_column(drawn, 297), y), testing::StartsWith("99.00 10:00:18 peak then ~128 resting"));
+  EXPECT_THAT(card_at(x_of_column(drawn, 285), y), HasSubstr("peak then ~96 in all of 99.00 to 99.03"));
+}
+
 TEST_P(Mouse, ALaddersRowAndACandleAreReadToo) {
   open("ladder");
   EXPECT_EQ(card_at(900, draw().word("101.00").middle()), "101.00 resting now 200 ONE 200");

@@ -57,6 +57,7 @@ TEST(ReferenceFiles, AreReadAsPeopleSaveThem) {
     EXPECT_EQ(reference.at("BRK.A"), (Company{"Finance", 1.25e9})) << text;
     EXPECT_EQ(reference.at("NEW"), Company()) << text;
   }
+  EXPECT_EQ(parse_reference("Symbol,Sector\nA,\xC3\x89nergie\nB,ENERGIE\n", "f").at("B").sector, "Energie");
   EXPECT_EQ(parse_reference("Symbol,Shares Outstanding\nF,4M\n", "f").at("F").value_at(10), 4e7);
 }
 

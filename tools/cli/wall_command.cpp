@@ -107,6 +107,9 @@ int run_wall(const Arguments& arguments) {
     const auto start = given.start.empty() ? std::nullopt : std::optional(parse_time(given.start, "--start"));
     options.config.playback = &playback.emplace(open_replayed_files(captures, given, kFlatOut), backend, speed, start);
     options.config.archived_heat = replay::heat_of_replay(playback->files());
+    for (std::size_t at = 0; at < playback->files().size(); ++at) {
+      if (const std::string why = playback->suspicion_of_start(at); !why.empty()) log_warning("{}", why);
+    }
   }
   Wall wall(options.config, backend, metrics);
   sources.start(wall.market(), memory);

@@ -12,6 +12,8 @@ constexpr Nanos kPlayOnMax = 90 * kSecond;  // A seek forward by more is a leap,
 constexpr Nanos kRoundsApart = kMillisecond;
 constexpr Nanos kQuietRoundsApart = 20 * kMillisecond;  // They only move the clock.
 constexpr u64 kRoundMessages = 32768;                   // A pause waits for the round in progress.
+// The wall takes an update of few messages for one that came at once, and draws the book before it up to that time.
+constexpr u64 kThinRoundMessages = 4 * MarketView::kPromptMessagesMax;
 
 std::vector<Sessions> sessions_of_all(const std::vector<ReplayFile>& files, const std::stop_token& stop) {
   std::vector<Sessions> all;
@@ -217,8 +219,12 @@ bool FilePlayback::begin_round(Board& board, Aggregator& market, Nanos now) {
     const Nanos own = instant_ + files_[at].shift;
     if (own == instant_ || !is_dated(own)) venues_[at]->keep_closed_until(own);
   }
+  const Nanos half_column = board.history() / stage::kHeatColumns / 2;
+  if ((target_ || was_thin_) && std::exchange(shown_half_, instant_ / half_column) != instant_ / half_column) {
+    for (const auto& venue : venues_) venue->settle(market, now);
+  }
   if (target_) return seek_on(board, market, now);
-  return !is_paused_ && !has_read_all() && play_on(now);
+  return !is_paused_ && !has_read_all() && play_on(half_column, now);
 }
 
 // Twice for each column of the heat.
@@ -249,7 +255,7 @@ void FilePlayback::pass_opening() {
   anchor_.reset();
 }
 
-bool FilePlayback::play_on(Nanos now) {
+bool FilePlayback::play_on(Nanos half_column, Nanos now) {
   const auto is_opening = [](const auto& venue) {
     return venue->books().finished() || venue->books().gate().is_opening();
   };
@@ -260,12 +266,14 @@ bool FilePlayback::play_on(Nanos now) {
   if (!anchor_) anchor_ = {instant_, now};
   const double ahead = speed_ == kFlatOut ? HUGE_VAL : static_cast<double>(now - anchor_->now) * speed_;
   const Nanos due = anchor_->instant + static_cast<Nanos>(std::min(ahead, static_cast<double>(kLastInstant)));
+  u64 messages = 0;
+  for (const auto& venue : venues_) messages += venue->books().ingest().feed_messages();
+  was_thin_ = messages - messages_ <= kThinRoundMessages;
+  if (was_thin_) round_span_max_ = std::min(round_span_max_, half_column);
   const Nanos furthest = std::max(instant_ + round_span_max_, next_due());
   const Nanos pause = due >= furthest ? 0 : due >= next_due() ? kRoundsApart : kQuietRoundsApart;
   if (due <= instant_ || now - caught_up_at_ < pause) return false;
 
-  u64 messages = 0;
-  for (const auto& venue : venues_) messages += venue->books().ingest().feed_messages();
   const bool was_long = messages - std::exchange(messages_, messages) > kRoundMessages;
   round_span_max_ = std::clamp(was_long ? round_span_max_ / 2 : round_span_max_ * 9 / 8, kSecond / 8, kMinute);
   if (due <= furthest) caught_up_at_ = now;

@@ -54,7 +54,7 @@ class FilePlayback final : public Playback {
 
   bool begin_round(Board& board, Aggregator& market, Nanos now);
   bool seek_on(Board& board, Aggregator& market, Nanos now);
-  bool play_on(Nanos now);
+  bool play_on(Nanos half_column, Nanos now);
   void pass_opening();
   void aim_at(Nanos instant, bool skips_opening = false);
   [[nodiscard]] Nanos next_due() const;
@@ -78,7 +78,9 @@ class FilePlayback final : public Playback {
   Nanos instant_ = 0;  // Of the round in progress, or the last.
   Nanos caught_up_at_ = 0;
   Nanos round_span_max_ = kSecond;
-  u64 messages_ = 0;  // Before that round.
+  u64 messages_ = 0;      // Before that round.
+  bool was_thin_ = true;  // The last round.
+  i64 shown_half_ = 0;    // Of a column: the last that the wall was made to see.
   bool has_skipped_opening_ = false;
 
   std::optional<Nanos> target_;  // Of a seek.

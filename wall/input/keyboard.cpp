@@ -43,7 +43,8 @@ void Keyboard::steer_replay(char key) {
   if (key == ' ') playback_->set_paused(!position.is_paused);
   if (key == kLeftKey || key == kRightKey) {
     playback_->set_paused(true);
-    seek(position.now + (key == kLeftKey ? -kSecond : kSecond));
+    // To a whole second, which is the time that the clock shows.
+    seek((position.now + (key == kLeftKey ? -1 : kSecond)) / kSecond * kSecond);
   }
   if (key == '[' || key == ']') seek(position.now + (key == '[' ? -kMinute : kMinute));
   if (key == '+' || key == '=') {

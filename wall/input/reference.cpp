@@ -1,6 +1,9 @@
 #include "wall/input/reference.hpp"
 
+#include <glib.h>
+
 #include <algorithm>
+#include <memory>
 
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
@@ -44,6 +47,12 @@ double size_in(const ListRow& row, std::optional<std::size_t> column, const std:
   return *size * unit;
 }
 
+// The wall's type has no accents.
+std::string in_ascii(std::string_view text) {
+  const std::unique_ptr<char, decltype(&g_free)> valid(g_utf8_make_valid(std::string(text).c_str(), -1), g_free);
+  return std::unique_ptr<char, decltype(&g_free)>(g_str_to_ascii(valid.get(), "C"), g_free).get();
+}
+
 }  // namespace
 
 Reference parse_reference(std::string_view text, const std::string& path) {
@@ -51,6 +60,7 @@ Reference parse_reference(std::string_view text, const std::string& path) {
       read_list(text, path, [](const ListRow& row) { return row.symbol_column().has_value(); });
   std::optional<Columns> columns;  // Rows above a heading are its title.
   Reference listed;
+  std::map<std::string, std::string> sectors;  // As each is first written.
   for (const ListRow& row : rows) {
     if (row.is_heading) columns = columns_under(row, path);
     if (row.is_heading || !columns) continue;
@@ -59,9 +69,10 @@ Reference parse_reference(std::string_view text, const std::string& path) {
                        row.line);
     const std::string symbol = in_capitals(row.cell(columns->symbol));
     if (symbol.empty() || (symbol == "TOTAL" && &row == &rows.back())) continue;
-    const std::string_view sector = columns->sector ? row.cell(*columns->sector) : "";
-    const Company company{stands_for_no_number(sector) ? "" : std::string(sector),
-                          size_in(row, columns->market_value, path), size_in(row, columns->shares, path)};
+    const std::string written = in_ascii(columns->sector ? row.cell(*columns->sector) : "");
+    const std::string& sector = sectors.try_emplace(in_capitals(written), written).first->second;
+    const Company company{stands_for_no_number(sector) ? "" : sector, size_in(row, columns->market_value, path),
+                          size_in(row, columns->shares, path)};
     if (listed.try_emplace(symbol, company).first->second != company)
       throw UsageError("{}:{}: {} already has another sector or size", path, row.line, printable(symbol.substr(0, 40)));
   }

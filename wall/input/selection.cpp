@@ -80,8 +80,9 @@ void Selection::log_unknown() {
                           [&](const auto& symbol) { return std::ranges::binary_search(logged_unknown_, symbol); }))
     return;
   const std::span named = std::span(unknown).first(std::min<std::size_t>(unknown.size(), 20));
-  log_warning("no venue has {} of the {} symbols: {}{}", unknown.size(), watchlist_ ? "watchlist's" : "layout's",
-              fmt::join(named, ", "), named.size() < unknown.size() ? " and more" : "");
+  log_warning("no venue has {} of the {} symbols: {}{}", unknown.size(),
+              board_.layout().pinned.empty() ? "watchlist's" : "named", fmt::join(named, ", "),
+              named.size() < unknown.size() ? " and more" : "");
   std::ranges::sort(unknown);
   logged_unknown_ = std::move(unknown);
 }

@@ -14,9 +14,9 @@ struct Line {
 
 Label words(const char* text) { return Label().add(text); }
 
-Label prices_in(const Reading& reading) {
-  const Price last = round_down(reading.high, tick_near(reading.high));
-  return last <= reading.low ? price_label(reading.low) : price_label(reading.low).add(" to ").add(price_label(last));
+Label prices_in(Price low, Price high) {
+  const Price last = round_down(high, tick_near(high));
+  return last <= low ? price_label(low) : price_label(low).add(" to ").add(price_label(last));
 }
 
 // A venue in doubt is not counted, and one whose ladder ends before the price may have more.
@@ -42,13 +42,15 @@ void add_venues(std::vector<Line>& lines, const Scene& scene, const Board::Reado
 
 std::vector<Line> lines_of_book(const Scene& scene, const Board::Readout& readout) {
   const Reading& reading = readout.reading;
-  std::vector<Line> lines{{prices_in(reading)}};
+  std::vector<Line> lines{{prices_in(reading.low, reading.high)}};
   if (!reading.is_present) {
     lines[0].right.add_time(reading.time, true);
     // Heat keeps sizes to an eighth.
     Label peak = Label().add(reading.peak > 15 ? "~" : "").add_quantity(reading.peak);
     if (reading.is_unknown || reading.is_suspect) peak = words(reading.is_suspect ? "in doubt" : "unknown");
     lines.push_back({words("peak then"), peak});
+    if (reading.peak != 0 && reading.peak_high - reading.peak_low > reading.high - reading.low)
+      lines.push_back({words(" in all of"), prices_in(reading.peak_low, reading.peak_high), kQuietInk});
     if (reading.traded != 0) lines.push_back({words("traded, any price"), Label().add_quantity(reading.traded)});
   }
   add_venues(lines, scene, readout);

@@ -12,6 +12,9 @@ namespace {
 using namespace stage;
 
 constexpr Nanos kLookEvery = 100 * kMillisecond;
+constexpr Nanos kAtOnce = 2 * kSecond;
+constexpr Nanos kLagMax = kSecond;
+constexpr Nanos kFastest = 12;  // Times real time, at which a summary's usual lag is still within kAtOnce.
 
 std::string text_in(const Label& label) { return {label.letters.data(), label.length}; }
 
@@ -51,30 +54,38 @@ AlertList::Row row_for(const Alert& alert) {
 
 }  // namespace
 
-// Those of another day, or of what a replay has gone back before. True if there were any.
-bool Alerts::forget_other_times(Nanos time, Date date) {
-  const bool is_other_day = std::exchange(date_, date) != date;
-  bool has_forgotten = false;
-  for (AlertList& list : lists_) {
-    const auto is_gone = [&](const AlertList::Row& row) { return is_other_day || row.time > time; };
-    const std::size_t gone = std::ranges::remove_if(std::span(list.rows).first(list.count), is_gone).size();
-    list.count -= gone;
-    has_forgotten |= gone != 0;
-  }
-  return has_forgotten;
+// Those of another day, or of what a replay has gone back before.
+void Alerts::forget_other_times(Nanos time, bool is_other_day) {
+  const auto is_gone = [&](const AlertList::Row& row) { return is_other_day || row.time > time; };
+  for (AlertList& list : lists_)
+    list.count -= std::ranges::remove_if(std::span(list.rows).first(list.count), is_gone).size();
+  known_ = 0;
+  show();
 }
 
-void Alerts::add(const Alert& alert, bool is_rough, bool logs) {
+void Alerts::show() {
+  for (u32 scope = 0; scope < kScopes; ++scope) stager_.send(CommandKind::kShowAlerts, lists_[scope], scope);
+}
+
+// Notes a look, and says whether it and the last are prompt.
+bool Alerts::keeps_pace(Nanos time, bool may_lag, Nanos now) {
+  const Nanos span = time - std::exchange(time_, time);
+  const Nanos last = std::exchange(looked_at_, now);
+  if (may_lag && follows_on_ && span > kFastest * std::max(now - last, kLookEvery / 2)) lags_until_ = now + kLagMax;
+  return span <= kAtOnce && last >= lags_until_;
+}
+
+void Alerts::add(const Alert& alert, bool logs) {
   AlertList::Row row = row_for(alert);
   row.name = instruments_.name_of(alert.instrument);
-  row.is_rough = is_rough;
+  row.is_rough = alert.is_rough;
   for (AlertList& list : std::span(lists_).first(instruments_.is_asked_for(alert.instrument) ? 2 : 1)) {
     list.count = std::min<u64>(list.count + 1, list.rows.size());
     std::shift_right(list.rows.data(), list.rows.data() + list.count, 1);
     list.rows[0] = row;
   }
   if (!logs) return;
-  log_info("alert {} {}: {} {}", is_rough ? "by" : "at", text_in(Label().add_time(row.time, true)),
+  log_info("alert {} {}: {} {}", alert.is_rough ? "by" : "at", text_in(Label().add_time(row.time, true)),
            printable(text_of(row.name)), text_in(row.words));
 }
 
@@ -85,17 +96,19 @@ void Alerts::watch(VenueInfos infos, const Sources& sources, const Layout& layou
     venues &= is_trusted(infos[place].state) ? ~0U : ~(1U << place);
   const Nanos time = latest_time(infos, venues);
   if (time == 0) return start_over();
-  if (known_ != 0 && now - looked_at_ < kLookEvery && std::abs(time - time_) < kSecond) return;
-  looked_at_ = now;
-  const bool is_rough = time - std::exchange(time_, time) > Look::kAtOnce;
+  if (follows_on_ && now - looked_at_ < kLookEvery && std::abs(time - time_) < kSecond) return;
+  const Date date = trading_date(infos, venues);
+  if (const bool is_other_day = std::exchange(date_, date) != date; is_other_day || (!follows_on_ && time < time_))
+    forget_other_times(time, is_other_day);
+  if (std::exchange(venue_count_, infos.size()) != infos.size()) known_ = 0;  // Their places have changed.
+  const bool is_prompt = keeps_pace(time, !infos[0].is_in_step, now);
 
   const Instrument* instruments = instruments_.current();
   const u32 count = instruments_.count();
   if (count * sizeof(Watched) > watched_.size) {
     instruments_.lend<Watched>(watched_, count + count / 2);
-    start_over();
+    known_ = 0;
   }
-  const bool has_forgotten = known_ == 0 && forget_other_times(time, trading_date(infos, venues));
   Block found;
   auto* alerts = instruments_.lend<Alert>(found, std::size_t{kAlertsToALook} * count, true);
   stager_.send(CommandKind::kWatch, Watch{sources,
@@ -104,6 +117,8 @@ void Alerts::watch(VenueInfos infos, const Sources& sources, const Layout& layou
                                           layout.movers_floor,
                                           count,
                                           std::exchange(known_, count),
+                                          std::exchange(follows_on_, true),
+                                          is_prompt,
                                           instruments,
                                           reinterpret_cast<Watched*>(watched_.data.get()),
                                           alerts});
@@ -113,9 +128,8 @@ void Alerts::watch(VenueInfos infos, const Sources& sources, const Layout& layou
   // The gravest last, so that they end at the top.
   std::ranges::sort(fresh, std::greater(),
                     [](const Alert& one) { return std::tuple(one.kind, one.instrument, one.side); });
-  for (const Alert& alert : fresh) add(alert, is_rough, logs);
-  for (u32 scope = 0; scope < kScopes && (has_forgotten || !fresh.empty()); ++scope)
-    stager_.send(CommandKind::kShowAlerts, lists_[scope], scope);
+  for (const Alert& alert : fresh) add(alert, logs);
+  if (!fresh.empty()) show();
 }
 
 }  // namespace depthwall

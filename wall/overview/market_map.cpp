@@ -156,7 +156,7 @@ void MarketMap::draw_up(const Market& market) {
   map.area = label_of(is_by_market_value_ ? " by market value" : " by value traded");
   for (u32 row = 0; row < market.figures.size(); ++row) {
     const Figures& figures = market.figures[row];
-    if (!is_on_map(market, pane_, row) || !is_trusted(figures.state)) continue;
+    if (weights_[row] == 0 || !is_trusted(figures.state)) continue;
     map.rising += figures.change > 0 ? 1 : 0;
     map.falling += figures.change < 0 ? 1 : 0;
   }
@@ -167,7 +167,7 @@ void MarketMap::draw_up(const Market& market) {
       if (area_of(box) == 0 || group.weights[place] == 0) continue;
       if (place == group.rows.size()) {
         map.tiles[map.tile_count++] = {
-            .box = box, .name = to_name(fmt::format("+{}", group.rest_count)), .is_rest = true};
+            .box = box, .name = to_name(fmt::format("{} more", group.rest_count)), .is_rest = true};
         continue;
       }
       const Figures& figures = market.figures[group.rows[place]];

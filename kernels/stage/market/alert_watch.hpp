@@ -24,13 +24,13 @@ struct Alert {
   u32 instrument;
   AlertKind kind;
   Side side;
+  bool is_rough;  // It was some time before `time`.
 };
 
 inline constexpr u32 kAlertsToALook = 7;  // For each instrument.
 
 // What the last look saw of an instrument.
 struct Watched {
-  Nanos time;
   Quote quote;
   u64 volume;
   double turnover;
@@ -39,7 +39,8 @@ struct Watched {
   std::array<Price, 2> flagged;      // Where size was last reported to arrive. Its going is reported however soon.
   std::array<int, 2> steps;          // The furthest multiples of a move that it has reached, up and down.
   u16 sound;                         // Its venues that were not in doubt.
-  bool was_halted;
+  u16 halted;                        // Those that had halted it when they were last sound.
+  bool was_ever_sound;
   u8 imbalance;  // The side of one that was reported, plus one.
 };
 
@@ -49,7 +50,10 @@ struct Watch {
   AlertRules rules;
   u64 movers_floor;
   u32 count;
-  u32 known;  // The last look saw this many, in mirrors that have had no snapshot since.
+  u32 known;        // The last look saw this many.
+  bool follows_on;  // No mirror has had a snapshot since. Else only halts are reported.
+  bool is_prompt;   // Both looks saw summaries of about their own time, and were near enough for a change to be one
+                    // event.
   const Instrument* instruments;
   Watched* watched;
   Alert* alerts;  // In pinned memory.
@@ -58,7 +62,6 @@ struct Watch {
 // One instrument's. A look that only sets what later ones compare with reports nothing.
 class Look {
  public:
-  static constexpr Nanos kAtOnce = 2 * kSecond;  // Over a longer look, a fast replay's, changes are not one event.
   static constexpr Nanos kCrossedFor = kSecond;  // Venues' summaries come at different times, and cross for less.
   static constexpr Nanos kQuiet = kMinute;
 
@@ -76,26 +79,29 @@ class Look {
     seen_ = is_known ? watch_.watched[number_] : Watched{};
     const Summary summary = summarise(watch_.sources, instrument, sound, now());
     const Quote quote = merged_quote(watch_.sources, instrument, live);
-    reports_ = is_known && seen_.sound != 0 && sound != 0 && !summary.is_test;
 
-    const bool is_halted = live != sound;
-    if (watch_.rules.halts && is_halted != seen_.was_halted && seen_.sound == sound)
-      report(is_halted ? AlertKind::kHalted : AlertKind::kResumed, summary.last, 0);
+    // A halt that began or ended unseen is still news, or the last alert of it would mislead.
+    const u32 halted = (seen_.halted & ~sound) | (sound & ~live);
+    reports_ = seen_.was_ever_sound && !summary.is_test;
+    if (watch_.rules.halts && (halted != 0) != (seen_.halted != 0))
+      report(halted != 0 ? AlertKind::kHalted : AlertKind::kResumed, summary.last, 0, kBid,
+             (seen_.sound & sound) != sound);
+    reports_ &= watch_.follows_on && seen_.sound != 0 && sound != 0;
     check_move(summary);
     check_imbalance(summary.imbalance);
-    check_crossing(quote, summary.turnover);
-    if (seen_.sound == sound && summary.volume >= seen_.volume && now() - seen_.time <= kAtOnce) {
+    check_crossing(watch_.is_prompt ? quote : Quote{}, summary.turnover);
+    if (watch_.is_prompt && seen_.sound == sound && summary.volume >= seen_.volume) {
       check_trading(summary);
       for (const Side side : {kBid, kAsk}) {
-        if (!is_halted && !seen_.was_halted) check_resting(quote, side, summary.volume - seen_.volume);
+        if (halted == 0 && seen_.halted == 0) check_resting(quote, side, summary.volume - seen_.volume);
       }
     }
-    seen_.time = now();
     seen_.quote = quote;
     seen_.volume = summary.volume;
     seen_.turnover = summary.turnover;
     seen_.sound = static_cast<u16>(sound);
-    seen_.was_halted = is_halted;
+    seen_.halted = static_cast<u16>(halted);
+    seen_.was_ever_sound |= sound != 0;
     watch_.watched[number_] = seen_;
   }
 
@@ -104,8 +110,10 @@ class Look {
 
   [[nodiscard]] DW_HD Nanos now() const { return watch_.axis.time; }
 
-  DW_HD void report(AlertKind kind, Price price, i64 amount, Side side = kBid) {
-    if (reports_) watch_.alerts[phase::add(found_, 1)] = {now(), price, amount, number_, kind, side};
+  DW_HD void report(AlertKind kind, Price price, i64 amount, Side side = kBid, bool is_late = false) {
+    if (reports_)
+      watch_.alerts[phase::add(found_, 1)] = {
+          now(), price, amount, number_, kind, side, is_late || !watch_.follows_on || !watch_.is_prompt};
   }
 
   DW_HD bool takes_turn(Swarm swarm) {

@@ -23,6 +23,7 @@ struct Print {
 struct HeatTrack {
   HeatHistory history;
   HeatColumn latest;  // The last sample, without earlier peaks.
+  i64 sampled_column;
   u64 printed;
   u64 first_whole_column;  // Those before it may hold trades that are not remembered.
   std::array<Print, kPrintsKept> prints;

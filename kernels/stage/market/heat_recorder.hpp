@@ -137,8 +137,9 @@ DW_HD void bound_known(const HeatSample& sample, SampleScratch& scratch) {
   }
 }
 
-// One thread. Chooses the fresh column's rows, which stay as fine as those of `column` if they are near enough.
-DW_HD void plan_sample(const HeatSample& sample, const HeatColumn& column, SampleScratch& scratch) {
+// One thread. Chooses the fresh column's rows, which stay as fine as those of `column` if they are near enough. Its
+// first sample may have finer ones, or a spread that was once wide would leave them coarse for good.
+DW_HD void plan_sample(const HeatSample& sample, const HeatColumn& column, bool is_first, SampleScratch& scratch) {
   HeatColumn& fresh = scratch.fresh;
   fresh.state = sample.state;
   fresh.suspect = sample.suspect;
@@ -150,7 +151,8 @@ DW_HD void plan_sample(const HeatSample& sample, const HeatColumn& column, Sampl
   }
   frame_column(fresh, sample.last_trade);
   const Price step = column.step;
-  const bool keeps_rows = step != 0 && fresh.step != 0 && fresh.step <= step && step <= 4 * fresh.step &&
+  const bool keeps_rows = step != 0 && fresh.step != 0 && fresh.step <= step &&
+                          step <= (is_first ? 1 : 4) * fresh.step &&
                           magnitude_of(fresh.centre() - column.centre()) < step * (kHeatRows / 4);
   if (!spans(fresh, fresh.bid)) fresh.bid = 0;
   if (!spans(fresh, fresh.ask)) fresh.ask = 0;
@@ -196,7 +198,10 @@ DW_HD void add_sample(Executor& executor, HeatTrack& track, SampleScratch& scrat
     phase::raise(scratch.extents[side].lowest_biased, own.lowest_biased);
     phase::add(scratch.extents[side].levels, own.levels);
   });
-  once(executor, [&] { plan_sample(sample, column, scratch); });
+  once(executor, [&] {
+    plan_sample(sample, column, track.sampled_column != track.history.newest, scratch);
+    track.sampled_column = track.history.newest;
+  });
   executor.sync();
   each_run_of_slots(executor, sample, [&](u32 /*side*/, const Level* first, const Level* end) {
     for (const Level* level = first; level != end; ++level) {

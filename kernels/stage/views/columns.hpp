@@ -35,6 +35,8 @@ class Columns {
     return true;
   }
 
+  DW_HD void drop(u32 place) { dropped_ |= 1U << place; }
+
   // Its left is kNoRoom when it has none.
   [[nodiscard]] DW_HD_CALLED Box cell(u32 wanted, int top) const {
     const Type type = sheet_.type;
@@ -49,7 +51,7 @@ class Columns {
 
   // The first is set to the left, and the others to the right.
   DW_HD_CALLED void write(Pen& pen, int top, u32 place, const Label& label, Colour colour) const {
-    if (label.length == 0 || label.length > letters_[place]) return;
+    if (label.length == 0 || label.length > letters_[place] || (dropped_ >> place & 1) != 0) return;
     const Box box = cell(place, top);
     pen.text(label, place == 0 ? box.left : box.right - sheet_.type.width(label.length), top, sheet_.type, colour);
   }
@@ -64,6 +66,7 @@ class Columns {
   Box body_;
   int spare_;
   u32 count_ = 0;
+  u32 dropped_ = 0;  // They keep their room.
   std::array<u32, Most> letters_{};
 };
 

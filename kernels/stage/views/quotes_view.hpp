@@ -84,6 +84,9 @@ DW_HD Columns<kQuoteColumns> quote_columns(const Sheet& sheet, const Box& block,
   if (Columns trial = columns; trial.claim(kSparkColumn, 10) && trial.claim(kStateColumn, 6))
     columns.claim(kStateColumn, 6);
   for (u32 letters = 32; letters >= 6 && !columns.claim(kSparkColumn, letters);) --letters;
+  // A bezel may have pushed one of a pair out.
+  if (columns.cell(kAgeColumn, 0).left == kNoRoom) columns.drop(kLastColumn);
+  if (columns.cell(kAskColumn, 0).left == kNoRoom) columns.drop(kBidColumn);
   return columns;
 }
 
@@ -117,7 +120,7 @@ DW_HD void draw_quote_words(Pen& pen, const Columns<kQuoteColumns>& columns, con
   const Nanos age = row.time - row.day.last_time;
   const bool is_official = row.day.sale == Sale::kRegular && row.day.is_approximate == 0;
   write(kLastColumn, listed_price(row.day.close), is_official && age < kOldPrice ? Colour{kInk} : Colour{kQuietInk});
-  write(kAgeColumn, Label().add_age(age), kQuietInk);
+  write(kAgeColumn, row.state == State::kStale && row.is_suspect ? Label().add('?') : Label().add_age(age), kQuietInk);
   write(kVolumeColumn, Label().add_quantity(row.day.volume).add(row.partial_volume ? '+' : ' '), kQuietInk);
   if (row.reference <= 0 || (is_crowded && warns)) return;
   const i64 change = change_from(row.reference, row.day.close);
