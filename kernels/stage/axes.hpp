@@ -78,10 +78,18 @@ DW_HD_CALLED void draw_price_axis(Pen& pen, const Plot& plot, Price marked, Colo
   const Price price = round_down(plot.low + step - 1, step) + step * item;
   if (price > plot.high) return;
   const int y = plot.y_of(price);
-  const int top = y - type.line() / 2;
+  // Large type leaves few labels, so one moves off a bezel or an edge while its line still meets it.
+  const Seams seams = pen.sheet.down;
+  const int centred = y - type.line() / 2;
+  const int inside = lesser(greater(centred, plot.box.top), plot.box.bottom - type.line());
+  const int above = seams.end_from(inside + type.line(), type.line()) - type.line();
+  const int below = seams.start_from(inside, type.line());
+  const int top = centred - above < below - centred ? above : below;
+  const int apart = share_of(plot.box.height(), step, plot.high - plot.low) - 1;
+  const bool is_near = 2 * magnitude_of(top - centred) <= greater(lesser(apart - type.line(), type.line()), 0);
   pen.rectangle({plot.box.left, y, plot.box.right, y + pen.sheet.hairline()}, with_alpha(kQuietInk, 0x20));
   const bool covered = has_mark && top < mark_top + type.line() && mark_top < top + type.line();
-  if (covered || top < plot.box.top || top + type.line() > plot.box.bottom) return;
+  if (covered || !is_near || top < plot.box.top || top + type.line() > plot.box.bottom) return;
   pen.text(Label().add_price(price, decimals), left + type.advance / 2, top, type, kQuietInk);
 }
 

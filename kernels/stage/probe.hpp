@@ -65,9 +65,8 @@ DW_HD void probe_heat(const Probe& probe, const HeatHistory& history, const Heat
   if (!reading.is_hit) return;
   const auto part = [](int offset, int length, u32 parts) { return (2 * offset + 1) * parts / (2 * length); };
   const u32 row = part(probe.y - plot.box.top, plot.box.height(), scale.rows);
-  const Price tick = tick_near(plot.far_end());
-  reading.low = plot.high + tick / 2 - (row + 1) * scale.step;
-  reading.high = reading.low + scale.step - 1;
+  reading.low = plot.high + scale.tick / 2 - (row + 1) * scale.step;
+  reading.high = reading.low + scale.step - (scale.tick > tick_near(plot.far_end()) ? scale.tick : 1);
   reading.mark = {plot.box.right, plot.y_of(plot.high - row * scale.step), scale.right,
                   plot.y_of(plot.high - (row + 1) * scale.step)};
   reading.is_present = probe.x >= plot.box.right;

@@ -134,6 +134,29 @@ TEST_P(Legibility, TextIsWholeApartLargeEnoughAndClearOfBezelsAndBothBackendsAgr
   }
 }
 
+TEST_P(Legibility, FromTenMetresAHeatmapHasAPriceBesidesTheLast) {
+  for (Price cents = 0; cents < 20; ++cents) {
+    Staging staging(backend());
+    staging.canvas = {5820, 3300};
+    staging.display = {.panels = {3, 3}, .bezel = 30, .distance_m = 10};
+    staging.board.use_layout(*preset_named("focus"));
+    TestVenue venue = venue_named("ONE");
+    const Price bid = 163 * kDollar + cents * kDollar / 100;
+    Changes changes = Changes().symbol(1, "ABC");
+    changes.levels = {{1, kBid, {bid, 1, 1}}, {1, kAsk, {bid + kDollar * 3 / 10, 1, 1}}};
+    changes.trades = {{.time = venue.info.time, .price = bid, .shares = 1, .symbol = 1}};
+    venue.apply(changes);
+    staging.join(venue);
+    const Drawn drawn = staging.draw();
+    const stage::Primitive grid = drawn.grids.at(0);
+    const auto is_price = [&](const Word& word) {
+      return word.colour == stage::kQuietInk && word.box.left > grid.x1 &&
+             word.box.right < staging.scene.panes[0].box.right && word.box.top >= grid.y0 && word.box.bottom <= grid.y1;
+    };
+    EXPECT_TRUE(std::ranges::any_of(drawn.words(), is_price)) << cents;
+  }
+}
+
 DW_TEST_ON(Legibility, "cpu", "gpu");
 
 }  // namespace

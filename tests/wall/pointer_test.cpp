@@ -151,6 +151,27 @@ TEST_P(Mouse, RowsThatAWideSpreadMadeCoarseAreNamedAndDoNotLast) {
   EXPECT_THAT(card_at(x_of_column(drawn, 285), y), HasSubstr("peak then ~96 in all of 99.00 to 99.03"));
 }
 
+TEST_P(Mouse, ABookThatMovesByQuartersHasARowForEachUntilAPriceLiesBetween) {
+  open("heatmap");
+  constexpr Price kQuarter = kDollar / 4;
+  Changes future = Changes().level(1, kBid, 99, 0, 0).level(1, kAsk, 101, 0, 0);
+  for (Price away = 0; away < 20; ++away) {
+    future.levels.push_back({1, kBid, {4801 * kDollar - away * kQuarter, away == 2 ? 8192U : 8U, 1}});
+    future.levels.push_back({1, kAsk, {4801 * kDollar + (away + 1) * kQuarter, 8, 1}});
+  }
+  pass(kSecond, future);
+  pass(6 * kMinute);
+  // 4800.50 was recorded in a row that begins below it, and must not show at 4800.25.
+  const std::vector<std::string> cards = brightest_cells();
+  EXPECT_EQ(std::ssize(cards), draw().columns());
+  EXPECT_THAT(cards, testing::Each(AllOf(testing::StartsWith("4800.50 10:"), HasSubstr("~8,192 resting now 8,192"))));
+
+  const int rows = draw().rows();
+  pass(kSecond, {.levels = {{1, kBid, {480'090 * kDollar / 100, 8, 1}}}});
+  EXPECT_NE(draw().rows(), rows);
+  EXPECT_THAT(brightest_cells().back(), testing::StartsWith("4800.48 to 4800.51"));
+}
+
 TEST_P(Mouse, ALaddersRowAndACandleAreReadToo) {
   open("ladder");
   EXPECT_EQ(card_at(900, draw().word("101.00").middle()), "101.00 resting now 200 ONE 200");
@@ -255,6 +276,11 @@ TEST_P(Mouse, AReplayIsSteeredByItsBarAndKeys) {
   playback.at.is_seeking = true;
   EXPECT_FALSE(playback.at.is_paused);
   EXPECT_THAT(card_at(0, 0), testing::StartsWith("SEEKING 10:58:59"));
+
+  const Nanos evening = new_york_instant(19'716, 18 * kHour);
+  playback.at = {evening, evening + 23 * kHour, evening};
+  EXPECT_THAT(card_at(bar.right - 400, bar.top + 5),
+              testing::StartsWith("PLAY 1x Dec 25 18:00:00 Dec 26 17:00:00 Dec 26 "));
 }
 
 DW_TEST_ON(Mouse, "cpu", "gpu");

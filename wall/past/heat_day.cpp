@@ -19,12 +19,14 @@ void frame(HeatColumn& joined, std::span<const HeatColumn* const> parts) {
   Price highest = -stage::kHeatReach;
   for (const HeatColumn* part : parts) {
     if (part->step == 0) continue;
+    joined.tick_cents = joined.step == 0 ? part->tick_cents : std::min(joined.tick_cents, part->tick_cents);
     joined.step = std::max(joined.step, part->step);
     lowest = std::min(lowest, part->centre());
     highest = std::max(highest, part->centre());
   }
   if (joined.step == 0) return;
   while (joined.step * (kHeatRows / 2) < highest - lowest) joined.step *= 2;
+  if (joined.step > joined.tick()) joined.tick_cents = 0;
   joined.low = stage::round_down(lowest + (highest - lowest) / 2, joined.step) - joined.step * (kHeatRows / 2);
 }
 

@@ -36,12 +36,14 @@ struct HeatColumn {
   std::array<Flow, 2> flows;  // By the side of the trader who took: kBid bought.
   State state;                // The most urgent of the interval.
   bool suspect;               // No venue's book was sound.
-  std::array<u8, 6> reserved;
+  u8 tick_cents;              // Every size is at a multiple of this, which is no less than a row. Else zero.
+  std::array<u8, 5> reserved;
   Price known_low;  // Every level from here to just short of the next was seen. None was when they are equal.
   Price known_high;
   std::array<u8, kHeatRows> codes;
 
   [[nodiscard]] DW_HD Price centre() const { return low + step * (kHeatRows / 2); }
+  [[nodiscard]] DW_HD Price tick() const { return tick_cents * (kDollar / 100); }
 };
 
 // Zeroed memory is an empty history.

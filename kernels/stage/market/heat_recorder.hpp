@@ -56,6 +56,7 @@ struct SampleScratch {
   };
 
   std::array<Extent, std::size_t{2} * kMergedVenuesMax> extents;
+  u64 tick_rank;  // The greatest of the levels'.
   HeatColumn fresh;
   i64 shift;  // From the fresh rows to those that the column had.
   std::array<u64, kHeatRows> shares;
@@ -116,6 +117,21 @@ DW_HD void frame_column(HeatColumn& column, Price last_trade) {
   column.low = (centre / column.step - kHeatRows / 2) * column.step;
 }
 
+// Feeds do not say that a future moves by quarters, so its book has to. Each of these ticks divides the one before.
+DW_HD u32 tick_rank_of(Price price) {
+  if (price % (kDollar / 20) != 0) return 3;
+  if (price % (kDollar / 4) != 0) return 2;
+  return price % kDollar != 0 ? 1 : 0;
+}
+
+DW_HD u8 tick_cents_of(const HeatSample& sample, const SampleScratch& scratch) {
+  constexpr u32 kLevelsMin = 32;  // Fewer may all be at round prices by chance.
+  u32 levels = 0;
+  for (u32 side = 0; side < 2 * sample.count; ++side) levels += scratch.extents[side].levels;
+  const u8 cents = std::array<u8, 4>{100, 25, 5, 0}[scratch.tick_rank];
+  return levels >= kLevelsMin && scratch.fresh.step <= cents * (kDollar / 100) ? cents : 0;
+}
+
 DW_HD bool spans(const HeatColumn& column, Price price) {
   return price >= column.low && price < column.low + column.step * kHeatRows;
 }
@@ -160,6 +176,7 @@ DW_HD void plan_sample(const HeatSample& sample, const HeatColumn& column, bool 
     fresh.low = (fresh.centre() / step - kHeatRows / 2) * step;
     fresh.step = step;
   }
+  fresh.tick_cents = tick_cents_of(sample, scratch);
   bound_known(sample, scratch);
   scratch.shift = keeps_rows ? (fresh.low - column.low) / step : kHeatRows;
 }
@@ -188,12 +205,15 @@ DW_HD void add_sample(Executor& executor, HeatTrack& track, SampleScratch& scrat
   executor.sync();
   each_run_of_slots(executor, sample, [&](u32 side, const Level* first, const Level* end) {
     Extent own{};
+    u64 tick_rank = 0;
     for (const Level* level = first; level != end; ++level) {
       const Level slot = *level;
       own.highest_biased = greater<u64>(own.highest_biased, slot.shares == 0 ? 0 : Extent::kBias + slot.price);
       own.lowest_biased = greater<u64>(own.lowest_biased, slot.shares == 0 ? 0 : Extent::kBias - slot.price);
       own.levels += slot.shares == 0 ? 0 : 1;
+      tick_rank = greater<u64>(tick_rank, slot.shares == 0 ? 0 : tick_rank_of(slot.price));
     }
+    phase::raise(scratch.tick_rank, tick_rank);
     phase::raise(scratch.extents[side].highest_biased, own.highest_biased);
     phase::raise(scratch.extents[side].lowest_biased, own.lowest_biased);
     phase::add(scratch.extents[side].levels, own.levels);
@@ -224,6 +244,7 @@ DW_HD void add_sample(Executor& executor, HeatTrack& track, SampleScratch& scrat
     fresh.flows = column.flows;
     fresh.state = more_urgent(fresh.state, column.state);
     fresh.suspect |= column.suspect;
+    if (column.step != 0) fresh.tick_cents = lesser(fresh.tick_cents, column.tick_cents);
   });
   executor.sync();
   copy_words(executor, column, fresh);

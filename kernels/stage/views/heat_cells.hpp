@@ -19,6 +19,7 @@ struct HeatScale {
   i64 first_column;
   u32 rows;
   Price step;
+  Price tick;
   u64 largest_flow;
   u64 brightest;  // Shares.
   std::array<u32, 256> census;
@@ -42,11 +43,12 @@ DW_HD u64 flow_in_group(const HeatHistory& history, i64 group, Side side, Price&
 
 // The extremes of a history, gathered from all of its columns at once. Zeroed memory has seen none.
 struct HeatExtent {
-  static constexpr Price kBias = kHeatReach + 1;  // Added to both prices, which makes them positive.
+  static constexpr Price kBias = kHeatReach + 1;  // Added to the prices, which makes them positive.
 
   u64 highest;
   u64 lowest_negated;
   u64 largest_flow;
+  u64 tick_negated;
 };
 
 DW_HD u32 columns_under(const Lens& lens) { return lens.columns == 0 ? kHeatColumns : lens.columns; }
@@ -66,6 +68,7 @@ DW_HD void extend_by_column(const HeatHistory& history, u32 age, HeatExtent& ext
   const Price ask = column.ask != 0 ? column.ask : column.centre();
   phase::raise(extent.highest, static_cast<u64>(HeatExtent::kBias + greater(column.centre(), greater(bid, ask))));
   phase::raise(extent.lowest_negated, static_cast<u64>(HeatExtent::kBias - bid));
+  phase::raise(extent.tick_negated, static_cast<u64>(HeatExtent::kBias - column.tick()));
 }
 
 // Of the latest column that has a book. There must be one.
@@ -85,7 +88,8 @@ DW_HD void scale_heat(const Sheet& sheet, const Pane& pane, const Lens& lens, co
   Price highest = static_cast<Price>(extent.highest) - HeatExtent::kBias;
   Price lowest = lesser(HeatExtent::kBias - static_cast<Price>(extent.lowest_negated), highest);
   if (lens.reach != 0) lowest = highest = lens.centre != 0 ? lens.centre : last_middle(history);
-  const Price tick = tick_near(greater(highest, -lowest));
+  const Price tick =
+      greater(tick_near(greater(highest, -lowest)), HeatExtent::kBias - static_cast<Price>(extent.tick_negated));
   Price step = tick;
   while (step < history.at(history.newest).step) step *= 2;  // No finer than was recorded.
   const Price margin = lens.reach != 0 ? greater(lens.reach, 2 * step) : greater((highest - lowest) / 4, 14 * step);
@@ -112,6 +116,7 @@ DW_HD void scale_heat(const Sheet& sheet, const Pane& pane, const Lens& lens, co
   scale.plot = plot;
   scale.rows = static_cast<u32>((plot.high - plot.low) / step);
   scale.step = step;
+  scale.tick = tick;
   scale.largest_flow = extent.largest_flow;
 }
 
@@ -126,11 +131,13 @@ struct HeatPeak {
 
 // Adds a column's part in one row of the grid. The largest size counts, so that no wall of orders is averaged away.
 DW_HD void raise_peak(const HeatColumn& column, const HeatScale& scale, u32 grid_row, HeatPeak& peak) {
-  const Price tick = tick_near(scale.plot.far_end());
+  const Price tick = scale.tick;
   const Price low = scale.plot.high + tick / 2 - (grid_row + 1) * scale.step;
   peak.is_unknown |= low < column.known_low || low + scale.step - tick >= column.known_high;
-  if (column.step == 0 || low + scale.step <= column.low) return;
-  const auto end = lesser<Price>((low + scale.step - 1 - column.low) / column.step + 1, kHeatRows);
+  // Past the last tick, a recorded row may already hold the next one.
+  const Price last = low + scale.step - (column.tick() >= tick ? tick : 1);
+  if (column.step == 0 || last < column.low) return;
+  const auto end = lesser<Price>((last - column.low) / column.step + 1, kHeatRows);
   const Price middle = column.bid != 0 && column.ask != 0 ? (column.bid + column.ask) / 2 : column.centre();
   const bool is_bid = column.ask != 0 ? low < lesser(middle, column.ask) : low <= greater(middle, column.bid);
   for (Price row = greater<Price>(low - column.low, 0) / column.step; row < end; ++row) {
