@@ -53,6 +53,14 @@ TEST_F(WallFiles, AFolderStandsForTheDayOfTheTimeAskedFor) {
   EXPECT_THAT(absent.err, HasSubstr("is not a folder"));
 }
 
+TEST_F(WallFiles, AVenueTakesTheMarketInItsFilesName) {
+  const std::string unnamed = simulate("100");
+  std::filesystem::copy_file(unnamed, folder.path("bx-2026-01-02.itch"));
+  const Outcome outcome =
+      wall("ladder", {"--file", folder.path("bx-2026-01-02.itch"), "--file", unnamed, "--speed", "max"});
+  EXPECT_THAT(outcome.err, testing::AllOf(HasSubstr("XBOS is closed"), HasSubstr("XNAS is closed")));
+}
+
 TEST_F(WallFiles, AStillAfterTheEndHasHeat) {
   const std::string file = simulate("40");
   EXPECT_EQ(wall("heatmap", {"--file", file, "--at", "15:00"}).code, 0);

@@ -37,8 +37,9 @@ std::string venue_of_capture(const std::string& path, const PacketSource& source
   return venue_of(source, market_in_name(path));
 }
 
-std::string name_replayed_venue(const PacketSource& source, std::set<std::string>& taken) {
-  const std::string usual = venue_of(source, traits_of(source.feed()).usual_venue);
+std::string name_replayed_venue(const std::string& path, const PacketSource& source, std::set<std::string>& taken) {
+  const std::string market = market_in_name(path);
+  const std::string usual = venue_of(source, market.empty() ? traits_of(source.feed()).usual_venue : market);
   std::string name = usual;
   for (int number = 2; !taken.insert(name).second; ++number) name = fmt::format("{}-{}", usual, number);
   return name;

@@ -11,7 +11,7 @@ namespace depthwall::cli {
 // Guesses from a market's name or code in the file's name.
 std::string venue_of_capture(const std::string& path, const PacketSource& source);
 
-// For a wall. Guesses the usual name for the feed, and numbers a name that is among `taken`, to which it is added.
-std::string name_replayed_venue(const PacketSource& source, std::set<std::string>& taken);
+// For a wall, whose last guess is the usual name for the feed. Numbers a name that is among `taken`, and adds to them.
+std::string name_replayed_venue(const std::string& path, const PacketSource& source, std::set<std::string>& taken);
 
 }  // namespace depthwall::cli

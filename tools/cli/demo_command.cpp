@@ -86,7 +86,7 @@ void add_replayed_venues(Cluster& cluster, const std::vector<std::string>& files
   std::set<std::string> names;
   for (const std::string& file : files) {
     std::unique_ptr<PacketSource> source = open_capture(file, {}, speed, choice);
-    const std::string name = name_replayed_venue(*source, names);
+    const std::string name = name_replayed_venue(file, *source, names);
     cluster.add_node(name, std::move(source), engine);
   }
 }

@@ -55,7 +55,8 @@ std::vector<replay::OpenedFile> open_replayed_files(const std::vector<ListedCapt
     const bool has_name = !listed.venue.empty() && names.insert(listed.venue).second;
     std::error_code absent;
     const bool is_pipe = listed.path == "-" || !std::filesystem::is_regular_file(listed.path, absent);
-    replay::ReplayFile file{has_name ? listed.venue : name_replayed_venue(*source, names), capture, is_pipe};
+    replay::ReplayFile file{has_name ? listed.venue : name_replayed_venue(listed.path, *source, names), capture,
+                            is_pipe};
     files.push_back({std::move(file), std::move(source)});
   }
   return files;
