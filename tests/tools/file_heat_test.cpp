@@ -61,6 +61,24 @@ TEST_F(FileHeat, AQuestionThatIsStoppedOrOfAnUnknownSymbolHasNoColumns) {
   EXPECT_TRUE(is_blank(heat_of({"ABC", kSecond, kTen / kSecond + 50}, stop.get_token())));
 }
 
+// The depth of 12,000 symbols is more than a mirror takes in a frame.
+TEST_F(FileHeat, ALinkedVenueSendsNoDepthUntilItIsAskedFor) {
+  struct Listener : VenueListener {
+    void on_snapshot(const VenueImage& own, Nanos /*now*/) override { image = &own; }
+    void on_update(const VenueImage&, const VenueChanges&, Nanos /*received_unix*/, Nanos /*now*/) override {}
+    const VenueImage* image = nullptr;
+  } listener;
+  auto books = std::make_unique<replay::GatedVenue>(dated, dated.capture.open(), Backend{});
+  ASSERT_TRUE(books->play_to(kTen + kSecond, {}));
+  replay::LinkedVenue venue(std::move(books));
+  venue.settle(listener, 0);
+  ASSERT_NE(listener.image, nullptr);
+  EXPECT_FALSE(listener.image->is_all_deep());
+  venue.ask_for({});
+  venue.settle(listener, 0);
+  EXPECT_TRUE(listener.image->is_all_deep());
+}
+
 TEST(ArchivedHeat, ItIsOfTheDayAskedForAndAgreesWithAWallThatWatched) {
   ArchivedDays days(Feed::kPitch, {}, {true, false});
   days.start_node();

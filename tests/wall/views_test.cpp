@@ -2,6 +2,7 @@
 #include "kernels/stage/views/heat_cells.hpp"
 #include "tests/support/engine_rig.hpp"
 #include "tests/support/staging.hpp"
+#include "wall/layout/scene_text.hpp"
 
 namespace depthwall::test {
 namespace {
@@ -360,6 +361,21 @@ TEST_P(Views, ImbalancesTakeTheMoversPlaceOnlyWhileTheyAreFresh) {
 }
 
 DW_TEST_ON(Views, "cpu", "gpu");
+
+TEST(MessageRates, WhatASeekLeapsOverIsNotCounted) {
+  MessageRates rates;
+  VenueInfo venue{.origin = Origin::kReplay};
+  const auto measure = [&](State state, u64 messages, Nanos seconds) {
+    venue.state = state;
+    venue.messages = messages;
+    return rates.measure(venue, seconds * kSecond);
+  };
+  measure(State::kLive, 0, 1);
+  EXPECT_EQ(measure(State::kLive, 100, 2), 100);
+  EXPECT_EQ(measure(State::kRecovering, 100, 3), std::nullopt);
+  EXPECT_EQ(measure(State::kLive, 9000, 4), std::nullopt);
+  EXPECT_EQ(measure(State::kLive, 9200, 5), 200);
+}
 
 }  // namespace
 }  // namespace depthwall::test

@@ -70,7 +70,7 @@ class LinkedVenue::Table final : public TableSource {
 LinkedVenue::LinkedVenue(std::unique_ptr<GatedVenue> books, Nanos shift, std::shared_ptr<const Spelling> spelling)
     : shift_(shift),
       subscriber_(publisher_.connect_locally(true), metrics_,
-                  {.spelling = std::move(spelling), .stale_after = kNever}) {
+                  {.spelling = std::move(spelling), .interest = interest_, .stale_after = kNever}) {
   put(std::move(books));
 }
 

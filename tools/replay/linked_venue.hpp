@@ -41,7 +41,7 @@ class LinkedVenue {
   Metrics metrics_;
   std::unique_ptr<Table> table_;
   Publisher publisher_{nullptr, metrics_};
-  Interest interest_;
+  Interest interest_{.all_depth = false};  // A whole market's depth is more than a wall takes in a frame.
   Subscriber subscriber_;
   std::unique_ptr<GatedVenue> books_;  // Last, so that a kernel stops before the memory of its cuts goes.
 };

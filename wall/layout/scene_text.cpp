@@ -89,6 +89,10 @@ stage::Label label_of(std::string_view text) {
 }
 
 std::optional<u64> MessageRates::measure(const VenueInfo& venue, Nanos now) {
+  if (venue.origin == Origin::kReplay && venue.state == State::kRecovering) {
+    rates_.erase(venue.venue);  // What a seek leaps over was not played.
+    return {};
+  }
   Rate& rate = rates_.try_emplace(venue.venue, Rate{venue.messages, now}).first->second;
   if (now - rate.since >= kSecond) {
     const auto fresh = static_cast<double>(venue.messages - std::min(venue.messages, rate.messages));
