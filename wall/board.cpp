@@ -156,7 +156,7 @@ Occasion Board::place_symbols() {
   Occasion occasion{.named = is_named(), .has_auction = {has_auction(0), has_auction(1)}, .bottom = foot_.top};
   placed_.clear();
   for (const std::optional<PaneChoice>& choice : std::span(pinned_).first(is_zoomed() ? 0 : pinned_.size())) {
-    occasion.pinned.push_back(choice ? std::optional(placed_.size()) : std::nullopt);
+    occasion.pinned.emplace_back(choice ? std::optional(placed_.size()) : std::nullopt);
     if (choice) placed_.push_back(*choice);
   }
   const std::vector<PaneChoice>& chosen = is_zoomed() ? zoom_choices_ : chosen_;

@@ -55,6 +55,17 @@ DW_HD_CALLED void frame_plot(Plot& plot, const Sheet& sheet, const Box& body) {
   plot.box = {body.left, body.top, row.to(), column.to()};
 }
 
+// Large type leaves few labels, so one moves off an edge or a bezel, and stays beside its line.
+DW_HD int label_top(const Sheet& sheet, const Plot& plot, Price price) {
+  const int line = sheet.type.line();
+  const int centred = plot.y_of(price) - line / 2;
+  const int inside = lesser(greater(centred, plot.box.top), plot.box.bottom - line);
+  const int above = sheet.down.end_from(inside + line, line) - line;
+  const int below = sheet.down.start_from(inside, line);
+  const int nearer = centred - above < below - centred ? above : below;
+  return 2 * magnitude_of(nearer - centred) <= line + sheet.down.gap + 1 ? nearer : centred;
+}
+
 // `marked` gets a tag, in place of any label that it would cover.
 DW_HD_CALLED void draw_price_axis(Pen& pen, const Plot& plot, Price marked, Colour mark_colour, u32 item) {
   const Type type = pen.sheet.type;
@@ -78,18 +89,15 @@ DW_HD_CALLED void draw_price_axis(Pen& pen, const Plot& plot, Price marked, Colo
   const Price price = round_down(plot.low + step - 1, step) + step * item;
   if (price > plot.high) return;
   const int y = plot.y_of(price);
-  // Large type leaves few labels, so one moves off a bezel or an edge while its line still meets it.
-  const Seams seams = pen.sheet.down;
-  const int centred = y - type.line() / 2;
-  const int inside = lesser(greater(centred, plot.box.top), plot.box.bottom - type.line());
-  const int above = seams.end_from(inside + type.line(), type.line()) - type.line();
-  const int below = seams.start_from(inside, type.line());
-  const int top = centred - above < below - centred ? above : below;
-  const int apart = share_of(plot.box.height(), step, plot.high - plot.low) - 1;
-  const bool is_near = 2 * magnitude_of(top - centred) <= greater(lesser(apart - type.line(), type.line()), 0);
+  const int top = label_top(pen.sheet, plot, price);
+  const auto is_under = [&](Price other) {
+    return other >= plot.low && other <= plot.high &&
+           magnitude_of(label_top(pen.sheet, plot, other) - top) < type.line();
+  };
+  const bool gives_way = top != y - type.line() / 2 && (is_under(price - step) || is_under(price + step));
   pen.rectangle({plot.box.left, y, plot.box.right, y + pen.sheet.hairline()}, with_alpha(kQuietInk, 0x20));
   const bool covered = has_mark && top < mark_top + type.line() && mark_top < top + type.line();
-  if (covered || !is_near || top < plot.box.top || top + type.line() > plot.box.bottom) return;
+  if (covered || gives_way || top < plot.box.top || top + type.line() > plot.box.bottom) return;
   pen.text(Label().add_price(price, decimals), left + type.advance / 2, top, type, kQuietInk);
 }
 

@@ -113,7 +113,7 @@ class Mouse : public OnBackend {
   Staging& staging() { return desk->staging; }
   Drawn draw() { return staging().draw(); }
 
-  TestVenue venue = venue_named("ONE");
+  TestVenue venue = venue_named("ONE", Origin::kNetwork, 10 * kHour, 32);
   TestVenue other = venue_named("TWO");
   std::unique_ptr<Desk> desk;
 };

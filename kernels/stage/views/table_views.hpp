@@ -91,7 +91,7 @@ DW_HD void draw_list_item(Pen& pen, const Pane& pane, const Scene& scene, const 
   Label figure;
   Label amount;
   if (auctions) {
-    figure.add_quantity(row.change < 0 ? -row.change : row.change).add(row.change < 0 ? " SELL" : " BUY ");
+    figure.add_quantity(magnitude_of(row.change)).add(row.change < 0 ? " SELL" : " BUY ");
     amount.add_quantity(row.amount).add(" paired");
   } else {
     figure = listed_change(row.change);
