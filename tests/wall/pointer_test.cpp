@@ -167,7 +167,7 @@ TEST_P(Mouse, ABookThatMovesByQuartersHasARowForEachUntilAPriceLiesBetween) {
   EXPECT_THAT(cards, testing::Each(AllOf(testing::StartsWith("4800.50 10:"), HasSubstr("~8,192 resting now 8,192"))));
 
   const int rows = draw().rows();
-  pass(kSecond, {.levels = {{1, kBid, {480'090 * kDollar / 100, 8, 1}}}});
+  pass(kSecond, {.levels = {{1, kBid, {480'091 * kDollar / 100, 8, 1}}}});
   EXPECT_NE(draw().rows(), rows);
   EXPECT_THAT(brightest_cells().back(), testing::StartsWith("4800.48 to 4800.51"));
 }
