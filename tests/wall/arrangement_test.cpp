@@ -86,6 +86,7 @@ Triple seen(stage::Colour colour, const Matrix& eye) {
   Triple light{};
   for (std::size_t i = 0; i < 3; ++i)
     light[i] = std::pow(((colour >> (24 - 8 * i) & 255) / 255.0 + 0.055) / 1.055, 2.4);
+  // NOLINTNEXTLINE(modernize-use-std-numbers): 0.4339 is near log10(e) by chance.
   constexpr Matrix kToWhite{{{0.4339, 0.3762, 0.1899}, {0.2126, 0.7152, 0.0722}, {0.0177, 0.1095, 0.8728}}};
   const auto [x, y, z] = product(kToWhite, product(eye, light));
   return {116 * std::cbrt(y), 500 * (std::cbrt(x) - std::cbrt(y)), 200 * (std::cbrt(y) - std::cbrt(z))};

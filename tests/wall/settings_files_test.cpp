@@ -48,8 +48,8 @@ TEST(Layouts, AMistakeNamesItsLine) {
 TEST(ReferenceFiles, AreReadAsPeopleSaveThem) {
   for (const std::string text :
        {"Symbol,Sector,Market Cap\nBRK/A,Finance,1250000000\nNEW,N/A,\n",
-        "Companies\r\nName,Market Cap ($),GICS Sector,Ticker\r\n\"B, "
-        "Inc.\",\"$1,250,000,000\",Finance,brk.a\r\nN,#N/A,,NEW\r\n",
+        ("Companies\r\nName,Market Cap ($),GICS Sector,Ticker\r\n"
+         "\"B, Inc.\",\"$1,250,000,000\",Finance,brk.a\r\nN,#N/A,,NEW\r\n"),
         "Symbol;Sector;Market Value\nBRK A;Finance;1.250.000.000\nNEW;;-\n",
         "Symbol;Sector;Market Cap\nBRK.A;Finance;1,25B\nNEW\n", "Symbol;Sector;Market Cap\nBRK.A;Finance;1.250B\nNEW\n",
         "Symbol\tSector\tMarket Cap\nNYSE:BRK.A\tFinance\t1.25E+09\nNEW\n"}) {

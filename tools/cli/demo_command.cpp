@@ -91,6 +91,16 @@ void add_replayed_venues(Cluster& cluster, const std::vector<std::string>& files
   }
 }
 
+// However short the run, it should show the whole path working.
+void await_venues(Cluster& cluster, Wall& wall, std::size_t venues) {
+  const Nanos deadline = steady_now() + 30 * kSecond;
+  for (Idler idler; wall.market().venues().size() < venues && !stop_requested();) {
+    const Nanos now = steady_now();
+    if (now > deadline) throw Failure("the wall heard from no aggregator in 30 s; UCX_LOG_LEVEL=info may show why");
+    idler.after(cluster.step(now) + wall.market().step(now), now);
+  }
+}
+
 void watch_history(Cluster& cluster, Wall& wall, sim::MarketClock& clock) {
   while (clock.time < sim::kOpeningTime + kHistory && !stop_requested()) {
     wall.refresh(steady_now());
@@ -167,13 +177,7 @@ int run_demo(const Arguments& arguments) {
   const std::unique_ptr<MetricsServer> exporter = options.metrics.serve(metrics, cluster.metrics());
   log_info("the aggregator is listening on {}", cluster.address().text());
 
-  // However short the run, it should show the whole path working.
-  const Nanos deadline = steady_now() + 30 * kSecond;
-  for (Idler idler; wall.market().venues().size() < venues && !stop_requested();) {
-    const Nanos now = steady_now();
-    if (now > deadline) throw Failure("the wall heard from no aggregator in 30 s; UCX_LOG_LEVEL=info may show why");
-    idler.after(cluster.step(now) + wall.market().step(now), now);
-  }
+  await_venues(cluster, wall, venues);
   if (files.empty()) watch_history(cluster, wall, clock);
   clock.started_at = steady_now();
   BackgroundLoop services([&](Nanos now) { return cluster.step(now); });

@@ -67,6 +67,18 @@ std::vector<std::string> review(const replay::FilePlayback& playback) {
   return suspicions;
 }
 
+std::unique_ptr<replay::FilePlayback> open_playback(const std::vector<ListedCapture>& captures,
+                                                    const ReplayFlags& given, const Backend& backend) {
+  const double speed = parse_speed(given.speed);
+  const auto start = given.start.empty() ? std::nullopt : std::optional(parse_time(given.start, "--start"));
+  auto playback =
+      std::make_unique<replay::FilePlayback>(open_replayed_files(captures, given, kFlatOut), backend, speed, start);
+  for (std::size_t at = 0; at < playback->files().size(); ++at) {
+    if (const std::string why = playback->suspicion_of_start(at); !why.empty()) log_warning("{}", why);
+  }
+  return playback;
+}
+
 }  // namespace
 
 int run_wall(const Arguments& arguments) {
@@ -98,18 +110,13 @@ int run_wall(const Arguments& arguments) {
   Metrics metrics;
   add_process_meters(metrics, "wall", backend);
   std::optional<Still> still;
-  std::optional<replay::FilePlayback> playback;
+  std::unique_ptr<replay::FilePlayback> playback;
   if (is_still) {
     options.config.archived_heat = replay::heat_of_replay(still.emplace(captures, settings.replay, backend).files());
   } else if (!captures.empty()) {
-    const ReplayFlags& given = settings.replay;
-    const double speed = parse_speed(given.speed);
-    const auto start = given.start.empty() ? std::nullopt : std::optional(parse_time(given.start, "--start"));
-    options.config.playback = &playback.emplace(open_replayed_files(captures, given, kFlatOut), backend, speed, start);
+    playback = open_playback(captures, settings.replay, backend);
+    options.config.playback = playback.get();
     options.config.archived_heat = replay::heat_of_replay(playback->files());
-    for (std::size_t at = 0; at < playback->files().size(); ++at) {
-      if (const std::string why = playback->suspicion_of_start(at); !why.empty()) log_warning("{}", why);
-    }
   }
   Wall wall(options.config, backend, metrics);
   sources.start(wall.market(), memory);

@@ -100,6 +100,7 @@ void Pointer::take(const InputEvent& event) {
     press_->has_moved |=
         std::hypot(place.x - press_->place.x, place.y - press_->place.y) > board_.scene().sheet.padding();
     if (press_->has_moved) drag(*press_, place);
+    return;
   }
   if (event.kind != Kind::kRelease) return;
   const bool is_click = !press_->has_moved && !press_->is_on_bar;

@@ -34,7 +34,8 @@ Columns columns_under(const ListRow& heading, const std::string& path) {
 
 // Such as 2,500,000, $2.5M or 2.5e6. Between semicolons, a comma is the decimal mark where it can be.
 double size_in(const ListRow& row, std::optional<std::size_t> column, const std::string& path) {
-  std::string_view cell = column ? row.cell(*column) : "";
+  if (!column) return 0;
+  std::string_view cell = row.cell(*column);
   if (stands_for_no_number(cell)) return 0;
   const std::size_t suffix = std::string_view("KMBT").find(in_capitals(cell).back());
   const double unit = suffix == std::string_view::npos ? 1 : std::pow(1000, suffix + 1);

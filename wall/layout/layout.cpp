@@ -87,7 +87,8 @@ class Reader : public TomlReader {
     const toml::node* node = table.get(key);
     if (node == nullptr) return {};
     const double value = node->value_or(-1.0);
-    if (!node->is_number() || !(value == 0 || (value * parts >= 1 && value <= most)))
+    const bool fits = value == 0 || (value * parts >= 1 && value <= most);
+    if (!node->is_number() || !fits)
       refuse(*node, fmt::format("{} must be 0, or a number from {} to {:.0f}", key, 1 / parts, most));
     return std::llround(value * parts);
   }
